@@ -1,0 +1,54 @@
+//! What the importer makes of a file.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::pack::{Clip, Mesh, Rig, Textures};
+
+#[derive(Clone, Debug)]
+pub struct Imported {
+    pub summary: Summary,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Model(Box<Model>),
+    Motion(Box<Clip>),
+    /// One image.
+    Picture(Textures),
+    /// Recognised, not decoded.
+    Music,
+}
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub rig: Rig,
+    pub mesh: Mesh,
+    pub textures: Textures,
+}
+
+/// What `troupe check` reports. Its text is a stranger's: print it through [`crate::printable`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Summary {
+    /// The format, in lower case: `pmx`, `vmd`, `png`.
+    pub kind: String,
+    /// The name and the comment inside the file.
+    pub name: String,
+    pub comment: String,
+    pub counts: Vec<(String, u64)>,
+    /// Damage that was repaired, and features that were left out.
+    pub warnings: Vec<String>,
+    /// The files on disk that it was made from, textures included.
+    pub sources: Vec<PathBuf>,
+}
+
+/// What the caller needs. It picks among the files of an archive, and refuses other kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Wanted {
+    Anything,
+    Model,
+    Motion,
+    Picture,
+}

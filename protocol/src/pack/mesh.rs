@@ -1,0 +1,174 @@
+//! The mesh: all that the renderer needs to know of a model, but for its pixels.
+
+use super::check::{Runs, below, below_or_none, each, finite};
+use super::container::{pack, record};
+use super::{PackError, Span, Textures};
+use crate::{BoneMatrix, PoseShape};
+
+pack! {
+    pub struct Mesh = b"TMsh" {
+        pub vertices: [Vertex],
+        /// Three for each triangle; clockwise is the front.
+        pub indices: [u32],
+        pub sdefs: [Sdef],
+        pub skin_joints: [SkinJoint],
+        /// In drawing order.
+        pub materials: [Material],
+        pub targets: [MorphTarget],
+        pub target_offsets: [TargetOffset],
+    }
+}
+
+record! {
+    pub struct Vertex {
+        pub position: [f32; 3],
+        pub edge_scale: f32,
+        /// Of unit length.
+        pub normal: [f32; 3],
+        /// [`Vertex::LINEAR`], [`Vertex::DUAL_QUATERNION`], or else an index into `sdefs`.
+        pub skinning: u32,
+        pub uv: [f32; 2],
+        /// Where a [`Material::SPHERE_SECOND_UV`] map is read.
+        pub second_uv: [f32; 2],
+        /// Into `skin_joints`; valid even where the weight is 0.
+        pub joints: [u16; 4],
+        /// They sum to 1.
+        pub weights: [f32; 4],
+    }
+
+    /// Spherical skinning between a vertex's first two joints.
+    pub struct Sdef {
+        pub centre: [f32; 3],
+        /// Cᵢ = C + (Rᵢ − m)/2, where m = w₀R₀ + w₁R₁.
+        pub anchors: [[f32; 3]; 2],
+    }
+
+    /// Its skin matrix is the bone's matrix times `inverse_bind`.
+    pub struct SkinJoint {
+        pub bone: u32,
+        pub inverse_bind: BoneMatrix,
+    }
+
+    pub struct Material {
+        pub indices: Span,
+        pub flags: u32,
+        /// Images of the model's textures, or [`NONE`](super::NONE).
+        pub texture: u32,
+        pub sphere: u32,
+        pub toon: u32,
+        pub sphere_mode: u32,
+        /// The pose channel at which its current values start, or `NONE` if they never change.
+        pub first_channel: u32,
+        pub values: MaterialValues,
+    }
+
+    /// The part of a material that morphs can change. Colours are gamma-encoded.
+    pub struct MaterialValues {
+        pub diffuse: [f32; 4],
+        pub specular: [f32; 3],
+        pub specular_power: f32,
+        pub ambient: [f32; 3],
+        pub edge_size: f32,
+        pub edge_colour: [f32; 4],
+        /// Products of the tints of texture, sphere and toon; 1 at rest.
+        pub tint_factors: [[f32; 4]; 3],
+        /// Sums of those tints; 0 at rest.
+        pub tint_terms: [[f32; 4]; 3],
+    }
+
+    /// Offsets that are added to one attribute, scaled by a pose channel.
+    pub struct MorphTarget {
+        pub channel: u32,
+        pub attribute: u32,
+        pub offsets: Span,
+    }
+
+    pub struct TargetOffset {
+        pub vertex: u32,
+        /// The third is 0 for a UV.
+        pub offset: [f32; 3],
+    }
+}
+
+impl Vertex {
+    pub const LINEAR: u32 = u32::MAX;
+    pub const DUAL_QUATERNION: u32 = u32::MAX - 1;
+}
+
+impl Material {
+    pub const TWO_SIDED: u32 = 1;
+    pub const GROUND_SHADOW: u32 = 1 << 1;
+    pub const CASTS_SHADOW: u32 = 1 << 2;
+    pub const RECEIVES_SHADOW: u32 = 1 << 3;
+    pub const EDGE: u32 = 1 << 4;
+    /// Lit by N·L, as accessories are, where a character has its toon ramp.
+    pub const LAMBERT: u32 = 1 << 5;
+
+    pub const SPHERE_OFF: u32 = 0;
+    pub const SPHERE_MULTIPLY: u32 = 1;
+    pub const SPHERE_ADD: u32 = 2;
+    pub const SPHERE_SECOND_UV: u32 = 3;
+}
+
+impl MaterialValues {
+    pub const CHANNELS: usize = size_of::<Self>() / size_of::<f32>();
+}
+
+impl MorphTarget {
+    pub const POSITION: u32 = 0;
+    pub const UV: u32 = 1;
+    pub const SECOND_UV: u32 = 2;
+}
+
+impl Mesh {
+    pub fn check(&self) -> Result<(), PackError> {
+        let vertices = self.vertices.len();
+        each("vertices", &self.vertices, |vertex| {
+            vertex
+                .joints
+                .iter()
+                .all(|&joint| below(joint.into(), self.skin_joints.len()))
+                && (vertex.skinning >= Vertex::DUAL_QUATERNION
+                    || below(vertex.skinning, self.sdefs.len()))
+                && finite(&[vertex.position, vertex.normal, [vertex.edge_scale; 3]])
+                && finite(&[vertex.uv, vertex.second_uv])
+                && finite(&vertex.weights)
+        })?;
+        each("indices", &self.indices, |&index| below(index, vertices))?;
+        each("spherical skins", &self.sdefs, finite)?;
+        each("skin joints", &self.skin_joints, |joint| {
+            finite(&joint.inverse_bind)
+        })?;
+        let mut indices = Runs::over(self.indices.len());
+        each("materials", &self.materials, |material| {
+            indices.take(material.indices)
+                && material.indices.len % 3 == 0
+                && material.sphere_mode <= Material::SPHERE_SECOND_UV
+                && finite(&material.values)
+        })?;
+        let mut offsets = Runs::over(self.target_offsets.len());
+        each("morph targets", &self.targets, |target| {
+            offsets.take(target.offsets) && target.attribute <= MorphTarget::SECOND_UV
+        })?;
+        each("target offsets", &self.target_offsets, |offset| {
+            below(offset.vertex, vertices) && finite(&offset.offset)
+        })
+    }
+
+    /// Checks the indices that lead out of the mesh, into poses and textures.
+    pub fn check_against(&self, pose: PoseShape, textures: &Textures) -> Result<(), PackError> {
+        each("skin joints", &self.skin_joints, |joint| {
+            below(joint.bone, pose.bones)
+        })?;
+        each("morph targets", &self.targets, |target| {
+            below(target.channel, pose.channels)
+        })?;
+        let blocks = (pose.channels + 1).saturating_sub(MaterialValues::CHANNELS);
+        each("materials", &self.materials, |material| {
+            below_or_none(material.first_channel, blocks)
+                && [material.texture, material.sphere, material.toon]
+                    .iter()
+                    .all(|&image| below_or_none(image, textures.images.len()))
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! The plan: all that decides a model's future, from one tick on.
+
+use serde::{Deserialize, Serialize};
+
+pub const TICKS_PER_SECOND: f64 = 60.0;
+/// Motion frames, as MMD counts them.
+pub const FRAMES_PER_SECOND: f64 = 30.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    /// Counts up with each plan of a model. Poses carry the epoch of the plan that made them.
+    pub epoch: u32,
+    pub first_tick: u64,
+    /// Forget the past at `first_tick`, as for a seek. Otherwise the state carries on.
+    pub reset: bool,
+    pub time: TimeMap,
+    /// Bottom first.
+    pub layers: Vec<Layer>,
+    /// What played before. It gives way to `layers` over `fade_ticks` from `fade_start`.
+    pub outgoing: Vec<Layer>,
+    pub fade_start: u64,
+    pub fade_ticks: u32,
+    pub settings: Settings,
+    /// How many ticks the worker runs ahead of the clock.
+    pub lead: u32,
+}
+
+impl Plan {
+    /// The lead of a model whose future is known.
+    pub const RUN_AHEAD: u32 = 48;
+
+    /// Plays `layers` once, from frame 0 at tick 0.
+    pub fn new(layers: Vec<Layer>, settings: Settings) -> Self {
+        Self {
+            epoch: 1,
+            first_tick: 0,
+            reset: true,
+            time: TimeMap::default(),
+            layers,
+            outgoing: Vec::new(),
+            fade_start: 0,
+            fade_ticks: 0,
+            settings,
+            lead: Self::RUN_AHEAD,
+        }
+    }
+}
+
+/// One clip, laid over those beneath it. Tracks that it lacks play on from below.
+///
+/// Times are motion frames of the show.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layer {
+    /// Index into the clips that come with the plan.
+    pub clip: u32,
+    pub weight: f32,
+    /// Where the clip's frame 0 lies. The layer has no effect before it.
+    pub start: f64,
+    /// The weight rises from 0 over this long after `start`.
+    pub fade_in: f64,
+    /// From here the weight falls to 0 over `fade_out`. With none, the last pose holds.
+    pub end: Option<f64>,
+    pub fade_out: f64,
+    /// The clip starts over at its last key.
+    pub repeat: bool,
+}
+
+impl Layer {
+    /// The whole of a clip, at full weight.
+    pub fn of(clip: u32) -> Self {
+        Self {
+            clip,
+            weight: 1.0,
+            start: 0.0,
+            fade_in: 0.0,
+            end: None,
+            fade_out: 0.0,
+            repeat: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub physics: bool,
+    /// False forces every chain off, whatever the motion says.
+    pub ik: bool,
+    /// Whether bodies land on the plane y = 0.
+    pub floor: bool,
+    /// Units a second squared, in model space.
+    pub gravity: [f32; 3],
+    /// The air's velocity in units a second, in model space.
+    pub wind: [f32; 3],
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            physics: true,
+            ik: true,
+            floor: true,
+            gravity: [0.0, -98.0, 0.0],
+            wind: [0.0; 3],
+        }
+    }
+}
+
+/// The map from ticks, which only count up, to motion frames, which loop, jump and change speed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TimeMap {
+    /// The show is at `frame` on this tick.
+    pub tick: u64,
+    pub frame: f64,
+    /// 1 is normal and 0 is paused.
+    pub speed: f64,
+    pub range: Option<LoopRange>,
+}
+
+/// On reaching `end`, the show goes on from `start`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LoopRange {
+    pub start: f64,
+    pub end: f64,
+}
+
+impl Default for TimeMap {
+    fn default() -> Self {
+        Self {
+            tick: 0,
+            frame: 0.0,
+            speed: 1.0,
+            range: None,
+        }
+    }
+}
+
+impl TimeMap {
+    /// The motion frame at a moment, in ticks.
+    pub fn frame_at(&self, moment: f64) -> f64 {
+        self.lap_and_frame(moment).1
+    }
+
+    /// The range, if the show went round it between the tick before and this one.
+    pub fn seam_at(&self, tick: u64) -> Option<LoopRange> {
+        let lap = |moment| self.lap_and_frame(moment).0;
+        self.range
+            .filter(|_| lap(tick as f64) > lap(tick as f64 - 1.0))
+    }
+
+    fn lap_and_frame(&self, moment: f64) -> (f64, f64) {
+        let ticks = moment - self.tick as f64;
+        let frame = self.frame + ticks * self.speed * (FRAMES_PER_SECOND / TICKS_PER_SECOND);
+        match self.range {
+            Some(LoopRange { start, end }) if end > start && frame >= end => {
+                let (past, length) = (frame - start, end - start);
+                ((past / length).floor(), start + past % length)
+            }
+            _ => (0.0, frame),
+        }
+    }
+}

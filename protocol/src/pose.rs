@@ -1,0 +1,151 @@
+//! A pose: what a simulation hands the host for one tick.
+
+use serde::{Deserialize, Serialize};
+
+use crate::pack::{MaterialValues, Rig};
+
+/// The three rows of an affine matrix; the last column is the translation.
+pub type BoneMatrix = [[f32; 4]; 3];
+
+const BONE_FLOATS: usize = 12;
+
+/// How many bones and channels the poses of one rig have.
+///
+/// Channel 0 is visibility. A weight for each morph follows, with groups already applied, and then
+/// the values of each animated material.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PoseShape {
+    pub bones: usize,
+    pub channels: usize,
+}
+
+impl PoseShape {
+    /// The model is drawn while this channel is above one half.
+    pub const VISIBILITY: usize = 0;
+    pub const FIRST_MORPH: usize = 1;
+
+    pub fn of(rig: &Rig) -> Self {
+        let channels = Self::material_channel(rig.morphs.len(), rig.animated_materials.len());
+        Self {
+            bones: rig.bones.len(),
+            channels,
+        }
+    }
+
+    /// Where the values of an animated material start, in a rig of that many morphs.
+    pub fn material_channel(morphs: usize, animated_material: usize) -> usize {
+        Self::FIRST_MORPH + morphs + animated_material * MaterialValues::CHANNELS
+    }
+
+    pub(crate) fn words(self) -> usize {
+        (self.bones * BONE_FLOATS + self.channels).div_ceil(2)
+    }
+}
+
+/// Bone matrices in model space, and float channels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pose {
+    shape: PoseShape,
+    /// Pairs of floats, as the ring moves them.
+    words: Vec<u64>,
+    /// The model jumped to this pose, so nothing may blend into it.
+    pub cut: bool,
+}
+
+/// A value that no sound simulation produces.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum PoseFault {
+    #[error("{value} in bone {index}")]
+    Bone { index: usize, value: f32 },
+    #[error("{value} in channel {index}")]
+    Channel { index: usize, value: f32 },
+}
+
+impl Pose {
+    /// The largest magnitude that the host accepts: 800 km in MMD's units.
+    pub const MAX_VALUE: f32 = 1e7;
+
+    /// All zeros.
+    pub fn new(shape: PoseShape) -> Self {
+        Self {
+            shape,
+            words: vec![0; shape.words()],
+            cut: false,
+        }
+    }
+
+    pub fn rest(rig: &Rig) -> Self {
+        let mut pose = Self::new(PoseShape::of(rig));
+        let (bones, channels) = pose.parts_mut();
+        for (matrix, bone) in bones.iter_mut().zip(rig.bones.iter()) {
+            let [x, y, z] = bone.position;
+            *matrix = [[1.0, 0.0, 0.0, x], [0.0, 1.0, 0.0, y], [0.0, 0.0, 1.0, z]];
+        }
+        channels[PoseShape::VISIBILITY] = 1.0;
+        channels[PoseShape::material_channel(rig.morphs.len(), 0)..]
+            .copy_from_slice(bytemuck::cast_slice(&rig.animated_materials));
+        pose
+    }
+
+    pub fn shape(&self) -> PoseShape {
+        self.shape
+    }
+
+    #[inline]
+    pub fn bones(&self) -> &[BoneMatrix] {
+        bytemuck::cast_slice(&self.floats()[..self.shape.bones * BONE_FLOATS])
+    }
+
+    #[inline]
+    pub fn channels(&self) -> &[f32] {
+        &self.floats()[self.shape.bones * BONE_FLOATS..]
+    }
+
+    /// The bones and the channels, to write.
+    #[inline]
+    pub fn parts_mut(&mut self) -> (&mut [BoneMatrix], &mut [f32]) {
+        let floats: &mut [f32] = bytemuck::cast_slice_mut(&mut self.words);
+        let (bones, channels) = floats.split_at_mut(self.shape.bones * BONE_FLOATS);
+        (
+            bytemuck::cast_slice_mut(bones),
+            &mut channels[..self.shape.channels],
+        )
+    }
+
+    /// The bones and then the channels.
+    #[inline]
+    pub fn floats(&self) -> &[f32] {
+        &bytemuck::cast_slice(&self.words)[..self.shape.bones * BONE_FLOATS + self.shape.channels]
+    }
+
+    /// Covers the matrices and the channels, bit for bit.
+    pub fn hash(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(self.floats()))
+    }
+
+    pub fn check(&self) -> Result<(), PoseFault> {
+        let sound = |value: &f32| value.abs() <= Self::MAX_VALUE;
+        let floats = self.floats();
+        // Without an early exit, the usual case vectorises.
+        if floats.iter().fold(true, |all, value| all & sound(value)) {
+            return Ok(());
+        }
+        let at = floats.iter().take_while(|value| sound(value)).count();
+        let value = floats[at];
+        Err(match at.checked_sub(self.shape.bones * BONE_FLOATS) {
+            Some(index) => PoseFault::Channel { index, value },
+            None => PoseFault::Bone {
+                index: at / BONE_FLOATS,
+                value,
+            },
+        })
+    }
+
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+}

@@ -1,0 +1,1 @@
+//! Draws packs and poses with wgpu.

@@ -1,0 +1,1 @@
+//! Curves, layers, morphs, append and IK.

@@ -1,0 +1,1 @@
+//! The built-in dancers, and a PMX and VMD writer.

@@ -1,0 +1,1 @@
+//! Model, motion and image files in; packs out.

@@ -1,0 +1,1 @@
+//! Troupe's built-in simulation and its GPU-free program.
