@@ -1,1 +1,5 @@
 //! The built-in dancers, and a PMX and VMD writer.
+
+mod bytes;
+pub mod pmx;
+pub mod vmd;

@@ -1,0 +1,39 @@
+//! Little-endian output, which both formats share.
+
+#[derive(Default)]
+pub(crate) struct Bytes(pub(crate) Vec<u8>);
+
+impl Bytes {
+    pub(crate) fn raw(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    pub(crate) fn byte(&mut self, value: impl Into<u8>) -> &mut Self {
+        self.raw(&[value.into()])
+    }
+
+    pub(crate) fn word(&mut self, value: u32) -> &mut Self {
+        self.raw(&value.to_le_bytes())
+    }
+
+    pub(crate) fn floats(&mut self, values: &[f32]) -> &mut Self {
+        for value in values {
+            self.raw(&value.to_le_bytes());
+        }
+        self
+    }
+
+    /// A count, then each item.
+    pub(crate) fn list<T>(
+        &mut self,
+        items: &[T],
+        mut write: impl FnMut(&mut Self, &T),
+    ) -> &mut Self {
+        self.word(items.len() as u32);
+        for item in items {
+            write(self, item);
+        }
+        self
+    }
+}
