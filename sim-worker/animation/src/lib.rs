@@ -1,1 +1,21 @@
-//! Curves, layers, morphs, append and IK.
+//! Curves, layers, morphs, append and IK: from clips and a motion frame to a pose.
+//!
+//! A pose depends on the plan, the tick and the frame alone. What is kept between ticks is only
+//! there to save work, so there is no state to save. All arithmetic is [`troupe_lanes`]', which
+//! gives the same bits on every machine.
+
+mod animator;
+mod binding;
+mod bone_tracks;
+mod curve;
+mod ik;
+mod layers;
+mod math;
+mod morphs;
+mod skeleton;
+mod view;
+
+pub use animator::Animator;
+pub use binding::unbound_tracks;
+pub use skeleton::Drive;
+pub use view::{CameraPose, LightPose, camera_at, light_at, shadow_at};

@@ -1,0 +1,135 @@
+//! The order of a tick.
+
+use troupe_lanes::InstructionSet;
+use troupe_protocol::pack::{Bone, Clip, NONE, Rig};
+use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings};
+
+use crate::ik::Solver;
+use crate::layers::{Keyed, Mixer};
+use crate::morphs::Morphs;
+use crate::skeleton::{Drive, Skeleton};
+
+/// Poses one rig. Only [`new`](Self::new) and [`prepare`](Self::prepare) allocate.
+///
+/// Without physics a tick is [`animate`](Self::animate) and [`write`](Self::write). With it,
+/// [`simulate`](Self::simulate) comes between the two.
+pub struct Animator {
+    rig: Rig,
+    set: InstructionSet,
+    mixer: Mixer,
+    keyed: Keyed,
+    morphs: Morphs,
+    skeleton: Skeleton,
+    solver: Solver,
+    /// Each bone with its chain or [`NONE`], in the order of updates: before physics, and after.
+    groups: [Vec<(u32, u32)>; 2],
+    channels: Vec<f32>,
+    /// What the rig's bodies do to each bone while no key holds them.
+    drives: Vec<Drive>,
+    settings: Settings,
+}
+
+impl Animator {
+    /// Stands at rest until it is given a plan.
+    pub fn new(rig: &Rig) -> Self {
+        Self::with_instruction_set(rig, InstructionSet::best())
+    }
+
+    pub fn with_instruction_set(rig: &Rig, set: InstructionSet) -> Self {
+        let mut order: Vec<_> = (0..rig.bones.len() as u32).map(|b| (b, NONE)).collect();
+        for (ik, chain) in rig.iks.iter().zip(0..) {
+            order[ik.bone as usize].1 = chain;
+        }
+        order.sort_by_key(|&(bone, _)| rig.bones[bone as usize].layer);
+        let is_early = |&(bone, _): &_| rig.bones[bone as usize].flags & Bone::AFTER_PHYSICS == 0;
+        let groups: (Vec<(u32, u32)>, _) = order.into_iter().partition(is_early);
+        let plan = Plan::new(Vec::new(), Settings::default());
+        Self {
+            rig: rig.clone(),
+            set,
+            mixer: Mixer::new(rig, &plan, &[], set),
+            keyed: Keyed::rest(rig),
+            morphs: Morphs::new(rig),
+            skeleton: Skeleton::new(rig),
+            solver: Solver::new(rig),
+            groups: groups.into(),
+            channels: vec![0.0; PoseShape::of(rig).channels],
+            drives: vec![Drive::Nothing; rig.bones.len()],
+            settings: plan.settings,
+        }
+    }
+
+    /// Says what the rig's bodies do to a bone. It counts while a plan has physics on.
+    pub fn set_drive(&mut self, bone: usize, drive: Drive) {
+        self.drives[bone] = drive;
+    }
+
+    /// Binds the clips of the plan's layers to the rig.
+    pub fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
+        self.mixer = Mixer::new(&self.rig, plan, clips, self.set);
+        self.settings = plan.settings;
+        self.skeleton.drives.fill(Drive::Nothing);
+    }
+
+    /// How far the plan's cross-fade has gone at a tick, from 0 to 1.
+    pub fn fade_at(&self, tick: u64) -> f32 {
+        self.mixer.fade_at(tick)
+    }
+
+    /// Poses every bone and channel as the layers have it at a frame of the show.
+    pub fn animate(&mut self, frame: f64, fade: f32) {
+        let (rig, keyed) = (&self.rig, &mut self.keyed);
+        self.mixer.mix(frame, fade, keyed);
+        self.skeleton.fix_axes(&mut keyed.bones);
+        self.morphs.spread(rig, &mut keyed.morphs);
+        self.morphs.move_bones(rig, &keyed.morphs, &mut keyed.bones);
+
+        let first_material = PoseShape::material_channel(rig.morphs.len(), 0);
+        let (channels, materials) = self.channels.split_at_mut(first_material);
+        channels[PoseShape::VISIBILITY] = keyed.visibility;
+        channels[PoseShape::FIRST_MORPH..].copy_from_slice(&keyed.morphs);
+        self.morphs.tint_materials(rig, &keyed.morphs, materials);
+
+        if self.settings.physics {
+            let bones = self.drives.iter().zip(&keyed.physics_off);
+            for (drive, (&own, &off)) in self.skeleton.drives.iter_mut().zip(bones) {
+                *drive = if off { Drive::Nothing } else { own };
+            }
+        }
+        self.skeleton.reset(&keyed.bones);
+        self.solver.start_tick();
+        // Bones that wait for physics may carry bodies too, so they are posed once without it.
+        self.update_group(0);
+        self.update_group(1);
+    }
+
+    /// Lets `physics` overwrite the bones that it drives, then poses all that depends on them.
+    ///
+    /// `physics` gets the animated bones, and for each whether a key has its physics off.
+    pub fn simulate(&mut self, physics: impl FnOnce(&mut [BoneMatrix], &[bool])) {
+        let bones = &mut self.skeleton.world[..self.drives.len()];
+        physics(bones, &self.keyed.physics_off);
+        self.skeleton.follow_bodies();
+        self.update_group(1);
+    }
+
+    /// `pose` has the shape of the rig.
+    pub fn write(&self, pose: &mut Pose) {
+        let (bones, channels) = pose.parts_mut();
+        bones.copy_from_slice(&self.skeleton.world[..self.drives.len()]);
+        channels.copy_from_slice(&self.channels);
+    }
+
+    fn update_group(&mut self, group: usize) {
+        for &(bone, chain) in &self.groups[group] {
+            self.skeleton.update(bone as usize);
+            if let Some(&weight) = self.keyed.chains.get(chain as usize)
+                && weight > 0.0
+                && self.settings.ik
+            {
+                self.solver
+                    .solve(chain as usize, weight, &mut self.skeleton);
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Matches the tracks of a clip to the bones, morphs and IK chains of a rig, by name.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use troupe_protocol::pack::{BoneKey, Clip, MorphKey, Rig, Span, SwitchKey, Track};
+
+/// The keys of one bone, morph or chain.
+#[derive(Clone, Copy)]
+pub(crate) struct BoundTrack {
+    pub target: u32,
+    pub keys: Span,
+}
+
+/// The tracks of a clip that do something to a rig.
+///
+/// An editor saves one key at rest for everything that the author never touched. Such a track is
+/// left out, so that it does not hide the layers beneath it.
+pub(crate) struct Binding {
+    pub bones: Vec<BoundTrack>,
+    pub morphs: Vec<BoundTrack>,
+    pub chains: Vec<BoundTrack>,
+}
+
+/// The names of one rig.
+pub(crate) struct Binder<'a> {
+    bones: Names<'a>,
+    morphs: Names<'a>,
+    chains: Names<'a>,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(rig: &'a Rig) -> Self {
+        let goals = rig.iks.iter().map(|ik| &rig.bones[ik.bone as usize]);
+        Self {
+            bones: Names::new(rig, rig.bones.iter().map(|bone| bone.name)).last_only(),
+            morphs: Names::new(rig, rig.morphs.iter().map(|morph| morph.name)),
+            chains: Names::new(rig, goals.map(|bone| bone.name)),
+        }
+    }
+
+    pub fn bind(&self, clip: &Clip) -> Binding {
+        let [bones, morphs, chains] = self.kinds(clip).map(|(names, tracks)| {
+            // Of the tracks that reach one name, the last one has it.
+            let found = |track: &Track| Some((names.find(clip, track)?, track.keys));
+            let by_name: BTreeMap<_, _> = tracks.into_iter().filter_map(found).collect();
+            let each_target = |(name, keys)| {
+                let targets = names.0[name].iter();
+                targets.map(move |&target| BoundTrack { target, keys })
+            };
+            by_name.into_iter().flat_map(each_target).collect()
+        });
+        Binding {
+            bones,
+            morphs,
+            chains,
+        }
+    }
+
+    fn kinds<'c>(&self, clip: &'c Clip) -> [(&Names<'a>, Vec<&'c Track>); 3] {
+        [
+            (&self.bones, in_use(&clip.bone_tracks, &clip.bone_keys)),
+            (&self.morphs, in_use(&clip.morph_tracks, &clip.morph_keys)),
+            (&self.chains, in_use(&clip.ik_tracks, &clip.ik_keys)),
+        ]
+    }
+}
+
+/// The names of the tracks that would move something, but fit nothing in the rig.
+pub fn unbound_tracks(rig: &Rig, clip: &Clip) -> Vec<String> {
+    let binder = Binder::new(rig);
+    let mut seen = std::collections::BTreeSet::new();
+    let mut unbound = Vec::new();
+    for (names, tracks) in binder.kinds(clip) {
+        for track in tracks {
+            if names.find(clip, track).is_none() && seen.insert(clip.name(track)) {
+                unbound.push(clip.name(track).to_owned());
+            }
+        }
+    }
+    unbound
+}
+
+/// Each name, and everything that has it.
+struct Names<'a>(BTreeMap<&'a str, Vec<u32>>);
+
+impl<'a> Names<'a> {
+    fn new(rig: &'a Rig, names: impl Iterator<Item = Span>) -> Self {
+        let mut targets = BTreeMap::<_, Vec<_>>::new();
+        for (name, index) in names.zip(0..) {
+            targets.entry(rig.name(name)).or_default().push(index);
+        }
+        Self(targets)
+    }
+
+    fn last_only(mut self) -> Self {
+        for targets in self.0.values_mut() {
+            targets.drain(..targets.len() - 1);
+        }
+        self
+    }
+
+    /// A name that was cut short binds if just one name goes on from it.
+    fn find(&self, clip: &Clip, track: &Track) -> Option<&'a str> {
+        let name = clip.name(track);
+        let exact = self.0.get_key_value(name).map(|(name, _)| *name);
+        if track.name_end == Track::WHOLE || track.name_end == Track::MAYBE_CUT && exact.is_some() {
+            return exact;
+        }
+        let later = (Bound::Excluded(name), Bound::Unbounded);
+        let names = self.0.range::<str, _>(later).map(|(name, _)| *name);
+        let mut longer = names.take_while(|longer| longer.starts_with(name));
+        longer.next().filter(|_| longer.next().is_none())
+    }
+}
+
+pub(crate) trait AtRest {
+    fn at_rest(&self) -> bool;
+}
+
+impl AtRest for BoneKey {
+    fn at_rest(&self) -> bool {
+        let mut values = self.translation.iter().chain(&self.rotation[..3]);
+        values.all(|value| value.abs() < 1e-6) && self.physics_off == 0
+    }
+}
+
+impl AtRest for MorphKey {
+    fn at_rest(&self) -> bool {
+        self.weight == 0.0
+    }
+}
+
+impl AtRest for SwitchKey {
+    fn at_rest(&self) -> bool {
+        self.on != 0
+    }
+}
+
+pub(crate) fn untouched<K: AtRest>(keys: &[K]) -> bool {
+    keys.len() <= 1 && keys.iter().all(K::at_rest)
+}
+
+fn in_use<'c, K: AtRest>(tracks: &'c [Track], keys: &[K]) -> Vec<&'c Track> {
+    let used = |track: &&Track| !untouched(track.keys.of(keys));
+    tracks.iter().filter(used).collect()
+}

@@ -1,0 +1,171 @@
+//! Rotations and rigid transforms.
+
+use troupe_lanes::{Real, acos, atan2, sin_cos};
+use troupe_protocol::BoneMatrix;
+
+pub(crate) type Vec3 = troupe_lanes::Vec3<f32>;
+pub(crate) type Quat = troupe_lanes::Quat<f32>;
+
+pub(crate) const NO_TURN: Quat = Quat::new(0.0, 0.0, 0.0, 1.0);
+pub(crate) const IDENTITY: BoneMatrix = [
+    [1.0, 0.0, 0.0, 0.0],
+    [0.0, 1.0, 0.0, 0.0],
+    [0.0, 0.0, 1.0, 0.0],
+];
+
+/// A turn, then a move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Transform {
+    pub rotation: Quat,
+    pub translation: Vec3,
+}
+
+impl Transform {
+    pub const REST: Self = Self {
+        rotation: NO_TURN,
+        translation: Vec3::new(0.0, 0.0, 0.0),
+    };
+
+    /// `weight` is from 0 to 1.
+    #[inline]
+    pub fn mix(self, other: Self, weight: f32) -> Self {
+        let (from, to) = (self.rotation, near_side(other.rotation, self.rotation));
+        let rotation = if from == to {
+            from
+        } else {
+            slerp(from, to, arc(from, to), weight)
+        };
+        Self {
+            rotation,
+            translation: self.translation + (other.translation - self.translation) * weight,
+        }
+    }
+
+    /// `self`, then `outer`.
+    #[inline]
+    pub fn within(self, outer: Self) -> Self {
+        Self {
+            rotation: outer.rotation * self.rotation,
+            translation: outer.translation + outer.rotation.rotate(self.translation),
+        }
+    }
+
+    /// `self`, then `parent`.
+    #[inline(always)]
+    pub fn under(self, parent: &BoneMatrix) -> BoneMatrix {
+        let (m, t) = (self.rotation.to_matrix(), self.translation);
+        let rows = [
+            [m.x.x, m.y.x, m.z.x, t.x],
+            [m.x.y, m.y.y, m.z.y, t.y],
+            [m.x.z, m.y.z, m.z.z, t.z],
+        ];
+        let mut product = [[0.0; 4]; 3];
+        for (out, p) in product.iter_mut().zip(parent) {
+            let moved = [0.0, 0.0, 0.0, p[3]];
+            for c in 0..4 {
+                out[c] = (p[0] * rows[0][c] + p[1] * rows[1][c]) + (p[2] * rows[2][c] + moved[c]);
+            }
+        }
+        product
+    }
+}
+
+pub(crate) fn lerp(from: f32, to: f32, weight: f32) -> f32 {
+    from + (to - from) * weight
+}
+
+/// A file's rotation at length 1. One with no length is no turn.
+#[inline]
+pub(crate) fn unit(rotation: [f32; 4]) -> Quat {
+    let rotation = Quat::from(rotation);
+    if rotation.dot(rotation).is_normal() {
+        rotation.normalize()
+    } else {
+        NO_TURN
+    }
+}
+
+/// Of the two quaternions of `rotation`, the one nearer to `other`.
+#[inline]
+pub(crate) fn near_side(rotation: Quat, other: Quat) -> Quat {
+    if rotation.dot(other) < 0.0 {
+        -rotation
+    } else {
+        rotation
+    }
+}
+
+/// The angle between two quaternions on the same side.
+#[inline(always)]
+pub(crate) fn arc<F: Real>(from: troupe_lanes::Quat<F>, to: troupe_lanes::Quat<F>) -> F {
+    acos(from.dot(to).at_most(F::one()))
+}
+
+/// For a `weight` from 0 to 1 and the [`arc`] between the two.
+#[inline(always)]
+pub(crate) fn slerp<F: Real>(
+    from: troupe_lanes::Quat<F>,
+    to: troupe_lanes::Quat<F>,
+    arc: F,
+    weight: F,
+) -> troupe_lanes::Quat<F> {
+    let (rest, whole) = (F::one() - weight, sinc(arc));
+    from * (rest * sinc(rest * arc) / whole) + to * (weight * sinc(weight * arc) / whole)
+}
+
+/// sin(x)/x, up to a quarter turn.
+#[inline(always)]
+fn sinc<F: Real>(x: F) -> F {
+    let square = x * x;
+    let mut sum = F::one();
+    for divisor in [110.0, 72.0, 42.0, 20.0, 6.0] {
+        sum = F::one() - square * F::splat(1.0 / divisor) * sum;
+    }
+    sum
+}
+
+/// The short way to `rotation`, taken `ratio` times; any ratio will do.
+pub(crate) fn power(rotation: Quat, ratio: f32) -> Quat {
+    if ratio == 1.0 {
+        return rotation;
+    }
+    if ratio == -1.0 {
+        return rotation.conjugate();
+    }
+    let rotation = near_side(rotation, NO_TURN);
+    let sine = rotation.vector().length();
+    if sine < 1e-12 {
+        return NO_TURN;
+    }
+    let (sin, cos) = sin_cos(atan2(sine, rotation.w) * ratio);
+    Quat::from_parts(rotation.vector() * (sin / sine), cos)
+}
+
+#[inline]
+pub(crate) fn position(matrix: &BoneMatrix) -> Vec3 {
+    Vec3::new(matrix[0][3], matrix[1][3], matrix[2][3])
+}
+
+/// A model-space direction in the axes of `matrix`.
+#[inline]
+pub(crate) fn into_axes(matrix: &BoneMatrix, direction: Vec3) -> Vec3 {
+    let [x, y, z] = matrix.map(|[x, y, z, _]| Vec3::new(x, y, z));
+    x * direction.x + y * direction.y + z * direction.z
+}
+
+pub(crate) fn rotation_of(m: &BoneMatrix) -> Quat {
+    let (xx, yy, zz) = (m[0][0], m[1][1], m[2][2]);
+    let (xy, xz, yz) = (m[1][0] + m[0][1], m[0][2] + m[2][0], m[2][1] + m[1][2]);
+    let (xw, yw, zw) = (m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1]);
+    // Each row is the quaternion times one of its components; the largest is the most exact.
+    let scaled = if xx + yy + zz > 0.0 {
+        [xw, yw, zw, 1.0 + xx + yy + zz]
+    } else if xx > yy && xx > zz {
+        [1.0 + xx - yy - zz, xy, xz, xw]
+    } else if yy > zz {
+        [xy, 1.0 - xx + yy - zz, yz, yw]
+    } else {
+        [xz, yz, 1.0 - xx - yy + zz, zw]
+    };
+    unit(scaled)
+}

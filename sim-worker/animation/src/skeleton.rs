@@ -1,0 +1,283 @@
+//! The bone tree: append, and placing each bone under its parent.
+
+use std::ops::Range;
+
+use troupe_protocol::BoneMatrix;
+use troupe_protocol::pack::{Bone, NONE, Rig};
+
+use crate::math::{IDENTITY, NO_TURN, Quat, Transform, Vec3, position, power, rotation_of};
+
+const APPENDS: u32 = Bone::APPEND_ROTATION | Bone::APPEND_TRANSLATION;
+
+/// What a simulated body does to its bone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drive {
+    Nothing,
+    /// The bone turns with the body, but stays where its parent puts it.
+    Rotation,
+    Whole,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    /// A root's is the number of bones, where `world` has an identity.
+    pub parent: u32,
+    /// From the parent, at rest.
+    offset: Vec3,
+    flags: u32,
+    source: u32,
+    ratio: f32,
+    /// The bone and its descendants are this run of `descent`.
+    first: u32,
+    end: u32,
+}
+
+/// A bone relative to its parent, as of this moment in the tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Local {
+    /// From keys and morphs.
+    keyed: Transform,
+    /// With the append, once the bone has been updated.
+    pub posed: Transform,
+    /// What IK adds.
+    pub turn: Quat,
+}
+
+pub(crate) struct Skeleton {
+    pub nodes: Vec<Node>,
+    /// Depth first, so parents come before their children.
+    descent: Vec<u32>,
+    fixed_axes: Vec<(usize, Vec3)>,
+    rest: Vec<Vec3>,
+    pub locals: Vec<Local>,
+    pub world: Vec<BoneMatrix>,
+    pub drives: Vec<Drive>,
+    /// Physics has run this tick, so the bones that it drives keep what it gave them.
+    simulated: bool,
+}
+
+impl Skeleton {
+    pub fn new(rig: &Rig) -> Self {
+        let count = rig.bones.len();
+        let rest: Vec<_> = rig.bones.iter().map(|b| Vec3::from(b.position)).collect();
+        let node = |bone: &Bone| {
+            let (parent, origin) = match bone.parent {
+                NONE => (count as u32, Vec3::zero()),
+                parent => (parent, rest[parent as usize]),
+            };
+            Node {
+                parent,
+                offset: Vec3::from(bone.position) - origin,
+                flags: bone.flags,
+                source: bone.append_source,
+                ratio: bone.append_ratio,
+                first: 0,
+                end: 0,
+            }
+        };
+        let mut nodes: Vec<_> = rig.bones.iter().map(node).collect();
+        let fixed_axis = |(index, bone): (usize, &Bone)| {
+            let fixed = bone.flags & Bone::FIXED_AXIS != 0;
+            fixed.then(|| (index, Vec3::from(bone.fixed_axis).normalize()))
+        };
+        let local = Local {
+            keyed: Transform::REST,
+            posed: Transform::REST,
+            turn: NO_TURN,
+        };
+        Self {
+            descent: number_depth_first(&mut nodes),
+            nodes,
+            fixed_axes: rig.bones.iter().enumerate().filter_map(fixed_axis).collect(),
+            rest,
+            locals: vec![local; count],
+            world: vec![IDENTITY; count + 1],
+            drives: vec![Drive::Nothing; count],
+            simulated: false,
+        }
+    }
+
+    /// Keeps the whole angle of a keyed rotation, but about the bone's own axis.
+    pub fn fix_axes(&self, keyed: &mut [Transform]) {
+        for &(bone, axis) in &self.fixed_axes {
+            let rotation = &mut keyed[bone].rotation;
+            let sine = rotation.vector().length();
+            let backwards = rotation.vector().dot(axis) < 0.0;
+            *rotation = if axis.dot(axis) > 0.5 {
+                Quat::from_parts(axis * if backwards { -sine } else { sine }, rotation.w)
+            } else {
+                NO_TURN
+            };
+        }
+    }
+
+    /// Starts a tick. Until it is updated, a bone is an identity to those that depend on it.
+    pub fn reset(&mut self, keyed: &[Transform]) {
+        self.simulated = false;
+        self.world.fill(IDENTITY);
+        for ((local, node), &keyed) in self.locals.iter_mut().zip(&self.nodes).zip(keyed) {
+            *local = Local {
+                keyed,
+                posed: keyed,
+                turn: NO_TURN,
+            };
+            if node.flags & Bone::APPEND_ROTATION != 0 {
+                local.posed.rotation = NO_TURN;
+            }
+            if node.flags & Bone::APPEND_TRANSLATION != 0 {
+                local.posed.translation = Vec3::zero();
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn update(&mut self, bone: usize) {
+        if self.nodes[bone].flags & APPENDS != 0 {
+            self.locals[bone].posed = self.appended(bone);
+        }
+        self.place(bone);
+    }
+
+    #[inline(never)]
+    fn appended(&self, bone: usize) -> Transform {
+        let node = &self.nodes[bone];
+        let source = node.source as usize;
+        let lent = if node.flags & Bone::APPEND_LOCAL != 0 {
+            Transform {
+                rotation: rotation_of(&self.world[source]),
+                translation: position(&self.world[source]) - self.rest[source],
+            }
+        } else {
+            let Local { posed, turn, .. } = self.locals[source];
+            Transform {
+                rotation: turn * posed.rotation,
+                ..posed
+            }
+        };
+        let mut posed = self.locals[bone].keyed;
+        if node.flags & Bone::APPEND_ROTATION != 0 {
+            posed.rotation = posed.rotation * power(lent.rotation, node.ratio);
+        }
+        if node.flags & Bone::APPEND_TRANSLATION != 0 {
+            posed.translation = posed.translation + lent.translation * node.ratio;
+        }
+        posed
+    }
+
+    /// Where the bone is in its parent's axes.
+    #[inline(always)]
+    pub fn relative(&self, bone: usize) -> Transform {
+        let Local { posed, turn, .. } = &self.locals[bone];
+        Transform {
+            rotation: if turn.vector() == Vec3::zero() {
+                posed.rotation
+            } else {
+                *turn * posed.rotation
+            },
+            translation: self.nodes[bone].offset + posed.translation,
+        }
+    }
+
+    #[inline(always)]
+    pub fn parent_matrix(&self, bone: usize) -> &BoneMatrix {
+        &self.world[self.nodes[bone].parent as usize]
+    }
+
+    /// Puts the bone under its parent, as it is posed already.
+    #[inline(always)]
+    pub fn place(&mut self, bone: usize) {
+        let placed = self.relative(bone).under(self.parent_matrix(bone));
+        match self.drive(bone) {
+            Drive::Nothing => self.world[bone] = placed,
+            Drive::Rotation => {
+                for (row, placed) in self.world[bone].iter_mut().zip(placed) {
+                    row[3] = placed[3];
+                }
+            }
+            Drive::Whole => {}
+        }
+    }
+
+    #[inline(always)]
+    fn drive(&self, bone: usize) -> Drive {
+        if self.simulated {
+            self.drives[bone]
+        } else {
+            Drive::Nothing
+        }
+    }
+
+    /// Places a bone and updates all below it. Returns how many bones that is.
+    pub fn place_with_descendants(&mut self, bone: usize) -> usize {
+        self.place(bone);
+        let subtree = self.subtree(bone);
+        for at in subtree.clone().skip(1) {
+            self.update(self.descent[at] as usize);
+        }
+        subtree.len()
+    }
+
+    /// Once physics has written the bones that it drives, brings their descendants along.
+    pub fn follow_bodies(&mut self) {
+        self.simulated = true;
+        let mut carried_until = 0;
+        for at in 0..self.descent.len() {
+            let bone = self.descent[at] as usize;
+            let drive = self.drives[bone];
+            if drive != Drive::Nothing {
+                carried_until = carried_until.max(self.subtree(bone).end);
+            }
+            if at < carried_until && drive != Drive::Whole {
+                self.place(bone);
+            }
+        }
+    }
+
+    fn subtree(&self, bone: usize) -> Range<usize> {
+        self.nodes[bone].first as usize..self.nodes[bone].end as usize
+    }
+
+    /// Whether `bone` is `top` or lies below it.
+    pub fn hangs_from(&self, bone: usize, top: usize) -> bool {
+        let first = self.nodes[bone].first as usize;
+        self.subtree(top).contains(&first)
+    }
+
+    /// Whether the bone keeps its place on its parent, whatever turns at or below `top`.
+    pub fn is_rigid_under(&self, bone: usize, top: usize) -> bool {
+        let node = &self.nodes[bone];
+        let appends = node.flags & APPENDS != 0;
+        self.drive(bone) == Drive::Nothing
+            && !(appends && self.hangs_from(node.source as usize, top))
+    }
+
+    /// Whether an update would leave the bone as it is.
+    pub fn is_current(&self, bone: usize) -> bool {
+        let appends = self.nodes[bone].flags & APPENDS != 0;
+        (!appends || self.appended(bone) == self.locals[bone].posed)
+            && self.relative(bone).under(self.parent_matrix(bone)) == self.world[bone]
+    }
+}
+
+/// Fills in each node's subtree, and returns the bones in that order.
+fn number_depth_first(nodes: &mut [Node]) -> Vec<u32> {
+    let mut children = vec![Vec::new(); nodes.len() + 1];
+    for (bone, node) in nodes.iter().enumerate().rev() {
+        children[node.parent as usize].push(bone as u32);
+    }
+    let mut descent = Vec::with_capacity(nodes.len());
+    let mut waiting = children.pop().unwrap_or_default();
+    while let Some(bone) = waiting.pop() {
+        nodes[bone as usize].first = descent.len() as u32;
+        descent.push(bone);
+        nodes[bone as usize].end = descent.len() as u32;
+        waiting.append(&mut children[bone as usize]);
+    }
+    for &bone in descent.iter().rev() {
+        let Node { parent, end, .. } = nodes[bone as usize];
+        if let Some(parent) = nodes.get_mut(parent as usize) {
+            parent.end = parent.end.max(end);
+        }
+    }
+    descent
+}
