@@ -78,8 +78,8 @@ impl TrackGroup {
     #[inline(always)]
     fn sample<F: Wide>(&mut self, keys: &[BoneKey], frame: f32) -> (Quat<Block>, Vec3<Block>) {
         let now = F::splat(frame);
-        let stale = now.less(F::load(&self.serves[0]))
-            | now.greater_or_equal(F::load(&self.serves[1]));
+        let stale =
+            now.less(F::load(&self.serves[0])) | now.greater_or_equal(F::load(&self.serves[1]));
         let mut lanes = stale.bits();
         while lanes != 0 {
             self.load_segment(lanes.trailing_zeros() as usize, keys, frame);

@@ -139,7 +139,9 @@ fn ramp(elapsed: f64, length: f64) -> f64 {
 
 fn weight_at(layer: &Layer, frame: f64) -> f32 {
     let risen = ramp(frame - layer.start, layer.fade_in);
-    let fallen = layer.end.map_or(0.0, |end| ramp(frame - end, layer.fade_out));
+    let fallen = layer
+        .end
+        .map_or(0.0, |end| ramp(frame - end, layer.fade_out));
     layer.weight.within(0.0, 1.0) * (risen * (1.0 - fallen)) as f32
 }
 

@@ -88,7 +88,12 @@ impl Skeleton {
         Self {
             descent: number_depth_first(&mut nodes),
             nodes,
-            fixed_axes: rig.bones.iter().enumerate().filter_map(fixed_axis).collect(),
+            fixed_axes: rig
+                .bones
+                .iter()
+                .enumerate()
+                .filter_map(fixed_axis)
+                .collect(),
             rest,
             locals: vec![local; count],
             world: vec![IDENTITY; count + 1],
