@@ -1,1 +1,111 @@
 //! Model, motion and image files in; packs out.
+//!
+//! A parser only lays a file's records out as a draft. Repairs come afterwards, once for every
+//! format, and leave packs that pass their checks. Nothing is ever written to disk.
+
+mod error;
+mod kind;
+mod limits;
+mod model;
+mod motion;
+mod numbers;
+mod reader;
+mod source;
+mod texture;
+mod warnings;
+
+use std::path::Path;
+
+use troupe_protocol::import::{Content, Imported, Model, Summary, Wanted};
+
+use error::Fault;
+pub use error::ImportError;
+use kind::Kind;
+use source::Source;
+use warnings::Warnings;
+
+/// Opens a file, a zip that holds one, or a path through a zip: `pack.zip/folder/model.pmx`.
+pub fn open(path: &Path, wanted: Wanted) -> Result<Imported, ImportError> {
+    import(source::on_disk(path, wanted)?, Pixels::Decode)
+}
+
+/// As [`open`], but a model's textures are not looked for, and its materials have none.
+pub fn open_without_textures(path: &Path, wanted: Wanted) -> Result<Imported, ImportError> {
+    import(source::on_disk(path, wanted)?, Pixels::Skip)
+}
+
+/// Opens the file called `name` among `files`, which are paths with `/` and their contents.
+pub fn open_in_memory(
+    files: &[(String, Vec<u8>)],
+    name: &str,
+    wanted: Wanted,
+) -> Result<Imported, ImportError> {
+    import(source::in_memory(files, name, wanted)?, Pixels::Decode)
+}
+
+#[derive(Clone, Copy)]
+enum Pixels {
+    Decode,
+    Skip,
+}
+
+fn import(source: Source, pixels: Pixels) -> Result<Imported, ImportError> {
+    let label = source.label.clone();
+    convert(source, pixels).map_err(|fault| fault.in_file(label))
+}
+
+fn convert(source: Source, pixels: Pixels) -> Result<Imported, Fault> {
+    let Source {
+        kind,
+        bytes,
+        mut folder,
+        ..
+    } = source;
+    let mut summary = Summary {
+        kind: kind.name().into(),
+        ..Summary::default()
+    };
+    let mut warnings = Warnings::default();
+    let content = match kind {
+        Kind::Model(format) => {
+            let draft = model::parse(format, &bytes, &mut warnings)?;
+            drop(bytes);
+            let (rig, mut mesh) = draft.model.build(&mut warnings);
+            let textures = match pixels {
+                Pixels::Decode => {
+                    texture::load(&draft.images, &mut mesh, &mut *folder, &mut warnings)?
+                }
+                Pixels::Skip => texture::skip(&mut mesh),
+            };
+            summary.name = draft.name;
+            summary.comment = draft.comment;
+            summary.counts = model::counts(&rig, &mesh);
+            Content::Model(Box::new(Model {
+                rig,
+                mesh,
+                textures,
+            }))
+        }
+        Kind::Motion(format) => {
+            let (name, clip) = motion::parse(format, &bytes, &mut warnings)?;
+            summary.name = name;
+            summary.counts = motion::counts(&clip);
+            Content::Motion(Box::new(clip))
+        }
+        Kind::Image(format) => {
+            let picture = texture::picture(format, bytes, &mut warnings)?;
+            let image = picture.images[0];
+            summary.counts = vec![
+                ("width".into(), image.width.into()),
+                ("height".into(), image.height.into()),
+            ];
+            Content::Picture(picture)
+        }
+        Kind::Music(_) => Content::Music,
+    };
+    summary.name = limits::shortened(&summary.name, limits::NAME_CHARS);
+    summary.comment = limits::shortened(&summary.comment, limits::COMMENT_CHARS);
+    summary.warnings = warnings.into_lines();
+    summary.sources = folder.files_read();
+    Ok(Imported { summary, content })
+}

@@ -1,0 +1,105 @@
+//! Why a file cannot be played, and what its owner can do.
+
+use std::io;
+
+use troupe_protocol::printable;
+
+use crate::limits::Limit;
+
+/// Displays as one line that is safe to print: the file, what is wrong, and what to do.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", printable(&format!("{file}: {fault}")))]
+pub struct ImportError {
+    file: String,
+    fault: Fault,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("there is no such file. Check the path and its spelling.")]
+    Missing,
+    #[error("cannot be read: {0}. Check the path and its permissions.")]
+    Unreadable(io::Error),
+    #[error("this is a folder. Name a file in it{0}.")]
+    Folder(String),
+    #[error("this is a pipe or a device. Save its contents as a file and name that.")]
+    NotAFile,
+    #[error("the file is empty. Download or save it again.")]
+    Empty,
+    #[error(
+        "this is no model, motion, image or music that Troupe knows. It reads PMX, PMD, X, VMD \
+         and VPD files, and zips that hold them."
+    )]
+    Unknown,
+    #[error("this is {what}. {advice}")]
+    Unsupported {
+        what: &'static str,
+        advice: &'static str,
+    },
+    #[error("this is {is} ({format}), but {wanted} is needed here. Name {example} instead.")]
+    WrongKind {
+        is: &'static str,
+        format: String,
+        wanted: &'static str,
+        example: &'static str,
+    },
+    #[error(
+        "the file is cut off: it ends in its {section}, after {length} bytes. Download or unpack \
+         it again."
+    )]
+    CutOff {
+        section: &'static str,
+        length: usize,
+    },
+    #[error("the file is damaged: {0}. Download it again, or save it again from its editor.")]
+    Damaged(String),
+    #[error("line {line}: {what}. Correct that line, or save the file again from its editor.")]
+    Syntax { line: usize, what: String },
+    #[error(
+        "it has {found} {}, and the limit is {}. If the file is not damaged, split or reduce it \
+         in an editor.",
+        limit.what,
+        limit.most
+    )]
+    PastLimit { limit: Limit, found: u64 },
+    #[error("texture {name}: {fault}")]
+    InTexture { name: String, fault: Box<Fault> },
+    #[error("the zip cannot be read ({0}). Download it again, or unpack it with another program.")]
+    Zip(String),
+    #[error("the zip needs a password. Unpack it, and name the file inside.")]
+    Password,
+    #[error("the zip holds no {what}{holds}. Name another file{advice}.")]
+    NoneInZip {
+        what: String,
+        holds: String,
+        advice: &'static str,
+    },
+    #[error(
+        "the zip holds {count} {what}: {list}. Pick one by writing its path after the zip's: \
+         \"{example}\""
+    )]
+    SeveralInZip {
+        count: usize,
+        what: &'static str,
+        list: String,
+        example: String,
+    },
+}
+
+impl Fault {
+    pub fn in_file(self, file: impl Into<String>) -> ImportError {
+        ImportError {
+            file: file.into(),
+            fault: self,
+        }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Unreadable(error),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Tells what a file is from its first bytes.
+
+use encoding_rs::SHIFT_JIS;
+use image::ImageFormat;
+use troupe_protocol::import::Wanted;
+
+use crate::error::Fault;
+
+/// Enough to tell every kind.
+pub(crate) const HEAD_BYTES: u64 = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Model(ModelFormat),
+    Motion(MotionFormat),
+    Image(ImageFormat),
+    Music(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ModelFormat {
+    Pmx,
+    Pmd,
+    X,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MotionFormat {
+    Vmd,
+    Vpd,
+}
+
+impl Kind {
+    pub fn of(head: &[u8]) -> Option<Self> {
+        let model = model_format(head).map(Self::Model);
+        model
+            .or_else(|| motion_format(head).map(Self::Motion))
+            .or_else(|| music_format(head).map(Self::Music))
+            .or_else(|| image_format(head).map(Self::Image))
+    }
+
+    /// The kind of a file that the user named, or why it will not do.
+    pub fn of_wanted(head: &[u8], name: &str, wanted: Wanted) -> Result<Self, Fault> {
+        let kind = Self::of(head).ok_or_else(|| explain(head, name))?;
+        let (wanted, example) = match (wanted, kind) {
+            (Wanted::Anything, _)
+            | (Wanted::Model, Self::Model(_))
+            | (Wanted::Motion, Self::Motion(_))
+            | (Wanted::Picture, Self::Image(_)) => return Ok(kind),
+            (Wanted::Model, _) => ("a model", "a PMX, PMD or X file"),
+            (Wanted::Motion, _) => ("a motion", "a VMD or VPD file"),
+            (Wanted::Picture, _) => ("an image", "a PNG, JPEG, BMP, TGA or DDS file"),
+        };
+        Err(Fault::WrongKind {
+            is: match kind {
+                Self::Model(_) => "a model",
+                Self::Motion(_) => "a motion",
+                Self::Image(_) => "an image",
+                Self::Music(_) => "music",
+            },
+            format: kind.name().to_uppercase(),
+            wanted,
+            example,
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Model(ModelFormat::Pmx) => "pmx",
+            Self::Model(ModelFormat::Pmd) => "pmd",
+            Self::Model(ModelFormat::X) => "x",
+            Self::Motion(MotionFormat::Vmd) => "vmd",
+            Self::Motion(MotionFormat::Vpd) => "vpd",
+            Self::Image(ImageFormat::Jpeg) => "jpeg",
+            Self::Image(format) => format.extensions_str()[0],
+            Self::Music(format) => format,
+        }
+    }
+}
+
+pub(crate) fn is_zip(head: &[u8]) -> bool {
+    matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..])
+}
+
+/// Text files may start with a byte-order mark and blank lines.
+fn starts_with_text(head: &[u8], signature: &str) -> bool {
+    let (text, ..) = SHIFT_JIS.decode(&head[..head.len().min(128)]);
+    let start = text.trim_start().get(..signature.len());
+    start.is_some_and(|start| start.eq_ignore_ascii_case(signature))
+}
+
+fn model_format(head: &[u8]) -> Option<ModelFormat> {
+    // The versions keep out a readme that starts with the name of a format.
+    match head {
+        [b'P', b'M', b'X', _, _, _, _, 0x40, 0..32, ..] => Some(ModelFormat::Pmx),
+        [b'P', b'M', b'X', b' ', rest @ ..] if rest.len() < 5 => Some(ModelFormat::Pmx),
+        [b'P', b'm', b'd', 0, 0, 0x80, 0x3f, ..] => Some(ModelFormat::Pmd),
+        _ => starts_with_text(head, "xof 03").then_some(ModelFormat::X),
+    }
+}
+
+fn motion_format(head: &[u8]) -> Option<MotionFormat> {
+    if head.starts_with(b"Vocaloid Motion Data") {
+        return Some(MotionFormat::Vmd);
+    }
+    starts_with_text(head, "Vocaloid Pose Data").then_some(MotionFormat::Vpd)
+}
+
+fn music_format(head: &[u8]) -> Option<&'static str> {
+    let at = |offset: usize, magic: &[u8]| head.get(offset..).is_some_and(|h| h.starts_with(magic));
+    let layer_three_frame = matches!(head, [0xff, second, ..] if second & 0xe6 == 0xe2);
+    let mp4_brands = [b"M4A ", b"M4B ", b"mp41", b"mp42", b"isom", b"dash"];
+    [
+        ("wav", at(0, b"RIFF") && at(8, b"WAVE")),
+        ("mp3", at(0, b"ID3") || layer_three_frame),
+        ("ogg", at(0, b"OggS")),
+        ("flac", at(0, b"fLaC")),
+        (
+            "m4a",
+            at(4, b"ftyp") && mp4_brands.iter().any(|brand| at(8, *brand)),
+        ),
+    ]
+    .into_iter()
+    .find_map(|(name, matches)| matches.then_some(name))
+}
+
+pub(crate) fn image_format(head: &[u8]) -> Option<ImageFormat> {
+    use ImageFormat::{Bmp, Dds, Jpeg, Png, Tga};
+    match image::guess_format(head) {
+        Ok(format @ (Png | Jpeg | Dds)) => Some(format),
+        Ok(Bmp) if head.get(15..18) == Some(&[0; 3]) => Some(Bmp),
+        // TGA has no signature, only a header in which few values make sense.
+        _ => match (head.get(..3)?, head.get(12..18)?) {
+            ([_, 0 | 1, 1..=3 | 9..=11], [w0, w1, h0, h1, 8 | 15 | 16 | 24 | 32, 0..64]) => {
+                (w0 | w1 != 0 && h0 | h1 != 0).then_some(Tga)
+            }
+            _ => None,
+        },
+    }
+}
+
+/// Says what an unplayable file is, if it is something that MMD users have.
+fn explain(head: &[u8], name: &str) -> Fault {
+    const UNPACK: &str = "Unpack it, and name the model or motion inside. Only zips open directly.";
+    const NOT_YET: &str = "These are not supported yet; Troupe plays PMX, PMD and X models.";
+    const TO_PMX: &str = "Convert it to PMX, with PMX Editor or Blender's MMD Tools.";
+    let starts = |magic: &[u8]| head.starts_with(magic);
+    let holds = |word: &[u8]| head.windows(word.len()).any(|window| window == word);
+    // Effects and glTF are free text, which may open with anything.
+    let named = |extension| name.to_lowercase().ends_with(extension);
+    let (what, advice) = if head.is_empty() {
+        return Fault::Empty;
+    } else if starts(b"Polygon Movie maker") {
+        (
+            "a MikuMikuDance project (PMM)",
+            "Export its motions from MikuMikuDance as VMD, and name those with their models.",
+        )
+    } else if starts(b"Rar!") {
+        ("a RAR archive", UNPACK)
+    } else if starts(b"7z\xbc\xaf") {
+        ("a 7z archive", UNPACK)
+    } else if head.get(2..5) == Some(b"-lh") {
+        ("an LZH archive", UNPACK)
+    } else if is_zip(head) {
+        ("a zip inside a zip", "Unpack the outer one, and name this.")
+    } else if starts(b"glTF") || named(".gltf") || starts(b"{") && holds(b"\"asset\"") {
+        ("a glTF or VRM model", NOT_YET)
+    } else if starts(b"Kaydara FBX") || starts(b"Metasequoia") || starts(b"BLENDER") {
+        ("a modelling program's own file", TO_PMX)
+    } else if starts(b"Pmx ") {
+        ("a PMX 1.0 model", "Save it again from PMX Editor.")
+    } else if starts(b"Motion Vector Data") {
+        (
+            "a MikuMikuMoving motion (MVD)",
+            "Export it from MikuMikuMoving as VMD.",
+        )
+    } else if starts(b"GIF8") || starts(b"8BPS") || starts(b"RIFF") && holds(b"WEBP") {
+        ("a GIF, WebP or Photoshop image", "Save it as PNG.")
+    } else if starts_with_text(head, "<!doctype html") || starts_with_text(head, "<html") {
+        (
+            "a web page, as a failed download leaves",
+            "Download the file again.",
+        )
+    } else if named(".fx") || named(".fxsub") || holds(b"float4") || holds(b"technique") {
+        (
+            "a MikuMikuEffect shader",
+            "Troupe does not run effects; name the model without it.",
+        )
+    } else {
+        return Fault::Unknown;
+    };
+    Fault::Unsupported { what, advice }
+}

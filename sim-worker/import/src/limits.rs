@@ -1,0 +1,62 @@
+//! The most that a file may hold. `docs/formats.md` states these.
+
+use troupe_protocol::pack::Rig;
+
+use crate::error::Fault;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub what: &'static str,
+    pub most: u64,
+}
+
+impl Limit {
+    pub fn check(self, found: u64) -> Result<usize, Fault> {
+        if found > self.most {
+            return Err(Fault::PastLimit { limit: self, found });
+        }
+        Ok(found as usize)
+    }
+}
+
+const fn limit(most: u64, what: &'static str) -> Limit {
+    Limit { what, most }
+}
+
+/// On disk, or once unpacked from a zip.
+pub(crate) const FILE_BYTES: Limit = limit(512 << 20, "bytes");
+pub(crate) const ZIP_ENTRIES: Limit = limit(65_535, "files");
+pub(crate) const TEXT_BYTES: Limit = limit(1 << 20, "bytes in one text");
+
+pub(crate) const VERTICES: Limit = limit(8_000_000, "vertices");
+pub(crate) const INDICES: Limit = limit(48_000_000, "triangle corners");
+pub(crate) const MATERIALS: Limit = limit(16_384, "materials");
+pub(crate) const BONES: Limit = limit(Rig::MAX_BONES as u64, "bones");
+pub(crate) const IK_LINKS: Limit = limit(255, "links in one IK chain");
+pub(crate) const MORPHS: Limit = limit(Rig::MAX_MORPHS as u64, "morphs");
+pub(crate) const VERTEX_OFFSETS: Limit = limit(32_000_000, "vertex and UV morph offsets");
+pub(crate) const RIG_OFFSETS: Limit = limit(1_000_000, "group, bone and material morph offsets");
+pub(crate) const BODIES: Limit = limit(16_384, "rigid bodies");
+pub(crate) const JOINTS: Limit = limit(32_768, "joints");
+
+pub(crate) const KEYS: Limit = limit(16_000_000, "keys of one kind");
+pub(crate) const TRACKS: Limit = limit(65_535, "tracks of one kind");
+
+pub(crate) const TEXTURES: Limit = limit(16_384, "textures");
+pub(crate) const TEXTURE_BYTES: Limit = limit(1 << 30, "bytes of texture files");
+pub(crate) const IMAGE_SIDE: Limit = limit(16_384, "pixels along a side");
+pub(crate) const TEXTURE_PIXELS: Limit = limit(1 << 30, "pixels in its textures");
+/// Past this many, the largest textures of a model are halved.
+pub(crate) const KEPT_PIXELS: u64 = 1 << 28;
+
+pub(crate) const PATH_BYTES: usize = 1024;
+pub(crate) const NAME_CHARS: usize = 120;
+pub(crate) const COMMENT_CHARS: usize = 8192;
+
+/// A stranger's text, cut to a length fit for a message.
+pub(crate) fn shortened(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,187 @@
+//! Models: each format's parser fills a [`Draft`], which is then repaired and packed.
+
+mod cycles;
+mod geometry;
+mod morphs;
+mod physics;
+mod pmd;
+mod pmx;
+mod skeleton;
+
+use troupe_protocol::pack::{
+    Body, Bone, Ik, IkLink, Material, MaterialValues, Mesh, NONE, Rig, Sdef, Span, Vertex,
+};
+
+use crate::error::Fault;
+use crate::kind::ModelFormat;
+use crate::texture::ImageName;
+use crate::warnings::Warnings;
+use morphs::DraftMorph;
+use physics::DraftJoint;
+
+const OUT_OF_RANGE: &str = "references to things that the model does not have were dropped";
+
+/// In a vertex's `joints`, before repairs.
+const NO_JOINT: u16 = u16::MAX;
+
+#[derive(Default)]
+pub(crate) struct Parsed {
+    pub name: String,
+    pub comment: String,
+    /// What the materials' `texture`, `sphere` and `toon` index.
+    pub images: Vec<ImageName>,
+    pub model: Draft,
+}
+
+/// The records of the packs, with indices and floats just as the file has them.
+#[derive(Default)]
+pub(crate) struct Draft {
+    text: Vec<u8>,
+    /// Their `joints` are bones.
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+    sdefs: Vec<Sdef>,
+    /// Each takes the next `indices.len` of the indices.
+    materials: Vec<Material>,
+    bones: Vec<Bone>,
+    iks: Vec<(Ik, Vec<IkLink>)>,
+    morphs: Vec<DraftMorph>,
+    bodies: Vec<Body>,
+    joints: Vec<DraftJoint>,
+}
+
+pub(crate) fn parse(
+    format: ModelFormat,
+    bytes: &[u8],
+    warnings: &mut Warnings,
+) -> Result<Parsed, Fault> {
+    match format {
+        ModelFormat::Pmx => pmx::parse(bytes, warnings),
+        ModelFormat::Pmd => pmd::parse(bytes, warnings),
+        ModelFormat::X => Err(Fault::Unknown),
+    }
+}
+
+pub(crate) fn counts(rig: &Rig, mesh: &Mesh) -> Vec<(String, u64)> {
+    let counts = [
+        ("vertices", mesh.vertices.len()),
+        ("triangles", mesh.indices.len() / 3),
+        ("materials", mesh.materials.len()),
+        ("bones", rig.bones.len()),
+        ("morphs", rig.morphs.len()),
+        ("bodies", rig.bodies.len()),
+        ("joints", rig.joints.len()),
+    ];
+    counts.map(|(name, n)| (name.into(), n as u64)).into()
+}
+
+impl Parsed {
+    fn add_image(&mut self, name: ImageName) -> u32 {
+        self.images.push(name);
+        self.images.len() as u32 - 1
+    }
+
+    /// The one field in which PMD and X name a texture and a sphere map: `skin.bmp*shine.spa`.
+    fn set_textures(&mut self, material: &mut Material, field: &str) {
+        for path in field.split('*').filter(|path| !path.is_empty()).take(2) {
+            let image = self.add_image(ImageName::Path(path.into()));
+            let lower_case = path.trim_end().to_ascii_lowercase();
+            if lower_case.ends_with(".spa") {
+                (material.sphere, material.sphere_mode) = (image, Material::SPHERE_ADD);
+            } else if lower_case.ends_with(".sph") || material.texture != NONE {
+                (material.sphere, material.sphere_mode) = (image, Material::SPHERE_MULTIPLY);
+            } else {
+                material.texture = image;
+            }
+        }
+    }
+}
+
+impl Draft {
+    pub fn build(mut self, warnings: &mut Warnings) -> (Rig, Mesh) {
+        if self.bones.is_empty() && !self.vertices.is_empty() {
+            // The name that MMD's motions give to the root of a model.
+            self.add_bone("全ての親", NONE, [0.0; 3]);
+        }
+        let (mut rig, mut mesh) = (Rig::default(), Mesh::default());
+        self.mend_geometry(warnings);
+        self.pack_skeleton(&mut rig, &mut mesh, warnings);
+        self.pack_morphs(&mut rig, &mut mesh, warnings);
+        self.pack_physics(&mut rig, warnings);
+        rig.text = self.text.into();
+        rig.bones = self.bones.into();
+        rig.bodies = self.bodies.into();
+        mesh.vertices = self.vertices.into();
+        mesh.indices = self.indices.into();
+        mesh.sdefs = self.sdefs.into();
+        mesh.materials = self.materials.into();
+        (rig, mesh)
+    }
+
+    fn add_name(&mut self, name: &str) -> Span {
+        Span::append(&mut self.text, name.bytes())
+    }
+
+    fn add_bone(&mut self, name: &str, parent: u32, position: [f32; 3]) -> &mut Bone {
+        let bone = Bone {
+            name: self.add_name(name),
+            parent,
+            position,
+            layer: 0,
+            flags: 0,
+            append_source: NONE,
+            append_ratio: 0.0,
+            fixed_axis: [0.0; 3],
+        };
+        self.bones.push_mut(bone)
+    }
+}
+
+/// A vertex that follows bone 0 alone.
+fn rigid_vertex(position: [f32; 3], normal: [f32; 3], uv: [f32; 2]) -> Vertex {
+    Vertex {
+        position,
+        edge_scale: 1.0,
+        normal,
+        skinning: Vertex::LINEAR,
+        uv,
+        second_uv: [0.0; 2],
+        joints: [0; 4],
+        weights: [1.0, 0.0, 0.0, 0.0],
+    }
+}
+
+/// White, with no images and no triangles.
+fn plain_material() -> Material {
+    Material {
+        indices: Span::default(),
+        flags: 0,
+        texture: NONE,
+        sphere: NONE,
+        toon: NONE,
+        sphere_mode: Material::SPHERE_OFF,
+        first_channel: NONE,
+        values: MaterialValues {
+            diffuse: [1.0; 4],
+            specular: [0.0; 3],
+            specular_power: 0.0,
+            ambient: [0.0; 3],
+            edge_size: 1.0,
+            edge_colour: [0.0, 0.0, 0.0, 1.0],
+            tint_factors: [[1.0; 4]; 3],
+            tint_terms: [[0.0; 4]; 3],
+        },
+    }
+}
+
+/// Lets a model end early once only its physics, or what editors use, is left to read.
+fn forgive_cut(result: Result<(), Fault>, warnings: &mut Warnings) -> Result<(), Fault> {
+    match result {
+        Err(Fault::CutOff { section, .. }) => {
+            let subject = || format!("it stops in its {section}");
+            warnings.add("the file ends early, and plays without the rest", subject);
+            Ok(())
+        }
+        other => other,
+    }
+}

@@ -1,0 +1,165 @@
+//! Rigid bodies and joints: the records that PMX and PMD share, and their repairs.
+
+use troupe_protocol::pack::{Body, Joint, NONE, Rig, Span};
+
+use super::{Draft, OUT_OF_RANGE};
+use crate::error::Fault;
+use crate::numbers::{INVALID, zero_non_finite, zero_wild};
+use crate::reader::Reader;
+use crate::warnings::{Warnings, item};
+
+const UNKNOWN: &str = "unknown shapes, modes, groups or joint kinds were replaced by plain ones";
+const SELF_JOINED: &str = "joints from a body to itself were dropped";
+const MOTORS: &str = "PMX 2.1 joints are simulated as 6-DOF joints, without motors or softness";
+
+pub(super) struct DraftJoint {
+    pub name: String,
+    /// As PMX 2.1 numbers them.
+    pub kind: u8,
+    pub bodies: [u32; 2],
+    /// Position, rotation, linear limits, angular limits, linear spring, angular spring.
+    pub values: [[f32; 3]; 8],
+}
+
+/// Reads a body from its group on.
+pub(super) fn read_body(reader: &mut Reader, name: Span, bone: u32) -> Result<Body, Fault> {
+    Ok(Body {
+        name,
+        bone,
+        group: reader.get::<u8>()?.into(),
+        mask: reader.get::<u16>()?.into(),
+        shape: reader.get::<u8>()?.into(),
+        size: reader.get()?,
+        position: reader.get()?,
+        rotation: reader.get()?,
+        mass: reader.get()?,
+        linear_damping: reader.get()?,
+        angular_damping: reader.get()?,
+        restitution: reader.get()?,
+        friction: reader.get()?,
+        mode: reader.get::<u8>()?.into(),
+    })
+}
+
+impl Draft {
+    /// Reads a joint from its position on. One that lacks only springs is kept, though cut off.
+    pub(super) fn read_joint(
+        &mut self,
+        reader: &mut Reader,
+        name: String,
+        kind: u8,
+        bodies: [u32; 2],
+    ) -> Result<(), Fault> {
+        let mut values = [[0.0; 3]; 8];
+        values[..6].copy_from_slice(&reader.get::<[[f32; 3]; 6]>()?);
+        let whole = reader.left() >= size_of::<[[f32; 3]; 2]>();
+        for spring in values[6..].as_flattened_mut() {
+            *spring = reader.get().unwrap_or(0.0);
+        }
+        self.joints.push(DraftJoint {
+            name,
+            kind,
+            bodies,
+            values,
+        });
+        if whole { Ok(()) } else { Err(reader.cut_off()) }
+    }
+
+    pub(super) fn pack_physics(&mut self, rig: &mut Rig, warnings: &mut Warnings) {
+        for (index, body) in self.bodies.iter_mut().enumerate() {
+            let name = body.name.text(&self.text);
+            let label = || item("body", index, name);
+            if body.bone != NONE && body.bone as usize >= self.bones.len() {
+                body.bone = NONE;
+                warnings.add(OUT_OF_RANGE, || format!("the bone of {}", label()));
+            }
+            if zero_wild(&mut body.size)
+                | zero_wild(&mut body.position)
+                | zero_wild(&mut body.rotation)
+                | zero_non_finite(&mut body.mass)
+                | zero_non_finite(&mut body.linear_damping)
+                | zero_non_finite(&mut body.angular_damping)
+                | zero_non_finite(&mut body.restitution)
+                | zero_non_finite(&mut body.friction)
+            {
+                warnings.add(INVALID, label);
+            }
+            for (value, most) in [
+                (&mut body.group, 15),
+                (&mut body.shape, Body::CAPSULE),
+                (&mut body.mode, Body::DYNAMIC_ROTATION),
+            ] {
+                if *value > most {
+                    *value = 0;
+                    warnings.add(UNKNOWN, label);
+                }
+            }
+        }
+        let bodies = self.bodies.len();
+        let joints = self.joints.iter_mut().enumerate();
+        rig.joints = joints
+            .filter_map(|(index, joint)| joint.mend(index, bodies, warnings))
+            .collect();
+    }
+}
+
+impl DraftJoint {
+    fn mend(&mut self, index: usize, bodies: usize, warnings: &mut Warnings) -> Option<Joint> {
+        let label = || item("joint", index, &self.name);
+        let [a, b] = self.bodies;
+        if a.max(b) as usize >= bodies {
+            warnings.add(OUT_OF_RANGE, label);
+            return None;
+        }
+        if a == b {
+            warnings.add(SELF_JOINED, label);
+            return None;
+        }
+        let [position, rotation, ..] = &mut self.values;
+        if zero_wild(position) | zero_wild(rotation) | zero_non_finite(&mut self.values) {
+            warnings.add(INVALID, label);
+        }
+        match self.kind {
+            0..=2 => {}
+            3..=5 => warnings.add(MOTORS, label),
+            _ => warnings.add(UNKNOWN, label),
+        }
+        Some(self.as_six_dof())
+    }
+
+    /// The other kinds are Bullet's, and keep their own settings in the same fields.
+    fn as_six_dof(&self) -> Joint {
+        const ZERO: [f32; 3] = [0.0; 3];
+        let [position, rotation, low, high, min, max, linear, angular] = self.values;
+        let only_x = |v: [f32; 3]| [v[0], 0.0, 0.0];
+        let (linear_limits, angular_limits) = match self.kind {
+            // Point to point.
+            2 => ([ZERO; 2], [[1.0; 3], [-1.0; 3]]),
+            // Cone twist: the twist about X and the swings about Y and Z are the minima.
+            3 => ([ZERO; 2], [min.map(|x| -x.abs()), min.map(f32::abs)]),
+            // Slider, along and about X. Its angle runs against the 6-DOF joint's.
+            4 => (
+                [only_x(low), only_x(high)],
+                [[-max[0], 0.0, 0.0], [-min[0], 0.0, 0.0]],
+            ),
+            // Hinge, about Z, with its range in X.
+            5 => ([ZERO; 2], [[0.0, 0.0, min[0]], [0.0, 0.0, max[0]]]),
+            _ => ([low, high], [min, max]),
+        };
+        let springs = match self.kind {
+            1..=5 => [ZERO; 2],
+            _ => [linear, angular],
+        };
+        Joint {
+            bodies: self.bodies,
+            position,
+            rotation,
+            linear_min: linear_limits[0],
+            linear_max: linear_limits[1],
+            angular_min: angular_limits[0],
+            angular_max: angular_limits[1],
+            linear_spring: springs[0],
+            angular_spring: springs[1],
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! PMD, with its fixed bone types and knee rule spelt out as PMX would have them.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+use troupe_protocol::pack::{Bone, Ik, IkLink, Material, MorphTarget, NONE, Span, TargetOffset};
+
+use super::morphs::{DraftMorph, Offsets};
+use super::physics::read_body;
+use super::{OUT_OF_RANGE, Parsed, forgive_cut, plain_material, rigid_vertex};
+use crate::error::Fault;
+use crate::limits;
+use crate::reader::Reader;
+use crate::texture::{ImageName, shared_toon_path};
+use crate::warnings::Warnings;
+
+const TOONS: u8 = 10;
+
+pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fault> {
+    let mut parser = Parser {
+        file: Reader::new(bytes),
+        out: Parsed::default(),
+        warnings,
+    };
+    parser.file.bytes(7)?;
+    parser.out.name = parser.file.fixed_text(20)?;
+    parser.out.comment = parser.file.fixed_text(256)?;
+    // The first images are the toon table, which the end of the file may overwrite.
+    let toons = (0..TOONS).map(|ramp| ImageName::Path(shared_toon_path(ramp)));
+    parser.out.images.extend(toons);
+    parser.geometry()?;
+    parser.materials()?;
+    let bones = parser.bones()?;
+    parser.iks()?;
+    parser.inherit_layers();
+    let morphs = parser.morphs()?;
+    let rest = parser.tails(bones, morphs);
+    forgive_cut(rest, parser.warnings)?;
+    Ok(parser.out)
+}
+
+struct Parser<'a> {
+    file: Reader<'a>,
+    out: Parsed,
+    warnings: &'a mut Warnings,
+}
+
+fn index(file: &mut Reader) -> Result<u32, Fault> {
+    Ok(match file.get::<u16>()? {
+        u16::MAX => NONE,
+        index => index.into(),
+    })
+}
+
+impl Parser<'_> {
+    fn geometry(&mut self) -> Result<(), Fault> {
+        let (file, model) = (&mut self.file, &mut self.out.model);
+        file.section = "vertices";
+        let count = file.count(limits::VERTICES, 38)?;
+        model.vertices.reserve_exact(count);
+        for _ in 0..count {
+            let mut vertex = rigid_vertex(file.get()?, file.get()?, file.get()?);
+            vertex.joints[..2].copy_from_slice(&file.get::<[u16; 2]>()?);
+            let [percent, no_edge] = file.get::<[u8; 2]>()?;
+            let first = f32::from(percent.min(100)) / 100.0;
+            vertex.weights = [first, 1.0 - first, 0.0, 0.0];
+            vertex.edge_scale = f32::from(no_edge == 0);
+            model.vertices.push(vertex);
+        }
+        file.section = "faces";
+        let count = file.count(limits::INDICES, 2)?;
+        let indices = file.bytes(2 * count)?.as_chunks().0.iter();
+        model.indices = indices.map(|&i| u16::from_le_bytes(i).into()).collect();
+        Ok(())
+    }
+
+    fn materials(&mut self) -> Result<(), Fault> {
+        let file = &mut self.file;
+        file.section = "materials";
+        for _ in 0..file.count(limits::MATERIALS, 70)? {
+            let mut material = plain_material();
+            material.values.diffuse = file.get()?;
+            material.values.specular_power = file.get()?;
+            material.values.specular = file.get()?;
+            material.values.ambient = file.get()?;
+            let [toon, edge] = file.get::<[u8; 2]>()?;
+            material.indices.len = file.get()?;
+            self.out.set_textures(&mut material, &file.fixed_text(20)?);
+            if toon < TOONS {
+                material.toon = toon.into();
+            }
+            let alpha = material.values.diffuse[3];
+            if alpha < 1.0 {
+                material.flags |= Material::TWO_SIDED;
+            }
+            // Authors set this very alpha to opt out of self shadow.
+            if (alpha - 0.98).abs() > 1e-6 {
+                material.flags |= Material::CASTS_SHADOW | Material::RECEIVES_SHADOW;
+            }
+            if edge != 0 {
+                material.flags |= Material::EDGE | Material::GROUND_SHADOW;
+            }
+            self.out.model.materials.push(material);
+        }
+        Ok(())
+    }
+
+    /// Returns how many the file has.
+    fn bones(&mut self) -> Result<usize, Fault> {
+        let (file, model) = (&mut self.file, &mut self.out.model);
+        file.section = "bones";
+        let mut twists = Vec::new();
+        for number in 0..usize::from(file.get::<u16>()?) {
+            let (name, parent, tail) = (file.fixed_text(20)?, index(file)?, index(file)?);
+            let (kind, extra) = (file.get::<u8>()?, file.get::<i16>()?);
+            let bone = model.add_bone(&name, parent, file.get()?);
+            match kind {
+                2 => bone.layer = 1,
+                5 => {
+                    (bone.flags, bone.layer) = (Bone::APPEND_ROTATION, 2);
+                    (bone.append_source, bone.append_ratio) = (extra as u32, 1.0);
+                }
+                8 => twists.push((number, tail as usize)),
+                9 => {
+                    bone.flags = Bone::APPEND_ROTATION;
+                    (bone.append_source, bone.append_ratio) = (tail, f32::from(extra) / 100.0);
+                }
+                _ => {}
+            }
+        }
+        for (bone, tail) in twists {
+            let tail = model.bones.get(tail).map(|tail| Vec3::from(tail.position));
+            let bone = &mut model.bones[bone];
+            if let Some(axis) = tail.and_then(|t| (t - Vec3::from(bone.position)).try_normalize()) {
+                (bone.flags, bone.fixed_axis) = (Bone::FIXED_AXIS, axis.into());
+            }
+        }
+        Ok(model.bones.len())
+    }
+
+    fn iks(&mut self) -> Result<(), Fault> {
+        let (file, model) = (&mut self.file, &mut self.out.model);
+        file.section = "IK chains";
+        let mut has_chain = vec![false; model.bones.len()];
+        for number in 0..file.get::<u16>()? {
+            let (mut bone, effector, count) = (index(file)?, index(file)?, file.get::<u8>()?);
+            let (loops, weight) = (file.get::<u16>()?, file.get::<f32>()?);
+            let mut links = Vec::new();
+            for _ in 0..count {
+                let bone = index(file)?;
+                let name = model.bones.get(bone as usize).map(|bone| bone.name);
+                let knee = name.is_some_and(|name| name.text(&model.text).ends_with("ひざ"));
+                links.push(IkLink {
+                    bone,
+                    limited: knee.into(),
+                    min: [if knee { -PI } else { 0.0 }, 0.0, 0.0],
+                    max: [if knee { -0.5f32.to_radians() } else { 0.0 }, 0.0, 0.0],
+                });
+            }
+            let Some(taken) = has_chain.get_mut(bone as usize) else {
+                let subject = || format!("IK chain {number}");
+                self.warnings.add(OUT_OF_RANGE, subject);
+                continue;
+            };
+            if std::mem::replace(taken, true) {
+                // A bone has one chain, so a second goes to a child in the same place.
+                let goal = model.bones[bone as usize];
+                let name = format!("{}+", goal.name.text(&model.text));
+                model.add_bone(&name, bone, goal.position);
+                bone = limits::BONES.check(model.bones.len() as u64)? as u32 - 1;
+            }
+            let ik = Ik {
+                bone,
+                effector,
+                loops: loops.into(),
+                unit_angle: 4.0 * weight,
+                links: Span::default(),
+            };
+            model.iks.push((ik, links));
+        }
+        Ok(())
+    }
+
+    /// No bone's layer is below its parent's.
+    fn inherit_layers(&mut self) {
+        let bones = &mut self.out.model.bones;
+        let mut children = vec![Vec::new(); bones.len()];
+        for (child, bone) in bones.iter().enumerate() {
+            if let Some(siblings) = children.get_mut(bone.parent as usize) {
+                siblings.push(child);
+            }
+        }
+        let mut raised: Vec<_> = (0..bones.len()).filter(|&b| bones[b].layer > 0).collect();
+        while let Some(parent) = raised.pop() {
+            for &child in &children[parent] {
+                if bones[child].layer < bones[parent].layer {
+                    bones[child].layer = bones[parent].layer;
+                    raised.push(child);
+                }
+            }
+        }
+    }
+
+    /// Returns how many the file has, the base included.
+    fn morphs(&mut self) -> Result<usize, Fault> {
+        let (file, model) = (&mut self.file, &mut self.out.model);
+        file.section = "morphs";
+        let count = file.get::<u16>()?.into();
+        let (mut base, mut total) = (None, 0);
+        for _ in 0..count {
+            let name = file.fixed_text(20)?;
+            let offsets = file.count(limits::VERTEX_OFFSETS, 16)?;
+            total += offsets as u64;
+            limits::VERTEX_OFFSETS.check(total)?;
+            let panel = file.get::<u8>()?;
+            let offsets: Vec<TargetOffset> =
+                bytemuck::pod_collect_to_vec(file.bytes(16 * offsets)?);
+            if panel == 0 && base.is_none() {
+                base = Some(offsets);
+            } else {
+                let name = model.add_name(&name);
+                let offsets = Offsets::Vertex(MorphTarget::POSITION, offsets);
+                model.morphs.push(DraftMorph { name, offsets });
+            }
+        }
+        // The base lists real vertices, and the other morphs index that list.
+        let base = base.unwrap_or_default();
+        for morph in &mut model.morphs {
+            if let Offsets::Vertex(_, offsets) = &mut morph.offsets {
+                for offset in offsets {
+                    offset.vertex = base.get(offset.vertex as usize).map_or(NONE, |b| b.vertex);
+                }
+            }
+        }
+        Ok(count)
+    }
+
+    /// What later versions of MMD added. A file may stop before any part.
+    fn tails(&mut self, bones: usize, morphs: usize) -> Result<(), Fault> {
+        let file = &mut self.file;
+        file.section = "display frames";
+        let listed_morphs = usize::from(file.get::<u8>()?);
+        file.bytes(2 * listed_morphs)?;
+        let frames = usize::from(file.get::<u8>()?);
+        file.bytes(50 * frames)?;
+        let listed_bones = file.get::<u32>()? as usize;
+        file.bytes(listed_bones.saturating_mul(3))?;
+
+        file.section = "English names";
+        if file.left() > 0 && file.get::<u8>()? != 0 {
+            file.bytes(276 + 20 * (bones + morphs.saturating_sub(1)) + 50 * frames)?;
+        }
+        file.section = "toon names";
+        if file.left() > 0 {
+            for toon in &mut self.out.images[..TOONS.into()] {
+                *toon = ImageName::Path(file.fixed_text(100)?);
+            }
+        }
+        if file.left() > 0 {
+            self.physics()?;
+        }
+        Ok(())
+    }
+
+    fn physics(&mut self) -> Result<(), Fault> {
+        let (file, model) = (&mut self.file, &mut self.out.model);
+        file.section = "rigid bodies";
+        for _ in 0..file.count(limits::BODIES, 0)? {
+            let (name, bone) = (model.add_name(&file.fixed_text(20)?), index(file)?);
+            let mut body = read_body(file, name, bone)?;
+            if let Some(origin) = model.bones.get(bone as usize).or(model.bones.first()) {
+                body.position = (Vec3::from(body.position) + Vec3::from(origin.position)).into();
+            }
+            model.bodies.push(body);
+        }
+        file.section = "joints";
+        for _ in 0..file.count(limits::JOINTS, 0)? {
+            let (name, bodies) = (file.fixed_text(20)?, file.get()?);
+            model.read_joint(file, name, 0, bodies)?;
+        }
+        Ok(())
+    }
+}

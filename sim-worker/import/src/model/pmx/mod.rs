@@ -1,0 +1,276 @@
+//! PMX 2.0 and 2.1.
+
+mod fields;
+mod morphs;
+
+use glam::Vec3;
+use troupe_protocol::pack::{Bone, Ik, IkLink, Material, NONE, Sdef, Span, Vertex};
+
+use super::physics::read_body;
+use super::{NO_JOINT, OUT_OF_RANGE, Parsed, forgive_cut, plain_material, rigid_vertex};
+use crate::error::Fault;
+use crate::limits;
+use crate::texture::ImageName;
+use crate::warnings::{Warnings, item};
+use fields::Fields;
+
+const SIGNATURE: &str = "an altered PMX signature was ignored";
+const PRIMITIVES: &str = "PMX 2.1 points, lines and vertex colours are drawn as plain triangles";
+const SOFT_BODIES: &str = "soft bodies are not simulated";
+
+pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fault> {
+    let mut parser = Parser {
+        file: Fields::new(bytes)?,
+        out: Parsed::default(),
+        warnings,
+    };
+    if bytes[3] != b' ' {
+        let subject = || format!("its fourth byte is {:#04x}", bytes[3]);
+        parser.warnings.add(SIGNATURE, subject);
+    }
+    parser.out.name = parser.file.name()?;
+    parser.out.comment = parser.file.name()?;
+    parser.vertices()?;
+    parser.faces()?;
+    parser.materials()?;
+    parser.bones()?;
+    // A file that stops among its morphs has lost too much to pass for the model.
+    let ends_after_bones = parser.file.left() == 0;
+    let rest = match parser.morphs() {
+        Ok(()) => parser.after_morphs(),
+        Err(fault) if ends_after_bones => Err(fault),
+        Err(fault) => return Err(fault),
+    };
+    forgive_cut(rest, parser.warnings)?;
+    Ok(parser.out)
+}
+
+struct Parser<'a> {
+    file: Fields<'a>,
+    out: Parsed,
+    warnings: &'a mut Warnings,
+}
+
+impl Parser<'_> {
+    fn vertices(&mut self) -> Result<(), Fault> {
+        let (file, model) = (&mut self.file, &mut self.out.model);
+        file.section = "vertices";
+        let count = file.count(limits::VERTICES, 38)?;
+        model.vertices.reserve_exact(count);
+        for _ in 0..count {
+            let mut vertex = rigid_vertex(file.get()?, file.get()?, file.get()?);
+            let extra_bytes = 16 * file.extra_vectors;
+            if let Some(uv) = file.bytes(extra_bytes)?.get(..8) {
+                vertex.second_uv = bytemuck::pod_read_unaligned(uv);
+            }
+            let kind = file.get::<u8>()?;
+            let bones = match kind {
+                0 => 1,
+                1 | 3 => 2,
+                2 | 4 => 4,
+                _ => return Err(file.damaged(format_args!("unknown skinning {kind}"))),
+            };
+            for joint in &mut vertex.joints[..bones] {
+                *joint = file.bone()?.try_into().unwrap_or(NO_JOINT);
+            }
+            if bones == 2 {
+                let first: f32 = file.get()?;
+                vertex.weights = [first, 1.0 - first, 0.0, 0.0];
+            } else if bones == 4 {
+                vertex.weights = file.get()?;
+            }
+            if kind == 3 {
+                vertex.skinning = model.sdefs.len() as u32;
+                model.sdefs.push(sdef(file.get()?, vertex.weights[0]));
+            } else if kind == 4 {
+                vertex.skinning = Vertex::DUAL_QUATERNION;
+            }
+            vertex.edge_scale = file.get()?;
+            model.vertices.push(vertex);
+        }
+        Ok(())
+    }
+
+    fn faces(&mut self) -> Result<(), Fault> {
+        self.file.section = "faces";
+        self.out.model.indices = self.file.vertex_list()?;
+        Ok(())
+    }
+
+    fn materials(&mut self) -> Result<(), Fault> {
+        self.file.section = "texture names";
+        let textures = self.file.count(limits::TEXTURES, 4)?;
+        for _ in 0..textures {
+            self.out.add_image(ImageName::Path(self.file.text()?));
+        }
+        self.file.section = "materials";
+        for index in 0..self.file.count(limits::MATERIALS, 86)? {
+            let material = self.material(index, textures)?;
+            self.out.model.materials.push(material);
+        }
+        Ok(())
+    }
+
+    fn material(&mut self, index: usize, textures: usize) -> Result<Material, Fault> {
+        let file = &mut self.file;
+        let name = file.name()?;
+        let label = || item("material", index, &name);
+        let mut material = plain_material();
+        material.values.diffuse = file.get()?;
+        material.values.specular = file.get()?;
+        material.values.specular_power = file.get()?;
+        material.values.ambient = file.get()?;
+        let flags = u32::from(file.get::<u8>()?);
+        material.flags = translate_flags(
+            flags,
+            &[
+                (0x1, Material::TWO_SIDED),
+                (0x2, Material::GROUND_SHADOW),
+                (0x4, Material::CASTS_SHADOW),
+                (0x8, Material::RECEIVES_SHADOW),
+                (0x10, Material::EDGE),
+            ],
+        );
+        if file.is_2_1 && flags & 0xe0 != 0 {
+            self.warnings.add(PRIMITIVES, label);
+        }
+        material.values.edge_colour = file.get()?;
+        material.values.edge_size = file.get()?;
+        let mut known = |texture: u32, count: usize| {
+            if texture != NONE && texture as usize >= count {
+                let subject = || format!("a texture of {}", label());
+                self.warnings.add(OUT_OF_RANGE, subject);
+                return NONE;
+            }
+            texture
+        };
+        material.texture = known(file.texture()?, textures);
+        let sphere = file.texture()?;
+        if let mode @ 1..=3 = file.get::<u8>()? {
+            (material.sphere, material.sphere_mode) = (known(sphere, textures), mode.into());
+        }
+        material.toon = match file.get::<u8>()? {
+            0 => known(file.texture()?, textures),
+            _ => match known(file.get::<i8>()? as u32, 10) {
+                NONE => NONE,
+                ramp => self.out.add_image(ImageName::SharedToon(ramp as u8)),
+            },
+        };
+        file.skip_text()?;
+        material.indices.len = file.get()?;
+        Ok(material)
+    }
+
+    fn bones(&mut self) -> Result<(), Fault> {
+        let (file, model) = (&mut self.file, &mut self.out.model);
+        file.section = "bones";
+        for index in 0..file.count(limits::BONES, 28)? {
+            let (name, position, parent) = (file.name()?, file.get()?, file.bone()?);
+            let bone = model.add_bone(&name, parent, position);
+            bone.layer = file.get()?;
+            let flags = u32::from(file.get::<u16>()?);
+            bone.flags = translate_flags(
+                flags,
+                &[
+                    (0x80, Bone::APPEND_LOCAL),
+                    (0x100, Bone::APPEND_ROTATION),
+                    (0x200, Bone::APPEND_TRANSLATION),
+                    (0x400, Bone::FIXED_AXIS),
+                    (0x1000, Bone::AFTER_PHYSICS),
+                ],
+            );
+            // The tail, the local axes and the external parent only serve editors.
+            if flags & 0x1 != 0 {
+                file.bone()?;
+            } else {
+                file.bytes(12)?;
+            }
+            if flags & 0x300 != 0 {
+                (bone.append_source, bone.append_ratio) = (file.bone()?, file.get()?);
+            }
+            if flags & 0x400 != 0 {
+                bone.fixed_axis = file.get()?;
+            }
+            file.bytes(if flags & 0x800 != 0 { 24 } else { 0 })?;
+            file.bytes(if flags & 0x2000 != 0 { 4 } else { 0 })?;
+            if flags & 0x20 != 0 {
+                model.iks.push(ik(file, index as u32)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn after_morphs(&mut self) -> Result<(), Fault> {
+        self.skip_display_frames()?;
+        let (file, model) = (&mut self.file, &mut self.out.model);
+        file.section = "rigid bodies";
+        for _ in 0..file.count(limits::BODIES, 0)? {
+            let (name, bone) = (model.add_name(&file.name()?), file.bone()?);
+            model.bodies.push(read_body(file, name, bone)?);
+        }
+        file.section = "joints";
+        for _ in 0..file.count(limits::JOINTS, 0)? {
+            let (name, kind, bodies) = (file.name()?, file.get()?, [file.body()?, file.body()?]);
+            model.read_joint(file, name, kind, bodies)?;
+        }
+        if file.is_2_1
+            && let Ok(count @ 1..) = file.get::<i32>()
+        {
+            let subject = || format!("the model has {count}");
+            self.warnings.add(SOFT_BODIES, subject);
+        }
+        Ok(())
+    }
+
+    fn skip_display_frames(&mut self) -> Result<(), Fault> {
+        let file = &mut self.file;
+        file.section = "display frames";
+        for _ in 0..file.get::<u32>()? {
+            file.skip_text()?;
+            file.skip_text()?;
+            file.get::<u8>()?;
+            for _ in 0..file.get::<u32>()? {
+                match file.get::<u8>()? {
+                    0 => file.bone()?,
+                    _ => file.morph()?,
+                };
+            }
+        }
+        Ok(())
+    }
+}
+
+fn translate_flags(flags: u32, meanings: &[(u32, u32)]) -> u32 {
+    let set = meanings.iter().filter(|(in_file, _)| flags & in_file != 0);
+    set.map(|(_, in_pack)| in_pack).sum()
+}
+
+fn sdef(points: [[f32; 3]; 3], first_weight: f32) -> Sdef {
+    let [centre, r0, r1] = points.map(Vec3::from);
+    let mean = r0 * first_weight + r1 * (1.0 - first_weight);
+    Sdef {
+        centre: centre.into(),
+        anchors: [r0, r1].map(|r| (centre + (r - mean) / 2.0).into()),
+    }
+}
+
+fn ik(file: &mut Fields, bone: u32) -> Result<(Ik, Vec<IkLink>), Fault> {
+    let ik = Ik {
+        bone,
+        effector: file.bone()?,
+        loops: file.get::<i32>()?.max(0) as u32,
+        unit_angle: file.get()?,
+        links: Span::default(),
+    };
+    let links = (0..file.count(limits::IK_LINKS, 2)?).map(|_| {
+        let (bone, limited) = (file.bone()?, file.get::<u8>()? != 0);
+        let [min, max] = if limited { file.get()? } else { [[0.0; 3]; 2] };
+        Ok(IkLink {
+            bone,
+            limited: limited.into(),
+            min,
+            max,
+        })
+    });
+    Ok((ik, links.collect::<Result<_, Fault>>()?))
+}

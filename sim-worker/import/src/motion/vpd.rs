@@ -1,0 +1,152 @@
+//! VPD: a pose as text, which becomes a motion of one frame.
+
+use encoding_rs::SHIFT_JIS;
+use troupe_protocol::pack::{BoneKey, Clip, MorphKey, Track};
+
+use super::tracks::Tracks;
+use crate::error::Fault;
+use crate::warnings::{Warnings, quoted};
+
+const STRAIGHT: [u8; 4] = [20, 20, 107, 107];
+
+const ENCODING: &str = "some characters could not be read, so names may not match";
+const ENDS_EARLY: &str = "the file ends early, and plays with the bones that it has";
+
+pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Clip), Fault> {
+    let (text, _, malformed) = SHIFT_JIS.decode(bytes);
+    if malformed {
+        let advice = || "save the file as Shift-JIS, or as UTF-8 with a byte-order mark".into();
+        warnings.add(ENCODING, advice);
+    }
+    let mut pose = Pose {
+        bones: Tracks::new("bone"),
+        morphs: Tracks::new("morph"),
+        block: None,
+        blocks: 0,
+    };
+    let mut header = Vec::new();
+    let mut lines = (1..).zip(lines(&text)).peekable();
+    while let Some((line, content)) = lines.next() {
+        let content = content.split("//").next().unwrap_or_default().trim();
+        if pose.block.is_some() || content.contains('{') {
+            let result = pose.read(content);
+            // A cut may fall in the middle of a number.
+            if lines.peek().is_some() || content.contains('}') {
+                result.map_err(|fault| fault.at(line))?;
+            }
+        } else if pose.blocks > 0 && content.contains([';', '}']) {
+            return Err(Mistake::Syntax("numbers outside a bone or morph".into()).at(line));
+        } else if !content.is_empty() && header.len() < 3 {
+            header.push(content.trim_end_matches(';').trim_end());
+        }
+    }
+    // The count is often wrong; it only tells an empty pose from one that was cut off.
+    if pose.blocks == 0 && header.get(2) != Some(&"0") {
+        return Err(Fault::CutOff {
+            section: "first bone",
+            length: bytes.len(),
+        });
+    }
+    if let Some(block) = &pose.block {
+        warnings.add(ENDS_EARLY, || format!("it stops in {}", quoted(block.name)));
+    }
+    let (mut clip, mut names) = (Clip::default(), Vec::new());
+    (clip.bone_tracks, clip.bone_keys) = pose.bones.pack(&mut names, warnings);
+    (clip.morph_tracks, clip.morph_keys) = pose.morphs.pack(&mut names, warnings);
+    clip.text = names.into();
+    let model = header.get(1).map_or("", |m| m.trim_end_matches(".osm"));
+    Ok((model.into(), clip))
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.trim_end().split('\r'))
+}
+
+enum Mistake {
+    Syntax(String),
+    Other(Fault),
+}
+
+impl Mistake {
+    fn at(self, line: usize) -> Fault {
+        match self {
+            Self::Syntax(what) => Fault::Syntax { line, what },
+            Self::Other(fault) => fault,
+        }
+    }
+}
+
+struct Pose<'a> {
+    bones: Tracks<BoneKey>,
+    morphs: Tracks<MorphKey>,
+    block: Option<Block<'a>>,
+    /// How many have been closed.
+    blocks: usize,
+}
+
+/// `Bone0{name`, numbers, `}`.
+struct Block<'a> {
+    is_morph: bool,
+    name: &'a str,
+    numbers: Vec<f32>,
+}
+
+impl<'a> Pose<'a> {
+    fn read(&mut self, line: &'a str) -> Result<(), Mistake> {
+        let Some(block) = &mut self.block else {
+            let (kind, name) = line.split_once('{').unwrap_or_default();
+            self.block = Some(Block {
+                is_morph: kind.to_ascii_lowercase().starts_with("morph"),
+                name: name.trim(),
+                numbers: Vec::new(),
+            });
+            return Ok(());
+        };
+        let (numbers, after) = line.split_once('}').unzip();
+        let words = numbers.unwrap_or(line).split([',', ';']);
+        for word in words.flat_map(str::split_whitespace) {
+            let no_number = |_| Mistake::Syntax(format!("{} is not a number", quoted(word)));
+            block.numbers.push(word.parse().map_err(no_number)?);
+        }
+        if let Some(after) = after {
+            self.close()?;
+            if after.contains('{') {
+                return self.read(after.trim());
+            }
+        }
+        Ok(())
+    }
+
+    fn close(&mut self) -> Result<(), Mistake> {
+        let Some(block) = self.block.take() else {
+            return Ok(());
+        };
+        let name = block.name.to_owned();
+        match (block.is_morph, block.numbers.as_slice()) {
+            (true, &[weight]) => {
+                let track = self.morphs.named(name, Track::WHOLE);
+                let key = MorphKey { frame: 0.0, weight };
+                self.morphs.push(track.map_err(Mistake::Other)?, key);
+            }
+            (false, &[tx, ty, tz, x, y, z, w]) => {
+                let track = self.bones.named(name, Track::WHOLE);
+                let key = BoneKey {
+                    frame: 0.0,
+                    translation: [tx, ty, tz],
+                    rotation: [x, y, z, w],
+                    curves: [STRAIGHT; 4],
+                    physics_off: 0,
+                };
+                self.bones.push(track.map_err(Mistake::Other)?, key);
+            }
+            (is_morph, numbers) => {
+                let (name, found) = (quoted(&name), numbers.len());
+                let needed = if is_morph { 1 } else { 7 };
+                let what = format!("{name} has {found} numbers but needs {needed}");
+                return Err(Mistake::Syntax(what));
+            }
+        }
+        self.blocks += 1;
+        Ok(())
+    }
+}

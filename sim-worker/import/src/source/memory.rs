@@ -1,0 +1,66 @@
+//! Files that exist only in memory.
+
+use std::io::Cursor;
+use std::path::PathBuf;
+
+use troupe_protocol::import::Wanted;
+
+use super::names::Names;
+use super::{Folder, Found, Opened, Source, archive};
+use crate::error::{Fault, ImportError};
+use crate::kind::is_zip;
+
+pub(crate) fn in_memory<'a>(
+    files: &'a [(String, Vec<u8>)],
+    name: &str,
+    wanted: Wanted,
+) -> Result<Source<'a>, ImportError> {
+    for (path, bytes) in files.iter().filter(|(_, bytes)| is_zip(bytes)) {
+        let inside = name.strip_prefix(path);
+        if let Some(inside) = inside.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            let zip = archive::Zip {
+                label: path.clone(),
+                on_disk: None,
+            };
+            return zip.pick(Cursor::new(bytes), inside, wanted);
+        }
+    }
+    let paths: Vec<_> = files.iter().map(|(path, _)| path).collect();
+    let mut folder = Memory {
+        files,
+        names: Names::new(&paths),
+        origin: name.into(),
+    };
+    let file = paths.iter().position(|path| *path == name);
+    let (kind, bytes) = file
+        .ok_or(Fault::Missing)
+        .and_then(|file| folder.open(file)?.read_wanted(name, wanted))
+        .map_err(|fault| fault.in_file(name))?;
+    Ok(Source {
+        label: name.into(),
+        kind,
+        bytes,
+        folder: Box::new(folder),
+    })
+}
+
+struct Memory<'a> {
+    files: &'a [(String, Vec<u8>)],
+    names: Names,
+    origin: String,
+}
+
+impl Folder for Memory<'_> {
+    fn find(&mut self, parts: &[&str]) -> Option<Found> {
+        self.names.find_beside(self.origin.as_bytes(), parts)
+    }
+
+    fn open(&mut self, file: usize) -> Result<Opened<'_>, Fault> {
+        let bytes = self.files[file].1.as_slice();
+        Opened::new(bytes, bytes.len() as u64)
+    }
+
+    fn files_read(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}

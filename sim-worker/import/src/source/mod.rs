@@ -1,0 +1,93 @@
+//! Where bytes come from: the disk, a zip, or memory.
+
+mod archive;
+mod disk;
+mod memory;
+mod names;
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use troupe_protocol::import::Wanted;
+
+pub(crate) use disk::on_disk;
+pub(crate) use memory::in_memory;
+
+use crate::error::Fault;
+use crate::kind::{HEAD_BYTES, Kind};
+use crate::limits;
+
+/// The file that the user meant.
+pub(crate) struct Source<'a> {
+    /// Its name in messages.
+    pub label: String,
+    pub kind: Kind,
+    /// Of music, only the first few.
+    pub bytes: Vec<u8>,
+    pub folder: Box<dyn Folder + 'a>,
+}
+
+/// The files around a model.
+pub(crate) trait Folder {
+    /// Finds a regular file as Windows would, by the parts of its path from the model's folder.
+    fn find(&mut self, parts: &[&str]) -> Option<Found>;
+
+    fn open(&mut self, file: usize) -> Result<Opened<'_>, Fault>;
+
+    /// The files on disk that have been opened.
+    fn files_read(&self) -> Vec<PathBuf>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    /// The same for every path that leads to one file.
+    pub file: usize,
+    /// Whether the path was spelt just as the file's is.
+    pub exact: bool,
+}
+
+/// A file of which only the head has been read.
+pub(crate) struct Opened<'a> {
+    pub head: Vec<u8>,
+    pub length: u64,
+    rest: Box<dyn Read + 'a>,
+}
+
+impl<'a> Opened<'a> {
+    fn new(mut reader: impl Read + 'a, length: u64) -> Result<Self, Fault> {
+        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+        let mut limited = reader.by_ref().take(HEAD_BYTES.min(length));
+        limited.read_to_end(&mut head)?;
+        Ok(Self {
+            head,
+            length,
+            rest: Box::new(reader),
+        })
+    }
+
+    pub fn read_all(self) -> Result<Vec<u8>, Fault> {
+        limits::FILE_BYTES.check(self.length)?;
+        let mut bytes = self.head;
+        // One byte more lets a zip reach its end, where it compares checksums.
+        let left = self.length - bytes.len() as u64;
+        self.rest.take(left + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > self.length {
+            return Err(Fault::Damaged("it is longer than its stated size".into()));
+        }
+        Ok(bytes)
+    }
+
+    fn read_wanted(self, name: &str, wanted: Wanted) -> Result<(Kind, Vec<u8>), Fault> {
+        match Kind::of_wanted(&self.head, name, wanted)? {
+            music @ Kind::Music(_) => Ok((music, self.head)),
+            kind => Ok((kind, self.read_all()?)),
+        }
+    }
+}
+
+/// The parts of a path that was written on any system.
+pub(crate) fn path_parts(path: &str) -> Vec<&str> {
+    // Japanese fonts draw a backslash as a yen sign, and some tools store it as one.
+    let parts = path.split(['/', '\\', '¥']);
+    parts.filter(|part| !matches!(*part, "" | ".")).collect()
+}

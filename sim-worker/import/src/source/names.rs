@@ -1,0 +1,102 @@
+//! File names as other systems wrote them: in any case, Unicode form or code page.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use encoding_rs::{Encoding, GBK, SHIFT_JIS, UTF_8};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Found, path_parts};
+use crate::limits::PATH_BYTES;
+
+/// Zips do not say which of these their names are in, and neither do names unpacked from them.
+const ENCODINGS: [&Encoding; 3] = [UTF_8, SHIFT_JIS, GBK];
+
+/// Finds paths under every reading of their bytes.
+pub(super) struct Names {
+    exact: HashMap<String, usize>,
+    folded: HashMap<String, usize>,
+}
+
+impl Names {
+    pub fn new(paths: &[impl AsRef<[u8]>]) -> Self {
+        let (mut exact, mut folded) = (HashMap::new(), HashMap::new());
+        for encoding in ENCODINGS {
+            for (file, path) in paths.iter().map(AsRef::as_ref).enumerate() {
+                if path.len() <= PATH_BYTES && (encoding == UTF_8 || !path.is_ascii()) {
+                    let path = decode(encoding, path);
+                    let parts = path_parts(&path);
+                    exact.entry(parts.join("/")).or_insert(file);
+                    folded.entry(fold(&parts)).or_insert(file);
+                }
+            }
+        }
+        Self { exact, folded }
+    }
+
+    pub fn find(&self, parts: &[&str]) -> Option<Found> {
+        let exact = self.exact.get(&parts.join("/"));
+        Some(Found {
+            file: *exact.or_else(|| self.folded.get(&fold(parts)))?,
+            exact: exact.is_some(),
+        })
+    }
+
+    /// Follows `parts` from the folder of the file at `origin`.
+    pub fn find_beside(&self, origin: &[u8], parts: &[&str]) -> Option<Found> {
+        readings(origin).find_map(|origin| {
+            let mut path = path_parts(&origin);
+            path.pop();
+            for &part in parts {
+                if part == ".." {
+                    path.pop()?;
+                } else {
+                    path.push(part);
+                }
+            }
+            self.find(&path)
+        })
+    }
+}
+
+/// Whether `parts` are the last parts of `path`.
+pub(super) fn ends_with(path: &[u8], parts: &[&str]) -> bool {
+    readings(path).any(|path| {
+        let whole = path_parts(&path);
+        let start = whole.len().checked_sub(parts.len());
+        start.is_some_and(|start| fold(&whole[start..]) == fold(parts))
+    })
+}
+
+/// The likeliest reading of a name, for messages.
+pub(super) fn display(path: &[u8]) -> String {
+    // Chinese read as Shift-JIS is mostly half-width kana, which Japanese names seldom use.
+    let odd = |c: &char| matches!(c, '\u{fffd}' | '\u{e000}'..='\u{f8ff}');
+    let kana = |c: &char| matches!(c, '\u{ff61}'..='\u{ff9f}');
+    let oddness = |text: &Cow<str>| {
+        let count = |class: fn(&char) -> bool| text.chars().filter(class).count();
+        (count(odd), count(kana))
+    };
+    let likeliest = match std::str::from_utf8(path) {
+        Ok(text) => text.into(),
+        Err(_) => readings(path).min_by_key(oddness).unwrap_or_default(),
+    };
+    likeliest.replace('\\', "/")
+}
+
+fn readings(path: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
+    ENCODINGS.iter().map(|encoding| decode(encoding, path))
+}
+
+fn decode<'a>(encoding: &'static Encoding, path: &'a [u8]) -> Cow<'a, str> {
+    encoding.decode_without_bom_handling(path).0
+}
+
+/// Windows ignores case, and spaces and dots at the end of a name; macOS decomposes accents.
+fn fold(parts: &[&str]) -> String {
+    let trimmed: Vec<_> = parts
+        .iter()
+        .map(|part| part.trim_end_matches([' ', '.']))
+        .collect();
+    trimmed.join("/").to_lowercase().nfc().collect()
+}

@@ -1,0 +1,84 @@
+//! Mipmaps, averaged on gamma-encoded values as MikuMikuDance's are.
+
+use super::decode::Texel;
+use super::pack::area;
+
+pub(super) fn half((width, height): (u32, u32)) -> (u32, u32) {
+    ((width / 2).max(1), (height / 2).max(1))
+}
+
+/// Fills every level after the first, which is of `size`.
+pub(super) fn fill_levels(levels: &mut [Texel], size: (u32, u32), alpha_is_coverage: bool) {
+    let (level, smaller) = levels.split_at_mut(area(size) as usize);
+    if smaller.is_empty() {
+        return;
+    }
+    let size_of_next = half(size);
+    halve(level, size, smaller, alpha_is_coverage);
+    fill_levels(smaller, size_of_next, alpha_is_coverage);
+    let (next, after_next) = smaller.split_at_mut(area(size_of_next) as usize);
+    if alpha_is_coverage && !after_next.is_empty() {
+        colour_the_unseen(next, size_of_next, after_next);
+    }
+}
+
+/// Writes an image of half the size at the start of `out`.
+pub(super) fn halve(image: &[Texel], size: (u32, u32), out: &mut [Texel], alpha_is_coverage: bool) {
+    let (width, height) = (size.0 as usize, size.1 as usize);
+    let (half_width, half_height) = half(size);
+    let row = |y: usize| &image[y.min(height - 1) * width..][..width];
+    let out_rows = out.chunks_exact_mut(half_width as usize);
+    for (y, out) in out_rows.take(half_height as usize).enumerate() {
+        let (upper, lower) = (row(2 * y), row(2 * y + 1));
+        if width == 1 {
+            out[0] = average([upper[0], upper[0], lower[0], lower[0]], alpha_is_coverage);
+        }
+        let squares = upper
+            .as_chunks::<2>()
+            .0
+            .iter()
+            .zip(lower.as_chunks::<2>().0);
+        for (out, (&[a, b], &[c, d])) in out.iter_mut().zip(squares) {
+            *out = average([a, b, c, d], alpha_is_coverage);
+        }
+    }
+}
+
+#[inline]
+fn average(square: [Texel; 4], alpha_is_coverage: bool) -> Texel {
+    let alphas = square.map(|texel| u32::from(texel[3]));
+    if !alpha_is_coverage || alphas == [alphas[0]; 4] {
+        // Two channels at a time, each with room for its carries.
+        const LANES: u32 = 0x00ff_00ff;
+        let mean = |shift: u32| {
+            let lanes = square.map(|texel| u32::from_le_bytes(texel) >> shift & LANES);
+            ((lanes.iter().sum::<u32>() + 0x0002_0002) >> 2 & LANES) << shift
+        };
+        return (mean(0) | mean(8)).to_le_bytes();
+    }
+    let coverage: u32 = alphas.iter().sum();
+    let weighted = |channel: usize| {
+        let sum: u32 = (0..4)
+            .map(|i| u32::from(square[i][channel]) * alphas[i])
+            .sum();
+        ((sum + coverage / 2) / coverage) as u8
+    };
+    // Rounded up, so that a colour that was seen is never taken for one that was not.
+    let alpha = coverage.div_ceil(4) as u8;
+    [weighted(0), weighted(1), weighted(2), alpha]
+}
+
+/// Filtering mixes in the colours of clear texels, so these take theirs from the level below.
+fn colour_the_unseen(level: &mut [Texel], size: (u32, u32), smaller: &[Texel]) {
+    let (half_width, half_height) = half(size);
+    let (half_width, half_height) = (half_width as usize, half_height as usize);
+    for (y, row) in level.chunks_exact_mut(size.0 as usize).enumerate() {
+        let below = &smaller[(y / 2).min(half_height - 1) * half_width..];
+        for (x, texel) in row.iter_mut().enumerate() {
+            if texel[3] == 0 {
+                let [red, green, blue, _] = below[(x / 2).min(half_width - 1)];
+                *texel = [red, green, blue, 0];
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Repairs, folded to one line for each kind.
+
+use crate::limits::{NAME_CHARS, shortened};
+
+const MOST_NAMED: usize = 6;
+
+#[derive(Default)]
+pub(crate) struct Warnings(Vec<Line>);
+
+struct Line {
+    repair: &'static str,
+    named: Vec<String>,
+    unnamed: usize,
+}
+
+impl Warnings {
+    /// Notes one case of `repair`. Only the first few cases are named, so `subject` is lazy.
+    pub fn add(&mut self, repair: &'static str, subject: impl FnOnce() -> String) {
+        match self.0.iter_mut().find(|line| line.repair == repair) {
+            Some(line) if line.named.len() == MOST_NAMED => line.unnamed += 1,
+            Some(line) => line.named.push(subject()),
+            None => self.0.push(Line {
+                repair,
+                named: vec![subject()],
+                unnamed: 0,
+            }),
+        }
+    }
+
+    pub fn into_lines(self) -> Vec<String> {
+        let text = |line: Line| format!("{}: {}", line.repair, listed(&line.named, line.unnamed));
+        self.0.into_iter().map(text).collect()
+    }
+}
+
+pub(crate) fn listed(named: &[String], unnamed: usize) -> String {
+    match unnamed {
+        0 => named.join(", "),
+        _ => format!("{} and {unnamed} more", named.join(", ")),
+    }
+}
+
+pub(crate) fn quoted(name: &str) -> String {
+    format!("\"{}\"", shortened(name, NAME_CHARS))
+}
+
+/// `bone 41 "左ひざ"`
+pub(crate) fn item(what: &str, index: usize, name: &str) -> String {
+    format!("{what} {index} {}", quoted(name))
+}
