@@ -39,6 +39,12 @@ pub(crate) const RIG_OFFSETS: Limit = limit(1_000_000, "group, bone and material
 pub(crate) const BODIES: Limit = limit(16_384, "rigid bodies");
 pub(crate) const JOINTS: Limit = limit(32_768, "joints");
 
+pub(crate) const X_BYTES: Limit = limit(256 << 20, "bytes of X data");
+pub(crate) const X_BLOCKS: Limit = limit(65_535, "compressed blocks");
+pub(crate) const X_DEPTH: Limit = limit(128, "levels of nesting");
+pub(crate) const X_OBJECTS: Limit = limit(1_000_000, "objects");
+pub(crate) const X_NUMBERS: Limit = limit(32_000_000, "numbers");
+
 pub(crate) const KEYS: Limit = limit(16_000_000, "keys of one kind");
 pub(crate) const TRACKS: Limit = limit(65_535, "tracks of one kind");
 

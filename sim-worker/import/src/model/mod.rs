@@ -7,6 +7,7 @@ mod physics;
 mod pmd;
 mod pmx;
 mod skeleton;
+mod x;
 
 use troupe_protocol::pack::{
     Body, Bone, Ik, IkLink, Material, MaterialValues, Mesh, NONE, Rig, Sdef, Span, Vertex,
@@ -58,7 +59,7 @@ pub(crate) fn parse(
     match format {
         ModelFormat::Pmx => pmx::parse(bytes, warnings),
         ModelFormat::Pmd => pmd::parse(bytes, warnings),
-        ModelFormat::X => Err(Fault::Unknown),
+        ModelFormat::X => x::parse(bytes, warnings),
     }
 }
 

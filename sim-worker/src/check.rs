@@ -1,0 +1,122 @@
+//! `check`: what a file holds, what was repaired, and which tracks a model cannot play.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+use troupe_protocol::import::{Content, Imported, Summary, Wanted};
+use troupe_protocol::printable;
+
+#[derive(clap::Args, Debug)]
+pub struct CheckArgs {
+    /// A model, motion, image, piece of music or zip. With a model and motions, in any order, the
+    /// tracks that do not bind are listed
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// All its text is safe to print.
+#[derive(Serialize)]
+struct Report {
+    file: String,
+    kind: String,
+    name: String,
+    comment: String,
+    #[serde(serialize_with = "as_object")]
+    counts: Vec<(String, u64)>,
+    warnings: Vec<String>,
+    /// Of a motion that was checked with a model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unbound_tracks: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    motions: Vec<Report>,
+}
+
+/// Prints a report, or fails if a file cannot be played.
+pub fn check(args: CheckArgs) -> anyhow::Result<()> {
+    let (mut subject, mut motions) = (None, Vec::new());
+    for path in &args.files {
+        let wanted = match subject {
+            None => Wanted::Anything,
+            Some(_) => Wanted::Motion,
+        };
+        let imported = troupe_import::open(path, wanted)?;
+        match imported.content {
+            Content::Motion(_) => motions.push((path, imported)),
+            _ => subject = Some((path, imported)),
+        }
+    }
+    let (path, Imported { summary, content }) = subject.unwrap_or_else(|| motions.remove(0));
+    let mut report = Report::new(path, &summary);
+    for (path, imported) in motions {
+        let mut motion = Report::new(path, &imported.summary);
+        if let (Content::Model(model), Content::Motion(clip)) = (&content, &imported.content) {
+            let tracks = troupe_animation::unbound_tracks(&model.rig, clip);
+            let tracks: Vec<_> = tracks.iter().map(|name| printable(name)).collect();
+            if !tracks.is_empty() {
+                report.warnings.push(format!(
+                    "tracks of {} that do not bind, as no one bone or morph has their name: \"{}\"",
+                    motion.file,
+                    tracks.join("\", \"")
+                ));
+            }
+            motion.unbound_tracks = Some(tracks);
+        }
+        report.motions.push(motion);
+    }
+
+    let mut out = io::stdout().lock();
+    let printed = match args.json {
+        true => writeln!(out, "{}", serde_json::to_string(&report)?),
+        false => report.print(&mut out),
+    };
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+impl Report {
+    fn new(path: &Path, summary: &Summary) -> Self {
+        let comment: Vec<_> = summary.comment.trim().lines().map(printable).collect();
+        Self {
+            file: printable(&path.to_string_lossy()),
+            kind: summary.kind.clone(),
+            name: printable(&summary.name),
+            comment: comment.join("\n"),
+            counts: summary.counts.clone(),
+            warnings: summary.warnings.iter().map(|w| printable(w)).collect(),
+            unbound_tracks: None,
+            motions: Vec::new(),
+        }
+    }
+
+    fn print(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{}: {}", self.file, self.kind.to_uppercase())?;
+        let mut row = |label: &str, value: &str| writeln!(out, "  {label:<16} {value}");
+        if !self.name.is_empty() {
+            row("name", &self.name)?;
+        }
+        // Authors put their terms of use here.
+        for (number, line) in self.comment.lines().enumerate() {
+            row(if number == 0 { "comment" } else { "" }, line)?;
+        }
+        for (name, count) in &self.counts {
+            row(&name.replace('_', " "), &count.to_string())?;
+        }
+        if let Some(tracks) = &self.unbound_tracks {
+            row("unbound tracks", &tracks.len().to_string())?;
+        }
+        for warning in &self.warnings {
+            writeln!(out, "  warning: {warning}")?;
+        }
+        self.motions.iter().try_for_each(|motion| motion.print(out))
+    }
+}
+
+fn as_object<S: Serializer>(counts: &[(String, u64)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(counts.iter().map(|(name, count)| (name, count)))
+}
