@@ -1,9 +1,12 @@
 //! What the importer makes of a file.
 
+mod stream;
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::stream::{Received, receive, send};
 use crate::pack::{Clip, Mesh, Rig, Textures};
 
 #[derive(Clone, Debug)]
@@ -40,7 +43,11 @@ pub struct Summary {
     pub counts: Vec<(String, u64)>,
     /// Damage that was repaired, and features that were left out.
     pub warnings: Vec<String>,
+    /// The file ended early, or a texture that is there could not be decoded. A live reload takes
+    /// this for a save that is still under way.
+    pub incomplete: bool,
     /// The files on disk that it was made from, textures included.
+    #[serde(skip)]
     pub sources: Vec<PathBuf>,
 }
 

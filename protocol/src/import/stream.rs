@@ -1,0 +1,125 @@
+//! How an importer hands its work to the host: a header, then each pack's length and bytes.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Content, Imported, Model, Summary};
+use crate::os::Sealed;
+use crate::pack::{Mesh, Pack, Textures};
+use crate::{PoseShape, message, printable};
+
+const MAX_HEADER_BYTES: usize = 16 << 20;
+const MAX_PACK_BYTES: u64 = 4 << 30;
+
+#[derive(Serialize, Deserialize)]
+enum Kind {
+    Model,
+    Motion,
+    Picture,
+    Music,
+}
+
+/// Paths travel as `OsString`, because they need not be Unicode.
+type Header = Result<(Summary, Vec<OsString>, Kind), String>;
+
+/// An import as the host holds it: sealed and checked.
+pub struct Received {
+    pub imported: Imported,
+    /// The pack that workers need: a model's rig, or a motion's clip.
+    pub for_workers: Option<Sealed>,
+}
+
+pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result<()> {
+    let header: Header =
+        result
+            .as_ref()
+            .map_err(String::clone)
+            .map(|Imported { summary, content }| {
+                let kind = match content {
+                    Content::Model(_) => Kind::Model,
+                    Content::Motion(_) => Kind::Motion,
+                    Content::Picture(_) => Kind::Picture,
+                    Content::Music => Kind::Music,
+                };
+                (
+                    summary.clone(),
+                    summary.sources.iter().map(OsString::from).collect(),
+                    kind,
+                )
+            });
+    out.write_all(&message::encode(&header))?;
+    match result.map(|imported| imported.content) {
+        Ok(Content::Model(model)) => {
+            send_pack(&model.rig, out)?;
+            send_pack(&model.mesh, out)?;
+            send_pack(&model.textures, out)?;
+        }
+        Ok(Content::Motion(clip)) => send_pack(&*clip, out)?,
+        Ok(Content::Picture(picture)) => send_pack(&picture, out)?,
+        Ok(Content::Music) | Err(_) => {}
+    }
+    out.flush()
+}
+
+fn send_pack(pack: &impl Pack, out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(&pack.byte_len().to_le_bytes())?;
+    pack.write_to(out)
+}
+
+/// The inner error is the importer's message about the file; the outer means that it broke down.
+pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
+    let header = message::decode::<Header, MAX_HEADER_BYTES>(from).map_err(io::Error::other)?;
+    let (mut summary, sources, kind) = match header {
+        Ok(header) => header,
+        Err(message) => {
+            return Ok(Err(message
+                .lines()
+                .map(printable)
+                .collect::<Vec<_>>()
+                .join("\n")));
+        }
+    };
+    summary.sources = sources.into_iter().map(Into::into).collect();
+    let (content, for_workers) = match kind {
+        Kind::Model => {
+            let (rig, sealed) = receive_pack(from)?;
+            let (mesh, _) = receive_pack::<Mesh>(from)?;
+            let (textures, _) = receive_pack::<Textures>(from)?;
+            mesh.check_against(PoseShape::of(&rig), &textures)
+                .map_err(io::Error::other)?;
+            (
+                Content::Model(Box::new(Model {
+                    rig,
+                    mesh,
+                    textures,
+                })),
+                Some(sealed),
+            )
+        }
+        Kind::Motion => {
+            let (clip, sealed) = receive_pack(from)?;
+            (Content::Motion(Box::new(clip)), Some(sealed))
+        }
+        Kind::Picture => (Content::Picture(receive_pack(from)?.0), None),
+        Kind::Music => (Content::Music, None),
+    };
+    Ok(Ok(Received {
+        imported: Imported { summary, content },
+        for_workers,
+    }))
+}
+
+fn receive_pack<P: Pack>(from: &mut impl Read) -> io::Result<(P, Sealed)> {
+    let mut len = [0; 8];
+    from.read_exact(&mut len)?;
+    let len = u64::from_le_bytes(len);
+    if len > MAX_PACK_BYTES {
+        return Err(io::Error::other(format!(
+            "a pack of {len} bytes is too large"
+        )));
+    }
+    let sealed = Sealed::read(from, len)?;
+    Ok((P::open(sealed.bytes()).map_err(io::Error::other)?, sealed))
+}

@@ -1,0 +1,121 @@
+//! Memory that is shared with children: regions, which they write, and packs, which nobody can.
+#![allow(unsafe_code)]
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use memmap2::{Mmap, MmapRaw};
+use rustix::fs::{FallocateFlags, MemfdFlags, Mode, SealFlags};
+use rustix::shm;
+use shared_memory::Shmem;
+
+use super::bus_guard::BusGuard;
+use crate::os::SharedWords;
+use crate::pack::Bytes;
+
+const FROZEN: SealFlags = SealFlags::WRITE
+    .union(SealFlags::SHRINK)
+    .union(SealFlags::GROW);
+
+pub struct Backing {
+    file: OwnedFd,
+    len: u64,
+    _mapping: Mapping,
+}
+
+enum Mapping {
+    /// The guard comes first, so that it is dropped first.
+    Host {
+        _guard: BusGuard,
+        _memory: Shmem,
+    },
+    Worker {
+        _memory: MmapRaw,
+    },
+}
+
+impl Backing {
+    /// Unlinks the name at once, because it would outlive a killed host. Children get a descriptor.
+    pub fn hold(mut memory: Shmem) -> io::Result<Self> {
+        let file = shm::open(memory.get_os_id(), shm::OFlags::RDWR, Mode::empty())?;
+        shm::unlink(memory.get_os_id())?;
+        memory.set_owner(false);
+        let len = memory.len() as u64;
+        // Otherwise a full /dev/shm would show only later, as a SIGBUS.
+        rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, len)?;
+        let guard = BusGuard::new(memory.as_ptr(), memory.len())?;
+        // Takes the page faults here, and not on the frame thread. Older kernels refuse; no matter.
+        // SAFETY: the range is the mapping, and populating it changes no byte.
+        unsafe {
+            libc::madvise(
+                memory.as_ptr().cast(),
+                memory.len(),
+                libc::MADV_POPULATE_READ,
+            )
+        };
+        Ok(Self {
+            file,
+            len,
+            _mapping: Mapping::Host {
+                _guard: guard,
+                _memory: memory,
+            },
+        })
+    }
+
+    pub fn was_resized(&self) -> bool {
+        rustix::fs::fstat(&self.file).is_ok_and(|stat| stat.st_size as u64 != self.len)
+    }
+
+    pub(super) fn file(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+}
+
+pub(super) fn map_words(file: OwnedFd) -> io::Result<SharedWords> {
+    let memory = MmapRaw::map_raw(&file)?;
+    let (base, len) = (memory.as_mut_ptr(), memory.len());
+    let backing = Backing {
+        file,
+        len: len as u64,
+        _mapping: Mapping::Worker { _memory: memory },
+    };
+    // SAFETY: `backing` owns the mapping, and the host does not shrink it.
+    Ok(unsafe { SharedWords::new(base, len, backing) })
+}
+
+/// Bytes that no process can change again.
+pub struct Sealed {
+    pub(super) file: File,
+    bytes: Bytes,
+}
+
+impl Sealed {
+    pub fn read(from: &mut impl Read, len: u64) -> io::Result<Self> {
+        let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
+        let mut file = File::from(rustix::fs::memfd_create("troupe-pack", flags)?);
+        if io::copy(&mut from.take(len), &mut file)? < len {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        rustix::fs::fcntl_add_seals(&file, FROZEN | SealFlags::SEAL)?;
+        Ok(Self {
+            bytes: map_sealed(file.as_fd())?,
+            file,
+        })
+    }
+
+    pub fn bytes(&self) -> &Bytes {
+        &self.bytes
+    }
+}
+
+pub(super) fn map_sealed(file: BorrowedFd) -> io::Result<Bytes> {
+    if !rustix::fs::fcntl_get_seals(file)?.contains(FROZEN) {
+        return Err(io::Error::other("the pack is not sealed"));
+    }
+    // SAFETY: the seals forbid every change to the file's bytes and size. The mapping is private
+    // because kernels before 6.7 refuse a shared one of a write-sealed file.
+    let mapping = unsafe { memmap2::MmapOptions::new().map_copy_read_only(&file) }?;
+    Ok(Bytes::new(mapping, <Mmap as AsRef<[u8]>>::as_ref))
+}

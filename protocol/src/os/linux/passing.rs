@@ -1,0 +1,91 @@
+//! Hands memory to a running child, as descriptors on a socket that is its standard input.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
+};
+
+use super::memory::{self, Sealed};
+use crate::os::{SharedWords, Ticket};
+use crate::pack::Bytes;
+
+/// The host's end. Giving may block.
+pub struct Courier(UnixStream);
+
+impl Courier {
+    /// Also returns the child's standard input.
+    pub fn new() -> io::Result<(Self, Stdio)> {
+        let (ours, theirs) = UnixStream::pair()?;
+        Ok((Self(ours), OwnedFd::from(theirs).into()))
+    }
+
+    pub fn give_pack(&mut self, pack: &Sealed) -> io::Result<Ticket> {
+        self.give(pack.file.as_fd(), pack.bytes().len())
+    }
+
+    pub fn give_words(&mut self, words: &SharedWords) -> io::Result<Ticket> {
+        self.give(words.backing.file(), size_of_val(words.words()))
+    }
+
+    fn give(&self, file: BorrowedFd, len: usize) -> io::Result<Ticket> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut control = SendAncillaryBuffer::new(&mut space);
+        let files = [file];
+        control.push(SendAncillaryMessage::ScmRights(&files));
+        rustix::io::retry_on_intr(|| {
+            rustix::net::sendmsg(
+                &self.0,
+                &[IoSlice::new(&[0])],
+                &mut control,
+                SendFlags::NOSIGNAL,
+            )
+        })?;
+        Ok(Ticket {
+            name: String::new(),
+            len: len as u64,
+        })
+    }
+}
+
+/// The child's end.
+pub struct Inbox(io::Stdin);
+
+impl Inbox {
+    pub fn open() -> Self {
+        Self(io::stdin())
+    }
+
+    pub fn take_pack(&self, _: Ticket) -> io::Result<Bytes> {
+        memory::map_sealed(self.take()?.as_fd())
+    }
+
+    pub fn take_words(&self, _: Ticket) -> io::Result<SharedWords> {
+        memory::map_words(self.take()?)
+    }
+
+    fn take(&self) -> io::Result<OwnedFd> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        rustix::io::retry_on_intr(|| {
+            rustix::net::recvmsg(
+                &self.0,
+                &mut [IoSliceMut::new(&mut [0])],
+                &mut control,
+                RecvFlags::CMSG_CLOEXEC,
+            )
+        })?;
+        let file = control.drain().find_map(|message| match message {
+            RecvAncillaryMessage::ScmRights(mut files) => files.next(),
+            _ => None,
+        });
+        file.ok_or(io::Error::other(
+            "the host's memory did not arrive on standard input",
+        ))
+    }
+}

@@ -1,0 +1,55 @@
+//! What the host asks of the scheduler for its own threads.
+#![allow(unsafe_code)]
+
+use std::time::Duration;
+
+use rustix::process::Resource;
+
+/// CPU time used by this thread.
+pub fn thread_time() -> Duration {
+    clock_time(libc::CLOCK_THREAD_CPUTIME_ID)
+}
+
+pub(super) fn clock_time(clock: libc::clockid_t) -> Duration {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: `time` is a valid place for the result, and stays zero on failure.
+    unsafe { libc::clock_gettime(clock, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// Asks to run as soon as this thread wakes.
+///
+/// From Linux 6.12 a thread with a shorter time slice preempts those with longer ones. It needs no
+/// privilege and earns no more CPU time; older kernels ignore it.
+pub fn favour_this_thread() {
+    const SLICE_NANOS: u64 = 500_000;
+    const RESET_ON_FORK: u64 = 1;
+    let size = size_of::<libc::sched_attr>() as u32;
+    // SAFETY: zeros are a valid `sched_attr`, both calls are told its size, and it outlives them.
+    unsafe {
+        let mut attributes: libc::sched_attr = std::mem::zeroed();
+        if libc::syscall(libc::SYS_sched_getattr, 0, &mut attributes, size, 0) == 0
+            && attributes.sched_policy == libc::SCHED_OTHER as u32
+        {
+            attributes.sched_runtime = SLICE_NANOS;
+            attributes.sched_flags = RESET_ON_FORK;
+            libc::syscall(libc::SYS_sched_setattr, 0, &attributes, 0);
+        }
+    }
+}
+
+/// Puts this thread behind the frame thread, for long work such as taking in a model.
+pub fn yield_this_thread() {
+    // On Linux niceness belongs to a thread.
+    let _ = rustix::process::nice(5);
+}
+
+/// Each worker costs the host five descriptors, and the usual soft limit is 1,024.
+pub fn raise_descriptor_limit() {
+    let mut limit = rustix::process::getrlimit(Resource::Nofile);
+    limit.current = limit.maximum;
+    let _ = rustix::process::setrlimit(Resource::Nofile, limit);
+}

@@ -1,0 +1,101 @@
+//! Steps a simulation through a history of plans, in a worker or on the frame thread.
+
+use crate::pack::{Clip, Rig};
+use crate::region::Checkpoint;
+use crate::{Entry, Input, Plan, Pose, Simulation};
+
+/// The plan that decides `tick`, among plans in order of age.
+pub fn governing<T>(plans: &[T], tick: u64, plan: impl Fn(&T) -> &Plan) -> Option<&T> {
+    plans.iter().rfind(|entry| plan(entry).first_tick <= tick)
+}
+
+pub struct Runner {
+    simulation: Box<dyn Simulation>,
+    plans: Vec<(Plan, Vec<Clip>)>,
+    prepared_epoch: Option<u32>,
+    pose: Pose,
+    next_tick: u64,
+    has_state: bool,
+}
+
+impl Runner {
+    pub fn new(simulation: Box<dyn Simulation>, rig: &Rig) -> Self {
+        let pose = Pose::rest(rig);
+        Self {
+            simulation,
+            plans: Vec::new(),
+            prepared_epoch: None,
+            pose,
+            next_tick: 0,
+            has_state: false,
+        }
+    }
+
+    /// Takes a newer history, and returns the first tick that it changes.
+    pub fn follow(&mut self, plans: Vec<(Plan, Vec<Clip>)>) -> Option<u64> {
+        let known = self.plans.last().map(|(plan, _)| plan.epoch);
+        self.plans = plans;
+        self.next_tick = self.next_tick.max(self.plans.first()?.0.first_tick);
+        self.plans
+            .iter()
+            .find(|(plan, _)| Some(plan.epoch) > known)
+            .map(|(plan, _)| plan.first_tick)
+    }
+
+    pub fn plan_at(&self, tick: u64) -> Option<&Plan> {
+        governing(&self.plans, tick, |(plan, _)| plan).map(|(plan, _)| plan)
+    }
+
+    /// The latest tick, up to `tick`, that needs no past.
+    pub fn last_reset(&self, tick: u64) -> Option<u64> {
+        let resets = self.plans.iter().filter(|(plan, _)| plan.reset);
+        resets
+            .map(|(plan, _)| plan.first_tick)
+            .rfind(|&first| first <= tick)
+    }
+
+    pub fn next_tick(&self) -> u64 {
+        self.next_tick
+    }
+
+    /// Goes on from `tick` with the state that there is.
+    pub fn jump_to(&mut self, tick: u64) {
+        self.next_tick = tick.max(self.plans.first().map_or(0, |(plan, _)| plan.first_tick));
+    }
+
+    pub(crate) fn restore(&mut self, checkpoint: &Checkpoint) -> bool {
+        self.prepare(checkpoint.tick);
+        self.has_state = self.simulation.restore(&checkpoint.state);
+        self.next_tick = checkpoint.tick + 1;
+        self.has_state
+    }
+
+    pub(crate) fn save(&self, state: &mut Vec<u8>) -> bool {
+        state.clear();
+        self.simulation.save(state)
+    }
+
+    /// Steps the next tick, and returns its epoch and its pose. `None` before any plan.
+    pub fn step(&mut self, inputs: &[Input]) -> Option<(u32, &Pose)> {
+        let tick = self.next_tick;
+        self.prepare(tick);
+        let (plan, _) = governing(&self.plans, tick, |(plan, _)| plan)?;
+        let mut step = plan.step(tick, inputs);
+        if !self.has_state {
+            step.entry = Entry::Reset;
+        }
+        self.pose.cut = step.entry != Entry::Continue;
+        self.simulation.step(&step, &mut self.pose);
+        self.has_state = true;
+        self.next_tick += 1;
+        Some((plan.epoch, &self.pose))
+    }
+
+    fn prepare(&mut self, tick: u64) {
+        if let Some((plan, clips)) = governing(&self.plans, tick, |(plan, _)| plan)
+            && self.prepared_epoch.replace(plan.epoch) != Some(plan.epoch)
+        {
+            self.simulation.prepare(plan, clips);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Keeps the pose ring filled ahead of the clock, and rewinds when the future changes.
+
+use std::time::{Duration, Instant};
+
+use crate::pack::Clip;
+use crate::region::{Checkpoints, InputRing, PoseRing, Region};
+use crate::runner::Runner;
+use crate::{Input, Plan, TICKS_PER_SECOND, os};
+
+/// A live show skips ticks where catching up on them would take longer than this.
+const LONGEST_CATCH_UP: Duration = Duration::from_millis(500);
+/// With no checkpoint, a live show replays at most this many ticks from a reset.
+const LONGEST_REPLAY: u64 = 600;
+/// How long a slow simulation may step before commands are read again.
+const LONGEST_BURST: Duration = Duration::from_millis(20);
+
+pub(super) struct Producer<'a> {
+    runner: Runner,
+    region: &'a Region,
+    phase: u64,
+    exact: bool,
+    started: bool,
+    /// Earlier ticks are being stepped again; their poses are in the ring already.
+    publish_from: u64,
+    quickest_of_burst: Duration,
+    quickest_step: Duration,
+    next_input: u64,
+    inputs: Vec<Input>,
+    state: Vec<u8>,
+}
+
+impl<'a> Producer<'a> {
+    pub fn new(runner: Runner, region: &'a Region, phase: u64, exact: bool) -> Self {
+        Self {
+            runner,
+            region,
+            phase: phase % Checkpoints::INTERVAL,
+            exact,
+            started: false,
+            publish_from: 0,
+            quickest_of_burst: Duration::ZERO,
+            quickest_step: Duration::ZERO,
+            next_input: 0,
+            inputs: Vec::with_capacity(InputRing::SLOTS),
+            state: Vec::with_capacity(region.checkpoints().capacity()),
+        }
+    }
+
+    pub fn follow(&mut self, plans: Vec<(Plan, Vec<Clip>)>) {
+        let Some(changed) = self.runner.follow(plans) else {
+            return;
+        };
+        if !std::mem::replace(&mut self.started, true) {
+            self.rewind(self.region.clock().max(changed));
+        } else if changed < self.runner.next_tick() {
+            self.publish_from = changed;
+            self.rewind(changed);
+        } else {
+            self.publish_from = self.publish_from.min(changed);
+        }
+    }
+
+    /// Finds a state from which `tick` comes out as it would have in an unbroken run.
+    fn rewind(&mut self, tick: u64) {
+        let reset = self.runner.last_reset(tick);
+        let checkpoint = self.region.checkpoints().latest(|at, epoch| {
+            (reset.unwrap_or(0)..tick).contains(&at)
+                && self
+                    .runner
+                    .plan_at(at)
+                    .is_some_and(|plan| plan.epoch == epoch)
+        });
+        if !checkpoint.is_some_and(|checkpoint| self.runner.restore(&checkpoint)) {
+            let reset = reset.filter(|&reset| self.exact || tick - reset <= LONGEST_REPLAY);
+            self.runner.jump_to(reset.unwrap_or(tick));
+        }
+    }
+
+    /// Steps what is due, and returns how long there will be nothing to do.
+    pub fn produce(&mut self) -> Duration {
+        let clock = self.region.clock();
+        let next = self.runner.next_tick();
+        let Some(plan) = self.runner.plan_at(next) else {
+            return Duration::from_secs(1);
+        };
+        let horizon = clock + u64::from(plan.lead).min(PoseRing::SLOTS as u64 - 1);
+        let batch = if u64::from(plan.lead) > Checkpoints::INTERVAL {
+            Checkpoints::INTERVAL
+        } else {
+            1
+        };
+        // One past the last tick of the last whole batch within the lead.
+        let end = (horizon + 1).saturating_sub((horizon + self.phase) % batch);
+        if next < end {
+            self.skip_if_hopeless(clock);
+            if !self.step_until(end) {
+                return Duration::ZERO;
+            }
+        }
+        let due = (end + batch - 1).saturating_sub(self.region.clock() + (horizon - clock));
+        // Half a tick more for a batch: the host writes the clock a little after it turns.
+        let ticks = if batch > 1 && due > 0 {
+            due as f64 + 0.5
+        } else {
+            due as f64 / 4.0
+        };
+        Duration::from_secs_f64(ticks / TICKS_PER_SECOND)
+    }
+
+    fn skip_if_hopeless(&mut self, clock: u64) {
+        let behind = clock.saturating_sub(self.runner.next_tick());
+        if !self.exact
+            && self.quickest_step.as_secs_f64() * behind as f64 > LONGEST_CATCH_UP.as_secs_f64()
+        {
+            self.runner.jump_to(clock);
+        }
+    }
+
+    /// False if it broke off to let commands in.
+    fn step_until(&mut self, end: u64) -> bool {
+        let (began, cpu_before) = (Instant::now(), os::thread_time());
+        let (mut steps, mut quickest) = (0, Duration::MAX);
+        while self.runner.next_tick() < end && (steps == 0 || began.elapsed() < LONGEST_BURST) {
+            let step_began = Instant::now();
+            self.step();
+            quickest = quickest.min(step_began.elapsed());
+            steps += 1;
+        }
+        // One slow step may be a wait for the CPU, or a seek settling; two bursts in a row are not.
+        self.quickest_step = quickest.min(std::mem::replace(&mut self.quickest_of_burst, quickest));
+        self.region
+            .count_steps(steps, os::thread_time().saturating_sub(cpu_before));
+        self.runner.next_tick() >= end
+    }
+
+    fn step(&mut self) {
+        let tick = self.runner.next_tick();
+        self.inputs.clear();
+        self.region
+            .inputs()
+            .receive(&mut self.next_input, tick, &mut self.inputs);
+        let Some((epoch, pose)) = self.runner.step(&self.inputs) else {
+            return;
+        };
+        if tick >= self.publish_from {
+            self.region.poses().publish(tick, epoch, pose);
+            self.region.set_newest(tick);
+        }
+        if (tick + self.phase).is_multiple_of(Checkpoints::INTERVAL)
+            && self.runner.save(&mut self.state)
+        {
+            self.region.checkpoints().keep(tick, epoch, &self.state);
+        }
+    }
+}
