@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: finds cargo, and installs the system packages that are missing.
+
+say() { printf 'troupe: %s\n' "$*" >&2; }
+
+have() { command -v "$1" >/dev/null; }
+
+need_cargo() {
+    have cargo || PATH="${CARGO_HOME:-$HOME/.cargo}/bin:$PATH"
+    if ! have cargo; then
+        say "cargo was not found. Install Rust with rustup (https://rustup.rs), then run this again."
+        exit 1
+    fi
+}
+
+# packages MANAGER PURPOSE
+# To play: a C toolchain, the Vulkan loader, Mesa's drivers (the software one among them) and
+# the libraries that winit loads at run time. To test: a virtual display, and tools that
+# drive it and read pictures and films.
+packages() {
+    case "$1 $2" in
+    "apt-get play") echo gcc libc6-dev libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 \
+        libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0 libwayland-client0 ;;
+    "apt-get test") echo xvfb xauth xdotool imagemagick ffmpeg ;;
+    "dnf play") echo gcc glibc-devel vulkan-loader mesa-vulkan-drivers libX11 libX11-xcb \
+        libXcursor libXi libxkbcommon libxkbcommon-x11 libwayland-client ;;
+    "dnf test") echo xorg-x11-server-Xvfb xorg-x11-xauth xdotool ImageMagick /usr/bin/ffmpeg ;;
+    "pacman play") echo gcc vulkan-icd-loader vulkan-swrast libx11 libxcursor libxi \
+        libxkbcommon libxkbcommon-x11 wayland ;;
+    "pacman test") echo xorg-server-xvfb xorg-xauth xdotool imagemagick ffmpeg ;;
+    esac
+}
+
+# installed MANAGER PACKAGE
+installed() {
+    case "$1" in
+    apt-get) [[ $(dpkg-query -W -f '${Status}' "$2") == *"ok installed"* ]] ;;
+    dnf) rpm -q --whatprovides "$2" ;;
+    pacman) pacman -T "$2" ;;
+    esac >/dev/null 2>&1
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# install_with MANAGER PACKAGE...
+install_with() {
+    case "$1" in
+    apt-get)
+        # One unreachable source fails the update, yet the others may have all that is needed.
+        as_root apt-get update -qq
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq --no-install-recommends "${@:2}"
+        ;;
+    dnf) as_root dnf install -y "${@:2}" ;;
+    pacman) as_root pacman -S --needed --noconfirm "${@:2}" ;;
+    esac >&2
+}
+
+# need_packages PURPOSE...
+# A failure only warns: the machine may have what it needs under other names.
+need_packages() {
+    [[ $OSTYPE == linux* ]] || return 0
+    local manager purpose package missing=()
+    for manager in apt-get dnf pacman ""; do
+        have "$manager" && break
+    done
+    if [[ -z $manager ]]; then
+        say "no apt, dnf or pacman here. If something is missing, install your system's" \
+            "equivalent of: $(for purpose; do packages apt-get "$purpose"; done | xargs)"
+        return 0
+    fi
+    for purpose; do
+        for package in $(packages "$manager" "$purpose"); do
+            installed "$manager" "$package" || missing+=("$package")
+        done
+    done
+    ((${#missing[@]})) || return 0
+    say "installing ${missing[*]}"
+    install_with "$manager" "${missing[@]}" ||
+        say "could not install ${missing[*]}. If what follows fails, install them as root."
+}
