@@ -1,1 +1,27 @@
-//! Draws packs and poses with wgpu.
+//! Draws packs and poses with wgpu. It knows no process, window or file.
+//!
+//! A model is [`Prepared`] on any thread, added to a [`Renderer`], and drawn wherever a [`Frame`]
+//! places it. A frame's pixels depend on that frame alone. `docs/rendering.md` describes the passes.
+
+mod batch;
+mod bind;
+mod bounds;
+mod camera;
+mod cascades;
+mod frame;
+mod gpu;
+mod model;
+mod offscreen;
+mod passes;
+mod prepared;
+mod renderer;
+mod scene;
+mod timer;
+mod upload;
+
+pub use camera::Camera;
+pub use frame::{Frame, Instance, Light, ModelId, SelfShadow};
+pub use gpu::{Gpu, GpuError, RenderError};
+pub use offscreen::{Offscreen, Readback};
+pub use prepared::Prepared;
+pub use renderer::Renderer;

@@ -1,0 +1,372 @@
+//! A batch: copies of one model that are skinned, culled and drawn together.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+use troupe_protocol::pack::{Material, MaterialValues};
+use wgpu::BufferUsages;
+
+use crate::cascades::MAX_CASCADES;
+use crate::model::Model;
+use crate::passes::{GROUP, Layouts, SKINNED_BYTES};
+use crate::prepared::{Prepared, Record, Surface};
+use crate::scene::{CAMERA_VIEW, FIRST_SHADOW_VIEW, GROUND_VIEW, Placed, VIEWS};
+use crate::{Gpu, Instance, bind};
+
+const TRIANGLE_BYTES: u64 = 12;
+const PALETTE_BYTES: u64 = 64;
+const ARGUMENT_BYTES: u64 = size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
+
+/// Why a material is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    Surface,
+    Edge,
+    GroundShadow,
+    /// Into this cascade.
+    Caster(usize),
+}
+
+impl Role {
+    fn all() -> impl Iterator<Item = Self> {
+        let casters = (0..MAX_CASCADES).map(Self::Caster);
+        [Self::Surface, Self::Edge, Self::GroundShadow]
+            .into_iter()
+            .chain(casters)
+    }
+
+    fn view(self) -> usize {
+        match self {
+            Self::Surface | Self::Edge => CAMERA_VIEW,
+            Self::GroundShadow => GROUND_VIEW,
+            Self::Caster(cascade) => FIRST_SHADOW_VIEW + cascade,
+        }
+    }
+
+    fn takes(self, surface: &Surface) -> bool {
+        match self {
+            Self::Surface => true,
+            Self::Edge => surface.has(Material::EDGE),
+            Self::GroundShadow => surface.has(Material::GROUND_SHADOW),
+            Self::Caster(_) => surface.has(Material::CASTS_SHADOW),
+        }
+    }
+
+    /// 1 to keep front faces, −1 back faces, 0 both.
+    fn facing(self, surface: &Surface) -> f32 {
+        match self {
+            Self::Edge => -1.0,
+            Self::GroundShadow => 0.0,
+            _ if surface.has(Material::TWO_SIDED) => 0.0,
+            _ => 1.0,
+        }
+    }
+}
+
+/// One material in one role, for all the copies that show it: a draw call. `Run` in `cull.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Run {
+    first_group: u32,
+    first_index: u32,
+    triangles: u32,
+    first_member: u32,
+    members: u32,
+    view: u32,
+    facing: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Member {
+    first_vertex: u32,
+    edge_size: f32,
+}
+
+/// The runs of a batch, in drawing order.
+#[derive(Default)]
+struct Runs {
+    runs: Vec<Run>,
+    /// The role and the surface of each.
+    purposes: Vec<(Role, usize)>,
+    members: Vec<Member>,
+    /// Of [`GROUP`] triangles.
+    groups: u32,
+}
+
+impl Runs {
+    fn new(model: &Prepared, copies: &[Placed]) -> Self {
+        let mut all = Self::default();
+        for role in Role::all() {
+            let surfaces = model.surfaces.iter().enumerate();
+            for (index, surface) in surfaces.filter(|(_, surface)| role.takes(surface)) {
+                let first_member = all.members.len();
+                for (slot, copy) in copies.iter().enumerate() {
+                    if copy.views & 1 << role.view() != 0
+                        && let Some(edge_size) = edge_size_if_shown(role, surface, &copy.instance)
+                    {
+                        all.members.push(Member {
+                            first_vertex: (slot * model.vertices.len()) as u32,
+                            edge_size,
+                        });
+                    }
+                }
+                let members = (all.members.len() - first_member) as u32;
+                if members == 0 {
+                    continue;
+                }
+                all.purposes.push((role, index));
+                all.runs.push(Run {
+                    first_group: all.groups,
+                    first_index: surface.material.indices.start,
+                    triangles: surface.triangles(),
+                    first_member: first_member as u32,
+                    members,
+                    view: role.view() as u32,
+                    facing: role.facing(surface),
+                });
+                all.groups += members * surface.triangles().div_ceil(GROUP);
+            }
+        }
+        all
+    }
+}
+
+/// How far the triangles are pushed out in this role; `None` if they would not show.
+fn edge_size_if_shown(role: Role, surface: &Surface, instance: &Instance) -> Option<f32> {
+    let material = &surface.material;
+    let value = |byte: usize| match surface.animated {
+        Some(_) => instance.channel(material.first_channel as usize + byte / 4),
+        None => bytemuck::cast_slice(std::slice::from_ref(&material.values))[byte / 4],
+    };
+    const ALPHA: usize = 12;
+    if value(offset_of!(MaterialValues, diffuse) + ALPHA) <= 0.0 {
+        return None;
+    }
+    if role != Role::Edge {
+        return Some(0.0);
+    }
+    let size = value(offset_of!(MaterialValues, edge_size));
+    (size != 0.0 && value(offset_of!(MaterialValues, edge_colour) + ALPHA) > 0.0).then_some(size)
+}
+
+/// What a batch's buffers have room for.
+#[derive(Clone, Copy)]
+pub(crate) struct Capacity {
+    copies: u64,
+    groups: u64,
+}
+
+impl Capacity {
+    /// The most that one copy can take of any buffer.
+    pub fn bytes_per_copy(model: &Prepared) -> u64 {
+        let groups: u64 = Role::all()
+            .flat_map(|role| model.surfaces.iter().filter(move |s| role.takes(s)))
+            .map(|surface| u64::from(surface.triangles().div_ceil(GROUP)))
+            .sum();
+        (groups * u64::from(GROUP) * TRIANGLE_BYTES)
+            .max(model.vertices.len() as u64 * SKINNED_BYTES)
+            .max(model.joints.len() as u64 * PALETTE_BYTES)
+            .max(u64::from(model.record.len) * 16)
+    }
+}
+
+pub(crate) struct Batch {
+    capacity: Capacity,
+    runs: Runs,
+    pub copies: u32,
+    records: wgpu::Buffer,
+    run_table: wgpu::Buffer,
+    members: wgpu::Buffer,
+    masks: wgpu::Buffer,
+    pub skinned: wgpu::Buffer,
+    kept: wgpu::Buffer,
+    arguments: wgpu::Buffer,
+    pub skin_group: wgpu::BindGroup,
+    pub cull_group: wgpu::BindGroup,
+    draw_group: wgpu::BindGroup,
+}
+
+impl Batch {
+    /// Sends up to `model.batch_limit` copies to the GPU, in the buffers of `old` if they fit.
+    pub fn stage(
+        old: Option<Self>,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        model: &Model,
+        copies: &[Placed],
+    ) -> Self {
+        let runs = Runs::new(&model.prepared, copies);
+        let (count, groups) = (copies.len() as u64, u64::from(runs.groups));
+        let had = old.as_ref().map(|old| old.capacity);
+        let mut batch = old
+            .filter(|old| old.capacity.copies >= count && old.capacity.groups >= groups)
+            .unwrap_or_else(|| {
+                // With room to spare, so that a moving camera seldom causes an allocation.
+                let most_groups = gpu.buffer_limit() / (u64::from(GROUP) * TRIANGLE_BYTES);
+                let capacity = Capacity {
+                    copies: (count + count / 4)
+                        .max(had.map_or(0, |had| had.copies))
+                        .min(model.batch_limit as u64),
+                    groups: (groups + groups / 4)
+                        .max(had.map_or(0, |had| had.groups))
+                        .min(most_groups),
+                };
+                Self::new(&gpu.device, layouts, model, capacity)
+            });
+        write_records(&gpu.queue, &batch.records, &model.prepared, copies);
+        let mut table = vec![runs.runs.len() as u32, runs.groups];
+        table.extend(bytemuck::cast_slice::<Run, u32>(&runs.runs));
+        let queue = &gpu.queue;
+        queue.write_buffer(&batch.run_table, 0, bytemuck::cast_slice(&table));
+        queue.write_buffer(&batch.members, 0, bytemuck::cast_slice(&runs.members));
+        (batch.runs, batch.copies) = (runs, count as u32);
+        batch
+    }
+
+    fn new(device: &wgpu::Device, layouts: &Layouts, model: &Model, capacity: Capacity) -> Self {
+        let Capacity { copies, groups } = capacity;
+        let prepared = &model.prepared;
+        let runs = (prepared.surfaces.len() * (VIEWS + 1)) as u64;
+        let with =
+            |label, size, usage| bind::buffer(device, label, size, usage | BufferUsages::STORAGE);
+        let plain = |label, size| with(label, size, BufferUsages::empty());
+
+        let records = plain("poses", copies * u64::from(prepared.record.len) * 16);
+        let palette = plain(
+            "palette",
+            copies * prepared.joints.len() as u64 * PALETTE_BYTES,
+        );
+        let vertices = copies * prepared.vertices.len() as u64;
+        let usage = BufferUsages::VERTEX | BufferUsages::COPY_SRC;
+        let skinned = with("skinned", vertices * SKINNED_BYTES, usage);
+        let run_table = plain("runs", (runs + 1) * size_of::<Run>() as u64);
+        let members = plain(
+            "members",
+            (runs * copies).min(groups) * size_of::<Member>() as u64,
+        );
+        let masks = plain("masks", groups * u64::from(GROUP / 8));
+        let starts = plain("starts", groups * u64::from(GROUP / 8));
+        let triangles = groups * u64::from(GROUP);
+        let kept = with("kept", triangles * TRIANGLE_BYTES, BufferUsages::INDEX);
+        let arguments = with("arguments", runs * ARGUMENT_BYTES, BufferUsages::INDIRECT);
+
+        let group = |layout, buffers: &[&wgpu::Buffer]| {
+            bind::group(
+                device,
+                layout,
+                buffers.iter().map(|b| b.as_entire_binding()),
+            )
+        };
+        let Model {
+            shape,
+            vertices,
+            indices,
+            offsets,
+            joints,
+            sdefs,
+            ..
+        } = model;
+        Self {
+            skin_group: group(
+                &layouts.skin,
+                &[
+                    shape, &records, vertices, offsets, joints, sdefs, &palette, &skinned,
+                ],
+            ),
+            cull_group: group(
+                &layouts.cull,
+                &[
+                    indices, &skinned, &run_table, &members, &masks, &starts, &kept, &arguments,
+                ],
+            ),
+            draw_group: group(&layouts.batch, &[shape, &records]),
+            capacity,
+            runs: Runs::default(),
+            copies: 0,
+            records,
+            run_table,
+            members,
+            masks,
+            skinned,
+            kept,
+            arguments,
+        }
+    }
+
+    pub fn groups(&self) -> u32 {
+        self.runs.groups
+    }
+
+    pub fn run_count(&self) -> u32 {
+        self.runs.runs.len() as u32
+    }
+
+    pub fn clear_masks(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.masks, 0, Some(u64::from(self.groups() * (GROUP / 8))));
+    }
+
+    /// Draws what culling kept of each material in one role, with the pipeline picked for it.
+    pub fn draw<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        model: &Model,
+        role: Role,
+        pipeline: impl Fn(&Surface) -> &'a wgpu::RenderPipeline,
+    ) {
+        let mut bound = false;
+        let runs = (0..).zip(&self.runs.purposes);
+        for (run, &(_, surface)) in runs.filter(|(_, purpose)| purpose.0 == role) {
+            if !std::mem::replace(&mut bound, true) {
+                pass.set_bind_group(1, &self.draw_group, &[]);
+                pass.set_vertex_buffer(0, self.skinned.slice(..));
+                pass.set_index_buffer(self.kept.slice(..), wgpu::IndexFormat::Uint32);
+            }
+            pass.set_pipeline(pipeline(&model.prepared.surfaces[surface]));
+            pass.set_bind_group(2, &model.materials[surface], &[]);
+            pass.draw_indexed_indirect(&self.arguments, run * ARGUMENT_BYTES);
+        }
+    }
+}
+
+/// Lays out each copy as its model's [`Record`] says.
+fn write_records(queue: &wgpu::Queue, buffer: &wgpu::Buffer, model: &Prepared, copies: &[Placed]) {
+    let Record { from, to, len, .. } = model.record;
+    let [from, to, len] = [from, to, len].map(|vec4s| vec4s as usize * 16);
+    let size = wgpu::BufferSize::new((len * copies.len()) as u64);
+    let Some(mut staging) = size.and_then(|size| queue.write_buffer_with(buffer, 0, size)) else {
+        return;
+    };
+    let mut head: Vec<f32> = Vec::with_capacity(from / 4);
+    for (slot, Placed { instance, .. }) in copies.iter().enumerate() {
+        head.clear();
+        head.extend(&instance.placement.transpose().to_cols_array()[..12]);
+        head.extend([instance.blend, 0.0, 0.0, 0.0]);
+        let blend = |(from, to): (&f32, &f32)| from + (to - from) * instance.blend;
+        let channels = |first: usize| {
+            let pairs = instance.from.channels()[first..].iter();
+            pairs.zip(&instance.to.channels()[first..]).map(blend)
+        };
+        for surface in model.surfaces.iter().filter(|s| s.animated.is_some()) {
+            let first = surface.material.first_channel as usize;
+            head.extend(channels(first).take(MaterialValues::CHANNELS));
+        }
+        head.extend(channels(0).take(from / 4 - head.len()));
+        head.resize(from / 4, 0.0);
+
+        let mut write = |at: usize, bytes: &[u8]| {
+            let start = slot * len + at;
+            staging
+                .slice(start..start + bytes.len())
+                .copy_from_slice(bytes);
+        };
+        write(0, bytemuck::cast_slice(&head));
+        write(
+            from,
+            &bytemuck::cast_slice(instance.from.bones())[..to - from],
+        );
+        if instance.blend > 0.0 {
+            write(to, &bytemuck::cast_slice(instance.to.bones())[..to - from]);
+        }
+    }
+}

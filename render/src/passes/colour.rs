@@ -1,0 +1,274 @@
+//! Draws the picture: the background, each model's materials and outlines, and the ground shadow.
+
+use wgpu::{CompareFunction, TextureFormat, TextureUsages};
+
+use super::skin::SKINNED;
+use super::{Batches, Drawing, Layouts, Program, shader};
+use crate::batch::Role;
+use crate::bind;
+use crate::prepared::Surface;
+use crate::timer::Timer;
+
+pub(crate) const SAMPLES: u32 = 4;
+const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+
+/// The features of the surface shader that a material needs; each set has its pipeline.
+#[derive(Clone, Copy, PartialEq)]
+struct Features {
+    see_through: bool,
+    sphere: bool,
+    shadowed: bool,
+    animated: bool,
+}
+
+impl Features {
+    fn of(surface: &Surface, shadows: bool) -> Self {
+        let animated = surface.animated.is_some();
+        Self {
+            see_through: surface.see_through,
+            sphere: animated || surface.has_sphere(),
+            shadowed: shadows && surface.shows_shadow,
+            animated,
+        }
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        let every = (0..16).map(|bits| Self {
+            see_through: bits & 1 != 0,
+            sphere: bits & 2 != 0,
+            shadowed: bits & 4 != 0,
+            animated: bits & 8 != 0,
+        });
+        every.filter(|set| !set.animated || (set.see_through && set.sphere))
+    }
+}
+
+pub(crate) struct ColourPass {
+    surfaces: Vec<(Features, wgpu::RenderPipeline)>,
+    /// Without and with animated values.
+    edges: [wgpu::RenderPipeline; 2],
+    ground: wgpu::RenderPipeline,
+    background: wgpu::RenderPipeline,
+    to_bgra: wgpu::util::TextureBlitter,
+    depth_format: TextureFormat,
+    attachments: Option<Attachments>,
+}
+
+struct Attachments {
+    fits: (wgpu::Extent3d, TextureFormat),
+    colour: wgpu::TextureView,
+    depth: wgpu::TextureView,
+    /// Where samples are resolved when the target's format is another.
+    resolved: Option<wgpu::TextureView>,
+}
+
+/// What the pass reads.
+pub(crate) struct Inputs<'a> {
+    pub scene: &'a wgpu::BindGroup,
+    pub shadow_maps: &'a wgpu::BindGroup,
+    pub shadows: bool,
+    pub background: [f32; 4],
+    pub picture: Option<&'a wgpu::BindGroup>,
+    pub batches: &'a Batches<'a>,
+}
+
+impl ColourPass {
+    pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
+        let depth_format = if (device.features()).contains(wgpu::Features::DEPTH32FLOAT_STENCIL8) {
+            TextureFormat::Depth32FloatStencil8
+        } else {
+            TextureFormat::Depth24PlusStencil8
+        };
+        let depth = |write, compare| wgpu::DepthStencilState {
+            format: depth_format,
+            depth_write_enabled: Some(write),
+            depth_compare: Some(compare),
+            stencil: Default::default(),
+            bias: Default::default(),
+        };
+        let colour = |blended: bool| {
+            Some(wgpu::ColorTargetState {
+                blend: blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..FORMAT.into()
+            })
+        };
+        let plain = |vertex, fragment| Drawing {
+            vertex,
+            fragment: Some(fragment),
+            constants: &[],
+            buffers: SKINNED,
+            cull_mode: None,
+            colour: colour(true),
+            // Of two materials in the same place, the later one shows.
+            depth: depth(true, CompareFunction::GreaterEqual),
+            samples: SAMPLES,
+        };
+        let once = wgpu::StencilFaceState {
+            compare: CompareFunction::Equal,
+            pass_op: wgpu::StencilOperation::IncrementClamp,
+            ..wgpu::StencilFaceState::IGNORE
+        };
+
+        let module = shader!(device, "scene", "batch", "material", "colour");
+        let groups = [
+            &layouts.scene,
+            &layouts.batch,
+            &layouts.material,
+            &layouts.shadow_maps,
+        ];
+        let models = Program::new(device, module, &groups);
+        let module = shader!(device, "scene", "background");
+        let background = Program::new(device, module, &[&layouts.scene, &layouts.picture]);
+        let surface = |set: Features| {
+            models.render(Drawing {
+                constants: &[
+                    ("SEE_THROUGH", set.see_through.into()),
+                    ("SPHERE", set.sphere.into()),
+                    ("SHADOWED", set.shadowed.into()),
+                    ("ANIMATED", set.animated.into()),
+                ],
+                colour: colour(set.see_through),
+                ..plain("surface_vertex", "surface_fragment")
+            })
+        };
+        Self {
+            surfaces: Vec::from_iter(Features::all().map(|set| (set, surface(set)))),
+            edges: [0.0, 1.0].map(|animated| {
+                models.render(Drawing {
+                    constants: &[("ANIMATED", animated)],
+                    cull_mode: Some(wgpu::Face::Front),
+                    depth: depth(true, CompareFunction::Greater),
+                    ..plain("edge_vertex", "edge_fragment")
+                })
+            }),
+            ground: models.render(Drawing {
+                depth: wgpu::DepthStencilState {
+                    stencil: wgpu::StencilState {
+                        front: once,
+                        back: once,
+                        read_mask: 0xff,
+                        write_mask: 0xff,
+                    },
+                    bias: wgpu::DepthBiasState {
+                        constant: 4,
+                        slope_scale: 0.5,
+                        clamp: 0.0,
+                    },
+                    ..depth(false, CompareFunction::GreaterEqual)
+                },
+                ..plain("ground_vertex", "ground_fragment")
+            }),
+            background: background.render(Drawing {
+                buffers: &[],
+                depth: depth(false, CompareFunction::Always),
+                ..plain("background_vertex", "background_fragment")
+            }),
+            to_bgra: wgpu::util::TextureBlitter::new(device, TextureFormat::Bgra8Unorm),
+            depth_format,
+            attachments: None,
+        }
+    }
+
+    pub fn encode(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        timer: &mut Timer,
+        inputs: &Inputs,
+        target: &wgpu::Texture,
+    ) {
+        let attachments = (self.attachments.take())
+            .filter(|old| old.fits == (target.size(), target.format()))
+            .unwrap_or_else(|| Attachments::new(device, target, self.depth_format));
+        let target = target.create_view(&Default::default());
+        let [r, g, b, a] = inputs
+            .background
+            .map(|part| f64::from(part.clamp(0.0, 1.0)));
+        let (r, g, b) = (r * a, g * a, b * a);
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("colour"),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &attachments.colour,
+                depth_slice: None,
+                resolve_target: Some(attachments.resolved.as_ref().unwrap_or(&target)),
+                ops: scratch(wgpu::Color { r, g, b, a }),
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &attachments.depth,
+                depth_ops: Some(scratch(0.0)),
+                stencil_ops: Some(scratch(0)),
+            }),
+            timestamp_writes: timer.render_writes("colour"),
+            ..Default::default()
+        });
+        self.draw(&mut pass, inputs);
+        drop(pass);
+        if let Some(resolved) = &attachments.resolved {
+            self.to_bgra.copy(device, encoder, resolved, &target);
+        }
+        self.attachments = Some(attachments);
+    }
+
+    fn draw(&self, pass: &mut wgpu::RenderPass, inputs: &Inputs) {
+        pass.set_bind_group(0, inputs.scene, &[]);
+        if let Some(picture) = inputs.picture {
+            pass.set_pipeline(&self.background);
+            pass.set_bind_group(1, picture, &[]);
+            pass.draw(0..3, 0..1);
+        }
+        pass.set_bind_group(3, inputs.shadow_maps, &[]);
+
+        // The ground shadow goes over any floor, and under the sheer clothes that come after.
+        let batches = inputs.batches;
+        let last_floor = batches
+            .iter()
+            .rposition(|(model, _)| model.prepared.is_scenery);
+        let (under, over) = batches.split_at(last_floor.map_or(0, |at| at + 1));
+        self.draw_models(pass, under, inputs.shadows);
+        for (model, batch) in batches {
+            batch.draw(pass, model, Role::GroundShadow, |_| &self.ground);
+        }
+        self.draw_models(pass, over, inputs.shadows);
+    }
+
+    fn draw_models(&self, pass: &mut wgpu::RenderPass, batches: &Batches, shadows: bool) {
+        for (model, batch) in batches {
+            batch.draw(pass, model, Role::Surface, |surface| {
+                let needed = Features::of(surface, shadows);
+                let found = self.surfaces.iter().find(|(set, _)| *set == needed);
+                &found.expect("every set of features has a pipeline").1
+            });
+            batch.draw(pass, model, Role::Edge, |surface| {
+                &self.edges[usize::from(surface.animated.is_some())]
+            });
+        }
+    }
+}
+
+/// An attachment that starts as `value` and is not needed after the pass.
+fn scratch<T>(value: T) -> wgpu::Operations<T> {
+    wgpu::Operations {
+        load: wgpu::LoadOp::Clear(value),
+        store: wgpu::StoreOp::Discard,
+    }
+}
+
+impl Attachments {
+    fn new(device: &wgpu::Device, target: &wgpu::Texture, depth_format: TextureFormat) -> Self {
+        let size = [target.width(), target.height()];
+        let view = |label, format, sample_count, usage| {
+            let texture = device.create_texture(&wgpu::TextureDescriptor {
+                sample_count,
+                ..bind::attachment(label, size, format, usage)
+            });
+            texture.create_view(&Default::default())
+        };
+        Self {
+            fits: (target.size(), target.format()),
+            colour: view("samples", FORMAT, SAMPLES, TextureUsages::empty()),
+            depth: view("depth", depth_format, SAMPLES, TextureUsages::empty()),
+            resolved: (target.format() != FORMAT)
+                .then(|| view("resolved", FORMAT, 1, TextureUsages::TEXTURE_BINDING)),
+        }
+    }
+}

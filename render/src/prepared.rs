@@ -1,0 +1,253 @@
+//! A model in the form that the shaders read, made off the frame thread.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, Vec4};
+use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, NONE, Textures};
+use troupe_protocol::{BoneMatrix, Pose, PoseShape};
+
+use crate::bounds::SkinBounds;
+
+/// A checked mesh and its textures, ready for [`Renderer::add_model`](crate::Renderer::add_model).
+#[derive(Debug)]
+pub struct Prepared {
+    pub(crate) vertices: Array<RestVertex>,
+    pub(crate) indices: Array<u32>,
+    pub(crate) offsets: Array<Offset>,
+    pub(crate) joints: Array<Joint>,
+    /// The centre and the two anchors of each spherical skin.
+    pub(crate) sdefs: Array<[Vec4; 3]>,
+    pub(crate) surfaces: Vec<Surface>,
+    pub(crate) textures: Textures,
+    pub(crate) record: Record,
+    /// The least that a pose must hold.
+    shape: PoseShape,
+    pub(crate) skin_bounds: SkinBounds,
+    /// It has ground to stand on, as a stage does.
+    pub(crate) is_scenery: bool,
+    /// The widest outline, in units of edge size.
+    pub(crate) widest_edge: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RestVertex {
+    position: [f32; 3],
+    edge_scale: f32,
+    normal: [f32; 3],
+    skinning: u32,
+    uvs: [[f32; 2]; 2],
+    weights: [f32; 4],
+    joints: [u16; 4],
+    first_offset: u32,
+    end_offset: u32,
+}
+
+/// What one morph does to one vertex.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Offset {
+    offset: [f32; 3],
+    /// The channel times 4, plus the attribute.
+    source: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Joint {
+    inverse_bind: BoneMatrix,
+    bone: u32,
+    padding: [u32; 3],
+}
+
+/// Where things lie in what one instance sends to the GPU each frame, counted in `vec4`s.
+///
+/// Three rows of placement and the blend come first, and then the animated materials.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Record {
+    pub weights: u32,
+    pub from: u32,
+    pub to: u32,
+    pub len: u32,
+}
+
+impl Record {
+    pub const HEADER: u32 = 4;
+    pub const MATERIAL: u32 = MaterialValues::CHANNELS as u32 / 4;
+}
+
+/// A material that has triangles, and what drawing it takes.
+#[derive(Debug)]
+pub(crate) struct Surface {
+    pub material: Material,
+    /// Where its current values lie in a [`Record`], if morphs change them.
+    pub animated: Option<u32>,
+    /// Its colour in shadow: the bottom of the toon ramp.
+    pub shade: Vec4,
+    pub see_through: bool,
+    /// A shadow that fell on it would show.
+    pub shows_shadow: bool,
+}
+
+impl Surface {
+    pub fn has(&self, flag: u32) -> bool {
+        self.material.flags & flag != 0
+    }
+
+    pub fn has_sphere(&self) -> bool {
+        self.material.sphere != NONE && self.material.sphere_mode != Material::SPHERE_OFF
+    }
+
+    pub fn triangles(&self) -> u32 {
+        self.material.indices.len / 3
+    }
+}
+
+impl Prepared {
+    /// The packs must have passed their checks, [`Mesh::check_against`] included.
+    pub fn new(mesh: &Mesh, textures: &Textures) -> Self {
+        let (vertices, offsets) = vertices_with_offsets(mesh);
+        let surfaces = surfaces(mesh, textures);
+        let animated = Vec::from_iter(surfaces.iter().filter(|s| s.animated.is_some()));
+
+        let bones = mesh.skin_joints.iter().map(|joint| joint.bone + 1).max();
+        let bones = bones.unwrap_or(0);
+        let weighted = mesh.targets.iter().map(|target| target.channel + 1).max();
+        let weighted = weighted.unwrap_or(1);
+        let channels = (animated.iter())
+            .map(|surface| surface.material.first_channel as usize + MaterialValues::CHANNELS)
+            .fold(weighted as usize, usize::max);
+        let weights = Record::HEADER + Record::MATERIAL * animated.len() as u32;
+        let from = weights + weighted.div_ceil(4);
+
+        let edge_sizes = (surfaces.iter().filter(|s| s.has(Material::EDGE)))
+            .map(|surface| surface.material.values.edge_size.abs());
+        let edge_scales = mesh.vertices.iter().map(|vertex| vertex.edge_scale.abs());
+        Self {
+            vertices: vertices.into(),
+            indices: mesh.indices.clone(),
+            offsets: offsets.into(),
+            joints: Array::from_iter(mesh.skin_joints.iter().map(|joint| Joint {
+                inverse_bind: joint.inverse_bind,
+                bone: joint.bone,
+                padding: [0; 3],
+            })),
+            sdefs: Array::from_iter(mesh.sdefs.iter().map(|sdef| {
+                [sdef.centre, sdef.anchors[0], sdef.anchors[1]].map(|p| Vec3::from(p).extend(1.0))
+            })),
+            textures: textures.clone(),
+            record: Record {
+                weights,
+                from,
+                to: from + 3 * bones,
+                len: from + 6 * bones,
+            },
+            shape: PoseShape {
+                bones: bones as usize,
+                channels,
+            },
+            skin_bounds: SkinBounds::new(mesh),
+            is_scenery: has_ground(mesh),
+            widest_edge: edge_sizes.fold(0.0, f32::max) * edge_scales.fold(0.0, f32::max),
+            surfaces,
+        }
+    }
+
+    /// The least and greatest corners of a box around the posed mesh, in model space. `None` if
+    /// there are no vertices, or the pose is too small to be this model's.
+    pub fn bounds(&self, pose: &Pose) -> Option<[Vec3; 2]> {
+        let aabb = self.accepts(pose).then(|| self.skin_bounds.posed(pose))?;
+        (!aabb.is_empty()).then(|| [aabb.min.into(), aabb.max.into()])
+    }
+
+    pub(crate) fn accepts(&self, pose: &Pose) -> bool {
+        pose.shape().bones >= self.shape.bones && pose.shape().channels >= self.shape.channels
+    }
+}
+
+/// Regroups the morphs' offsets by vertex, so that one thread adds them in a fixed order.
+fn vertices_with_offsets(mesh: &Mesh) -> (Vec<RestVertex>, Vec<Offset>) {
+    let all_offsets = || {
+        mesh.targets.iter().flat_map(|target| {
+            let offsets = target.offsets.of(&mesh.target_offsets).iter();
+            offsets.map(|offset| (target.channel << 2 | target.attribute, offset))
+        })
+    };
+    let mut counts = vec![0; mesh.vertices.len()];
+    all_offsets().for_each(|(_, offset)| counts[offset.vertex as usize] += 1);
+    let mut total = 0;
+    let mut vertices = Vec::from_iter(mesh.vertices.iter().zip(counts).map(|(vertex, count)| {
+        let first_offset = total;
+        total += count;
+        RestVertex {
+            position: vertex.position,
+            edge_scale: vertex.edge_scale,
+            normal: vertex.normal,
+            skinning: vertex.skinning,
+            uvs: [vertex.uv, vertex.second_uv],
+            weights: vertex.weights,
+            joints: vertex.joints,
+            first_offset,
+            end_offset: first_offset,
+        }
+    }));
+    let mut offsets = vec![Offset::zeroed(); total as usize];
+    for (source, offset) in all_offsets() {
+        let end = &mut vertices[offset.vertex as usize].end_offset;
+        offsets[*end as usize] = Offset {
+            offset: offset.offset,
+            source,
+        };
+        *end += 1;
+    }
+    (vertices, offsets)
+}
+
+fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
+    let largest_level = |image: u32| {
+        let image = textures.images.get(image as usize)?;
+        let pixels = &image.pixels.of(&textures.pixels)[..(image.width * image.height) as usize];
+        Some((pixels, image.width as usize))
+    };
+    let has_alpha = Vec::from_iter((0..textures.images.len() as u32).map(|image| {
+        largest_level(image).is_some_and(|(pixels, _)| pixels.iter().any(|pixel| pixel[3] < 255))
+    }));
+    let mut next_values = (Record::HEADER..).step_by(Record::MATERIAL as usize);
+    let drawn = mesh.materials.iter().filter(|m| m.indices.len > 0);
+    Vec::from_iter(drawn.map(|&material| {
+        let values = &material.values;
+        let animated = material.first_channel != NONE;
+        let shade = largest_level(material.toon).map_or(Vec4::ONE, |(pixels, width)| {
+            Vec4::from(pixels[pixels.len() - width].map(f32::from)) / 255.0
+        });
+        let shines = values.specular_power > 0.0 && values.specular != [0.0; 3];
+        let lit_differently =
+            shines || animated || material.toon != NONE || material.flags & Material::LAMBERT != 0;
+        Surface {
+            material,
+            animated: animated.then(|| next_values.next()).flatten(),
+            shade,
+            see_through: animated
+                || values.diffuse[3] < 1.0
+                || has_alpha.get(material.texture as usize) == Some(&true),
+            shows_shadow: material.flags & Material::RECEIVES_SHADOW != 0 && lit_differently,
+        }
+    }))
+}
+
+fn has_ground(mesh: &Mesh) -> bool {
+    /// About a third of a square metre; far more than is level on a character.
+    const LEAST_AREA: f32 = 50.0;
+    let areas = mesh
+        .indices
+        .as_chunks()
+        .0
+        .iter()
+        .map(|triangle: &[u32; 3]| {
+            let [a, b, c] =
+                triangle.map(|index| Vec3::from(mesh.vertices[index as usize].position));
+            0.5 * (b - a).cross(c - a)
+        });
+    let level = areas.filter(|area| area.y.abs() > 0.99 * area.length());
+    level.map(|area| area.y.abs()).sum::<f32>() > LEAST_AREA
+}

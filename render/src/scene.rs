@@ -1,0 +1,169 @@
+//! The views of a frame, and which copies of which models each of them sees.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
+use troupe_protocol::PoseShape;
+
+use crate::bounds::Aabb;
+use crate::cascades::{Cascades, MAX_CASCADES};
+use crate::passes::SAMPLES;
+use crate::{Frame, Instance, Prepared};
+
+pub(crate) const CAMERA_VIEW: usize = 0;
+/// The camera's view of things flattened onto the ground.
+pub(crate) const GROUND_VIEW: usize = 1;
+pub(crate) const FIRST_SHADOW_VIEW: usize = 2;
+pub(crate) const VIEWS: usize = FIRST_SHADOW_VIEW + MAX_CASCADES;
+
+/// Ground shadows lie this far above y = 0, clear of a stage's floor.
+const GROUND_LIFT: f32 = 0.02;
+
+/// An instance that may be drawn.
+pub(crate) struct Placed<'a> {
+    pub instance: Instance<'a>,
+    /// In the world.
+    pub bounds: Aabb,
+    /// A bit for each view that sees it.
+    pub views: u32,
+    pub is_scenery: bool,
+    pub shows_shadow: bool,
+    widest_edge: f32,
+}
+
+impl<'a> Placed<'a> {
+    /// `None` if it is hidden or has nothing to show.
+    pub fn new(instance: &Instance<'a>, model: &Prepared) -> Option<Self> {
+        let instance = instance.simplified();
+        let fits = model.accepts(instance.from) && model.accepts(instance.to);
+        if !fits || instance.channel(PoseShape::VISIBILITY) <= 0.5 {
+            return None;
+        }
+        let mut bounds = model.skin_bounds.posed(instance.from);
+        if instance.blend > 0.0 {
+            // Between two poses a limb follows an arc, a little outside both boxes.
+            let both = bounds.union(model.skin_bounds.posed(instance.to));
+            bounds = Aabb::around(both.centre(), both.half() + 0.03 * both.half().length());
+        }
+        let bounds = bounds.transformed(&Affine3A::from_mat4(instance.placement));
+        (bounds.half().is_finite() && instance.placement.is_finite()).then(|| Self {
+            instance,
+            bounds,
+            views: 0,
+            is_scenery: model.is_scenery,
+            shows_shadow: model.surfaces.iter().any(|surface| surface.shows_shadow),
+            widest_edge: model.widest_edge,
+        })
+    }
+
+    pub fn is_seen(&self) -> bool {
+        self.views & 1 << CAMERA_VIEW != 0
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct View {
+    matrix: Mat4,
+    size: [f32; 2],
+    samples: u32,
+    padding: u32,
+}
+
+impl View {
+    fn new(matrix: Mat4, size: [u32; 2], samples: u32) -> Self {
+        Self {
+            matrix,
+            size: size.map(|side| side as f32),
+            samples,
+            padding: 0,
+        }
+    }
+
+    fn sees(&self, aabb: Aabb) -> bool {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.matrix.row(row));
+        let planes = [w + x, w - x, w + y, w - y, w - z];
+        planes.iter().all(|&plane| aabb.span(plane)[1] >= 0.0)
+    }
+}
+
+/// `Scene` in `scene.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Scene {
+    views: [View; VIEWS],
+    to_light: Mat4,
+    squares: [Vec4; MAX_CASCADES],
+    /// With w = 0, the direction towards an orthographic camera.
+    eye: Vec4,
+    ahead: Vec4,
+    right: Vec3,
+    edge_width: f32,
+    up: Vec3,
+    shadow_reach: f32,
+    light_colour: Vec3,
+    shadow_depth: f32,
+    towards_light: Vec3,
+    pub cascades: u32,
+}
+
+impl Scene {
+    /// Also marks in `placed` the views that see each copy.
+    pub fn new(frame: &Frame, size: [u32; 2], shadow_texels: u32, placed: &mut [Placed]) -> Self {
+        let camera = &frame.camera;
+        let aspect = size[0] as f32 / size[1] as f32;
+        let matrix = camera.matrix(aspect);
+        let edge_width = camera.edge_width(aspect);
+        let light = frame.light.unit_direction();
+
+        let mut views = [View::zeroed(); VIEWS];
+        views[CAMERA_VIEW] = View::new(matrix, size, SAMPLES);
+        for copy in placed.iter_mut() {
+            // Morphs may widen an outline, so there is some to spare.
+            let edge = (copy.widest_edge + 4.0) * edge_width * copy.bounds.span(matrix.row(3))[1];
+            let half = copy.bounds.half() + Vec3A::splat(edge.max(0.0));
+            let seen = views[CAMERA_VIEW].sees(Aabb::around(copy.bounds.centre(), half));
+            copy.views = u32::from(seen) << CAMERA_VIEW;
+        }
+
+        let cascades = Cascades::fit(frame, aspect, shadow_texels, placed);
+        let mut add_view = |index: usize, view: View| {
+            views[index] = view;
+            for copy in placed.iter_mut() {
+                copy.views |= u32::from(view.sees(copy.bounds)) << index;
+            }
+        };
+        if frame.ground_shadow && light.y < -0.01 {
+            let slide = Vec4::new(-light.x / light.y, 0.0, -light.z / light.y, 0.0);
+            let flatten = Mat4::from_cols(Vec4::X, slide, Vec4::Z, Vec4::W + Vec4::Y * GROUND_LIFT);
+            add_view(GROUND_VIEW, View::new(matrix * flatten, size, SAMPLES));
+        }
+        let mut squares = [Vec4::ZERO; MAX_CASCADES];
+        for (index, square) in cascades.squares.iter().enumerate() {
+            let view = View::new(cascades.matrix(square), [shadow_texels; 2], 1);
+            add_view(FIRST_SHADOW_VIEW + index, view);
+            let usable = square.usable_half(shadow_texels as f32);
+            squares[index] = square.centre.extend(square.side).extend(usable);
+        }
+
+        let [right, up, forward] = Vec3::AXES.map(|axis| camera.rotation() * axis);
+        Self {
+            views,
+            to_light: cascades.to_light,
+            squares,
+            eye: if camera.orthographic {
+                (-forward).extend(0.0)
+            } else {
+                camera.eye().extend(1.0)
+            },
+            ahead: forward.extend(-forward.dot(camera.eye())),
+            right,
+            edge_width,
+            up,
+            shadow_reach: cascades.reach,
+            light_colour: frame.light.colour,
+            shadow_depth: cascades.depth,
+            towards_light: -light,
+            cascades: cascades.squares.len() as u32,
+        }
+    }
+}

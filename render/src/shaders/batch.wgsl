@@ -1,0 +1,21 @@
+// How a batch lays out its copies.
+
+// The first four say where things lie in a copy's record, counted in vec4s.
+struct Shape {
+    weights: u32,
+    from_bones: u32,
+    to_bones: u32,
+    record: u32,
+    vertices: u32,
+    joints: u32,
+}
+
+// A vertex in the world. The packed fields are pairs of half floats.
+struct Skinned {
+    position: vec3f,
+    second_uv: u32,
+    normal_and_edge_scale: vec2u,
+    uv: vec2f,
+}
+
+const GROUP = 64u;

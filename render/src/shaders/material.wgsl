@@ -1,0 +1,63 @@
+// What every draw of a model binds.
+
+// The material's values come from the pose.
+override ANIMATED = false;
+
+struct Values {
+    diffuse: vec4f,
+    // With the power.
+    specular: vec4f,
+    // With the edge size.
+    ambient: vec4f,
+    edge_colour: vec4f,
+    tint_factors: array<vec4f, 3>,
+    tint_terms: array<vec4f, 3>,
+}
+
+struct Material {
+    values: Values,
+    shade: vec4f,
+    sphere_mode: u32,
+    lambert: u32,
+    // Where its values lie in a copy's record.
+    animated: u32,
+}
+
+struct Vertex {
+    @builtin(vertex_index) index: u32,
+    @location(0) position: vec3f,
+    @location(1) second_uv: vec2f,
+    @location(2) normal_and_edge_scale: vec4f,
+    @location(3) uv: vec2f,
+}
+
+@group(0) @binding(1) var repeating: sampler;
+@group(0) @binding(2) var clamped: sampler;
+@group(1) @binding(0) var<uniform> shape: Shape;
+@group(1) @binding(1) var<storage> records: array<vec4f>;
+@group(2) @binding(0) var<uniform> material: Material;
+@group(2) @binding(1) var base_texture: texture_2d<f32>;
+@group(2) @binding(2) var sphere_texture: texture_2d<f32>;
+@group(2) @binding(3) var toon_texture: texture_2d<f32>;
+
+fn copy_of(vertex: u32) -> u32 {
+    if ANIMATED {
+        return vertex / shape.vertices;
+    }
+    return 0u;
+}
+
+fn values_of(copy: u32) -> Values {
+    if ANIMATED {
+        let at = copy * shape.record + material.animated;
+        return Values(
+            records[at],
+            records[at + 1u],
+            records[at + 2u],
+            records[at + 3u],
+            array(records[at + 4u], records[at + 5u], records[at + 6u]),
+            array(records[at + 7u], records[at + 8u], records[at + 9u]),
+        );
+    }
+    return material.values;
+}

@@ -1,0 +1,36 @@
+// What every pass knows of the frame.
+
+const CAMERA_VIEW = 0u;
+const GROUND_VIEW = 1u;
+const FIRST_SHADOW_VIEW = 2u;
+
+struct View {
+    matrix: mat4x4f,
+    size: vec2f,
+    samples: u32,
+}
+
+struct Scene {
+    views: array<View, 5>,
+    to_light: mat4x4f,
+    // Of each shadow map: its centre, its side, and half the side that may be looked up.
+    squares: array<vec4f, 3>,
+    eye: vec4f,
+    ahead: vec4f,
+    right: vec3f,
+    edge_width: f32,
+    up: vec3f,
+    shadow_reach: f32,
+    light_colour: vec3f,
+    shadow_depth: f32,
+    towards_light: vec3f,
+    cascades: u32,
+}
+
+@group(0) @binding(0) var<uniform> scene: Scene;
+
+// Pushes a vertex out along its normal, by a width that is constant on the screen.
+fn outline(clip: vec4f, normal_and_scale: vec4f, edge_size: f32) -> vec4f {
+    let width = edge_size * normal_and_scale.w * scene.edge_width * abs(clip.w);
+    return clip + scene.views[CAMERA_VIEW].matrix * vec4f(normal_and_scale.xyz * width, 0.0);
+}

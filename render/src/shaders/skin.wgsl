@@ -1,0 +1,189 @@
+// Blends two poses, then morphs and skins every vertex of every copy.
+
+const LINEAR = 0xffffffffu;
+const DUAL_QUATERNION = 0xfffffffeu;
+
+struct RestVertex {
+    position: vec3f,
+    edge_scale: f32,
+    normal: vec3f,
+    skinning: u32,
+    uvs: vec4f,
+    weights: vec4f,
+    joints: vec2u,
+    first_offset: u32,
+    end_offset: u32,
+}
+
+struct Offset {
+    offset: vec3f,
+    source: u32,
+}
+
+// A mat3x4f holds the rows of an affine matrix, so a point goes on its left.
+struct Joint {
+    inverse_bind: mat3x4f,
+    bone: u32,
+}
+
+struct Sdef {
+    centre: vec4f,
+    anchors: array<vec4f, 2>,
+}
+
+struct Skin {
+    matrix: mat3x4f,
+    rotation: vec4f,
+}
+
+@group(0) @binding(0) var<uniform> shape: Shape;
+@group(0) @binding(1) var<storage> records: array<vec4f>;
+@group(0) @binding(2) var<storage> vertices: array<RestVertex>;
+@group(0) @binding(3) var<storage> offsets: array<Offset>;
+@group(0) @binding(4) var<storage> joints: array<Joint>;
+@group(0) @binding(5) var<storage> sdefs: array<Sdef>;
+@group(0) @binding(6) var<storage, read_write> palette: array<Skin>;
+@group(0) @binding(7) var<storage, read_write> skinned: array<Skinned>;
+
+fn rows_at(at: u32) -> mat3x4f {
+    return mat3x4f(records[at], records[at + 1u], records[at + 2u]);
+}
+
+fn unit(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-30));
+}
+
+// The directions of a matrix's columns.
+fn axes(rows: mat3x4f) -> mat3x3f {
+    let m = transpose(rows);
+    return mat3x3f(unit(m[0]), unit(m[1]), unit(m[2]));
+}
+
+// Each row below is the quaternion times one of its own parts; the longest is the most exact.
+fn quaternion(m: mat3x3f) -> vec4f {
+    let sums = vec3f(m[1].z + m[2].y, m[2].x + m[0].z, m[0].y + m[1].x);
+    let turns = vec3f(m[1].z - m[2].y, m[2].x - m[0].z, m[0].y - m[1].x);
+    let x = vec4f(1.0 + m[0].x - m[1].y - m[2].z, sums.z, sums.y, turns.x);
+    let y = vec4f(sums.z, 1.0 - m[0].x + m[1].y - m[2].z, sums.x, turns.y);
+    let z = vec4f(sums.y, sums.x, 1.0 - m[0].x - m[1].y + m[2].z, turns.z);
+    let w = vec4f(turns, 1.0 + m[0].x + m[1].y + m[2].z);
+    let first = select(y, x, x.x > y.y);
+    let second = select(w, z, z.z > w.w);
+    return normalize(select(second, first, max(x.x, y.y) > max(z.z, w.w)));
+}
+
+fn rotate(q: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+fn slerp(a: vec4f, b: vec4f, t: f32) -> vec4f {
+    let near = select(b, -b, dot(a, b) < 0.0);
+    let angle = acos(min(dot(a, near), 1.0));
+    let weights = select(sin(vec2f(1.0 - t, t) * angle), vec2f(1.0 - t, t), angle < 0.05);
+    return normalize(a * weights.x + near * weights.y);
+}
+
+// Mixing matrices would shrink a bone that turns fast, so its axes are put back on their arc.
+fn blend_bones(a: mat3x4f, b: mat3x4f, t: f32) -> mat3x4f {
+    var mixed = transpose(a + (b - a) * t);
+    let a_axes = axes(a);
+    let b_axes = axes(b);
+    if min(determinant(a_axes), determinant(b_axes)) > 0.999 {
+        let q = slerp(quaternion(a_axes), quaternion(b_axes), t);
+        let a_columns = transpose(a);
+        let b_columns = transpose(b);
+        mixed[0] = rotate(q, vec3f(mix(length(a_columns[0]), length(b_columns[0]), t), 0.0, 0.0));
+        mixed[1] = rotate(q, vec3f(0.0, mix(length(a_columns[1]), length(b_columns[1]), t), 0.0));
+        mixed[2] = rotate(q, vec3f(0.0, 0.0, mix(length(a_columns[2]), length(b_columns[2]), t)));
+    }
+    return transpose(mixed);
+}
+
+@compute @workgroup_size(GROUP)
+fn pose_joints(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= shape.joints {
+        return;
+    }
+    let joint = joints[id.x];
+    let record = id.y * shape.record;
+    let blend = records[record + 3u].x;
+    var bone = rows_at(record + shape.from_bones + 3u * joint.bone);
+    if blend > 0.0 {
+        bone = blend_bones(bone, rows_at(record + shape.to_bones + 3u * joint.bone), blend);
+    }
+    let bind = joint.inverse_bind;
+    let matrix = mat4x4f(bind[0], bind[1], bind[2], vec4f(0.0, 0.0, 0.0, 1.0)) * bone;
+    palette[id.y * shape.joints + id.x] = Skin(matrix, quaternion(axes(matrix)));
+}
+
+fn morph(rest: RestVertex, record: u32) -> RestVertex {
+    var vertex = rest;
+    for (var at = rest.first_offset; at < rest.end_offset; at++) {
+        let source = offsets[at].source;
+        let weight = records[record + shape.weights + (source >> 4u)][(source >> 2u) & 3u];
+        if weight != 0.0 {
+            let offset = weight * offsets[at].offset;
+            let kind = source & 3u;
+            vertex.position += select(vec3f(), offset, kind == 0u);
+            vertex.uvs += select(vec4f(), offset.xyxy, vec4u(kind) == vec4u(1u, 1u, 2u, 2u));
+        }
+    }
+    return vertex;
+}
+
+fn skin(rest: RestVertex, first_joint: u32) -> RestVertex {
+    var vertex = rest;
+    let at = first_joint + ((rest.joints.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu));
+    let w = rest.weights;
+    if rest.skinning == LINEAR {
+        let matrix = palette[at.x].matrix * w.x + palette[at.y].matrix * w.y
+            + palette[at.z].matrix * w.z + palette[at.w].matrix * w.w;
+        vertex.position = vec4f(rest.position, 1.0) * matrix;
+        vertex.normal = vec4f(rest.normal, 0.0) * matrix;
+    } else if rest.skinning == DUAL_QUATERNION {
+        let first = palette[at.x].rotation;
+        var real = vec4f();
+        var dual = vec4f();
+        for (var slot = 0u; slot < 4u; slot++) {
+            let joint = palette[at[slot]];
+            let q = joint.rotation * select(w[slot], -w[slot], dot(joint.rotation, first) < 0.0);
+            let t = 0.5 * transpose(joint.matrix)[3];
+            real += q;
+            dual += vec4f(t * q.w + cross(t, q.xyz), -dot(t, q.xyz));
+        }
+        let scale = inverseSqrt(max(dot(real, real), 1e-30));
+        real *= scale;
+        dual *= scale;
+        let shift = 2.0 * (dual.xyz * real.w - real.xyz * dual.w + cross(real.xyz, dual.xyz));
+        vertex.position = rotate(real, rest.position) + shift;
+        vertex.normal = rotate(real, rest.normal);
+    } else {
+        let sdef = sdefs[rest.skinning];
+        let a = palette[at.x];
+        let b = palette[at.y];
+        let q = slerp(a.rotation, b.rotation, w.y);
+        vertex.position = rotate(q, rest.position - sdef.centre.xyz)
+            + w.x * (sdef.anchors[0] * a.matrix) + w.y * (sdef.anchors[1] * b.matrix);
+        vertex.normal = rotate(q, rest.normal);
+    }
+    return vertex;
+}
+
+// Vertices run along x and on into z, since one axis may be too short for them.
+@compute @workgroup_size(GROUP)
+fn skin_vertices(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) size: vec3u) {
+    let index = id.z * size.x * GROUP + id.x;
+    if index >= shape.vertices {
+        return;
+    }
+    let record = id.y * shape.record;
+    let vertex = skin(morph(vertices[index], record), id.y * shape.joints);
+    let placement = rows_at(record);
+    let normal = unit(vec4f(vertex.normal, 0.0) * placement);
+    skinned[id.y * shape.vertices + index] = Skinned(
+        vec4f(vertex.position, 1.0) * placement,
+        pack2x16float(vertex.uvs.zw),
+        vec2u(pack2x16float(normal.xy), pack2x16float(vec2f(normal.z, vertex.edge_scale))),
+        vertex.uvs.xy,
+    );
+}
