@@ -35,7 +35,11 @@ impl<'a> Numbers<'a> {
 /// Out of every range if it is negative or not whole.
 fn index(number: f32) -> usize {
     let index = number as usize;
-    if index as f32 == number { index } else { usize::MAX }
+    if index as f32 == number {
+        index
+    } else {
+        usize::MAX
+    }
 }
 
 impl<'a> Scene<'a> {
@@ -67,7 +71,8 @@ impl<'a> Scene<'a> {
             // A short list goes on with its last material.
             let material = face_materials.get(face).or(face_materials.last());
             let run = runs.get_mut(material.map_or(0, |&material| index(material)));
-            let Some(run) = run.filter(|_| corners.iter().all(|&c| index(c) < positions.len())) else {
+            let Some(run) = run.filter(|_| corners.iter().all(|&c| index(c) < positions.len()))
+            else {
                 let subject = || format!("face {face} of {}", label(mesh));
                 self.warnings.add(OUT_OF_RANGE, subject);
                 continue;
@@ -78,7 +83,9 @@ impl<'a> Scene<'a> {
                 let normal = normal.unwrap_or(usize::MAX).min(normals.len());
                 let mut add = || {
                     vertices.push(rigid_vertex(
-                        transform.transform_point3(positions[position].into()).into(),
+                        transform
+                            .transform_point3(positions[position].into())
+                            .into(),
                         (turn * normals.get(normal).copied().map_or(Vec3::ZERO, Vec3::from)).into(),
                         uvs.get(position).copied().unwrap_or_default(),
                     ));
@@ -135,7 +142,8 @@ impl<'a> Scene<'a> {
             };
             self.placed += object.children.len() as u64;
             limits::X_NUMBERS.check(self.placed)?;
-            let Some(&[r, g, b, a, power, sr, sg, sb, er, eg, eb]) = object.numbers.first_chunk() else {
+            let Some(&[r, g, b, a, power, sr, sg, sb, er, eg, eb]) = object.numbers.first_chunk()
+            else {
                 let what = format!("material {number} of {} lacks colours", label(mesh));
                 return Err(Fault::Damaged(what));
             };
@@ -144,7 +152,8 @@ impl<'a> Scene<'a> {
             // The emissive colour plays the part of a model's ambient.
             (values.specular, values.ambient) = ([sr, sg, sb], [er, eg, eb]);
             if let Some(texture) = object.child("texturefilename") {
-                self.out.set_textures(material, &texture.text.replace(r"\\", r"\"));
+                self.out
+                    .set_textures(material, &texture.text.replace(r"\\", r"\"));
             }
         }
         for material in &mut materials {

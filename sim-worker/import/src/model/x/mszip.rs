@@ -26,7 +26,9 @@ pub(super) fn unpack(mut file: Reader) -> Result<Vec<u8>, Fault> {
         let inflated = block.and_then(|block| {
             let window = &before[start.saturating_sub(WINDOW)..];
             inflater.set_dictionary(window).ok()?;
-            inflater.decompress(block, out, FlushDecompress::Finish).ok()
+            inflater
+                .decompress(block, out, FlushDecompress::Finish)
+                .ok()
         });
         if inflated.is_none() || inflater.total_out() != unpacked as u64 {
             return Err(file.damaged(format_args!("a broken block")));
