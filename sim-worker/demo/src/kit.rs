@@ -56,7 +56,7 @@ impl Kit {
         Finish {
             shade: Toon::Texture(self.texture(&format!("{name}-toon"), ramp)),
             outline: Some(outline),
-            flags: Material::GROUND_SHADOW | Material::CASTS_SHADOW,
+            flags: Material::CASTS_SHADOW,
         }
     }
 
@@ -129,7 +129,7 @@ impl Kit {
             toon: finish.shade,
             flags: finish.flags | finish.outline.map_or(0, |_| Material::EDGE),
             edge_colour: finish.outline.unwrap_or_default().extend(1.0).into(),
-            edge_size: 0.9,
+            edge_size: 1.25,
             index_count: mesh.indices.len() as u32,
             ..material
         });

@@ -8,11 +8,11 @@ use crate::cast::{GOLD, LINEN};
 use crate::kit::{Finish, Kit};
 use crate::mesh::{Axis, Mesh, Point, around};
 use crate::paint::{Colour, WHITE, band, oval, picture, ramp, rgb};
-use crate::pmx::{Bone, NONE, Skin};
+use crate::pmx::{Bone, Material, NONE, Skin};
 
-const RADIUS: f32 = 25.0;
+const RADIUS: f32 = 28.0;
 /// The stage is an oval: this is its depth for a width of 1.
-const DEPTH: f32 = 0.56;
+const DEPTH: f32 = 0.5;
 /// Just under y = 0, where ground shadows are drawn.
 const FLOOR: f32 = -0.03;
 const FIXED: Skin = Skin::Bdef1(0);
@@ -63,7 +63,12 @@ fn platform(kit: &mut Kit) {
             .lerp(ROSE, ring(0.885, 0.9))
             .lerp(WHITE, ring(0.93, 1.1))
     });
-    kit.textured("floor", floor, Finish::DECAL, rings);
+    let finish = Finish {
+        outline: None,
+        flags: Material::RECEIVES_SHADOW,
+        ..kit.toon("floor", rgb(0xe2c8e4), WHITE)
+    };
+    kit.textured("floor", floor, finish, rings);
 
     let mut side = Mesh::default();
     side.sheet([64, 1], |uv| {
@@ -82,9 +87,9 @@ fn platform(kit: &mut Kit) {
 }
 
 fn bunting(kit: &mut Kit, finish: Finish) {
-    const TOP: f32 = 27.0;
+    const TOP: f32 = 26.6;
     let [mut poles, mut cords, mut flags, mut stars]: [Mesh; 4] = Default::default();
-    let feet = [0.31, 0.69].map(|round| rim(round, 0.97, 0.0));
+    let feet = [0.295, 0.705].map(|round| rim(round, 0.97, 0.0));
     for foot in feet {
         poles.sheet([8, 1], |uv| {
             let position = foot + 0.32 * around(uv.x * TAU) + TOP * uv.y * Vec3::Y;
@@ -99,12 +104,12 @@ fn bunting(kit: &mut Kit, finish: Finish) {
         stars.star(foot + (TOP + 0.9) * Vec3::Y, 1.7, Quat::IDENTITY, 0);
     }
     let cord = |t: f32| {
-        let sag = 3.2 * (t * PI).sin();
-        feet[0].lerp(feet[1], t) + (TOP - 0.6 - sag) * Vec3::Y + 2.0 * sag * Vec3::Z
+        let sag = 2.0 * (t * PI).sin();
+        feet[0].lerp(feet[1], t) + (TOP - 0.6 - sag) * Vec3::Y + 3.0 * sag * Vec3::Z
     };
     let knots: [Vec3; 9] = std::array::from_fn(|knot| cord(knot as f32 / 8.0));
     cords.strand([4, 24], &knots, Vec3::Z, |_| Vec2::splat(0.06), |_| FIXED);
-    const COUNT: usize = 17;
+    const COUNT: usize = 21;
     for flag in 0..COUNT {
         let along = |share: f32| cord((flag as f32 + share) / COUNT as f32);
         let swatch = vec2(
@@ -113,18 +118,19 @@ fn bunting(kit: &mut Kit, finish: Finish) {
         );
         flags.sheet([1, 1], |uv| {
             Point::new(
-                along(0.1.lerp(0.9, uv.x)).lerp(along(0.5) - 2.4 * Vec3::Y, uv.y),
+                along(0.1.lerp(0.9, uv.x)).lerp(along(0.5) - 2.2 * Vec3::Y, uv.y),
                 swatch,
                 FIXED,
             )
         });
     }
-    for (t, drop, radius) in [
-        (0.06, 8.0, 1.0),
-        (0.353, 4.6, 0.8),
-        (0.647, 5.4, 0.9),
-        (0.94, 7.0, 1.1),
+    for (gap, drop, radius) in [
+        (1.0, 7.5, 1.1),
+        (7.0, 3.6, 0.75),
+        (14.0, 4.0, 0.8),
+        (20.0, 6.2, 1.15),
     ] {
+        let t = gap / COUNT as f32;
         let centre = cord(t) - drop * Vec3::Y;
         cords.lathe(
             Axis::upright(centre),

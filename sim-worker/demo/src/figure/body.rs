@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 use glam::{Quat, Vec2, Vec3, vec3};
 
 use super::skeleton::{ELBOW, KNEE, Limbs, PHALANX, STANCE, WRIST, blend};
-use super::{Figure, trimmings};
+use super::{Figure, SKIN_SHADE, trimmings};
 use crate::cast::{Design, GOLD, LINEN, Outfit};
 use crate::mesh::{Axis, Mesh, Point, around};
-use crate::paint::{Colour, band, oval, ramp};
+use crate::paint::{Colour, WHITE, band, oval, ramp};
 use crate::pmx::Skin;
 
 const ARM: [[f32; 2]; 7] = [
@@ -35,10 +35,9 @@ const LEG: [[f32; 2]; 9] = [
 
 pub(super) fn add(figure: &mut Figure) {
     let (design, bones) = (figure.design, &figure.bones);
-    let [mut skin, mut legs, mut shoes] = Default::default();
+    let [mut skin, mut legs, mut shoes]: [Mesh; 3] = Default::default();
     let neck = |height| blend(bones.chest, &[(13.5, bones.neck)], 0.3, height);
-    Mesh::lathe(
-        &mut skin,
+    skin.lathe(
         Axis::upright(Vec3::ZERO),
         8,
         &[[13.0, 0.56], [13.6, 0.45], [14.5, 0.47]],
@@ -52,13 +51,13 @@ pub(super) fn add(figure: &mut Figure) {
             });
         }
         hand(&mut skin, limbs);
-        Mesh::lathe(&mut legs, leg, 10, &LEG, |height| limbs.leg_skin(height));
+        legs.lathe(leg, 10, &LEG, |height| limbs.leg_skin(height));
         shoe(&mut shoes, limbs);
         match design.outfit {
             Outfit::PartyDress => trimmings::ruffle(
                 &mut figure.linen,
                 leg,
-                [[3.45, 0.62], [3.85, 0.8]],
+                [[3.55, 0.62], [3.2, 0.84]],
                 limbs.leg_skin(3.5),
             ),
             Outfit::Pinafore => {
@@ -72,7 +71,11 @@ pub(super) fn add(figure: &mut Figure) {
             Outfit::Sailor => {}
         }
     }
-    figure.kit.plain("skin", skin, figure.skin, design.skin);
+    // The head's shadow on the neck.
+    let shadow = |at| design.skin * WHITE.lerp(SKIN_SHADE, oval([0.0, 14.2], [1.2, 0.95], 0.1, at));
+    figure
+        .kit
+        .projected("skin", skin, figure.skin, [64, 64], shadow);
     figure
         .kit
         .projected("legs", legs, figure.skin, [2, 256], |at| sock(design, at.y));
@@ -139,8 +142,8 @@ fn sock(design: &Design, height: f32) -> Colour {
     match design.outfit {
         Outfit::PartyDress => design
             .skin
-            .lerp(LINEN, stripe(0.0, 3.5))
-            .lerp(design.dress, stripe(3.15, 3.35)),
+            .lerp(LINEN, stripe(0.0, 3.6))
+            .lerp(design.dress, stripe(3.55, 3.72)),
         Outfit::Sailor => design
             .skin
             .lerp(LINEN, stripe(0.0, 5.2))

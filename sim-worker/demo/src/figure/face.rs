@@ -4,8 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
 
-use super::Figure;
 use super::skeleton::{HEAD_CENTRE, Side};
+use super::{Figure, SKIN_SHADE};
 use crate::cast::Design;
 use crate::kit::Finish;
 use crate::mesh::{Mesh, Point, around};
@@ -152,7 +152,7 @@ impl Features<'_> {
                     .perp()
                     .normalize_or(Vec2::Y)
             };
-            let weight = if lid == Lid::Open { 0.2 } else { 0.16 };
+            let weight = if lid == Lid::Open { 0.23 } else { 0.18 };
             sheet(1, [14, 1], &|uv| {
                 let t = 0.08.lerp(0.97, uv.x);
                 let thickness =
@@ -192,7 +192,7 @@ impl Features<'_> {
         sheet(2, [10, 3], &|uv| {
             let x = -(uv.x * PI).cos();
             let lip = -1.98 + 0.25 * mouth_gape + (0.12 + mouth_curve) * (x * x - 0.5);
-            let gape = (0.06 + mouth_gape) * (uv.x * PI).sin();
+            let gape = (0.075 + mouth_gape) * (uv.x * PI).sin();
             self.point(
                 vec2((0.33 + mouth_width) * x, lip - gape * uv.y),
                 0.04,
@@ -232,6 +232,8 @@ pub(super) fn add(figure: &mut Figure) {
             .powf(SQUARENESS)
             .element_sum()
             .powf(-SQUARENESS.recip());
+        // The back of the skull is drawn in, clear of the hair that curls round it.
+        let reach = reach * (1.0 - 0.25 * ramp(0.0, 0.8, level.z));
         let offset = level * vec3(HALF_WIDTH, 0.0, HALF_DEPTH) * reach * girth(height);
         Point::new(
             HEAD_CENTRE + offset + height * Vec3::Y,
@@ -287,7 +289,7 @@ pub(super) fn add(figure: &mut Figure) {
 
 fn complexion(design: &Design, at: Vec2) -> Colour {
     let at = vec2(at.x.abs(), at.y);
-    let shade = design.skin * rgb(0xf8d8d6);
+    let shade = design.skin * SKIN_SHADE;
     let hatching = ramp(0.3, 0.9, ((at.x - 0.4 * at.y) * 26.0).sin())
         * oval([1.95, -1.85], [0.4, 0.15], 0.3, at);
     design
@@ -314,12 +316,12 @@ fn eye(design: &Design, at: Vec2) -> Colour {
             0.9 * oval([0.0, -0.72], [0.55, 0.4], 0.5, at),
         )
         .lerp(deep, 0.9 * oval([0.0, 0.05], [0.33, 0.44], 0.1, at))
-        .lerp(deep, 1.0 - oval([0.0, -0.02], [0.7, 0.92], 0.05, at));
+        .lerp(deep, 1.0 - oval([0.0, -0.02], [0.74, 0.95], 0.05, at));
     let highlights = oval([0.3, 0.4], [0.26, 0.24], 0.08, at)
         + oval([-0.36, -0.42], [0.12, 0.11], 0.15, at)
         + 0.8 * oval([0.42, -0.08], [0.07, 0.065], 0.25, at);
     WHITE
         .lerp(rgb(0xcfc8e6), ramp(0.3, 0.6, at.y))
-        .lerp(iris, oval([0.0, -0.02], [0.77, 1.0], 0.025, at))
+        .lerp(iris, oval([0.0, -0.02], [0.81, 1.03], 0.025, at))
         .lerp(WHITE, highlights)
 }

@@ -13,7 +13,7 @@ use crate::mesh::{Axis, Mesh, Point, around, spline};
 use crate::paint::{Colour, WHITE, oval, picture, ramp};
 use crate::pmx::Skin;
 
-const SHELL: Vec3 = vec3(3.55, 3.6, 3.3);
+const SHELL: Vec3 = vec3(3.68, 3.65, 3.35);
 
 /// A point of the shell. `fall` runs from 0 at the crown to 1 at ear height, and on
 /// down; below the ears the hair curls in by `curl`.
@@ -175,30 +175,30 @@ impl Hair<'_, '_> {
         let chain = self.chain("アホ毛", swing, |t| spline(&knots, t));
         let girth = |t: f32| vec2(0.2, 0.1) * (0.25 * (1.0 - t) + (t * PI).sin());
         self.tails
-            .strand([4, 8], &knots, Vec3::NEG_Z, girth, |t| chain.skin(t));
+            .strand([4, 12], &knots, Vec3::NEG_Z, girth, |t| chain.skin(t));
     }
 
     fn twin_tail(&mut self, side: Side) {
         let place = |knots: [[f32; 3]; 6]| knots.map(|knot| HEAD_CENTRE + side.of(knot.into()));
         let main = place([
-            [2.7, 2.1, 0.9],
-            [4.4, 2.3, 1.3],
-            [5.3, 0.2, 1.6],
+            [2.7, 2.2, 0.9],
+            [4.5, 2.0, 1.3],
+            [5.4, 0.0, 1.6],
             [5.2, -2.4, 1.8],
             [4.7, -4.7, 1.8],
             [5.5, -6.8, 1.6],
         ]);
         let outer = place([
-            [2.7, 2.2, 0.8],
-            [4.6, 2.6, 1.0],
-            [5.8, 0.7, 1.1],
+            [2.7, 2.3, 0.8],
+            [4.7, 2.2, 1.0],
+            [5.8, 0.5, 1.1],
             [6.0, -1.4, 1.2],
             [6.0, -3.2, 1.2],
             [6.8, -4.6, 1.1],
         ]);
         let inner = place([
             [2.7, 2.0, 0.8],
-            [4.2, 2.0, 0.7],
+            [4.2, 1.7, 0.7],
             [4.8, 0.0, 0.7],
             [4.7, -2.2, 0.9],
             [4.3, -4.0, 1.1],
@@ -221,13 +221,13 @@ impl Hair<'_, '_> {
                 Vec2::splat(radius * (0.2 * (1.0 - t) + (t * PI).sin().max(0.0) * (1.1 - 0.4 * t)))
             };
             self.tails
-                .strand([sides, 11], &knots, Vec3::NEG_Z, girth, |t| {
+                .strand([sides, 15], &knots, Vec3::NEG_Z, girth, |t| {
                     chain.skin(t * reach)
                 });
         }
         let turn =
             Quat::from_rotation_y(-0.35 * side.sign()) * Quat::from_rotation_z(-0.75 * side.sign());
-        let knot = HEAD_CENTRE + side.of(vec3(3.15, 2.45, -0.1));
+        let knot = HEAD_CENTRE + side.of(vec3(3.25, 2.45, -0.2));
         trimmings::bow(
             &mut self.figure.ribbons,
             knot,
@@ -246,11 +246,11 @@ impl Hair<'_, '_> {
             direction: tilt * Vec3::Y,
         };
         self.tails
-            .ball(axis.at(4.45), vec3(1.35, 1.2, 1.35), tilt, 12, head);
+            .ball(axis.at(4.45), vec3(1.35, 1.2, 1.35), tilt, 15, head);
         let band = [[3.4, 1.1], [3.6, 1.36], [3.85, 1.36], [4.0, 1.1]];
         self.figure
             .ribbons
-            .lathe(axis, 12, &band, |_| Skin::Bdef1(head));
+            .lathe(axis, 15, &band, |_| Skin::Bdef1(head));
 
         let knots = [
             [2.6, -1.0, 1.2],
@@ -314,21 +314,26 @@ impl Hair<'_, '_> {
         let head = figure.bones.head;
         let axis = Axis {
             origin: HEAD_CENTRE,
-            direction: vec3(-0.3, 1.0, 0.22).normalize(),
+            direction: vec3(-0.24, 1.0, 0.26).normalize(),
         };
         let profile = [
-            [2.1, 2.9],
-            [2.5, 3.1],
-            [2.75, 3.7],
-            [3.2, 3.9],
-            [3.75, 3.4],
-            [4.2, 2.0],
-            [4.35, 0.15],
-            [4.85, 0.14],
-            [4.9, 0.0],
+            [2.0, 3.35],
+            [2.2, 3.85],
+            [2.7, 4.15],
+            [3.3, 3.95],
+            [3.9, 3.1],
+            [4.3, 1.7],
+            [4.45, 0.15],
+            [4.95, 0.14],
+            [5.0, 0.0],
         ];
         let mut beret = Mesh::default();
-        beret.lathe(axis, 20, &profile, |_| Skin::Bdef1(head));
+        beret.lathe(axis, 24, &profile, |_| Skin::Bdef1(head));
+        let band = [[1.5, 3.3], [1.6, 3.6], [2.1, 3.5]];
+        figure.linen.lathe(axis, 24, &band, |_| Skin::Bdef1(head));
+        let turn = Quat::from_rotation_y(0.75) * Quat::from_rotation_z(0.45);
+        let knot = HEAD_CENTRE + vec3(-3.35, 1.75, -2.3);
+        trimmings::bow(&mut figure.ribbons, knot, turn, 1.1, 0.9, head);
         figure
             .kit
             .plain("beret", beret, figure.cloth, figure.design.dress);

@@ -12,8 +12,11 @@ mod trimmings;
 use crate::cast::Design;
 use crate::kit::{Finish, Kit};
 use crate::mesh::Mesh;
-use crate::paint::rgb;
+use crate::paint::{Colour, rgb};
 use skeleton::Skeleton;
+
+/// What shade multiplies skin by.
+const SKIN_SHADE: Colour = rgb(0xf8d8d6);
 
 /// A dancer in the making.
 struct Figure<'a> {
@@ -33,7 +36,7 @@ pub(crate) fn files(design: &Design) -> Vec<(String, Vec<u8>)> {
     let mut figure = Figure {
         design,
         bones: Skeleton::new(&mut kit.model),
-        skin: kit.toon("skin", rgb(0xf8d8d6), design.skin * rgb(0xb07468)),
+        skin: kit.toon("skin", SKIN_SHADE, design.skin * rgb(0xb07468)),
         cloth: kit.toon("cloth", rgb(0xd8d0ea), design.dress * 0.28 + rgb(0x2c1c34)),
         kit,
         linen: Mesh::default(),

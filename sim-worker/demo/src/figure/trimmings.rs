@@ -57,11 +57,11 @@ pub(super) fn bow(mesh: &mut Mesh, knot: Vec3, turn: Quat, size: f32, ends: f32,
 
 /// A wavy ring between two of a lathe's (distance, radius) pairs.
 pub(super) fn ruffle(mesh: &mut Mesh, axis: Axis, [from, to]: [[f32; 2]; 2], skin: Skin) {
-    const WAVES: usize = 7;
+    const WAVES: usize = 6;
     let turn = Quat::from_rotation_arc(Vec3::Y, axis.direction);
-    mesh.sheet([2 * WAVES, 1], |uv| {
+    mesh.sheet([4 * WAVES, 1], |uv| {
         let [distance, radius] = if uv.y == 0.0 { from } else { to };
-        let wave = 1.0 + 0.1 * uv.y * (uv.x * WAVES as f32 * TAU).cos();
+        let wave = 1.0 + 0.07 * uv.y * (uv.x * WAVES as f32 * TAU).cos();
         Point::new(
             axis.at(distance) + turn * around(uv.x * TAU) * radius * wave,
             uv,
