@@ -105,6 +105,7 @@ fn convert(source: Source, pixels: Pixels) -> Result<Imported, Fault> {
     };
     summary.name = limits::shortened(&summary.name, limits::NAME_CHARS);
     summary.comment = limits::shortened(&summary.comment, limits::COMMENT_CHARS);
+    summary.incomplete = warnings.incomplete;
     summary.warnings = warnings.into_lines();
     summary.sources = folder.files_read();
     Ok(Imported { summary, content })

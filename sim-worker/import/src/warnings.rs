@@ -5,7 +5,11 @@ use crate::limits::{NAME_CHARS, shortened};
 const MOST_NAMED: usize = 6;
 
 #[derive(Default)]
-pub(crate) struct Warnings(Vec<Line>);
+pub(crate) struct Warnings {
+    lines: Vec<Line>,
+    /// Some file looks only partly written.
+    pub incomplete: bool,
+}
 
 struct Line {
     repair: &'static str,
@@ -16,10 +20,10 @@ struct Line {
 impl Warnings {
     /// Notes one case of `repair`. Only the first few cases are named, so `subject` is lazy.
     pub fn add(&mut self, repair: &'static str, subject: impl FnOnce() -> String) {
-        match self.0.iter_mut().find(|line| line.repair == repair) {
+        match self.lines.iter_mut().find(|line| line.repair == repair) {
             Some(line) if line.named.len() == MOST_NAMED => line.unnamed += 1,
             Some(line) => line.named.push(subject()),
-            None => self.0.push(Line {
+            None => self.lines.push(Line {
                 repair,
                 named: vec![subject()],
                 unnamed: 0,
@@ -27,9 +31,21 @@ impl Warnings {
         }
     }
 
+    pub fn ended_early(&mut self, place: &str) {
+        self.incomplete = true;
+        let subject = || format!("it stops in {place}");
+        self.add("the file ends early, and plays without the rest", subject);
+    }
+
+    pub fn unreadable_texture(&mut self, name: &str, why: &str) {
+        self.incomplete = true;
+        let subject = || format!("{name} ({why})");
+        self.add("textures that could not be read were left out", subject);
+    }
+
     pub fn into_lines(self) -> Vec<String> {
         let text = |line: Line| format!("{}: {}", line.repair, listed(&line.named, line.unnamed));
-        self.0.into_iter().map(text).collect()
+        self.lines.into_iter().map(text).collect()
     }
 }
 

@@ -179,8 +179,7 @@ fn plain_material() -> Material {
 fn forgive_cut(result: Result<(), Fault>, warnings: &mut Warnings) -> Result<(), Fault> {
     match result {
         Err(Fault::CutOff { section, .. }) => {
-            let subject = || format!("it stops in its {section}");
-            warnings.add("the file ends early, and plays without the rest", subject);
+            warnings.ended_early(&format!("its {section}"));
             Ok(())
         }
         other => other,

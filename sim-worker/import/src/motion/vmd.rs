@@ -15,7 +15,6 @@ use crate::warnings::Warnings;
 /// Of an IK name's 20 bytes too, MMD only writes this many.
 const NAME_BYTES: usize = 15;
 
-const ENDS_EARLY: &str = "the file ends early, and plays with the keys that it has";
 const STRAY: &str = "stray bytes at the end of the file were ignored";
 
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Clip), Fault> {
@@ -36,7 +35,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
         Ok(0) => {}
         Ok(stray) => warnings.add(STRAY, || format!("{stray} bytes")),
         Err(Fault::CutOff { section, .. }) if keys.any => {
-            warnings.add(ENDS_EARLY, || format!("it stops in its {section}"));
+            warnings.ended_early(&format!("its {section}"));
         }
         Err(fault) => return Err(fault),
     }

@@ -10,7 +10,6 @@ use crate::warnings::{Warnings, quoted};
 const STRAIGHT: [u8; 4] = [20, 20, 107, 107];
 
 const ENCODING: &str = "some characters could not be read, so names may not match";
-const ENDS_EARLY: &str = "the file ends early, and plays with the bones that it has";
 
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Clip), Fault> {
     let (text, _, malformed) = SHIFT_JIS.decode(bytes);
@@ -48,7 +47,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
         });
     }
     if let Some(block) = &pose.block {
-        warnings.add(ENDS_EARLY, || format!("it stops in {}", quoted(block.name)));
+        warnings.ended_early(&quoted(block.name));
     }
     let (mut clip, mut names) = (Clip::default(), Vec::new());
     (clip.bone_tracks, clip.bone_keys) = pose.bones.pack(&mut names, warnings);

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use troupe_protocol::import::Wanted;
 
 use super::names::Names;
-use super::{Folder, Found, Opened, Source, archive};
+use super::{Folder, Found, Opened, Source, archive, path_parts};
 use crate::error::{Fault, ImportError};
 use crate::kind::{Kind, is_zip};
 use crate::warnings::quoted;
@@ -17,6 +17,7 @@ use crate::warnings::quoted;
 pub(crate) fn on_disk(path: &Path, wanted: Wanted) -> Result<Source<'static>, ImportError> {
     let label = path.display().to_string();
     let named = |fault: Fault| fault.in_file(&label);
+    let path = &respelt(path);
     // A path that runs on past a file leads into it, if that is a zip.
     let file = path.ancestors().find(|path| path.is_file()).unwrap_or(path);
     let inside = path.strip_prefix(file).unwrap_or(Path::new(""));
@@ -49,6 +50,23 @@ pub(crate) fn on_disk(path: &Path, wanted: Wanted) -> Result<Source<'static>, Im
         bytes,
         folder: Box::new(folder),
     })
+}
+
+/// Follows as much as it can of a path that was typed for Windows.
+fn respelt(typed: &Path) -> PathBuf {
+    let Some(known) = typed
+        .ancestors()
+        .find(|path| path.exists() || *path == Path::new(""))
+    else {
+        return typed.into();
+    };
+    let rest = typed.strip_prefix(known).unwrap_or(typed).to_string_lossy();
+    let mut path = known.to_owned();
+    for part in path_parts(&rest) {
+        let found = Listing::of(&Path::new(".").join(&path)).find(part);
+        path.push(found.map_or(part.into(), |(name, _)| name));
+    }
+    path
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -88,27 +106,33 @@ fn list(folder: &Path) -> Vec<OsString> {
     names
 }
 
+/// A name that is found in a listing is in that folder: it is no drive, share or device.
+struct Listing {
+    entries: Vec<OsString>,
+    names: Names,
+}
+
+impl Listing {
+    fn of(folder: &Path) -> Self {
+        let entries = list(folder);
+        let bytes: Vec<_> = entries.iter().map(|name| name.as_encoded_bytes()).collect();
+        let names = Names::new(&bytes);
+        Self { entries, names }
+    }
+
+    /// The entry, and whether it is spelt just so.
+    fn find(&self, name: &str) -> Option<(OsString, bool)> {
+        let found = self.names.find(&[name])?;
+        Some((self.entries[found.file].clone(), found.exact))
+    }
+}
+
 struct Disk {
     home: PathBuf,
-    listings: HashMap<PathBuf, (Vec<OsString>, Names)>,
+    listings: HashMap<PathBuf, Listing>,
     files: Vec<PathBuf>,
     numbers: HashMap<PathBuf, usize>,
     read: Vec<PathBuf>,
-}
-
-impl Disk {
-    /// Going by the listing, a part can only name something in `folder`: no drive, share or device.
-    fn child(&mut self, folder: &Path, part: &str) -> Option<(OsString, bool)> {
-        let identity = fs::canonicalize(folder).ok()?;
-        let (entries, names) = self.listings.entry(identity).or_insert_with(|| {
-            let entries = list(folder);
-            let bytes: Vec<_> = entries.iter().map(|name| name.as_encoded_bytes()).collect();
-            let names = Names::new(&bytes);
-            (entries, names)
-        });
-        let found = names.find(&[part])?;
-        Some((entries[found.file].clone(), found.exact))
-    }
 }
 
 impl Folder for Disk {
@@ -118,7 +142,10 @@ impl Folder for Disk {
             if part == ".." {
                 path.push(Component::ParentDir);
             } else {
-                let (name, same) = self.child(&path, part)?;
+                let listing = self.listings.entry(fs::canonicalize(&path).ok()?);
+                let (name, same) = listing
+                    .or_insert_with_key(|at| Listing::of(at))
+                    .find(part)?;
                 path.push(name);
                 exact &= same;
             }

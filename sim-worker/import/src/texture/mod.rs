@@ -21,7 +21,6 @@ use pack::{Job, Origin};
 pub(crate) use toon::shared_toon_path;
 
 const MISSING: &str = "missing textures were left out";
-const UNREADABLE: &str = "textures that could not be read were left out";
 const RESPELT: &str = "textures were found under another case, separator or spelling";
 
 /// An image that a material names.
@@ -64,7 +63,7 @@ pub(crate) fn load(
     let (textures, outcomes) = pack::decode_all(gatherer.jobs, warnings)?;
     let image_of = |(name, outcome): (String, Result<u32, String>)| {
         outcome.unwrap_or_else(|why| {
-            warnings.add(UNREADABLE, || format!("{name} ({why})"));
+            warnings.unreadable_texture(&name, &why);
             NONE
         })
     };
@@ -137,7 +136,7 @@ impl Gatherer<'_> {
     }
 
     fn job_of_path(&mut self, path: &str) -> Result<u32, Fault> {
-        let parts = path_parts(path.trim());
+        let parts = without_detours(path_parts(path.trim()));
         let Some(file_name) = parts.last() else {
             return Ok(NONE);
         };
@@ -164,8 +163,8 @@ impl Gatherer<'_> {
                 });
             }
             Err(fault) => {
-                let subject = || format!("{} ({})", quoted(path), reason(fault));
-                self.warnings.add(UNREADABLE, subject);
+                self.warnings
+                    .unreadable_texture(&quoted(path), &reason(fault));
                 NONE
             }
         };
@@ -204,6 +203,17 @@ impl Gatherer<'_> {
         });
         self.jobs.len() as u32 - 1
     }
+}
+
+/// Windows takes `a/../b` as `b`, whether or not there is an `a`.
+fn without_detours(parts: Vec<&str>) -> Vec<&str> {
+    let mut direct = Vec::new();
+    for part in parts {
+        if part != ".." || direct.pop_if(|last| *last != "..").is_none() {
+            direct.push(part);
+        }
+    }
+    direct
 }
 
 /// A fault in a few words, without its advice.
