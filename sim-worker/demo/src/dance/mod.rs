@@ -25,6 +25,7 @@ pub(crate) fn motion(design: &Design) -> Motion {
         place: design.place,
         lead,
     };
+    dancer.score.soften_knees();
     dancer.step_touch(0.0);
     dancer.wave_and_point(8.0);
     dancer.solos(16.0);
@@ -169,7 +170,7 @@ impl Dancer {
             self.score.raise(
                 [beat - 0.7, beat],
                 side,
-                [2.6 * side.sign(), 0.15, 1.4],
+                [2.3 * side.sign(), 0.25, 1.2],
                 -28.0,
             );
             self.step_home([beat + 0.3, beat + 1.0], side);
@@ -185,7 +186,8 @@ impl Dancer {
                 self.score.arms(held, side, POINT, ON_HIP);
             }
             self.score.both_arms(beat + 1.0, TUCKED);
-            self.score.bounce(beat, 0.75);
+            self.score.level(beat, -0.85);
+            self.score.level(beat + 0.6, -0.3);
             self.score.bounce(beat + 1.0, 0.45);
             self.wink(side, [beat, beat + 0.5]);
         }
@@ -215,14 +217,15 @@ impl Dancer {
                 self.score.carry(
                     beat,
                     Carriage {
-                        turn: 30.0 * soloist.sign(),
+                        turn: 22.0 * soloist.sign(),
+                        look: 18.0 * soloist.sign(),
                         ..sway
                     },
                 );
                 self.score.both_arms(beat - 0.5, CLAP_OPEN);
                 self.score.both_arms(beat, CLAP);
                 self.score.bounce(beat, 0.55);
-                self.score.show("にやり", [beat, beat + 0.5], 1.0);
+                self.score.show("い", [beat, beat + 0.5], 1.0);
             }
         }
         self.blink(start + if solo == 1 { 5.0 } else { 1.0 });
@@ -231,7 +234,7 @@ impl Dancer {
     fn jump(&mut self, beat: f32, spread: f32) {
         self.score.carry(beat, bowed(16.0));
         self.score.both_arms(beat, TUCKED);
-        self.score.hop(beat, 2.3, spread);
+        self.score.hop(beat, 2.1, spread);
         self.score.carry(
             beat + 0.7,
             Carriage {
@@ -296,7 +299,7 @@ impl Dancer {
         );
         score.both_arms(start + 3.8, TUCKED);
         score.level(start + 3.8, -0.8);
-        score.show("笑い", [start + 1.0, start + 3.0], 1.0);
+        self.beam([start + 1.0, start + 3.0]);
         self.pose([start + 4.7, start + 6.8]);
         self.step_home([start + 6.8, start + 7.5], lead);
         self.step_home([start + 7.5, start + 8.0], free);
@@ -305,10 +308,10 @@ impl Dancer {
     /// Each dancer's own pose, on one leg, drifting a little while it is held.
     fn pose(&mut self, [from, to]: [f32; 2]) {
         let side = self.lead;
-        let (near, far, foot, point, lean, tilt) = match self.place {
-            Place::Centre => (CHEER, PEACE, [2.7, 2.9, -2.0], 75.0, -6.0, -5.0),
-            Place::Left => (PRESENT, WAVE_IN, [2.2, 0.6, -1.6], 42.0, -5.0, -7.0),
-            Place::Right => (PAW_HIGH, TUCKED, [1.3, 2.0, 0.4], 35.0, -7.0, -6.0),
+        let (near, far, foot, point, lean, dip) = match self.place {
+            Place::Centre => (CHEER, PEACE, [2.7, 2.9, -2.0], 75.0, -6.0, 0.16),
+            Place::Left => (WAVE_OUT, LOW, [2.0, 0.7, -1.6], 40.0, 5.0, 0.2),
+            Place::Right => (POINT, ON_HIP, [2.3, 0.25, 1.0], -28.0, 6.0, 0.62),
         };
         self.score.raise(
             [from - 0.7, from],
@@ -318,16 +321,16 @@ impl Dancer {
         );
         for (beat, drift) in [(from, 1.0), (to, 1.3)] {
             self.score
-                .carry(beat, towards(side, -0.9, lean * drift, -12.0, tilt * drift));
+                .carry(beat, towards(side, -0.9, lean * drift, -12.0, lean * drift));
             self.score.arms(beat, side, near, far);
-            self.score.level(beat, -0.16 * drift);
+            self.score.level(beat, -dip * drift);
         }
         match self.place {
             Place::Centre => {
                 self.wink(side, [from, to]);
                 self.score.show("ワ", [from, to], 1.0);
             }
-            Place::Left => self.score.show("え", [from, to], 0.6),
+            Place::Left => self.score.show("ワ", [from, to], 0.6),
             Place::Right => self.beam([from, to]),
         }
     }
@@ -383,8 +386,8 @@ impl Dancer {
         score.raise(
             [start + 3.5, start + 4.4],
             back,
-            [0.2 * back.sign(), 0.55, -2.0],
-            40.0,
+            [0.2 * back.sign(), 0.62, -2.0],
+            35.0,
         );
         for (beat, depth) in [(start + 5.0, 1.0), (start + 5.8, 1.1)] {
             score.carry(

@@ -15,6 +15,9 @@ pub(super) const BEATS: f32 = 48.0;
 const SMOOTH: Curve = [50, 0, 70, 127];
 const SPEEDING: Curve = [45, 0, 100, 75];
 const SLOWING: Curve = [27, 52, 82, 127];
+/// For feet in a jump, which leave and meet the floor no faster than the hips move.
+const LEAVING: Curve = [40, 42, 70, 127];
+const ARRIVING: Curve = [57, 0, 87, 85];
 
 /// The set of the trunk, in units and degrees. Positive is towards the figure's left, or forwards.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +29,8 @@ pub(super) struct Carriage {
     pub(super) bow: f32,
     /// Of the head, on top of the lean.
     pub(super) tilt: f32,
+    /// Turns the face, which otherwise stays towards the audience.
+    pub(super) look: f32,
 }
 
 /// Keys for one dancer. Each call says where something arrives, and on which beat.
@@ -78,7 +83,9 @@ impl Score {
             turn,
             bow,
             tilt,
+            look,
         } = carriage;
+        let glance = 0.5 * look - 0.3 * turn;
         self.key(
             "センター",
             frame(beat),
@@ -99,13 +106,12 @@ impl Score {
             2,
             attitude(0.25 * turn, 0.4 * bow, 0.45 * lean),
         );
-        // The face stays towards the audience.
-        self.turn("首", beat, 2, attitude(-0.3 * turn, -0.2 * bow, 0.4 * tilt));
+        self.turn("首", beat, 2, attitude(glance, -0.2 * bow, 0.4 * tilt));
         self.turn(
             "頭",
             beat,
             3,
-            attitude(-0.3 * turn, -0.2 * bow - 2.0, 0.6 * tilt),
+            attitude(glance, -0.2 * bow - 2.0, 0.6 * tilt),
         );
     }
 
@@ -128,6 +134,14 @@ impl Score {
 
     pub(super) fn both_arms(&mut self, beat: f32, arm: Arm) {
         self.arms(beat, Side::Left, arm, arm);
+    }
+
+    /// Starts IK from bent knees; from straight ones it stops short and the feet sink.
+    pub(super) fn soften_knees(&mut self) {
+        for side in Side::BOTH {
+            self.turn(&side.name("足"), 0.0, 0, attitude(0.0, -14.0, 0.0));
+            self.turn(&side.name("ひざ"), 0.0, 0, attitude(0.0, 28.0, 0.0));
+        }
     }
 
     /// The hips' height, from that of straight legs.
@@ -209,11 +223,11 @@ impl Score {
 
     /// Crouches on `beat`, flies, and lands a beat and a quarter later where the feet were.
     pub(super) fn hop(&mut self, beat: f32, height: f32, spread: f32) {
-        self.level(beat, -1.15);
-        self.rise(beat + 0.25, -0.1, SPEEDING);
+        self.level(beat, -1.25);
+        self.rise(beat + 0.25, -0.25, SPEEDING);
         self.rise(beat + 0.75, height, SLOWING);
-        self.rise(beat + 1.25, -0.1, SPEEDING);
-        self.rise(beat + 1.55, -0.95, SLOWING);
+        self.rise(beat + 1.25, -0.25, SPEEDING);
+        self.rise(beat + 1.55, -1.1, SLOWING);
         for side in Side::BOTH {
             let ground = self.feet[side as usize];
             let tucked = ground.0 + side.of(vec3(spread, height + 1.3, 1.5));
@@ -223,9 +237,9 @@ impl Score {
                 side,
                 (tucked, attitude(0.0, 55.0, 0.0)),
                 SMOOTH,
-                SLOWING,
+                LEAVING,
             );
-            self.foot(beat + 1.25, side, ground, SMOOTH, SPEEDING);
+            self.foot(beat + 1.25, side, ground, SMOOTH, ARRIVING);
         }
     }
 

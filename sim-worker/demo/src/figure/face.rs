@@ -191,10 +191,10 @@ impl Features<'_> {
         } = self.expression;
         sheet(2, [10, 3], &|uv| {
             let x = -(uv.x * PI).cos();
-            let lip = -1.98 + 0.25 * mouth_gape + (0.12 + mouth_curve) * (x * x - 0.5);
+            let lip = -1.98 + 0.25 * mouth_gape + (0.14 + mouth_curve) * (x * x - 0.5);
             let gape = (0.075 + mouth_gape) * (uv.x * PI).sin();
             self.point(
-                vec2((0.33 + mouth_width) * x, lip - gape * uv.y),
+                vec2((0.37 + mouth_width) * x, lip - gape * uv.y),
                 0.04,
                 0.1 + 0.8 * uv,
             )

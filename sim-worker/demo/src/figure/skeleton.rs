@@ -173,7 +173,7 @@ impl Limbs {
         let toe_position = leg.origin - 1.3 * Vec3::Z;
         let thigh = bone("足", leg.at(HIP), hips);
         // A knee set a little forward shows IK which way to bend.
-        let knee = bone("ひざ", leg.at(KNEE) - 0.1 * Vec3::Z, thigh);
+        let knee = bone("ひざ", leg.at(KNEE) - 0.15 * Vec3::Z, thigh);
         let ankle = bone("足首", leg.at(ANKLE), knee);
         let toe = bone("つま先", toe_position, ankle);
         let leg_ik = bone("足ＩＫ", leg.at(ANKLE), root);
@@ -182,7 +182,7 @@ impl Limbs {
         let links = vec![IkLink::knee(knee), IkLink::free(thigh)];
         model.bones[leg_ik as usize].ik = Some(Ik {
             effector: ankle,
-            loops: 40,
+            loops: 80,
             unit_angle: 2.0,
             links,
         });
