@@ -23,6 +23,8 @@ pub struct Animator {
     solver: Solver,
     /// Each bone with its chain or [`NONE`], in the order of updates: before physics, and after.
     groups: [Vec<(u32, u32)>; 2],
+    /// The topmost bones that are updated before their parents.
+    hasty: Vec<usize>,
     channels: Vec<f32>,
     /// What the rig's bodies do to each bone while no key holds them.
     drives: Vec<Drive>,
@@ -43,6 +45,12 @@ impl Animator {
         order.sort_by_key(|&(bone, _)| rig.bones[bone as usize].layer);
         let is_early = |&(bone, _): &_| rig.bones[bone as usize].flags & Bone::AFTER_PHYSICS == 0;
         let groups: (Vec<(u32, u32)>, _) = order.into_iter().partition(is_early);
+        let skeleton = Skeleton::new(rig);
+        let rank = |bone: u32| {
+            let record = rig.bones.get(bone as usize)?;
+            Some((record.flags & Bone::AFTER_PHYSICS, record.layer, bone))
+        };
+        let is_hasty = |&bone: &usize| rank(bone as u32) < rank(rig.bones[bone].parent);
         let plan = Plan::new(Vec::new(), Settings::default());
         Self {
             rig: rig.clone(),
@@ -50,7 +58,8 @@ impl Animator {
             mixer: Mixer::new(rig, &plan, &[], set),
             keyed: Keyed::rest(rig),
             morphs: Morphs::new(rig),
-            skeleton: Skeleton::new(rig),
+            hasty: skeleton.topmost((0..rig.bones.len()).filter(is_hasty).collect()),
+            skeleton,
             solver: Solver::new(rig),
             groups: groups.into(),
             channels: vec![0.0; PoseShape::of(rig).channels],
@@ -101,6 +110,12 @@ impl Animator {
         // Bones that wait for physics may carry bodies too, so they are posed once without it.
         self.update_group(0);
         self.update_group(1);
+        if self.settings.physics {
+            // Left near the origin, such a bone would drag its bodies there.
+            for &bone in &self.hasty {
+                self.skeleton.place_with_descendants(bone);
+            }
+        }
     }
 
     /// Lets `physics` overwrite the bones that it drives, then poses all that depends on them.

@@ -1,5 +1,6 @@
 //! Rotations and rigid transforms.
 
+use glam::{Vec4, Vec4Swizzles};
 use troupe_lanes::{Real, acos, atan2, sin_cos};
 use troupe_protocol::BoneMatrix;
 
@@ -53,20 +54,38 @@ impl Transform {
     /// `self`, then `parent`.
     #[inline(always)]
     pub fn under(self, parent: &BoneMatrix) -> BoneMatrix {
-        let (m, t) = (self.rotation.to_matrix(), self.translation);
-        let rows = [
-            [m.x.x, m.y.x, m.z.x, t.x],
-            [m.x.y, m.y.y, m.z.y, t.y],
-            [m.x.z, m.y.z, m.z.z, t.z],
-        ];
-        let mut product = [[0.0; 4]; 3];
-        for (out, p) in product.iter_mut().zip(parent) {
-            let moved = [0.0, 0.0, 0.0, p[3]];
-            for c in 0..4 {
-                out[c] = (p[0] * rows[0][c] + p[1] * rows[1][c]) + (p[2] * rows[2][c] + moved[c]);
-            }
-        }
-        product
+        // Lane by lane, glam's bits are the same on every machine. Its sums across lanes are not.
+        let (q, t) = (Vec4::from(self.rotation.to_array()), self.translation);
+        let twice = q + q;
+        let row = |fixed: [f32; 4], a: Vec4, a_signs: [f32; 4], b: Vec4, b_signs: [f32; 4]| {
+            Vec4::from(fixed) + (a * Vec4::from(a_signs) + b * Vec4::from(b_signs))
+        };
+        let x = row(
+            [1.0, 0.0, 0.0, t.x],
+            q.yxxw() * twice.yyzw(),
+            [-1.0, 1.0, 1.0, 0.0],
+            q.zwww() * twice.zzyw(),
+            [-1.0, -1.0, 1.0, 0.0],
+        );
+        let y = row(
+            [0.0, 1.0, 0.0, t.y],
+            q.xxyw() * twice.yxzw(),
+            [1.0, -1.0, 1.0, 0.0],
+            q.wzww() * twice.zzxw(),
+            [1.0, -1.0, -1.0, 0.0],
+        );
+        let z = row(
+            [0.0, 0.0, 1.0, t.z],
+            q.xyxw() * twice.zzxw(),
+            [1.0, 1.0, -1.0, 0.0],
+            q.wwyw() * twice.yxyw(),
+            [-1.0, 1.0, -1.0, 0.0],
+        );
+        let product = |p: [f32; 4]| {
+            let p = Vec4::from(p);
+            ((p.xxxx() * x + p.yyyy() * y) + (p.zzzz() * z + p * Vec4::W)).to_array()
+        };
+        [product(parent[0]), product(parent[1]), product(parent[2])]
     }
 }
 

@@ -32,24 +32,20 @@ pub(crate) struct Node {
     end: u32,
 }
 
-/// A bone relative to its parent, as of this moment in the tick.
-#[derive(Clone, Copy)]
-pub(crate) struct Local {
-    /// From keys and morphs.
-    keyed: Transform,
-    /// With the append, once the bone has been updated.
-    pub posed: Transform,
-    /// What IK adds.
-    pub turn: Quat,
-}
-
 pub(crate) struct Skeleton {
     pub nodes: Vec<Node>,
     /// Depth first, so parents come before their children.
     descent: Vec<u32>,
     fixed_axes: Vec<(usize, Vec3)>,
     rest: Vec<Vec3>,
-    pub locals: Vec<Local>,
+    /// The bones with an append.
+    appending: Vec<usize>,
+    /// From keys and morphs.
+    keyed: Vec<Transform>,
+    /// With the append, once the bone has been updated.
+    pub posed: Vec<Transform>,
+    /// What IK adds.
+    pub turns: Vec<Option<Quat>>,
     pub world: Vec<BoneMatrix>,
     pub drives: Vec<Drive>,
     /// Physics has run this tick, so the bones that it drives keep what it gave them.
@@ -80,11 +76,7 @@ impl Skeleton {
             let fixed = bone.flags & Bone::FIXED_AXIS != 0;
             fixed.then(|| (index, Vec3::from(bone.fixed_axis).normalize()))
         };
-        let local = Local {
-            keyed: Transform::REST,
-            posed: Transform::REST,
-            turn: NO_TURN,
-        };
+        let appends = |&bone: &usize| rig.bones[bone].flags & APPENDS != 0;
         Self {
             descent: number_depth_first(&mut nodes),
             nodes,
@@ -95,7 +87,10 @@ impl Skeleton {
                 .filter_map(fixed_axis)
                 .collect(),
             rest,
-            locals: vec![local; count],
+            appending: (0..count).filter(appends).collect(),
+            keyed: vec![Transform::REST; count],
+            posed: vec![Transform::REST; count],
+            turns: vec![None; count],
             world: vec![IDENTITY; count + 1],
             drives: vec![Drive::Nothing; count],
             simulated: false,
@@ -120,17 +115,15 @@ impl Skeleton {
     pub fn reset(&mut self, keyed: &[Transform]) {
         self.simulated = false;
         self.world.fill(IDENTITY);
-        for ((local, node), &keyed) in self.locals.iter_mut().zip(&self.nodes).zip(keyed) {
-            *local = Local {
-                keyed,
-                posed: keyed,
-                turn: NO_TURN,
-            };
-            if node.flags & Bone::APPEND_ROTATION != 0 {
-                local.posed.rotation = NO_TURN;
+        self.turns.fill(None);
+        self.posed.copy_from_slice(keyed);
+        for &bone in &self.appending {
+            self.keyed[bone] = keyed[bone];
+            if self.nodes[bone].flags & Bone::APPEND_ROTATION != 0 {
+                self.posed[bone].rotation = NO_TURN;
             }
-            if node.flags & Bone::APPEND_TRANSLATION != 0 {
-                local.posed.translation = Vec3::zero();
+            if self.nodes[bone].flags & Bone::APPEND_TRANSLATION != 0 {
+                self.posed[bone].translation = Vec3::zero();
             }
         }
     }
@@ -138,7 +131,7 @@ impl Skeleton {
     #[inline(always)]
     pub fn update(&mut self, bone: usize) {
         if self.nodes[bone].flags & APPENDS != 0 {
-            self.locals[bone].posed = self.appended(bone);
+            self.posed[bone] = self.appended(bone);
         }
         self.place(bone);
     }
@@ -153,15 +146,12 @@ impl Skeleton {
                 translation: position(&self.world[source]) - self.rest[source],
             }
         } else {
-            let Local { posed, turn, .. } = self.locals[source];
-            Transform {
-                rotation: turn * posed.rotation,
-                ..posed
-            }
+            self.posed[source]
         };
-        let mut posed = self.locals[bone].keyed;
+        let mut posed = self.keyed[bone];
         if node.flags & Bone::APPEND_ROTATION != 0 {
-            posed.rotation = posed.rotation * power(lent.rotation, node.ratio);
+            let rotation = self.turned(source, lent.rotation);
+            posed.rotation = posed.rotation * power(rotation, node.ratio);
         }
         if node.flags & Bone::APPEND_TRANSLATION != 0 {
             posed.translation = posed.translation + lent.translation * node.ratio;
@@ -169,16 +159,17 @@ impl Skeleton {
         posed
     }
 
+    #[inline(always)]
+    fn turned(&self, bone: usize, rotation: Quat) -> Quat {
+        self.turns[bone].map_or(rotation, |turn| turn * rotation)
+    }
+
     /// Where the bone is in its parent's axes.
     #[inline(always)]
     pub fn relative(&self, bone: usize) -> Transform {
-        let Local { posed, turn, .. } = &self.locals[bone];
+        let posed = &self.posed[bone];
         Transform {
-            rotation: if turn.vector() == Vec3::zero() {
-                posed.rotation
-            } else {
-                *turn * posed.rotation
-            },
+            rotation: self.turned(bone, posed.rotation),
             translation: self.nodes[bone].offset + posed.translation,
         }
     }
@@ -222,6 +213,23 @@ impl Skeleton {
         subtree.len()
     }
 
+    /// Whether a bone below `top` appends another that an update of them all reaches later.
+    pub fn appends_backwards_under(&self, top: usize) -> bool {
+        let subtree = self.subtree(top);
+        self.descent[subtree.clone()].iter().any(|&bone| {
+            let node = &self.nodes[bone as usize];
+            let later = node.first as usize + 1..subtree.end;
+            node.flags & APPENDS != 0 && later.contains(&self.subtree(node.source as usize).start)
+        })
+    }
+
+    /// Of `bones`, those that hang from none of the others.
+    pub fn topmost(&self, mut bones: Vec<usize>) -> Vec<usize> {
+        bones.sort_by_key(|&bone| self.nodes[bone].first);
+        bones.dedup_by(|bone, top| self.hangs_from(*bone, *top));
+        bones
+    }
+
     /// Once physics has written the bones that it drives, brings their descendants along.
     pub fn follow_bodies(&mut self) {
         self.simulated = true;
@@ -259,7 +267,7 @@ impl Skeleton {
     /// Whether an update would leave the bone as it is.
     pub fn is_current(&self, bone: usize) -> bool {
         let appends = self.nodes[bone].flags & APPENDS != 0;
-        (!appends || self.appended(bone) == self.locals[bone].posed)
+        (!appends || self.appended(bone) == self.posed[bone])
             && self.relative(bone).under(self.parent_matrix(bone)) == self.world[bone]
     }
 }

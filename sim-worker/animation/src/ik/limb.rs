@@ -1,12 +1,14 @@
 //! Solves a chain whose links hang one from the other, without touching the skeleton meanwhile.
 
-use super::link::{Bend, Link};
+use super::link::{Link, Outcome};
 use super::{Budget, Passes, is_close};
 use crate::math::{NO_TURN, Quat, Transform, Vec3, into_axes, position};
 use crate::skeleton::Skeleton;
 
 struct Joint {
-    bend: Bend,
+    /// Before IK, and now.
+    posed: Quat,
+    rotation: Quat,
     /// The joint before it, or the effector, in this link's own axes.
     reach: Vec3,
     /// How the bones between turn the axes of the joint before it, if there are any.
@@ -58,7 +60,8 @@ impl Limb {
                 bone = skeleton.nodes[bone].parent as usize;
             }
             self.joints.push(Joint {
-                bend: Bend::new(skeleton.locals[bone].posed.rotation, NO_TURN),
+                posed: skeleton.posed[bone].rotation,
+                rotation: skeleton.posed[bone].rotation,
                 reach: reach.translation,
                 between: (!direct).then_some(reach.rotation),
                 goal: Vec3::zero(),
@@ -80,49 +83,91 @@ impl Limb {
         let top = links[links.len() - 1].bone;
         let from_top = goal - position(&skeleton.world[top]);
         let goal = into_axes(skeleton.parent_matrix(top), from_top);
-        let mut turned = 0;
-        for early in passes.each() {
-            if !budget.spend(links.len()) {
-                break;
-            }
-            let (stepped, effector) = self.pass(links, goal, early);
-            turned = turned.max(stepped);
-            if stepped == 0 || is_close(effector, goal) {
-                break;
-            }
-        }
-        for (link, joint) in links.iter().zip(&self.joints) {
-            skeleton.locals[link.bone].turn = joint.bend.turn;
+        let turned = self.descend(links, goal, passes, budget);
+        for (link, joint) in links.iter().zip(&self.joints).take(turned) {
+            skeleton.turns[link.bone] = Some(joint.rotation * joint.posed.conjugate());
         }
         if let Some(outermost) = links[..turned].last() {
             budget.spend(skeleton.place_with_descendants(outermost.bone));
+            if skeleton.appends_backwards_under(outermost.bone) {
+                budget.spend(skeleton.place_with_descendants(outermost.bone));
+            }
         }
     }
 
-    /// Returns the number of links up to the last that stepped, and the effector seen from the top.
-    #[inline(always)]
-    fn pass(&mut self, links: &[Link], mut goal: Vec3, early: bool) -> (usize, Vec3) {
-        for joint in self.joints[1..].iter_mut().rev() {
-            joint.goal = goal;
-            goal = joint.bend.total.conjugate().rotate(goal) - joint.reach;
-            if let Some(between) = joint.between {
-                goal = between.conjugate().rotate(goal);
+    /// Returns the number of links up to the outermost that turned.
+    fn descend(
+        &mut self,
+        links: &[Link],
+        goal: Vec3,
+        passes: Passes,
+        budget: &mut Budget,
+    ) -> usize {
+        let (Some((top, joints)), Some((top_link, links))) =
+            (self.joints.split_last_mut(), links.split_last())
+        else {
+            return 0;
+        };
+        let distance = goal.length();
+        // In the top link's own axes.
+        let mut own_goal = top.rotation.conjugate().rotate(goal);
+        let mut turned = 0;
+        for early in passes.each() {
+            if !budget.spend(links.len() + 1) {
+                break;
             }
-        }
-        self.joints[0].goal = goal;
+            let mut inner_goal = top.inwards(own_goal);
+            if let Some((first, others)) = joints.split_first_mut() {
+                for joint in others.iter_mut().rev() {
+                    joint.goal = inner_goal;
+                    inner_goal = joint.inwards(joint.rotation.conjugate().rotate(inner_goal));
+                }
+                first.goal = inner_goal;
+            }
 
-        let (mut stepped, mut effector) = (0, Vec3::zero());
-        for (index, (link, joint)) in links.iter().zip(&mut self.joints).enumerate() {
-            if let Some(between) = joint.between {
-                effector = between.rotate(effector);
+            let (mut effector, mut stepped) = (Vec3::zero(), 0);
+            for (index, (link, joint)) in links.iter().zip(&mut *joints).enumerate() {
+                let own = joint.outwards(effector);
+                let aim = [joint.rotation.rotate(own), joint.goal];
+                if link.step(joint.posed, &mut joint.rotation, aim, early) != Outcome::Still {
+                    stepped = index + 1;
+                }
+                effector = joint.rotation.rotate(own);
             }
-            let own = joint.reach + effector;
-            effector = joint.bend.total.rotate(own);
-            if link.step(&mut joint.bend, effector, joint.goal, early) {
-                effector = joint.bend.total.rotate(own);
-                stepped = index + 1;
+
+            let own = top.outwards(effector);
+            let aim = [top.rotation.rotate(own), goal];
+            let outcome = top_link.step(top.posed, &mut top.rotation, aim, early);
+            match outcome {
+                Outcome::Still => {}
+                Outcome::Turned => own_goal = top.rotation.conjugate().rotate(goal),
+                // The usual case. The next pass need not wait for the new rotation.
+                Outcome::Aimed => own_goal = own * (distance / own.length()),
+            }
+            if outcome != Outcome::Still {
+                stepped = links.len() + 1;
+            }
+            turned = turned.max(stepped);
+            if stepped == 0 || is_close(own, own_goal) {
+                break;
             }
         }
-        (stepped, effector)
+        turned
+    }
+}
+
+impl Joint {
+    /// From the link's own axes to those of the parent of the joint before it.
+    #[inline(always)]
+    fn inwards(&self, point: Vec3) -> Vec3 {
+        let point = point - self.reach;
+        self.between
+            .map_or(point, |between| between.conjugate().rotate(point))
+    }
+
+    /// The way back.
+    #[inline(always)]
+    fn outwards(&self, point: Vec3) -> Vec3 {
+        self.reach + self.between.map_or(point, |between| between.rotate(point))
     }
 }

@@ -6,7 +6,7 @@ use troupe_lanes::sin_cos;
 use troupe_protocol::pack::IkLink;
 
 use super::limits::{Half, Limits};
-use crate::math::{Quat, Vec3};
+use crate::math::{NO_TURN, Quat, Vec3};
 
 /// Directions whose angle has a smaller sine squared give no axis to turn about.
 const PARALLEL: f32 = 1e-8;
@@ -20,26 +20,13 @@ pub(super) struct Link {
     frozen: bool,
 }
 
-/// A link's rotation in the course of a solve.
-#[derive(Clone, Copy)]
-pub(super) struct Bend {
-    /// Before IK.
-    pub posed: Quat,
-    /// What IK adds.
-    pub turn: Quat,
-    /// `turn`·`posed`.
-    pub total: Quat,
-}
-
-impl Bend {
-    #[inline(always)]
-    pub fn new(posed: Quat, turn: Quat) -> Self {
-        Self {
-            posed,
-            turn,
-            total: turn * posed,
-        }
-    }
+/// What came of a step.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Still,
+    Turned,
+    /// The effector now lies in line with the goal.
+    Aimed,
 }
 
 impl Link {
@@ -59,16 +46,22 @@ impl Link {
         }
     }
 
-    /// `effector` and `goal` are seen from the link, in its parent's axes. Returns whether it
-    /// took a step.
+    /// Turns `rotation`, which was `posed` before IK. `effector` and `goal` are seen from the link,
+    /// in its parent's axes.
     #[inline(always)]
-    pub fn step(&self, bend: &mut Bend, effector: Vec3, goal: Vec3, early: bool) -> bool {
+    pub fn step(
+        &self,
+        posed: Quat,
+        rotation: &mut Quat,
+        [effector, goal]: [Vec3; 2],
+        early: bool,
+    ) -> Outcome {
         let axis = effector.cross(goal);
         let (sine_squared, cosine) = (axis.dot(axis), effector.dot(goal));
         let scale_squared = effector.dot(effector) * goal.dot(goal);
         let apart = sine_squared > (PARALLEL * scale_squared).max(1e-30);
         if self.frozen || !apart {
-            return false;
+            return Outcome::Still;
         }
 
         // The tangent of half the angle is sine / (scale + cosine), so the step needs no angle.
@@ -96,15 +89,21 @@ impl Link {
             ),
         };
 
-        if let Some(limits) = &self.limits {
-            // In this order, not as the bone composes them: babylon-mmd's knees land so.
-            bend.total = limits.confine(bend.posed * (step * bend.turn), early);
-            bend.turn = bend.total * bend.posed.conjugate();
-        } else {
-            let to_unit = 1.0 / step.length();
-            bend.total = step * bend.total * to_unit;
-            bend.turn = step * bend.turn * to_unit;
+        let Some(limits) = &self.limits else {
+            *rotation = step * *rotation * (1.0 / step.length());
+            return if w.is_some() {
+                Outcome::Aimed
+            } else {
+                Outcome::Turned
+            };
+        };
+        // The limits apply to posed·turn, though the bone takes turn·posed. babylon-mmd's knees
+        // land so, and it makes no difference to a link without keys.
+        let mut limited = step * *rotation;
+        if posed != NO_TURN {
+            limited = Quat::from_parts(posed.rotate(limited.vector()), limited.w);
         }
-        true
+        *rotation = limits.confine(limited, early);
+        Outcome::Turned
     }
 }

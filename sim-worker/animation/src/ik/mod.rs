@@ -9,10 +9,10 @@ mod link;
 
 use troupe_protocol::pack::{Ik, Rig};
 
-use crate::math::{NO_TURN, Vec3, into_axes, position, power};
+use crate::math::{Vec3, into_axes, position, power};
 use crate::skeleton::{Drive, Skeleton};
 use limb::Limb;
-use link::{Bend, Link};
+use link::{Link, Outcome};
 
 const MAX_PASSES: u32 = 256;
 
@@ -96,7 +96,7 @@ impl Solver {
 
         let goal = position(&skeleton.world[chain.goal]);
         for link in links {
-            skeleton.locals[link.bone].turn = NO_TURN;
+            skeleton.turns[link.bone] = None;
         }
         if chain.reaches(goal, skeleton) {
             return;
@@ -114,8 +114,8 @@ impl Solver {
 
         if weight < 1.0 {
             for link in links {
-                let turn = &mut skeleton.locals[link.bone].turn;
-                *turn = power(*turn, weight);
+                let turn = &mut skeleton.turns[link.bone];
+                *turn = turn.map(|turn| power(turn, weight));
             }
             place_links(links, skeleton, budget);
         }
@@ -138,12 +138,12 @@ impl Chain {
                 }
                 let origin = position(&skeleton.world[link.bone]);
                 let axes = skeleton.parent_matrix(link.bone);
-                let [effector, goal] = [position(&skeleton.world[self.effector]), goal]
+                let aim = [position(&skeleton.world[self.effector]), goal]
                     .map(|point| into_axes(axes, point - origin));
-                let local = &mut skeleton.locals[link.bone];
-                let mut bend = Bend::new(local.posed.rotation, local.turn);
-                if link.step(&mut bend, effector, goal, early) {
-                    local.turn = bend.turn.normalize();
+                let posed = skeleton.posed[link.bone].rotation;
+                let mut rotation = skeleton.relative(link.bone).rotation;
+                if link.step(posed, &mut rotation, aim, early) != Outcome::Still {
+                    skeleton.turns[link.bone] = Some((rotation * posed.conjugate()).normalize());
                     place_links(&self.links[..=index], skeleton, budget);
                     skeleton.update(self.effector);
                 }
