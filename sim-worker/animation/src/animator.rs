@@ -26,7 +26,7 @@ pub struct Animator {
     /// The topmost bones that are updated before their parents.
     hasty: Vec<usize>,
     channels: Vec<f32>,
-    /// What the rig's bodies do to each bone while no key holds them.
+    /// What the rig's bodies do to each bone.
     drives: Vec<Drive>,
     settings: Settings,
 }
@@ -100,10 +100,7 @@ impl Animator {
         self.morphs.tint_materials(rig, &keyed.morphs, materials);
 
         if self.settings.physics {
-            let bones = self.drives.iter().zip(&keyed.physics_off);
-            for (drive, (&own, &off)) in self.skeleton.drives.iter_mut().zip(bones) {
-                *drive = if off { Drive::Nothing } else { own };
-            }
+            self.skeleton.drives.copy_from_slice(&self.drives);
         }
         self.skeleton.reset(&keyed.bones);
         self.solver.start_tick();

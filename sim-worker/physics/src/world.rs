@@ -1,0 +1,270 @@
+//! The physics of one model, and the stages of its step.
+
+use troupe_lanes::{InstructionSet, Kernel, LANES, Wide};
+use troupe_protocol::pack::{NONE, Rig};
+use troupe_protocol::{BoneMatrix, Settings};
+
+use crate::bodies::Bodies;
+use crate::collision::Collisions;
+use crate::contacts::Contacts;
+use crate::follow::Follower;
+use crate::joints::Joints;
+use crate::layout::{self, Layout, is_dynamic};
+use crate::motion::Surroundings;
+use crate::rows::Change;
+use crate::settle::Easing;
+
+use crate::{PASSES, state};
+
+/// Settling eases the limbs into the pose, and then holds it.
+const EASING_TICKS: u32 = 24;
+const HOLDING_TICKS: u32 = 66;
+/// The share of its speed that a body keeps each tick meanwhile: about critical damping for hair.
+const SETTLING_CALM: f32 = 0.88;
+
+/// The pose that the animation gives, with an entry for each bone of the rig.
+#[derive(Clone, Copy, Debug)]
+pub struct Animated<'a> {
+    /// Rigid, and in model space.
+    pub bones: &'a [BoneMatrix],
+    /// True while a motion has switched the bone's physics off.
+    pub physics_off: &'a [bool],
+}
+
+/// A bone that has a dynamic body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DrivenBone {
+    pub bone: usize,
+    /// False if it turns with its body, but stays where its parent puts it.
+    pub moves: bool,
+    slot: usize,
+}
+
+/// The bodies and joints of one model. Only [`World::new`] allocates.
+pub struct World {
+    instruction_set: InstructionSet,
+    bodies: Bodies,
+    follower: Follower,
+    easing: Easing,
+    joints: Joints,
+    collisions: Collisions,
+    contacts: Contacts,
+    surroundings: Surroundings,
+    /// For each slot, what the solver does to its velocity, and to its position alone.
+    changes: Vec<Change>,
+    pushes: Vec<Change>,
+    /// For each slot, the matrix that it gives its bone.
+    bones: Vec<BoneMatrix>,
+    driven: Vec<DrivenBone>,
+}
+
+/// Runs a stage in the world's instruction set. Each is a function of its own, which keeps them
+/// apart in a profile.
+macro_rules! stage {
+    ($world:expr, $name:ident, |$this:ident| $body:expr) => {{
+        struct $name<'a>(&'a mut World);
+
+        impl Kernel for $name<'_> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run<F: Wide>(self) {
+                let $this = self.0;
+                $body
+            }
+        }
+        let instruction_set = $world.instruction_set;
+        instruction_set.run($name($world))
+    }};
+}
+
+impl World {
+    /// At the rest pose. The rig must have passed its check.
+    pub fn new(rig: &Rig) -> Self {
+        Self::with_instruction_set(rig, InstructionSet::best())
+    }
+
+    /// Every instruction set gives the same bits.
+    pub fn with_instruction_set(rig: &Rig, instruction_set: InstructionSet) -> Self {
+        let (layout, tethers, bone_order) = (
+            Layout::of(rig),
+            layout::tethers(rig),
+            layout::parents_first(rig),
+        );
+        let slots = layout.body_in.len();
+        Self {
+            instruction_set,
+            bodies: Bodies::new(rig, &layout, &tethers),
+            follower: Follower::new(rig, &layout, &tethers, &bone_order),
+            easing: Easing::new(rig, &bone_order),
+            joints: Joints::new(rig, &layout),
+            collisions: Collisions::new(rig, &layout),
+            contacts: Contacts::new(slots, layout.kinematic_blocks * LANES),
+            surroundings: Surroundings::new(&Settings::default()),
+            changes: vec![Change::default(); slots],
+            pushes: vec![Change::default(); slots],
+            bones: vec![Default::default(); slots],
+            driven: driven_bones(rig, &layout),
+        }
+    }
+
+    pub fn driven_bones(&self) -> &[DrivenBone] {
+        &self.driven
+    }
+
+    /// Forgets the past, and puts every body on its bone, at rest.
+    pub fn reset(&mut self, pose: Animated) {
+        self.aim(pose);
+        self.bodies.place();
+        self.collisions.touches.clear();
+        self.place_bones();
+    }
+
+    /// Forgets the past, and lets the bodies come to hang from this pose. Costs 90 steps.
+    pub fn settle(&mut self, pose: Animated, settings: &Settings) {
+        self.surroundings = Surroundings {
+            calm: SETTLING_CALM,
+            ..Surroundings::new(settings)
+        };
+        let mut easing = std::mem::take(&mut self.easing);
+        self.reset(Animated {
+            bones: easing.ease(pose.bones, 0.0),
+            ..pose
+        });
+        for tick in 1..=EASING_TICKS {
+            let time = tick as f32 / EASING_TICKS as f32;
+            let bones = easing.ease(pose.bones, time * time * (3.0 - 2.0 * time));
+            self.tick(Animated { bones, ..pose }, false);
+        }
+        self.easing = easing;
+        for _ in 0..HOLDING_TICKS {
+            self.tick(pose, false);
+        }
+    }
+
+    /// Advances one tick, to this pose. A jump in the pose carries the chains along.
+    pub fn step(&mut self, pose: Animated, settings: &Settings) {
+        self.surroundings = Surroundings::new(settings);
+        self.tick(pose, false);
+    }
+
+    /// As [`step`](Self::step), to a pose that does not follow from the last, as at the seam of a
+    /// loop. Every chain is carried with what it hangs from, and keeps its swing.
+    pub fn step_across_cut(&mut self, pose: Animated, settings: &Settings) {
+        self.surroundings = Surroundings::new(settings);
+        self.tick(pose, true);
+    }
+
+    /// Overwrites the driven bones with where their bodies put them.
+    pub fn write(&self, bones: &mut [BoneMatrix]) {
+        for driven in &self.driven {
+            bones[driven.bone] = self.bones[driven.slot];
+        }
+    }
+
+    /// Appends the whole state: at most 5 KiB, and 1 KiB for each body.
+    pub fn save(&self, state: &mut Vec<u8>) {
+        state::save(&self.bodies, &self.collisions.touches, state);
+    }
+
+    /// Takes back exactly what [`save`](Self::save) wrote for the same rig. Returns false, and
+    /// changes nothing, if the bytes do not fit.
+    #[must_use]
+    pub fn restore(&mut self, state: &[u8]) -> bool {
+        let restored =
+            state::restore(&mut self.bodies, &mut self.collisions.touches, state).is_some();
+        self.place_bones();
+        restored
+    }
+
+    fn tick(&mut self, pose: Animated, cut: bool) {
+        if self.aim(pose) || cut {
+            self.follower.carry(&mut self.bodies);
+            self.collisions
+                .touches
+                .carry(|slot| self.follower.jump_of(slot));
+        }
+        stage!(self, Advance, |world| world
+            .bodies
+            .advance::<F>(&world.surroundings));
+        stage!(self, FindPairs, |world| world
+            .collisions
+            .find_pairs::<F>(&world.bodies, world.surroundings.floor));
+        stage!(self, TestPairs, |world| world
+            .collisions
+            .test_pairs::<F>(&world.bodies.records));
+        self.collisions.update_touches(&self.bodies.records);
+        stage!(self, PrepareJoints, |world| world
+            .joints
+            .prepare::<F>(&world.bodies.records));
+        stage!(self, PrepareContacts, |world| {
+            let (touches, records) = (&world.collisions.touches, &world.bodies.records);
+            world.contacts.prepare::<F>(
+                touches,
+                records,
+                world.surroundings.fall,
+                &mut world.changes,
+            )
+        });
+        stage!(self, PushApart, |world| world
+            .contacts
+            .push_apart::<F>(&mut world.pushes));
+        for _ in 0..PASSES {
+            stage!(self, SolveJoints, |world| world
+                .joints
+                .pass::<F>(&mut world.changes));
+            stage!(self, SolveContacts, |world| world
+                .contacts
+                .pass::<F>(&mut world.changes));
+        }
+        self.contacts.remember(&mut self.collisions.touches);
+        stage!(self, Finish, |world| world
+            .bodies
+            .finish::<F>(&mut world.changes, &mut world.pushes));
+        self.place_bones();
+    }
+
+    /// Returns whether the pose jumps.
+    fn aim(&mut self, pose: Animated) -> bool {
+        struct Aim<'a>(&'a mut World, &'a [BoneMatrix]);
+
+        impl Kernel for Aim<'_> {
+            type Output = bool;
+
+            #[inline(always)]
+            fn run<F: Wide>(self) -> bool {
+                self.0.follower.aim::<F>(&mut self.0.bodies, self.1)
+            }
+        }
+        self.follower
+            .read_switches(&mut self.bodies, pose.physics_off);
+        self.instruction_set.run(Aim(self, pose.bones))
+    }
+
+    fn place_bones(&mut self) {
+        stage!(self, PlaceBones, |world| world
+            .bodies
+            .place_bones::<F>(&mut world.bones));
+    }
+}
+
+/// Of several dynamic bodies on one bone, the last drives it.
+fn driven_bones(rig: &Rig, layout: &Layout) -> Vec<DrivenBone> {
+    let mut driven = vec![None; rig.bones.len()];
+    for ((body, &slot), moves) in rig
+        .bodies
+        .iter()
+        .zip(&layout.slot_of)
+        .zip(layout::moves_bone(rig))
+    {
+        if is_dynamic(body) && body.bone != NONE {
+            let bone = body.bone as usize;
+            driven[bone] = Some(DrivenBone {
+                bone,
+                moves,
+                slot: slot as usize,
+            });
+        }
+    }
+    driven.into_iter().flatten().collect()
+}
