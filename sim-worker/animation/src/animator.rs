@@ -1,12 +1,13 @@
 //! The order of a tick.
 
 use troupe_lanes::InstructionSet;
-use troupe_protocol::pack::{Bone, Clip, NONE, Rig};
+use troupe_protocol::pack::{Bone, Clip, Rig};
 use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings};
 
 use crate::ik::Solver;
 use crate::layers::{Keyed, Mixer};
 use crate::morphs::Morphs;
+use crate::schedule::{Stage, schedule};
 use crate::skeleton::{Drive, Skeleton};
 
 /// Poses one rig. Only [`new`](Self::new) and [`prepare`](Self::prepare) allocate.
@@ -21,14 +22,16 @@ pub struct Animator {
     morphs: Morphs,
     skeleton: Skeleton,
     solver: Solver,
-    /// Each bone with its chain or [`NONE`], in the order of updates: before physics, and after.
-    groups: [Vec<(u32, u32)>; 2],
+    /// Before physics, and after it.
+    groups: [Vec<Stage>; 2],
     /// The topmost bones that are updated before their parents.
     hasty: Vec<usize>,
     channels: Vec<f32>,
     /// What the rig's bodies do to each bone.
     drives: Vec<Drive>,
     settings: Settings,
+    /// The frame and the fade that the bones are posed for, until physics moves them.
+    held: Option<(f64, f32)>,
 }
 
 impl Animator {
@@ -38,19 +41,17 @@ impl Animator {
     }
 
     pub fn with_instruction_set(rig: &Rig, set: InstructionSet) -> Self {
-        let mut order: Vec<_> = (0..rig.bones.len() as u32).map(|b| (b, NONE)).collect();
-        for (ik, chain) in rig.iks.iter().zip(0..) {
-            order[ik.bone as usize].1 = chain;
-        }
-        order.sort_by_key(|&(bone, _)| rig.bones[bone as usize].layer);
-        let is_early = |&(bone, _): &_| rig.bones[bone as usize].flags & Bone::AFTER_PHYSICS == 0;
-        let groups: (Vec<(u32, u32)>, _) = order.into_iter().partition(is_early);
         let skeleton = Skeleton::new(rig);
-        let rank = |bone: u32| {
-            let record = rig.bones.get(bone as usize)?;
-            Some((record.flags & Bone::AFTER_PHYSICS, record.layer, bone))
+        // The parent of a root has no rank, which is before any.
+        let rank = |bone: usize| {
+            let record = rig.bones.get(bone)?;
+            Some((record.flags & Bone::AFTER_PHYSICS != 0, record.layer, bone))
         };
-        let is_hasty = |&bone: &usize| rank(bone as u32) < rank(rig.bones[bone].parent);
+        let is_hasty = |&bone: &usize| rank(bone) < rank(rig.bones[bone].parent as usize);
+        let mut order: Vec<_> = (0..rig.bones.len()).collect();
+        order.sort_by_key(|&bone| rank(bone));
+        let waiting = order.partition_point(|&b| rig.bones[b].flags & Bone::AFTER_PHYSICS == 0);
+        let groups = [&order[..waiting], &order[waiting..]].map(|o| schedule(rig, &skeleton, o));
         let plan = Plan::new(Vec::new(), Settings::default());
         Self {
             rig: rig.clone(),
@@ -60,23 +61,26 @@ impl Animator {
             morphs: Morphs::new(rig),
             hasty: skeleton.topmost((0..rig.bones.len()).filter(is_hasty).collect()),
             skeleton,
-            solver: Solver::new(rig),
-            groups: groups.into(),
+            solver: Solver::new(rig, set),
+            groups,
             channels: vec![0.0; PoseShape::of(rig).channels],
             drives: vec![Drive::Nothing; rig.bones.len()],
             settings: plan.settings,
+            held: None,
         }
     }
 
     /// Says what the rig's bodies do to a bone. It counts while a plan has physics on.
     pub fn set_drive(&mut self, bone: usize, drive: Drive) {
         self.drives[bone] = drive;
+        self.held = None;
     }
 
     /// Binds the clips of the plan's layers to the rig.
     pub fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
         self.mixer = Mixer::new(&self.rig, plan, clips, self.set);
         self.settings = plan.settings;
+        self.held = None;
         self.skeleton.drives.fill(Drive::Nothing);
     }
 
@@ -87,8 +91,12 @@ impl Animator {
 
     /// Poses every bone and channel as the layers have it at a frame of the show.
     pub fn animate(&mut self, frame: f64, fade: f32) {
+        let moment = (frame.min(self.mixer.last_change()), fade);
+        if self.held.replace(moment) == Some(moment) {
+            return;
+        }
         let (rig, keyed) = (&self.rig, &mut self.keyed);
-        self.mixer.mix(frame, fade, keyed);
+        self.mixer.mix(moment.0, fade, keyed);
         self.skeleton.fix_axes(&mut keyed.bones);
         self.morphs.spread(rig, &mut keyed.morphs);
         self.morphs.move_bones(rig, &keyed.morphs, &mut keyed.bones);
@@ -121,6 +129,7 @@ impl Animator {
     pub fn simulate(&mut self, physics: impl FnOnce(&mut [BoneMatrix], &[bool])) {
         let bones = &mut self.skeleton.world[..self.drives.len()];
         physics(bones, &self.keyed.physics_off);
+        self.held = None;
         self.skeleton.follow_bodies();
         self.update_group(1);
     }
@@ -133,14 +142,13 @@ impl Animator {
     }
 
     fn update_group(&mut self, group: usize) {
-        for &(bone, chain) in &self.groups[group] {
-            self.skeleton.update(bone as usize);
-            if let Some(&weight) = self.keyed.chains.get(chain as usize)
-                && weight > 0.0
-                && self.settings.ik
-            {
+        for stage in &self.groups[group] {
+            for &bone in &stage.bones {
+                self.skeleton.update(bone as usize);
+            }
+            for batch in stage.batches.iter().filter(|_| self.settings.ik) {
                 self.solver
-                    .solve(chain as usize, weight, &mut self.skeleton);
+                    .solve(batch, &self.keyed.chains, &mut self.skeleton);
             }
         }
     }

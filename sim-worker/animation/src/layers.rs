@@ -145,6 +145,17 @@ fn weight_at(layer: &Layer, frame: f64) -> f32 {
     layer.weight.within(0.0, 1.0) * (risen * (1.0 - fallen)) as f32
 }
 
+/// A frame by which a layer is sure to have stopped changing.
+fn last_change(layer: &Layer, length: f64) -> f64 {
+    let frame = match layer.end {
+        Some(end) => end + layer.fade_out.max(0.0),
+        None if layer.repeat && length > 0.0 => f64::INFINITY,
+        None => layer.start + length.max(layer.fade_in).max(0.0),
+    };
+    // A frame more, so that rounding cannot leave it just short of its end.
+    frame + 1.0
+}
+
 /// Layers, bottom first, each with the index of its source.
 type Stack = Vec<(Layer, usize)>;
 
@@ -156,6 +167,7 @@ pub(crate) struct Mixer {
     fade_start: u64,
     fade_ticks: u32,
     faded: Keyed,
+    last_change: f64,
 }
 
 impl Mixer {
@@ -171,15 +183,25 @@ impl Mixer {
             });
             Some((*layer, *source))
         };
+        let layers: Stack = plan.layers.iter().filter_map(&mut bind).collect();
+        let outgoing: Stack = plan.outgoing.iter().filter_map(&mut bind).collect();
+        let ends = layers.iter().chain(&outgoing);
+        let ends = ends.map(|(layer, source)| last_change(layer, sources[*source].length));
         Self {
             set,
-            layers: plan.layers.iter().filter_map(&mut bind).collect(),
-            outgoing: plan.outgoing.iter().filter_map(&mut bind).collect(),
+            last_change: ends.fold(0.0, f64::max),
+            layers,
+            outgoing,
             sources,
             fade_start: plan.fade_start,
             fade_ticks: plan.fade_ticks,
             faded: Keyed::rest(rig),
         }
+    }
+
+    /// Every later frame is mixed as this one is.
+    pub fn last_change(&self) -> f64 {
+        self.last_change
     }
 
     /// How far the outgoing layers have given way, from 0 to 1.

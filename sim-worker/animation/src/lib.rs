@@ -12,6 +12,7 @@ mod ik;
 mod layers;
 mod math;
 mod morphs;
+mod schedule;
 mod skeleton;
 mod view;
 

@@ -56,6 +56,10 @@ impl Transform {
     pub fn under(self, parent: &BoneMatrix) -> BoneMatrix {
         // Lane by lane, glam's bits are the same on every machine. Its sums across lanes are not.
         let (q, t) = (Vec4::from(self.rotation.to_array()), self.translation);
+        if q == Vec4::W {
+            let [x, y, z] = [Vec4::X, Vec4::Y, Vec4::Z];
+            return product(parent, [x.with_w(t.x), y.with_w(t.y), z.with_w(t.z)]);
+        }
         let twice = q + q;
         let row = |fixed: [f32; 4], a: Vec4, a_signs: [f32; 4], b: Vec4, b_signs: [f32; 4]| {
             Vec4::from(fixed) + (a * Vec4::from(a_signs) + b * Vec4::from(b_signs))
@@ -81,12 +85,17 @@ impl Transform {
             q.wwyw() * twice.yxyw(),
             [-1.0, 1.0, -1.0, 0.0],
         );
-        let product = |p: [f32; 4]| {
-            let p = Vec4::from(p);
-            ((p.xxxx() * x + p.yyyy() * y) + (p.zzzz() * z + p * Vec4::W)).to_array()
-        };
-        [product(parent[0]), product(parent[1]), product(parent[2])]
+        product(parent, [x, y, z])
     }
+}
+
+#[inline(always)]
+fn product(outer: &BoneMatrix, [x, y, z]: [Vec4; 3]) -> BoneMatrix {
+    let row = |p: [f32; 4]| {
+        let p = Vec4::from(p);
+        ((p.xxxx() * x + p.yyyy() * y) + (p.zzzz() * z + p * Vec4::W)).to_array()
+    };
+    [row(outer[0]), row(outer[1]), row(outer[2])]
 }
 
 pub(crate) fn lerp(from: f32, to: f32, weight: f32) -> f32 {

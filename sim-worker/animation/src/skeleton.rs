@@ -19,9 +19,9 @@ pub enum Drive {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Node {
+struct Node {
     /// A root's is the number of bones, where `world` has an identity.
-    pub parent: u32,
+    parent: u32,
     /// From the parent, at rest.
     offset: Vec3,
     flags: u32,
@@ -33,7 +33,7 @@ pub(crate) struct Node {
 }
 
 pub(crate) struct Skeleton {
-    pub nodes: Vec<Node>,
+    nodes: Vec<Node>,
     /// Depth first, so parents come before their children.
     descent: Vec<u32>,
     fixed_axes: Vec<(usize, Vec3)>,
@@ -174,6 +174,11 @@ impl Skeleton {
         }
     }
 
+    /// Of a bone that has one.
+    pub fn parent(&self, bone: usize) -> usize {
+        self.nodes[bone].parent as usize
+    }
+
     #[inline(always)]
     pub fn parent_matrix(&self, bone: usize) -> &BoneMatrix {
         &self.world[self.nodes[bone].parent as usize]
@@ -216,7 +221,7 @@ impl Skeleton {
     /// Whether a bone below `top` appends another that an update of them all reaches later.
     pub fn appends_backwards_under(&self, top: usize) -> bool {
         let subtree = self.subtree(top);
-        self.descent[subtree.clone()].iter().any(|&bone| {
+        self.with_descendants(top).iter().any(|&bone| {
             let node = &self.nodes[bone as usize];
             let later = node.first as usize + 1..subtree.end;
             node.flags & APPENDS != 0 && later.contains(&self.subtree(node.source as usize).start)
@@ -248,6 +253,10 @@ impl Skeleton {
 
     fn subtree(&self, bone: usize) -> Range<usize> {
         self.nodes[bone].first as usize..self.nodes[bone].end as usize
+    }
+
+    pub fn with_descendants(&self, bone: usize) -> &[u32] {
+        &self.descent[self.subtree(bone)]
     }
 
     /// Whether `bone` is `top` or lies below it.

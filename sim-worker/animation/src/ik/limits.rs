@@ -2,48 +2,65 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use troupe_lanes::{Real, sin_cos};
-
-use crate::math::{Quat, Vec3};
+use troupe_lanes::{Mask, Quat, Real, sin_cos};
 
 /// The sine of 88°, beyond which the other two angles lose their meaning.
 const STEEPEST: f32 = 0.999_390_8;
 
 /// An angle as the sine and cosine of its half: one axis of a quaternion.
 #[derive(Clone, Copy)]
-pub(super) struct Half {
-    pub sin: f32,
-    pub cos: f32,
+pub(super) struct Half<F> {
+    pub sin: F,
+    pub cos: F,
 }
 
-impl Half {
+impl Half<f32> {
     pub fn of(angle: f32) -> Self {
         let (sin, cos) = sin_cos(angle * 0.5);
         Self { sin, cos }
     }
 
+    #[inline(always)]
+    fn splat<F: Real>(self) -> Half<F> {
+        Half {
+            sin: F::splat(self.sin),
+            cos: F::splat(self.cos),
+        }
+    }
+}
+
+impl<F: Real> Half<F> {
     /// The angle of the point (x, y), from −π to π.
     #[inline(always)]
-    fn towards(y: f32, x: f32) -> Self {
-        let radius = (x * x + y * y).sqrt().at_least(1e-15);
-        // Whichever of the two forms does not cancel.
+    fn towards(y: F, x: F) -> Self {
+        let radius = (x * x + y * y).sqrt().at_least(F::splat(1e-15));
         let sum = radius + x.abs();
-        let scale = 1.0 / ((radius + radius) * sum).sqrt();
-        let (sin, cos) = if x < 0.0 {
-            (sum.times_sign_of(y), y.abs())
-        } else {
-            (y, sum)
-        };
+        let length = ((radius + radius) * sum).sqrt();
+        // Whichever of the two forms does not cancel.
+        let behind = x.less(F::zero());
         Self {
-            sin: sin * scale,
-            cos: cos * scale,
+            sin: F::select(behind, sum.times_sign_of(y), y) / length,
+            cos: F::select(behind, y.abs(), sum) / length,
         }
     }
 
-    /// `mark` is from [`mark`].
     #[inline(always)]
-    fn beyond(self, mark: f32) -> f32 {
-        self.sin - mark * (1.0 + self.cos)
+    fn select(mask: F::Mask, yes: Self, no: Self) -> Self {
+        Self {
+            sin: F::select(mask, yes.sin, no.sin),
+            cos: F::select(mask, yes.cos, no.cos),
+        }
+    }
+
+    /// Whether it exceeds an angle that is given by its [`mark`].
+    #[inline(always)]
+    fn above(self, mark: f32) -> F::Mask {
+        self.sin.greater(F::splat(mark) * (F::one() + self.cos))
+    }
+
+    #[inline(always)]
+    fn below(self, mark: f32) -> F::Mask {
+        self.sin.less(F::splat(mark) * (F::one() + self.cos))
     }
 }
 
@@ -57,9 +74,9 @@ fn mark(angle: f32) -> f32 {
 #[derive(Clone, Copy)]
 struct Stop {
     mark: f32,
-    at: Half,
+    at: Half<f32>,
     /// Twice the angle, to mirror in.
-    twice: Half,
+    twice: Half<f32>,
     /// The angle whose mirror image is the other end.
     furthest: f32,
 }
@@ -75,13 +92,11 @@ impl Stop {
     }
 
     #[inline(always)]
-    fn hold(&self, angle: Half, mirror: bool) -> Half {
-        if !mirror {
-            return self.at;
-        }
+    fn mirror<F: Real>(&self, angle: Half<F>) -> Half<F> {
+        let twice = self.twice.splat::<F>();
         Half {
-            sin: self.twice.sin * angle.cos - self.twice.cos * angle.sin,
-            cos: self.twice.cos * angle.cos + self.twice.sin * angle.sin,
+            sin: twice.sin * angle.cos - twice.cos * angle.sin,
+            cos: twice.cos * angle.cos + twice.sin * angle.sin,
         }
     }
 }
@@ -104,19 +119,22 @@ impl Range {
 
     /// The angle of the point (x, y), brought into range. Early on, it bounces off a stop.
     #[inline(always)]
-    fn confine(&self, y: f32, x: f32, early: bool) -> Half {
+    fn confine<F: Real>(&self, y: F, x: F, early: bool) -> Half<F> {
         let (low, high) = (&self.low, &self.high);
         if self.locked {
-            return low.at;
+            return low.at.splat();
         }
         let angle = Half::towards(y, x);
-        if angle.beyond(low.mark) < 0.0 {
-            low.hold(angle, early && angle.beyond(low.furthest) >= 0.0)
-        } else if angle.beyond(high.mark) > 0.0 {
-            high.hold(angle, early && angle.beyond(high.furthest) <= 0.0)
-        } else {
-            angle
+        let (under, over) = (angle.below(low.mark), angle.above(high.mark));
+        if !(under | over).any() {
+            return angle;
         }
+        let (mut lifted, mut lowered) = (low.at.splat(), high.at.splat());
+        if early {
+            lifted = Half::select(angle.below(low.furthest), lifted, low.mirror(angle));
+            lowered = Half::select(angle.above(high.furthest), lowered, high.mirror(angle));
+        }
+        Half::select(under, lifted, Half::select(over, lowered, angle))
     }
 }
 
@@ -154,7 +172,7 @@ pub(super) struct Limits {
     /// In the order that the turns act.
     ranges: [Range; 3],
     /// The one axis that it turns about, if the other two are held at 0.
-    pub hinge: Option<Vec3>,
+    pub hinge: Option<[f32; 3]>,
     /// Only the first turn is free, as in a knee.
     first_only: bool,
 }
@@ -172,25 +190,25 @@ impl Limits {
         Self {
             order,
             ranges: order.to_zyx([0, 1, 2].map(|axis| Range::new(min[axis], max[axis]))),
-            hinge: hinged.then(|| free.map(f32::from).into()),
+            hinge: hinged.then(|| free.map(f32::from)),
             first_only: hinged && order.to_zyx(free)[0],
         }
     }
 
     /// `rotation` may have any length; the result has length 1.
     #[inline(always)]
-    pub fn confine(&self, rotation: Quat, early: bool) -> Quat {
+    pub fn confine<F: Real>(&self, rotation: Quat<F>, early: bool) -> Quat<F> {
         let [x, y, z] = self.order.to_zyx(rotation.vector().to_array());
-        let w = rotation.w;
+        let (w, two) = (rotation.w, F::splat(2.0));
         let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
-        let a = self.ranges[0].confine(2.0 * (y * z + w * x), (ww + zz) - (xx + yy), early);
+        let a = self.ranges[0].confine(two * (y * z + w * x), (ww + zz) - (xx + yy), early);
         let (vector, w) = if self.first_only {
-            ([a.sin, 0.0, 0.0], a.cos)
+            ([a.sin, F::zero(), F::zero()], a.cos)
         } else {
-            let sine = 2.0 * (w * y - x * z) / ((ww + zz) + (xx + yy));
-            let sine = sine.within(-STEEPEST, STEEPEST);
-            let b = self.ranges[1].confine(sine, (1.0 - sine * sine).sqrt(), early);
-            let c = self.ranges[2].confine(2.0 * (x * y + w * z), (ww + xx) - (yy + zz), early);
+            let sine = two * (w * y - x * z) / ((ww + zz) + (xx + yy));
+            let sine = sine.within(F::splat(-STEEPEST), F::splat(STEEPEST));
+            let b = self.ranges[1].confine(sine, (F::one() - sine * sine).sqrt(), early);
+            let c = self.ranges[2].confine(two * (x * y + w * z), (ww + xx) - (yy + zz), early);
             let (ss, sc, cs, cc) = (b.sin * a.sin, b.sin * a.cos, b.cos * a.sin, b.cos * a.cos);
             let vector = [
                 c.cos * cs - c.sin * sc,

@@ -2,11 +2,10 @@
 
 use std::f32::consts::PI;
 
-use troupe_lanes::sin_cos;
+use troupe_lanes::{Mask, Quat, Real, Vec3, sin_cos};
 use troupe_protocol::pack::IkLink;
 
 use super::limits::{Half, Limits};
-use crate::math::{NO_TURN, Quat, Vec3};
 
 /// Directions whose angle has a smaller sine squared give no axis to turn about.
 const PARALLEL: f32 = 1e-8;
@@ -14,19 +13,23 @@ const PARALLEL: f32 = 1e-8;
 pub(super) struct Link {
     pub bone: usize,
     /// The largest step, and the cosine below which it applies.
-    stride: Half,
+    stride: Half<f32>,
     stride_cosine: f32,
     limits: Option<Limits>,
     frozen: bool,
 }
 
+/// Where the effector and the goal are, seen from a link in its parent's axes.
+pub(super) struct Aim<F> {
+    pub effector: Vec3<F>,
+    pub goal: Vec3<F>,
+}
+
 /// What came of a step.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Outcome {
-    Still,
-    Turned,
-    /// The effector now lies in line with the goal.
-    Aimed,
+pub(super) struct Outcome<F: Real> {
+    pub turned: F::Mask,
+    /// It turned, but a limit or its stride may have left the effector out of line with the goal.
+    pub short: F::Mask,
 }
 
 impl Link {
@@ -46,64 +49,60 @@ impl Link {
         }
     }
 
-    /// Turns `rotation`, which was `posed` before IK. `effector` and `goal` are seen from the link,
-    /// in its parent's axes.
+    /// Turns `rotation`, which was `posed` before IK, in the lanes that are `active`.
     #[inline(always)]
-    pub fn step(
+    pub fn step<F: Real>(
         &self,
-        posed: Quat,
-        rotation: &mut Quat,
-        [effector, goal]: [Vec3; 2],
+        posed: Quat<F>,
+        rotation: &mut Quat<F>,
+        Aim { effector, goal }: Aim<F>,
         early: bool,
-    ) -> Outcome {
-        let axis = effector.cross(goal);
+        active: F::Mask,
+    ) -> Outcome<F> {
+        let mut axis = effector.cross(goal);
         let (sine_squared, cosine) = (axis.dot(axis), effector.dot(goal));
         let scale_squared = effector.dot(effector) * goal.dot(goal);
-        let apart = sine_squared > (PARALLEL * scale_squared).max(1e-30);
-        if self.frozen || !apart {
-            return Outcome::Still;
+        let parallel = (F::splat(PARALLEL) * scale_squared).at_least(F::splat(1e-30));
+        let turned = active & sine_squared.greater(parallel);
+        if self.frozen || !turned.any() {
+            let none = active & !active;
+            return Outcome {
+                turned: none,
+                short: none,
+            };
         }
 
+        if let Some(limits) = &self.limits
+            && let Some(hinge) = limits.hinge
+            && early
+        {
+            let (hinge, sine) = (Vec3::splat(hinge), sine_squared.sqrt());
+            axis = hinge * F::select(axis.dot(hinge).less(F::zero()), -sine, sine);
+        }
         // The tangent of half the angle is sine / (scale + cosine), so the step needs no angle.
         let scale = scale_squared.sqrt();
-        let w = if cosine < self.stride_cosine * scale {
-            None
-        } else if cosine < 0.0 {
-            Some(sine_squared / (scale - cosine))
-        } else {
-            Some(scale + cosine)
-        };
-        let hinge = self.limits.as_ref().and_then(|limits| limits.hinge);
-        let axis = match hinge {
-            Some(hinge) if early => {
-                let sine = sine_squared.sqrt();
-                hinge * if axis.dot(hinge) < 0.0 { -sine } else { sine }
-            }
-            _ => axis,
-        };
-        let step = match w {
-            Some(w) => Quat::from_parts(axis, w),
-            None => Quat::from_parts(
-                axis * self.stride.sin,
-                sine_squared.sqrt() * self.stride.cos,
-            ),
-        };
-
-        let Some(limits) = &self.limits else {
-            *rotation = step * *rotation * (1.0 / step.length());
-            return if w.is_some() {
-                Outcome::Aimed
-            } else {
-                Outcome::Turned
-            };
-        };
-        // The limits apply to posed·turn, though the bone takes turn·posed. babylon-mmd's knees
-        // land so, and it makes no difference to a link without keys.
-        let mut limited = step * *rotation;
-        if posed != NO_TURN {
-            limited = Quat::from_parts(posed.rotate(limited.vector()), limited.w);
+        let mut step = Quat::from_parts(axis, scale + cosine);
+        let obtuse = turned & cosine.less(F::zero());
+        if obtuse.any() {
+            step.w = F::select(obtuse, sine_squared / (scale - cosine), step.w);
         }
-        *rotation = limits.confine(limited, early);
-        Outcome::Turned
+        let mut short = turned & cosine.less(F::splat(self.stride_cosine) * scale);
+        if short.any() {
+            let w = sine_squared.sqrt() * F::splat(self.stride.cos);
+            let stride = Quat::from_parts(axis * F::splat(self.stride.sin), w);
+            step = Quat::select(short, stride, step);
+        }
+
+        let free = step * *rotation;
+        let result = if let Some(limits) = &self.limits {
+            short = turned;
+            // The limits apply to posed·turn, though the bone takes turn·posed: babylon-mmd's
+            // knees land so. For a link without keys the two are the same.
+            limits.confine(Quat::from_parts(posed.rotate(free.vector()), free.w), early)
+        } else {
+            free * (F::one() / step.length())
+        };
+        *rotation = Quat::select(turned, result, *rotation);
+        Outcome { turned, short }
     }
 }

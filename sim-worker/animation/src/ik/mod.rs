@@ -3,21 +3,23 @@
 //! Dances are authored against where this method stops, often short of the goal, so an exact
 //! solver would look wrong. The passes are kept, and each is made cheap.
 
-mod limb;
+mod limbs;
 mod limits;
 mod link;
 
+use troupe_lanes::{InstructionSet, LANES, Real, Vec3};
 use troupe_protocol::pack::{Ik, Rig};
 
-use crate::math::{Vec3, into_axes, position, power};
+use crate::math::{into_axes, position, power};
 use crate::skeleton::{Drive, Skeleton};
-use limb::Limb;
-use link::{Link, Outcome};
+use limbs::{Descend, Limbs};
+use link::{Aim, Link};
 
 const MAX_PASSES: u32 = 256;
 
-fn is_close(effector: Vec3, goal: Vec3) -> bool {
-    (effector - goal).dot(effector - goal) < 1e-8
+#[inline(always)]
+fn is_close<F: Real>(effector: Vec3<F>, goal: Vec3<F>) -> F::Mask {
+    (effector - goal).dot(effector - goal).less(F::splat(1e-8))
 }
 
 /// The link steps and bone updates that are left to IK in this tick.
@@ -36,47 +38,20 @@ impl Budget {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Passes(u32);
-
-impl Passes {
-    /// Whether each pass is early, as the first half are.
-    fn each(self) -> impl Iterator<Item = bool> {
-        (0..self.0).map(move |pass| pass < self.0 / 2)
-    }
-}
-
-struct Chain {
-    goal: usize,
-    effector: usize,
-    passes: Passes,
-    /// From the effector outwards.
-    links: Vec<Link>,
-}
-
 pub(crate) struct Solver {
+    set: InstructionSet,
     chains: Vec<Chain>,
-    limb: Limb,
+    limbs: Limbs,
     budget: Budget,
 }
 
 impl Solver {
-    pub fn new(rig: &Rig) -> Self {
-        let chain = |ik: &Ik| {
-            let links = ik.links.of(&rig.ik_links).iter().zip(1..);
-            Chain {
-                goal: ik.bone as usize,
-                effector: ik.effector as usize,
-                passes: Passes(ik.loops.min(MAX_PASSES)),
-                links: links
-                    .map(|(link, nth)| Link::new(link, ik.unit_angle * nth as f32))
-                    .collect(),
-            }
-        };
+    pub fn new(rig: &Rig, set: InstructionSet) -> Self {
         let longest = rig.iks.iter().map(|ik| ik.links.len as usize).max();
         Self {
-            chains: rig.iks.iter().map(chain).collect(),
-            limb: Limb::with_room_for(longest.unwrap_or(0)),
+            set,
+            chains: rig.iks.iter().map(|ik| Chain::new(ik, rig)).collect(),
+            limbs: Limbs::with_room_for(longest.unwrap_or(0)),
             budget: Budget::TICK,
         }
     }
@@ -85,72 +60,130 @@ impl Solver {
         self.budget = Budget::TICK;
     }
 
-    /// `weight` is how much of the solution counts, above 0 and up to 1.
-    pub fn solve(&mut self, chain: usize, weight: f32, skeleton: &mut Skeleton) {
-        let (chain, budget) = (&self.chains[chain], &mut self.budget);
-        let (effector, links) = (chain.effector, &chain.links[..]);
-        let simulated = |link: &Link| skeleton.drives[link.bone] != Drive::Nothing;
-        if links.iter().all(simulated) || !budget.spend(links.len()) {
-            return;
-        }
-
-        let goal = position(&skeleton.world[chain.goal]);
-        for link in links {
-            skeleton.turns[link.bone] = None;
-        }
-        if chain.reaches(goal, skeleton) {
-            return;
-        }
-        for link in links.iter().rev() {
-            skeleton.update(link.bone);
-        }
-        if chain.reaches(goal, skeleton) {
-            return;
-        }
-        match self.limb.gather(skeleton, effector, links, budget) {
-            Some(()) => self.limb.solve(skeleton, links, goal, chain.passes, budget),
-            None => chain.solve_in_place(goal, skeleton, budget),
-        }
-
-        if weight < 1.0 {
-            for link in links {
-                let turn = &mut skeleton.turns[link.bone];
-                *turn = turn.map(|turn| power(turn, weight));
+    /// Solves a batch of a [`Stage`](crate::schedule::Stage). `weights` says how much of each
+    /// chain's solution counts.
+    pub fn solve(&mut self, batch: &[usize], weights: &[f32], skeleton: &mut Skeleton) {
+        let (limbs, budget) = (&mut self.limbs, &mut self.budget);
+        let (mut gathered, mut lanes) = ([0; LANES], 0);
+        for &index in batch.iter().filter(|&&index| weights[index] > 0.0) {
+            let chain = &self.chains[index];
+            let Some(goal) = chain.begin(skeleton, budget) else {
+                continue;
+            };
+            if lanes == 0 {
+                limbs.clear(chain.links.len());
             }
-            place_links(links, skeleton, budget);
+            if limbs.gather(lanes, chain, goal, skeleton, budget).is_some() {
+                gathered[lanes] = index;
+                lanes += 1;
+            } else {
+                chain.solve_in_place(goal, skeleton, budget);
+                chain.weaken(weights[index], skeleton, budget);
+            }
+        }
+        if lanes > 0 {
+            self.set.run(Descend {
+                limbs,
+                lanes,
+                chain: &self.chains[gathered[0]],
+                budget,
+            });
+        }
+        for (lane, &index) in gathered[..lanes].iter().enumerate() {
+            limbs.scatter(lane, &self.chains[index], skeleton, budget);
+            self.chains[index].weaken(weights[index], skeleton, budget);
         }
     }
 }
 
+struct Chain {
+    goal: usize,
+    effector: usize,
+    passes: u32,
+    /// From the effector outwards.
+    links: Vec<Link>,
+}
+
 impl Chain {
-    /// Updates the effector first.
-    fn reaches(&self, goal: Vec3, skeleton: &mut Skeleton) -> bool {
+    fn new(ik: &Ik, rig: &Rig) -> Self {
+        let links = ik.links.of(&rig.ik_links).iter().zip(1..);
+        Self {
+            goal: ik.bone as usize,
+            effector: ik.effector as usize,
+            passes: ik.loops.min(MAX_PASSES),
+            links: links
+                .map(|(link, nth)| Link::new(link, ik.unit_angle * nth as f32))
+                .collect(),
+        }
+    }
+
+    /// In an early pass, a hinge turns about its own axis alone and bounces off its limits.
+    #[inline]
+    fn is_early(&self, pass: u32) -> bool {
+        pass < self.passes / 2
+    }
+
+    /// Undoes earlier IK on the links. Returns the goal, if there is anything to solve.
+    fn begin(&self, skeleton: &mut Skeleton, budget: &mut Budget) -> Option<Vec3<f32>> {
+        let simulated = |link: &Link| skeleton.drives[link.bone] != Drive::Nothing;
+        if self.links.iter().all(simulated) || !budget.spend(self.links.len()) {
+            return None;
+        }
+        let goal = position(&skeleton.world[self.goal]);
+        for link in &self.links {
+            skeleton.turns[link.bone] = None;
+        }
         skeleton.update(self.effector);
+        if self.reaches(goal, skeleton) {
+            return None;
+        }
+        for link in self.links.iter().rev() {
+            skeleton.update(link.bone);
+        }
+        skeleton.update(self.effector);
+        (!self.reaches(goal, skeleton)).then_some(goal)
+    }
+
+    fn reaches(&self, goal: Vec3<f32>, skeleton: &Skeleton) -> bool {
         is_close(position(&skeleton.world[self.effector]), goal)
     }
 
     /// Serves any chain, however its bones depend on each other, by updating them at every step.
-    fn solve_in_place(&self, goal: Vec3, skeleton: &mut Skeleton, budget: &mut Budget) {
-        for early in self.passes.each() {
+    fn solve_in_place(&self, goal: Vec3<f32>, skeleton: &mut Skeleton, budget: &mut Budget) {
+        for pass in 0..self.passes {
             for (index, link) in self.links.iter().enumerate() {
                 if !budget.spend(1) {
                     return;
                 }
                 let origin = position(&skeleton.world[link.bone]);
                 let axes = skeleton.parent_matrix(link.bone);
-                let aim = [position(&skeleton.world[self.effector]), goal]
-                    .map(|point| into_axes(axes, point - origin));
+                let aim = Aim {
+                    effector: into_axes(axes, position(&skeleton.world[self.effector]) - origin),
+                    goal: into_axes(axes, goal - origin),
+                };
                 let posed = skeleton.posed[link.bone].rotation;
                 let mut rotation = skeleton.relative(link.bone).rotation;
-                if link.step(posed, &mut rotation, aim, early) != Outcome::Still {
+                let outcome = link.step(posed, &mut rotation, aim, self.is_early(pass), true);
+                if outcome.turned {
                     skeleton.turns[link.bone] = Some((rotation * posed.conjugate()).normalize());
                     place_links(&self.links[..=index], skeleton, budget);
                     skeleton.update(self.effector);
                 }
             }
-            if is_close(position(&skeleton.world[self.effector]), goal) {
+            if self.reaches(goal, skeleton) {
                 return;
             }
+        }
+    }
+
+    /// Keeps only a part of the solution.
+    fn weaken(&self, weight: f32, skeleton: &mut Skeleton, budget: &mut Budget) {
+        if weight < 1.0 {
+            for link in &self.links {
+                let turn = &mut skeleton.turns[link.bone];
+                *turn = turn.map(|turn| power(turn, weight));
+            }
+            place_links(&self.links, skeleton, budget);
         }
     }
 }
