@@ -48,6 +48,14 @@ pub(crate) fn spline(knots: &[Vec3], t: f32) -> Vec3 {
     b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
 }
 
+/// The corners of a grid of quads over the unit square, row by row.
+pub(crate) fn corners([columns, rows]: [usize; 2]) -> impl Iterator<Item = Vec2> {
+    let size = vec2(columns as f32, rows as f32);
+    (0..=rows).flat_map(move |row| {
+        (0..=columns).map(move |column| vec2(column as f32, row as f32) / size)
+    })
+}
+
 /// The line that a profile turns about.
 #[derive(Clone, Copy)]
 pub(crate) struct Axis {
@@ -78,11 +86,8 @@ impl Mesh {
     /// A sheet of `columns` × `rows` quads; `point` is given each corner's place from 0 to 1.
     /// It faces away from its own middle, so a mirrored sheet needs no other winding.
     pub(crate) fn sheet(&mut self, [columns, rows]: [usize; 2], point: impl Fn(Vec2) -> Point) {
-        let size = vec2(columns as f32, rows as f32);
         let stride = columns + 1;
-        let points: Vec<Point> = (0..stride * (rows + 1))
-            .map(|index| point(vec2((index % stride) as f32, (index / stride) as f32) / size))
-            .collect();
+        let points: Vec<Point> = corners([columns, rows]).map(point).collect();
         let area = |triangle: &[usize; 3]| {
             let [a, b, c] = triangle.map(|corner| points[corner].position);
             (b - a).cross(c - a)

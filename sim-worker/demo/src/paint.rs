@@ -30,11 +30,9 @@ pub(crate) fn band(from: f32, to: f32, blur: f32, value: f32) -> f32 {
 
 /// 1 inside an ellipse, with an edge that fades over the share `blur` of its radius.
 pub(crate) fn oval(centre: [f32; 2], radii: [f32; 2], blur: f32, at: Vec2) -> f32 {
-    ramp(
-        1.0 + blur,
-        1.0 - blur,
-        ((at - Vec2::from(centre)) / Vec2::from(radii)).length(),
-    )
+    let offset = (at - Vec2::from(centre)) / Vec2::from(radii);
+    // This runs many times a pixel, and glam's `length` takes its root in software.
+    ramp(1.0 + blur, 1.0 - blur, offset.length_squared().sqrt())
 }
 
 /// A PNG file. `colour` is given each pixel's UV.

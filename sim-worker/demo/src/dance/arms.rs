@@ -146,9 +146,9 @@ pub(super) const SWUNG_BACK: Arm = arm(
 );
 pub(super) const PEACE: Arm = arm(
     [
-        [0.75, -0.35, -0.75],
-        [0.05, 0.7, -0.8],
-        [0.05, 1.0, -0.15],
+        [0.6, -0.4, -0.8],
+        [-0.15, 0.7, -0.8],
+        [0.15, 1.0, -0.2],
         FRONT,
     ],
     TWO_FINGERS,

@@ -141,8 +141,8 @@ impl Chain {
             let above = body;
             body = model.add_body(Group::Hair.enrol(Body {
                 mass: share,
-                linear_damping: 0.9,
-                angular_damping: 0.999,
+                linear_damping: 0.98,
+                angular_damping: 0.9999,
                 ..capsule(model, bone, Mode::Dynamic, ends, swing.radius)
             }));
             let limits = vec3(1.0, 0.2, 1.0) * swing.limit.to_radians();

@@ -8,7 +8,7 @@ use super::skeleton::{HEAD_CENTRE, Side};
 use super::{Figure, SKIN_SHADE};
 use crate::cast::Design;
 use crate::kit::Finish;
-use crate::mesh::{Mesh, Point, around};
+use crate::mesh::{Mesh, Point, around, corners};
 use crate::paint::{Colour, WHITE, oval, picture, ramp, rgb};
 use crate::pmx::{Morph, Offsets, Skin};
 
@@ -208,8 +208,11 @@ impl Features<'_> {
     }
 
     fn positions(&self) -> Vec<Vec3> {
-        let vertices = self.meshes().into_iter().flat_map(|mesh| mesh.vertices);
-        vertices.map(|vertex| vertex.position.into()).collect()
+        let mut meshes: [Vec<Vec3>; 3] = Default::default();
+        self.lay_out(|mesh, size, point| {
+            meshes[mesh].extend(corners(size).map(|uv| point(uv).position))
+        });
+        meshes.concat()
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) const WRIST: f32 = 4.5;
 /// From the index finger to the little one.
 pub(crate) const FINGERS: [&str; 4] = ["人指", "中指", "薬指", "小指"];
 pub(crate) const DIGITS: [char; 4] = ['０', '１', '２', '３'];
-pub(super) const PHALANX: f32 = 0.21;
+pub(super) const PHALANX: f32 = 0.23;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Side {
@@ -79,10 +79,10 @@ impl Side {
         };
         [
             digit(0.3, -0.25, -1.2),
-            digit(0.72, -0.32, -0.24),
-            digit(0.78, -0.1, -0.06),
-            digit(0.75, 0.12, 0.1),
-            digit(0.63, 0.32, 0.3),
+            digit(0.72, -0.32, -0.36),
+            digit(0.78, -0.1, 0.0),
+            digit(0.75, 0.12, 0.18),
+            digit(0.63, 0.32, 0.42),
         ]
     }
 }

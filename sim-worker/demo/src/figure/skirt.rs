@@ -68,13 +68,13 @@ impl Panels {
                         top.midpoint(bottom).into(),
                     )
                 }));
-                // A panel lifts freely but hardly sinks, which keeps the skirt's flare.
+                // A panel lifts freely but does not sink, which keeps the skirt's flare.
                 model.joints.push(Joint {
                     name,
                     rotation: angles(facing),
                     angular_min: [[-1.3, -0.6][row], -0.05, -0.2],
-                    angular_max: [[0.06, 0.15][row], 0.05, 0.2],
-                    angular_spring: [90.0 * share; 3],
+                    angular_max: [0.0, 0.05, 0.2],
+                    angular_spring: [120.0 * share; 3],
                     ..Joint::new([above, body], top.into(), [0.0; 3])
                 });
                 bone
