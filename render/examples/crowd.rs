@@ -59,23 +59,24 @@ fn main() -> Result<()> {
 
     for &copies in &options.copies {
         let columns = (1.5 * copies as f32).sqrt().round() as usize;
-        let instances_at = |tick: usize| {
-            Vec::from_iter((0..copies).map(|copy| {
+        let aspect = options.width as f32 / options.height as f32;
+        let mut samples = Vec::new();
+        for tick in 0..options.frames as usize {
+            // As the player does, take each pose out of cold memory just before it is drawn.
+            let taken = Vec::from_iter((0..copies).map(|copy| {
                 let at = (tick + copy * dance.len() / copies) % (dance.len() - 1);
+                [dance[at].clone(), dance[at + 1].clone()]
+            }));
+            let instances = Vec::from_iter(taken.iter().enumerate().map(|(copy, [from, to])| {
                 let place = Vec3::new((copy % columns) as f32, 0.0, (copy / columns) as f32);
                 Instance {
                     model: id,
                     placement: Mat4::from_translation(place * SPACING),
-                    from: &dance[at],
-                    to: &dance[at + 1],
+                    from,
+                    to,
                     blend: 0.5,
                 }
-            }))
-        };
-        let aspect = options.width as f32 / options.height as f32;
-        let mut samples = Vec::new();
-        for tick in 0..options.frames as usize {
-            let instances = instances_at(tick);
+            }));
             let frame = Frame {
                 camera: framing(&prepared, &instances, aspect),
                 light: Default::default(),

@@ -1,154 +1,18 @@
 //! A batch: copies of one model that are skinned, culled and drawn together.
 
-use std::mem::offset_of;
-
-use bytemuck::{Pod, Zeroable};
-use troupe_protocol::pack::{Material, MaterialValues};
+use troupe_protocol::pack::MaterialValues;
 use wgpu::BufferUsages;
 
-use crate::cascades::MAX_CASCADES;
 use crate::model::Model;
 use crate::passes::{GROUP, Layouts, SKINNED_BYTES};
 use crate::prepared::{Prepared, Record, Surface};
-use crate::scene::{CAMERA_VIEW, FIRST_SHADOW_VIEW, GROUND_VIEW, Placed, VIEWS};
-use crate::{Gpu, Instance, bind};
+use crate::runs::{Member, Role, Run, Runs};
+use crate::scene::{Placed, VIEWS};
+use crate::{Gpu, bind};
 
 const TRIANGLE_BYTES: u64 = 12;
 const PALETTE_BYTES: u64 = 64;
 const ARGUMENT_BYTES: u64 = size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
-
-/// Why a material is drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Role {
-    Surface,
-    Edge,
-    GroundShadow,
-    /// Into this cascade.
-    Caster(usize),
-}
-
-impl Role {
-    fn all() -> impl Iterator<Item = Self> {
-        let casters = (0..MAX_CASCADES).map(Self::Caster);
-        [Self::Surface, Self::Edge, Self::GroundShadow]
-            .into_iter()
-            .chain(casters)
-    }
-
-    fn view(self) -> usize {
-        match self {
-            Self::Surface | Self::Edge => CAMERA_VIEW,
-            Self::GroundShadow => GROUND_VIEW,
-            Self::Caster(cascade) => FIRST_SHADOW_VIEW + cascade,
-        }
-    }
-
-    fn takes(self, surface: &Surface) -> bool {
-        match self {
-            Self::Surface => true,
-            Self::Edge => surface.has(Material::EDGE),
-            Self::GroundShadow => surface.has(Material::GROUND_SHADOW),
-            Self::Caster(_) => surface.has(Material::CASTS_SHADOW),
-        }
-    }
-
-    /// 1 to keep front faces, −1 back faces, 0 both.
-    fn facing(self, surface: &Surface) -> f32 {
-        match self {
-            Self::Edge => -1.0,
-            Self::GroundShadow => 0.0,
-            _ if surface.has(Material::TWO_SIDED) => 0.0,
-            _ => 1.0,
-        }
-    }
-}
-
-/// One material in one role, for all the copies that show it: a draw call. `Run` in `cull.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Run {
-    first_group: u32,
-    first_index: u32,
-    triangles: u32,
-    first_member: u32,
-    members: u32,
-    view: u32,
-    facing: f32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Member {
-    first_vertex: u32,
-    edge_size: f32,
-}
-
-/// The runs of a batch, in drawing order.
-#[derive(Default)]
-struct Runs {
-    runs: Vec<Run>,
-    /// The role and the surface of each.
-    purposes: Vec<(Role, usize)>,
-    members: Vec<Member>,
-    /// Of [`GROUP`] triangles.
-    groups: u32,
-}
-
-impl Runs {
-    fn new(model: &Prepared, copies: &[Placed]) -> Self {
-        let mut all = Self::default();
-        for role in Role::all() {
-            let surfaces = model.surfaces.iter().enumerate();
-            for (index, surface) in surfaces.filter(|(_, surface)| role.takes(surface)) {
-                let first_member = all.members.len();
-                for (slot, copy) in copies.iter().enumerate() {
-                    if copy.views & 1 << role.view() != 0
-                        && let Some(edge_size) = edge_size_if_shown(role, surface, &copy.instance)
-                    {
-                        all.members.push(Member {
-                            first_vertex: (slot * model.vertices.len()) as u32,
-                            edge_size,
-                        });
-                    }
-                }
-                let members = (all.members.len() - first_member) as u32;
-                if members == 0 {
-                    continue;
-                }
-                all.purposes.push((role, index));
-                all.runs.push(Run {
-                    first_group: all.groups,
-                    first_index: surface.material.indices.start,
-                    triangles: surface.triangles(),
-                    first_member: first_member as u32,
-                    members,
-                    view: role.view() as u32,
-                    facing: role.facing(surface),
-                });
-                all.groups += members * surface.triangles().div_ceil(GROUP);
-            }
-        }
-        all
-    }
-}
-
-/// How far the triangles are pushed out in this role; `None` if they would not show.
-fn edge_size_if_shown(role: Role, surface: &Surface, instance: &Instance) -> Option<f32> {
-    let material = &surface.material;
-    let value = |byte: usize| match surface.animated {
-        Some(_) => instance.channel(material.first_channel as usize + byte / 4),
-        None => bytemuck::cast_slice(std::slice::from_ref(&material.values))[byte / 4],
-    };
-    const ALPHA: usize = 12;
-    if value(offset_of!(MaterialValues, diffuse) + ALPHA) <= 0.0 {
-        return None;
-    }
-    if role != Role::Edge {
-        return Some(0.0);
-    }
-    let size = value(offset_of!(MaterialValues, edge_size));
-    (size != 0.0 && value(offset_of!(MaterialValues, edge_colour) + ALPHA) > 0.0).then_some(size)
-}
 
 /// What a batch's buffers have room for.
 #[derive(Clone, Copy)]
@@ -178,7 +42,7 @@ pub(crate) struct Batch {
     records: wgpu::Buffer,
     run_table: wgpu::Buffer,
     members: wgpu::Buffer,
-    masks: wgpu::Buffer,
+    marks: wgpu::Buffer,
     pub skinned: wgpu::Buffer,
     kept: wgpu::Buffer,
     arguments: wgpu::Buffer,
@@ -245,8 +109,7 @@ impl Batch {
             "members",
             (runs * copies).min(groups) * size_of::<Member>() as u64,
         );
-        let masks = plain("masks", groups * u64::from(GROUP / 8));
-        let starts = plain("starts", groups * u64::from(GROUP / 8));
+        let marks = plain("marks", mark_bytes(groups));
         let triangles = groups * u64::from(GROUP);
         let kept = with("kept", triangles * TRIANGLE_BYTES, BufferUsages::INDEX);
         let arguments = with("arguments", runs * ARGUMENT_BYTES, BufferUsages::INDIRECT);
@@ -277,7 +140,7 @@ impl Batch {
             cull_group: group(
                 &layouts.cull,
                 &[
-                    indices, &skinned, &run_table, &members, &masks, &starts, &kept, &arguments,
+                    indices, &skinned, &run_table, &members, &marks, &kept, &arguments,
                 ],
             ),
             draw_group: group(&layouts.batch, &[shape, &records]),
@@ -287,7 +150,7 @@ impl Batch {
             records,
             run_table,
             members,
-            masks,
+            marks,
             skinned,
             kept,
             arguments,
@@ -302,8 +165,8 @@ impl Batch {
         self.runs.runs.len() as u32
     }
 
-    pub fn clear_masks(&self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.clear_buffer(&self.masks, 0, Some(u64::from(self.groups() * (GROUP / 8))));
+    pub fn clear_marks(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.marks, 0, Some(mark_bytes(self.groups().into())));
     }
 
     /// Draws what culling kept of each material in one role, with the pipeline picked for it.
@@ -327,6 +190,11 @@ impl Batch {
             pass.draw_indexed_indirect(&self.arguments, run * ARGUMENT_BYTES);
         }
     }
+}
+
+/// The size of `Marks` in `cull.wgsl`.
+fn mark_bytes(groups: u64) -> u64 {
+    8 + 16 * groups
 }
 
 /// Lays out each copy as its model's [`Record`] says.

@@ -15,6 +15,7 @@ mod offscreen;
 mod passes;
 mod prepared;
 mod renderer;
+mod runs;
 mod scene;
 mod timer;
 mod upload;

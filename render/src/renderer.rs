@@ -18,7 +18,7 @@ pub struct Renderer {
     gpu: Gpu,
     layouts: Layouts,
     skin: SkinPass,
-    cull: CullPass,
+    pub(crate) cull: CullPass,
     shadow: ShadowPass,
     colour: ColourPass,
     timer: Timer,
@@ -148,6 +148,7 @@ impl Renderer {
         let (timer, scene_group) = (&mut self.timer, &self.scene_group);
         timer.begin_frame();
         self.skin.encode(&mut encoder, timer, &batches);
+        self.cull.prepare(&self.gpu, &self.layouts, size, &batches);
         self.cull.encode(&mut encoder, timer, scene_group, &batches);
         for cascade in 0..scene.cascades as usize {
             self.shadow

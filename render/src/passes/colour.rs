@@ -4,9 +4,9 @@ use wgpu::{CompareFunction, TextureFormat, TextureUsages};
 
 use super::skin::SKINNED;
 use super::{Batches, Drawing, Layouts, Program, shader};
-use crate::batch::Role;
 use crate::bind;
 use crate::prepared::Surface;
+use crate::runs::Role;
 use crate::timer::Timer;
 
 pub(crate) const SAMPLES: u32 = 4;

@@ -39,6 +39,7 @@ pub(crate) struct Layouts {
     pub scene: BindGroupLayout,
     pub skin: BindGroupLayout,
     pub cull: BindGroupLayout,
+    pub claims: BindGroupLayout,
     pub batch: BindGroupLayout,
     pub material: BindGroupLayout,
     pub picture: BindGroupLayout,
@@ -54,7 +55,8 @@ impl Layouts {
         Self {
             scene: bind::layout(device, everywhere, &[UNIFORM, SAMPLER, SAMPLER]),
             skin: compute(&[UNIFORM, READ, READ, READ, READ, READ, WRITE, WRITE]),
-            cull: compute(&[READ, READ, READ, READ, WRITE, WRITE, WRITE, WRITE]),
+            cull: compute(&[READ, READ, READ, READ, WRITE, WRITE, WRITE]),
+            claims: compute(&[WRITE]),
             batch: draw(&[UNIFORM, READ]),
             material: draw(&[UNIFORM, TEXTURE, TEXTURE, TEXTURE]),
             picture: draw(&[TEXTURE]),

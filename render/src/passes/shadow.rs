@@ -5,9 +5,9 @@ use wgpu::util::DeviceExt;
 
 use super::skin::SKINNED;
 use super::{Batches, Drawing, Layouts, Program, shader};
-use crate::batch::Role;
 use crate::bind;
 use crate::cascades::MAX_CASCADES;
+use crate::runs::Role;
 use crate::timer::Timer;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;

@@ -151,24 +151,12 @@ fn edge_fragment(in: Edge) -> @location(0) vec4f {
     return in.colour;
 }
 
-// What lies no higher than this is ground itself, and casts no shadow on it.
-const GROUND_HEIGHT = 0.05;
-const GROUND_SHADOW = vec4f(0.0, 0.0, 0.0, 0.35);
-
-struct Flattened {
-    @builtin(position) clip: vec4f,
-    @location(0) height: f32,
-}
-
 @vertex
-fn ground_vertex(@location(0) position: vec3f) -> Flattened {
-    return Flattened(scene.views[GROUND_VIEW].matrix * vec4f(position, 1.0), position.y);
+fn ground_vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {
+    return scene.views[GROUND_VIEW].matrix * vec4f(above_ground(position), 1.0);
 }
 
 @fragment
-fn ground_fragment(in: Flattened) -> @location(0) vec4f {
-    if in.height < GROUND_HEIGHT {
-        discard;
-    }
-    return GROUND_SHADOW;
+fn ground_fragment() -> @location(0) vec4f {
+    return vec4f(0.0, 0.0, 0.0, 0.35);
 }

@@ -1,7 +1,21 @@
-// Drops the triangles that would touch no sample, and packs the rest in their order.
+// Drops the triangles that would change no sample, and packs the rest in their order.
 //
-// A group is 64 triangles of one copy in one run. `mark` sets a bit for each that stays, `count`
-// finds where each word of bits starts in the output, and `gather` writes the indices.
+// A group is 64 triangles of one copy in one run. `mark` sets a bit for each that touches a sample,
+// `hide` clears it again if others cover all of those, `count` finds where each word of bits starts
+// in the output, and `gather` writes the indices.
+
+// `mark` stakes claims to samples, for `hide` to test.
+override CLAIMING = false;
+
+// What a run does about claims; `Claim` in runs.rs.
+const IGNORES = 0u;
+const YIELDS = 1u;
+const HIDES = 2u;
+const VOIDS = 3u;
+const OVERLAPS = 4u;
+
+// A claim that hides nothing and that no other replaces.
+const VOID = 0xffffffffu;
 
 struct Run {
     first_group: u32,
@@ -11,6 +25,7 @@ struct Run {
     members: u32,
     view: u32,
     facing: f32,
+    claim: u32,
 }
 
 struct Table {
@@ -22,6 +37,17 @@ struct Table {
 struct Member {
     first_vertex: u32,
     edge_size: f32,
+}
+
+struct Word {
+    mask: atomic<u32>,
+    start: u32,
+}
+
+struct Marks {
+    // A triangle that voids claims was too large to do so sample by sample.
+    all_void: atomic<u32>,
+    @align(8) words: array<Word>,
 }
 
 struct Arguments {
@@ -36,15 +62,11 @@ struct Arguments {
 @group(1) @binding(1) var<storage> skinned: array<Skinned>;
 @group(1) @binding(2) var<storage> table: Table;
 @group(1) @binding(3) var<storage> members: array<Member>;
-@group(1) @binding(4) var<storage, read_write> masks: array<atomic<u32>>;
-@group(1) @binding(5) var<storage, read_write> starts: array<u32>;
-@group(1) @binding(6) var<storage, read_write> kept: array<u32>;
-@group(1) @binding(7) var<storage, read_write> arguments: array<Arguments>;
-
-// In pixels; more than the rasteriser's rounding can move a corner.
-const SLACK = 0.01;
-// A triangle wider or taller than this is taken to touch a sample.
-override LARGEST_TESTED: f32;
+@group(1) @binding(4) var<storage, read_write> marks: Marks;
+@group(1) @binding(5) var<storage, read_write> kept: array<u32>;
+@group(1) @binding(6) var<storage, read_write> arguments: array<Arguments>;
+// For each sample of the camera's view and then of the ground's, the bits of a positive float.
+@group(2) @binding(0) var<storage, read_write> claims: array<atomic<u32>>;
 
 struct Triangle {
     run: Run,
@@ -53,7 +75,8 @@ struct Triangle {
     number: u32,
 }
 
-fn triangle_at(group: u32, lane: u32) -> Triangle {
+fn triangle_at(thread: Thread) -> Triangle {
+    let group = group_of(thread);
     var low = 0u;
     var high = table.len;
     while high - low > 1u {
@@ -68,7 +91,7 @@ fn triangle_at(group: u32, lane: u32) -> Triangle {
     let per_copy = (run.triangles + GROUP - 1u) / GROUP;
     let within = group - run.first_group;
     let member = members[run.first_member + within / per_copy];
-    return Triangle(run, member, (within % per_copy) * GROUP + lane);
+    return Triangle(run, member, (within % per_copy) * GROUP + thread.lane);
 }
 
 fn corners_of(triangle: Triangle) -> vec3u {
@@ -76,8 +99,12 @@ fn corners_of(triangle: Triangle) -> vec3u {
     return triangle.member.first_vertex + vec3u(indices[at], indices[at + 1u], indices[at + 2u]);
 }
 
-fn project(vertex: u32, matrix: mat4x4f, edge_size: f32) -> vec4f {
-    let clip = matrix * vec4f(skinned[vertex].position, 1.0);
+fn project(vertex: u32, triangle: Triangle) -> vec4f {
+    let view = triangle.run.view;
+    let position = skinned[vertex].position;
+    let raised = select(position, above_ground(position), view == GROUND_VIEW);
+    let clip = scene.views[view].matrix * vec4f(raised, 1.0);
+    let edge_size = triangle.member.edge_size;
     if edge_size == 0.0 {
         return clip;
     }
@@ -85,70 +112,116 @@ fn project(vertex: u32, matrix: mat4x4f, edge_size: f32) -> vec4f {
     return outline(clip, vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y)), edge_size);
 }
 
-fn outside(clip: vec4f) -> vec4<bool> {
-    return vec4f(clip.xy, -clip.xy) > clip.wwww;
+// What lies no higher than this is ground itself, and casts no shadow on it.
+const GROUND_HEIGHT = 0.05;
+
+fn footprint_of(triangle: Triangle) -> Footprint {
+    let at = corners_of(triangle);
+    let heights = vec3f(skinned[at.x].position.y, skinned[at.y].position.y, skinned[at.z].position.y);
+    if triangle.run.view == GROUND_VIEW && most(heights) < GROUND_HEIGHT {
+        return Footprint();
+    }
+    return footprint(
+        project(at.x, triangle),
+        project(at.y, triangle),
+        project(at.z, triangle),
+        scene.views[triangle.run.view].size,
+        triangle.run.facing,
+    );
 }
 
-fn may_show(a: vec4f, b: vec4f, c: vec4f, view: View, facing: f32) -> bool {
-    if any(outside(a) & outside(b) & outside(c)) {
-        return false;
-    }
-    if min(a.w, min(b.w, c.w)) < 0.1 {
-        // It has no outline on the screen, but this still tells which side faces the eye.
-        return facing * determinant(mat3x3f(a.xyw, b.xyw - a.xyw, c.xyw - a.xyw)) <= 0.0;
-    }
-    let w = vec3f(a.w, b.w, c.w);
-    let x = (0.5 + 0.5 * vec3f(a.x, b.x, c.x) / w) * view.size.x;
-    let y = (0.5 - 0.5 * vec3f(a.y, b.y, c.y) / w) * view.size.y;
-    let area = (x.y - x.x) * (y.z - y.x) - (y.y - y.x) * (x.z - x.x);
-    let side = select(facing, select(1.0, -1.0, area < 0.0), facing == 0.0);
-    let dx = side * (x.yzx - x);
-    let dy = side * (y.yzx - y);
-    let slack = SLACK * (abs(dx) + abs(dy));
-    if side * area < -(slack.x + slack.y + slack.z) {
-        return false;
-    }
-    let low = vec2f(min(x.x, min(x.y, x.z)), min(y.x, min(y.y, y.z))) - SLACK;
-    let high = vec2f(max(x.x, max(x.y, x.z)), max(y.x, max(y.y, y.z))) + SLACK;
-    if !all(high - low < vec2f(LARGEST_TESTED)) {
-        return true;
-    }
-    // The standard pattern has one sample in each quarter of a pixel's height.
-    let rows = f32(view.samples);
-    let shifts = select(vec4f(0.5), vec4f(0.375, 0.875, 0.125, 0.625), view.samples == 4u);
-    for (var row = ceil(low.y * rows - 0.5); row <= high.y * rows - 0.5; row += 1.0) {
-        let shift = shifts[i32(row) & 3];
-        let across = dx * ((row + 0.5) / rows - y) + slack;
-        for (var at = ceil(low.x - shift) + shift; at <= high.x; at += 1.0) {
-            if all(across >= dy * (at - x)) {
+// Whether a small triangle touches a sample; with `heeding`, one where no claim beats its own.
+fn search(it: Footprint, run: Run, heeding: bool) -> bool {
+    let view = scene.views[run.view];
+    let staking = CLAIMING && !heeding && run.claim >= HIDES;
+    let rows = rows_of(it, view);
+    let end = min(it.high.x, view.size.x);
+    var touches = false;
+    for (var row = rows.x; row <= rows.y; row++) {
+        let row_start = (run.view * u32(view.size.y) * view.samples + u32(row)) * u32(view.size.x);
+        for (var point = first_sample(it, view, row); point.x <= end; point.x += 1.0) {
+            let inside = insides(it, point);
+            if any(inside < -it.slack) {
+                continue;
+            }
+            if !staking && !heeding {
                 return true;
+            }
+            // Any one triangle darkens the ground fully, so there the largest wins.
+            let by_area = max(it.area, 0.0) * vec2f(1.0, 1.001);
+            let bid = bitcast<vec2u>(select(depths(it, inside), by_area, run.claim == OVERLAPS));
+            let sample = row_start + u32(point.x);
+            if heeding {
+                let claim = atomicLoad(&claims[sample]);
+                if claim <= bid.y || claim == VOID {
+                    return true;
+                }
+            } else {
+                touches = true;
+                if run.claim == VOIDS || all(inside > it.slack) {
+                    atomicMax(&claims[sample], select(bid.x, VOID, run.claim == VOIDS));
+                }
             }
         }
     }
-    return false;
+    return touches;
 }
 
-@compute @workgroup_size(GROUP)
-fn mark(
+struct Thread {
     @builtin(workgroup_id) id: vec3u,
     @builtin(num_workgroups) size: vec3u,
     @builtin(local_invocation_index) lane: u32,
-) {
-    let group = id.z * size.x + id.x;
-    if group >= table.groups {
+}
+
+// Workgroups run along x and on into z, since one axis may be too short for them.
+fn group_of(thread: Thread) -> u32 {
+    return thread.id.z * thread.size.x + thread.id.x;
+}
+
+fn word_of(thread: Thread) -> u32 {
+    return 2u * group_of(thread) + thread.lane / 32u;
+}
+
+fn bit_of(thread: Thread) -> u32 {
+    return 1u << (thread.lane % 32u);
+}
+
+fn is_marked(thread: Thread) -> bool {
+    return group_of(thread) < table.groups
+        && (atomicLoad(&marks.words[word_of(thread)].mask) & bit_of(thread)) != 0u;
+}
+
+@compute @workgroup_size(GROUP)
+fn mark(thread: Thread) {
+    if group_of(thread) >= table.groups {
         return;
     }
-    let triangle = triangle_at(group, lane);
+    let triangle = triangle_at(thread);
     if triangle.number >= triangle.run.triangles {
         return;
     }
-    let corners = corners_of(triangle);
-    let view = scene.views[triangle.run.view];
-    let a = project(corners.x, view.matrix, triangle.member.edge_size);
-    let b = project(corners.y, view.matrix, triangle.member.edge_size);
-    let c = project(corners.z, view.matrix, triangle.member.edge_size);
-    if may_show(a, b, c, view, triangle.run.facing) {
-        atomicOr(&masks[2u * group + lane / 32u], 1u << (lane % 32u));
+    let it = footprint_of(triangle);
+    if CLAIMING && it.extent == LARGE && triangle.run.claim == VOIDS {
+        atomicStore(&marks.all_void, 1u);
+    }
+    if it.extent == LARGE || (it.extent == SMALL && search(it, triangle.run, false)) {
+        atomicOr(&marks.words[word_of(thread)].mask, bit_of(thread));
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn hide(thread: Thread) {
+    if !is_marked(thread) {
+        return;
+    }
+    let triangle = triangle_at(thread);
+    let run = triangle.run;
+    if run.claim == IGNORES || (run.view == CAMERA_VIEW && atomicLoad(&marks.all_void) != 0u) {
+        return;
+    }
+    let it = footprint_of(triangle);
+    if it.extent == SMALL && !search(it, run, true) {
+        atomicAnd(&marks.words[word_of(thread)].mask, ~bit_of(thread));
     }
 }
 
@@ -157,12 +230,9 @@ var<workgroup> totals: array<u32, COUNTERS>;
 
 // One workgroup for each run, whose words its threads share out.
 @compute @workgroup_size(COUNTERS)
-fn count(
-    @builtin(workgroup_id) id: vec3u,
-    @builtin(num_workgroups) size: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = id.z * size.x + id.x;
+fn count(thread: Thread) {
+    let index = group_of(thread);
+    let lane = thread.lane;
     let run = table.runs[min(index, table.len - 1u)];
     let words = 2u * run.members * ((run.triangles + GROUP - 1u) / GROUP);
     let share = (words + COUNTERS - 1u) / COUNTERS;
@@ -170,7 +240,7 @@ fn count(
     let end = 2u * run.first_group + min((lane + 1u) * share, words);
     var total = 0u;
     for (var word = first; word < end; word++) {
-        total += countOneBits(atomicLoad(&masks[word]));
+        total += countOneBits(atomicLoad(&marks.words[word].mask));
     }
     totals[lane] = total;
     workgroupBarrier();
@@ -183,8 +253,8 @@ fn count(
         start += totals[before];
     }
     for (var word = first; word < end; word++) {
-        starts[word] = start;
-        start += countOneBits(atomicLoad(&masks[word]));
+        marks.words[word].start = start;
+        start += countOneBits(atomicLoad(&marks.words[word].mask));
     }
     if lane == COUNTERS - 1u {
         arguments[index] = Arguments(3u * (start - first_triangle), 1u, 3u * first_triangle, 0u, 0u);
@@ -192,23 +262,13 @@ fn count(
 }
 
 @compute @workgroup_size(GROUP)
-fn gather(
-    @builtin(workgroup_id) id: vec3u,
-    @builtin(num_workgroups) size: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let group = id.z * size.x + id.x;
-    if group >= table.groups {
+fn gather(thread: Thread) {
+    if !is_marked(thread) {
         return;
     }
-    let word = 2u * group + lane / 32u;
-    let bit = 1u << (lane % 32u);
-    let mask = atomicLoad(&masks[word]);
-    if (mask & bit) == 0u {
-        return;
-    }
-    let corners = corners_of(triangle_at(group, lane));
-    let at = 3u * (starts[word] + countOneBits(mask & (bit - 1u)));
+    let word = &marks.words[word_of(thread)];
+    let at = 3u * (word.start + countOneBits(atomicLoad(&word.mask) & (bit_of(thread) - 1u)));
+    let corners = corners_of(triangle_at(thread));
     kept[at] = corners.x;
     kept[at + 1u] = corners.y;
     kept[at + 2u] = corners.z;

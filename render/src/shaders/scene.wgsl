@@ -34,3 +34,8 @@ fn outline(clip: vec4f, normal_and_scale: vec4f, edge_size: f32) -> vec4f {
     let width = edge_size * normal_and_scale.w * scene.edge_width * abs(clip.w);
     return clip + scene.views[CAMERA_VIEW].matrix * vec4f(normal_and_scale.xyz * width, 0.0);
 }
+
+// What reaches under the ground must not throw a shadow towards the light.
+fn above_ground(position: vec3f) -> vec3f {
+    return vec3f(position.x, max(position.y, 0.0), position.z);
+}
