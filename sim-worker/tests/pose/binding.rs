@@ -1,0 +1,56 @@
+use troupe_animation::unbound_tracks;
+use troupe_demo::pmx::{Morph, Offsets};
+use troupe_demo::vmd::{MorphKey, Motion};
+
+use crate::support::*;
+
+const UP: [f32; 3] = [0.0, 1.0, 0.0];
+
+#[test]
+fn a_name_cut_to_fifteen_bytes_binds() {
+    for name in ["とても長い名前の骨です", "a_very_long_bone_name"] {
+        let (rig, clip) = (rig(&with_bones(&[name])), keyed([moved(name, 0, UP)]));
+        assert!(unbound_tracks(&rig, &clip).is_empty());
+        assert_at(Player::merged(&rig, &[clip]).at(0.0), 1, UP);
+    }
+}
+
+#[test]
+fn a_cut_name_that_fits_two_bones_moves_neither_and_is_listed() {
+    let rig = rig(&with_bones(&["a_very_long_bone_1", "a_very_long_bone_2"]));
+    let clip = keyed([moved("a_very_long_bone_1", 0, UP)]);
+    assert_eq!(unbound_tracks(&rig, &clip), ["a_very_long_bon"]);
+    let pose = Player::merged(&rig, &[clip]).at(0.0).clone();
+    assert_at(&pose, 1, [0.0; 3]);
+    assert_at(&pose, 2, [0.0; 3]);
+}
+
+#[test]
+fn a_name_of_just_fifteen_bytes_prefers_its_own_bone() {
+    let rig = rig(&with_bones(&["exactly_fifteen", "exactly_fifteen_2"]));
+    let mut player = Player::merged(&rig, &[keyed([moved("exactly_fifteen", 0, UP)])]);
+    assert_at(player.at(0.0), 1, UP);
+    assert_at(player.at(0.0), 2, [0.0; 3]);
+}
+
+#[test]
+fn only_tracks_that_would_move_something_are_listed() {
+    let keys = [moved("左腕", 0, UP), moved("尻尾", 0, [0.0; 3])];
+    let unbound = unbound_tracks(&rig(&with_bones(&["左腕捩"])), &keyed(keys));
+    assert_eq!(unbound, ["左腕"]);
+}
+
+#[test]
+fn a_shared_name_means_the_last_bone_and_every_morph() {
+    let mut model = with_bones(&["twin", "twin"]);
+    model.morphs = vec![Morph::new("twin", Offsets::Vertex(Vec::new())); 2];
+    let motion = Motion {
+        bones: vec![moved("twin", 0, UP)],
+        morphs: vec![MorphKey::new("twin", 0, 0.5)],
+        ..Motion::default()
+    };
+    let mut player = Player::merged(&rig(&model), &[clip(&motion)]);
+    assert_at(player.at(0.0), 1, [0.0; 3]);
+    assert_at(player.at(0.0), 2, UP);
+    assert_eq!(player.at(0.0).channels(), [1.0, 0.5, 0.5]);
+}
