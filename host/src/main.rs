@@ -1,1 +1,74 @@
-fn main() {}
+//! Troupe's host: it owns the window and the GPU, and keeps a worker running for each model.
+
+mod backend;
+mod bench;
+mod cli;
+mod clock;
+mod control;
+mod director;
+mod export;
+mod interrupt;
+mod library;
+mod log;
+mod painter;
+mod play;
+mod scene;
+mod script;
+mod stage;
+mod status;
+mod supervisor;
+mod threads;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use troupe_protocol::os;
+
+use self::backend::Backend;
+use self::cli::{Cli, Command};
+
+const BACKEND: Backend = Backend {
+    simulation: |rig| Box::new(troupe_worker::Builtin::new(rig)),
+    import: troupe_worker::import,
+    demo_scene: troupe_worker::DEMO_SCENE,
+};
+
+fn main() -> ExitCode {
+    let outcome = os::adopt_limits()
+        .map_err(Into::into)
+        .and_then(|()| run(Cli::parse()));
+    if let Err(error) = &outcome {
+        log::note(error);
+    }
+    log::flush();
+    outcome.unwrap_or(ExitCode::FAILURE)
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    if matches!(cli.command, None | Some(Command::Render(_))) {
+        os::hush_drivers();
+    }
+    match cli.command {
+        None => play::run(&cli.play, BACKEND)?,
+        Some(Command::Render(args)) => export::run(&args, BACKEND)?,
+        Some(Command::Check(args)) => return Ok(troupe_worker::main(args.into())),
+        Some(Command::Ctl(args)) => control::run(args)?,
+        Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),
+        Some(Command::Bench(args)) => bench::run(&args, BACKEND)?,
+        Some(Command::Schema) => writeln!(
+            std::io::stdout(),
+            "{:#}",
+            schemars::schema_for!(scene::Scene).as_value()
+        )?,
+        Some(Command::Launch { plugin }) => {
+            let mut command = std::process::Command::new(&plugin);
+            command.arg("serve");
+            os::become_program(command)
+                .with_context(|| format!("cannot run {}", plugin.display()))?;
+        }
+        Some(Command::Burn { as_worker }) => return Ok(bench::burn(as_worker)),
+    }
+    Ok(ExitCode::SUCCESS)
+}

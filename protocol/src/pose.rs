@@ -87,6 +87,12 @@ impl Pose {
         pose
     }
 
+    /// Becomes a copy of a pose of the same shape, without allocating.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.words.clone_from(&other.words);
+        (self.shape, self.cut) = (other.shape, other.cut);
+    }
+
     pub fn shape(&self) -> PoseShape {
         self.shape
     }

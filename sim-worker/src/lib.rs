@@ -2,15 +2,21 @@
 
 mod builtin;
 mod check;
+mod importer;
 mod run;
 
 use std::process::ExitCode;
 
 pub use builtin::Builtin;
-pub use check::{CheckArgs, check};
-pub use run::{RunArgs, run};
+#[doc(hidden)]
+pub use check::CheckArgs;
+#[doc(hidden)]
+pub use importer::import;
+#[doc(hidden)]
+pub use troupe_demo::SCENE as DEMO_SCENE;
 
 /// The command line of `troupe worker` and of `troupe-worker`.
+#[doc(hidden)]
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -20,20 +26,43 @@ pub struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     /// Play a model without a window, and print its bones as JSON
-    Run(RunArgs),
+    Run(run::RunArgs),
     /// Say what a file holds, what had to be repaired, and which tracks do not bind
     Check(CheckArgs),
+    /// Simulate a model for the host that started this program
+    #[command(hide = true)]
+    Serve,
+    /// Turn a file into packs for the host that started this program
+    #[command(hide = true)]
+    Import(importer::ImportArgs),
 }
 
+impl From<CheckArgs> for Args {
+    fn from(args: CheckArgs) -> Self {
+        Self {
+            command: Command::Check(args),
+        }
+    }
+}
+
+#[doc(hidden)]
 pub fn main(args: Args) -> ExitCode {
     let done = match args.command {
-        Command::Run(args) => run(args),
-        Command::Check(args) => check(args),
+        Command::Run(args) => {
+            importer::confine();
+            run::run(args)
+        }
+        Command::Check(args) => {
+            importer::confine();
+            check::check(args)
+        }
+        Command::Serve => return troupe_protocol::serve(|setup| Ok(Builtin::new(&setup.rig))),
+        Command::Import(args) => importer::serve_import(args),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("troupe: {error:#}");
             ExitCode::FAILURE
         }
     }

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 pub use self::stream::{Received, receive, send};
 use crate::pack::{Clip, Mesh, Rig, Textures};
 
+/// The address space that an importer may use.
+pub const MEMORY_CAP: u64 = 8 << 30;
+
 #[derive(Clone, Debug)]
 pub struct Imported {
     pub summary: Summary,
@@ -58,4 +61,27 @@ pub enum Wanted {
     Model,
     Motion,
     Picture,
+}
+
+impl Wanted {
+    /// As it is spelt on the importer's command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Anything => "anything",
+            Self::Model => "model",
+            Self::Motion => "motion",
+            Self::Picture => "picture",
+        }
+    }
+}
+
+impl std::str::FromStr for Wanted {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let all = [Self::Anything, Self::Model, Self::Motion, Self::Picture];
+        all.into_iter()
+            .find(|wanted| wanted.name() == name)
+            .ok_or("not a kind of file")
+    }
 }

@@ -177,6 +177,8 @@ pub fn thread_time() -> Duration {
     START.elapsed()
 }
 
+pub fn hush_drivers() {}
+
 pub fn forget_server(_: &str) {}
 
 pub fn favour_this_thread() {}

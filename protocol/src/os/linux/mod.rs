@@ -10,7 +10,7 @@ mod scheduling;
 
 pub use child::{Child, forget_server, own_program};
 pub use confine::confine;
-pub use launch::{adopt_limits, become_program, cap_memory};
+pub use launch::{adopt_limits, become_program, cap_memory, hush_drivers};
 pub(super) use memory::Backing;
 pub use memory::Sealed;
 pub use passing::{Courier, Inbox};

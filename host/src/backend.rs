@@ -1,0 +1,15 @@
+//! What `main` lends the host from the worker's side, which the host otherwise never touches.
+
+use std::path::Path;
+
+use troupe_protocol::Simulation;
+use troupe_protocol::import::{Imported, Wanted};
+use troupe_protocol::pack::Rig;
+
+#[derive(Clone, Copy)]
+pub struct Backend {
+    pub simulation: fn(&Rig) -> Box<dyn Simulation>,
+    /// For when no importer can be started. The flag marks one of the demo's files.
+    pub import: fn(&Path, bool, Wanted) -> Result<Imported, String>,
+    pub demo_scene: &'static str,
+}

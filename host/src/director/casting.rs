@@ -1,0 +1,370 @@
+//! Brings the running show into line with the scene, changing only what differs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::actor::{Actor, Routine};
+use super::role::Role;
+use super::{Director, Mode, Phase, framing};
+use crate::library::{Library, ModelAsset, Unavailable};
+use crate::log;
+use crate::scene::{self, Model, Physics};
+use crate::stage::{ActorId, Cue, Part, Set};
+use crate::supervisor::{Assignment, Program, Supervisor};
+
+/// What one model of the scene needs, once all its files are there.
+struct Casting {
+    model: Arc<ModelAsset>,
+    routine: Routine,
+}
+
+/// A failure comes before a wait, so that it is reported at once.
+fn first_problem<'a>(
+    problems: impl IntoIterator<Item = Option<&'a Unavailable>>,
+) -> Option<Unavailable> {
+    problems
+        .into_iter()
+        .flatten()
+        .min_by_key(|problem| **problem == Unavailable::Loading)
+        .cloned()
+}
+
+fn cast(wanted: &Model, physics: &Physics, library: &mut Library) -> Result<Casting, Unavailable> {
+    let model = library.model(&wanted.file);
+    let clips: Vec<_> = wanted
+        .motions()
+        .map(|motion| library.motion(motion))
+        .collect();
+    if let Some(problem) = first_problem(
+        [model.as_ref().err()]
+            .into_iter()
+            .chain(clips.iter().map(|clip| clip.as_ref().err())),
+    ) {
+        return Err(problem);
+    }
+    let clips: Vec<_> = clips.into_iter().flatten().collect();
+    let layers = wanted.plan_layers(&clips.iter().map(|clip| clip.length).collect::<Vec<_>>());
+    Ok(Casting {
+        model: model?,
+        routine: Routine {
+            clips,
+            layers,
+            settings: wanted.settings(physics),
+            fade: wanted.fade(),
+        },
+    })
+}
+
+impl Director {
+    pub(super) fn reconcile(&mut self) {
+        let scene = self.scene.clone();
+        let castings: Vec<_> = scene
+            .models
+            .iter()
+            .map(|model| cast(model, &scene.physics, &mut self.library))
+            .collect();
+        let set = self.dress_set();
+        self.library.sweep();
+        self.match_roles();
+        // The first plans wait for every file, because the length of the loop is part of them.
+        if self.phase == Phase::Loading {
+            let loading = |problem: Option<&Unavailable>| problem == Some(&Unavailable::Loading);
+            if loading(set.as_ref().err())
+                || castings
+                    .iter()
+                    .any(|casting| loading(casting.as_ref().err()))
+            {
+                return;
+            }
+        }
+        match set {
+            Ok(set) => (self.set, self.set_error) = (set, None),
+            Err(Unavailable::Loading) => {}
+            Err(Unavailable::Failed(error)) => {
+                if self.set_error.replace(error.clone()).as_ref() != Some(&error)
+                    && self.phase != Phase::Loading
+                {
+                    log::warn(error);
+                }
+            }
+        }
+        let kept = |role: &Role| {
+            role.actor
+                .as_ref()
+                .map_or(0.0, |actor| actor.routine.length())
+        };
+        let lengths = castings.iter().zip(&self.roles).map(|(casting, role)| {
+            casting
+                .as_ref()
+                .map_or(kept(role), |new| new.routine.length())
+        });
+        self.set_length(
+            lengths.fold(
+                self.set
+                    .camera_motion
+                    .as_ref()
+                    .map_or(0.0, |motion| motion.length),
+                f64::max,
+            ),
+        );
+        let mut errors = Vec::new();
+        for (index, (wanted, casting)) in scene.models.iter().zip(castings).enumerate() {
+            let outcome = casting.and_then(|casting| {
+                self.fill(index, wanted, casting)
+                    .map_err(Unavailable::Failed)
+            });
+            self.roles[index].loading = outcome == Err(Unavailable::Loading);
+            errors.push(match outcome {
+                Err(Unavailable::Failed(error)) => Some(error),
+                _ => None,
+            });
+        }
+        self.note_errors(errors);
+        self.cue_set();
+        self.cast_changed = true;
+        if self.phase == Phase::Loading {
+            self.finish_loading();
+        }
+    }
+
+    /// Makes `roles` the scene's models, in its order.
+    fn match_roles(&mut self) {
+        let mut old: HashMap<Arc<str>, Role> = self
+            .roles
+            .drain(..)
+            .map(|role| (role.name.clone(), role))
+            .collect();
+        let role_of = |model: &Model| {
+            old.remove(model.name.as_str())
+                .unwrap_or_else(|| Role::new(&model.name))
+        };
+        self.roles = self.scene.models.iter().map(role_of).collect();
+        for actor in old
+            .into_values()
+            .flat_map(|role| [role.actor, role.outgoing])
+            .flatten()
+        {
+            self.departures.push(actor);
+        }
+    }
+
+    fn dress_set(&mut self) -> Result<Set, Unavailable> {
+        let (scene, library) = (&self.scene, &mut self.library);
+        let camera_motion = scene
+            .camera
+            .motion
+            .as_ref()
+            .map(|motion| library.motion(motion))
+            .transpose();
+        let picture = scene
+            .background
+            .picture
+            .as_ref()
+            .map(|picture| library.picture(picture))
+            .transpose();
+        let music = scene
+            .audio
+            .as_ref()
+            .map(|audio| Ok((library.music(&audio.file)?, audio.offset.0)))
+            .transpose();
+        if let Some(problem) = first_problem([
+            camera_motion.as_ref().err(),
+            picture.as_ref().err(),
+            music.as_ref().err(),
+        ]) {
+            return Err(problem);
+        }
+        if let (Ok(Some(motion)), Some(source)) = (&camera_motion, &scene.camera.motion)
+            && !motion.has_view_keys()
+        {
+            let path = source.path.display();
+            return Err(Unavailable::Failed(format!(
+                "{path}: this motion has no camera or light keys. Give it to a model instead"
+            )));
+        }
+        Ok(Set {
+            camera: scene.camera.clone(),
+            light: scene.light.clone(),
+            colour: scene.background.colour.map(|colour| colour.0),
+            camera_motion: camera_motion?,
+            picture: picture?,
+            music: music?,
+            subject: None,
+        })
+    }
+
+    fn cue_set(&mut self) {
+        let standing = self
+            .scene
+            .models
+            .iter()
+            .zip(&self.roles)
+            .filter(|(model, _)| model.attach.is_none());
+        self.set.subject = framing::subject(
+            standing.filter_map(|(model, role)| Some((role.actor.as_ref()?, model.placement()))),
+        );
+        self.cue(Cue::Set(Box::new(self.set.clone())));
+    }
+
+    fn fill(
+        &mut self,
+        index: usize,
+        wanted: &Model,
+        Casting { model, routine }: Casting,
+    ) -> Result<(), String> {
+        let in_process = self.options.in_process || !self.library.has_processes();
+        let program = match (
+            &wanted.plugin,
+            self.options.programs.get(wanted.name.as_str()),
+        ) {
+            (Some(plugin), _) => Some(
+                Program::find_plugin(&plugin.0)
+                    .map_err(|error| format!("{}: {error}", *wanted.name))?,
+            ),
+            (None, Some(program)) => Some(program.clone()),
+            (None, None) => (!in_process).then_some(Program::BUILT_IN),
+        };
+        let options = serde_json::Value::from(wanted.options.clone()).to_string();
+        let first_tick = if self.phase == Phase::Loading {
+            0
+        } else {
+            self.soon
+        };
+        if let Some(actor) = &mut self.roles[index].actor
+            && actor.can_play(&model, program.as_ref(), &options)
+        {
+            actor.take_routine(routine, first_tick);
+            return Ok(());
+        }
+        self.actors_made += 1;
+        let (id, name) = (ActorId(self.actors_made), self.roles[index].name.clone());
+        let supervisor = program.map(|program| {
+            let (name, model, exact) = (
+                name.to_string(),
+                model.clone(),
+                self.options.mode == Mode::Film,
+            );
+            // An odd stride visits every phase, and spreads a small cast widely.
+            Supervisor::new(
+                Assignment {
+                    name,
+                    program,
+                    model,
+                    options,
+                    phase: id.0 * 7,
+                    exact,
+                },
+                first_tick,
+            )
+        });
+        let act = routine.opening_act(first_tick, self.time);
+        let actor = Actor::new(id, model.clone(), routine, act, supervisor);
+        actor
+            .gauges
+            .uploaded
+            .store(model.prepared.is_none(), Relaxed);
+        self.cue(Cue::Enter {
+            actor: id,
+            name,
+            model,
+            gauges: actor.gauges.clone(),
+            in_process: actor.supervisor.is_none(),
+        });
+        let role = &mut self.roles[index];
+        let replaced = role.actor.replace(actor);
+        if std::mem::take(&mut role.on_stage) {
+            role.outgoing = replaced;
+        } else {
+            self.departures.extend(replaced);
+        }
+        Ok(())
+    }
+
+    /// Takes each role's error, adds those of attachments, and reports the new ones.
+    fn note_errors(&mut self, errors: Vec<Option<String>>) {
+        for (index, error) in errors.into_iter().enumerate() {
+            let error = error.or_else(|| {
+                self.attachment(&self.scene.models[index], |role| role.actor.as_ref())
+                    .err()
+            });
+            if let Some(error) = error.as_ref().filter(|&error| {
+                self.roles[index].error.as_ref() != Some(error) && self.phase != Phase::Loading
+            }) {
+                log::warn(error);
+            }
+            self.roles[index].error = error;
+        }
+    }
+
+    /// The actor and the bone that a model rides on, if they are there.
+    fn attachment(
+        &self,
+        model: &Model,
+        actor_of: fn(&Role) -> Option<&Actor>,
+    ) -> Result<Option<(ActorId, usize)>, String> {
+        let Some(attach) = &model.attach else {
+            return Ok(None);
+        };
+        let Some(carrier) = self.role(&attach.model).and_then(actor_of) else {
+            return Ok(None);
+        };
+        let rig = &carrier.model.rig;
+        rig.find_bone(&attach.bone)
+            .map(|bone| Some((carrier.id, bone)))
+            .ok_or_else(|| {
+                let hint = scene::nearest(
+                    &attach.bone,
+                    rig.bones.iter().map(|bone| rig.name(bone.name)),
+                );
+                let hint = hint
+                    .map(|name| format!(". Did you mean \"{name}\"?"))
+                    .unwrap_or_default();
+                format!(
+                    "{} is attached to the bone \"{}\", but {} has no such bone{hint}",
+                    *model.name, *attach.bone, *attach.model
+                )
+            })
+    }
+
+    /// Puts actors on stage as they become presentable, and tells the stage who is drawn where.
+    pub(super) fn update_cast(&mut self) {
+        for role in &mut self.roles {
+            let opening = self.phase != Phase::Playing;
+            if !role.on_stage
+                && role
+                    .actor
+                    .as_ref()
+                    .is_some_and(|actor| opening || actor.is_presentable())
+            {
+                (role.on_stage, self.cast_changed) = (true, true);
+                if let Some(outgoing) = role.outgoing.take() {
+                    role.remember(&outgoing);
+                    self.departures.push(outgoing);
+                }
+            }
+        }
+        if std::mem::take(&mut self.cast_changed) {
+            let part = |(model, role): (&Model, &Role)| {
+                let rides = self.attachment(model, Role::shown).unwrap_or_default();
+                Some(Part {
+                    actor: role.shown()?.id,
+                    placement: model.placement(),
+                    rides,
+                })
+            };
+            self.cue(Cue::Cast(
+                self.scene
+                    .models
+                    .iter()
+                    .zip(&self.roles)
+                    .filter_map(part)
+                    .collect(),
+            ));
+        }
+        for actor in std::mem::take(&mut self.departures) {
+            let exit = actor.dismiss(&mut self.graveyard);
+            self.cue(exit);
+        }
+    }
+}

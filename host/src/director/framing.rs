@@ -1,0 +1,87 @@
+//! Works out what a camera must see, for a scene that gives none.
+
+use glam::{Mat4, Vec3};
+use troupe_protocol::pack::{NONE, Rig};
+
+use super::actor::Actor;
+use crate::library::{MotionAsset, union};
+
+/// A bone carries the whole body if this share of all bones hangs from it.
+const BODY_SHARE: f32 = 0.4;
+/// Of a dance's travel, this share at each end may leave the frame.
+const TRAVEL_OUTLIERS: f32 = 0.05;
+
+/// The space that the characters fill over their whole dance; failing characters, all models.
+pub fn subject<'a>(actors: impl Iterator<Item = (&'a Actor, Mat4)> + Clone) -> Option<[Vec3; 2]> {
+    let bounds = |only_characters: bool| {
+        let chosen = actors
+            .clone()
+            .filter(|(actor, _)| !only_characters || actor.model.is_character());
+        chosen
+            .filter_map(|(actor, placement)| Some(placed(actor.reach?, placement)))
+            .reduce(union)
+    };
+    bounds(true).or_else(|| bounds(false))
+}
+
+/// A model's bounds at rest, swept along the travel of its motions.
+pub fn reach(rig: &Rig, bounds: [Vec3; 2], motions: &[std::sync::Arc<MotionAsset>]) -> [Vec3; 2] {
+    let carriers = carriers(rig);
+    let travel_of = |motion: &MotionAsset| {
+        let clip = &motion.clip;
+        let tracks = clip
+            .bone_tracks
+            .iter()
+            .filter(|track| carriers.contains(&clip.name(track)));
+        tracks.fold([Vec3::ZERO; 2], |[low, high], track| {
+            let along = |axis: usize| {
+                let mut values: Vec<f32> = track
+                    .keys
+                    .of(&clip.bone_keys)
+                    .iter()
+                    .map(|key| key.translation[axis])
+                    .collect();
+                values.sort_by(f32::total_cmp);
+                let outliers = (values.len() as f32 * TRAVEL_OUTLIERS) as usize;
+                [values[outliers], values[values.len() - 1 - outliers]]
+            };
+            let [x, y, z] = [0, 1, 2].map(along);
+            // Crouching does not take the feet below the floor.
+            [
+                low + Vec3::new(x[0], y[0].max(0.0), z[0]),
+                high + Vec3::new(x[1], y[1].max(0.0), z[1]),
+            ]
+        })
+    };
+    let [low, high] = motions
+        .iter()
+        .map(|motion| travel_of(motion))
+        .reduce(union)
+        .unwrap_or_default();
+    [bounds[0] + low, bounds[1] + high]
+}
+
+fn carriers(rig: &Rig) -> std::collections::HashSet<&str> {
+    // The bones that carry a body lie near the root, so a deep chain need not be walked to its end.
+    const MAX_DEPTH: usize = 64;
+    let mut carried = vec![0_u32; rig.bones.len()];
+    for bone in 0..rig.bones.len() as u32 {
+        let parent =
+            |&bone: &u32| Some(rig.bones[bone as usize].parent).filter(|&parent| parent != NONE);
+        std::iter::successors(Some(bone), parent)
+            .take(MAX_DEPTH)
+            .for_each(|bone| carried[bone as usize] += 1);
+    }
+    let carries = rig
+        .bones
+        .iter()
+        .zip(carried)
+        .filter(|&(_, count)| count as f32 >= BODY_SHARE * rig.bones.len() as f32);
+    carries.map(|(bone, _)| rig.name(bone.name)).collect()
+}
+
+fn placed(bounds: [Vec3; 2], placement: Mat4) -> [Vec3; 2] {
+    let points =
+        crate::stage::corners(bounds).map(|corner| [placement.transform_point3(corner); 2]);
+    points.into_iter().fold(points[0], union)
+}

@@ -1,0 +1,412 @@
+//! The director: the thread that owns the scene, the files and the workers.
+//!
+//! It does all that may take a system call, and sends the frame thread cues. It never waits on a
+//! worker, a file or a client, because the workers learn the time from it.
+
+mod actor;
+mod casting;
+mod frame_log;
+mod framing;
+mod opening;
+mod requests;
+mod role;
+mod scene_file;
+mod timeline;
+mod trace;
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use troupe_protocol::{TimeMap, os};
+
+use self::actor::Actor;
+use self::frame_log::FrameLog;
+pub use self::opening::{Billing, Programme};
+use self::requests::Awaited;
+pub use self::requests::Reply;
+use self::role::Role;
+use self::scene_file::SceneFile;
+use self::trace::Trace;
+use crate::backend::Backend;
+use crate::clock::Clock;
+use crate::control::Request;
+use crate::library::Library;
+use crate::scene::{Scene, Source};
+use crate::stage::{Cue, Report, Set, Stage};
+use crate::status::Status;
+use crate::supervisor::{Graveyard, Program, Round};
+use crate::{log, threads};
+
+/// Half a tick.
+const POLL_INTERVAL: Duration = Duration::from_millis(8);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// The clock runs, and nothing is waited for.
+    Live,
+    /// The frame thread sets the clock, and waits for each pose.
+    Film,
+}
+
+pub struct Options {
+    pub mode: Mode,
+    pub backend: Backend,
+    pub drawn: bool,
+    pub in_process: bool,
+    pub trace: Option<PathBuf>,
+    /// Workers for the models of these names, in place of the built-in one.
+    pub programs: HashMap<String, Program>,
+}
+
+impl Options {
+    pub fn new(mode: Mode, backend: Backend) -> Self {
+        Self {
+            mode,
+            backend,
+            drawn: true,
+            in_process: false,
+            trace: None,
+            programs: HashMap::new(),
+        }
+    }
+}
+
+enum Event {
+    Request(Request, Reply),
+    Finish,
+}
+
+/// A way for other threads to ask something of the director.
+#[derive(Clone)]
+pub struct Intercom(Sender<Event>);
+
+impl Intercom {
+    pub fn ask(&self, request: Request) -> Result<crate::control::Answer, String> {
+        let (reply, answer) = mpsc::channel();
+        let _ = self.0.send(Event::Request(request, reply));
+        answer
+            .recv()
+            .unwrap_or_else(|_| Err("the show has ended".into()))
+    }
+}
+
+/// A running director. Dropping it ends the workers.
+pub struct Show {
+    events: Sender<Event>,
+    billing: Receiver<Billing>,
+    thread: Option<JoinHandle<Result<Status>>>,
+}
+
+impl Show {
+    pub fn start(programme: Programme, options: Options) -> Result<(Self, Stage)> {
+        os::raise_descriptor_limit();
+        let (events, inbox) = mpsc::channel();
+        let (cues, cue_sheet) = mpsc::channel();
+        let (report, reports) = mpsc::channel();
+        let (bill, billing) = mpsc::channel();
+        let clock = Arc::new(Clock::new());
+        let stage = Stage::new(
+            cue_sheet,
+            report,
+            clock.clone(),
+            options.backend,
+            options.trace.is_some(),
+        );
+        let director = Director::new(programme, options, clock, cues, bill)?;
+        // Children die with the thread that started them, so this one starts them all.
+        let thread = threads::spawn("director", move || director.run(&inbox, &reports))?;
+        Ok((
+            Self {
+                events,
+                billing,
+                thread: Some(thread),
+            },
+            stage,
+        ))
+    }
+
+    pub fn intercom(&self) -> Intercom {
+        Intercom(self.events.clone())
+    }
+
+    /// Waits until the files have loaded. `None` if there is no show; `finish` says why.
+    pub fn billing(&self) -> Option<Billing> {
+        self.billing.recv().ok()
+    }
+
+    /// The status just before the workers were ended, or why the show broke off.
+    pub fn finish(mut self) -> Result<Status> {
+        self.end()
+    }
+
+    fn end(&mut self) -> Result<Status> {
+        let _ = self.events.send(Event::Finish);
+        self.thread
+            .take()
+            .and_then(|thread| thread.join().ok())
+            .unwrap_or_else(|| Err(anyhow!("the director failed")))
+    }
+}
+
+impl Drop for Show {
+    fn drop(&mut self) {
+        let _ = self.end();
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// Importers are reading the first files.
+    Loading,
+    /// Workers are filling their rings, and models are going to the GPU.
+    Opening,
+    Playing,
+}
+
+struct Director {
+    options: Options,
+    phase: Phase,
+    failure: Option<anyhow::Error>,
+    clock: Arc<Clock>,
+    cues: Sender<Cue>,
+    billing: Sender<Billing>,
+
+    /// What is wanted. `reconcile` makes the rest follow.
+    scene: Scene,
+    scene_changed: bool,
+    scene_file: Option<SceneFile>,
+    loose_files: Vec<Source>,
+    library: Library,
+
+    roles: Vec<Role>,
+    cast_changed: bool,
+    departures: Vec<Actor>,
+    actors_made: u64,
+    graveyard: Graveyard,
+    set: Set,
+    set_error: Option<String>,
+
+    tick: u64,
+    /// The first tick that a new plan can still reach in time. It never goes back.
+    soon: u64,
+    time: TimeMap,
+    length: f64,
+
+    deferred: VecDeque<(Request, Reply)>,
+    awaited: Vec<(Awaited, Reply)>,
+    frames: FrameLog,
+    trace: Option<Trace>,
+}
+
+impl Director {
+    fn new(
+        programme: Programme,
+        options: Options,
+        clock: Arc<Clock>,
+        cues: Sender<Cue>,
+        billing: Sender<Billing>,
+    ) -> Result<Self> {
+        let live = options.mode == Mode::Live;
+        let (scene, scene_file, loose_files) = match programme {
+            Programme::Scene(scene) => (*scene, None, Vec::new()),
+            Programme::SceneFile(scene, path, stamps) => {
+                let file = live
+                    .then(|| SceneFile::watch(path, stamps, (*scene).clone()))
+                    .transpose()?;
+                (*scene, file, Vec::new())
+            }
+            Programme::Files(files) => (Scene::default(), None, files),
+        };
+        Ok(Self {
+            library: Library::new(options.backend, options.drawn, live)?,
+            trace: options.trace.as_deref().map(Trace::create).transpose()?,
+            options,
+            phase: Phase::Loading,
+            failure: None,
+            clock,
+            cues,
+            billing,
+            scene,
+            scene_changed: true,
+            scene_file,
+            loose_files,
+            roles: Vec::new(),
+            cast_changed: false,
+            departures: Vec::new(),
+            actors_made: 0,
+            graveyard: Graveyard::default(),
+            set: Set::default(),
+            set_error: None,
+            tick: 0,
+            soon: 0,
+            time: TimeMap::default(),
+            length: 0.0,
+            deferred: VecDeque::new(),
+            awaited: Vec::new(),
+            frames: FrameLog::new(),
+        })
+    }
+
+    fn run(mut self, events: &Receiver<Event>, reports: &Receiver<Report>) -> Result<Status> {
+        os::favour_this_thread();
+        let mut event = Err(RecvTimeoutError::Timeout);
+        let outcome = loop {
+            if self.phase == Phase::Playing && self.options.mode == Mode::Live {
+                self.clock.keep();
+            }
+            self.read_clock();
+            reports.try_iter().for_each(|report| self.hear(report));
+            match event {
+                Ok(Event::Request(request, reply)) => self.handle(request, reply),
+                Ok(Event::Finish) | Err(RecvTimeoutError::Disconnected) => break Ok(self.status()),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            self.poll();
+            if let Some(failure) = self.failure.take() {
+                break Err(failure);
+            }
+            event = events.recv_timeout(POLL_INTERVAL);
+        };
+        // All are killed before any is waited for.
+        for actor in self
+            .roles
+            .drain(..)
+            .flat_map(|role| [role.actor, role.outgoing])
+            .flatten()
+        {
+            actor.dismiss(&mut self.graveyard);
+        }
+        self.trace.map(Trace::finish).transpose()?;
+        outcome
+    }
+
+    fn poll(&mut self) {
+        if let Some(file) = &mut self.scene_file {
+            self.scene_changed |= file.apply_edit(&mut self.scene);
+        }
+        if self.library.poll(&mut self.graveyard) | std::mem::take(&mut self.scene_changed) {
+            if !self.loose_files.is_empty() {
+                self.sort_files();
+            }
+            if self.loose_files.is_empty() && self.failure.is_none() {
+                self.reconcile();
+            }
+            self.scene_changed = self.library.poll(&mut self.graveyard);
+        }
+        if self.failure.is_some() {
+            return;
+        }
+        let (roles, mut round) = self.round();
+        let feeds: Vec<Cue> = roles
+            .iter_mut()
+            .flat_map(Role::actors)
+            .filter_map(|actor| actor.poll(&mut round))
+            .collect();
+        feeds.into_iter().for_each(|feed| self.cue(feed));
+        self.update_cast();
+        self.graveyard.reap();
+        match self.phase {
+            Phase::Loading => {}
+            Phase::Opening => self.open_when_ready(),
+            Phase::Playing => {
+                self.library.warnings.drain(..).for_each(log::warn);
+                self.answer_the_waiting();
+                // One at a time, so that each finds the show as the one before left it.
+                if let Some((request, reply)) = self.deferred.pop_front() {
+                    self.handle(request, reply);
+                }
+            }
+        }
+        let given_up = |role: &Role| {
+            Some(anyhow!(
+                "{}: {}, again and again",
+                role.name,
+                role.actor.as_ref()?.supervisor.as_ref()?.given_up()?
+            ))
+        };
+        self.failure = self.roles.iter().find_map(given_up);
+    }
+
+    fn round(&mut self) -> (&mut [Role], Round<'_>) {
+        (
+            &mut self.roles,
+            Round {
+                now: Instant::now(),
+                tick: self.tick,
+                soon: self.soon,
+                graveyard: &mut self.graveyard,
+            },
+        )
+    }
+
+    fn hear(&mut self, report: Report) {
+        match report {
+            Report::Frame(times) => self.frames.record(&times),
+            Report::Gpu { pass_ms, bytes } => {
+                (self.frames.gpu_ms, self.frames.gpu_bytes) = (pass_ms, bytes)
+            }
+            Report::Taken { model, tick, hash } => self
+                .trace
+                .iter()
+                .for_each(|trace| trace.record(model.clone(), tick, hash)),
+            Report::BadPose { actor, ring, fault } => {
+                let (roles, mut round) = self.round();
+                if let Some(Actor {
+                    supervisor: Some(supervisor),
+                    script,
+                    ..
+                }) = roles
+                    .iter_mut()
+                    .flat_map(Role::actors)
+                    .find(|found| found.id == actor)
+                {
+                    supervisor.reject(&ring, fault, script, &mut round);
+                }
+            }
+            Report::Spent(spent) => drop(spent),
+        }
+    }
+
+    fn cue(&self, cue: Cue) {
+        let _ = self.cues.send(cue);
+    }
+
+    fn abort(&mut self, failure: anyhow::Error) {
+        self.failure = Some(failure);
+    }
+
+    fn role(&self, name: &str) -> Option<&Role> {
+        self.roles.iter().find(|role| *role.name == *name)
+    }
+
+    fn status(&self) -> Status {
+        let models: Vec<_> = self
+            .roles
+            .iter()
+            .map(|role| role.status(self.tick))
+            .collect();
+        let slowest = models
+            .iter()
+            .filter(|model| model.step_us > 0.0)
+            .max_by(|a, b| a.step_us.total_cmp(&b.step_us));
+        let of_scene = self.scene_file.as_ref().and_then(SceneFile::error);
+        Status {
+            motion_frame: self.time.frame_at(self.tick.max(self.time.tick) as f64),
+            paused: self.time.speed == 0.0,
+            frames: self.frames.figures(),
+            slowest_worker: slowest.map(|model| model.name.clone()),
+            errors: of_scene
+                .into_iter()
+                .chain(&self.set_error)
+                .chain(self.library.refusals())
+                .cloned()
+                .collect(),
+            models,
+        }
+    }
+}

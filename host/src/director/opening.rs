@@ -1,0 +1,165 @@
+//! From a command line to the first frame.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use troupe_protocol::import::Wanted;
+
+use super::{Director, Mode, Phase};
+use crate::library::{Asset, Kind, Stamps, Unavailable};
+use crate::log;
+use crate::scene::{self, FileKind, Scene, Source};
+
+/// What a show is made from.
+pub enum Programme {
+    Scene(Box<Scene>),
+    /// With the file that it was read from, which is watched.
+    SceneFile(Box<Scene>, PathBuf, Stamps),
+    /// Of kinds yet to be told.
+    Files(Vec<Source>),
+}
+
+/// What is known once the files have loaded.
+pub struct Billing {
+    /// In motion frames.
+    pub length: f64,
+    /// The file and its offset in seconds.
+    pub music: Option<(PathBuf, f64)>,
+}
+
+impl Programme {
+    /// No files mean the demo.
+    pub fn of(files: &[PathBuf], demo: &str) -> Result<Self> {
+        match files {
+            [] => Ok(Self::Scene(
+                scene::parse(demo, |source| source.built_in = true)?.into(),
+            )),
+            [file] if has_extension(file, &["toml"]) => {
+                let mut stamps = Stamps::default();
+                stamps.include([file.clone()]);
+                Ok(Self::SceneFile(
+                    scene::read(file)?.into(),
+                    file.clone(),
+                    stamps,
+                ))
+            }
+            _ => match files.iter().find(|file| has_extension(file, &["toml"])) {
+                Some(scene) => bail!(
+                    "{}: a scene is named on its own. Add the other files to it",
+                    scene.display()
+                ),
+                None => Ok(Self::Files(
+                    files.iter().cloned().map(Source::file).collect(),
+                )),
+            },
+        }
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| {
+        extensions
+            .iter()
+            .any(|extension| found.eq_ignore_ascii_case(extension))
+    })
+}
+
+fn kind_of(asset: &Asset) -> (FileKind, Wanted) {
+    match &asset.kind {
+        Kind::Model(model) if model.is_character() => (FileKind::Character, Wanted::Model),
+        Kind::Model(_) => (FileKind::Scenery, Wanted::Model),
+        Kind::Motion(motion) if motion.has_view_keys() && motion.clip.bone_tracks.is_empty() => {
+            (FileKind::CameraMotion, Wanted::Motion)
+        }
+        Kind::Motion(_) => (FileKind::Motion, Wanted::Motion),
+        Kind::Picture(_) => (FileKind::Picture, Wanted::Picture),
+        Kind::Music => (FileKind::Music, Wanted::Anything),
+    }
+}
+
+impl Director {
+    /// Makes a scene of loose files, once each has been imported.
+    pub(super) fn sort_files(&mut self) {
+        let assets: Vec<_> = self
+            .loose_files
+            .iter()
+            .map(|file| self.library.get(file, Wanted::Anything))
+            .collect();
+        if assets
+            .iter()
+            .any(|asset| matches!(asset, Err(Unavailable::Loading)))
+        {
+            return;
+        }
+        let sort = |(file, asset): (Source, Result<Asset, Unavailable>)| {
+            let (kind, wanted) = match asset {
+                Ok(asset) => kind_of(&asset),
+                // With no content to go by, the name decides whether the others can play without it.
+                Err(Unavailable::Failed(error))
+                    if !has_extension(
+                        &file.path,
+                        &["pmx", "pmd", "x", "zip", "vrm", "glb", "gltf"],
+                    ) =>
+                {
+                    bail!(error)
+                }
+                Err(_) => (FileKind::Scenery, Wanted::Model),
+            };
+            self.library.refile(&file, wanted);
+            Ok((file, kind))
+        };
+        let files: Result<Vec<_>> = std::mem::take(&mut self.loose_files)
+            .into_iter()
+            .zip(assets)
+            .map(sort)
+            .collect();
+        match files.and_then(scene::arrange) {
+            Ok(scene) => self.scene = scene,
+            Err(error) => self.abort(error),
+        }
+    }
+
+    /// Every file has loaded or failed: decides whether there is a show.
+    pub(super) fn finish_loading(&mut self) {
+        let mut errors: Vec<String> = Vec::new();
+        for error in self
+            .set_error
+            .iter()
+            .chain(self.roles.iter().filter_map(|role| role.error.as_ref()))
+        {
+            if !errors.contains(error) {
+                errors.push(error.clone());
+            }
+        }
+        // A film with a dancer missing is of no use, and takes long to find that out.
+        let fatal = self.set_error.is_some()
+            || self.options.mode == Mode::Film
+            || self.roles.iter().all(|role| role.actor.is_none());
+        if fatal && let Some(last) = errors.pop() {
+            errors.iter().for_each(log::note);
+            return self.abort(anyhow!(last));
+        }
+        errors.iter().for_each(log::warn);
+        self.phase = Phase::Opening;
+        let _ = self.billing.send(Billing {
+            length: self.length,
+            music: self.set.music.clone(),
+        });
+    }
+
+    /// Starts the clock once every model has its first poses and is on the GPU.
+    pub(super) fn open_when_ready(&mut self) {
+        if self
+            .roles
+            .iter()
+            .filter_map(|role| role.actor.as_ref())
+            .all(|actor| actor.is_ready())
+        {
+            self.phase = Phase::Playing;
+            self.cue(crate::stage::Cue::Begin);
+            if self.set.music.is_some() && self.options.mode == Mode::Live {
+                log::warn("the player is silent; music is used by `troupe render`");
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! `troupe render`: the player's own path under another clock, which waits for every pose.
+
+mod ffmpeg;
+mod frames;
+mod output;
+mod partial;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use troupe_render::{Gpu, Offscreen, Readback};
+
+use self::frames::{FrameRange, Shot};
+use self::output::{Output, Sink};
+pub use self::partial::save_png;
+use crate::backend::Backend;
+use crate::director::{Mode, Options, Programme, Show};
+use crate::painter::{Painter, Size};
+use crate::stage::Stage;
+use crate::{interrupt, log};
+
+/// Pictures that may wait between the GPU and the encoders.
+const QUEUE: usize = 2;
+const POSE_POLL: Duration = Duration::from_millis(1);
+
+#[derive(clap::Args)]
+pub struct RenderArgs {
+    /// A scene (.toml), or models, motions, a camera motion, music and a background; none renders the demo
+    files: Vec<PathBuf>,
+    /// A .png, a video (.mp4, .webm, .mov or .mkv), or a folder for numbered PNG files
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Motion frames from A up to but not including B, or one frame; the whole show unless given
+    #[arg(long, value_name = "A..B")]
+    frames: Option<FrameRange>,
+    #[arg(long, value_name = "WxH", default_value = "1920x1080")]
+    size: Size,
+    /// Pictures a second
+    #[arg(long, value_name = "N", default_value = "30", value_parser = frames::parse_rate)]
+    fps: f64,
+    /// Leave the background out, with true alpha
+    #[arg(long)]
+    transparent: bool,
+    /// Keep the pictures that the folder already has, and render the rest
+    #[arg(long)]
+    resume: bool,
+    /// Simulate in this process, for comparison
+    #[arg(long)]
+    in_process: bool,
+}
+
+pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
+    interrupt::listen();
+    let output = Output::choose(args)?;
+    let programme = Programme::of(&args.files, backend.demo_scene)?;
+    let (show, mut stage) = Show::start(
+        programme,
+        Options {
+            in_process: args.in_process,
+            ..Options::new(Mode::Film, backend)
+        },
+    )?;
+    let painter = Gpu::headless().map(|gpu| Painter::new(gpu, args.transparent));
+    let Some(billing) = show.billing() else {
+        return show.finish().map(drop);
+    };
+    let mut painter = painter?;
+    let shots = output.shots(args, billing.length)?;
+    let sink = output.open(args, &shots, billing.music)?;
+    let filmed = film(
+        &mut stage,
+        &mut painter,
+        args.size,
+        shots.iter().filter(|shot| !sink.has(shot)).collect(),
+        &sink,
+    );
+    show.finish()?;
+    // Ctrl-C reaches the encoder too, whose end is then no news.
+    ensure!(
+        !interrupt::requested(),
+        "{}: interrupted. {}",
+        args.output.display(),
+        sink.what_is_left()
+    );
+    sink.close(filmed)
+}
+
+/// Draws here, while other threads read pictures back and encode them.
+fn film(
+    stage: &mut Stage,
+    painter: &mut Painter,
+    size: Size,
+    shots: Vec<Shot>,
+    sink: &Sink,
+) -> Result<()> {
+    let target = Offscreen::new(&painter.gpu, size.width, size.height)?;
+    let progress = progress_bar(shots.len());
+    let (queue, pictures) = mpsc::sync_channel::<(Shot, Readback)>(QUEUE);
+    // Emptied by the first encoder that fails, which ends the others and the drawing.
+    let pictures = Mutex::new(Some(pictures));
+    let encode = || {
+        let next = || pictures.lock().ok()?.as_ref()?.recv().ok();
+        let encoded = std::iter::from_fn(next).try_for_each(|(shot, readback)| {
+            sink.write(&shot, &readback.wait()?)?;
+            progress.inc(1);
+            anyhow::Ok(())
+        });
+        encoded.inspect_err(|_| drop(pictures.lock().map(|mut pictures| pictures.take())))
+    };
+    let filmed = std::thread::scope(|scope| {
+        let encoders: Vec<_> = (0..sink.threads()).map(|_| scope.spawn(encode)).collect();
+        let drawn = shots.into_iter().try_for_each(|shot| {
+            wait_for_poses(stage, painter, shot.moment)?;
+            painter.draw(
+                stage,
+                stage.set.camera(stage.motion_frame(), size.aspect()),
+                target.texture(),
+            );
+            queue
+                .send((shot, target.start_read()))
+                .or(Err(anyhow!("the encoder has stopped")))
+        });
+        drop(queue);
+        encoders
+            .into_iter()
+            .try_for_each(|encoder| encoder.join().or(Err(anyhow!("an encoder failed")))?)
+            .and(drawn)
+    });
+    progress.finish_and_clear();
+    filmed
+}
+
+fn wait_for_poses(stage: &mut Stage, painter: &mut Painter, moment: f64) -> Result<()> {
+    loop {
+        stage.follow_cues();
+        painter.prepare(stage);
+        painter.gpu.check()?;
+        if let Some(failure) = &painter.failure {
+            bail!("the film would lack a model: {failure}");
+        }
+        ensure!(
+            !stage.ended && !interrupt::requested(),
+            "the show broke off"
+        );
+        if stage.begun && stage.complete(moment) {
+            return Ok(());
+        }
+        std::thread::sleep(POSE_POLL);
+    }
+}
+
+/// A bar on a terminal; elsewhere, a line now and then.
+fn progress_bar(pictures: usize) -> ProgressBar {
+    const LINE_INTERVAL: Duration = Duration::from_secs(5);
+    if pictures < 2 {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")
+        .expect("the template is valid");
+    let bar = ProgressBar::new(pictures as u64).with_style(style);
+    if bar.is_hidden() {
+        let watched = bar.clone();
+        let _ = crate::threads::spawn("progress", move || {
+            while {
+                std::thread::sleep(LINE_INTERVAL);
+                !watched.is_finished()
+            } {
+                let left = indicatif::HumanDuration(watched.eta());
+                log::note(format_args!(
+                    "{}/{pictures} pictures, {left:#} left",
+                    watched.position()
+                ));
+            }
+        });
+    }
+    bar
+}

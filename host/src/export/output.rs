@@ -1,0 +1,193 @@
+//! Where a film goes: one picture, a folder of them, or a video.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::RenderArgs;
+use super::ffmpeg::{Encoder, Format};
+use super::frames::{FrameRange, Shot, Shots};
+use super::partial::{Partial, cannot_write, save_png};
+use crate::painter::Size;
+
+/// More would only hold more pictures in memory.
+const MAX_PNG_THREADS: usize = 8;
+
+#[derive(Clone, Copy)]
+pub enum Output {
+    Picture,
+    Folder,
+    Video(Format),
+}
+
+impl Output {
+    /// Refuses what cannot work before anything is loaded.
+    pub fn choose(args: &RenderArgs) -> Result<Self> {
+        let path = args.output.display();
+        let named_as_folder = args
+            .output
+            .as_os_str()
+            .to_string_lossy()
+            .ends_with(std::path::is_separator);
+        let extension = args
+            .output
+            .extension()
+            .map(|extension| extension.to_string_lossy().to_lowercase());
+        let output = match extension
+            .as_deref()
+            .filter(|_| !named_as_folder && !args.output.is_dir())
+        {
+            Some("png") => Self::Picture,
+            Some(extension) if let Some(format) = Format::of(extension) => Self::Video(format),
+            Some(
+                extension @ ("jpg" | "jpeg" | "bmp" | "gif" | "webp" | "avi" | "wmv" | "m4v"
+                | "mpg" | "flv"),
+            ) => {
+                bail!(
+                    "{path}: Troupe does not write .{extension} files. Name a .png, .mp4, .webm, .mov or .mkv file, or a folder"
+                )
+            }
+            _ => Self::Folder,
+        };
+        ensure!(
+            !args.resume || matches!(output, Self::Folder),
+            "{path}: only a folder of pictures can be resumed. Leave out --resume"
+        );
+        if let Self::Video(format) = output {
+            format.check(args).with_context(|| path.to_string())?;
+        }
+        Ok(output)
+    }
+
+    pub fn shots(self, args: &RenderArgs, show_length: f64) -> Result<Shots> {
+        let usual = if matches!(self, Self::Picture) {
+            FrameRange::One(0.0)
+        } else {
+            FrameRange::Span(0.0, None)
+        };
+        let shots = Shots::new(args.frames.unwrap_or(usual), show_length, args.fps);
+        let (path, count) = (
+            args.output.display(),
+            shots.numbers.end.saturating_sub(shots.numbers.start),
+        );
+        ensure!(
+            count > 0,
+            "{path}: no picture lies in that range; the show has {show_length} frames. Widen --frames"
+        );
+        ensure!(
+            count == 1 || !matches!(self, Self::Picture),
+            "{path}: a PNG file holds one picture, and that range has {count}. Give one frame, or name a folder or a video"
+        );
+        Ok(shots)
+    }
+
+    pub fn open(
+        self,
+        args: &RenderArgs,
+        shots: &Shots,
+        music: Option<(PathBuf, f64)>,
+    ) -> Result<Sink> {
+        let (path, size) = (args.output.clone(), args.size);
+        Ok(match self {
+            Self::Picture => Sink::Picture { path, size },
+            Self::Folder => {
+                std::fs::create_dir_all(&path).with_context(|| cannot_write(&path))?;
+                if args.resume {
+                    remove_leftovers(&path, shots);
+                }
+                Sink::Folder {
+                    path,
+                    size,
+                    resume: args.resume,
+                }
+            }
+            Self::Video(format) => {
+                Sink::Video(Encoder::start(format, args, shots.seconds(), music)?)
+            }
+        })
+    }
+}
+
+pub enum Sink {
+    Picture {
+        path: PathBuf,
+        size: Size,
+    },
+    Folder {
+        path: PathBuf,
+        size: Size,
+        resume: bool,
+    },
+    Video(Encoder),
+}
+
+impl Sink {
+    /// How many may call `write` at once. With one, pictures arrive in order.
+    pub fn threads(&self) -> usize {
+        match self {
+            Self::Folder { .. } => std::thread::available_parallelism()
+                .map_or(1, |cores| cores.get().min(MAX_PNG_THREADS)),
+            _ => 1,
+        }
+    }
+
+    /// Whether an earlier run has made this picture.
+    pub fn has(&self, shot: &Shot) -> bool {
+        let Self::Folder {
+            path,
+            size,
+            resume: true,
+        } = self
+        else {
+            return false;
+        };
+        image::image_dimensions(numbered(path, shot))
+            .is_ok_and(|found| found == (size.width, size.height))
+    }
+
+    pub fn write(&self, shot: &Shot, pixels: &[u8]) -> Result<()> {
+        match self {
+            Self::Picture { path, size } => save_png(path, pixels, *size),
+            Self::Folder { path, size, .. } => save_png(&numbered(path, shot), pixels, *size),
+            Self::Video(encoder) => encoder.write(pixels),
+        }
+    }
+
+    pub fn what_is_left(&self) -> &'static str {
+        match self {
+            Self::Folder { .. } => "The pictures so far are whole; add --resume to go on",
+            _ => "No half-made file is left",
+        }
+    }
+
+    pub fn close(self, filmed: Result<()>) -> Result<()> {
+        match self {
+            Self::Video(encoder) => encoder.finish(filmed),
+            _ => filmed,
+        }
+    }
+}
+
+fn numbered(folder: &Path, shot: &Shot) -> PathBuf {
+    folder.join(format!("{:06}.png", shot.number))
+}
+
+/// Those of a killed run. Other ranges may be rendering into the same folder right now.
+fn remove_leftovers(folder: &Path, shots: &Shots) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let number = |name: &str| {
+            Partial::destination_of(name)?
+                .strip_suffix(".png")?
+                .parse::<u64>()
+                .ok()
+        };
+        if entry
+            .file_name()
+            .to_str()
+            .and_then(number)
+            .is_some_and(|number| shots.numbers.contains(&number))
+        {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
+}

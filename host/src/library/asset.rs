@@ -1,0 +1,106 @@
+//! An imported file, as the host holds it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::Vec3;
+use troupe_protocol::import::{Content, Received, Summary};
+use troupe_protocol::os::Sealed;
+use troupe_protocol::pack::{Body, Clip, Rig, Textures};
+use troupe_render::Prepared;
+
+#[derive(Clone)]
+pub struct Asset {
+    pub summary: Arc<Summary>,
+    pub kind: Kind,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Model(Arc<ModelAsset>),
+    Motion(Arc<MotionAsset>),
+    Picture(Arc<Textures>),
+    Music,
+}
+
+pub struct ModelAsset {
+    pub rig: Rig,
+    pub sealed_rig: Sealed,
+    /// `None` in a show that is not drawn.
+    pub prepared: Option<Arc<Prepared>>,
+    /// Of the mesh at rest.
+    pub bounds: Option<[Vec3; 2]>,
+}
+
+pub struct MotionAsset {
+    /// Names the clip to workers.
+    pub id: u64,
+    pub clip: Clip,
+    pub sealed_clip: Sealed,
+    pub length: f64,
+}
+
+impl ModelAsset {
+    /// Stages and props have neither IK nor hair.
+    pub fn is_character(&self) -> bool {
+        !self.rig.iks.is_empty()
+            || self
+                .rig
+                .bodies
+                .iter()
+                .any(|body| body.mode != Body::KINEMATIC)
+    }
+}
+
+impl MotionAsset {
+    pub fn has_view_keys(&self) -> bool {
+        self.clip.camera_keys.len() + self.clip.light_keys.len() + self.clip.shadow_keys.len() > 0
+    }
+}
+
+impl Asset {
+    /// Does all the work that would be too slow for the director or the frame thread.
+    pub(super) fn new(
+        Received {
+            imported,
+            for_workers,
+        }: Received,
+        drawn: bool,
+    ) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let kind = match (imported.content, for_workers) {
+            (Content::Model(model), Some(sealed_rig)) => {
+                let positions = model
+                    .mesh
+                    .vertices
+                    .iter()
+                    .map(|vertex| [Vec3::from(vertex.position); 2]);
+                Kind::Model(Arc::new(ModelAsset {
+                    prepared: drawn.then(|| Arc::new(Prepared::new(&model.mesh, &model.textures))),
+                    bounds: positions.reduce(union),
+                    rig: model.rig,
+                    sealed_rig,
+                }))
+            }
+            (Content::Motion(clip), Some(sealed_clip)) => {
+                let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+                Kind::Motion(Arc::new(MotionAsset {
+                    id,
+                    length: clip.length(),
+                    clip: *clip,
+                    sealed_clip,
+                }))
+            }
+            (Content::Picture(picture), _) => Kind::Picture(Arc::new(picture)),
+            _ => Kind::Music,
+        };
+        Self {
+            summary: Arc::new(imported.summary),
+            kind,
+        }
+    }
+}
+
+pub fn union(a: [Vec3; 2], b: [Vec3; 2]) -> [Vec3; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}

@@ -1,0 +1,72 @@
+//! A live show with no window, paced at 60 frames a second.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
+use std::time::Duration;
+
+use anyhow::Result;
+use troupe_render::{Gpu, Offscreen};
+
+use super::pacer::Pacer;
+use super::player::{Canvas, Player};
+use crate::control::Mishap;
+use crate::log;
+use crate::painter::{Painter, Size};
+
+const PERIOD: Duration = Duration::from_nanos(16_666_667);
+
+pub fn play_undrawn(mut player: Player) {
+    let mut pacer = Pacer::new(PERIOD);
+    while !player.is_over() {
+        pacer.wait_for_frame();
+        player.frame(PERIOD, None);
+    }
+}
+
+pub fn play(mut player: Player, size: Size) -> Result<()> {
+    let mut gpu = Gpu::headless()?;
+    loop {
+        play_until_lost(&mut player, gpu, size)?;
+        if player.is_over() {
+            return Ok(());
+        }
+        log::warn("the graphics device was lost; opening it again");
+        gpu = super::screen::persist(Gpu::headless)?;
+    }
+}
+
+fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
+    let target = Offscreen::new(&gpu, size.width, size.height)?;
+    let mut painter = Painter::new(gpu.clone(), false);
+    let (mut pacer, mut in_flight) = (Pacer::new(PERIOD), None);
+    while !player.is_over() && !gpu.is_lost() {
+        pacer.wait_for_frame();
+        player.frame(
+            PERIOD,
+            Some(Canvas {
+                painter: &mut painter,
+                target: Some(target.texture()),
+                size,
+                view: &|camera| camera,
+            }),
+        );
+        // As a swap chain would, let the GPU fall one frame behind and no more.
+        let (done, drawn) = mpsc::channel();
+        gpu.queue.on_submitted_work_done(move || drop(done));
+        if let Some(earlier) = in_flight.replace(drawn) {
+            wait_for(&gpu, &earlier);
+        }
+        if player.stage.mishap.take() == Some(Mishap::LostDevice) {
+            super::screen::lose(&gpu);
+        }
+    }
+    Ok(())
+}
+
+/// `Device::poll` would panic on a lost device; an empty submission delivers callbacks just as well.
+fn wait_for(gpu: &Gpu, drawn: &Receiver<()>) {
+    let mut waiting = drawn.try_recv() == Err(TryRecvError::Empty);
+    while waiting && !gpu.is_lost() {
+        gpu.queue.submit([]);
+        waiting = drawn.recv_timeout(Duration::from_millis(1)) == Err(RecvTimeoutError::Timeout);
+    }
+}

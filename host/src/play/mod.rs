@@ -1,0 +1,84 @@
+//! Plays a show live, in a window or without one.
+
+mod headless;
+mod orbit;
+mod pacer;
+mod player;
+mod screen;
+mod window;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+pub use self::headless::play_undrawn;
+pub use self::player::Player;
+use crate::backend::Backend;
+use crate::control::Server;
+use crate::director::{Mode, Options, Programme, Show};
+use crate::painter::Size;
+use crate::{cli, interrupt};
+
+#[derive(clap::Args)]
+pub struct PlayArgs {
+    /// A scene (.toml), or models, motions, a camera motion, music and a background; none plays the demo
+    files: Vec<PathBuf>,
+    /// No window: draw off screen, at 60 frames a second
+    #[arg(long)]
+    headless: bool,
+    /// With --headless: use no GPU, but still take and check every pose
+    #[arg(long, requires = "headless")]
+    no_draw: bool,
+    /// Simulate on the frame thread, for comparison
+    #[arg(long)]
+    in_process: bool,
+    /// Exit after this many seconds of playing
+    #[arg(long, value_name = "N", value_parser = cli::non_negative)]
+    seconds: Option<f64>,
+    /// The size of the picture
+    #[arg(long, value_name = "WxH", default_value = "1280x720")]
+    size: Size,
+    /// Write the status as JSON at exit
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Write a JSON line with the hash of each pose taken
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Where `troupe ctl` finds this show
+    #[arg(long, value_name = "PATH")]
+    control: Option<PathBuf>,
+}
+
+pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
+    interrupt::listen();
+    let programme = Programme::of(&args.files, backend.demo_scene)?;
+    let options = Options {
+        drawn: !args.no_draw,
+        in_process: args.in_process,
+        trace: args.trace.clone(),
+        ..Options::new(Mode::Live, backend)
+    };
+    let (show, stage) = Show::start(programme, options)?;
+    let _server = Server::start(args.control.as_deref(), show.intercom())?;
+    let player = Player::new(stage, args.seconds);
+    let played = match (args.headless, args.no_draw) {
+        (false, _) => window::play(player, args.size),
+        (true, false) => headless::play(player, args.size),
+        (true, true) => {
+            play_undrawn(player);
+            Ok(())
+        }
+    };
+    if played.is_err() {
+        // What is wrong with a file matters more than a missing display.
+        show.billing();
+    }
+    let status = show.finish()?;
+    played?;
+    if let Some(path) = &args.report {
+        let json = serde_json::to_string_pretty(&status)? + "\n";
+        std::fs::write(path, json)
+            .with_context(|| format!("{}: cannot write the report", path.display()))?;
+    }
+    Ok(())
+}

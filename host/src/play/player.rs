@@ -1,0 +1,115 @@
+//! One frame of a live show, whatever it is drawn on.
+
+use std::time::{Duration, Instant};
+
+use troupe_protocol::{TICKS_PER_SECOND, os};
+use troupe_render::Camera;
+
+use crate::control::Answer;
+use crate::interrupt;
+use crate::painter::{Painter, Size};
+use crate::stage::{FrameTimes, Report, Stage};
+
+const GPU_REPORT_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Where a frame goes.
+pub struct Canvas<'a> {
+    pub painter: &'a mut Painter,
+    /// `None` while the window cannot be seen.
+    pub target: Option<&'a wgpu::Texture>,
+    pub size: Size,
+    /// The viewer's own change to the camera.
+    pub view: &'a dyn Fn(Camera) -> Camera,
+}
+
+pub struct Player {
+    pub stage: Stage,
+    last_tick: f64,
+    last_frame: Option<Instant>,
+    gpu_reported: Option<Instant>,
+}
+
+impl Player {
+    pub fn new(stage: Stage, seconds: Option<f64>) -> Self {
+        let last_tick = seconds.map_or(f64::INFINITY, |seconds| seconds * TICKS_PER_SECOND);
+        Self {
+            stage,
+            last_tick,
+            last_frame: None,
+            gpu_reported: None,
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.stage.ended
+            || interrupt::requested()
+            || self.last_frame.is_some() && self.stage.moment() >= self.last_tick
+    }
+
+    pub fn frame(&mut self, period: Duration, mut canvas: Option<Canvas>) {
+        let began = Instant::now();
+        self.stage.follow_cues();
+        if self.stage.begun {
+            self.stage.advance();
+        }
+        let posed = Instant::now();
+        match &mut canvas {
+            Some(canvas) => self.paint(canvas),
+            None => {
+                for reply in self.stage.screenshots.drain(..) {
+                    let _ = reply.send(Err("this show draws nothing, because of --no-draw".into()));
+                }
+            }
+        }
+        if self.stage.begun {
+            let interval = self.last_frame.replace(began).map(|last| began - last);
+            self.stage.report(Report::Frame(FrameTimes {
+                interval,
+                period,
+                poses: posed - began,
+                draw: posed.elapsed(),
+            }));
+            if interval.is_none() {
+                os::favour_this_thread();
+            }
+        }
+    }
+
+    fn paint(
+        &mut self,
+        Canvas {
+            painter,
+            target,
+            size,
+            view,
+        }: &mut Canvas,
+    ) {
+        painter.prepare(&mut self.stage);
+        if !self.stage.begun {
+            return;
+        }
+        let camera = view(
+            self.stage
+                .set
+                .camera(self.stage.motion_frame(), size.aspect()),
+        );
+        if let Some(target) = target {
+            painter.draw(&self.stage, camera, target);
+        }
+        for reply in std::mem::take(&mut self.stage.screenshots) {
+            let picture = painter.photograph(&self.stage, camera, *size);
+            let _ = reply.send(
+                picture
+                    .map(|readback| Answer::Picture(readback, *size))
+                    .map_err(|error| error.to_string()),
+            );
+        }
+        if self
+            .gpu_reported
+            .is_none_or(|last| last.elapsed() > GPU_REPORT_INTERVAL)
+        {
+            self.gpu_reported = Some(Instant::now());
+            self.stage.report(painter.report());
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! A window's surface and device, either of which may be lost and is then made again.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use troupe_render::Gpu;
+use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use winit::window::Window;
+
+use crate::control::Mishap;
+use crate::log;
+use crate::painter::{Painter, Size};
+
+/// How long a driver may take to come back from a reset.
+const RESET_TIME: Duration = Duration::from_secs(10);
+
+pub struct Screen {
+    window: Arc<Window>,
+    pub painter: Painter,
+    /// `None` once lost.
+    surface: Option<wgpu::Surface<'static>>,
+    /// `None` if the surface must be configured again.
+    configured: Option<Size>,
+}
+
+impl Screen {
+    pub fn new(window: Arc<Window>) -> Result<Self> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        // With no driver there is no surface either, and the missing driver is the thing to say.
+        let surface = instance.create_surface(window.clone());
+        let gpu = Gpu::new(instance, surface.as_ref().ok())?;
+        let surface =
+            surface.context("cannot draw in a window here. Try --headless, or `troupe render`")?;
+        Ok(Self {
+            window,
+            painter: Painter::new(gpu, false),
+            surface: Some(surface),
+            configured: None,
+        })
+    }
+
+    pub fn size(&self) -> Size {
+        let limit = self.painter.gpu.device.limits().max_texture_dimension_2d;
+        let size = self.window.inner_size();
+        Size {
+            width: size.width.clamp(1, limit),
+            height: size.height.clamp(1, limit),
+        }
+    }
+
+    pub fn rehearse(&mut self, mishap: Mishap) {
+        match mishap {
+            Mishap::LostSurface => self.surface = None,
+            Mishap::LostDevice => lose(&self.painter.gpu),
+        }
+    }
+
+    pub fn recover_device(&mut self) -> Result<()> {
+        if self.painter.gpu.is_lost() {
+            log::warn("the graphics device was lost; opening it again");
+            // A window has room for only one swap chain.
+            self.surface = None;
+            *self = persist(|| Self::new(self.window.clone()))?;
+        }
+        Ok(())
+    }
+
+    /// Waits for the display. `None` if there is nothing to draw on just now.
+    pub fn acquire(&mut self, size: Size) -> Result<Option<wgpu::SurfaceTexture>> {
+        let gpu = &self.painter.gpu;
+        let surface = match &mut self.surface {
+            Some(surface) => surface,
+            lost => {
+                self.configured = None;
+                let Ok(surface) = gpu.instance.create_surface(self.window.clone()) else {
+                    return Ok(None);
+                };
+                lost.insert(surface)
+            }
+        };
+        if self.configured != Some(size) {
+            let Some(mut config) =
+                surface.get_default_config(&gpu.adapter, size.width, size.height)
+            else {
+                self.surface = None;
+                return Ok(None);
+            };
+            // MMD shades in gamma space, so the surface must not encode again.
+            let plain = |format: &TextureFormat| {
+                matches!(
+                    format,
+                    TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm
+                )
+            };
+            config.format = (surface
+                .get_capabilities(&gpu.adapter)
+                .formats
+                .into_iter()
+                .find(plain))
+            .context("this display offers no 8-bit surface. Try --headless, or `troupe render`")?;
+            config.present_mode = wgpu::PresentMode::AutoVsync;
+            // Configuring fails if the window changes meanwhile; acquiring then says so.
+            let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+            surface.configure(&gpu.device, &config);
+            drop(scope);
+            self.configured = Some(size);
+        }
+        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let current = surface.get_current_texture();
+        drop(scope);
+        match current {
+            CurrentSurfaceTexture::Success(texture) => return Ok(Some(texture)),
+            CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.configured = None;
+                return Ok(Some(texture));
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
+            CurrentSurfaceTexture::Outdated => self.configured = None,
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.surface = None,
+        }
+        Ok(None)
+    }
+}
+
+/// Loses the device on purpose.
+pub fn lose(gpu: &Gpu) {
+    gpu.device.destroy();
+    gpu.queue.submit([]);
+}
+
+/// Tries to open a device until its driver has had time to reset.
+pub fn persist<T, E>(mut open: impl FnMut() -> Result<T, E>) -> Result<T, E> {
+    let began = Instant::now();
+    loop {
+        match open() {
+            Err(_) if began.elapsed() < RESET_TIME => {
+                std::thread::sleep(Duration::from_millis(200))
+            }
+            opened => return opened,
+        }
+    }
+}

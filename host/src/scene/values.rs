@@ -1,0 +1,230 @@
+//! The values of a scene file, each checked as it is read so that an error knows its line.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use glam::Vec3;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, Deserializer, Visitor};
+
+use super::Physics;
+
+pub(super) const BACKSLASH_ADVICE: &str = "TOML reads a backslash between double quotes as an escape. \
+    Write the path with forward slashes, or between single quotes: 'folder\\file'";
+
+const MAX_MAGNITUDE: f64 = 1e6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(inline)]
+pub struct Number(pub f64);
+
+impl TryFrom<f64> for Number {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        (value.abs() <= MAX_MAGNITUDE)
+            .then_some(Self(value))
+            .ok_or_else(|| format!("expected a number from -{MAX_MAGNITUDE} to {MAX_MAGNITUDE}"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "Number")]
+#[schemars(inline, extend("minimum" = 0))]
+pub struct Amount(pub f64);
+
+impl TryFrom<Number> for Amount {
+    type Error = &'static str;
+
+    fn try_from(Number(value): Number) -> Result<Self, Self::Error> {
+        (value >= 0.0)
+            .then_some(Self(value))
+            .ok_or("expected a number that is not negative")
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<Number>")]
+#[schemars(inline, extend("minItems" = 3, "maxItems" = 3))]
+pub struct Vector(#[schemars(with = "Vec<f32>")] pub Vec3);
+
+impl TryFrom<Vec<Number>> for Vector {
+    type Error = &'static str;
+
+    fn try_from(numbers: Vec<Number>) -> Result<Self, Self::Error> {
+        let numbers: [Number; 3] = numbers
+            .try_into()
+            .or(Err("expected three numbers: [x, y, z]"))?;
+        Ok(Self(numbers.map(|Number(value)| value as f32).into()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline, extend("pattern" = "^#?[0-9a-fA-F]{6}$"))]
+pub struct Colour(#[schemars(with = "String")] pub Vec3);
+
+impl TryFrom<String> for Colour {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let digits = text.trim().trim_start_matches('#');
+        let is_colour = digits.len() == 6 && !digits.starts_with('+');
+        let value = u32::from_str_radix(digits, 16).ok().filter(|_| is_colour);
+        let [_, rgb @ ..] = value
+            .ok_or("expected a colour such as \"#80c0ff\"")?
+            .to_be_bytes();
+        Ok(Self(Vec3::from(rgb.map(f32::from)) / 255.0))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, JsonSchema)]
+#[schemars(inline)]
+pub struct Name(String);
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        check_encoding(&text).map_err(de::Error::custom)?;
+        Ok(Self(text))
+    }
+}
+
+impl From<String> for Name {
+    fn from(name: String) -> Self {
+        Self(name)
+    }
+}
+
+impl std::ops::Deref for Name {
+    type Target = String;
+
+    fn deref(&self) -> &String {
+        &self.0
+    }
+}
+
+fn check_encoding(text: &str) -> Result<(), &'static str> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("this text is not UTF-8. Save the scene as UTF-8");
+    }
+    Ok(())
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline, extend("pattern" = "^[A-Za-z0-9_-]+$"))]
+pub struct PluginName(pub String);
+
+impl TryFrom<String> for PluginName {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let plain = name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        (plain && !name.is_empty())
+            .then_some(Self(name))
+            .ok_or("a plugin is named by letters, digits, - and _ alone, never by a path or a command line")
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline)]
+pub struct Source {
+    pub path: PathBuf,
+    /// One of the demo's generated files.
+    pub built_in: bool,
+}
+
+impl Source {
+    pub fn file(path: PathBuf) -> Self {
+        Self {
+            path,
+            built_in: false,
+        }
+    }
+}
+
+impl TryFrom<String> for Source {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        check_encoding(&text)?;
+        if text.contains(char::is_control) {
+            return Err(BACKSLASH_ADVICE);
+        }
+        if text.is_empty() {
+            return Err("expected the path of a file");
+        }
+        Ok(Self::file(text.replace('\\', "/").into()))
+    }
+}
+
+/// One path, or a list of them.
+#[derive(Clone, Debug, Default, PartialEq, JsonSchema)]
+#[schemars(inline, extend("type" = ["string", "array"]))]
+pub struct Sources(pub Vec<Source>);
+
+// Written out, because an untagged enum would swallow the message and the line of an error inside.
+impl<'de> Deserialize<'de> for Sources {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneOrMany;
+        impl<'de> Visitor<'de> for OneOrMany {
+            type Value = Vec<Source>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a path or a list of paths")
+            }
+
+            fn visit_str<E: de::Error>(self, path: &str) -> Result<Self::Value, E> {
+                Ok(vec![path.to_owned().try_into().map_err(E::custom)?])
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, paths: A) -> Result<Self::Value, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(paths))
+            }
+        }
+        deserializer.deserialize_any(OneOrMany).map(Self)
+    }
+}
+
+/// A table of settings, or just true or false.
+pub(super) struct PhysicsSchema;
+
+impl JsonSchema for PhysicsSchema {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "PhysicsOrSwitch".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "anyOf": [{ "type": "boolean" }, generator.subschema_for::<Physics>()] })
+    }
+}
+
+pub(super) fn physics<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Physics, D::Error> {
+    struct SwitchOrTable;
+    impl<'de> Visitor<'de> for SwitchOrTable {
+        type Value = Physics;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("true, false or a table of settings")
+        }
+
+        fn visit_bool<E>(self, enabled: bool) -> Result<Physics, E> {
+            Ok(Physics {
+                enabled: Some(enabled),
+                ..Physics::default()
+            })
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Physics, A::Error> {
+            Physics::deserialize(MapAccessDeserializer::new(table))
+        }
+    }
+    deserializer.deserialize_any(SwitchOrTable)
+}

@@ -1,0 +1,138 @@
+//! Where one model's poses come from.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use troupe_protocol::region::Region;
+use troupe_protocol::runner::Runner;
+use troupe_protocol::{Pose, Simulation, pack::Rig};
+
+use super::{ActorId, Gauges, Report};
+use crate::script::Script;
+
+pub enum Feed {
+    /// Workers' rings, best first. Reading them takes only atomic loads.
+    Rings {
+        rings: Vec<Arc<Region>>,
+        script: Option<Script>,
+    },
+    /// The control arm.
+    Local {
+        runner: Box<Runner>,
+        steps: u32,
+        cost: Duration,
+    },
+}
+
+impl Feed {
+    pub fn new(simulation: Option<Box<dyn Simulation>>, rig: &Rig) -> Self {
+        match simulation {
+            Some(simulation) => Self::Local {
+                runner: Runner::new(simulation, rig).into(),
+                steps: 0,
+                cost: Duration::ZERO,
+            },
+            None => Self::Rings {
+                rings: Vec::new(),
+                script: None,
+            },
+        }
+    }
+
+    pub fn follow(&mut self, new_script: Script, new_rings: Vec<Arc<Region>>) -> Report {
+        Report::Spent(match self {
+            Self::Rings { rings, script } => Box::new((
+                std::mem::replace(rings, new_rings),
+                script.replace(new_script),
+            )),
+            Self::Local { runner, .. } => {
+                let clips = |act: &crate::script::Act| {
+                    act.clips.iter().map(|motion| motion.clip.clone()).collect()
+                };
+                runner.follow(
+                    new_script
+                        .acts()
+                        .iter()
+                        .map(|act| (act.plan.clone(), clips(act)))
+                        .collect(),
+                );
+                Box::new(new_script)
+            }
+        })
+    }
+
+    /// The newest tick that the current worker claims to have published.
+    pub fn newest(&self) -> Option<u64> {
+        match self {
+            Self::Rings { rings, .. } => rings.first()?.newest(),
+            Self::Local { .. } => None,
+        }
+    }
+
+    /// Puts the checked pose of `tick` into `pose`. After a false, `pose` may hold anything.
+    pub fn take(
+        &mut self,
+        tick: u64,
+        pose: &mut Pose,
+        actor: ActorId,
+        gauges: &Gauges,
+        reports: &Sender<Report>,
+    ) -> bool {
+        match self {
+            Self::Rings { rings, script } => {
+                let Some(epoch) = script.as_ref().and_then(|script| script.epoch_at(tick)) else {
+                    return false;
+                };
+                while let Some(index) = rings
+                    .iter()
+                    .position(|ring| ring.poses().take(tick, epoch, pose))
+                {
+                    let Err(fault) = pose.check() else {
+                        return true;
+                    };
+                    let _ = reports.send(Report::BadPose {
+                        actor,
+                        ring: rings.remove(index),
+                        fault,
+                    });
+                }
+                false
+            }
+            Self::Local {
+                runner,
+                steps,
+                cost,
+            } => {
+                let began = Instant::now();
+                let mut taken = false;
+                while runner.next_tick() <= tick {
+                    let last = runner.next_tick() == tick;
+                    let Some((_, stepped)) = runner.step(&[]) else {
+                        break;
+                    };
+                    *steps += 1;
+                    if last {
+                        pose.copy_from(stepped);
+                        taken = pose.check().is_ok();
+                    }
+                }
+                *cost += began.elapsed();
+                gauges.step_nanos.store(
+                    cost.checked_div(*steps).unwrap_or_default().as_nanos() as u64,
+                    Relaxed,
+                );
+                taken
+            }
+        }
+    }
+
+    /// Gives up what it holds, for another thread to drop.
+    pub fn into_spent(self) -> Box<dyn std::any::Any + Send> {
+        match self {
+            Self::Rings { rings, script } => Box::new((rings, script)),
+            Self::Local { .. } => Box::new(()),
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! The show as the frame thread sees it.
+//!
+//! Nothing here takes a lock, waits, or makes a system call on a worker's account.
+
+mod cue;
+mod feed;
+mod performer;
+mod set;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, TryRecvError};
+
+use glam::Mat4;
+use troupe_protocol::TimeMap;
+
+pub use self::cue::{ActorId, Cue, FrameTimes, Gauges, Part, Report};
+use self::feed::Feed;
+pub use self::performer::Performer;
+pub use self::set::{Set, corners};
+use crate::backend::Backend;
+use crate::clock::Clock;
+use crate::control::Mishap;
+use crate::director::Reply;
+
+/// Attachments added live can form a circle, which ends here.
+const MAX_RIDERS: u32 = 17;
+
+pub struct Stage {
+    cues: Receiver<Cue>,
+    reports: Sender<Report>,
+    pub clock: Arc<Clock>,
+    backend: Backend,
+    traced: bool,
+    /// In order of id.
+    performers: Vec<Performer>,
+    cast: Vec<Part>,
+    /// The performer of each part that is drawn, and its place on the stage at this moment.
+    placed: Vec<(usize, Mat4)>,
+    times: VecDeque<TimeMap>,
+    moment: f64,
+    pub set: Set,
+    pub begun: bool,
+    pub ended: bool,
+    /// Models have entered or left, or the set has changed, since the painter last looked.
+    pub changed: bool,
+    pub screenshots: Vec<Reply>,
+    pub mishap: Option<Mishap>,
+}
+
+impl Stage {
+    pub fn new(
+        cues: Receiver<Cue>,
+        reports: Sender<Report>,
+        clock: Arc<Clock>,
+        backend: Backend,
+        traced: bool,
+    ) -> Self {
+        Self {
+            cues,
+            reports,
+            clock,
+            backend,
+            traced,
+            performers: Vec::new(),
+            cast: Vec::new(),
+            placed: Vec::new(),
+            times: [TimeMap::default()].into(),
+            moment: 0.0,
+            set: Set::default(),
+            begun: false,
+            ended: false,
+            changed: false,
+            screenshots: Vec::new(),
+            mishap: None,
+        }
+    }
+
+    pub fn follow_cues(&mut self) {
+        loop {
+            match self.cues.try_recv() {
+                Ok(cue) => self.follow(cue),
+                Err(error) => return self.ended |= error == TryRecvError::Disconnected,
+            }
+        }
+    }
+
+    fn follow(&mut self, cue: Cue) {
+        self.changed |= matches!(cue, Cue::Enter { .. } | Cue::Exit(_) | Cue::Set(_));
+        match cue {
+            Cue::Enter {
+                actor,
+                name,
+                model,
+                gauges,
+                in_process,
+            } => {
+                let feed = Feed::new(
+                    in_process.then(|| (self.backend.simulation)(&model.rig)),
+                    &model.rig,
+                );
+                self.performers.push(Performer::new(
+                    actor,
+                    model,
+                    gauges,
+                    feed,
+                    self.traced.then_some(name),
+                ));
+            }
+            Cue::Feed {
+                actor,
+                script,
+                rings,
+            } => {
+                if let Some(index) = self.find(actor) {
+                    let spent = self.performers[index].feed.follow(script, rings);
+                    self.report(spent);
+                }
+            }
+            Cue::Exit(actor) => {
+                if let Some(index) = self.find(actor) {
+                    let Performer { model, feed, .. } = self.performers.remove(index);
+                    self.placed.clear();
+                    self.report(Report::Spent(Box::new((model, feed.into_spent()))));
+                }
+            }
+            Cue::Cast(cast) => self.cast = cast,
+            Cue::Set(set) => {
+                let old = std::mem::replace(&mut self.set, *set);
+                self.report(Report::Spent(Box::new(old)));
+            }
+            Cue::Time(time) => self.times.push_back(time),
+            Cue::Begin => self.begun = true,
+            Cue::End => self.ended = true,
+            Cue::Screenshot(reply) => self.screenshots.push(reply),
+            Cue::Mishap(mishap) => self.mishap = Some(mishap),
+        }
+    }
+
+    /// Takes the poses of the present moment, as far as they are there.
+    pub fn advance(&mut self) {
+        let moment = self.clock.now();
+        self.performers
+            .iter_mut()
+            .for_each(|performer| performer.advance(moment, &self.reports));
+        self.arrive(moment);
+    }
+
+    /// Tries to take every pose of a moment. Returns whether all were there.
+    pub fn complete(&mut self, moment: f64) -> bool {
+        self.clock.set(moment);
+        let complete = self
+            .performers
+            .iter_mut()
+            .all(|performer| performer.complete(moment, &self.reports));
+        self.arrive(moment);
+        complete
+    }
+
+    fn arrive(&mut self, moment: f64) {
+        self.moment = moment;
+        while self
+            .times
+            .get(1)
+            .is_some_and(|next| next.tick as f64 <= moment)
+        {
+            self.times.pop_front();
+        }
+        let mut placed = std::mem::take(&mut self.placed);
+        placed.clear();
+        placed.extend(
+            self.cast
+                .iter()
+                .filter_map(|part| Some((self.find(part.actor)?, self.place(part, MAX_RIDERS)))),
+        );
+        self.placed = placed;
+    }
+
+    fn place(&self, part: &Part, depth_left: u32) -> Mat4 {
+        let carrier = part
+            .rides
+            .filter(|_| depth_left > 0)
+            .and_then(|(actor, bone)| {
+                let carrier = self.cast.iter().find(|part| part.actor == actor)?;
+                Some(
+                    self.place(carrier, depth_left - 1)
+                        * self.performers[self.find(actor)?].bone(bone),
+                )
+            });
+        carrier.map_or(part.placement, |carrier| carrier * part.placement)
+    }
+
+    fn find(&self, actor: ActorId) -> Option<usize> {
+        self.performers
+            .binary_search_by_key(&actor, |performer| performer.id)
+            .ok()
+    }
+
+    /// In ticks.
+    pub fn moment(&self) -> f64 {
+        self.moment
+    }
+
+    pub fn motion_frame(&self) -> f64 {
+        self.times[0].frame_at(self.moment)
+    }
+
+    pub fn performers(&self) -> &[Performer] {
+        &self.performers
+    }
+
+    /// Who is drawn, in order, and where.
+    pub fn drawn(&self) -> impl Iterator<Item = (&Performer, Mat4)> {
+        self.placed
+            .iter()
+            .map(|&(index, placement)| (&self.performers[index], placement))
+    }
+
+    pub fn report(&self, report: Report) {
+        let _ = self.reports.send(report);
+    }
+}

@@ -1,0 +1,157 @@
+//! One model on the frame thread: the two poses around the moment on show.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::Sender;
+
+use glam::{Mat4, Vec4};
+use troupe_protocol::Pose;
+
+use super::feed::Feed;
+use super::{ActorId, Gauges, Report};
+use crate::library::ModelAsset;
+
+/// After its ring has run dry, a model takes this many ticks to blend back from the pose it held.
+const RECOVERY_TICKS: f64 = 8.0;
+
+struct Taken {
+    /// `None` for the rest pose.
+    tick: Option<u64>,
+    pose: Pose,
+}
+
+pub struct Performer {
+    pub id: ActorId,
+    pub model: Arc<ModelAsset>,
+    pub gauges: Arc<Gauges>,
+    pub feed: Feed,
+    /// Its name, if poses are traced.
+    traced_as: Option<Arc<str>>,
+    /// The older of the last two poses taken, and the newer.
+    taken: [Taken; 2],
+    /// Poses are checked here, so that a bad one replaces nothing.
+    scratch: Pose,
+    stale: bool,
+    /// The pose that it held, and the moment at which it had new ones again.
+    held: Pose,
+    recovering_since: Option<f64>,
+    moment: f64,
+}
+
+impl Performer {
+    pub fn new(
+        id: ActorId,
+        model: Arc<ModelAsset>,
+        gauges: Arc<Gauges>,
+        feed: Feed,
+        traced_as: Option<Arc<str>>,
+    ) -> Self {
+        let rest = Pose::rest(&model.rig);
+        Self {
+            id,
+            model,
+            gauges,
+            feed,
+            traced_as,
+            taken: [(); 2].map(|()| Taken {
+                tick: None,
+                pose: rest.clone(),
+            }),
+            scratch: rest.clone(),
+            stale: false,
+            held: rest,
+            recovering_since: None,
+            moment: 0.0,
+        }
+    }
+
+    /// For a live show: takes what is there, and never waits.
+    pub fn advance(&mut self, moment: f64, reports: &Sender<Report>) {
+        let tick = moment as u64;
+        let had_begun = self.taken[1].tick.is_some();
+        if self.stale {
+            self.held.copy_from(&self.taken[1].pose);
+        }
+        let was_stale = self.stale;
+        self.stale = !self.reach(tick, reports) && had_begun;
+        if self.stale {
+            self.gauges.stale_frames.fetch_add(1, Relaxed);
+            self.recovering_since = None;
+        } else if was_stale {
+            self.recovering_since = Some(moment).filter(|_| !self.taken[1].pose.cut);
+        }
+        if self.has(tick) {
+            self.reach(tick + 1, reports);
+        } else if let Some(newest) = self.feed.newest().filter(|&newest| newest < tick) {
+            // A worker that is behind the clock still moves its model.
+            self.reach(newest, reports);
+        }
+        self.moment = moment;
+        self.recovering_since
+            .take_if(|since| moment - *since >= RECOVERY_TICKS);
+    }
+
+    /// For a film: whether it has every pose that the moment needs.
+    pub fn complete(&mut self, moment: f64, reports: &Sender<Report>) -> bool {
+        self.moment = moment;
+        self.reach(moment as u64, reports) && self.reach(moment.ceil() as u64, reports)
+    }
+
+    fn has(&self, tick: u64) -> bool {
+        self.taken.iter().any(|taken| taken.tick == Some(tick))
+    }
+
+    /// Takes the pose of `tick` unless it has it, or a later one.
+    fn reach(&mut self, tick: u64, reports: &Sender<Report>) -> bool {
+        if self.taken[1].tick >= Some(tick) {
+            return self.has(tick);
+        }
+        if !self
+            .feed
+            .take(tick, &mut self.scratch, self.id, &self.gauges, reports)
+        {
+            return false;
+        }
+        self.taken.swap(0, 1);
+        std::mem::swap(&mut self.taken[1].pose, &mut self.scratch);
+        if self.taken[0].tick.is_none() {
+            self.gauges.began.store(true, Relaxed);
+        }
+        self.taken[1].tick = Some(tick);
+        if let Some(model) = self.traced_as.clone() {
+            let _ = reports.send(Report::Taken {
+                model,
+                tick,
+                hash: self.taken[1].pose.hash(),
+            });
+        }
+        true
+    }
+
+    /// Two poses, and how far the moment lies from the first to the second.
+    pub fn poses(&self) -> (&Pose, &Pose, f32) {
+        let [older, newer] = &self.taken;
+        if let Some(since) = self.recovering_since {
+            return (
+                &self.held,
+                &newer.pose,
+                ((self.moment - since + 1.0) / (RECOVERY_TICKS + 1.0)) as f32,
+            );
+        }
+        let fraction = self.moment.fract() as f32;
+        match older.tick == Some(self.moment as u64) {
+            true if newer.pose.cut || fraction == 0.0 => (&older.pose, &older.pose, 0.0),
+            true => (&older.pose, &newer.pose, fraction),
+            false => (&newer.pose, &newer.pose, 0.0),
+        }
+    }
+
+    /// A bone in model space, blended as the GPU blends it.
+    pub fn bone(&self, bone: usize) -> Mat4 {
+        let (from, to, blend) = self.poses();
+        let row = |row: usize| {
+            Vec4::from(from.bones()[bone][row]).lerp(to.bones()[bone][row].into(), blend)
+        };
+        Mat4::from_cols(row(0), row(1), row(2), Vec4::W).transpose()
+    }
+}

@@ -1,0 +1,77 @@
+//! Sends commands to one worker, from a thread that may block without harm.
+
+use std::collections::HashSet;
+use std::error::Error;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use ipc_channel::ipc::IpcSender;
+use troupe_protocol::message::Command;
+use troupe_protocol::os::{self, Courier};
+use troupe_protocol::region::Region;
+
+use super::Assignment;
+use crate::script::Act;
+
+pub enum Order {
+    Follow(Vec<Act>),
+    Wake,
+}
+
+pub struct Dispatcher {
+    pub assignment: Arc<Assignment>,
+    pub region: Arc<Region>,
+    pub courier: Courier,
+}
+
+impl Dispatcher {
+    /// Ends when the worker or its link is gone. The watchdog notices whatever goes wrong here.
+    pub fn run(mut self, greeted: &Receiver<String>, orders: &Receiver<Order>) {
+        let Ok(server) = greeted.recv() else { return };
+        // `connect` panics on a NUL.
+        if !server.contains('\0') {
+            let _ = self.send_all(&server, orders);
+            os::forget_server(&server);
+        }
+    }
+
+    fn send_all(&mut self, server: &str, orders: &Receiver<Order>) -> Result<(), Box<dyn Error>> {
+        let commands = IpcSender::connect(server.to_owned())?;
+        os::forget_server(server);
+        commands.send(Command::Open {
+            rig: self.courier.give_pack(&self.assignment.model.sealed_rig)?,
+            region: self.courier.give_words(self.region.memory())?,
+            options: self.assignment.options.clone(),
+            phase: self.assignment.phase,
+            exact: self.assignment.exact,
+        })?;
+        let mut held = HashSet::new();
+        for order in orders {
+            commands.send(match order {
+                Order::Follow(acts) => self.follow(&acts, &mut held)?,
+                Order::Wake => Command::Wake,
+            })?;
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, acts: &[Act], held: &mut HashSet<u64>) -> std::io::Result<Command> {
+        let had = std::mem::take(held);
+        let mut new_clips = Vec::new();
+        for clip in acts.iter().flat_map(|act| &act.clips) {
+            if held.insert(clip.id) && !had.contains(&clip.id) {
+                new_clips.push((clip.id, self.courier.give_pack(&clip.sealed_clip)?));
+            }
+        }
+        let plans = acts.iter().map(|act| {
+            (
+                act.plan.clone(),
+                act.clips.iter().map(|clip| clip.id).collect(),
+            )
+        });
+        Ok(Command::Follow {
+            plans: plans.collect(),
+            new_clips,
+        })
+    }
+}

@@ -1,0 +1,183 @@
+//! One run of one worker: its process, its region, and the threads that talk to it.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant};
+
+use troupe_protocol::message::Reply;
+use troupe_protocol::os::{self, Child, Courier, Limits};
+use troupe_protocol::region::{Checkpoint, Region};
+
+use super::Assignment;
+use super::dispatch::{Dispatcher, Order};
+use super::fault::Fault;
+use super::output::Output;
+use crate::{log, threads};
+
+pub const WORKER_LIMITS: Limits = Limits {
+    memory_bytes: 2 << 30,
+};
+/// How long a dead worker's last lines may take to arrive.
+const LAST_WORDS_GRACE: Duration = Duration::from_millis(30);
+
+/// What to run as a worker.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Program {
+    /// This program, with these arguments.
+    Own(&'static [&'static str]),
+    Plugin(PathBuf),
+}
+
+impl Program {
+    pub const BUILT_IN: Self = Self::Own(&["worker", "serve"]);
+
+    /// Looks beside this program, and then along `PATH`.
+    pub fn find_plugin(name: &str) -> Result<Self, String> {
+        let program = format!("troupe-plugin-{name}");
+        let beside = std::env::current_exe()
+            .ok()
+            .and_then(|own| Some(own.parent()?.to_owned()));
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        // A relative entry would let a stranger's folder supply the program.
+        let folders = beside
+            .into_iter()
+            .chain(std::env::split_paths(&path))
+            .filter(|folder| folder.is_absolute());
+        let found = std::env::join_paths(folders)
+            .ok()
+            .and_then(|folders| which::which_in_global(&program, Some(folders)).ok()?.next());
+        found.map(Self::Plugin).ok_or(format!(
+            "the plugin \"{name}\" is not installed. Put the program {program} beside troupe, or on the PATH"
+        ))
+    }
+
+    fn arguments(&self) -> Vec<OsString> {
+        match self {
+            Self::Own(arguments) => arguments.iter().map(Into::into).collect(),
+            Self::Plugin(path) => vec!["launch".into(), path.into()],
+        }
+    }
+}
+
+pub struct Link {
+    pub child: Child,
+    pub region: Arc<Region>,
+    pub began: Instant,
+    /// The handshake is done.
+    pub ready: bool,
+    pub commands_sent: u64,
+    orders: Sender<Order>,
+    output: Output,
+    ended: Option<Instant>,
+}
+
+impl Link {
+    pub fn start(
+        assignment: &Arc<Assignment>,
+        tick: u64,
+        checkpoint: Option<&Checkpoint>,
+    ) -> io::Result<Self> {
+        let region = Region::create(&assignment.model.rig).map_err(|error| {
+            io::Error::other(format!("no shared memory is to be had ({error})"))
+        })?;
+        region.set_clock(tick);
+        if let Some(Checkpoint { tick, epoch, state }) = checkpoint {
+            region.checkpoints().keep(*tick, *epoch, state);
+        }
+        let (courier, input) = Courier::new()?;
+        let (printed, printed_end) = io::pipe()?;
+        let mut command = os::own_program()?;
+        command
+            .args(assignment.program.arguments())
+            .env("RUST_BACKTRACE", "0");
+        command
+            .stdin(input)
+            .stdout(printed_end.try_clone()?)
+            .stderr(printed_end);
+        let mut child = Child::spawn(command, WORKER_LIMITS)?;
+        if matches!(assignment.program, Program::Plugin(_)) {
+            child.bind_descendants()?;
+        }
+        let (greet, greeted) = mpsc::channel();
+        let (orders, inbox) = mpsc::channel();
+        let output = Output::start(assignment.name.clone(), printed, greet)?;
+        let region = Arc::new(region);
+        let dispatcher = Dispatcher {
+            assignment: assignment.clone(),
+            region: region.clone(),
+            courier,
+        };
+        threads::spawn("worker-commands", move || dispatcher.run(&greeted, &inbox))?;
+        // `Open` is the first.
+        Ok(Self {
+            child,
+            region,
+            began: Instant::now(),
+            ready: false,
+            commands_sent: 1,
+            orders,
+            output,
+            ended: None,
+        })
+    }
+
+    pub fn send(&mut self, order: Order) {
+        self.commands_sent += 1;
+        let _ = self.orders.send(order);
+    }
+
+    /// Looks for the faults that show at once. Never waits.
+    pub fn check(&mut self, now: Instant) -> Result<(), Fault> {
+        let ending = self.child.ending();
+        self.output.poll()?;
+        let intact = self.region.header_is_intact();
+        if (!intact || ending.is_some()) && self.region.memory().was_resized() {
+            return Err(Fault::Resized);
+        }
+        if !intact {
+            return Err(Fault::Scribbled("header"));
+        }
+        match self.region.reply()? {
+            Some(Reply::Failed(why)) => return Err(Fault::Failed(why)),
+            Some(Reply::Ready { unconfined }) => {
+                self.ready = true;
+                unconfined.into_iter().for_each(warn_unconfined);
+            }
+            None => {}
+        }
+        let Some(ending) = ending else { return Ok(()) };
+        self.child.kill();
+        match self.output.last_words() {
+            // As Rust, C++ and Python put it.
+            Some(words)
+                if ["memory allocation of", "bad_alloc", "MemoryError"]
+                    .iter()
+                    .any(|sign| words.contains(sign)) =>
+            {
+                Err(Fault::OutOfMemory)
+            }
+            None if ending != os::Ending::Stopped
+                && now - *self.ended.get_or_insert(now) < LAST_WORDS_GRACE =>
+            {
+                Ok(())
+            }
+            _ => Err(Fault::Ended(ending)),
+        }
+    }
+
+    pub fn last_words(&self) -> Option<&str> {
+        self.output.last_words().filter(|words| !words.is_empty())
+    }
+}
+
+fn warn_unconfined(reason: String) {
+    static SAID: std::sync::Once = std::sync::Once::new();
+    SAID.call_once(|| {
+        log::warn(format_args!(
+            "workers and importers cannot be confined here ({reason}). They still run in processes of their own"
+        ));
+    });
+}

@@ -1,0 +1,368 @@
+//! Keeps one model's worker running: starts it, watches it, and replaces it when it fails.
+
+mod dispatch;
+mod escalation;
+mod fault;
+mod graveyard;
+mod link;
+mod output;
+mod watchdog;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use troupe_protocol::PoseFault;
+use troupe_protocol::region::{Checkpoint, Region};
+
+use self::dispatch::Order;
+use self::escalation::Record;
+pub use self::escalation::Remedy;
+use self::fault::{Blame, Fault};
+pub use self::graveyard::Graveyard;
+use self::link::Link;
+pub use self::link::Program;
+use self::watchdog::Watchdog;
+use crate::library::ModelAsset;
+use crate::log;
+use crate::script::{Act, Script};
+use crate::status::{ModelStatus, State};
+
+/// A hang is noticed with about 20 ticks left in the ring, which is ample for a restart.
+const PATIENCE: Duration = Duration::from_millis(120);
+const MAX_PATIENCE: Duration = Duration::from_secs(5);
+/// A seek settles in one step, which may cost as much as this many.
+const STEPS_IN_A_SEEK: u32 = 200;
+/// A film gives up after this many faults with no new pose between them.
+const FILM_ATTEMPTS: u32 = 10;
+
+/// What stays the same from one worker of a model to the next.
+pub struct Assignment {
+    pub name: String,
+    pub program: Program,
+    pub model: Arc<ModelAsset>,
+    pub options: String,
+    pub phase: u64,
+    /// For a film: no remedy may change a pose.
+    pub exact: bool,
+}
+
+/// The moment of one round of polling.
+pub struct Round<'a> {
+    pub now: Instant,
+    pub tick: u64,
+    /// The first tick that a new plan can still reach in time.
+    pub soon: u64,
+    pub graveyard: &'a mut Graveyard,
+}
+
+enum Worker {
+    Running(Box<(Link, Watchdog)>),
+    /// It is started at this time.
+    Due(Instant),
+    GivenUp,
+}
+
+pub struct Supervisor {
+    pub assignment: Arc<Assignment>,
+    worker: Worker,
+    /// The rings of dead workers, newest first, each with its last tick. They are played out.
+    old_rings: Vec<(Arc<Region>, u64)>,
+    checkpoint: Option<Checkpoint>,
+    /// Workers are told of no plan that starts before this tick.
+    first_tick: u64,
+    told_epoch: u32,
+    record: Record,
+    starts: u64,
+    last_error: Option<String>,
+    /// The highest mean cost of a tick that any of its workers has had.
+    costliest_step: Option<Duration>,
+    /// The furthest tick that any of its workers reached, and the faults since.
+    furthest: (Option<u64>, u32),
+    rings_changed: bool,
+}
+
+impl Supervisor {
+    pub fn new(assignment: Assignment, first_tick: u64) -> Self {
+        Self {
+            assignment: Arc::new(assignment),
+            worker: Worker::Due(Instant::now()),
+            old_rings: Vec::new(),
+            checkpoint: None,
+            first_tick,
+            told_epoch: 0,
+            record: Record::default(),
+            starts: 0,
+            last_error: None,
+            costliest_step: None,
+            furthest: (None, 0),
+            rings_changed: false,
+        }
+    }
+
+    /// Where poses are to be found, best first.
+    pub fn rings(&self) -> Vec<Arc<Region>> {
+        let current = self.running().map(|(link, _)| &link.region);
+        current
+            .into_iter()
+            .chain(self.old_rings.iter().map(|(ring, _)| ring))
+            .cloned()
+            .collect()
+    }
+
+    pub fn take_rings_changed(&mut self) -> bool {
+        std::mem::take(&mut self.rings_changed)
+    }
+
+    /// Whether physics is off as a remedy, whatever the scene says.
+    pub fn forbids_physics(&self) -> bool {
+        self.record.remedy() == Some(Remedy::PhysicsOff)
+    }
+
+    /// Whether waiting longer for its first poses is pointless.
+    pub fn has_settled(&self) -> bool {
+        self.last_error.is_some()
+            || self
+                .running()
+                .is_some_and(|(_, watchdog)| watchdog.caught_up)
+    }
+
+    pub fn given_up(&self) -> Option<&String> {
+        self.last_error
+            .as_ref()
+            .filter(|_| matches!(self.worker, Worker::GivenUp))
+    }
+
+    fn running(&self) -> Option<&(Link, Watchdog)> {
+        match &self.worker {
+            Worker::Running(running) => Some(running),
+            _ => None,
+        }
+    }
+
+    /// Never waits. `physics` is what the scene asks for.
+    pub fn poll(&mut self, script: &mut Script, physics: bool, round: &mut Round) {
+        if let Err(fault) = self.watch(script, round) {
+            self.fail(&fault, script, round);
+        }
+        if matches!(self.worker, Worker::Due(due) if due <= round.now) {
+            self.start(script, physics, round);
+        }
+        if let Some((link, _)) = self.running()
+            && self.record.forgive(round.now - link.began)
+        {
+            script.amend(round.soon, |act| {
+                (act.plan.settings.physics, act.plan.reset) = (physics, true)
+            });
+        }
+        if let Worker::Running(running) = &mut self.worker
+            && std::mem::replace(&mut self.told_epoch, script.latest().plan.epoch)
+                != self.told_epoch
+        {
+            let own = |act: &&Act| act.plan.first_tick >= self.first_tick;
+            running.0.send(Order::Follow(
+                script.acts().iter().filter(own).cloned().collect(),
+            ));
+        }
+        let rings = self.old_rings.len();
+        self.old_rings.retain(|&(_, last)| last + 2 >= round.tick);
+        self.rings_changed |= self.old_rings.len() != rings;
+    }
+
+    fn watch(&mut self, script: &Script, round: &Round) -> Result<(), Fault> {
+        let patience = self.patience();
+        let Worker::Running(running) = &mut self.worker else {
+            return Ok(());
+        };
+        let (link, watchdog) = &mut **running;
+        link.region.set_clock(round.tick);
+        link.check(round.now)?;
+        watchdog.check(link, script, round.tick, patience, round.now)?;
+        watchdog.survey(link, round.now)?;
+        if watchdog.caught_up || watchdog.greedy.is_some() {
+            self.costliest_step = self.costliest_step.max(mean_step(&link.region));
+        }
+        if watchdog.newest > self.furthest.0 {
+            self.furthest = (watchdog.newest, 0);
+        }
+        Ok(())
+    }
+
+    fn patience(&self) -> Duration {
+        let first_try = self.record.remedy() <= Some(Remedy::Checkpoint) && self.furthest.1 < 3;
+        match self.costliest_step {
+            Some(step) if first_try || !self.assignment.exact => {
+                let patience = PATIENCE + step.saturating_mul(STEPS_IN_A_SEEK).min(MAX_PATIENCE);
+                (if first_try { patience } else { 4 * patience }).min(MAX_PATIENCE)
+            }
+            _ => MAX_PATIENCE,
+        }
+    }
+
+    fn start(&mut self, script: &mut Script, physics: bool, round: &mut Round) {
+        if self.record.remedy() == Some(Remedy::Quarantine) {
+            self.record.leave_quarantine();
+        }
+        if self.record.remedy() > Some(Remedy::Checkpoint) {
+            let physics = physics && !self.forbids_physics();
+            script.amend(round.soon, |act| {
+                (act.plan.settings.physics, act.plan.reset) = (physics, true)
+            });
+            (self.first_tick, self.checkpoint) = (script.latest().plan.first_tick, None);
+        }
+        self.starts += 1;
+        match Link::start(&self.assignment, round.tick, self.checkpoint.as_ref()) {
+            Ok(link) => {
+                self.worker =
+                    Worker::Running(Box::new((link, Watchdog::new(self.first_tick, round.now))));
+                (self.told_epoch, self.rings_changed) = (0, true);
+            }
+            Err(error) => self.fail(&Fault::NotStarted(error), script, round),
+        }
+    }
+
+    /// The frame thread found a bad pose in `ring`.
+    pub fn reject(
+        &mut self,
+        ring: &Arc<Region>,
+        fault: PoseFault,
+        script: &Script,
+        round: &mut Round,
+    ) {
+        self.old_rings.retain(|(old, _)| !Arc::ptr_eq(old, ring));
+        if self
+            .running()
+            .is_some_and(|(link, _)| Arc::ptr_eq(&link.region, ring))
+        {
+            self.fail(&Fault::BadPose(fault), script, round);
+        }
+    }
+
+    /// Replaces the worker on request, with a clean record.
+    pub fn restart(&mut self, script: &Script, round: &mut Round) {
+        let was_degraded = self.record.remedy() >= Some(Remedy::PhysicsOff);
+        self.stop(true, script, round);
+        self.record = Record::default();
+        if was_degraded {
+            self.record.leave_quarantine();
+        }
+    }
+
+    /// Kills the worker, and keeps what its successor needs.
+    fn stop(&mut self, play_out: bool, script: &Script, round: &mut Round) {
+        let Worker::Running(running) = std::mem::replace(&mut self.worker, Worker::Due(round.now))
+        else {
+            return;
+        };
+        let (link, watchdog) = *running;
+        round.graveyard.bury(link.child);
+        let usable = |tick, epoch| tick < round.tick && script.epoch_at(tick) == Some(epoch);
+        if let Some(checkpoint) = link.region.checkpoints().latest(usable) {
+            self.checkpoint = Some(checkpoint);
+        }
+        if let Some(last) = watchdog.newest.filter(|_| play_out) {
+            self.old_rings.insert(0, (link.region, last));
+        }
+        self.rings_changed = true;
+    }
+
+    fn fail(&mut self, fault: &Fault, script: &Script, round: &mut Round) {
+        let caught_up = self
+            .running()
+            .is_some_and(|(_, watchdog)| watchdog.caught_up);
+        let words = self
+            .running()
+            .and_then(|(link, _)| link.last_words())
+            .filter(|_| matches!(fault, Fault::Ended(_)));
+        let cause = format!(
+            "the worker {fault}{}",
+            words.map(|words| format!(": {words}")).unwrap_or_default()
+        );
+        self.stop(
+            !matches!(
+                fault,
+                Fault::BadPose(_) | Fault::Scribbled(_) | Fault::Resized
+            ),
+            script,
+            round,
+        );
+        self.furthest.1 += if fault.blame() == Blame::Outside {
+            1
+        } else {
+            3
+        };
+        let remedy = if self.assignment.exact {
+            Remedy::Checkpoint
+        } else {
+            self.record.escalate(fault.blame(), caught_up, round.now)
+        };
+        let action = match remedy {
+            _ if self.assignment.exact && self.furthest.1 > FILM_ATTEMPTS => {
+                self.worker = Worker::GivenUp;
+                None
+            }
+            Remedy::Checkpoint => Some("restarting from a checkpoint".into()),
+            Remedy::Reset => Some("restarting from a reset".into()),
+            Remedy::PhysicsOff => Some("restarting with physics off".into()),
+            Remedy::Quarantine => {
+                let delay = self.record.next_quarantine();
+                self.worker = Worker::Due(round.now + delay);
+                Some(format!(
+                    "quarantined; trying again in {} s",
+                    delay.as_secs()
+                ))
+            }
+        };
+        if let Some(action) = action {
+            log::warn(format_args!("{}: {cause}; {action}", self.assignment.name));
+        }
+        self.last_error = Some(cause);
+    }
+
+    /// Hands the worker over to be killed.
+    pub fn dismiss(self, graveyard: &mut Graveyard) {
+        if let Worker::Running(running) = self.worker {
+            graveyard.bury(running.0.child);
+        }
+    }
+
+    pub fn describe(&self, status: &mut ModelStatus, tick: u64) {
+        status.restarts += self.starts.saturating_sub(1);
+        status.recovery = self.record.remedy();
+        status.last_error.clone_from(&self.last_error);
+        status.state = match &self.worker {
+            Worker::Running(running) => {
+                let (link, watchdog) = &**running;
+                status.pid = Some(link.child.id());
+                status.step_us = mean_step(&link.region).unwrap_or_default().as_secs_f64() * 1e6;
+                let behind = watchdog.newest.is_none_or(|newest| newest < tick);
+                if let Some(cost) = watchdog.greedy {
+                    let pace = if behind {
+                        "runs slower than real time"
+                    } else {
+                        "burns CPU"
+                    };
+                    status.last_error = Some(format!(
+                        "the worker {pace}: {:.0} ms a tick",
+                        cost.as_secs_f64() * 1e3
+                    ));
+                }
+                match watchdog.newest {
+                    Some(_) if watchdog.caught_up || watchdog.greedy.is_some() => State::Running,
+                    _ if self.starts > 1 => State::Restarting,
+                    _ => State::Loading,
+                }
+            }
+            Worker::Due(_) if self.record.remedy() == Some(Remedy::Quarantine) => {
+                State::Quarantined
+            }
+            Worker::Due(_) if self.starts > 0 => State::Restarting,
+            Worker::Due(_) => State::Loading,
+            Worker::GivenUp => State::Failed,
+        };
+    }
+}
+
+fn mean_step(region: &Region) -> Option<Duration> {
+    let (steps, cost) = region.steps();
+    (steps > 0).then(|| cost.div_f64(steps as f64))
+}

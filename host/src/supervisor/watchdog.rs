@@ -1,0 +1,223 @@
+//! Tells a worker that hangs from one that is slow, or only starved of CPU.
+//!
+//! Time counts against a worker only while it owes poses, and only as far as it ran or slept.
+//! Waiting for a CPU is not its fault, and killing it then would make things worse.
+
+use std::time::{Duration, Instant};
+
+use troupe_protocol::os::Activity;
+use troupe_protocol::region::{Checkpoints, PoseRing};
+
+use super::dispatch::Order;
+use super::fault::Fault;
+use super::link::Link;
+use crate::script::Script;
+
+/// A worker should be refilling by the time it is this many ticks short of its lead.
+const OVERDUE: u64 = Checkpoints::INTERVAL + 3;
+const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(3);
+/// The director's own delays are not a worker's sleep.
+const LONGEST_POLL: Duration = Duration::from_millis(20);
+const PING_INTERVAL: Duration = Duration::from_secs(1);
+/// Refills that a worker may make while a command waits unread.
+const DEAF_REFILLS: u32 = 8;
+const SURVEY_INTERVAL: Duration = Duration::from_millis(200);
+/// Half a tick.
+const GREEDY_STEP: Duration = Duration::from_micros(8_333);
+/// CPU time with nothing to show for it, after which a worker is demoted while it is waited for.
+const GREEDY_STALL: Duration = Duration::from_millis(500);
+
+struct Stall {
+    cpu_before: Duration,
+    asleep: Duration,
+    polled: Instant,
+}
+
+/// A look at what the worker has cost so far.
+#[derive(Clone, Copy)]
+struct Survey {
+    at: Instant,
+    cpu_time: Duration,
+    steps: (u64, Duration),
+}
+
+pub struct Watchdog {
+    first_tick: u64,
+    /// The newest tick that was found in the ring.
+    pub newest: Option<u64>,
+    /// The ring has been full at least once.
+    pub caught_up: bool,
+    /// The cost of a tick, once it has been too high for a while.
+    pub greedy: Option<Duration>,
+    stall: Option<Stall>,
+    pinged: Instant,
+    commands_read: u64,
+    refills_unheard: u32,
+    survey: Option<Survey>,
+    greedy_surveys: u32,
+}
+
+impl Watchdog {
+    /// For a worker that publishes nothing before `first_tick`.
+    pub fn new(first_tick: u64, now: Instant) -> Self {
+        Self {
+            first_tick,
+            newest: None,
+            caught_up: false,
+            greedy: None,
+            stall: None,
+            pinged: now,
+            commands_read: 0,
+            refills_unheard: 0,
+            survey: None,
+            greedy_surveys: 0,
+        }
+    }
+
+    /// `patience`: how long the worker may take over a pose that it owes.
+    pub fn check(
+        &mut self,
+        link: &mut Link,
+        script: &Script,
+        tick: u64,
+        patience: Duration,
+        now: Instant,
+    ) -> Result<(), Fault> {
+        let holds = |tick| {
+            script
+                .epoch_at(tick)
+                .is_some_and(|epoch| link.region.poses().holds(tick, epoch))
+        };
+        let claimed = link.region.newest();
+        if claimed
+            .is_some_and(|claimed| claimed > tick.max(self.first_tick) + PoseRing::SLOTS as u64)
+        {
+            return Err(Fault::Scribbled("header"));
+        }
+        let newest = claimed.filter(|&claimed| holds(claimed));
+        let owed = (tick + u64::from(script.latest().plan.lead).saturating_sub(OVERDUE))
+            .max(self.first_tick);
+        let overdue = !holds(owed);
+        if overdue && newest.is_some_and(|newest| newest > owed) {
+            return Err(Fault::Scribbled("pose ring"));
+        }
+        let progressed = newest.is_some() && newest != self.newest;
+        self.newest = newest.or(self.newest);
+        self.caught_up |= !overdue;
+        self.check_hearing(link, progressed, overdue, now)?;
+        if progressed || !overdue {
+            self.stall = None;
+            return Ok(());
+        }
+        let patience = if link.ready {
+            patience
+        } else {
+            HANDSHAKE_PATIENCE
+        };
+        match self.stalled(link, now) {
+            (ran, asleep) if ran + asleep < patience => {
+                if link.ready && ran > GREEDY_STALL && self.greedy.replace(ran).is_none() {
+                    link.child.demote();
+                }
+                Ok(())
+            }
+            _ if !link.ready => Err(Fault::NoHandshake),
+            // It goes on publishing under a plan that has been replaced.
+            _ if claimed != self.newest && link.commands_sent != self.commands_read => {
+                Err(Fault::Deaf)
+            }
+            _ if claimed != self.newest => Err(Fault::Scribbled("pose ring")),
+            (ran, asleep) if ran > asleep => Err(Fault::Spinning),
+            _ => Err(Fault::Blocked),
+        }
+    }
+
+    fn check_hearing(
+        &mut self,
+        link: &mut Link,
+        progressed: bool,
+        overdue: bool,
+        now: Instant,
+    ) -> Result<(), Fault> {
+        let read = link.region.commands_read();
+        if std::mem::replace(&mut self.commands_read, read) != read {
+            (self.refills_unheard, self.pinged) = (0, now);
+        }
+        if read == link.commands_sent {
+            if overdue || now - self.pinged > PING_INTERVAL {
+                link.send(Order::Wake);
+                self.pinged = now;
+            }
+        } else if progressed {
+            self.refills_unheard += 1;
+            // A burst that waits for the CPU between its steps looks like several refills.
+            if self.refills_unheard > DEAF_REFILLS && now - self.pinged > 2 * PING_INTERVAL {
+                return Err(Fault::Deaf);
+            }
+        }
+        Ok(())
+    }
+
+    /// How long the worker has run, and slept, since it last made progress.
+    fn stalled(&mut self, link: &Link, now: Instant) -> (Duration, Duration) {
+        let Activity { cpu_time, asleep } = link.child.activity().unwrap_or(Activity {
+            cpu_time: Duration::ZERO,
+            asleep: true,
+        });
+        let stall = self.stall.get_or_insert(Stall {
+            cpu_before: cpu_time,
+            asleep: Duration::ZERO,
+            polled: now,
+        });
+        let since_poll = now - std::mem::replace(&mut stall.polled, now);
+        if asleep {
+            stall.asleep += since_poll.min(LONGEST_POLL);
+        }
+        (cpu_time.saturating_sub(stall.cpu_before), stall.asleep)
+    }
+
+    /// Now and then, looks for what costs a system call to see, and demotes a worker that burns CPU.
+    pub fn survey(&mut self, link: &Link, now: Instant) -> Result<(), Fault> {
+        if self.newest.is_none()
+            || self
+                .survey
+                .is_some_and(|last| now - last.at < SURVEY_INTERVAL)
+        {
+            return Ok(());
+        }
+        if link.region.memory().was_resized() {
+            return Err(Fault::Resized);
+        }
+        let survey = Survey {
+            at: now,
+            cpu_time: link.child.cpu_time().unwrap_or_default(),
+            steps: link.region.steps(),
+        };
+        let Some(last) = self.survey.replace(survey) else {
+            return Ok(());
+        };
+        let steps = survey.steps.0.saturating_sub(last.steps.0);
+        let Some(step) = survey
+            .steps
+            .1
+            .saturating_sub(last.steps.1)
+            .checked_div(steps as u32)
+        else {
+            self.survey = Some(Survey { at: now, ..last });
+            return Ok(());
+        };
+        // The worker reports the first; the second is measured, in case it lies or has other threads.
+        let used = survey.cpu_time.saturating_sub(last.cpu_time);
+        let cost = step.max(used / steps as u32);
+        // One costly survey may be a seek settling.
+        self.greedy_surveys = if cost > GREEDY_STEP {
+            self.greedy_surveys + 1
+        } else {
+            0
+        };
+        if self.greedy_surveys >= 2 && self.greedy.replace(cost).is_none() {
+            link.child.demote();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! The importer child: one file in, its packs out on standard output.
+
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+use troupe_protocol::import::{self, Imported, Wanted};
+use troupe_protocol::os::{self, Confinement};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct ImportArgs {
+    #[arg(long)]
+    wanted: Wanted,
+    /// The file is one of the demo's
+    #[arg(long)]
+    built_in: bool,
+    file: PathBuf,
+}
+
+/// Opens a file, or one of the demo's, in this process.
+#[doc(hidden)]
+pub fn import(path: &Path, built_in: bool, wanted: Wanted) -> Result<Imported, String> {
+    let imported = if built_in {
+        troupe_import::open_in_memory(&troupe_demo::files(), &path.to_string_lossy(), wanted)
+    } else {
+        troupe_import::open(path, wanted)
+    };
+    imported.map_err(|error| error.to_string())
+}
+
+pub(crate) fn serve_import(
+    ImportArgs {
+        wanted,
+        built_in,
+        file,
+    }: ImportArgs,
+) -> anyhow::Result<()> {
+    confine();
+    Ok(import::send(
+        import(&file, built_in, wanted),
+        &mut BufWriter::new(std::io::stdout().lock()),
+    )?)
+}
+
+/// For any process that is about to parse a stranger's file.
+pub(crate) fn confine() {
+    // Where the kernel cannot, a show hears so from its workers, and says it once.
+    let _ = os::cap_memory(import::MEMORY_CAP).and_then(|()| os::confine(Confinement::Importer));
+}
