@@ -6,21 +6,26 @@ use super::Figure;
 use super::skeleton::{ANKLE, ELBOW, HEAD_CENTRE, HIP, KNEE, WRIST, blend};
 use crate::pmx::{Body, Bone, Joint, Mode, Model, Shape, Skin};
 
-/// Collision groups. Hair meets all of the body; the skirt meets only the legs.
+/// Collision groups.
 #[derive(Clone, Copy)]
 pub(super) enum Group {
     Trunk,
+    Arms,
     Legs,
     Hair,
+    /// Short, stiff locks, which an arm would tear from their joints.
+    Wisps,
     Skirt,
 }
 
 impl Group {
     pub(super) fn enrol(self, body: Body) -> Body {
         let meets: &[Self] = match self {
-            Self::Trunk => &[Self::Hair],
+            Self::Trunk => &[Self::Hair, Self::Wisps],
+            Self::Arms => &[Self::Hair],
             Self::Legs => &[Self::Hair, Self::Skirt],
-            Self::Hair => &[Self::Trunk, Self::Legs],
+            Self::Hair => &[Self::Trunk, Self::Arms, Self::Legs],
+            Self::Wisps => &[Self::Trunk],
             Self::Skirt => &[Self::Legs],
         };
         let mask = meets.iter().map(|&group| 1 << group as u16).sum();
@@ -78,9 +83,9 @@ pub(super) fn add_colliders(figure: &mut Figure) {
     );
     for limbs in &bones.limbs {
         let (arm, leg) = (limbs.side.arm(), limbs.side.leg());
-        add(Group::Trunk, limbs.arm, [arm.at(0.3), arm.at(ELBOW)], 0.6);
+        add(Group::Arms, limbs.arm, [arm.at(0.3), arm.at(ELBOW)], 0.6);
         add(
-            Group::Trunk,
+            Group::Arms,
             limbs.elbow,
             [arm.at(ELBOW), arm.at(WRIST)],
             0.45,
@@ -104,6 +109,7 @@ pub(super) fn body_of(model: &Model, bone: i32) -> i32 {
 /// How a chain is made and how freely it swings.
 #[derive(Clone, Copy)]
 pub(super) struct Swing {
+    pub(super) group: Group,
     /// Where along its curve, from 0 to 1, the chain begins.
     pub(super) from: f32,
     pub(super) links: usize,
@@ -139,7 +145,7 @@ impl Chain {
             let share = 0.6_f32.powi(link as i32);
             bone = model.add_bone(Bone::new(&name, ends[0].into(), bone));
             let above = body;
-            body = model.add_body(Group::Hair.enrol(Body {
+            body = model.add_body(swing.group.enrol(Body {
                 mass: share,
                 linear_damping: 0.98,
                 angular_damping: 0.9999,

@@ -7,7 +7,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{FloatExt, Quat, Vec2, Vec3, vec2, vec3};
 
-use super::dynamics::{Chain, Swing};
+use super::dynamics::{Chain, Group, Swing};
 use super::skeleton::{HEAD_CENTRE, Side};
 use super::{Figure, trimmings};
 use crate::cast::{Design, HairStyle};
@@ -58,8 +58,9 @@ impl Hair<'_, '_> {
         self.lock(lock, |_| Skin::Bdef1(head));
     }
 
-    fn loose(&mut self, name: &str, lock: Lock, links: usize, limit: f32) {
+    fn loose(&mut self, name: &str, lock: Lock, group: Group, links: usize, limit: f32) {
         let swing = Swing {
+            group,
             from: 1.1 / lock.length,
             links,
             radius: 0.3,
@@ -82,7 +83,7 @@ impl Hair<'_, '_> {
                 curl: 0.17,
                 ..Lock::bang(67.0 * side.sign(), 12.0, side_length, -9.0 * side.sign())
             };
-            self.loose(&side.name("横髪"), lock, 2, 12.0);
+            self.loose(&side.name("横髪"), lock, Group::Wisps, 2, 14.0);
         }
     }
 
@@ -186,7 +187,7 @@ pub(super) fn add(figure: &mut Figure) {
                     lift: 0.08 * (step % 2) as f32,
                     ..lock
                 };
-                hair.loose(&format!("後髪{}_", step + 1), lock, 3, 25.0);
+                hair.loose(&format!("後髪{}_", step + 1), lock, Group::Hair, 3, 28.0);
             }
             hair.beret();
             hair.clip(48.0, 0.72, 0.7);

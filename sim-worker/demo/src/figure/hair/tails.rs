@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
 use super::Hair;
-use crate::figure::dynamics::Swing;
+use crate::figure::dynamics::{Group, Swing};
 use crate::figure::skeleton::{HEAD_CENTRE, Side};
 use crate::figure::trimmings;
 use crate::mesh::{Axis, spline};
@@ -21,6 +21,7 @@ impl Hair<'_, '_> {
         ]
         .map(|knot| HEAD_CENTRE + knot);
         let swing = Swing {
+            group: Group::Wisps,
             from: 0.15,
             links: 1,
             radius: 0.1,
@@ -60,6 +61,7 @@ impl Hair<'_, '_> {
             [3.7, -5.5, 1.2],
         ]);
         let swing = Swing {
+            group: Group::Hair,
             from: 0.27,
             links: 4,
             radius: 0.7,
@@ -116,6 +118,7 @@ impl Hair<'_, '_> {
         ]
         .map(|knot| HEAD_CENTRE + side.of(knot.into()));
         let swing = Swing {
+            group: Group::Hair,
             from: 0.22,
             links: 4,
             radius: 0.45,
