@@ -1,0 +1,199 @@
+use std::fs;
+
+use image::{GrayImage, ImageFormat, Rgba, RgbaImage};
+use troupe_demo::pmx;
+use troupe_protocol::import::{Content, Model, Summary, Wanted};
+use troupe_protocol::pack::{Material, NONE, Textures};
+
+use crate::samples::images::{self, RED};
+use crate::samples::textured;
+use crate::{as_model, assert_says, assert_warns, checked, error, files, model, open, open_among};
+
+fn picture(bytes: &[u8]) -> Textures {
+    match open(bytes).unwrap().content {
+        Content::Picture(picture) => picture,
+        _ => panic!("no picture"),
+    }
+}
+
+/// A model in the folder `m` that names `written`, with `bytes` on disk at `path`.
+fn on_disk(written: &str, path: &str, bytes: &[u8]) -> (Model, Summary) {
+    let root = tempfile::tempdir().unwrap();
+    for (path, bytes) in [("m/model.pmx", &*textured(written)), (path, bytes)] {
+        let path = root.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    let imported = troupe_import::open(&root.path().join("m/model.pmx"), Wanted::Model);
+    as_model(checked(imported.unwrap()))
+}
+
+#[test]
+fn every_format_is_read_whatever_its_extension() {
+    use ImageFormat::{Bmp, Dds, Jpeg, Png, Tga};
+    for format in [Png, Jpeg, Bmp, Tga, Dds] {
+        let (Model { textures, .. }, summary) = on_disk("a.spa", "m/a.spa", &images::red(format));
+        assert_warns(&summary, &[]);
+        assert_eq!(summary.sources.len(), 2);
+        let image = textures.images[0];
+        assert_eq!((image.width, image.height, image.levels), (8, 4, 4));
+        let is_red = |texel: &[u8; 4]| texel.iter().zip(RED).all(|(a, b)| a.abs_diff(b) <= 2);
+        assert!(textures.pixels.iter().all(is_red), "{format:?}");
+    }
+}
+
+#[test]
+fn paths_are_followed_as_on_windows() {
+    for (written, path) in [
+        ("TEX/Skin.PNG", "m/tex/skin.png"),
+        (r"tex\表.png", "m/tex/表.png"),
+        ("tex¥a.png ", "m/tex/a.png"),
+        (r".\gone\..\..\common\\a.png", "common/a.png"),
+        ("リボン.png", "m/リホ\u{3099}ン.png"),
+        (r"C:\Users\author\Desktop\a.png", "m/a.png"),
+    ] {
+        let (model, summary) = on_disk(written, path, &images::png());
+        assert_eq!(model.mesh.materials[0].texture, 0, "{written}");
+        assert_warns(
+            &summary,
+            &[&["another case, separator or spelling", written]],
+        );
+    }
+}
+
+#[test]
+fn a_model_plays_without_a_texture() {
+    let png = images::png();
+    let cases: [(_, &[u8], &[_]); 4] = [
+        ("m/other.png", &png, &["missing", "\"a.png\""]),
+        ("m/a.png/inner.png", &png, &["missing"]),
+        (
+            "m/a.png",
+            &png[..png.len() - 30],
+            &["could not be read", "\"a.png\""],
+        ),
+        ("m/a.png", b"password=hunter2", &["not a PNG"]),
+    ];
+    for (path, bytes, words) in cases {
+        let (model, summary) = on_disk("a.png", path, bytes);
+        assert_eq!(model.mesh.materials[0].texture, NONE);
+        assert!(model.textures.images.is_empty());
+        assert_warns(&summary, &[words]);
+        assert!(!format!("{summary:?}").contains("hunter2"));
+        assert_eq!(summary.incomplete, path == "m/a.png");
+    }
+}
+
+#[test]
+fn a_file_is_decoded_once_and_only_if_it_is_drawn() {
+    let mut written = pmx::Model::triangle();
+    written.textures = ["a.png", "A.PNG", "unused.png", "toon03.bmp"]
+        .map(Into::into)
+        .into();
+    let material = &mut written.materials[0];
+    (material.texture, material.sphere, material.sphere_mode) = (0, 1, 2);
+    material.toon = pmx::Toon::Texture(3);
+    written.materials.push(pmx::Material {
+        texture: 2,
+        ..Default::default()
+    });
+    let files = files([("m", written.to_bytes()), ("a.png", images::png())]);
+    let (model, summary) = as_model(open_among(&files, "m", Wanted::Model).unwrap());
+    let Material {
+        texture,
+        sphere,
+        toon,
+        ..
+    } = model.mesh.materials[0];
+    assert_eq!(
+        ([texture, sphere, toon], model.textures.images.len()),
+        ([0, 0, 1], 2)
+    );
+    assert_warns(&summary, &[&["A.PNG"]]);
+}
+
+#[test]
+fn textures_can_be_skipped() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, textured("absent.png")).unwrap();
+    let imported = troupe_import::open_without_textures(file.path(), Wanted::Model);
+    assert_warns(&checked(imported.unwrap()).summary, &[]);
+}
+
+#[test]
+fn shared_toon_ramps_are_lit_at_the_top() {
+    let ramp = |number| {
+        let mut written = pmx::Model::triangle();
+        written.materials[0].toon = pmx::Toon::Shared(number);
+        let pixels = model(&written.to_bytes()).0.textures.pixels;
+        [0, 15, 16, 31].map(|row| pixels[row][2])
+    };
+    assert_eq!(ramp(0), [255, 255, 205, 205]);
+    assert_eq!(ramp(4), [255, 255, 255, 222]);
+    assert_eq!(ramp(5), [97, 97, 97, 3]);
+    assert_eq!(ramp(9), [255; 4]);
+}
+
+#[test]
+fn the_spare_byte_of_a_bmp_is_alpha_unless_all_are_zero() {
+    let alphas = |stored: [u8; 2]| {
+        let pixels = picture(&images::plain_bmp(&stored.map(|alpha| [0, 0, 255, alpha]))).pixels;
+        [pixels[0][3], pixels[1][3]]
+    };
+    assert_eq!(alphas([0, 200]), [200, 0]);
+    assert_eq!(alphas([0, 0]), [255, 255]);
+}
+
+#[test]
+fn dds_keeps_its_alpha_at_any_size() {
+    let dxt1 = [4, u32::from_le_bytes(*b"DXT1"), 0, 0, 0, 0, 0];
+    let one_clear_texel = [0, 0, 0, 0xf8, 0x57, 0x55, 0x55, 0x55];
+    let pixels = picture(&images::dds([3, 2], dxt1, &one_clear_texel)).pixels;
+    assert_eq!((pixels[0][3], &pixels[1..6]), (0, &[RED; 5][..]));
+    let argb_4444 = [0x41, 0, 16, 0xf00, 0xf0, 0xf, 0xf000];
+    let pixels = picture(&images::dds([1, 1], argb_4444, &[0x21, 0x8f])).pixels;
+    assert_eq!(*pixels, [[0xff, 0x22, 0x11, 0x88]]);
+}
+
+#[test]
+fn mipmaps_have_no_dark_fringe() {
+    let dot = RgbaImage::from_fn(16, 16, |x, y| {
+        Rgba(if (x, y) == (5, 5) { RED } else { [0; 4] })
+    });
+    let pixels = picture(&images::encode(dot, ImageFormat::Png)).pixels;
+    assert!(pixels[16 * 16..].iter().all(|texel| texel[..3] == RED[..3]));
+    assert_eq!(pixels[16 * 16 + 2 * 8 + 2][3], 64);
+}
+
+#[test]
+fn mipmaps_average_gamma_encoded_values() {
+    let stripes = GrayImage::from_fn(2, 2, |x, _| [255 * x as u8].into());
+    assert_eq!(
+        picture(&images::encode(stripes, ImageFormat::Png)).pixels[4],
+        [128, 128, 128, 255]
+    );
+}
+
+#[test]
+fn large_images_are_scaled_down_and_huge_ones_refused() {
+    let wide = |width| images::encode(GrayImage::new(width, 2), ImageFormat::Png);
+    let (model, summary) = on_disk("a.png", "m/a.png", &wide(10_000));
+    assert_eq!(model.textures.images[0].level_size(0), (5000, 1));
+    assert_warns(&summary, &[&["scaled down", "a.png"]]);
+
+    assert_says(&error(&wide(16_385)), &["16385 pixels", "limit is 16384"]);
+    let files = files([("m", textured("a.png")), ("a.png", wide(16_385))]);
+    let message = open_among(&files, "m", Wanted::Model)
+        .unwrap_err()
+        .to_string();
+    assert_says(&message, &["m: texture \"a.png\"", "limit"]);
+}
+
+#[test]
+fn the_built_in_demo_needs_no_repairs() {
+    let files = troupe_demo::files();
+    for (name, _) in &files {
+        let summary = open_among(&files, name, Wanted::Anything).unwrap().summary;
+        assert_warns(&summary, &[]);
+    }
+}
