@@ -29,7 +29,7 @@ fn worker(args: &[&str]) -> Output {
     ] {
         fs::write(folder.path().join(name), bytes).unwrap();
     }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_troupe-worker"));
+    let mut command = Command::new(std::env::var_os("CARGO_BIN_EXE_troupe-worker").unwrap());
     command.args(args).current_dir(&folder).output().unwrap()
 }
 

@@ -80,7 +80,7 @@ fn open(path: &Path) -> Result<Opened<'static>, Fault> {
     if !metadata.is_file() {
         return Err(Fault::NotAFile);
     }
-    Opened::new(File::open(path)?, metadata.len())
+    Opened::of_certain_length(File::open(path)?, metadata.len())
 }
 
 /// Names a model or a motion in a folder.

@@ -57,7 +57,7 @@ impl Folder for Memory<'_> {
 
     fn open(&mut self, file: usize) -> Result<Opened<'_>, Fault> {
         let bytes = self.files[file].1.as_slice();
-        Opened::new(bytes, bytes.len() as u64)
+        Opened::of_certain_length(bytes, bytes.len() as u64)
     }
 
     fn files_read(&self) -> Vec<PathBuf> {

@@ -50,6 +50,8 @@ pub(crate) struct Found {
 pub(crate) struct Opened<'a> {
     pub head: Vec<u8>,
     pub length: u64,
+    /// How many bytes may be allocated before they are read.
+    room: u64,
     rest: Box<dyn Read + 'a>,
 }
 
@@ -61,13 +63,23 @@ impl<'a> Opened<'a> {
         Ok(Self {
             head,
             length,
+            room: 0,
             rest: Box::new(reader),
+        })
+    }
+
+    /// Opens a file whose length is a fact, not a zip's claim, so that room can be made at once.
+    fn of_certain_length(reader: impl Read + 'a, length: u64) -> Result<Self, Fault> {
+        Ok(Self {
+            room: length,
+            ..Self::new(reader, length)?
         })
     }
 
     pub fn read_all(self) -> Result<Vec<u8>, Fault> {
         limits::FILE_BYTES.check(self.length)?;
         let mut bytes = self.head;
+        bytes.reserve_exact((self.room as usize).saturating_sub(bytes.len()));
         // One byte more lets a zip reach its end, where it compares checksums.
         let left = self.length - bytes.len() as u64;
         self.rest.take(left + 1).read_to_end(&mut bytes)?;

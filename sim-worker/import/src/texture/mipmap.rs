@@ -31,31 +31,67 @@ pub(super) fn halve(image: &[Texel], size: (u32, u32), out: &mut [Texel], alpha_
     for (y, out) in out_rows.take(half_height as usize).enumerate() {
         let (upper, lower) = (row(2 * y), row(2 * y + 1));
         if width == 1 {
-            out[0] = average([upper[0], upper[0], lower[0], lower[0]], alpha_is_coverage);
-        }
-        let squares = upper
-            .as_chunks::<2>()
-            .0
-            .iter()
-            .zip(lower.as_chunks::<2>().0);
-        for (out, (&[a, b], &[c, d])) in out.iter_mut().zip(squares) {
-            *out = average([a, b, c, d], alpha_is_coverage);
+            let [upper, lower] = [upper, lower].map(|row| [[row[0]; 2]]);
+            halve_rows(&upper, &lower, out, alpha_is_coverage);
+        } else {
+            halve_rows(
+                upper.as_chunks().0,
+                lower.as_chunks().0,
+                out,
+                alpha_is_coverage,
+            );
         }
     }
 }
 
-#[inline]
-fn average(square: [Texel; 4], alpha_is_coverage: bool) -> Texel {
-    let alphas = square.map(|texel| u32::from(texel[3]));
-    if !alpha_is_coverage || alphas == [alphas[0]; 4] {
-        // Two channels at a time, each with room for its carries.
-        const LANES: u32 = 0x00ff_00ff;
-        let mean = |shift: u32| {
-            let lanes = square.map(|texel| u32::from_le_bytes(texel) >> shift & LANES);
-            ((lanes.iter().sum::<u32>() + 0x0002_0002) >> 2 & LANES) << shift
-        };
-        return (mean(0) | mean(8)).to_le_bytes();
+fn halve_rows(
+    upper: &[[Texel; 2]],
+    lower: &[[Texel; 2]],
+    out: &mut [Texel],
+    alpha_is_coverage: bool,
+) {
+    let squares = || {
+        upper
+            .iter()
+            .zip(lower)
+            .map(|(&[a, b], &[c, d])| [a, b, c, d])
+    };
+    // Without a branch, this pass is vectorised; most rows need no other.
+    let mut any_mixed = 0;
+    for (out, square) in out.iter_mut().zip(squares()) {
+        *out = mean(square);
+        any_mixed |= alpha_differences(square);
     }
+    if alpha_is_coverage && any_mixed != 0 {
+        for (out, square) in out.iter_mut().zip(squares()) {
+            if alpha_differences(square) != 0 {
+                *out = mean_by_alpha(square);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn alpha_differences(square: [Texel; 4]) -> u32 {
+    let [a, b, c, d] = square.map(u32::from_le_bytes);
+    (a ^ b | a ^ c | a ^ d) >> 24
+}
+
+#[inline(always)]
+fn mean(square: [Texel; 4]) -> Texel {
+    // Two channels at a time, each with room for its carries.
+    const LANES: u32 = 0x00ff_00ff;
+    let [a, b, c, d] = square.map(u32::from_le_bytes);
+    let pair = |shift: u32| {
+        let lanes = |texel: u32| texel >> shift & LANES;
+        ((lanes(a) + lanes(b) + lanes(c) + lanes(d) + 0x0002_0002) >> 2 & LANES) << shift
+    };
+    (pair(0) | pair(8)).to_le_bytes()
+}
+
+/// At least one alpha is not 0.
+fn mean_by_alpha(square: [Texel; 4]) -> Texel {
+    let alphas = square.map(|texel| u32::from(texel[3]));
     let coverage: u32 = alphas.iter().sum();
     let weighted = |channel: usize| {
         let sum: u32 = (0..4)
