@@ -87,7 +87,7 @@ fn platform(kit: &mut Kit) {
 }
 
 fn bunting(kit: &mut Kit, finish: Finish) {
-    const TOP: f32 = 26.6;
+    const TOP: f32 = 26.4;
     let [mut poles, mut cords, mut flags, mut stars]: [Mesh; 4] = Default::default();
     let feet = [0.295, 0.705].map(|round| rim(round, 0.97, 0.0));
     for foot in feet {
@@ -101,11 +101,11 @@ fn bunting(kit: &mut Kit, finish: Finish) {
             &[[FLOOR, 0.9], [0.4, 0.85], [0.9, 0.3]],
             |_| FIXED,
         );
-        stars.star(foot + (TOP + 0.9) * Vec3::Y, 1.7, Quat::IDENTITY, 0);
+        stars.star(foot + (TOP + 0.4) * Vec3::Y, 1.55, Quat::IDENTITY, 0);
     }
     let cord = |t: f32| {
-        let sag = 2.0 * (t * PI).sin();
-        feet[0].lerp(feet[1], t) + (TOP - 0.6 - sag) * Vec3::Y + 3.0 * sag * Vec3::Z
+        let sag = 1.7 * (t * PI).sin();
+        feet[0].lerp(feet[1], t) + (TOP - 0.4 - sag) * Vec3::Y + 3.5 * sag * Vec3::Z
     };
     let knots: [Vec3; 9] = std::array::from_fn(|knot| cord(knot as f32 / 8.0));
     cords.strand([4, 24], &knots, Vec3::Z, |_| Vec2::splat(0.06), |_| FIXED);
