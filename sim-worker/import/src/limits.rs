@@ -32,7 +32,7 @@ pub(crate) const VERTICES: Limit = limit(8_000_000, "vertices");
 pub(crate) const INDICES: Limit = limit(48_000_000, "triangle corners");
 pub(crate) const MATERIALS: Limit = limit(16_384, "materials");
 pub(crate) const BONES: Limit = limit(Rig::MAX_BONES as u64, "bones");
-pub(crate) const IK_LINKS: Limit = limit(255, "links in one IK chain");
+pub(crate) const IK_LINKS: Limit = limit(65_535, "IK links");
 pub(crate) const MORPHS: Limit = limit(Rig::MAX_MORPHS as u64, "morphs");
 pub(crate) const VERTEX_OFFSETS: Limit = limit(32_000_000, "vertex and UV morph offsets");
 pub(crate) const RIG_OFFSETS: Limit = limit(1_000_000, "group, bone and material morph offsets");
@@ -45,6 +45,7 @@ pub(crate) const X_DEPTH: Limit = limit(128, "levels of nesting");
 pub(crate) const X_OBJECTS: Limit = limit(1_000_000, "objects");
 pub(crate) const X_NUMBERS: Limit = limit(32_000_000, "numbers");
 
+pub(crate) const POSE_BYTES: Limit = limit(16 << 20, "bytes of pose text");
 pub(crate) const KEYS: Limit = limit(16_000_000, "keys of one kind");
 pub(crate) const TRACKS: Limit = limit(65_535, "tracks of one kind");
 

@@ -15,6 +15,7 @@ use troupe_protocol::pack::{
 
 use crate::error::Fault;
 use crate::kind::ModelFormat;
+use crate::limits;
 use crate::texture::ImageName;
 use crate::warnings::Warnings;
 use morphs::DraftMorph;
@@ -45,7 +46,8 @@ pub(crate) struct Draft {
     /// Each takes the next `indices.len` of the indices.
     materials: Vec<Material>,
     bones: Vec<Bone>,
-    iks: Vec<(Ik, Vec<IkLink>)>,
+    iks: Vec<Ik>,
+    ik_links: Vec<IkLink>,
     morphs: Vec<DraftMorph>,
     bodies: Vec<Body>,
     joints: Vec<DraftJoint>,
@@ -121,6 +123,12 @@ impl Draft {
 
     fn add_name(&mut self, name: &str) -> Span {
         Span::append(&mut self.text, name.bytes())
+    }
+
+    fn add_ik(&mut self, ik: Ik, links: Vec<IkLink>) -> Result<(), Fault> {
+        let links = Span::append(&mut self.ik_links, links);
+        self.iks.push(Ik { links, ..ik });
+        limits::IK_LINKS.check(self.ik_links.len() as u64).map(drop)
     }
 
     fn add_bone(&mut self, name: &str, parent: u32, position: [f32; 3]) -> &mut Bone {

@@ -176,7 +176,7 @@ impl Parser<'_> {
                 unit_angle: 4.0 * weight,
                 links: Span::default(),
             };
-            model.iks.push((ik, links));
+            model.add_ik(ik, links)?;
         }
         Ok(())
     }

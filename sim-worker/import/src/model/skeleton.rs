@@ -78,10 +78,11 @@ impl Draft {
         }
     }
 
-    fn pack_iks(&mut self, rig: &mut Rig, warnings: &mut Warnings) {
+    fn pack_iks(&self, rig: &mut Rig, warnings: &mut Warnings) {
         let (mut iks, mut all_links) = (Vec::new(), Vec::new());
         let known = |bone: u32| (bone as usize) < self.bones.len();
-        for (mut ik, mut links) in std::mem::take(&mut self.iks) {
+        for mut ik in self.iks.iter().copied() {
+            let mut links = ik.links.of(&self.ik_links).to_vec();
             let subject = |part| self.bone_label(part, ik.bone as usize);
             if !known(ik.effector) {
                 warnings.add(OUT_OF_RANGE, || subject("IK"));

@@ -5,6 +5,7 @@ use troupe_protocol::pack::{BoneKey, Clip, MorphKey, Track};
 
 use super::tracks::Tracks;
 use crate::error::Fault;
+use crate::limits;
 use crate::warnings::{Warnings, quoted};
 
 const STRAIGHT: [u8; 4] = [20, 20, 107, 107];
@@ -12,6 +13,7 @@ const STRAIGHT: [u8; 4] = [20, 20, 107, 107];
 const ENCODING: &str = "some characters could not be read, so names may not match";
 
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Clip), Fault> {
+    limits::POSE_BYTES.check(bytes.len() as u64)?;
     let (text, _, malformed) = SHIFT_JIS.decode(bytes);
     if malformed {
         let advice = || "save the file as Shift-JIS, or as UTF-8 with a byte-order mark".into();

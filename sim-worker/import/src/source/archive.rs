@@ -104,6 +104,14 @@ impl<R: Read + Seek> Archive<R> {
     fn new(reader: R, on_disk: Option<PathBuf>) -> Result<Self, Fault> {
         let zip = ZipArchive::new(reader)?;
         limits::ZIP_ENTRIES.check(zip.len() as u64)?;
+        // Files that share their data would make the work grow faster than the zip.
+        let entries = (0..zip.len()).filter_map(|file| zip.by_index_data(file).ok());
+        let packed: u128 = entries
+            .map(|entry| u128::from(entry.compressed_size()))
+            .sum();
+        if packed > zip.central_directory_start().into() {
+            return Err(Fault::Zip("its files overlap".into()));
+        }
         let paths: Vec<_> = zip.file_names_raw().map(<[u8]>::to_vec).collect();
         Ok(Self {
             zip,

@@ -5,6 +5,7 @@ use std::io::Cursor;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::dds::Dds;
+use super::pack::area;
 use crate::error::Fault;
 use crate::limits;
 
@@ -28,11 +29,21 @@ impl Encoded {
         if width.min(height) == 0 {
             return Err(Fault::Damaged("the image has no pixels".into()));
         }
+        // The JPEG decoder paints grey where data is missing, however much that is, and reports
+        // nothing. A block of 64 pixels takes at least a bit.
+        if format == ImageFormat::Jpeg && area((width, height)) > 64 * 8 * bytes.len() as u64 {
+            return Err(Fault::Damaged("the JPEG image is cut off".into()));
+        }
         Ok(Self {
             format,
             bytes,
             size: (width, height),
         })
+    }
+
+    /// Whether it will decode although its end is missing.
+    pub fn ends_early(&self) -> bool {
+        self.format == ImageFormat::Jpeg && !jpeg_has_end(&self.bytes)
     }
 
     pub fn decode(self, texels: &mut [Texel]) -> Result<(), String> {
@@ -73,6 +84,16 @@ fn decoder(format: ImageFormat, bytes: &[u8]) -> Result<impl ImageDecoder, Strin
 
 fn describe(error: ImageError) -> String {
     limits::shortened(error.to_string().trim_end(), limits::NAME_CHARS)
+}
+
+fn jpeg_has_end(file: &[u8]) -> bool {
+    // Segments are skipped by their lengths, since a thumbnail in one has an end of its own.
+    let mut rest = file.get(2..).unwrap_or_default();
+    while let &[0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low, ..] = rest {
+        let length = usize::from(u16::from_be_bytes([high, low]));
+        rest = rest.get(2 + length..).unwrap_or_default();
+    }
+    rest.windows(2).rev().any(|marker| marker == [0xff, 0xd9])
 }
 
 /// MMD takes the spare byte of a plain 32-bit BMP as alpha, unless it is zero throughout.

@@ -73,6 +73,14 @@ pub(super) fn decode_all(
     warnings: &mut Warnings,
 ) -> Result<(Textures, Vec<Outcome>), Fault> {
     let images = lay_out(&jobs, warnings)?;
+    for job in &jobs {
+        if matches!(&job.origin, Origin::File(encoded) if encoded.ends_early()) {
+            warnings.incomplete = true;
+            warnings.add("images that end early are drawn in part", || {
+                job.name.clone()
+            });
+        }
+    }
     let total = images.last().map_or(0, |image| image.pixels.range().end);
     let mut pixels: Vec<Texel> = bytemuck::zeroed_vec(total);
     let mut outcomes: Vec<Outcome> = jobs.iter().map(|job| (job.name.clone(), Ok(0))).collect();

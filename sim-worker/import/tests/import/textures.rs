@@ -85,6 +85,19 @@ fn a_model_plays_without_a_texture() {
 }
 
 #[test]
+fn an_image_that_is_cut_off_never_passes_for_whole() {
+    use ImageFormat::{Bmp, Dds, Jpeg, Png, Tga};
+    for (format, lost) in [(Png, 30), (Bmp, 4), (Tga, 2), (Dds, 4)] {
+        let bytes = images::red(format);
+        assert_says(&error(&bytes[..bytes.len() - lost]), &["damaged"]);
+    }
+    let jpeg = images::red(Jpeg);
+    let (model, summary) = on_disk("a.jpg", "m/a.jpg", &jpeg[..jpeg.len() - 2]);
+    assert!(summary.incomplete && model.textures.images.len() == 1);
+    assert_warns(&summary, &[&["end early", "a.jpg"]]);
+}
+
+#[test]
 fn a_file_is_decoded_once_and_only_if_it_is_drawn() {
     let mut written = pmx::Model::triangle();
     written.textures = ["a.png", "A.PNG", "unused.png", "toon03.bmp"]

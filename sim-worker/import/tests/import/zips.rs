@@ -130,6 +130,7 @@ fn bad_zips_are_explained() {
     };
     let (flags_and_method, checksum, size) = (8, 16, 24);
     assert_says(&with(flags_and_method, 0x8_0001), &["password"]);
+    assert_says(&with(size - 4, 100_000), &["overlap"]);
     assert_says(&with(checksum, 1), &["file/a.pmx", "Download it again"]);
     assert_says(&with(size, 4_000_000_000), &["file/a.pmx", "limit"]);
     assert_says(&with(size, 2000), &["file/a.pmx", "Download it again"]);

@@ -194,7 +194,8 @@ impl Parser<'_> {
             file.bytes(if flags & 0x800 != 0 { 24 } else { 0 })?;
             file.bytes(if flags & 0x2000 != 0 { 4 } else { 0 })?;
             if flags & 0x20 != 0 {
-                model.iks.push(ik(file, index as u32)?);
+                let (ik, links) = ik(file, index as u32)?;
+                model.add_ik(ik, links)?;
             }
         }
         Ok(())
