@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use clap::Parser;
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 use troupe_protocol::import::{Content, Model, Wanted};
 use troupe_protocol::pack::{Clip, Image, Material, NONE, Span};
 use troupe_protocol::{Layer, Plan, Pose, Settings, Simulation};
@@ -58,15 +58,19 @@ fn main() -> Result<()> {
     let target = Offscreen::new(&gpu, options.width, options.height)?;
 
     for &copies in &options.copies {
-        let columns = (1.5 * copies as f32).sqrt().round() as usize;
+        let columns = (copies as f32).sqrt().round() as usize;
         let aspect = options.width as f32 / options.height as f32;
+        let mut taken = vec![[dance[0].clone(), dance[0].clone()]; copies];
         let mut samples = Vec::new();
         for tick in 0..options.frames as usize {
-            // As the player does, take each pose out of cold memory just before it is drawn.
-            let taken = Vec::from_iter((0..copies).map(|copy| {
-                let at = (tick + copy * dance.len() / copies) % (dance.len() - 1);
-                [dance[at].clone(), dance[at + 1].clone()]
-            }));
+            // As the player does, take one new pose of each copy just before it is drawn.
+            for (copy, [from, to]) in taken.iter_mut().enumerate() {
+                std::mem::swap(from, to);
+                let next = &dance[(tick + copy * dance.len() / copies) % dance.len()];
+                let (bones, channels) = to.parts_mut();
+                bones.copy_from_slice(next.bones());
+                channels.copy_from_slice(next.channels());
+            }
             let instances = Vec::from_iter(taken.iter().enumerate().map(|(copy, [from, to])| {
                 let place = Vec3::new((copy % columns) as f32, 0.0, (copy / columns) as f32);
                 Instance {
@@ -147,20 +151,24 @@ fn dance(model: &Model, clip: Clip) -> Vec<Pose> {
 /// The nearest camera, looking down a little, that has all of every copy in view.
 fn framing(model: &Prepared, instances: &[Instance], aspect: f32) -> Camera {
     let corners = Vec::from_iter(instances.iter().flat_map(|instance| {
-        let bounds = model.bounds(instance.from).into_iter().flatten();
+        let bounds = model.bounds(instance.to).into_iter().flatten();
         bounds.map(|corner| instance.placement.transform_point3(corner))
     }));
     let mut camera = Camera {
-        target: corners.iter().sum::<Vec3>() / corners.len() as f32,
-        angles: Vec3::new(-0.45, 0.0, 0.0),
+        angles: Vec3::new(-0.6, 0.0, 0.0),
         ..Camera::default()
     };
+    // Push each side of the view inwards until it touches a corner.
     let slope = (0.5 * camera.fov_degrees.to_radians()).tan();
-    let distances = corners.iter().map(|&corner| {
-        let seen = camera.rotation().inverse() * (corner - camera.target);
-        seen.y.abs().max(seen.x.abs() / aspect) / slope - seen.z
-    });
-    camera.distance = -distances.fold(1.0, f32::max);
+    let slopes = Vec2::new(aspect, 1.0) * slope;
+    let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+    for &corner in &corners {
+        let seen = camera.rotation().inverse() * corner;
+        low = low.min(seen.truncate() + slopes * seen.z);
+        high = high.max(seen.truncate() - slopes * seen.z);
+    }
+    camera.target = camera.rotation() * (0.5 * (low + high)).extend(0.0);
+    camera.distance = (0.5 * (low - high) / slopes).min_element();
     camera
 }
 

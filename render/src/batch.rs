@@ -7,7 +7,7 @@ use crate::model::Model;
 use crate::passes::{GROUP, Layouts, SKINNED_BYTES};
 use crate::prepared::{Prepared, Record, Surface};
 use crate::runs::{Member, Role, Run, Runs};
-use crate::scene::{Placed, VIEWS};
+use crate::scene::Placed;
 use crate::{Gpu, bind};
 
 const TRIANGLE_BYTES: u64 = 12;
@@ -24,9 +24,10 @@ pub(crate) struct Capacity {
 impl Capacity {
     /// The most that one copy can take of any buffer.
     pub fn bytes_per_copy(model: &Prepared) -> u64 {
-        let groups: u64 = Role::all()
-            .flat_map(|role| model.surfaces.iter().filter(move |s| role.takes(s)))
-            .map(|surface| u64::from(surface.triangles().div_ceil(GROUP)))
+        let groups: u64 = model
+            .order
+            .iter()
+            .map(|step| u64::from(step.groups()))
             .sum();
         (groups * u64::from(GROUP) * TRIANGLE_BYTES)
             .max(model.vertices.len() as u64 * SKINNED_BYTES)
@@ -91,7 +92,7 @@ impl Batch {
     fn new(device: &wgpu::Device, layouts: &Layouts, model: &Model, capacity: Capacity) -> Self {
         let Capacity { copies, groups } = capacity;
         let prepared = &model.prepared;
-        let runs = (prepared.surfaces.len() * (VIEWS + 1)) as u64;
+        let runs = prepared.order.len() as u64;
         let with =
             |label, size, usage| bind::buffer(device, label, size, usage | BufferUsages::STORAGE);
         let plain = |label, size| with(label, size, BufferUsages::empty());
@@ -169,24 +170,25 @@ impl Batch {
         encoder.clear_buffer(&self.marks, 0, Some(mark_bytes(self.groups().into())));
     }
 
-    /// Draws what culling kept of each material in one role, with the pipeline picked for it.
+    /// Draws what culling kept of each run for which a pipeline is picked.
     pub fn draw<'a>(
         &self,
         pass: &mut wgpu::RenderPass,
         model: &Model,
-        role: Role,
-        pipeline: impl Fn(&Surface) -> &'a wgpu::RenderPipeline,
+        pick: impl Fn(Role, &Surface) -> Option<&'a wgpu::RenderPipeline>,
     ) {
         let mut bound = false;
-        let runs = (0..).zip(&self.runs.purposes);
-        for (run, &(_, surface)) in runs.filter(|(_, purpose)| purpose.0 == role) {
+        for (run, step) in (0..).zip(&self.runs.steps) {
+            let Some(pipeline) = pick(step.role, &model.prepared.surfaces[step.surface]) else {
+                continue;
+            };
             if !std::mem::replace(&mut bound, true) {
                 pass.set_bind_group(1, &self.draw_group, &[]);
                 pass.set_vertex_buffer(0, self.skinned.slice(..));
                 pass.set_index_buffer(self.kept.slice(..), wgpu::IndexFormat::Uint32);
             }
-            pass.set_pipeline(pipeline(&model.prepared.surfaces[surface]));
-            pass.set_bind_group(2, &model.materials[surface], &[]);
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(2, &model.materials[step.surface], &[]);
             pass.draw_indexed_indirect(&self.arguments, run * ARGUMENT_BYTES);
         }
     }

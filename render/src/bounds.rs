@@ -57,8 +57,12 @@ impl Aabb {
 }
 
 #[inline]
-pub(crate) fn affine(rows: &BoneMatrix) -> Affine3A {
-    let [x, y, z] = rows.map(Vec4::from_array);
+fn rows([x, y, z]: &BoneMatrix) -> [Vec4; 3] {
+    [Vec4::from(*x), Vec4::from(*y), Vec4::from(*z)]
+}
+
+#[inline]
+fn columns([x, y, z]: [Vec4; 3]) -> Affine3A {
     Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
 }
 
@@ -83,7 +87,11 @@ pub(crate) struct SkinBounds {
 
 impl SkinBounds {
     pub fn new(mesh: &Mesh) -> Self {
-        let binds = Vec::from_iter(mesh.skin_joints.iter().map(|j| affine(&j.inverse_bind)));
+        let binds = Vec::from_iter(
+            mesh.skin_joints
+                .iter()
+                .map(|j| columns(rows(&j.inverse_bind))),
+        );
         let scales = Vec::from_iter(binds.iter().map(|bind| {
             let rows = bind.matrix3.transpose();
             Vec3::from_array([rows.x_axis, rows.y_axis, rows.z_axis].map(Vec3A::length))
@@ -129,15 +137,29 @@ impl SkinBounds {
         }
     }
 
-    pub fn posed(&self, pose: &Pose) -> Aabb {
-        let (bones, channels) = (pose.bones(), pose.channels());
+    /// Around the mesh in a blend of two poses, which may be the same.
+    pub fn posed(&self, from: &Pose, to: &Pose, blend: f32) -> Aabb {
+        let channels = [from.channels(), to.channels()];
         let morphed: f32 = (self.morphs.iter())
-            .map(|&(channel, reach)| channels[channel].abs() * reach)
+            .map(|&(at, reach)| channels[0][at].abs().max(channels[1][at].abs()) * reach)
             .sum();
-        self.joints.iter().fold(Aabb::EMPTY, |all, joint| {
-            let bone = affine(&bones[joint.bone]);
-            let half = bone.matrix3.abs() * (joint.half + morphed * joint.growth);
-            all.union(Aabb::around(bone.transform_point3a(joint.centre), half))
-        })
+        let (from, to) = (from.bones(), to.bones());
+        let (mut all, mut chord) = (Aabb::EMPTY, Vec4::ZERO);
+        for joint in &self.joints {
+            let (from, to) = (rows(&from[joint.bone]), rows(&to[joint.bone]));
+            let change = [to[0] - from[0], to[1] - from[1], to[2] - from[2]];
+            let bone = columns(std::array::from_fn(|row| from[row] + change[row] * blend));
+            let half = joint.half + morphed * joint.growth;
+            let centre = bone.transform_point3a(joint.centre);
+            all = all.union(Aabb::around(centre, bone.matrix3.abs() * half));
+            let turn = change[0].abs().max(change[1].abs()).max(change[2].abs());
+            chord = chord.max(turn * (joint.centre.abs() + half).extend(0.0));
+        }
+        // The matrices above take the chord where a turning bone takes the arc.
+        let bulge = chord.element_sum() * blend.min(1.0 - blend);
+        Aabb {
+            min: all.min - bulge,
+            max: all.max + bulge,
+        }
     }
 }

@@ -6,6 +6,7 @@ use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, NONE, Texture
 use troupe_protocol::{BoneMatrix, Pose, PoseShape};
 
 use crate::bounds::SkinBounds;
+use crate::runs::Step;
 
 /// A checked mesh and its textures, ready for [`Renderer::add_model`](crate::Renderer::add_model).
 #[derive(Debug)]
@@ -17,6 +18,7 @@ pub struct Prepared {
     /// The centre and the two anchors of each spherical skin.
     pub(crate) sdefs: Array<[Vec4; 3]>,
     pub(crate) surfaces: Vec<Surface>,
+    pub(crate) order: Vec<Step>,
     pub(crate) textures: Textures,
     pub(crate) record: Record,
     /// The least that a pose must hold.
@@ -97,10 +99,6 @@ impl Surface {
     pub fn has_sphere(&self) -> bool {
         self.material.sphere != NONE && self.material.sphere_mode != Material::SPHERE_OFF
     }
-
-    pub fn triangles(&self) -> u32 {
-        self.material.indices.len / 3
-    }
 }
 
 impl Prepared {
@@ -149,6 +147,7 @@ impl Prepared {
             skin_bounds: SkinBounds::new(mesh),
             is_scenery: has_ground(mesh),
             widest_edge: edge_sizes.fold(0.0, f32::max) * edge_scales.fold(0.0, f32::max),
+            order: Step::order(&surfaces),
             surfaces,
         }
     }
@@ -156,7 +155,9 @@ impl Prepared {
     /// The least and greatest corners of a box around the posed mesh, in model space. `None` if
     /// there are no vertices, or the pose is too small to be this model's.
     pub fn bounds(&self, pose: &Pose) -> Option<[Vec3; 2]> {
-        let aabb = self.accepts(pose).then(|| self.skin_bounds.posed(pose))?;
+        let aabb = self
+            .accepts(pose)
+            .then(|| self.skin_bounds.posed(pose, pose, 0.0))?;
         (!aabb.is_empty()).then(|| [aabb.min.into(), aabb.max.into()])
     }
 

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use troupe_protocol::pack::{Material, MaterialValues};
+use troupe_protocol::pack::{Material, MaterialValues, Span};
 
 use crate::Instance;
 use crate::cascades::MAX_CASCADES;
@@ -22,37 +22,11 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    pub fn all() -> impl Iterator<Item = Self> {
-        let casters = (0..MAX_CASCADES).map(Self::Caster);
-        [Self::Surface, Self::Edge, Self::GroundShadow]
-            .into_iter()
-            .chain(casters)
-    }
-
     fn view(self) -> usize {
         match self {
             Self::Surface | Self::Edge => CAMERA_VIEW,
             Self::GroundShadow => GROUND_VIEW,
             Self::Caster(cascade) => FIRST_SHADOW_VIEW + cascade,
-        }
-    }
-
-    pub fn takes(self, surface: &Surface) -> bool {
-        match self {
-            Self::Surface => true,
-            Self::Edge => surface.has(Material::EDGE),
-            Self::GroundShadow => surface.has(Material::GROUND_SHADOW),
-            Self::Caster(_) => surface.has(Material::CASTS_SHADOW),
-        }
-    }
-
-    fn claim(self, surface: &Surface, before_an_opaque_one: bool) -> Claim {
-        match self {
-            Self::Surface if !surface.see_through => Claim::Hides,
-            Self::Surface if before_an_opaque_one => Claim::Voids,
-            Self::Surface | Self::Edge => Claim::Yields,
-            Self::GroundShadow => Claim::Overlaps,
-            Self::Caster(_) => Claim::Ignores,
         }
     }
 
@@ -64,6 +38,73 @@ impl Role {
             _ if surface.has(Material::TWO_SIDED) => 0.0,
             _ => 1.0,
         }
+    }
+}
+
+/// Triangles of a model to draw in one role, with the settings of one surface.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub role: Role,
+    pub surface: usize,
+    indices: Span,
+}
+
+impl Step {
+    /// All that any frame may draw of a model.
+    pub fn order(surfaces: &[Surface]) -> Vec<Self> {
+        let step = |role, surface: usize| Self {
+            role,
+            surface,
+            indices: surfaces[surface].material.indices,
+        };
+        // Outlines wait for the materials that hide most of them, but not for one that would have
+        // let them show through.
+        let (mut order, mut outlines) = (Vec::new(), Vec::new());
+        for (at, surface) in surfaces.iter().enumerate() {
+            if surface.see_through {
+                order.append(&mut outlines);
+            }
+            order.push(step(Role::Surface, at));
+            outlines.extend(surface.has(Material::EDGE).then(|| step(Role::Edge, at)));
+        }
+        order.append(&mut outlines);
+
+        let casters = (0..MAX_CASCADES).map(|at| (Role::Caster(at), Material::CASTS_SHADOW));
+        for (role, flag) in casters.chain([(Role::GroundShadow, Material::GROUND_SHADOW)]) {
+            for at in (0..surfaces.len()).filter(|&at| surfaces[at].has(flag)) {
+                let next = step(role, at);
+                match order.last_mut() {
+                    Some(last) if last.casts_like(&next, surfaces) => {
+                        last.indices.len += next.indices.len
+                    }
+                    _ => order.push(next),
+                }
+            }
+        }
+        order
+    }
+
+    /// Whether one draw call can throw both shadows.
+    fn casts_like(&self, next: &Self, surfaces: &[Surface]) -> bool {
+        let [ours, theirs] = [self, next].map(|step| &surfaces[step.surface]);
+        self.role == next.role
+            && self.indices.range().end == next.indices.range().start
+            && !(ours.see_through || theirs.see_through)
+            && self.role.facing(ours) == next.role.facing(theirs)
+    }
+
+    fn lets_through(&self, model: &Prepared) -> bool {
+        let surface = &model.surfaces[self.surface];
+        match self.role {
+            Role::Edge => {
+                surface.animated.is_some() || surface.material.values.edge_colour[3] < 1.0
+            }
+            _ => surface.see_through,
+        }
+    }
+
+    pub fn groups(&self) -> u32 {
+        (self.indices.len / 3).div_ceil(GROUP)
     }
 }
 
@@ -105,8 +146,8 @@ pub(crate) struct Member {
 #[derive(Default)]
 pub(crate) struct Runs {
     pub runs: Vec<Run>,
-    /// The role and the surface of each.
-    pub purposes: Vec<(Role, usize)>,
+    /// What each run draws.
+    pub steps: Vec<Step>,
     pub members: Vec<Member>,
     /// Of [`GROUP`] triangles.
     pub groups: u32,
@@ -114,42 +155,46 @@ pub(crate) struct Runs {
 
 impl Runs {
     pub fn new(model: &Prepared, copies: &[Placed]) -> Self {
+        let order = &model.order;
+        let opaque = |step: &Step| step.role == Role::Surface && !step.lets_through(model);
+        let last_opaque = order.iter().rposition(opaque);
         let mut all = Self::default();
-        let last_opaque = model
-            .surfaces
-            .iter()
-            .rposition(|surface| !surface.see_through);
-        for role in Role::all() {
-            let surfaces = model.surfaces.iter().enumerate();
-            for (index, surface) in surfaces.filter(|(_, surface)| role.takes(surface)) {
-                let first_member = all.members.len();
-                for (slot, copy) in copies.iter().enumerate() {
-                    if copy.views & 1 << role.view() != 0
-                        && let Some(edge_size) = edge_size_if_shown(role, surface, &copy.instance)
-                    {
-                        all.members.push(Member {
-                            first_vertex: (slot * model.vertices.len()) as u32,
-                            edge_size,
-                        });
-                    }
+        for (at, step) in order.iter().enumerate() {
+            let (role, surface) = (step.role, &model.surfaces[step.surface]);
+            let first_member = all.members.len();
+            for (slot, copy) in copies.iter().enumerate() {
+                if copy.views & 1 << role.view() != 0
+                    && let Some(edge_size) = edge_size_if_shown(role, surface, &copy.instance)
+                {
+                    all.members.push(Member {
+                        first_vertex: (slot * model.vertices.len()) as u32,
+                        edge_size,
+                    });
                 }
-                let members = (all.members.len() - first_member) as u32;
-                if members == 0 {
-                    continue;
-                }
-                all.purposes.push((role, index));
-                all.runs.push(Run {
-                    first_group: all.groups,
-                    first_index: surface.material.indices.start,
-                    triangles: surface.triangles(),
-                    first_member: first_member as u32,
-                    members,
-                    view: role.view() as u32,
-                    facing: role.facing(surface),
-                    claim: role.claim(surface, Some(index) < last_opaque) as u32,
-                });
-                all.groups += members * surface.triangles().div_ceil(GROUP);
             }
+            let members = (all.members.len() - first_member) as u32;
+            if members == 0 {
+                continue;
+            }
+            let claim = match role {
+                Role::Caster(_) => Claim::Ignores,
+                Role::GroundShadow => Claim::Overlaps,
+                _ if opaque(step) => Claim::Hides,
+                _ if step.lets_through(model) && Some(at) < last_opaque => Claim::Voids,
+                _ => Claim::Yields,
+            };
+            all.steps.push(*step);
+            all.runs.push(Run {
+                first_group: all.groups,
+                first_index: step.indices.start,
+                triangles: step.indices.len / 3,
+                first_member: first_member as u32,
+                members,
+                view: role.view() as u32,
+                facing: role.facing(surface),
+                claim: claim as u32,
+            });
+            all.groups += members * step.groups();
         }
         all
     }

@@ -38,12 +38,7 @@ impl<'a> Placed<'a> {
         if !fits || instance.channel(PoseShape::VISIBILITY) <= 0.5 {
             return None;
         }
-        let mut bounds = model.skin_bounds.posed(instance.from);
-        if instance.blend > 0.0 {
-            // Between two poses a limb follows an arc, a little outside both boxes.
-            let both = bounds.union(model.skin_bounds.posed(instance.to));
-            bounds = Aabb::around(both.centre(), both.half() + 0.03 * both.half().length());
-        }
+        let bounds = (model.skin_bounds).posed(instance.from, instance.to, instance.blend);
         let bounds = bounds.transformed(&Affine3A::from_mat4(instance.placement));
         (bounds.half().is_finite() && instance.placement.is_finite()).then(|| Self {
             instance,

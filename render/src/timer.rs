@@ -9,13 +9,18 @@ use crate::{Gpu, bind};
 
 const MAX_PASSES: u32 = 3 + MAX_CASCADES as u32;
 
+/// Timing costs the frame thread a little, so only one frame in this many is timed.
+const INTERVAL: u32 = 4;
+
 pub(crate) struct Timer {
     /// `None` on a device without timestamps.
     queries: Option<wgpu::QuerySet>,
     resolved: wgpu::Buffer,
     readable: wgpu::Buffer,
     milliseconds_per_tick: f32,
-    /// The passes of the frame being timed. Frames go untimed while its times are on their way.
+    /// Frames to go before one is timed.
+    wait: u32,
+    /// The passes of the frame last timed.
     names: Vec<&'static str>,
     mapping: Option<Receiver<bool>>,
     pub latest: Option<Vec<(&'static str, f32)>>,
@@ -37,6 +42,7 @@ impl Timer {
             resolved: buffer(BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
             readable: buffer(BufferUsages::MAP_READ),
             milliseconds_per_tick: gpu.queue.get_timestamp_period() * 1e-6,
+            wait: 1,
             names: Vec::new(),
             mapping: None,
             latest: None,
@@ -52,6 +58,7 @@ impl Timer {
         }
         self.mapping = None;
         self.names.clear();
+        self.wait = self.wait.saturating_sub(1);
     }
 
     fn read(&mut self) {
@@ -72,7 +79,7 @@ impl Timer {
 
     /// The set and the first of two queries for a pass.
     fn next(&mut self, name: &'static str) -> Option<(&wgpu::QuerySet, u32)> {
-        let queries = self.queries.as_ref().filter(|_| self.mapping.is_none())?;
+        let queries = self.queries.as_ref().filter(|_| self.wait == 0)?;
         self.names.push(name);
         Some((queries, 2 * (self.names.len() as u32 - 1)))
     }
@@ -106,11 +113,12 @@ impl Timer {
     }
 
     pub fn end_frame(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        let (Some(queries), None) = (&self.queries, &self.mapping) else {
+        let (Some(queries), 0) = (&self.queries, self.wait) else {
             return;
         };
         encoder.resolve_query_set(queries, 0..2 * self.names.len() as u32, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, None);
+        self.wait = INTERVAL;
         self.mapping = Some(map_on_submit(encoder, &self.readable));
     }
 }

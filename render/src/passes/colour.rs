@@ -226,20 +226,23 @@ impl ColourPass {
         let (under, over) = batches.split_at(last_floor.map_or(0, |at| at + 1));
         self.draw_models(pass, under, inputs.shadows);
         for (model, batch) in batches {
-            batch.draw(pass, model, Role::GroundShadow, |_| &self.ground);
+            batch.draw(pass, model, |role, _| {
+                (role == Role::GroundShadow).then_some(&self.ground)
+            });
         }
         self.draw_models(pass, over, inputs.shadows);
     }
 
     fn draw_models(&self, pass: &mut wgpu::RenderPass, batches: &Batches, shadows: bool) {
         for (model, batch) in batches {
-            batch.draw(pass, model, Role::Surface, |surface| {
-                let needed = Features::of(surface, shadows);
-                let found = self.surfaces.iter().find(|(set, _)| *set == needed);
-                &found.expect("every set of features has a pipeline").1
-            });
-            batch.draw(pass, model, Role::Edge, |surface| {
-                &self.edges[usize::from(surface.animated.is_some())]
+            batch.draw(pass, model, |role, surface| match role {
+                Role::Surface => {
+                    let needed = Features::of(surface, shadows);
+                    let found = self.surfaces.iter().find(|(set, _)| *set == needed);
+                    found.map(|(_, pipeline)| pipeline)
+                }
+                Role::Edge => Some(&self.edges[usize::from(surface.animated.is_some())]),
+                Role::GroundShadow | Role::Caster(_) => None,
             });
         }
     }

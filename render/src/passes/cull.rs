@@ -82,7 +82,7 @@ impl CullPass {
                 step(&self.mark, batch, batch.groups());
             }
             step(&self.count, batch, batch.run_count());
-            step(&self.gather, batch, batch.groups());
+            step(&self.gather, batch, (2 * batch.groups()).div_ceil(GROUP));
         }
     }
 }

@@ -117,12 +117,11 @@ impl ShadowPass {
         pass.set_bind_group(0, scene, &[]);
         pass.set_bind_group(3, &self.cascades[cascade], &[]);
         for (model, batch) in batches {
-            batch.draw(&mut pass, model, Role::Caster(cascade), |surface| {
-                if surface.see_through {
-                    &self.cutout[usize::from(surface.animated.is_some())]
-                } else {
-                    &self.solid
-                }
+            batch.draw(&mut pass, model, |role, surface| {
+                (role == Role::Caster(cascade)).then(|| match surface.see_through {
+                    true => &self.cutout[usize::from(surface.animated.is_some())],
+                    false => &self.solid,
+                })
             });
         }
     }

@@ -75,8 +75,7 @@ struct Triangle {
     number: u32,
 }
 
-fn triangle_at(thread: Thread) -> Triangle {
-    let group = group_of(thread);
+fn triangle_at(group: u32, lane: u32) -> Triangle {
     var low = 0u;
     var high = table.len;
     while high - low > 1u {
@@ -91,7 +90,7 @@ fn triangle_at(thread: Thread) -> Triangle {
     let per_copy = (run.triangles + GROUP - 1u) / GROUP;
     let within = group - run.first_group;
     let member = members[run.first_member + within / per_copy];
-    return Triangle(run, member, (within % per_copy) * GROUP + thread.lane);
+    return Triangle(run, member, (within % per_copy) * GROUP + lane);
 }
 
 fn corners_of(triangle: Triangle) -> vec3u {
@@ -196,7 +195,7 @@ fn mark(thread: Thread) {
     if group_of(thread) >= table.groups {
         return;
     }
-    let triangle = triangle_at(thread);
+    let triangle = triangle_at(group_of(thread), thread.lane);
     if triangle.number >= triangle.run.triangles {
         return;
     }
@@ -214,7 +213,7 @@ fn hide(thread: Thread) {
     if !is_marked(thread) {
         return;
     }
-    let triangle = triangle_at(thread);
+    let triangle = triangle_at(group_of(thread), thread.lane);
     let run = triangle.run;
     if run.claim == IGNORES || (run.view == CAMERA_VIEW && atomicLoad(&marks.all_void) != 0u) {
         return;
@@ -261,15 +260,20 @@ fn count(thread: Thread) {
     }
 }
 
+// One thread for each word.
 @compute @workgroup_size(GROUP)
 fn gather(thread: Thread) {
-    if !is_marked(thread) {
+    let word = group_of(thread) * GROUP + thread.lane;
+    if word >= 2u * table.groups {
         return;
     }
-    let word = &marks.words[word_of(thread)];
-    let at = 3u * (word.start + countOneBits(atomicLoad(&word.mask) & (bit_of(thread) - 1u)));
-    let corners = corners_of(triangle_at(thread));
-    kept[at] = corners.x;
-    kept[at + 1u] = corners.y;
-    kept[at + 2u] = corners.z;
+    let first = triangle_at(word / 2u, 32u * (word % 2u));
+    var at = 3u * marks.words[word].start;
+    for (var mask = atomicLoad(&marks.words[word].mask); mask != 0u; mask &= mask - 1u) {
+        let corners = corners_of(Triangle(first.run, first.member, first.number + firstTrailingBit(mask)));
+        kept[at] = corners.x;
+        kept[at + 1u] = corners.y;
+        kept[at + 2u] = corners.z;
+        at += 3u;
+    }
 }
