@@ -17,6 +17,8 @@ mod prepared;
 mod renderer;
 mod runs;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod timer;
 mod upload;
 

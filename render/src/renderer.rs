@@ -25,7 +25,7 @@ pub struct Renderer {
     scene: wgpu::Buffer,
     scene_group: wgpu::BindGroup,
     picture: Option<wgpu::BindGroup>,
-    models: BTreeMap<ModelId, Model>,
+    pub(crate) models: BTreeMap<ModelId, Model>,
     /// By model, and by place among that model's batches. They are kept for their buffers.
     pub(crate) batches: BTreeMap<(ModelId, usize), Batch>,
     next_id: u64,

@@ -1,0 +1,140 @@
+//! Real models, where a corpus lies beside the workspace.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use glam::{Affine3A, Vec3};
+use troupe_protocol::Pose;
+use troupe_protocol::import::{Content, Model, Wanted};
+use troupe_protocol::pack::Vertex;
+
+use super::sketch::rows;
+use super::studio::*;
+use super::twin;
+use crate::{Camera, Prepared};
+
+fn open(name: &str) -> Option<Box<Model>> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../shared/corpus/pmx")
+        .join(name);
+    if !path.exists() {
+        eprintln!("skipped: {} is absent", path.display());
+        return None;
+    }
+    match troupe_import::open(&path, Wanted::Model).unwrap().content {
+        Content::Model(model) => Some(model),
+        _ => panic!("{name} is no model"),
+    }
+}
+
+#[test]
+fn a_character_at_rest_is_drawn_the_same_wherever_it_has_walked() {
+    let Some(model) = open("appearance-miku/Appearance Miku.pmx") else {
+        return;
+    };
+    let mut studio = Studio::new();
+    let id = studio.add(Prepared::new(&model.mesh, &model.textures));
+    let [here, there] = [0.0, 40.0].map(|z| {
+        let mut pose = Pose::rest(&model.rig);
+        pose.parts_mut()
+            .0
+            .iter_mut()
+            .for_each(|bone| bone[2][3] += z);
+        studio.frame.camera = Camera {
+            target: Vec3::new(0.0, 16.0, z),
+            distance: -12.0,
+            ..Camera::default()
+        };
+        studio
+            .draw(&[copy(id, &pose, [0.0; 3])])
+            .count(|[.., a]| a > 128)
+    });
+    assert!(
+        here > 64 * 64 / 3 && here.abs_diff(there) < 5,
+        "{here} and {there}"
+    );
+}
+
+#[test]
+fn the_underside_of_a_stage_has_its_shaded_colour() {
+    let Some(model) = open("clock-stage/clock_stage_ver2.pmx") else {
+        return;
+    };
+    let (mut studio, pose) = (Studio::new(), Pose::rest(&model.rig));
+    let prepared = Prepared::new(&model.mesh, &model.textures);
+    let gears = &prepared.surfaces[1];
+    let values = gears.material.values;
+    let lit =
+        Vec3::from_slice(&values.diffuse) * studio.frame.light.colour + Vec3::from(values.ambient);
+    let wanted = (lit.min(Vec3::ONE) * gears.shade.truncate()).extend(1.0) * 255.0;
+
+    let id = studio.add(prepared);
+    studio.frame.camera = Camera {
+        angles: Vec3::X * 1.5,
+        distance: -300.0,
+        ..Camera::default()
+    };
+    let mut counts = HashMap::new();
+    for pixel in studio.draw(&[copy(id, &pose, [0.0; 3])]).pixels {
+        *counts.entry(pixel).or_insert(0) += u32::from(pixel[3] == 255);
+    }
+    let commonest = counts
+        .into_iter()
+        .max_by_key(|&(_, count)| count)
+        .unwrap()
+        .0;
+    assert!(
+        close(commonest, wanted.to_array().map(|part| part.round() as u8)),
+        "{commonest:?}"
+    );
+}
+
+#[test]
+fn imported_spherical_and_dual_quaternion_skins_bend_as_their_twin_does() {
+    for name in [
+        "sdef-two-bone-elbow",
+        "qdef-twist-cylinder",
+        "mixed-deform-types",
+    ] {
+        let Some(model) = open(&format!("small-yohawing/GeneratedPmx/{name}.pmx")) else {
+            return;
+        };
+        let mut pose = Pose::rest(&model.rig);
+        for (at, (bone, rest)) in pose
+            .parts_mut()
+            .0
+            .iter_mut()
+            .zip(model.rig.bones.iter())
+            .enumerate()
+        {
+            let turn = glam::Quat::from_scaled_axis(Vec3::new(0.0, 1.0, 0.7) * at as f32);
+            *bone = rows(Affine3A::from_rotation_translation(
+                turn,
+                rest.position.into(),
+            ));
+        }
+        let mut studio = Studio::new();
+        let instance = copy(
+            studio.add(Prepared::new(&model.mesh, &model.textures)),
+            &pose,
+            [0.0; 3],
+        );
+        let found = twin::on_gpu(&mut studio, &[instance]).remove(0);
+        let farthest = |mesh| {
+            let pairs = found.iter().zip(twin::on_cpu(mesh, &instance));
+            pairs
+                .map(|(a, b)| a.position.distance(b.position))
+                .fold(0.0, f32::max)
+        };
+        let mut linear = model.mesh.clone();
+        let made_linear = |&vertex| Vertex {
+            skinning: Vertex::LINEAR,
+            ..vertex
+        };
+        linear.vertices = model.mesh.vertices.iter().map(made_linear).collect();
+        assert!(
+            farthest(&model.mesh) < 1e-3 && farthest(&linear) > 1e-2,
+            "{name}"
+        );
+    }
+}

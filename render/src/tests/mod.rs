@@ -1,0 +1,11 @@
+//! Tests that draw. They need a GPU or a software driver.
+
+mod corpus;
+mod culling;
+mod lifetime;
+mod look;
+mod shadows;
+mod sketch;
+mod skinning;
+mod studio;
+mod twin;
