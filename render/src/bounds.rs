@@ -141,7 +141,9 @@ impl SkinBounds {
     pub fn posed(&self, from: &Pose, to: &Pose, blend: f32) -> Aabb {
         let channels = [from.channels(), to.channels()];
         let morphed: f32 = (self.morphs.iter())
-            .map(|&(at, reach)| channels[0][at].abs().max(channels[1][at].abs()) * reach)
+            .map(|&(at, reach)| {
+                (channels[0][at] * (1.0 - blend) + channels[1][at] * blend).abs() * reach
+            })
             .sum();
         let (from, to) = (from.bones(), to.bones());
         let (mut all, mut chord) = (Aabb::EMPTY, Vec4::ZERO);

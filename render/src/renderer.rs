@@ -63,7 +63,7 @@ impl Renderer {
             gpu: gpu.clone(),
             skin: SkinPass::new(device, &layouts),
             cull: CullPass::new(gpu, &layouts),
-            shadow: ShadowPass::new(device, &layouts),
+            shadow: ShadowPass::new(gpu, &layouts),
             colour: ColourPass::new(device, &layouts),
             timer: Timer::new(gpu),
             layouts,
@@ -148,16 +148,19 @@ impl Renderer {
         let (timer, scene_group) = (&mut self.timer, &self.scene_group);
         timer.begin_frame();
         self.skin.encode(&mut encoder, timer, &batches);
-        self.cull.prepare(&self.gpu, &self.layouts, size, &batches);
+        self.cull
+            .prepare(&self.gpu, &self.layouts, size, &scene, &batches);
+        let painted = self.cull.painted();
         self.cull.encode(&mut encoder, timer, scene_group, &batches);
         for cascade in 0..scene.cascades as usize {
             self.shadow
-                .encode(&mut encoder, timer, scene_group, cascade, &batches);
+                .encode(&mut encoder, timer, scene_group, painted, cascade, &batches);
         }
         let inputs = Inputs {
             scene: scene_group,
             shadow_maps: self.shadow.maps(),
             shadows: scene.cascades > 0,
+            painted_ground: painted.filter(|_| scene.has_ground_shadow()),
             background: frame.background,
             picture: self.picture.as_ref(),
             batches: &batches,

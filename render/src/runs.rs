@@ -108,17 +108,16 @@ impl Step {
     }
 }
 
-/// A run's part in the dropping of hidden triangles.
+/// What the small triangles of a run do in a crowded frame.
 enum Claim {
-    Ignores,
-    /// Is dropped where it lies behind what hides.
+    /// Stakes no claim, and in the camera's view is dropped where it lies behind one.
     Yields,
+    /// A shadow that needs no texture, and so no rasteriser.
+    Paints,
     Hides,
     /// Writes depth but can be seen through. An opaque material after it may never be drawn there,
     /// and so cannot be trusted to hide what came before.
     Voids,
-    /// Looks the same whichever of its triangles covers a sample.
-    Overlaps,
 }
 
 /// One material in one role, for all the copies that show it: a draw call. `Run` in `cull.wgsl`.
@@ -177,8 +176,8 @@ impl Runs {
                 continue;
             }
             let claim = match role {
-                Role::Caster(_) => Claim::Ignores,
-                Role::GroundShadow => Claim::Overlaps,
+                Role::Caster(_) if surface.see_through => Claim::Yields,
+                Role::Caster(_) | Role::GroundShadow => Claim::Paints,
                 _ if opaque(step) => Claim::Hides,
                 _ if step.lets_through(model) && Some(at) < last_opaque => Claim::Voids,
                 _ => Claim::Yields,

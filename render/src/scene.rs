@@ -1,7 +1,7 @@
 //! The views of a frame, and which copies of which models each of them sees.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Mat3, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use troupe_protocol::PoseShape;
 
 use crate::bounds::Aabb;
@@ -61,7 +61,7 @@ struct View {
     matrix: Mat4,
     size: [f32; 2],
     samples: u32,
-    padding: u32,
+    painted: u32,
 }
 
 impl View {
@@ -70,7 +70,7 @@ impl View {
             matrix,
             size: size.map(|side| side as f32),
             samples,
-            padding: 0,
+            painted: 0,
         }
     }
 
@@ -99,6 +99,9 @@ pub(crate) struct Scene {
     shadow_depth: f32,
     towards_light: Vec3,
     pub cascades: u32,
+    ground_depth: Vec3,
+    /// The words that a crowded frame needs for claims and painted shadows.
+    pub claims: u32,
 }
 
 impl Scene {
@@ -121,8 +124,13 @@ impl Scene {
         }
 
         let cascades = Cascades::fit(frame, aspect, shadow_texels, placed);
+        let mut claims = size[0].saturating_mul(size[1] * SAMPLES);
         let mut add_view = |index: usize, view: View| {
-            views[index] = view;
+            views[index] = View {
+                painted: claims,
+                ..view
+            };
+            claims = claims.saturating_add(view.size[0] as u32 * view.size[1] as u32);
             for copy in placed.iter_mut() {
                 copy.views |= u32::from(view.sees(copy.bounds)) << index;
             }
@@ -159,6 +167,19 @@ impl Scene {
             shadow_depth: cascades.depth,
             towards_light: -light,
             cascades: cascades.squares.len() as u32,
+            ground_depth: ground_depth(views[GROUND_VIEW].matrix),
+            claims,
         }
     }
+
+    pub fn has_ground_shadow(&self) -> bool {
+        self.views[GROUND_VIEW].samples > 0
+    }
+}
+
+/// The plane y = 0 in a view's clip space, as depth over x, y and 1.
+fn ground_depth(view: Mat4) -> Vec3 {
+    let [x, z, origin] = [view.x_axis, view.z_axis, view.w_axis];
+    let to_screen = Mat3::from_cols(x.xyw(), z.xyw(), origin.xyw());
+    to_screen.inverse().transpose() * Vec3::new(x.z, z.z, origin.z)
 }

@@ -48,6 +48,7 @@ pub(crate) struct ColourPass {
     /// Without and with animated values.
     edges: [wgpu::RenderPipeline; 2],
     ground: wgpu::RenderPipeline,
+    painted_ground: wgpu::RenderPipeline,
     background: wgpu::RenderPipeline,
     to_bgra: wgpu::util::TextureBlitter,
     depth_format: TextureFormat,
@@ -67,6 +68,7 @@ pub(crate) struct Inputs<'a> {
     pub scene: &'a wgpu::BindGroup,
     pub shadow_maps: &'a wgpu::BindGroup,
     pub shadows: bool,
+    pub painted_ground: Option<&'a wgpu::BindGroup>,
     pub background: [f32; 4],
     pub picture: Option<&'a wgpu::BindGroup>,
     pub batches: &'a Batches<'a>,
@@ -109,6 +111,26 @@ impl ColourPass {
             ..wgpu::StencilFaceState::IGNORE
         };
 
+        let ground = Drawing {
+            depth: wgpu::DepthStencilState {
+                stencil: wgpu::StencilState {
+                    front: once,
+                    back: once,
+                    read_mask: 0xff,
+                    write_mask: 0xff,
+                },
+                bias: wgpu::DepthBiasState {
+                    constant: 4,
+                    slope_scale: 0.5,
+                    clamp: 0.0,
+                },
+                ..depth(false, CompareFunction::GreaterEqual)
+            },
+            ..plain("ground_vertex", "ground_fragment")
+        };
+
+        let module = shader!(device, "scene", "painted");
+        let painted = Program::new(device, module, &[&layouts.scene, &layouts.painted]);
         let module = shader!(device, "scene", "batch", "material", "colour");
         let groups = [
             &layouts.scene,
@@ -141,23 +163,11 @@ impl ColourPass {
                     ..plain("edge_vertex", "edge_fragment")
                 })
             }),
-            ground: models.render(Drawing {
-                depth: wgpu::DepthStencilState {
-                    stencil: wgpu::StencilState {
-                        front: once,
-                        back: once,
-                        read_mask: 0xff,
-                        write_mask: 0xff,
-                    },
-                    bias: wgpu::DepthBiasState {
-                        constant: 4,
-                        slope_scale: 0.5,
-                        clamp: 0.0,
-                    },
-                    ..depth(false, CompareFunction::GreaterEqual)
-                },
-                ..plain("ground_vertex", "ground_fragment")
+            painted_ground: painted.render(Drawing {
+                buffers: &[],
+                ..ground.clone()
             }),
+            ground: models.render(ground),
             background: background.render(Drawing {
                 buffers: &[],
                 depth: depth(false, CompareFunction::Always),
@@ -225,6 +235,11 @@ impl ColourPass {
             .rposition(|(model, _)| model.prepared.is_scenery);
         let (under, over) = batches.split_at(last_floor.map_or(0, |at| at + 1));
         self.draw_models(pass, under, inputs.shadows);
+        if let Some(painted) = inputs.painted_ground {
+            pass.set_pipeline(&self.painted_ground);
+            pass.set_bind_group(1, painted, &[]);
+            pass.draw(0..3, 0..1);
+        }
         for (model, batch) in batches {
             batch.draw(pass, model, |role, _| {
                 (role == Role::GroundShadow).then_some(&self.ground)

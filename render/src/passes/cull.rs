@@ -1,7 +1,9 @@
-//! Leaves the rasteriser only the triangles that change a sample. The picture stays the same.
+//! Leaves the rasteriser only the triangles that change a sample.
 
-use super::{Batches, GROUP, Layouts, Program, SAMPLES, dispatch, shader};
+use super::shadow::SLOPE_BIAS;
+use super::{Batches, GROUP, Layouts, Program, dispatch, shader};
 use crate::batch::Batch;
+use crate::scene::Scene;
 use crate::timer::Timer;
 use crate::{Gpu, bind};
 
@@ -15,7 +17,13 @@ pub(crate) struct CullPass {
     pub crowded_above: f32,
     /// Bytes of `claims` that this frame uses; 0 if it is not crowded.
     claimed: u64,
-    claims: (wgpu::Buffer, wgpu::BindGroup),
+    claims: Claims,
+}
+
+struct Claims {
+    buffer: wgpu::Buffer,
+    to_write: wgpu::BindGroup,
+    to_read: wgpu::BindGroup,
 }
 
 impl CullPass {
@@ -23,8 +31,9 @@ impl CullPass {
         let module = shader!(gpu.device, "scene", "batch", "cover", "cull");
         let groups = [&layouts.scene, &layouts.cull, &layouts.claims];
         let program = Program::new(&gpu.device, module, &groups);
-        let plain = [("LARGEST_SEARCHED", 3.0)];
-        let claiming = [("LARGEST_SEARCHED", 16.0), ("CLAIMING", 1.0)];
+        let bias = ("SHADOW_SLOPE_BIAS", SLOPE_BIAS.into());
+        let plain = [("LARGEST_SEARCHED", 3.0), bias];
+        let claiming = [("LARGEST_SEARCHED", 16.0), ("CLAIMING", 1.0), bias];
         Self {
             mark: program.compute("mark", &plain),
             mark_and_claim: program.compute("mark", &claiming),
@@ -37,21 +46,32 @@ impl CullPass {
                 0.5
             },
             claimed: 0,
-            claims: claims(&gpu.device, layouts, 0),
+            claims: Claims::new(&gpu.device, layouts, 0),
         }
     }
 
     /// Decides whether to look for hidden triangles, and makes room if so.
-    pub fn prepare(&mut self, gpu: &Gpu, layouts: &Layouts, size: [u32; 2], batches: &Batches) {
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        size: [u32; 2],
+        scene: &Scene,
+        batches: &Batches,
+    ) {
         let pixels = u64::from(size[0]) * u64::from(size[1]);
         let groups: f32 = batches.iter().map(|(_, batch)| batch.groups() as f32).sum();
         let crowded = groups * GROUP as f32 > self.crowded_above * pixels as f32;
-        // A word for each sample, of the camera's view and of the ground's.
-        let bytes = pixels * u64::from(SAMPLES) * 4 * 2;
+        let bytes = 4 * u64::from(scene.claims);
         self.claimed = bytes * u64::from(crowded && bytes <= gpu.buffer_limit());
-        if self.claimed > self.claims.0.size() {
-            self.claims = claims(&gpu.device, layouts, self.claimed);
+        if self.claimed > self.claims.buffer.size() {
+            self.claims = Claims::new(&gpu.device, layouts, self.claimed);
         }
+    }
+
+    /// The shadows that the pass paints, if the frame is crowded.
+    pub fn painted(&self) -> Option<&wgpu::BindGroup> {
+        (self.claimed > 0).then_some(&self.claims.to_read)
     }
 
     pub fn encode(
@@ -61,13 +81,13 @@ impl CullPass {
         scene: &wgpu::BindGroup,
         batches: &Batches,
     ) {
-        encoder.clear_buffer(&self.claims.0, 0, Some(self.claimed));
+        encoder.clear_buffer(&self.claims.buffer, 0, Some(self.claimed));
         for (_, batch) in batches {
             batch.clear_marks(encoder);
         }
         let mut pass = timer.compute_pass(encoder, "cull");
         pass.set_bind_group(0, scene, &[]);
-        pass.set_bind_group(2, &self.claims.1, &[]);
+        pass.set_bind_group(2, &self.claims.to_write, &[]);
         let mut step = |pipeline, batch: &Batch, groups| {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(1, &batch.cull_group, &[]);
@@ -87,8 +107,13 @@ impl CullPass {
     }
 }
 
-fn claims(device: &wgpu::Device, layouts: &Layouts, bytes: u64) -> (wgpu::Buffer, wgpu::BindGroup) {
-    let buffer = bind::buffer(device, "claims", bytes, wgpu::BufferUsages::STORAGE);
-    let group = bind::group(device, &layouts.claims, [buffer.as_entire_binding()]);
-    (buffer, group)
+impl Claims {
+    fn new(device: &wgpu::Device, layouts: &Layouts, bytes: u64) -> Self {
+        let buffer = bind::buffer(device, "claims", bytes, wgpu::BufferUsages::STORAGE);
+        Self {
+            to_write: bind::group(device, &layouts.claims, [buffer.as_entire_binding()]),
+            to_read: bind::group(device, &layouts.painted, [buffer.as_entire_binding()]),
+            buffer,
+        }
+    }
 }

@@ -43,6 +43,7 @@ pub(crate) struct Layouts {
     pub batch: BindGroupLayout,
     pub material: BindGroupLayout,
     pub picture: BindGroupLayout,
+    pub painted: BindGroupLayout,
     pub cascade: BindGroupLayout,
     pub shadow_maps: BindGroupLayout,
 }
@@ -60,6 +61,7 @@ impl Layouts {
             batch: draw(&[UNIFORM, READ]),
             material: draw(&[UNIFORM, TEXTURE, TEXTURE, TEXTURE]),
             picture: draw(&[TEXTURE]),
+            painted: bind::layout(device, ShaderStages::FRAGMENT, &[READ]),
             cascade: draw(&[UNIFORM]),
             shadow_maps: draw(&[
                 BindingType::Texture {

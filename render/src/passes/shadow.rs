@@ -1,18 +1,21 @@
 //! Draws the shadow maps.
 
 use wgpu::BindingResource;
-use wgpu::util::DeviceExt;
 
 use super::skin::SKINNED;
 use super::{Batches, Drawing, Layouts, Program, shader};
-use crate::bind;
 use crate::cascades::MAX_CASCADES;
 use crate::runs::Role;
 use crate::timer::Timer;
+use crate::{Gpu, bind};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+/// Casters are pushed back by their change in depth over this many texels.
+pub(super) const SLOPE_BIAS: f32 = 1.5;
+
 pub(crate) struct ShadowPass {
+    painted: wgpu::RenderPipeline,
     solid: wgpu::RenderPipeline,
     /// Without and with animated values.
     cutout: [wgpu::RenderPipeline; 2],
@@ -27,7 +30,8 @@ struct Maps {
 }
 
 impl ShadowPass {
-    pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
+    pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
+        let device = &gpu.device;
         let module = shader!(device, "scene", "batch", "material", "shadow");
         let groups = [
             &layouts.scene,
@@ -49,13 +53,26 @@ impl ShadowPass {
                 depth_compare: Some(wgpu::CompareFunction::Less),
                 stencil: Default::default(),
                 bias: wgpu::DepthBiasState {
-                    slope_scale: 1.5,
+                    slope_scale: SLOPE_BIAS,
                     ..Default::default()
                 },
             },
             samples: 1,
         };
+        let module = shader!(device, "scene", "painted");
+        let painted = Program::new(device, module, &[&layouts.scene, &layouts.painted]);
         Self {
+            painted: painted.render(Drawing {
+                vertex: "map_vertex",
+                fragment: Some("map_fragment"),
+                buffers: &[],
+                depth: wgpu::DepthStencilState {
+                    depth_compare: Some(wgpu::CompareFunction::Always),
+                    bias: Default::default(),
+                    ..solid.depth.clone()
+                },
+                ..solid.clone()
+            }),
             cutout: [0.0, 1.0].map(|animated| {
                 program.render(Drawing {
                     vertex: "cutout_vertex",
@@ -66,11 +83,9 @@ impl ShadowPass {
             }),
             solid: program.render(solid),
             cascades: std::array::from_fn(|cascade| {
-                let index = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                    label: Some("cascade"),
-                    contents: bytemuck::bytes_of(&[cascade as u32; 4]),
-                    usage: wgpu::BufferUsages::UNIFORM,
-                });
+                let index = bind::buffer(device, "cascade", 4, wgpu::BufferUsages::UNIFORM);
+                gpu.queue
+                    .write_buffer(&index, 0, bytemuck::bytes_of(&(cascade as u32)));
                 bind::group(device, &layouts.cascade, [index.as_entire_binding()])
             }),
             maps: Maps::new(device, layouts, 1, 1),
@@ -98,6 +113,7 @@ impl ShadowPass {
         encoder: &mut wgpu::CommandEncoder,
         timer: &mut Timer,
         scene: &wgpu::BindGroup,
+        painted: Option<&wgpu::BindGroup>,
         cascade: usize,
         batches: &Batches,
     ) {
@@ -106,7 +122,7 @@ impl ShadowPass {
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.maps.layers[cascade],
                 depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(1.0),
+                    load: painted.map_or(wgpu::LoadOp::Clear(1.0), |_| wgpu::LoadOp::Load),
                     store: wgpu::StoreOp::Store,
                 }),
                 stencil_ops: None,
@@ -115,6 +131,11 @@ impl ShadowPass {
             ..Default::default()
         });
         pass.set_bind_group(0, scene, &[]);
+        if let Some(painted) = painted {
+            pass.set_pipeline(&self.painted);
+            pass.set_bind_group(1, painted, &[]);
+            pass.draw(0..3, cascade as u32..cascade as u32 + 1);
+        }
         pass.set_bind_group(3, &self.cascades[cascade], &[]);
         for (model, batch) in batches {
             batch.draw(&mut pass, model, |role, surface| {

@@ -10,7 +10,7 @@ struct Fragment {
 
 @vertex
 fn background_vertex(@builtin(vertex_index) index: u32) -> Fragment {
-    let corner = vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0;
+    let corner = covering_corner(index);
     let zoom = scene.views[CAMERA_VIEW].size / vec2f(textureDimensions(picture));
     let shown = zoom / max(zoom.x, zoom.y);
     return Fragment(vec4f(corner, 0.0, 1.0), 0.5 + vec2f(0.5, -0.5) * corner * shown);

@@ -158,5 +158,5 @@ fn ground_vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {
 
 @fragment
 fn ground_fragment() -> @location(0) vec4f {
-    return vec4f(0.0, 0.0, 0.0, 0.35);
+    return GROUND_SHADOW;
 }

@@ -17,9 +17,12 @@ struct Footprint {
     z: vec3f,
     dx: vec3f,
     dy: vec3f,
+    // 0 for a level edge.
+    per_dy: vec3f,
     slack: vec3f,
-    // Doubled.
-    area: f32,
+    // How depth follows `insides`, and how far off that may be.
+    rise: vec3f,
+    doubt: f32,
     low: vec2f,
     high: vec2f,
 }
@@ -62,7 +65,12 @@ fn footprint(a: vec4f, b: vec4f, c: vec4f, size: vec2f, facing: f32) -> Footprin
     let small = all(high - low < vec2f(LARGEST_SEARCHED));
     let faces = side * area >= -dot(slack, vec3f(1.0));
     let extent = select(NOWHERE, select(LARGE, SMALL, small), faces);
-    return Footprint(extent, x, y, z / w, dx, dy, slack, side * area, low, high);
+    let per_dy = select(1.0 / dy, vec3f(), abs(dy) < vec3f(1e-6));
+    let steady = side * area > 4.0 * dot(slack, vec3f(1.0));
+    let depth = z / w;
+    let rise = select(vec3f(), (depth.zxy - depth.x) / (side * area), steady);
+    let doubt = select(1.0, 2.0 * dot(slack, abs(rise)), steady);
+    return Footprint(extent, x, y, depth, dx, dy, per_dy, slack, rise, doubt, low, high);
 }
 
 // Samples lie in rows: one to a pixel's height, or four in the standard multisampling pattern.
@@ -73,10 +81,15 @@ fn rows_of(it: Footprint, view: View) -> vec2i {
     return vec2i(i32(ceil(span.x)), i32(floor(span.y)));
 }
 
-fn first_sample(it: Footprint, view: View, row: i32) -> vec2f {
-    let shift = select(0.5, vec4f(0.375, 0.875, 0.125, 0.625)[row & 3], view.samples == 4u);
-    let x = ceil(max(it.low.x, 0.0) - shift) + shift;
-    return vec2f(x, (f32(row) + 0.5) / f32(view.samples));
+// The samples of a row that the triangle may touch: the first one's x and y, and the greatest x.
+fn span_of(it: Footprint, view: View, row: i32) -> vec3f {
+    let y = (f32(row) + 0.5) * select(1.0, 0.25, view.samples == 4u);
+    let crossings = it.x + (it.dx * (y - it.y) + it.slack) * it.per_dy;
+    let left = most(select(vec3f(it.low.x), crossings, it.per_dy < vec3f()));
+    let right = least(select(vec3f(it.high.x), crossings, it.per_dy > vec3f()));
+    let shift = select(0.5, 0.125 * f32((0x5173u >> (4u * u32(row & 3))) & 7u), view.samples == 4u);
+    let first = ceil(max(left, max(it.low.x, 0.0)) - shift) + shift;
+    return vec3f(first, y, min(right, min(it.high.x, view.size.x)));
 }
 
 // How far inside each edge a point lies, times that edge's length.
@@ -86,12 +99,12 @@ fn insides(it: Footprint, point: vec2f) -> vec3f {
 
 // The least and the greatest depth that the rasteriser may find at a point.
 fn depths(it: Footprint, inside: vec3f) -> vec2f {
-    var range = vec2f(least(it.z), most(it.z));
-    if it.area > 4.0 * dot(it.slack, vec3f(1.0)) {
-        let rise = (it.z.zxy - it.z.x) / it.area;
-        let depth = it.z.x + dot(inside, rise);
-        let error = 2.0 * dot(it.slack, abs(rise));
-        range = vec2f(max(depth - error, range.x), min(depth + error, range.y));
-    }
+    let depth = it.z.x + dot(inside, it.rise);
+    let range = vec2f(max(depth - it.doubt, least(it.z)), min(depth + it.doubt, most(it.z)));
     return range * vec2f(0.999996, 1.000004);
+}
+
+// The most that depth changes from one pixel to the next.
+fn slope(it: Footprint) -> f32 {
+    return max(abs(dot(it.rise, it.dx)), abs(dot(it.rise, it.dy)));
 }

@@ -4,15 +4,14 @@
 // `hide` clears it again if others cover all of those, `count` finds where each word of bits starts
 // in the output, and `gather` writes the indices.
 
-// `mark` stakes claims to samples, for `hide` to test.
+// `mark` stakes claims to samples for `hide` to test, and paints small shadows itself.
 override CLAIMING = false;
+override SHADOW_SLOPE_BIAS: f32;
 
 // What a run does about claims; `Claim` in runs.rs.
-const IGNORES = 0u;
-const YIELDS = 1u;
+const PAINTS = 1u;
 const HIDES = 2u;
 const VOIDS = 3u;
-const OVERLAPS = 4u;
 
 // A claim that hides nothing and that no other replaces.
 const VOID = 0xffffffffu;
@@ -65,7 +64,7 @@ struct Arguments {
 @group(1) @binding(4) var<storage, read_write> marks: Marks;
 @group(1) @binding(5) var<storage, read_write> kept: array<u32>;
 @group(1) @binding(6) var<storage, read_write> arguments: array<Arguments>;
-// For each sample of the camera's view and then of the ground's, the bits of a positive float.
+// For each of the camera's samples, the bits of the nearest depth claimed. Then the shadows.
 @group(2) @binding(0) var<storage, read_write> claims: array<atomic<u32>>;
 
 struct Triangle {
@@ -134,36 +133,50 @@ fn search(it: Footprint, run: Run, heeding: bool) -> bool {
     let view = scene.views[run.view];
     let staking = CLAIMING && !heeding && run.claim >= HIDES;
     let rows = rows_of(it, view);
-    let end = min(it.high.x, view.size.x);
     var touches = false;
     for (var row = rows.x; row <= rows.y; row++) {
-        let row_start = (run.view * u32(view.size.y) * view.samples + u32(row)) * u32(view.size.x);
-        for (var point = first_sample(it, view, row); point.x <= end; point.x += 1.0) {
-            let inside = insides(it, point);
-            if any(inside < -it.slack) {
-                continue;
+        let span = span_of(it, view, row);
+        touches = touches || span.x <= span.z;
+        if !staking && !heeding {
+            if touches {
+                break;
             }
-            if !staking && !heeding {
-                return true;
-            }
-            // Any one triangle darkens the ground fully, so there the largest wins.
-            let by_area = max(it.area, 0.0) * vec2f(1.0, 1.001);
-            let bid = bitcast<vec2u>(select(depths(it, inside), by_area, run.claim == OVERLAPS));
-            let sample = row_start + u32(point.x);
+            continue;
+        }
+        for (var x = span.x; x <= span.z; x += 1.0) {
+            let inside = insides(it, vec2f(x, span.y));
+            let bid = bitcast<vec2u>(depths(it, inside));
+            let sample = u32(row) * u32(view.size.x) + u32(x);
             if heeding {
                 let claim = atomicLoad(&claims[sample]);
                 if claim <= bid.y || claim == VOID {
                     return true;
                 }
-            } else {
-                touches = true;
-                if run.claim == VOIDS || all(inside > it.slack) {
-                    atomicMax(&claims[sample], select(bid.x, VOID, run.claim == VOIDS));
-                }
+            } else if run.claim == VOIDS || all(inside > it.slack) {
+                atomicMax(&claims[sample], select(bid.x, VOID, run.claim == VOIDS));
             }
         }
     }
-    return touches;
+    return touches && !heeding;
+}
+
+// Does the rasteriser's work for a small shadow. `painted.wgsl` reads the result.
+fn paint(it: Footprint, run: Run) {
+    let view = scene.views[run.view];
+    let bias = SHADOW_SLOPE_BIAS * slope(it);
+    let rows = rows_of(it, view);
+    for (var row = rows.x; row <= rows.y; row++) {
+        let span = span_of(it, view, row);
+        for (var x = span.x; x <= span.z; x += 1.0) {
+            let pixel = &claims[painted_at(view, vec2f(x, span.y))];
+            if run.view == GROUND_VIEW {
+                atomicOr(pixel, 1u << u32(row & 3));
+            } else {
+                let depth = depths(it, insides(it, vec2f(x, span.y))).y + bias;
+                atomicMax(pixel, bitcast<u32>(max(1.0 - depth, 0.0)));
+            }
+        }
+    }
 }
 
 struct Thread {
@@ -203,7 +216,9 @@ fn mark(thread: Thread) {
     if CLAIMING && it.extent == LARGE && triangle.run.claim == VOIDS {
         atomicStore(&marks.all_void, 1u);
     }
-    if it.extent == LARGE || (it.extent == SMALL && search(it, triangle.run, false)) {
+    if CLAIMING && it.extent == SMALL && triangle.run.claim == PAINTS {
+        paint(it, triangle.run);
+    } else if it.extent == LARGE || (it.extent == SMALL && search(it, triangle.run, false)) {
         atomicOr(&marks.words[word_of(thread)].mask, bit_of(thread));
     }
 }
@@ -215,7 +230,7 @@ fn hide(thread: Thread) {
     }
     let triangle = triangle_at(group_of(thread), thread.lane);
     let run = triangle.run;
-    if run.claim == IGNORES || (run.view == CAMERA_VIEW && atomicLoad(&marks.all_void) != 0u) {
+    if run.view != CAMERA_VIEW || atomicLoad(&marks.all_void) != 0u {
         return;
     }
     let it = footprint_of(triangle);

@@ -8,6 +8,8 @@ struct View {
     matrix: mat4x4f,
     size: vec2f,
     samples: u32,
+    // Where its pixels start among the claims.
+    painted: u32,
 }
 
 struct Scene {
@@ -25,6 +27,8 @@ struct Scene {
     shadow_depth: f32,
     towards_light: vec3f,
     cascades: u32,
+    // The depth of the ground is this times (x, y, 1) in clip space.
+    ground_depth: vec3f,
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
@@ -39,3 +43,14 @@ fn outline(clip: vec4f, normal_and_scale: vec4f, edge_size: f32) -> vec4f {
 fn above_ground(position: vec3f) -> vec3f {
     return vec3f(position.x, max(position.y, 0.0), position.z);
 }
+
+fn painted_at(view: View, point: vec2f) -> u32 {
+    return view.painted + u32(point.y) * u32(view.size.x) + u32(point.x);
+}
+
+// A corner of a triangle that covers the whole view.
+fn covering_corner(index: u32) -> vec2f {
+    return vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0;
+}
+
+const GROUND_SHADOW = vec4f(0.0, 0.0, 0.0, 0.35);

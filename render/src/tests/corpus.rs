@@ -85,7 +85,7 @@ fn the_underside_of_a_stage_has_its_shaded_colour() {
         .0;
     assert!(
         close(commonest, wanted.to_array().map(|part| part.round() as u8)),
-        "{commonest:?}"
+        "{commonest:?}, not {wanted}"
     );
 }
 

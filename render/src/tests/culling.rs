@@ -84,6 +84,7 @@ fn dropping_hidden_triangles_changes_no_pixel() {
         orthographic: false,
         ..FRONT
     };
+    studio.frame.ground_shadow = false;
     let pose = rest();
     for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -94,8 +95,42 @@ fn dropping_hidden_triangles_changes_no_pixel() {
             studio.renderer.cull.crowded_above = crowded_above;
             studio.draw(&copies)
         });
-        assert!(all.count(|[.., a]| a > 0) > 1500);
+        assert!(all.count(|[.., a]| a > 0) > 1000);
         assert!(all == fewer, "seed {seed}");
+    }
+}
+
+#[test]
+fn painted_shadows_look_like_rasterised_ones() {
+    let mut sketch = tangle(&mut fastrand::Rng::with_seed(1), 16);
+    for material in &mut sketch.materials {
+        material.flags |= Material::CASTS_SHADOW;
+    }
+    let mut floor = Sketch::default();
+    let ramp = floor.image(1, &[&[grey(100)]]);
+    let material = floor.level([0.0; 3], 40.0, WHITE);
+    (material.toon, material.flags) = (ramp, Material::RECEIVES_SHADOW);
+    let (mut studio, pose) = (Studio::new(), rest());
+    studio.size = [128, 96];
+    studio.frame.camera = Camera {
+        angles: Vec3::new(-0.9, 0.3, 0.2),
+        distance: -30.0,
+        ..Camera::default()
+    };
+    studio.frame.camera.target = Vec3::Y;
+    let scene = [
+        copy(studio.add(floor.prepared()), &pose, [0.0; 3]),
+        copy(studio.add(sketch.prepared()), &pose, [2.0, 6.0, -2.0]),
+    ];
+    for (ground_shadow, mode, shade) in [(true, 0, 65), (false, 1, 100)] {
+        (studio.frame.ground_shadow, studio.frame.shadow.mode) = (ground_shadow, mode);
+        let [rasterised, painted] = [f32::INFINITY, 0.0].map(|crowded_above| {
+            studio.renderer.cull.crowded_above = crowded_above;
+            studio.draw(&scene)
+        });
+        assert!(rasterised.count(|pixel| close(pixel, grey(shade))) > 300);
+        let pairs = rasterised.pixels.iter().zip(&painted.pixels);
+        assert!(pairs.filter(|(a, b)| !close(**a, **b)).count() < 15);
     }
 }
 
