@@ -135,7 +135,7 @@ impl Scene {
                 copy.views |= u32::from(view.sees(copy.bounds)) << index;
             }
         };
-        if frame.ground_shadow && light.y < -0.01 {
+        if frame.ground_shadow && light.y < -0.01 && camera.eye().y > GROUND_LIFT {
             let slide = Vec4::new(-light.x / light.y, 0.0, -light.z / light.y, 0.0);
             let flatten = Mat4::from_cols(Vec4::X, slide, Vec4::Z, Vec4::W + Vec4::Y * GROUND_LIFT);
             add_view(GROUND_VIEW, View::new(matrix * flatten, size, SAMPLES));

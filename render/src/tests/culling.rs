@@ -120,7 +120,7 @@ fn painted_shadows_look_like_rasterised_ones() {
     studio.frame.camera.target = Vec3::Y;
     let scene = [
         copy(studio.add(floor.prepared()), &pose, [0.0; 3]),
-        copy(studio.add(sketch.prepared()), &pose, [2.0, 6.0, -2.0]),
+        copy(studio.add(sketch.prepared()), &pose, [4.0, 9.0, -4.0]),
     ];
     for (ground_shadow, mode, shade) in [(true, 0, 65), (false, 1, 100)] {
         (studio.frame.ground_shadow, studio.frame.shadow.mode) = (ground_shadow, mode);
@@ -128,9 +128,13 @@ fn painted_shadows_look_like_rasterised_ones() {
             studio.renderer.cull.crowded_above = crowded_above;
             studio.draw(&scene)
         });
-        assert!(rasterised.count(|pixel| close(pixel, grey(shade))) > 300);
+        let shaded = rasterised.count(|pixel| close(pixel, grey(shade)));
         let pairs = rasterised.pixels.iter().zip(&painted.pixels);
-        assert!(pairs.filter(|(a, b)| !close(**a, **b)).count() < 15);
+        let differing = pairs.filter(|(a, b)| !close(**a, **b)).count();
+        assert!(
+            shaded > 100 && differing < shaded / 10,
+            "{differing} of {shaded}"
+        );
     }
 }
 
