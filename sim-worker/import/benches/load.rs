@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 use std::path::Path;
-use std::time::{Duration, Instant};
-use std::{fs, iter};
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
 
 use fastrand::Rng;
 use image::{Rgba, RgbaImage};
@@ -11,11 +12,18 @@ use troupe_demo::{pmx, vmd};
 use troupe_protocol::import::Wanted;
 
 const RUNS: usize = 7;
+/// Makes this program load the file that it names, and print the milliseconds taken.
+const LOAD_ONCE: &str = "TROUPE_BENCH_LOAD";
 
-/// Writes `file` and what it needs into a folder, at a scale.
+/// Makes a file at a scale, and writes those that it needs into a folder.
 type Generator = fn(&Path, usize) -> Vec<u8>;
 
 fn main() {
+    if let Some(path) = env::var_os(LOAD_ONCE) {
+        let start = Instant::now();
+        load(path.as_ref());
+        return print!("{}", start.elapsed().as_secs_f64() * 1e3);
+    }
     let generators: [(_, Generator); 4] = [
         ("PMX", model),
         ("textures", textured),
@@ -32,24 +40,30 @@ fn main() {
             let bytes: u64 = sizes
                 .map(|file| file.unwrap().metadata().unwrap().len())
                 .sum();
-            let load = || drop(troupe_import::open(&path, Wanted::Anything).unwrap());
             // The counter sees this thread, which allocates all but the decoders' scratch rows.
-            let peak = allocation_counter::measure(load).bytes_max;
-            let time = iter::repeat_with(|| timed(load)).take(RUNS).min().unwrap();
+            let peak = allocation_counter::measure(|| load(&path)).bytes_max;
+            let time = (0..RUNS)
+                .map(|_| milliseconds(&path))
+                .fold(f64::MAX, f64::min);
             println!(
                 "{name:<9} {scale:>4}× {:>9.1} {:>8.1} {:>8.1}",
                 bytes as f64 / 1e6,
-                time.as_secs_f64() * 1e3,
+                time,
                 peak as f64 / 1e6
             );
         }
     }
 }
 
-fn timed(work: impl Fn()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
+fn load(path: &Path) {
+    troupe_import::open(path, Wanted::Anything).unwrap();
+}
+
+/// In a fresh process, as in the player: a warm heap would flatter the small files.
+fn milliseconds(path: &Path) -> f64 {
+    let mut child = Command::new(env::current_exe().unwrap());
+    let printed = child.env(LOAD_ONCE, path).output().unwrap().stdout;
+    String::from_utf8(printed).unwrap().parse().unwrap()
 }
 
 fn model(_: &Path, scale: usize) -> Vec<u8> {
@@ -83,7 +97,7 @@ fn model(_: &Path, scale: usize) -> Vec<u8> {
 fn textured(folder: &Path, scale: usize) -> Vec<u8> {
     let mut rng = Rng::with_seed(1);
     let paint = |x: u32, y: u32| {
-        let grain = if x % 16 == 0 { rng.u8(..8) } else { 0 };
+        let grain = if x.is_multiple_of(16) { rng.u8(..8) } else { 0 };
         Rgba([
             (x / 4) as u8,
             (y / 4) as u8,

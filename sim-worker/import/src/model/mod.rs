@@ -53,6 +53,24 @@ pub(crate) struct Draft {
     joints: Vec<DraftJoint>,
 }
 
+/// A pass over a binary model, read through `File`.
+struct Parser<'a, File> {
+    file: File,
+    out: Parsed,
+    warnings: &'a mut Warnings,
+}
+
+impl<'a, File> Parser<'a, File> {
+    fn new(file: File, warnings: &'a mut Warnings) -> Self {
+        let out = Parsed::default();
+        Self {
+            file,
+            out,
+            warnings,
+        }
+    }
+}
+
 pub(crate) fn parse(
     format: ModelFormat,
     bytes: &[u8],

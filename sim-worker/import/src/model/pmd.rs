@@ -17,11 +17,7 @@ use crate::warnings::Warnings;
 const TOONS: u8 = 10;
 
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fault> {
-    let mut parser = Parser {
-        file: Reader::new(bytes),
-        out: Parsed::default(),
-        warnings,
-    };
+    let mut parser = Parser::new(Reader::new(bytes), warnings);
     parser.file.bytes(7)?;
     parser.out.name = parser.file.fixed_text(20)?;
     parser.out.comment = parser.file.fixed_text(256)?;
@@ -39,11 +35,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fau
     Ok(parser.out)
 }
 
-struct Parser<'a> {
-    file: Reader<'a>,
-    out: Parsed,
-    warnings: &'a mut Warnings,
-}
+type Parser<'a> = super::Parser<'a, Reader<'a>>;
 
 fn index(file: &mut Reader) -> Result<u32, Fault> {
     Ok(match file.get::<u16>()? {

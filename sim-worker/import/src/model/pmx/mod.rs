@@ -19,11 +19,7 @@ const PRIMITIVES: &str = "PMX 2.1 points, lines and vertex colours are drawn as 
 const SOFT_BODIES: &str = "soft bodies are not simulated";
 
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fault> {
-    let mut parser = Parser {
-        file: Fields::new(bytes)?,
-        out: Parsed::default(),
-        warnings,
-    };
+    let mut parser = Parser::new(Fields::new(bytes)?, warnings);
     if bytes[3] != b' ' {
         let subject = || format!("its fourth byte is {:#04x}", bytes[3]);
         parser.warnings.add(SIGNATURE, subject);
@@ -45,11 +41,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fau
     Ok(parser.out)
 }
 
-struct Parser<'a> {
-    file: Fields<'a>,
-    out: Parsed,
-    warnings: &'a mut Warnings,
-}
+type Parser<'a> = super::Parser<'a, Fields<'a>>;
 
 impl Parser<'_> {
     fn vertices(&mut self) -> Result<(), Fault> {
