@@ -101,7 +101,7 @@ fn bunting(kit: &mut Kit, finish: Finish) {
             &[[FLOOR, 0.9], [0.4, 0.85], [0.9, 0.3]],
             |_| FIXED,
         );
-        stars.star(foot + (TOP + 0.4) * Vec3::Y, 1.55, Quat::IDENTITY, 0);
+        stars.star(foot + vec3(0.0, TOP + 0.4, -0.6), 1.55, Quat::IDENTITY, 0);
     }
     let cord = |t: f32| {
         let sag = 1.7 * (t * PI).sin();
