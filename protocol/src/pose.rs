@@ -77,11 +77,10 @@ impl Pose {
     pub fn rest(rig: &Rig) -> Self {
         let mut pose = Self::new(PoseShape::of(rig));
         let (bones, channels) = pose.parts_mut();
-        for (matrix, bone) in bones.iter_mut().zip(rig.bones.iter()) {
-            let [x, y, z] = bone.position;
-            *matrix = [[1.0, 0.0, 0.0, x], [0.0, 1.0, 0.0, y], [0.0, 0.0, 1.0, z]];
-        }
+        bones.copy_from_slice(&rig.rest_matrices());
         channels[PoseShape::VISIBILITY] = 1.0;
+        channels[PoseShape::FIRST_MORPH..][..rig.rest_weights.len()]
+            .copy_from_slice(&rig.rest_weights);
         channels[PoseShape::material_channel(rig.morphs.len(), 0)..]
             .copy_from_slice(bytemuck::cast_slice(&rig.animated_materials));
         pose

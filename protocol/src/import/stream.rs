@@ -15,7 +15,7 @@ const MAX_PACK_BYTES: u64 = 4 << 30;
 
 #[derive(Serialize, Deserialize)]
 enum Kind {
-    Model,
+    Model { clips: usize },
     Motion,
     Picture,
     Music,
@@ -38,7 +38,9 @@ pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result
             .map_err(String::clone)
             .map(|Imported { summary, content }| {
                 let kind = match content {
-                    Content::Model(_) => Kind::Model,
+                    Content::Model(model) => Kind::Model {
+                        clips: model.clips.len(),
+                    },
                     Content::Motion(_) => Kind::Motion,
                     Content::Picture(_) => Kind::Picture,
                     Content::Music => Kind::Music,
@@ -55,6 +57,9 @@ pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result
             send_pack(&model.rig, out)?;
             send_pack(&model.mesh, out)?;
             send_pack(&model.textures, out)?;
+            for clip in &model.clips {
+                send_pack(clip, out)?;
+            }
         }
         Ok(Content::Motion(clip)) => send_pack(&*clip, out)?,
         Ok(Content::Picture(picture)) => send_pack(&picture, out)?,
@@ -83,17 +88,20 @@ pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
     };
     summary.sources = sources.into_iter().map(Into::into).collect();
     let (content, for_workers) = match kind {
-        Kind::Model => {
+        Kind::Model { clips } => {
             let (rig, sealed) = receive_pack(from)?;
             let (mesh, _) = receive_pack::<Mesh>(from)?;
             let (textures, _) = receive_pack::<Textures>(from)?;
             mesh.check_against(PoseShape::of(&rig), &textures)
                 .map_err(io::Error::other)?;
+            let clips = (0..clips).map(|_| Ok(receive_pack(from)?.0));
+            let clips = clips.collect::<io::Result<_>>()?;
             (
                 Content::Model(Box::new(Model {
                     rig,
                     mesh,
                     textures,
+                    clips,
                 })),
                 Some(sealed),
             )

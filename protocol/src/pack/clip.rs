@@ -1,10 +1,10 @@
 //! A clip: tracks of keys, bound to a rig by name when a plan starts.
 //!
-//! Keys are sorted by frame, and no two of a track share one. No track is empty.
+//! Keys are sorted by frame, and only a spline's may share one. No track is empty.
 
 use super::check::{Runs, each, finite, within};
 use super::container::{pack, record};
-use super::{PackError, Span};
+use super::{PackError, Span, Spline};
 
 pack! {
     pub struct Clip = b"TClp" {
@@ -21,6 +21,11 @@ pack! {
         pub camera_keys: [CameraKey],
         pub light_keys: [LightKey],
         pub shadow_keys: [ShadowKey],
+        /// In UTF-8, the name of a clip that came with its model.
+        pub title: [u8],
+        pub splines: [Spline],
+        pub spline_frames: [f32],
+        pub spline_values: [f32],
     }
 }
 
@@ -130,6 +135,10 @@ impl Clip {
         track.name.text(&self.text)
     }
 
+    pub fn title(&self) -> &str {
+        std::str::from_utf8(&self.title).unwrap_or_default()
+    }
+
     /// The frame of the last key.
     pub fn length(&self) -> f64 {
         fn last<K: Key>(keys: &[K]) -> f32 {
@@ -140,13 +149,15 @@ impl Clip {
         let view = last(&self.camera_keys)
             .max(last(&self.light_keys))
             .max(last(&self.shadow_keys));
-        model.max(switches).max(view).into()
+        let splines = self.spline_frames.iter().copied().fold(0.0, f32::max);
+        model.max(switches).max(view).max(splines).into()
     }
 
     pub fn check(&self) -> Result<(), PackError> {
         self.check_tracks("bone tracks", &self.bone_tracks, &self.bone_keys)?;
         self.check_tracks("morph tracks", &self.morph_tracks, &self.morph_keys)?;
         self.check_tracks("IK tracks", &self.ik_tracks, &self.ik_keys)?;
+        self.check_splines()?;
         check_keys("visibility keys", &self.visibility_keys)?;
         check_keys("camera keys", &self.camera_keys)?;
         check_keys("light keys", &self.light_keys)?;

@@ -2,13 +2,13 @@
 
 use super::check::{Runs, below, below_or_none, each, finite};
 use super::container::{pack, record};
-use super::{PackError, Span, Textures};
+use super::{PackError, Span, Surface, Textures};
 use crate::{BoneMatrix, PoseShape};
 
 pack! {
     pub struct Mesh = b"TMsh" {
         pub vertices: [Vertex],
-        /// Three for each triangle; clockwise is the front.
+        /// Three for each triangle; (b − a) × (c − a) points out of the front.
         pub indices: [u32],
         pub sdefs: [Sdef],
         pub skin_joints: [SkinJoint],
@@ -16,6 +16,10 @@ pack! {
         pub materials: [Material],
         pub targets: [MorphTarget],
         pub target_offsets: [TargetOffset],
+        /// One for each material; or none, if they are shaded as in MMD.
+        pub surfaces: [Surface],
+        /// Linear RGBA out of 65,535 for each vertex, or none. It multiplies a surface's colour.
+        pub colours: [[u16; 4]],
     }
 }
 
@@ -118,11 +122,17 @@ impl MorphTarget {
     pub const POSITION: u32 = 0;
     pub const UV: u32 = 1;
     pub const SECOND_UV: u32 = 2;
+    pub const NORMAL: u32 = 3;
 }
 
 impl Mesh {
     pub fn check(&self) -> Result<(), PackError> {
         let vertices = self.vertices.len();
+        if ![0, vertices].contains(&self.colours.len())
+            || ![0, self.materials.len()].contains(&self.surfaces.len())
+        {
+            return Err(PackError::Layout("colours or surfaces"));
+        }
         each("vertices", &self.vertices, |vertex| {
             vertex
                 .joints
@@ -148,7 +158,7 @@ impl Mesh {
         })?;
         let mut offsets = Runs::over(self.target_offsets.len());
         each("morph targets", &self.targets, |target| {
-            offsets.take(target.offsets) && target.attribute <= MorphTarget::SECOND_UV
+            offsets.take(target.offsets) && target.attribute <= MorphTarget::NORMAL
         })?;
         each("target offsets", &self.target_offsets, |offset| {
             below(offset.vertex, vertices) && finite(&offset.offset)
@@ -162,6 +172,9 @@ impl Mesh {
         })?;
         each("morph targets", &self.targets, |target| {
             below(target.channel, pose.channels)
+        })?;
+        each("surfaces", &self.surfaces, |surface| {
+            surface.is_sound(textures.images.len())
         })?;
         let blocks = (pose.channels + 1).saturating_sub(MaterialValues::CHANNELS);
         each("materials", &self.materials, |material| {

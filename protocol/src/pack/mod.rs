@@ -7,16 +7,24 @@ mod array;
 mod check;
 mod clip;
 mod container;
+mod humanoid;
 mod mesh;
+mod nodes;
 mod rig;
+mod splines;
+mod surface;
 mod textures;
 
 pub use array::{Array, Bytes};
 pub use check::PackError;
 pub use clip::*;
 pub use container::Pack;
+pub use humanoid::HumanBone;
 pub use mesh::*;
+pub use nodes::*;
 pub use rig::*;
+pub use splines::*;
+pub use surface::*;
 pub use textures::*;
 
 /// An index that names nothing.

@@ -2,7 +2,9 @@
 
 use super::check::{Runs, below, below_or_none, each, finite, within};
 use super::container::{pack, record};
-use super::{MaterialValues, NONE, PackError, Span};
+use super::{
+    Collider, Constraint, Expression, LookAt, MaterialValues, NONE, Node, PackError, Span, Spring,
+};
 
 pack! {
     /// Bones, morphs and bodies, each in the file's order.
@@ -20,6 +22,25 @@ pack! {
         pub animated_materials: [MaterialValues],
         pub bodies: [Body],
         pub joints: [Joint],
+        /// One for each bone; or none, if bones rest in the model's axes and never scale. Bones
+        /// that are nodes have no append, IK or bodies.
+        pub nodes: [Node],
+        /// The weight of each morph at rest; or none, if all are 0.
+        pub rest_weights: [f32],
+        /// At most one: see [`Rig::to_stage`].
+        pub stage_scale: [[f32; 3]],
+        /// A bone or [`NONE`] for each [`HumanBone`](super::HumanBone); or none.
+        pub human_bones: [u32],
+        pub expressions: [Expression],
+        /// At most one.
+        pub look_at: [LookAt],
+        /// Each comes after those that it depends on.
+        pub constraints: [Constraint],
+        /// At most one for a bone.
+        pub springs: [Spring],
+        /// Indices into `colliders`.
+        pub spring_colliders: [u32],
+        pub colliders: [Collider],
     }
 }
 
@@ -169,6 +190,7 @@ impl Rig {
         }
         self.check_bones()?;
         self.check_morphs()?;
+        self.check_nodes()?;
         self.check_physics()
     }
 

@@ -84,6 +84,7 @@ fn convert(source: Source, pixels: Pixels) -> Result<Imported, Fault> {
                 rig,
                 mesh,
                 textures,
+                clips: Vec::new(),
             }))
         }
         Kind::Motion(format) => {
