@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use clap::Parser;
-use glam::{Mat4, Vec2, Vec3};
+use glam::{BVec3, Mat4, Vec2, Vec3};
 use troupe_protocol::import::{Content, Model, Wanted};
 use troupe_protocol::pack::{Clip, Image, Material, NONE, Span};
 use troupe_protocol::{Layer, Plan, Pose, Settings, Simulation};
@@ -151,8 +151,11 @@ fn dance(model: &Model, clip: Clip) -> Vec<Pose> {
 /// The nearest camera, looking down a little, that has all of every copy in view.
 fn framing(model: &Prepared, instances: &[Instance], aspect: f32) -> Camera {
     let corners = Vec::from_iter(instances.iter().flat_map(|instance| {
-        let bounds = model.bounds(instance.to).into_iter().flatten();
-        bounds.map(|corner| instance.placement.transform_point3(corner))
+        let [low, high] = model.bounds(instance.to).unwrap_or_default();
+        (0..8).map(move |at| {
+            let corner = Vec3::select(BVec3::new(at & 1 != 0, at & 2 != 0, at & 4 != 0), high, low);
+            instance.placement.transform_point3(corner)
+        })
     }));
     let mut camera = Camera {
         angles: Vec3::new(-0.6, 0.0, 0.0),
