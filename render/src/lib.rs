@@ -12,6 +12,7 @@ mod frame;
 mod gpu;
 mod model;
 mod offscreen;
+mod opacity;
 mod passes;
 mod prepared;
 mod renderer;

@@ -6,6 +6,7 @@ use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, NONE, Texture
 use troupe_protocol::{BoneMatrix, Pose, PoseShape};
 
 use crate::bounds::SkinBounds;
+use crate::opacity::Opacity;
 use crate::runs::Step;
 
 /// A checked mesh and its textures, ready for [`Renderer::add_model`](crate::Renderer::add_model).
@@ -86,6 +87,8 @@ pub(crate) struct Surface {
     pub animated: Option<u32>,
     /// Its colour in shadow: the bottom of the toon ramp.
     pub shade: Vec4,
+    pub has_clear_texels: bool,
+    /// By its texture or by its alpha, in some pose.
     pub see_through: bool,
     /// A shadow that fell on it would show.
     pub shows_shadow: bool,
@@ -205,22 +208,21 @@ fn vertices_with_offsets(mesh: &Mesh) -> (Vec<RestVertex>, Vec<Offset>) {
 }
 
 fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
-    let largest_level = |image: u32| {
-        let image = textures.images.get(image as usize)?;
-        let pixels = &image.pixels.of(&textures.pixels)[..(image.width * image.height) as usize];
-        Some((pixels, image.width as usize))
-    };
-    let has_alpha = Vec::from_iter((0..textures.images.len() as u32).map(|image| {
-        largest_level(image).is_some_and(|(pixels, _)| pixels.iter().any(|pixel| pixel[3] < 255))
-    }));
+    let mut opacity = Opacity::new(mesh, textures);
     let mut next_values = (Record::HEADER..).step_by(Record::MATERIAL as usize);
     let drawn = mesh.materials.iter().filter(|m| m.indices.len > 0);
     Vec::from_iter(drawn.map(|&material| {
         let values = &material.values;
         let animated = material.first_channel != NONE;
-        let shade = largest_level(material.toon).map_or(Vec4::ONE, |(pixels, width)| {
-            Vec4::from(pixels[pixels.len() - width].map(f32::from)) / 255.0
-        });
+        let shade = textures
+            .images
+            .get(material.toon as usize)
+            .map_or(Vec4::ONE, |ramp| {
+                let bottom =
+                    ramp.pixels.of(&textures.pixels)[((ramp.height - 1) * ramp.width) as usize];
+                Vec4::from(bottom.map(f32::from)) / 255.0
+            });
+        let has_clear_texels = opacity.has_clear_texels(&material);
         let shines = values.specular_power > 0.0 && values.specular != [0.0; 3];
         let lit_differently =
             shines || animated || material.toon != NONE || material.flags & Material::LAMBERT != 0;
@@ -228,9 +230,8 @@ fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
             material,
             animated: animated.then(|| next_values.next()).flatten(),
             shade,
-            see_through: animated
-                || values.diffuse[3] < 1.0
-                || has_alpha.get(material.texture as usize) == Some(&true),
+            see_through: animated || values.diffuse[3] < 1.0 || has_clear_texels,
+            has_clear_texels,
             shows_shadow: material.flags & Material::RECEIVES_SHADOW != 0 && lit_differently,
         }
     }))

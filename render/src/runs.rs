@@ -93,14 +93,22 @@ impl Step {
             && self.role.facing(ours) == next.role.facing(theirs)
     }
 
-    fn lets_through(&self, model: &Prepared) -> bool {
+    fn lets_through(&self, model: &Prepared, copies: &[Placed]) -> bool {
         let surface = &model.surfaces[self.surface];
-        match self.role {
-            Role::Edge => {
-                surface.animated.is_some() || surface.material.values.edge_colour[3] < 1.0
-            }
-            _ => surface.see_through,
-        }
+        let (alpha, by_texture) = match self.role {
+            Role::Edge => (EDGE_ALPHA, false),
+            _ => (ALPHA, surface.has_clear_texels),
+        };
+        // A copy at alpha 0 is not drawn at all.
+        let sheer = |copy: &Placed| {
+            (f32::MIN_POSITIVE..1.0).contains(&value(surface, &copy.instance, alpha))
+        };
+        let differing = if surface.animated.is_some() {
+            copies.len()
+        } else {
+            1
+        };
+        by_texture || copies.iter().take(differing).any(sheer)
     }
 
     pub fn groups(&self) -> u32 {
@@ -155,7 +163,7 @@ pub(crate) struct Runs {
 impl Runs {
     pub fn new(model: &Prepared, copies: &[Placed]) -> Self {
         let order = &model.order;
-        let opaque = |step: &Step| step.role == Role::Surface && !step.lets_through(model);
+        let opaque = |step: &Step| step.role == Role::Surface && !step.lets_through(model, copies);
         let last_opaque = order.iter().rposition(opaque);
         let mut all = Self::default();
         for (at, step) in order.iter().enumerate() {
@@ -176,10 +184,10 @@ impl Runs {
                 continue;
             }
             let claim = match role {
-                Role::Caster(_) if surface.see_through => Claim::Yields,
+                Role::Caster(_) if step.lets_through(model, copies) => Claim::Yields,
                 Role::Caster(_) | Role::GroundShadow => Claim::Paints,
                 _ if opaque(step) => Claim::Hides,
-                _ if step.lets_through(model) && Some(at) < last_opaque => Claim::Voids,
+                _ if step.lets_through(model, copies) && Some(at) < last_opaque => Claim::Voids,
                 _ => Claim::Yields,
             };
             all.steps.push(*step);
@@ -199,20 +207,27 @@ impl Runs {
     }
 }
 
+/// Places among the floats of [`MaterialValues`].
+const ALPHA: usize = offset_of!(MaterialValues, diffuse) / 4 + 3;
+const EDGE_ALPHA: usize = offset_of!(MaterialValues, edge_colour) / 4 + 3;
+const EDGE_SIZE: usize = offset_of!(MaterialValues, edge_size) / 4;
+
+fn value(surface: &Surface, instance: &Instance, place: usize) -> f32 {
+    let material = &surface.material;
+    match surface.animated {
+        Some(_) => instance.channel(material.first_channel as usize + place),
+        None => bytemuck::cast_slice(std::slice::from_ref(&material.values))[place],
+    }
+}
+
 /// How far the triangles are pushed out in this role; `None` if they would not show.
 fn edge_size_if_shown(role: Role, surface: &Surface, instance: &Instance) -> Option<f32> {
-    let material = &surface.material;
-    let value = |byte: usize| match surface.animated {
-        Some(_) => instance.channel(material.first_channel as usize + byte / 4),
-        None => bytemuck::cast_slice(std::slice::from_ref(&material.values))[byte / 4],
-    };
-    const ALPHA: usize = 12;
-    if value(offset_of!(MaterialValues, diffuse) + ALPHA) <= 0.0 {
+    let value = |place| value(surface, instance, place);
+    if value(ALPHA) <= 0.0 {
         return None;
     }
     if role != Role::Edge {
         return Some(0.0);
     }
-    let size = value(offset_of!(MaterialValues, edge_size));
-    (size != 0.0 && value(offset_of!(MaterialValues, edge_colour) + ALPHA) > 0.0).then_some(size)
+    Some(value(EDGE_SIZE)).filter(|&size| size != 0.0 && value(EDGE_ALPHA) > 0.0)
 }

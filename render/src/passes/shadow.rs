@@ -12,7 +12,7 @@ use crate::{Gpu, bind};
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// Casters are pushed back by their change in depth over this many texels.
-pub(super) const SLOPE_BIAS: f32 = 1.5;
+pub(super) const SLOPE_BIAS: f32 = 2.5;
 
 pub(crate) struct ShadowPass {
     painted: wgpu::RenderPipeline,

@@ -118,6 +118,30 @@ fn see_through_materials_blend_in_file_order() {
 }
 
 #[test]
+fn only_the_texels_that_a_material_reads_make_it_see_through() {
+    for (right_u, see_through) in [
+        (0.4, false),
+        (0.47, true),
+        (1.0, true),
+        (1.3, true),
+        (-0.1, true),
+        (1e30, true),
+    ] {
+        let mut sketch = Sketch::default();
+        let texture = sketch.image(8, &[&[[[255; 4]; 4], [[0; 4]; 4]].concat()]);
+        sketch.square([0.0; 3], 1.0, WHITE).texture = texture;
+        for vertex in &mut sketch.vertices {
+            vertex.uv[0] = if vertex.uv[0] > 0.0 { right_u } else { 0.1 };
+        }
+        assert_eq!(
+            sketch.prepared().surfaces[0].see_through,
+            see_through,
+            "{right_u}"
+        );
+    }
+}
+
+#[test]
 fn a_transparent_picture_has_true_alpha() {
     let mut sketch = Sketch::default();
     sketch.square([-1.0, 0.0, 1.0], 1.0, RED);
