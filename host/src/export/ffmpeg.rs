@@ -20,7 +20,6 @@ const LATE_FAILURES: [&str; 3] = ["No space left", "Error writing", "Error closi
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Mp4,
-    Matroska,
     WebM,
     Mov,
 }
@@ -29,7 +28,6 @@ impl Format {
     pub fn of(extension: &str) -> Option<Self> {
         match extension {
             "mp4" => Some(Self::Mp4),
-            "mkv" => Some(Self::Matroska),
             "webm" => Some(Self::WebM),
             "mov" => Some(Self::Mov),
             _ => None,
@@ -37,7 +35,7 @@ impl Format {
     }
 
     pub fn check(self, args: &RenderArgs) -> Result<()> {
-        if matches!(self, Self::Mp4 | Self::Matroska) {
+        if self == Self::Mp4 {
             ensure!(
                 !args.transparent,
                 "H.264 video has no transparency. Name a .webm or .mov file, or a folder"
@@ -61,7 +59,6 @@ impl Format {
             "-c:v prores_ks -c:a pcm_s16le -movflags +write_colr -f mov -profile:v";
         match (self, transparent) {
             (Self::Mp4, _) => ("yuv420p", format!("{H264} -movflags +faststart -f mp4")),
-            (Self::Matroska, _) => ("yuv420p", format!("{H264} -f matroska")),
             (Self::WebM, false) => ("yuv420p", format!("{VP9} -f webm")),
             (Self::WebM, true) => ("yuva420p", format!("{VP9} -f webm")),
             (Self::Mov, false) => ("yuv422p10le", format!("{PRORES} hq")),

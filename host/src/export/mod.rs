@@ -30,7 +30,7 @@ const POSE_POLL: Duration = Duration::from_millis(1);
 pub struct RenderArgs {
     /// A scene (.toml), or models, motions, a camera motion, music and a background; none renders the demo
     files: Vec<PathBuf>,
-    /// A .png, a video (.mp4, .webm, .mov or .mkv), or a folder for numbered PNG files
+    /// A .png, a video (.mp4, .webm or .mov), or a folder for numbered PNG files
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Motion frames from A up to but not including B, or one frame; the whole show unless given

@@ -40,11 +40,11 @@ impl Output {
             Some("png") => Self::Picture,
             Some(extension) if let Some(format) = Format::of(extension) => Self::Video(format),
             Some(
-                extension @ ("jpg" | "jpeg" | "bmp" | "gif" | "webp" | "avi" | "wmv" | "m4v"
-                | "mpg" | "flv"),
+                extension @ ("jpg" | "jpeg" | "bmp" | "gif" | "webp" | "avi" | "mkv" | "wmv"
+                | "m4v" | "mpg" | "flv"),
             ) => {
                 bail!(
-                    "{path}: Troupe does not write .{extension} files. Name a .png, .mp4, .webm, .mov or .mkv file, or a folder"
+                    "{path}: Troupe does not write .{extension} files. Name a .png, .mp4, .webm or .mov file, or a folder"
                 )
             }
             _ => Self::Folder,

@@ -35,7 +35,7 @@ impl Orbit {
     }
 
     /// `cursor` is in heights of the window; `camera` is the show's own.
-    pub fn drag(&mut self, cursor: Vec2, shift_held: bool, camera: Camera) {
+    pub fn drag(&mut self, cursor: Vec2, shift_held: bool, camera: Camera, aspect: f32) {
         let moved = cursor - self.cursor.replace(cursor).unwrap_or(cursor);
         match self.button {
             Some(MouseButton::Left) if !shift_held => {
@@ -46,9 +46,11 @@ impl Orbit {
             Some(_) => {
                 // What lies at the target stays under the cursor.
                 let camera = self.apply(camera);
-                let height = 2.0
-                    * camera.distance.abs().max(1.0)
-                    * (camera.fov_degrees.to_radians() / 2.0).tan();
+                let distance = camera.distance.abs().max(1.0);
+                let height = match camera.orthographic {
+                    true => distance / aspect.max(1.0),
+                    false => 2.0 * distance * (camera.fov_degrees.to_radians() / 2.0).tan(),
+                };
                 self.shift += camera.rotation() * Vec3::new(-moved.x, moved.y, 0.0) * height;
             }
             None => {}

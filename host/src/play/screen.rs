@@ -127,7 +127,8 @@ impl Screen {
 /// Loses the device on purpose.
 pub fn lose(gpu: &Gpu) {
     gpu.device.destroy();
-    gpu.queue.submit([]);
+    // The loss is announced once the queue has drained.
+    let _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
 }
 
 /// Tries to open a device until its driver has had time to reset.

@@ -156,6 +156,7 @@ impl ApplicationHandler for App {
                     cursor,
                     self.shift_held,
                     stage.set.camera(stage.motion_frame(), self.size.aspect()),
+                    self.size.aspect(),
                 );
             }
             WindowEvent::KeyboardInput { event, .. }

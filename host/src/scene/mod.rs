@@ -23,8 +23,8 @@ pub const MAX_MODELS: usize = 2048;
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
     /// The version of this format: 1.
-    #[schemars(range(min = 1, max = 1))]
-    pub version: u32,
+    #[schemars(extend("const" = 1))]
+    pub version: Number,
     /// Start over when the longest motion ends.
     #[serde(rename = "loop")]
     pub looping: bool,
@@ -43,7 +43,7 @@ pub struct Scene {
 impl Default for Scene {
     fn default() -> Self {
         Self {
-            version: VERSION,
+            version: Number(VERSION.into()),
             looping: true,
             camera: Camera::default(),
             light: Light::default(),

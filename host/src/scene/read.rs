@@ -84,7 +84,15 @@ fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
         .span()
         .and_then(|span| text.get(..span.start))
         .unwrap_or_default();
-    let number = before.matches('\n').count() + 1;
+    let mut number = before.matches('\n').count() + 1;
+    if error.message().contains(BACKSLASH_ADVICE) {
+        // An error inside a list points at the start of the list.
+        number += text
+            .lines()
+            .skip(number - 1)
+            .position(|line| line.contains('\\'))
+            .unwrap_or(0);
+    }
     let line = text.lines().nth(number - 1).unwrap_or_default();
     let message = error.message().trim();
     if let Some((key, known)) = message

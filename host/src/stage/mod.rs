@@ -139,7 +139,14 @@ impl Stage {
 
     /// Takes the poses of the present moment, as far as they are there.
     pub fn advance(&mut self) {
-        let moment = self.clock.now();
+        let now = self.clock.now();
+        let paused = self
+            .times
+            .iter()
+            .rfind(|time| time.tick as f64 <= now)
+            .is_some_and(|time| time.speed == 0.0);
+        // Even a blend of two equal poses rounds, and a paused picture should not shimmer.
+        let moment = if paused { now.floor() } else { now };
         self.performers
             .iter_mut()
             .for_each(|performer| performer.advance(moment, &self.reports));

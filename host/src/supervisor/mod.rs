@@ -335,6 +335,12 @@ impl Supervisor {
                 status.pid = Some(link.child.id());
                 status.step_us = mean_step(&link.region).unwrap_or_default().as_secs_f64() * 1e6;
                 let behind = watchdog.newest.is_none_or(|newest| newest < tick);
+                if status.last_error.is_none() && watchdog.descendants > 0 {
+                    let count = watchdog.descendants;
+                    status.last_error = Some(format!(
+                        "the worker has started {count} other processes, which will end with it"
+                    ));
+                }
                 if let Some(cost) = watchdog.greedy {
                     let pace = if behind {
                         "runs slower than real time"

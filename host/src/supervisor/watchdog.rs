@@ -22,6 +22,8 @@ const PING_INTERVAL: Duration = Duration::from_secs(1);
 /// Refills that a worker may make while a command waits unread.
 const DEAF_REFILLS: u32 = 8;
 const SURVEY_INTERVAL: Duration = Duration::from_millis(200);
+/// Counting a plugin's children means listing every process, so it is done only this often.
+const SURVEYS_TO_A_CENSUS: u64 = 50;
 /// Half a tick.
 const GREEDY_STEP: Duration = Duration::from_micros(8_333);
 /// CPU time with nothing to show for it, after which a worker is demoted while it is waited for.
@@ -49,11 +51,14 @@ pub struct Watchdog {
     pub caught_up: bool,
     /// The cost of a tick, once it has been too high for a while.
     pub greedy: Option<Duration>,
+    /// Processes that the worker has started.
+    pub descendants: usize,
     stall: Option<Stall>,
     pinged: Instant,
     commands_read: u64,
     refills_unheard: u32,
     survey: Option<Survey>,
+    surveys: u64,
     greedy_surveys: u32,
 }
 
@@ -65,11 +70,13 @@ impl Watchdog {
             newest: None,
             caught_up: false,
             greedy: None,
+            descendants: 0,
             stall: None,
             pinged: now,
             commands_read: 0,
             refills_unheard: 0,
             survey: None,
+            surveys: 0,
             greedy_surveys: 0,
         }
     }
@@ -188,6 +195,13 @@ impl Watchdog {
         if link.region.memory().was_resized() {
             return Err(Fault::Resized);
         }
+        if !link.region.checkpoints().look_intact() {
+            return Err(Fault::Scribbled("checkpoints"));
+        }
+        if self.surveys % SURVEYS_TO_A_CENSUS == 1 {
+            self.descendants = link.child.descendants();
+        }
+        self.surveys += 1;
         let survey = Survey {
             at: now,
             cpu_time: link.child.cpu_time().unwrap_or_default(),

@@ -133,6 +133,10 @@ impl Child {
         None
     }
 
+    pub fn descendants(&self) -> usize {
+        0
+    }
+
     pub fn demote(&self) {}
 
     pub fn kill(&mut self) {

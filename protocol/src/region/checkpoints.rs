@@ -38,7 +38,7 @@ impl Checkpoints<'_> {
 
     /// Does nothing if the state does not fit.
     pub fn keep(&self, tick: u64, epoch: u32, state: &[u8]) {
-        let index = (tick / Self::INTERVAL % Self::SLOTS as u64) as usize;
+        let index = Self::index_of(tick);
         if let Some(words) = self
             .slots()
             .nth(index)
@@ -55,6 +55,25 @@ impl Checkpoints<'_> {
                 slot::store_bytes(&words[LABEL_WORDS..], state);
             });
         }
+    }
+
+    /// False if a slot's label cannot be one that `keep` wrote. It does not test checksums.
+    pub fn look_intact(&self) -> bool {
+        self.slots().enumerate().all(|(index, words)| {
+            let sound = |words: &[Word]| {
+                let [tick, epoch, len] = std::array::from_fn(|at| words[at].load(Relaxed));
+                Some(
+                    Self::index_of(tick) == index
+                        && epoch <= u32::MAX.into()
+                        && len <= self.capacity() as u64,
+                )
+            };
+            Slot(words).read(sound).unwrap_or(true)
+        })
+    }
+
+    fn index_of(tick: u64) -> usize {
+        (tick / Self::INTERVAL % Self::SLOTS as u64) as usize
     }
 
     /// The latest intact checkpoint whose tick and epoch are `usable`.

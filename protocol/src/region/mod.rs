@@ -166,7 +166,7 @@ impl Region {
         self.words()[header::STEPS].fetch_add(steps, Relaxed);
     }
 
-    pub(crate) fn set_reply(&self, reply: &Reply) {
+    pub fn set_reply(&self, reply: &Reply) {
         let bytes = message::encode(reply);
         Slot(&self.words()[REPLY]).write(|words| {
             words[0].store(bytes.len() as u64, Relaxed);

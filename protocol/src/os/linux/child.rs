@@ -120,6 +120,25 @@ impl Child {
         })
     }
 
+    /// How many other processes its group has. Only a child whose descendants are bound can start any.
+    pub fn descendants(&self) -> usize {
+        let processes = self
+            .lifeline
+            .as_ref()
+            .and_then(|_| std::fs::read_dir("/proc").ok());
+        let pid_of =
+            |entry: io::Result<std::fs::DirEntry>| entry.ok()?.file_name().to_str()?.parse().ok();
+        let leader = self.pid.as_raw_pid();
+        // SAFETY: `getpgid` takes a plain number. rustix's cannot return a kernel thread's group, 0.
+        let is_member = |&pid: &i32| pid != leader && unsafe { libc::getpgid(pid) } == leader;
+        processes
+            .into_iter()
+            .flatten()
+            .filter_map(pid_of)
+            .filter(is_member)
+            .count()
+    }
+
     /// Gives the group only the CPU time that nobody else wants. It cannot be undone.
     pub fn demote(&self) {
         let _ = rustix::process::setpriority_pgrp(Some(self.pid), 19);
