@@ -1,0 +1,114 @@
+//! What children may do, and what is left when the host is killed.
+
+use crate::harness::process::{children, deny, field, is_alive, signal};
+use crate::harness::{Show, Studio, assert_mentions, dancer, faulty, model, wait_for};
+
+fn assert_confined(pid: u32) {
+    let filters = |pid| {
+        field(pid, "Seccomp_filters")
+            .unwrap()
+            .parse::<u32>()
+            .unwrap()
+    };
+    assert!(filters(pid) > filters(std::process::id()));
+    let limits = std::fs::read_to_string(format!("/proc/{pid}/limits")).unwrap();
+    assert!(
+        !limits
+            .lines()
+            .find(|line| line.starts_with("Max address space"))
+            .unwrap()
+            .contains("unlimited")
+    );
+}
+
+#[test]
+fn a_worker_cannot_write_files_open_sockets_or_start_programs() {
+    let studio = Studio::new();
+    let folder = format!(", folder = '{}'", studio.path("").display());
+    let show = studio.play(
+        &(dancer("built-in", "") + &faulty("a", "escape", &folder)),
+        "",
+    );
+    assert_confined(show.pid_of("built-in"));
+    let status = show.until("the attempt", |status| {
+        model(status, "a")["last_error"].is_string()
+    });
+    assert_mentions(
+        model(&status, "a")["last_error"].as_str().unwrap(),
+        &["wrote false, socket false, started false"],
+    );
+    assert!(!studio.path("escaped").exists());
+}
+
+#[test]
+fn the_importer_is_confined_while_it_works() {
+    let studio = Studio::new();
+    // Nobody reads its output, so it stays, having parsed the model.
+    let mut command = studio.troupe(&format!(
+        "worker import --wanted model {}",
+        troupe_demo::DANCER
+    ));
+    let mut importer =
+        crate::harness::process::Running::start(command.stdout(std::process::Stdio::piped()));
+    std::io::Read::read_exact(importer.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+    assert_confined(importer.id());
+}
+
+#[test]
+fn a_kernel_that_cannot_confine_is_mentioned_once() {
+    let studio = Studio::new();
+    studio.write("scene.toml", dancer("a", "") + &dancer("b", ""));
+    let mut command = studio.troupe("scene.toml --headless --no-draw --seconds 0.5");
+    deny(&mut command, &[libc::SYS_seccomp], libc::ENOSYS);
+    let mut show = Show::start(&studio, command);
+    assert_eq!(model(&show.finish().0, "b")["state"], "running");
+    assert_eq!(show.log().matches("cannot be confined").count(), 1);
+}
+
+#[test]
+fn nothing_is_left_of_a_killed_host() {
+    let studio = Studio::new();
+    studio.install(
+        "troupe-plugin-parent",
+        "sleep 1000 & (setsid sleep 1000 || exec sleep 1000) & exec troupe-worker \"$@\"",
+    );
+    let show = studio.play(
+        &(dancer("a", "")
+            + &dancer("stuck", "plugin = 'faulty'\noptions.fault = 'signals'")
+            + &dancer("parent", "plugin = 'parent'")),
+        "",
+    );
+    let maps = std::fs::read_to_string(format!("/proc/{}/maps", show.process.id())).unwrap();
+    let regions: Vec<&str> = maps
+        .lines()
+        .filter(|line| line.contains("/dev/shm/"))
+        .collect();
+    assert!(
+        regions.len() == 3 && regions.iter().all(|region| region.ends_with("(deleted)")),
+        "{regions:?}"
+    );
+
+    let mut family = children(show.process.id());
+    family.extend(wait_for("grandchildren", || {
+        Some(children(show.pid_of("parent"))).filter(|found| found.len() == 2)
+    }));
+    signal(show.pid_of("stuck"), libc::SIGUSR1);
+    signal(show.process.id(), libc::SIGKILL);
+    wait_for("all to end", || {
+        (!family.iter().copied().any(is_alive)).then_some(())
+    });
+    assert_eq!(studio.list("tmp"), [""; 0]);
+}
+
+#[test]
+fn a_plugins_children_end_with_it() {
+    let studio = Studio::new();
+    studio.install(
+        "troupe-plugin-parent",
+        "sleep 1000 & exec troupe-worker \"$@\"",
+    );
+    let show = studio.play(&dancer("a", "plugin = 'parent'"), "");
+    let child = children(show.pid_of("a"))[0];
+    signal(show.pid_of("a"), libc::SIGKILL);
+    wait_for("the child to end", || (!is_alive(child)).then_some(()));
+}

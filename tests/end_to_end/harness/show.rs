@@ -1,0 +1,161 @@
+//! A running host.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use serde_json::Value;
+
+use super::process::Running;
+use super::{Studio, wait_for};
+
+/// The hash of each model's pose at each tick.
+pub type Trace = HashMap<(String, u64), String>;
+
+pub struct Show {
+    pub process: Running,
+    /// Its socket, log, trace and report are this path with an extension.
+    stem: PathBuf,
+}
+
+impl Show {
+    /// Returns once it is playing.
+    pub fn start(studio: &Studio, mut command: Command) -> Self {
+        static SHOWS: AtomicU32 = AtomicU32::new(0);
+        let stem = studio.path(&format!("show-{}", SHOWS.fetch_add(1, Ordering::Relaxed)));
+        for flag in ["control", "trace", "report"] {
+            command
+                .arg(format!("--{flag}"))
+                .arg(stem.with_extension(flag));
+        }
+        let process = Running::start(
+            command.stderr(std::fs::File::create(stem.with_extension("log")).unwrap()),
+        );
+        let mut show = Self { process, stem };
+        wait_for("the show to begin", || {
+            assert!(
+                show.process.0.try_wait().unwrap().is_none(),
+                "the show ended: {}",
+                show.log()
+            );
+            show.try_status().filter(|status| status["frames"] != 0)
+        });
+        show
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.stem.with_extension("control")
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.stem.with_extension("log")).unwrap()
+    }
+
+    pub fn ctl(&self, studio: &Studio, arguments: &str) -> Command {
+        studio.troupe(&format!(
+            "ctl --control {} {arguments}",
+            self.socket().display()
+        ))
+    }
+
+    /// Straight from the socket, which is cheaper to poll than `troupe ctl`.
+    fn try_status(&self) -> Option<Value> {
+        let mut stream = UnixStream::connect(self.socket()).ok()?;
+        stream.write_all(b"{\"command\":\"status\"}\n").ok()?;
+        let mut line = String::new();
+        BufReader::new(stream).read_line(&mut line).ok()?;
+        serde_json::from_str::<Value>(&line)
+            .ok()?
+            .get("Ok")
+            .cloned()
+    }
+
+    pub fn status(&self) -> Value {
+        self.try_status()
+            .unwrap_or_else(|| panic!("the show does not answer: {}", self.log()))
+    }
+
+    #[track_caller]
+    pub fn until(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
+        wait_for(what, || Some(self.status()).filter(&holds))
+    }
+
+    pub fn play_frames(&self, count: u64) -> Value {
+        let last = self.status()["frames"].as_u64().unwrap() + count;
+        self.until("more frames", |status| {
+            status["frames"].as_u64().unwrap() >= last
+        })
+    }
+
+    pub fn pid_of(&self, name: &str) -> u32 {
+        model(&self.status(), name)["pid"].as_u64().unwrap() as u32
+    }
+
+    pub fn quit(&mut self) -> (Value, Trace) {
+        super::process::signal(self.process.id(), libc::SIGTERM);
+        self.finish()
+    }
+
+    /// Waits for a clean exit, and returns the report and the trace.
+    pub fn finish(&mut self) -> (Value, Trace) {
+        assert!(self.process.0.wait().unwrap().success(), "{}", self.log());
+        let read =
+            |extension| std::fs::read_to_string(self.stem.with_extension(extension)).unwrap();
+        let entry = |line: &str| {
+            let line: Value = serde_json::from_str(line).unwrap();
+            let text = |key: &str| line[key].as_str().unwrap().to_owned();
+            (
+                (text("model"), line["tick"].as_u64().unwrap()),
+                text("hash"),
+            )
+        };
+        (
+            serde_json::from_str(&read("report")).unwrap(),
+            read("trace").lines().map(entry).collect(),
+        )
+    }
+}
+
+impl Drop for Show {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!(
+                "{}\n{:?}",
+                self.log(),
+                self.try_status().map(|status| status.to_string())
+            );
+        }
+    }
+}
+
+/// Null if there is none of that name.
+pub fn model<'a>(status: &'a Value, name: &str) -> &'a Value {
+    status["models"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|model| model["name"] == name)
+        .unwrap_or(&Value::Null)
+}
+
+/// A late frame skips a tick, so each trace may lack a few that the other has.
+#[track_caller]
+pub fn assert_same_poses(found: &Trace, expected: &Trace) {
+    let shared: Vec<_> = found
+        .iter()
+        .filter_map(|(key, hash)| Some((key, hash, expected.get(key)?)))
+        .collect();
+    assert!(
+        shared.len() * 2 > found.len().min(expected.len()),
+        "the traces hardly overlap"
+    );
+    let first_difference = shared
+        .iter()
+        .filter(|(_, a, b)| a != b)
+        .map(|(key, ..)| key)
+        .min_by_key(|(_, tick)| tick);
+    assert_eq!(first_difference, None);
+}

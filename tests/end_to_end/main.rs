@@ -1,0 +1,18 @@
+//! Drives the real binaries, as users and their scripts do.
+#![cfg(target_os = "linux")]
+
+mod confinement;
+mod control;
+mod export;
+mod harness;
+mod misbehaviour;
+mod mistakes;
+mod playing;
+mod reload;
+mod restarts;
+mod ring;
+mod scenes;
+mod soak;
+mod staging;
+mod video;
+mod window;

@@ -1,0 +1,128 @@
+//! Nothing leaks through faults, adds, removes and reloads.
+
+use std::time::{Duration, Instant};
+
+use troupe_demo::{DANCE, DANCER};
+
+use crate::harness::process::{children, field, signal};
+use crate::harness::{Show, Studio, dancer, model, succeeds, wait_for};
+
+const STEADY: [&str; 3] = ["a", "b", "c"];
+
+/// What the host holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Holdings {
+    descriptors: usize,
+    threads: usize,
+    children: usize,
+    shared_mappings: usize,
+}
+
+fn holdings(pid: u32) -> Holdings {
+    let count = |folder| {
+        std::fs::read_dir(format!("/proc/{pid}/{folder}"))
+            .unwrap()
+            .count()
+    };
+    let maps = std::fs::read_to_string(format!("/proc/{pid}/maps")).unwrap();
+    let shared_mappings = maps
+        .lines()
+        .filter(|line| line.contains("/dev/shm/") || line.contains("troupe-pack"))
+        .count();
+    Holdings {
+        descriptors: count("fd"),
+        threads: count("task"),
+        children: children(pid).len(),
+        shared_mappings,
+    }
+}
+
+fn upheaval(studio: &Studio, show: &Show, round: usize) {
+    let ctl = |arguments: &str| succeeds(&mut show.ctl(studio, arguments));
+    let target = STEADY[round % STEADY.len()];
+    let worker = show.pid_of(target);
+    signal(
+        worker,
+        [libc::SIGKILL, libc::SIGSTOP, libc::SIGABRT, libc::SIGKILL][round % 4],
+    );
+    studio.write("guest.pmx", studio.read(DANCER));
+    studio.write("guest.vmd", studio.read(DANCE));
+    ctl("add guest.pmx guest.vmd");
+    ctl(&format!("motion guest {DANCE}"));
+    ctl("remove guest");
+    let reloads = show.log().matches("reloaded").count();
+    let saved = [DANCER, DANCE, "scene.toml"][round % 3];
+    studio.write(saved, studio.read(saved));
+    wait_for("the reload", || {
+        (show.log().matches("reloaded").count() > reloads).then_some(())
+    });
+    show.until("all to run", |status| {
+        STEADY
+            .iter()
+            .all(|name| model(status, name)["state"] == "running")
+            && model(status, target)["pid"] != worker
+    });
+}
+
+/// Goes on until `is_done`, which is asked after every third round.
+fn soak(mut is_done: impl FnMut(&Show) -> bool) {
+    let studio = Studio::new();
+    studio.write("scene.toml", STEADY.map(|name| dancer(name, "")).concat());
+    let show = Show::start(&studio, studio.troupe("scene.toml --headless --size 64x48"));
+    let pid = show.process.id();
+    // The least that is seen over a second, since old rings are played out and clients come and go.
+    let settled = || {
+        (0..20)
+            .map(|_| (show.play_frames(3), holdings(pid)).1)
+            .min_by_key(|held| held.descriptors + held.threads + held.shared_mappings)
+            .unwrap()
+    };
+    let mut first = None;
+    for round in 0.. {
+        upheaval(&studio, &show, round);
+        if round % 3 == 2 {
+            let first = *first.get_or_insert_with(settled);
+            wait_for("the host to hold no more than at first", || {
+                let now = holdings(pid);
+                let within = now.descriptors <= first.descriptors
+                    && now.threads <= first.threads
+                    && now.shared_mappings <= first.shared_mappings;
+                (within && now.children == STEADY.len()).then_some(())
+            });
+            if is_done(&show) {
+                return println!(
+                    "{} rounds; at first {first:?}, at last {:?}",
+                    round + 1,
+                    settled()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn descriptors_threads_and_processes_stay_flat() {
+    let mut looks = 0;
+    soak(|_| {
+        looks += 1;
+        looks == 2
+    });
+}
+
+#[test]
+#[ignore = "takes twenty minutes, and prints memory"]
+fn memory_stays_flat_for_twenty_minutes() {
+    let (began, mut minute) = (Instant::now(), 0);
+    soak(|show| {
+        if began.elapsed() >= Duration::from_secs(60 * minute) {
+            let [private, shared] =
+                ["RssAnon", "RssShmem"].map(|name| field(show.process.id(), name).unwrap());
+            println!(
+                "minute {minute}: private {private}, shared {shared}, GPU {} bytes",
+                show.status()["gpu_bytes"]
+            );
+            minute += 1;
+        }
+        minute > 20
+    });
+}

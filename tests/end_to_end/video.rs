@@ -1,0 +1,183 @@
+//! Videos from `troupe render`, read back with ffmpeg.
+
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::harness::models::{FLAT_CAMERA, slide, square};
+use crate::harness::process::{Running, deny, signal};
+use crate::harness::{Studio, assert_mentions, refuses, succeeds, wait_for};
+
+const RATE: usize = 48_000;
+const ORANGE: [u8; 3] = [230, 128, 26];
+const RENDER: &str = "render scene.toml --size 64x48";
+
+/// A two-second show, with music that has one click half a second in.
+fn studio_with_music(music: &str, offset: f64) -> Studio {
+    let studio = Studio::new();
+    studio.write(
+        "square.pmx",
+        square(ORANGE.map(|part| f32::from(part) / 255.0)),
+    );
+    studio.write("nod.vmd", slide("root", &[(0, 0.0, 0.0), (60, 0.0, 1.0)]));
+    let click = "aevalsrc='between(t,0.5,0.52)*0.9*sin(6000*t)':d=1:s=48000";
+    succeeds(
+        studio
+            .program("ffmpeg")
+            .args(["-v", "error", "-f", "lavfi", "-i", click])
+            .arg(format!("file:{music}")),
+    );
+    let cast = "[[model]]\nfile = 'square.pmx'\nmotion = 'nod.vmd'\nscale = 3";
+    studio.write(
+        "scene.toml",
+        format!("audio = {{ file = '{music}', offset = {offset} }}\n{FLAT_CAMERA}{cast}"),
+    );
+    studio
+}
+
+fn decode(studio: &Studio, video: &str, options: &str) -> Vec<u8> {
+    // Only this decoder reads the alpha of VP9.
+    let decoder = video
+        .ends_with("webm")
+        .then_some(["-c:v", "libvpx-vp9"])
+        .into_iter()
+        .flatten();
+    let mut ffmpeg = studio.program("ffmpeg");
+    ffmpeg
+        .args(["-v", "error"])
+        .args(decoder)
+        .args(["-i", &format!("file:{video}")])
+        .args(options.split(' '))
+        .arg("-");
+    ffmpeg.output().unwrap().stdout
+}
+
+/// In seconds.
+fn click_time(studio: &Studio, video: &str) -> f64 {
+    let sound = decode(studio, video, "-f s16le -ac 1 -ar 48000");
+    let loud = sound
+        .as_chunks()
+        .0
+        .iter()
+        .position(|&sample| i16::from_le_bytes(sample).unsigned_abs() > 8000);
+    loud.expect("there is no click") as f64 / RATE as f64
+}
+
+#[test]
+fn each_format_has_its_pictures_sound_and_colours() {
+    let studio = studio_with_music("click.wav", 0.75);
+    for (video, transparent) in [
+        ("a.mp4", false),
+        ("a.webm", false),
+        ("a.mov", false),
+        ("b.webm", true),
+        ("b.mov", true),
+    ] {
+        studio.run(&format!(
+            "{RENDER} -o {video} {}",
+            if transparent { "--transparent" } else { "" }
+        ));
+        let probed = succeeds(studio.program("ffprobe").args([
+            "-v",
+            "error",
+            "-of",
+            "json",
+            "-show_streams",
+            "-select_streams",
+            "v",
+            video,
+        ]));
+        let stream = &serde_json::from_str::<Value>(&probed).unwrap()["streams"][0];
+        assert!(
+            ["color_space", "color_primaries", "color_transfer"]
+                .iter()
+                .all(|&tag| stream[tag] == "bt709"),
+            "{stream}"
+        );
+
+        let pixels = decode(&studio, video, "-f rawvideo -pix_fmt rgba");
+        assert_eq!(pixels.len(), 60 * 64 * 48 * 4, "{video}");
+        let centre = &pixels[(24 * 64 + 32) * 4..][..4];
+        assert!(
+            (0..3).all(|part| centre[part].abs_diff(ORANGE[part]) <= 4) && centre[3] > 250,
+            "{video}: {centre:?}"
+        );
+        assert_eq!(pixels[3] < 5, transparent, "{video}");
+        assert!(
+            (click_time(&studio, video) - 1.25).abs() < 1.0 / 30.0,
+            "{video}"
+        );
+    }
+}
+
+#[test]
+fn music_keeps_its_place_in_a_range_and_names_stay_names() {
+    let studio = studio_with_music("-i concat:a|b $(x) %d.mp3", -0.2);
+    succeeds(
+        studio
+            .troupe(RENDER)
+            .args(["--frames", "3..30", "--output=-y pipe:1 %d;.mp4"]),
+    );
+    assert!((click_time(&studio, "-y pipe:1 %d;.mp4") - 0.2).abs() < 1.0 / 30.0);
+    // The music has ended by then.
+    studio.run(&format!("{RENDER} --frames 45..60 -o end.mp4"));
+    assert_eq!(
+        decode(&studio, "end.mp4", "-f rawvideo -pix_fmt gray").len(),
+        15 * 64 * 48
+    );
+}
+
+#[test]
+fn a_failed_export_spares_the_file_that_was_there() {
+    let studio = studio_with_music("click.wav", 0.0);
+    studio.write("out/film.mp4", "the earlier film");
+    let export = || studio.troupe(&format!("{RENDER} -o out/film.mp4"));
+    let assert_spared = || {
+        assert!(
+            studio.list("out") == ["film.mp4"]
+                && studio.read("out/film.mp4") == b"the earlier film"
+        )
+    };
+
+    assert_mentions(
+        &refuses(export().env("PATH", "/nowhere")),
+        &["ffmpeg", "Install"],
+    );
+    assert_spared();
+
+    let mut full_at_the_end = export();
+    deny(&mut full_at_the_end, &[libc::SYS_fsync], libc::ENOSPC);
+    assert_mentions(
+        &refuses(&mut full_at_the_end),
+        &["film.mp4", "No space left"],
+    );
+    assert_spared();
+
+    let mut endless = Running::start(
+        export()
+            .args(["--frames", "0..100000"])
+            .stderr(Stdio::piped()),
+    );
+    wait_for("the export to start", || {
+        (studio.list("out").len() == 2).then_some(())
+    });
+    signal(endless.id(), libc::SIGINT);
+    assert_mentions(
+        &std::io::read_to_string(endless.0.stderr.take().unwrap()).unwrap(),
+        &["interrupted"],
+    );
+    assert_eq!(endless.0.wait().unwrap().code(), Some(1));
+    assert_spared();
+
+    for (script, cause) in [
+        (
+            "echo 'Error writing trailer: No space left on device' >&2; cat >/dev/null",
+            "disk is full",
+        ),
+        ("echo 'Unknown encoder' >&2; exit 1", "Unknown encoder"),
+    ] {
+        studio.install("ffmpeg", script);
+        assert_mentions(&refuses(&mut export()), &["film.mp4", cause]);
+        assert_spared();
+    }
+}

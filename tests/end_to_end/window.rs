@@ -1,0 +1,160 @@
+//! A real window, under Xvfb.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use image::RgbaImage;
+
+use crate::harness::models::{FLAT_CAMERA, RED, find, square};
+use crate::harness::process::Running;
+use crate::harness::{Show, Studio, model, succeeds, wait_for};
+
+struct Desktop {
+    show: Show,
+    _server: Running,
+    display: String,
+    window: String,
+    studio: Studio,
+}
+
+impl Desktop {
+    fn open() -> Self {
+        let studio = Studio::new();
+        studio.write("red.pmx", square(RED));
+        studio.write(
+            "scene.toml",
+            format!("{FLAT_CAMERA}[[model]]\nfile = 'red.pmx'\nposition = [2, 0, 0]"),
+        );
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args("-displayfd 1 -screen 0 400x300x24 -nolisten tcp".split(' '))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut server = Running::start(&mut xvfb);
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        let display = format!(":{number}");
+        let mut troupe = studio.troupe("scene.toml --size 160x120");
+        troupe.env("DISPLAY", &display);
+        let mut desktop = Self {
+            show: Show::start(&studio, troupe),
+            _server: server,
+            display,
+            window: String::new(),
+            studio,
+        };
+        desktop.window = desktop
+            .xdotool("search --sync --onlyvisible --name troupe")
+            .trim()
+            .to_owned();
+        desktop
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        succeeds(
+            Command::new("xdotool")
+                .env("DISPLAY", &self.display)
+                .args(arguments.replace("WINDOW", &self.window).split(' ')),
+        )
+    }
+
+    /// Waits until the square's centre and area, as the X server has them, are as asked.
+    #[track_caller]
+    fn until_square(&self, what: &str, holds: impl Fn([f32; 2], f32) -> bool) -> RgbaImage {
+        wait_for(what, || {
+            succeeds(
+                self.studio
+                    .program("import")
+                    .env("DISPLAY", &self.display)
+                    .args(["-window", &self.window, "PNG24:window.png"]),
+            );
+            Some(self.studio.picture("window.png"))
+                .filter(|picture| find(picture, RED).is_some_and(|(at, area)| holds(at, area)))
+        })
+    }
+
+    #[track_caller]
+    fn until_as_staged(&self) -> RgbaImage {
+        self.until_square("the square as staged", |[x, y], area| {
+            (x - 2.0).hypot(y) < 0.1 && (area - 4.0).abs() < 0.3
+        })
+    }
+}
+
+#[test]
+fn the_mouse_orbits_pans_and_zooms() {
+    let desktop = Desktop::open();
+    let shown = desktop.until_as_staged();
+    assert!(
+        shown
+            == desktop
+                .studio
+                .render(desktop.studio.read("scene.toml"), 0.0),
+        "an export differs from the window"
+    );
+    let after = |actions: &str| {
+        desktop.xdotool(&format!(
+            "windowfocus WINDOW mousemove --window WINDOW 80 60 {actions}"
+        ))
+    };
+
+    after("mousedown 1 mousemove --window WINDOW 120 60 mouseup 1");
+    desktop.until_square("a turn of 60 degrees", |[x, _], area| {
+        (x - 1.0).abs() < 0.1 && (area - 2.0).abs() < 0.3
+    });
+    after("key r");
+    desktop.until_as_staged();
+    after("mousedown 3 mousemove --window WINDOW 50 40 mouseup 3");
+    desktop.until_square("a pan", |[x, y], _| (x + 1.0).hypot(y - 2.0) < 0.1);
+    after("key r click --repeat 3 4");
+    desktop.until_square("a zoom", |[x, _], area| x > 2.5 && area > 6.0);
+}
+
+#[test]
+fn mishaps_restart_no_worker() {
+    let mut desktop = Desktop::open();
+    let worker = desktop.show.pid_of("red");
+    desktop.xdotool("windowsize --sync WINDOW 320 240");
+    assert_eq!(desktop.until_as_staged().dimensions(), (320, 240));
+    desktop.xdotool("windowsize --sync WINDOW 1 1 windowunmap --sync WINDOW");
+    desktop.show.play_frames(10);
+    desktop.xdotool("windowmap --sync WINDOW windowsize --sync WINDOW 200 150");
+    desktop.until_as_staged();
+    for (mishap, size) in [("lost-surface", "240 180"), ("lost-device", "160 120")] {
+        succeeds(
+            &mut desktop
+                .show
+                .ctl(&desktop.studio, &format!("rehearse {mishap}")),
+        );
+        // A new size shows that the picture is a new one.
+        desktop.xdotool(&format!("windowsize --sync WINDOW {size}"));
+        desktop.until_as_staged();
+    }
+    let (report, _) = desktop.show.quit();
+    assert_eq!(
+        (
+            &model(&report, "red")["pid"],
+            &model(&report, "red")["restarts"]
+        ),
+        (&worker.into(), &0.into())
+    );
+    assert_eq!(desktop.show.log().matches("device was lost").count(), 1);
+}
+
+#[test]
+fn a_headless_show_survives_a_lost_device() {
+    let studio = Studio::new();
+    studio.write("red.pmx", square(RED));
+    let show = Show::start(&studio, studio.troupe("red.pmx --headless --size 160x120"));
+    for command in [
+        "screenshot before.png",
+        "rehearse lost-device",
+        "screenshot after.png",
+    ] {
+        succeeds(&mut show.ctl(&studio, command));
+    }
+    assert!(studio.picture("before.png") == studio.picture("after.png"));
+    wait_for("the warning", || show.log().find("device was lost"));
+}
