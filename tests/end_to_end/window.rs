@@ -120,7 +120,7 @@ fn mishaps_restart_no_worker() {
     assert_eq!(desktop.until_as_staged().dimensions(), (320, 240));
     desktop.xdotool("windowsize --sync WINDOW 1 1 windowunmap --sync WINDOW");
     desktop.show.play_frames(10);
-    desktop.xdotool("windowmap --sync WINDOW windowsize --sync WINDOW 200 150");
+    desktop.xdotool("windowmap --sync WINDOW windowsize --sync WINDOW 256 192");
     desktop.until_as_staged();
     for (mishap, size) in [("lost-surface", "240 180"), ("lost-device", "160 120")] {
         succeeds(

@@ -30,6 +30,10 @@ impl Orbit {
         }
     }
 
+    pub fn reset(&mut self) {
+        (self.angles, self.shift, self.zoom) = (Vec3::ZERO, Vec3::ZERO, 0.0);
+    }
+
     pub fn press(&mut self, button: MouseButton, state: ElementState) {
         self.button = state.is_pressed().then_some(button);
     }

@@ -162,7 +162,7 @@ impl ApplicationHandler for App {
             WindowEvent::KeyboardInput { event, .. }
                 if event.physical_key == PhysicalKey::Code(KeyCode::KeyR) =>
             {
-                self.orbit = Orbit::default()
+                self.orbit.reset()
             }
             _ => {}
         }
