@@ -73,7 +73,7 @@ pub(crate) struct BodyBlock {
     pub inertia: Vec3<Block>,
     pub linear_damping: Damping,
     pub angular_damping: Damping,
-    /// Further than this from its goal, a body is lost.
+    /// How far a body may get from its goal.
     pub leash: Block,
     pub core: Vec3<Block>,
     /// The radius and the contact margin.
@@ -198,9 +198,9 @@ impl Bodies {
         block.turning_lightness.set_lane(lane, turning_lightness);
         block.linear_damping.set_lane(lane, body.linear_damping);
         block.angular_damping.set_lane(lane, body.angular_damping);
-        // Generous, because a heavy end stretches its chain several times over and is not lost.
+        // Generous, because under Bullet a heavy end stretches its chain many times over.
         let leash = tether.map_or(f32::INFINITY, |tether| 20.0 * tether.reach + 50.0);
-        block.leash[lane] = leash.at_most(Transform::FARTHEST);
+        block.leash[lane] = leash.at_most(0.5 * Transform::FARTHEST);
         block.core.set_lane(lane, core);
         block.padding[lane] = radius + margin;
         block.friction[lane] = body.friction.clamp(0.0, 1e9);

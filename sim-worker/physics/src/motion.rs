@@ -176,12 +176,16 @@ impl BodyBlock {
             self.goal.load(),
         );
 
-        let stray = pose.position - goal.position;
-        let leash = F::load(&self.leash);
-        let sound = pose.is_sound() & stray.dot(stray).less(leash * leash);
+        let sound = pose.is_sound();
         if sound.bits() != u8::MAX {
             pose = Transform::select(sound, pose, goal);
             (velocity, spin) = (velocity.only(sound), spin.only(sound));
+        }
+        let (stray, leash) = (pose.position - goal.position, F::load(&self.leash));
+        let taut = stray.dot(stray).greater(leash * leash);
+        if taut.any() {
+            pose.position = Vec3::select(taut, goal.position + stray.normalize() * leash, pose.position);
+            (velocity, spin) = (velocity.only(!taut), spin.only(!taut));
         }
 
         let steered = F::load(&self.steered).greater(F::zero());

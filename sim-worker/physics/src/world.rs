@@ -18,7 +18,9 @@ use crate::{PASSES, state};
 
 /// Settling eases the limbs into the pose, and then holds it.
 const EASING_TICKS: u32 = 24;
-const HOLDING_TICKS: u32 = 66;
+const HOLDING_TICKS: (usize, usize) = (16, 120);
+/// A large rig holds for fewer ticks, so that a seek stays quick: this many, times its bodies.
+const HOLDING_WORK: usize = 100_000;
 /// The share of its speed that a body keeps each tick meanwhile: about critical damping for hair.
 const SETTLING_CALM: f32 = 0.88;
 
@@ -120,7 +122,7 @@ impl World {
         self.place_bones();
     }
 
-    /// Forgets the past, and lets the bodies come to hang from this pose. Costs 90 steps.
+    /// Forgets the past, and lets the bodies come to hang from this pose. Costs 40 to 144 steps.
     pub fn settle(&mut self, pose: Animated, settings: &Settings) {
         self.surroundings = Surroundings {
             calm: SETTLING_CALM,
@@ -137,7 +139,7 @@ impl World {
             self.tick(Animated { bones, ..pose }, false);
         }
         self.easing = easing;
-        for _ in 0..HOLDING_TICKS {
+        for _ in 0..(HOLDING_WORK / self.bones.len()).clamp(HOLDING_TICKS.0, HOLDING_TICKS.1) {
             self.tick(pose, false);
         }
     }

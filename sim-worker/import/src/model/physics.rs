@@ -73,9 +73,13 @@ impl Draft {
                 body.bone = NONE;
                 warnings.add(OUT_OF_RANGE, || format!("the bone of {}", label()));
             }
-            if zero_wild(&mut body.size)
-                | zero_wild(&mut body.position)
-                | zero_wild(&mut body.rotation)
+            // Under Bullet such a body touches nothing, and the rig was tuned that way.
+            let nowhere = zero_wild(&mut body.position) | zero_wild(&mut body.rotation);
+            if nowhere {
+                body.mask = 0;
+            }
+            if nowhere
+                | zero_wild(&mut body.size)
                 | zero_non_finite(&mut body.mass)
                 | zero_non_finite(&mut body.linear_damping)
                 | zero_non_finite(&mut body.angular_damping)
