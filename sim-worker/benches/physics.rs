@@ -27,18 +27,29 @@ const RUNS: usize = 5;
 fn main() -> anyhow::Result<()> {
     let arguments = std::env::args_os().skip(1).filter(|arg| arg != "--bench");
     let paths: Vec<_> = arguments.map(PathBuf::from).collect();
-    let generated = [1, 3, 10].into_iter().map(|figures| rigs::Case { name: "generated", model: rigs::lavish(figures), motion: rigs::sway(600) });
+    let generated = [1, 3, 10].into_iter().map(|figures| rigs::Case {
+        name: "generated",
+        model: rigs::lavish(figures),
+        motion: rigs::sway(600),
+    });
     match &paths[..] {
-        [] => generated.map(|case| case.import()).for_each(|(rig, clip)| time(&rig, &clip, 360)),
+        [] => generated
+            .map(|case| case.import())
+            .for_each(|(rig, clip)| time(&rig, &clip, 360)),
         [flag, folder] if flag.as_os_str() == "--write" => {
             for case in generated {
-                std::fs::write(folder.join(format!("{}.pmx", case.model.bodies.len())), case.model.to_bytes())?;
+                std::fs::write(
+                    folder.join(format!("{}.pmx", case.model.bodies.len())),
+                    case.model.to_bytes(),
+                )?;
                 std::fs::write(folder.join("sway.vmd"), case.motion.to_bytes())?;
             }
         }
         [model, motion] => {
             let open = |path| troupe_import::open_without_textures(path, Wanted::Anything);
-            let (Content::Model(model), Content::Motion(clip)) = (open(model)?.content, open(motion)?.content) else {
+            let (Content::Model(model), Content::Motion(clip)) =
+                (open(model)?.content, open(motion)?.content)
+            else {
                 bail!("name a model and then a motion");
             };
             time(&model.rig, &clip, 4000);
@@ -72,6 +83,10 @@ fn time(rig: &Rig, clip: &Clip, ticks: usize) {
             }
         }
         let tick = best[1..].iter().sum::<Duration>().as_secs_f64() * 1e6 / ticks as f64;
-        println!("  {:8} {tick:7.1} µs a tick {:7.1} ms a seek", set.name(), best[0].as_secs_f64() * 1e3);
+        println!(
+            "  {:8} {tick:7.1} µs a tick {:7.1} ms a seek",
+            set.name(),
+            best[0].as_secs_f64() * 1e3
+        );
     }
 }

@@ -112,7 +112,7 @@ impl Contacts {
     pub fn push_apart<F: Wide>(&mut self, pushes: &mut [Change]) {
         for _ in 0..PASSES {
             let mut moved = false;
-            for (batch, span) in self.colouring.batches.iter().zip(&self.spans) {
+            for (batch, span) in self.colouring.batches.iter().zip(&self.spans).rev() {
                 let rows = &mut self.normals[span.first..][..span.count];
                 moved |= match batch.ends.both_move {
                     _ if !span.deep => false,
@@ -126,16 +126,17 @@ impl Contacts {
         }
     }
 
+    /// Goes backwards, which gives the kinematic bodies the last word.
     #[inline(always)]
     pub fn pass<F: Wide>(&mut self, changes: &mut [Change]) {
-        for (batch, span) in self.colouring.batches.iter().zip(&self.spans) {
+        for (batch, span) in self.colouring.batches.iter().zip(&self.spans).rev() {
             let rows = &mut self.normals[span.first..][..span.count];
             match batch.ends.both_move {
                 true => press::<F, true>(&batch.ends, rows, changes),
                 false => press::<F, false>(&batch.ends, rows, changes),
             }
         }
-        for (batch, span) in self.colouring.batches.iter().zip(&self.spans) {
+        for (batch, span) in self.colouring.batches.iter().zip(&self.spans).rev() {
             if span.rubs {
                 let normals = &self.normals[span.first..][..span.count];
                 let rows = &mut self.frictions[span.first..][..span.count];

@@ -17,6 +17,10 @@ const CORRECTION: f32 = 0.475 * TICKS_PER_SECOND;
 /// A spring asks for a speed of this many times its force.
 const SPRING_SPEED: f32 = TICKS_PER_SECOND / PASSES as f32;
 const STIFFEST: f32 = 1e20;
+/// A spring whose stiffness × tick² / mass is higher overshoots further each tick.
+const TOO_STIFF: f32 = 4.0;
+/// Limits keep it in bounds, and real rigs rely on that, until it does nothing but rattle.
+const TOO_STIFF_WITHIN_LIMITS: f32 = 100.0;
 
 #[derive(Clone, Default)]
 struct Axis {
@@ -80,9 +84,11 @@ impl Joints {
             let [a, b] = joint.bodies.map(|body| layout.slot_of[body as usize]);
             colouring.add(index, a, b);
         }
+        // What is solved last holds best, so that is the joints to kinematic bodies.
         let batches: Vec<_> = colouring
             .batches
             .iter()
+            .rev()
             .map(|batch| {
                 let mut packed = JointBatch::idle(batch.ends);
                 for (lane, &index) in batch.members[..batch.count].iter().enumerate() {
@@ -323,10 +329,14 @@ impl Axis {
             room * F::splat(CORRECTION),
             F::splat(UNBOUNDED),
         );
-        // One too stiff for the step would overshoot further each tick. Let it only just get home.
+        // One that is too stiff for the step acts as a limit does.
         let quickness = gauge.lightness * F::splat(TICK);
-        let unstable =
-            (stiffness.abs() * quickness * quickness).greater(F::splat(4.0)) & min.greater(max);
+        let too_stiff = F::select(
+            min.less(max),
+            F::splat(TOO_STIFF_WITHIN_LIMITS),
+            F::splat(TOO_STIFF),
+        );
+        let unstable = (stiffness.abs() * quickness * quickness).greater(too_stiff);
         top_speed = F::select(
             unstable,
             top_speed.at_most(position.abs() * F::splat(CORRECTION)),

@@ -1,6 +1,7 @@
 //! Where each body of a rig lives among the lanes, and what it hangs from.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use troupe_lanes::{LANES, Vec3};
 use troupe_protocol::pack::{Body, NONE, Rig};
@@ -74,7 +75,7 @@ fn cluster(bodies: &mut [u32], rig: &Rig) {
     cluster(high, rig);
 }
 
-/// The kinematic body that a body hangs from through the fewest joints.
+/// The kinematic body that a body hangs from by the shortest run of joints.
 #[derive(Clone, Copy)]
 pub(crate) struct Tether {
     pub anchor: u32,
@@ -103,24 +104,24 @@ pub(crate) fn tethers(rig: &Rig) -> Vec<Option<Tether>> {
         links[a as usize].push((b, length));
         links[b as usize].push((a, length));
     }
-    let mut tethers: Vec<_> = (0..)
+    let mut tethers = vec![None; rig.bodies.len()];
+    let anchors = (0..)
         .zip(rig.bodies.iter())
-        .map(|(anchor, body)| (!is_dynamic(body)).then_some(Tether { anchor, reach: 0.0 }))
+        .filter(|(_, body)| !is_dynamic(body));
+    // Lengths are never negative, so their bits sort as they do.
+    let mut nearest: BinaryHeap<_> = anchors
+        .map(|(anchor, _)| Reverse((0, anchor, anchor)))
         .collect();
-    let mut queue: VecDeque<_> = (0..)
-        .zip(&tethers)
-        .filter_map(|(body, tether)| Some((body, (*tether)?)))
-        .collect();
-    while let Some((body, Tether { anchor, reach })) = queue.pop_front() {
-        for &(next, length) in &links[body as usize] {
-            if tethers[next as usize].is_none() {
-                let tether = Tether {
-                    anchor,
-                    reach: reach + length,
-                };
-                tethers[next as usize] = Some(tether);
-                queue.push_back((next, tether));
-            }
+    while let Some(Reverse((reach, anchor, body))) = nearest.pop() {
+        let (reach, body) = (f32::from_bits(reach), body as usize);
+        if tethers[body].is_none() {
+            tethers[body] = Some(Tether { anchor, reach });
+            let onwards = links[body]
+                .iter()
+                .filter(|(next, _)| is_dynamic(&rig.bodies[*next as usize]));
+            nearest.extend(
+                onwards.map(|&(next, length)| Reverse(((reach + length).to_bits(), anchor, next))),
+            );
         }
     }
     tethers

@@ -14,6 +14,7 @@ mod motion;
 mod rows;
 mod settle;
 mod state;
+mod stillness;
 mod transform;
 mod world;
 

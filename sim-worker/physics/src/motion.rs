@@ -21,6 +21,8 @@ const RESTING_SPEED: f32 = 0.1;
 const RESTING_SHARE: f32 = 0.005;
 /// It also takes this much from a speed that is below the body's damping value.
 const BRAKING: f32 = 0.005;
+/// A held body that is slower than this is standing still.
+const STIRRING: f32 = 1e-3;
 /// Bullet turns a body by only this share of what would push it out of a deep contact.
 const PUSH_TURN: f32 = 0.1;
 
@@ -31,7 +33,7 @@ pub(crate) struct Surroundings {
     pub fall: Vec3<f32>,
     pub wind: Vec3<f32>,
     pub floor: bool,
-    /// The share of every speed that is kept; less than 1 while settling.
+    /// The share of every speed that is kept; less than 1 while settling .
     pub calm: f32,
 }
 
@@ -51,8 +53,10 @@ impl Surroundings {
 
 impl Bodies {
     /// Moves every body on by a tick, and gives it the velocity that it would have if left alone.
+    /// Returns whether the animation moved or steered any.
     #[inline(always)]
-    pub fn advance<F: Wide>(&mut self, surroundings: &Surroundings) {
+    pub fn advance<F: Wide>(&mut self, surroundings: &Surroundings) -> bool {
+        let mut moved = false;
         for (block, records) in self.blocks.iter_mut().zip(self.records.as_chunks_mut().0) {
             let free = F::load(&block.free).greater(F::zero());
             let Motion {
@@ -77,6 +81,10 @@ impl Bodies {
                 spin: spin.store(),
             };
 
+            let stirs =
+                (velocity.dot(velocity) + spin.dot(spin)).greater(F::splat(STIRRING * STIRRING));
+            moved |= (stirs & !free | F::load(&block.steered).greater(F::zero())).any();
+
             let positions = quads(pose.position, F::load(&block.lightness).only(free));
             let rotations = F::to_rows(pose.rotation.to_array());
             let velocities = quads(velocity, F::load(&block.friction));
@@ -89,11 +97,18 @@ impl Bodies {
                 record.spin_and_restitution = spins[lane];
             }
         }
+        moved
     }
 
     /// Takes in what the solver found.
     #[inline(always)]
-    pub fn finish<F: Wide>(&mut self, changes: &mut [Change], pushes: &mut [Change]) {
+    pub fn finish<F: Wide>(
+        &mut self,
+        changes: &mut [Change],
+        pushes: &mut [Change],
+        liveliness: f32,
+    ) {
+        let liveliness = F::splat(liveliness);
         let solved = changes
             .as_chunks_mut()
             .0
@@ -108,11 +123,16 @@ impl Bodies {
             let pose = block.motion.pose.load::<F>();
             let axes = pose.rotation.to_matrix();
             let (velocity, spin) = block.take_change(changes, &axes);
-            block.motion.velocity =
-                capped(block.motion.velocity.load() + velocity, TOP_SPEED).store();
-            block.motion.spin = capped(block.motion.spin.load() + spin, TOP_SPIN).store();
+            block.motion.velocity = capped(
+                (block.motion.velocity.load() + velocity) * liveliness,
+                TOP_SPEED,
+            )
+            .store();
+            block.motion.spin =
+                capped((block.motion.spin.load() + spin) * liveliness, TOP_SPIN).store();
 
             let (push, turn) = block.take_change(pushes, &axes);
+            let (push, turn) = (push * liveliness, turn * liveliness);
             let pushed = push.dot(push).greater(F::zero());
             if pushed.any() {
                 let moved = pose.advanced(
@@ -184,7 +204,11 @@ impl BodyBlock {
         let (stray, leash) = (pose.position - goal.position, F::load(&self.leash));
         let taut = stray.dot(stray).greater(leash * leash);
         if taut.any() {
-            pose.position = Vec3::select(taut, goal.position + stray.normalize() * leash, pose.position);
+            pose.position = Vec3::select(
+                taut,
+                goal.position + stray.normalize() * leash,
+                pose.position,
+            );
             (velocity, spin) = (velocity.only(!taut), spin.only(!taut));
         }
 

@@ -1,16 +1,17 @@
-//! The whole state as bytes: the counts, each body's motion, and the kept contacts.
+//! The whole state as bytes: the counts, the stillness, each body's motion, and the kept contacts.
 
 use bytemuck::{Pod, bytes_of, cast_slice, pod_read_unaligned};
 
 use crate::bodies::{Bodies, Motion};
 use crate::collision::{MOST_POINTS, Point, Touch, Touches};
+use crate::stillness::Stillness;
 use crate::transform::Transform;
 
 /// Slots, touches and points.
 type Counts = [u32; 3];
 type SavedMotion = [f32; 13];
 
-pub(crate) fn save(bodies: &Bodies, touches: &Touches, state: &mut Vec<u8>) {
+pub(crate) fn save(bodies: &Bodies, touches: &Touches, stillness: &Stillness, state: &mut Vec<u8>) {
     let counts: Counts = [
         bodies.records.len(),
         touches.pairs.len(),
@@ -18,6 +19,7 @@ pub(crate) fn save(bodies: &Bodies, touches: &Touches, state: &mut Vec<u8>) {
     ]
     .map(|count| count as u32);
     state.extend_from_slice(bytes_of(&counts));
+    state.extend_from_slice(bytes_of(stillness));
     for slot in 0..bodies.records.len() {
         let Motion {
             pose,
@@ -34,8 +36,14 @@ pub(crate) fn save(bodies: &Bodies, touches: &Touches, state: &mut Vec<u8>) {
 }
 
 /// Changes nothing unless all of `state` fits these bodies.
-pub(crate) fn restore(bodies: &mut Bodies, touches: &mut Touches, mut state: &[u8]) -> Option<()> {
+pub(crate) fn restore(
+    bodies: &mut Bodies,
+    touches: &mut Touches,
+    stillness: &mut Stillness,
+    mut state: &[u8],
+) -> Option<()> {
     let [slots, pair_count, point_count] = take::<Counts>(&mut state, 1)?.next()?;
+    let saved_stillness = take(&mut state, 1)?.next()?;
     let motions = take::<SavedMotion>(&mut state, slots)?;
     let pairs = take::<Touch>(&mut state, pair_count)?;
     let points = take::<Point>(&mut state, point_count)?;
@@ -76,6 +84,7 @@ pub(crate) fn restore(bodies: &mut Bodies, touches: &mut Touches, mut state: &[u
             },
         );
     }
+    *stillness = saved_stillness;
     touches.clear();
     touches.pairs.extend(pairs);
     touches.points.extend(points);

@@ -13,6 +13,7 @@ use crate::layout::{self, Layout, is_dynamic};
 use crate::motion::Surroundings;
 use crate::rows::Change;
 use crate::settle::Easing;
+use crate::stillness::Stillness;
 
 use crate::{PASSES, state};
 
@@ -52,6 +53,7 @@ pub struct World {
     collisions: Collisions,
     contacts: Contacts,
     surroundings: Surroundings,
+    stillness: Stillness,
     /// For each slot, what the solver does to its velocity, and to its position alone.
     changes: Vec<Change>,
     pushes: Vec<Change>,
@@ -103,6 +105,7 @@ impl World {
             collisions: Collisions::new(rig, &layout),
             contacts: Contacts::new(slots, layout.kinematic_blocks * LANES),
             surroundings: Surroundings::new(&Settings::default()),
+            stillness: Stillness::default(),
             changes: vec![Change::default(); slots],
             pushes: vec![Change::default(); slots],
             bones: vec![Default::default(); slots],
@@ -118,6 +121,7 @@ impl World {
     pub fn reset(&mut self, pose: Animated) {
         self.aim(pose);
         self.bodies.place();
+        self.stillness = Stillness::default();
         self.collisions.touches.clear();
         self.place_bones();
     }
@@ -166,29 +170,44 @@ impl World {
 
     /// Appends the whole state: at most 5 KiB, and 1 KiB for each body.
     pub fn save(&self, state: &mut Vec<u8>) {
-        state::save(&self.bodies, &self.collisions.touches, state);
+        state::save(
+            &self.bodies,
+            &self.collisions.touches,
+            &self.stillness,
+            state,
+        );
     }
 
     /// Takes back exactly what [`save`](Self::save) wrote for the same rig. Returns false, and
     /// changes nothing, if the bytes do not fit.
     #[must_use]
     pub fn restore(&mut self, state: &[u8]) -> bool {
-        let restored =
-            state::restore(&mut self.bodies, &mut self.collisions.touches, state).is_some();
+        let restored = state::restore(
+            &mut self.bodies,
+            &mut self.collisions.touches,
+            &mut self.stillness,
+            state,
+        )
+        .is_some();
         self.place_bones();
         restored
     }
 
     fn tick(&mut self, pose: Animated, cut: bool) {
-        if self.aim(pose) || cut {
+        let jumped = self.aim(pose);
+        if jumped {
+            self.stillness = Stillness::default();
+        }
+        if jumped || cut {
             self.follower.carry(&mut self.bodies);
             self.collisions
                 .touches
                 .carry(|slot| self.follower.jump_of(slot));
         }
-        stage!(self, Advance, |world| world
-            .bodies
-            .advance::<F>(&world.surroundings));
+        stage!(self, Advance, |world| {
+            let moved = world.bodies.advance::<F>(&world.surroundings);
+            world.stillness.count(moved, &world.surroundings)
+        });
         stage!(self, FindPairs, |world| world
             .collisions
             .find_pairs::<F>(&world.bodies, world.surroundings.floor));
@@ -220,9 +239,12 @@ impl World {
                 .pass::<F>(&mut world.changes));
         }
         self.contacts.remember(&mut self.collisions.touches);
-        stage!(self, Finish, |world| world
-            .bodies
-            .finish::<F>(&mut world.changes, &mut world.pushes));
+        stage!(self, Finish, |world| {
+            let liveliness = world.stillness.liveliness();
+            world
+                .bodies
+                .finish::<F>(&mut world.changes, &mut world.pushes, liveliness)
+        });
         self.place_bones();
     }
 

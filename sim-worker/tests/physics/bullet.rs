@@ -51,12 +51,20 @@ fn path_frames() -> Vec<u32> {
 }
 
 fn bones(pose: &Pose) -> Vec<Affine3A> {
-    let affine = |&[x, y, z]: &[[f32; 4]; 3]| Affine3A::from_mat4(Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose());
+    let affine = |&[x, y, z]: &[[f32; 4]; 3]| {
+        Affine3A::from_mat4(Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose())
+    };
     pose.bones().iter().map(affine).collect()
 }
 
 fn path(track: &Track) -> Vec<[f32; 3]> {
-    let point = |bones: &Vec<Affine3A>| bones.last().unwrap().transform_point3(Vec3::new(0.3, -0.8, 0.2)).to_array();
+    let point = |bones: &Vec<Affine3A>| {
+        bones
+            .last()
+            .unwrap()
+            .transform_point3(Vec3::new(0.3, -0.8, 0.2))
+            .to_array()
+    };
     track.iter().map(point).collect()
 }
 
@@ -72,14 +80,40 @@ fn ours(case: &Case, frames: &[u32], settings: Settings) -> Track {
 
 fn figures(case: &Case, play: impl Fn(&Case, &[u32]) -> Track) -> Figures {
     let (rig, dancing) = (case.import().0, frames(150, 600, 7));
-    let (moving, rigid) = (play(case, &dancing), ours(case, &dancing, Settings { physics: false, ..no_floor() }));
-    let resting = play(&Case { motion: Motion::default(), ..case.clone() }, &frames(150, 300, 3));
+    let (moving, rigid) = (
+        play(case, &dancing),
+        ours(
+            case,
+            &dancing,
+            Settings {
+                physics: false,
+                ..no_floor()
+            },
+        ),
+    );
+    let resting = play(
+        &Case {
+            motion: Motion::default(),
+            ..case.clone()
+        },
+        &frames(150, 300, 3),
+    );
     let dynamic = dynamic_bones(&rig);
-    let apart = |(a, b): (&Vec<Affine3A>, &Vec<Affine3A>)| mean(dynamic.iter().map(|&bone| a[bone].translation.distance(b[bone].translation)));
+    let apart = |(a, b): (&Vec<Affine3A>, &Vec<Affine3A>)| {
+        mean(
+            dynamic
+                .iter()
+                .map(|&bone| a[bone].translation.distance(b[bone].translation)),
+        )
+    };
     let mut stretches = Vec::new();
     for (moving, rigid) in moving.iter().zip(&rigid) {
         for &bone in &dynamic {
-            let length = |bones: &[Affine3A]| bones[bone].translation.distance(bones[rig.bones[bone].parent as usize].translation);
+            let length = |bones: &[Affine3A]| {
+                bones[bone]
+                    .translation
+                    .distance(bones[rig.bones[bone].parent as usize].translation)
+            };
             stretches.push((length(moving) - length(rigid)).abs());
         }
     }
@@ -96,17 +130,37 @@ fn intrusion(rig: &Rig, bones: &[Affine3A]) -> f32 {
     let place = |body: &Body| {
         let ([x, y, z], bone) = (body.rotation, body.bone as usize);
         let offset = Vec3::from(body.position) - Vec3::from(rig.bones[bone].position);
-        bones[bone] * Affine3A::from_rotation_translation(Quat::from_euler(glam::EulerRot::YXZ, y, x, z), offset)
+        bones[bone]
+            * Affine3A::from_rotation_translation(
+                Quat::from_euler(glam::EulerRot::YXZ, y, x, z),
+                offset,
+            )
     };
     let mut deepest = 0.0_f32;
-    for limb in rig.bodies.iter().filter(|body| body.mode == Body::KINEMATIC && body.shape == Body::CAPSULE) {
-        for body in rig.bodies.iter().filter(|body| body.mode != Body::KINEMATIC) {
+    for limb in rig
+        .bodies
+        .iter()
+        .filter(|body| body.mode == Body::KINEMATIC && body.shape == Body::CAPSULE)
+    {
+        for body in rig
+            .bodies
+            .iter()
+            .filter(|body| body.mode != Body::KINEMATIC)
+        {
             let (into_limb, [radius, length, _]) = (place(limb).inverse() * place(body), limb.size);
-            let half = if body.shape == Body::BOX { body.size.into() } else { Vec3::ZERO };
+            let half = if body.shape == Body::BOX {
+                body.size.into()
+            } else {
+                Vec3::ZERO
+            };
             for sample in 0..27 {
-                let signs = Vec3::from([sample % 3, sample / 3 % 3, sample / 9].map(|step| step as f32 - 1.0));
+                let signs = Vec3::from(
+                    [sample % 3, sample / 3 % 3, sample / 9].map(|step| step as f32 - 1.0),
+                );
                 let point = into_limb.transform_point3(half * signs);
-                deepest = deepest.max(radius - point.distance(Vec3::Y * point.y.clamp(-0.5 * length, 0.5 * length)));
+                deepest = deepest.max(
+                    radius - point.distance(Vec3::Y * point.y.clamp(-0.5 * length, 0.5 * length)),
+                );
             }
         }
     }
@@ -123,10 +177,21 @@ fn each_part_follows_the_path_that_bullet_takes() {
     for (case, tolerance) in parts::all() {
         let (rig, clip) = case.import();
         let mut player = Unsettled::new(&rig, &clip, InstructionSet::best());
-        let track = path_frames().into_iter().map(|frame| bones(player.play_to(frame, &no_floor()))).collect();
+        let track = path_frames()
+            .into_iter()
+            .map(|frame| bones(player.play_to(frame, &no_floor())))
+            .collect();
         let (path, bullet) = (path(&track), &recording.paths[case.name]);
-        let gaps: Vec<_> = path.iter().zip(bullet).map(|(&a, &b)| Vec3::from(a).distance(b.into())).collect();
-        println!("{:36} {gaps:.3?}", case.name);
+        let gaps: Vec<_> = path
+            .iter()
+            .zip(bullet)
+            .map(|(&a, &b)| Vec3::from(a).distance(b.into()))
+            .collect();
+        println!(
+            "{:28} {:.4}",
+            case.name,
+            gaps.iter().copied().fold(0.0, f32::max)
+        );
         if !gaps.iter().all(|&gap| gap <= tolerance) {
             strays.push(case.name);
         }
@@ -138,32 +203,64 @@ fn each_part_follows_the_path_that_bullet_takes() {
 fn awkward_rigs_swing_stretch_and_rest_as_under_bullet() {
     let (recording, mut misses) = (recording(), Vec::new());
     for case in rigs::awkward() {
-        let ([slow, fast], found) = (recording.figures[case.name], figures(&case, |case, frames| ours(case, frames, no_floor())));
-        println!("{}\n  Troupe         {found:.4?}\n  Bullet, 60 Hz  {slow:.4?}\n  Bullet, 120 Hz {fast:.4?}", case.name);
+        let ([slow, fast], found) = (
+            recording.figures[case.name],
+            figures(&case, |case, frames| ours(case, frames, no_floor())),
+        );
+        println!(
+            "{}\n  Troupe         {found:.4?}\n  Bullet, 60 Hz  {slow:.4?}\n  Bullet, 120 Hz {fast:.4?}",
+            case.name
+        );
         // The margins are those by which Bullet's players differ among themselves on real models.
         let checks = [
-            ("swing", (0.8 * slow.swing..=1.2 * slow.swing).contains(&found.swing)),
-            ("stretch", found.stretch <= 1.15 * slow.stretch.max(fast.stretch)),
+            (
+                "swing",
+                (0.8 * slow.swing..=1.2 * slow.swing).contains(&found.swing),
+            ),
+            (
+                "stretch",
+                found.stretch <= 1.15 * slow.stretch.max(fast.stretch),
+            ),
             ("rest", found.rest <= slow.rest.max(fast.rest).max(0.02)),
             ("intrusion", found.intrusion <= 1.15 * slow.intrusion),
         ];
-        misses.extend(checks.into_iter().filter(|(_, holds)| !holds).map(|(figure, _)| (case.name, figure)));
+        misses.extend(
+            checks
+                .into_iter()
+                .filter(|(_, holds)| !holds)
+                .map(|(figure, _)| (case.name, figure)),
+        );
     }
     assert!(misses.is_empty(), "{misses:?}");
 }
 
 fn theirs(case: &Case, frames: &[u32], rate: &str) -> Track {
     let folder = tempfile::tempdir().unwrap();
-    let (model, motion) = (folder.path().join("rig.pmx"), folder.path().join("dance.vmd"));
+    let (model, motion) = (
+        folder.path().join("rig.pmx"),
+        folder.path().join("dance.vmd"),
+    );
     std::fs::write(&model, case.model.to_bytes()).unwrap();
     std::fs::write(&motion, case.motion.to_bytes()).unwrap();
-    let program = std::env::var("TROUPE_BULLET").expect("TROUPE_BULLET names the program to record");
+    let program =
+        std::env::var("TROUPE_BULLET").expect("TROUPE_BULLET names the program to record");
     let mut words = program.split_whitespace();
     let at: Vec<_> = frames.iter().map(u32::to_string).collect();
     let mut command = Command::new(words.next().unwrap());
-    command.args(words).arg("run").arg(model).args((!case.motion.bones.is_empty()).then_some(motion));
-    let output = command.args(["--at", &at.join(","), "--hz", rate]).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    command
+        .args(words)
+        .arg("run")
+        .arg(model)
+        .args((!case.motion.bones.is_empty()).then_some(motion));
+    let output = command
+        .args(["--at", &at.join(","), "--hz", rate])
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 
     #[derive(Deserialize)]
     struct Bone {
@@ -175,20 +272,42 @@ fn theirs(case: &Case, frames: &[u32], rate: &str) -> Track {
         bones: Vec<Bone>,
     }
     let mut printed: BTreeMap<String, Vec<Frame>> = serde_json::from_slice(&output.stdout).unwrap();
-    let affine = |bone: &Bone| Affine3A::from_rotation_translation(Quat::from_array(bone.rotation), bone.position.into());
-    printed.remove("frames").unwrap().iter().map(|frame| frame.bones.iter().map(affine).collect()).collect()
+    let affine = |bone: &Bone| {
+        Affine3A::from_rotation_translation(Quat::from_array(bone.rotation), bone.position.into())
+    };
+    printed
+        .remove("frames")
+        .unwrap()
+        .iter()
+        .map(|frame| frame.bones.iter().map(affine).collect())
+        .collect()
 }
 
 #[test]
 #[ignore = "needs babylon-mmd, and rewrites bullet.json"]
 fn record() {
     fn lines<T: Serialize>(entries: impl Iterator<Item = (&'static str, T)>) -> String {
-        let line = |(name, value)| format!("    {name:?}: {}", serde_json::to_string(&value).unwrap());
+        let line =
+            |(name, value)| format!("    {name:?}: {}", serde_json::to_string(&value).unwrap());
         entries.map(line).collect::<Vec<_>>().join(",\n")
     }
-    let paths = lines(parts::all().into_iter().map(|(case, _)| (case.name, path(&theirs(&case, &path_frames(), "60")))));
-    let at_both_rates = |case: Case| (case.name, ["60", "120"].map(|rate| figures(&case, |case, frames| theirs(case, frames, rate))));
+    let paths = lines(
+        parts::all()
+            .into_iter()
+            .map(|(case, _)| (case.name, path(&theirs(&case, &path_frames(), "60")))),
+    );
+    let at_both_rates = |case: Case| {
+        (
+            case.name,
+            ["60", "120"].map(|rate| figures(&case, |case, frames| theirs(case, frames, rate))),
+        )
+    };
     let figures = lines(rigs::awkward().into_iter().map(at_both_rates));
-    let text = format!("{{\n  \"paths\": {{\n{paths}\n  }},\n  \"figures\": {{\n{figures}\n  }}\n}}\n");
-    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/physics/bullet.json"), text).unwrap();
+    let text =
+        format!("{{\n  \"paths\": {{\n{paths}\n  }},\n  \"figures\": {{\n{figures}\n  }}\n}}\n");
+    std::fs::write(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/physics/bullet.json"),
+        text,
+    )
+    .unwrap();
 }

@@ -12,7 +12,10 @@ use troupe_protocol::{BoneMatrix, Layer, Plan, Pose, Settings, Simulation, TimeM
 use troupe_worker::Builtin;
 
 pub fn no_floor() -> Settings {
-    Settings { floor: false, ..Settings::default() }
+    Settings {
+        floor: false,
+        ..Settings::default()
+    }
 }
 
 pub fn position(bone: &BoneMatrix) -> Vec3 {
@@ -20,7 +23,9 @@ pub fn position(bone: &BoneMatrix) -> Vec3 {
 }
 
 pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (sum, count) = values
+        .into_iter()
+        .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }
 
@@ -29,7 +34,10 @@ pub fn gaps<'a>(a: &'a [Vec3], b: &'a [Vec3]) -> impl Iterator<Item = f32> + 'a 
 }
 
 pub fn dynamic_bones(rig: &Rig) -> Vec<usize> {
-    let dynamic = rig.bodies.iter().filter(|body| body.mode != Body::KINEMATIC && body.bone != NONE);
+    let dynamic = rig
+        .bodies
+        .iter()
+        .filter(|body| body.mode != Body::KINEMATIC && body.bone != NONE);
     dynamic.map(|body| body.bone as usize).collect()
 }
 
@@ -40,8 +48,14 @@ pub fn corpus(model: &str, motions: &[&str]) -> Option<(Rig, Vec<Clip>)> {
         eprintln!("skipped: there is no corpus at {}", folder.display());
         return None;
     }
-    let open = |path: &str| troupe_import::open_without_textures(&folder.join(path), Wanted::Anything).unwrap().content;
-    let Content::Model(model) = open(model) else { panic!("{model} is not a model") };
+    let open = |path: &str| {
+        troupe_import::open_without_textures(&folder.join(path), Wanted::Anything)
+            .unwrap()
+            .content
+    };
+    let Content::Model(model) = open(model) else {
+        panic!("{model} is not a model")
+    };
     let clip = |path: &&str| match open(path) {
         Content::Motion(clip) => *clip,
         _ => panic!("{path} is not a motion"),
@@ -64,13 +78,29 @@ impl Player {
         let plan = Plan::new((0..clips.len() as u32).map(Layer::of).collect(), settings);
         let mut simulation = Builtin::new(rig);
         simulation.prepare(&plan, clips);
-        Self { simulation, plan, pose: Pose::rest(rig), tick: 0, clips: clips.to_vec(), dynamic: dynamic_bones(rig) }
+        Self {
+            simulation,
+            plan,
+            pose: Pose::rest(rig),
+            tick: 0,
+            clips: clips.to_vec(),
+            dynamic: dynamic_bones(rig),
+        }
     }
 
     /// Goes on under a changed plan.
     pub fn replan(&mut self, change: impl FnOnce(&mut Plan)) {
-        let time = TimeMap { tick: self.tick, frame: self.plan.time.frame_at(self.tick as f64), ..self.plan.time };
-        self.plan = Plan { first_tick: self.tick, reset: self.tick == 0, time, ..self.plan.clone() };
+        let time = TimeMap {
+            tick: self.tick,
+            frame: self.plan.time.frame_at(self.tick as f64),
+            ..self.plan.time
+        };
+        self.plan = Plan {
+            first_tick: self.tick,
+            reset: self.tick == 0,
+            time,
+            ..self.plan.clone()
+        };
         change(&mut self.plan);
         self.simulation.prepare(&self.plan, &self.clips);
     }
@@ -80,7 +110,8 @@ impl Player {
     }
 
     pub fn step(&mut self) -> &Pose {
-        self.simulation.step(&self.plan.step(self.tick, &[]), &mut self.pose);
+        self.simulation
+            .step(&self.plan.step(self.tick, &[]), &mut self.pose);
         self.tick += 1;
         &self.pose
     }
@@ -90,7 +121,10 @@ impl Player {
         for _ in 0..ticks {
             self.step().check().unwrap();
         }
-        self.dynamic.iter().map(|&bone| position(&self.pose.bones()[bone])).collect()
+        self.dynamic
+            .iter()
+            .map(|&bone| position(&self.pose.bones()[bone]))
+            .collect()
     }
 }
 
@@ -106,10 +140,25 @@ impl Unsettled {
     pub fn new(rig: &Rig, clip: &Clip, set: InstructionSet) -> Self {
         let (mut animator, world) = (Animator::new(rig), World::with_instruction_set(rig, set));
         for driven in world.driven_bones() {
-            animator.set_drive(driven.bone, if driven.moves { Drive::Whole } else { Drive::Rotation });
+            animator.set_drive(
+                driven.bone,
+                if driven.moves {
+                    Drive::Whole
+                } else {
+                    Drive::Rotation
+                },
+            );
         }
-        animator.prepare(&Plan::new(vec![Layer::of(0)], no_floor()), std::slice::from_ref(clip));
-        Self { world, animator, pose: Pose::rest(rig), tick: 0 }
+        animator.prepare(
+            &Plan::new(vec![Layer::of(0)], no_floor()),
+            std::slice::from_ref(clip),
+        );
+        Self {
+            world,
+            animator,
+            pose: Pose::rest(rig),
+            tick: 0,
+        }
     }
 
     pub fn play_to(&mut self, frame: u32, settings: &Settings) -> &Pose {
