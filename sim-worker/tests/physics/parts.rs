@@ -237,7 +237,7 @@ pub fn all() -> Vec<(Case, f32)> {
                 (body.rotation[2], body.friction) = (1.3, 0.0)
             }),
             still(),
-            0.05,
+            0.005,
         ),
         (
             "box lands",

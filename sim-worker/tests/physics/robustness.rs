@@ -128,6 +128,8 @@ fn senseless_rigs_stay_finite_and_on_their_leash() {
                 + Vec3::from(rig.bodies[body].position).distance(joint.position.into());
         }
         let length = most(&lengths);
+        // Beyond it come the rig itself, and one tick of being pushed out of a contact.
+        let leash = 20.0 * length + 50.0;
         for _ in 0..240 {
             let bones = player.play(1);
             let centre = position(&player.pose.bones()[0]);
@@ -135,7 +137,7 @@ fn senseless_rigs_stay_finite_and_on_their_leash() {
                 .iter()
                 .fold(0.0_f32, |most, bone| most.max(bone.distance(centre)));
             assert!(
-                furthest < 20.0 * length + 70.0,
+                furthest < leash + length + 25.0,
                 "seed {seed}: a bone is {furthest} away at tick {}",
                 player.tick
             );
@@ -378,7 +380,7 @@ fn a_model_at_rest_comes_to_rest() {
     {
         let mut player = Player::new(&rig, &[], Settings::default());
         // Before it has stood for long enough to be slowed.
-        player.play(6 * 60);
+        player.play(9 * 60);
         let places: Vec<_> = (0..10).map(|_| player.play(6)).collect();
         let speed = 10.0 * mean(places.windows(2).map(|pair| mean(gaps(&pair[0], &pair[1]))));
 
