@@ -33,7 +33,9 @@ const MAX_PATIENCE: Duration = Duration::from_secs(5);
 /// A seek settles in one step, which may cost as much as this many.
 const STEPS_IN_A_SEEK: u32 = 200;
 /// A film gives up after this many faults with no new pose between them.
-const FILM_ATTEMPTS: u32 = 10;
+const FILM_ATTEMPTS: u32 = 30;
+/// A fault of the worker's own counts as this many kills from outside.
+const FILM_FAULT_WEIGHT: u32 = 10;
 
 /// What stays the same from one worker of a model to the next.
 pub struct Assignment {
@@ -187,15 +189,19 @@ impl Supervisor {
         Ok(())
     }
 
+    /// Short while a quick restart can still be invisible; longer once it may have been too short.
     fn patience(&self) -> Duration {
-        let first_try = self.record.remedy() <= Some(Remedy::Checkpoint) && self.furthest.1 < 3;
-        match self.costliest_step {
-            Some(step) if first_try || !self.assignment.exact => {
-                let patience = PATIENCE + step.saturating_mul(STEPS_IN_A_SEEK).min(MAX_PATIENCE);
-                (if first_try { patience } else { 4 * patience }).min(MAX_PATIENCE)
-            }
-            _ => MAX_PATIENCE,
-        }
+        let film_is_stuck = self.assignment.exact && self.furthest.1 >= FILM_FAULT_WEIGHT;
+        let Some(step) = self.costliest_step.filter(|_| !film_is_stuck) else {
+            return MAX_PATIENCE;
+        };
+        let usual = PATIENCE + step.saturating_mul(STEPS_IN_A_SEEK).min(MAX_PATIENCE);
+        let factor = if self.record.remedy() > Some(Remedy::Checkpoint) {
+            4
+        } else {
+            1
+        };
+        (usual * factor).min(MAX_PATIENCE)
     }
 
     fn start(&mut self, script: &mut Script, physics: bool, round: &mut Round) {
@@ -288,7 +294,7 @@ impl Supervisor {
         self.furthest.1 += if fault.blame() == Blame::Outside {
             1
         } else {
-            3
+            FILM_FAULT_WEIGHT
         };
         let remedy = if self.assignment.exact {
             Remedy::Checkpoint
