@@ -32,6 +32,7 @@ const PATIENCE: Duration = Duration::from_millis(120);
 const MAX_PATIENCE: Duration = Duration::from_secs(5);
 /// A seek settles in one step, which may cost as much as this many.
 const STEPS_IN_A_SEEK: u32 = 200;
+const STEPS_FOR_A_MEAN: u64 = 32;
 /// A film gives up after this many faults with no new pose between them.
 const FILM_ATTEMPTS: u32 = 30;
 /// A fault of the worker's own counts as this many kills from outside.
@@ -180,7 +181,8 @@ impl Supervisor {
         link.check(round.now)?;
         watchdog.check(link, script, round.tick, patience, round.now)?;
         watchdog.survey(link, round.now)?;
-        if watchdog.caught_up || watchdog.greedy.is_some() {
+        // The first step settles, so it is no guide until others have diluted it.
+        if link.region.steps().0 >= STEPS_FOR_A_MEAN {
             self.costliest_step = self.costliest_step.max(mean_step(&link.region));
         }
         if watchdog.newest > self.furthest.0 {
