@@ -96,7 +96,7 @@ impl World {
             layout::parents_first(rig),
         );
         let slots = layout.body_in.len();
-        Self {
+        let mut world = Self {
             instruction_set,
             bodies: Bodies::new(rig, &layout, &tethers),
             follower: Follower::new(rig, &layout, &tethers, &bone_order),
@@ -110,7 +110,9 @@ impl World {
             pushes: vec![Change::default(); slots],
             bones: vec![Default::default(); slots],
             driven: driven_bones(rig, &layout),
-        }
+        };
+        world.place_bones();
+        world
     }
 
     pub fn driven_bones(&self) -> &[DrivenBone] {

@@ -15,7 +15,9 @@ use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Body, Rig};
 use troupe_protocol::{Pose, Settings};
 
-use crate::play::{Player, Unsettled, dynamic_bones, mean, no_floor};
+use crate::play::{
+    Player, Unsettled, corpus, dynamic_bones, gaps, mean, no_floor, position, shared,
+};
 use crate::rigs::Case;
 use crate::{parts, rigs};
 
@@ -182,7 +184,7 @@ fn each_part_follows_the_path_that_bullet_takes() {
             .map(|frame| bones(player.play_to(frame, &no_floor())))
             .collect();
         let (path, bullet) = (path(&track), &recording.paths[case.name]);
-        let gaps: Vec<_> = path
+        let errors: Vec<_> = path
             .iter()
             .zip(bullet)
             .map(|(&a, &b)| Vec3::from(a).distance(b.into()))
@@ -190,9 +192,9 @@ fn each_part_follows_the_path_that_bullet_takes() {
         println!(
             "{:28} {:.4}",
             case.name,
-            gaps.iter().copied().fold(0.0, f32::max)
+            errors.iter().copied().fold(0.0, f32::max)
         );
-        if !gaps.iter().all(|&gap| gap <= tolerance) {
+        if !errors.iter().all(|&gap| gap <= tolerance) {
             strays.push(case.name);
         }
     }
@@ -232,6 +234,62 @@ fn awkward_rigs_swing_stretch_and_rest_as_under_bullet() {
         );
     }
     assert!(misses.is_empty(), "{misses:?}");
+}
+
+#[test]
+fn real_models_swing_as_under_bullet() {
+    /// The median of several players.
+    #[derive(Deserialize)]
+    struct Reference {
+        model: String,
+        motion: String,
+        frames: Vec<u64>,
+        bones: Vec<usize>,
+        positions: Vec<Vec<[f32; 3]>>,
+        limits: BTreeMap<String, [f32; 2]>,
+    }
+    for name in ["gene-galaxias", "miku-wavefile"] {
+        let Some(path) = shared(&format!("reference/physics-{name}.json")) else {
+            return;
+        };
+        let reference: Reference = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        let Some((rig, clips)) = corpus(&reference.model, &[&reference.motion]) else {
+            return;
+        };
+        let [moving, rigid] = [true, false].map(|physics| {
+            let (mut player, mut found) = (
+                Player::new(
+                    &rig,
+                    &clips,
+                    Settings {
+                        physics,
+                        ..no_floor()
+                    },
+                ),
+                Vec::new(),
+            );
+            for frame in &reference.frames {
+                player.play(2 * frame + 1 - player.tick);
+                found.extend(
+                    reference
+                        .bones
+                        .iter()
+                        .map(|&bone| position(&player.pose.bones()[bone])),
+                );
+            }
+            found
+        });
+        let expected: Vec<_> = reference
+            .positions
+            .concat()
+            .into_iter()
+            .map(Vec3::from)
+            .collect();
+        for (figure, other) in [("swing", rigid), ("distance", expected)] {
+            let (found, [low, high]) = (mean(gaps(&moving, &other)), reference.limits[figure]);
+            assert!((low..=high).contains(&found), "{name}: {figure} is {found}");
+        }
+    }
 }
 
 fn theirs(case: &Case, frames: &[u32], rate: &str) -> Track {

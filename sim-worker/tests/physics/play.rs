@@ -1,6 +1,6 @@
 //! Two ways to play a rig: as the player does, and with a hand on the solver itself.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use troupe_animation::{Animator, Drive};
@@ -41,13 +41,19 @@ pub fn dynamic_bones(rig: &Rig) -> Vec<usize> {
     dynamic.map(|body| body.bone as usize).collect()
 }
 
-/// A model and motions from the corpus beside the workspace, if that is there.
-pub fn corpus(model: &str, motions: &[&str]) -> Option<(Rig, Vec<Clip>)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus");
-    if !folder.is_dir() {
-        eprintln!("skipped: there is no corpus at {}", folder.display());
-        return None;
+/// A path in the folder of real models and their references that may lie beside the workspace.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../shared")
+        .join(path);
+    if !path.exists() {
+        eprintln!("skipped: there is no {}", path.display());
     }
+    path.exists().then_some(path)
+}
+
+pub fn corpus(model: &str, motions: &[&str]) -> Option<(Rig, Vec<Clip>)> {
+    let folder = shared("corpus")?;
     let open = |path: &str| {
         troupe_import::open_without_textures(&folder.join(path), Wanted::Anything)
             .unwrap()
