@@ -11,6 +11,13 @@ use crate::supervisor::Remedy;
 pub struct Status {
     pub motion_frame: f64,
     pub paused: bool,
+    /// As chosen, whether or not the show is paused.
+    pub speed: f64,
+    /// Of the whole show, in motion frames.
+    pub length: f64,
+    /// The motion frames that it goes round, if not the whole show.
+    pub loop_range: Option<[f64; 2]>,
+    pub music: Option<MusicStatus>,
     #[serde(flatten)]
     pub frames: FrameFigures,
     /// The model whose tick costs most.
@@ -18,6 +25,13 @@ pub struct Status {
     /// Why saved files were not taken.
     pub errors: Vec<String>,
     pub models: Vec<ModelStatus>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MusicStatus {
+    pub file: String,
+    pub offset: f64,
+    pub volume: f64,
 }
 
 /// Over the whole show so far.
@@ -101,10 +115,19 @@ impl fmt::Display for Status {
         let Phases { poses, draw, wait } = self.frames.phases_ms;
         writeln!(
             f,
-            "{} at frame {:.1}",
+            "{} at frame {:.1} of {}, speed {}",
             if self.paused { "paused" } else { "playing" },
-            self.motion_frame
+            self.motion_frame,
+            self.length,
+            self.speed
         )?;
+        if let Some([start, end]) = self.loop_range {
+            writeln!(f, "loop      frames {start} to {end}")?;
+        }
+        if let Some(music) = &self.music {
+            let (file, offset, volume) = (printable(&music.file), music.offset, music.volume);
+            writeln!(f, "music     {file}, offset {offset} s, volume {volume}")?;
+        }
         writeln!(
             f,
             "frames    {frames}, {late_frames} late; {fps:.1} a second, 1% low {low:.1}, jitter {jitter_ms:.2} ms"

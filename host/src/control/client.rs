@@ -59,6 +59,7 @@ fn paths(request: &mut Request) -> Vec<&mut PathBuf> {
         Request::Screenshot { file } => vec![file],
         Request::Add { file, motions, .. } => motions.iter_mut().chain([file]).collect(),
         Request::Motion { motions, .. } => motions.iter_mut().collect(),
+        Request::Music { file, .. } => file.iter_mut().collect(),
         _ => Vec::new(),
     }
 }

@@ -31,6 +31,32 @@ pub enum Request {
         #[arg(value_parser = crate::cli::non_negative)]
         frame: f64,
     },
+    /// Set how fast motion and music play
+    Speed {
+        /// From 0.1 to 4; 1 is normal
+        factor: f64,
+    },
+    /// Go round a range of motion frames, or with none play the whole show again
+    Loop {
+        #[arg(value_parser = crate::cli::non_negative, requires = "end")]
+        start: Option<f64>,
+        #[arg(value_parser = crate::cli::non_negative)]
+        end: Option<f64>,
+    },
+    /// Change the music, its offset or its volume
+    Music {
+        file: Option<PathBuf>,
+        /// Seconds into the show at which it starts; below 0 skips its beginning
+        #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+        offset: Option<f64>,
+        /// From 0 to 4; 1 is as recorded
+        #[arg(long)]
+        volume: Option<f64>,
+        /// Go on without music
+        #[arg(long, conflicts_with_all = ["file", "offset", "volume"])]
+        #[serde(default)]
+        off: bool,
+    },
     /// Save the current frame as a PNG
     Screenshot { file: PathBuf },
     /// Add a model to the show

@@ -10,7 +10,7 @@ use super::{Director, Mode, Phase, framing};
 use crate::library::{Library, ModelAsset, Unavailable};
 use crate::log;
 use crate::scene::{self, Model, Physics};
-use crate::stage::{ActorId, Cue, Part, Set};
+use crate::stage::{ActorId, Cue, Music, Part, Set};
 use crate::supervisor::{Assignment, Program, Supervisor};
 
 /// What one model of the scene needs, once all its files are there.
@@ -166,7 +166,13 @@ impl Director {
         let music = scene
             .audio
             .as_ref()
-            .map(|audio| Ok((library.music(&audio.file)?, audio.offset.0)))
+            .map(|audio| {
+                Ok(Music {
+                    file: library.music(&audio.file)?,
+                    offset: audio.offset.0,
+                    volume: audio.volume.0,
+                })
+            })
             .transpose();
         if let Some(problem) = first_problem([
             camera_motion.as_ref().err(),

@@ -7,6 +7,7 @@ mod actor;
 mod casting;
 mod frame_log;
 mod framing;
+mod music;
 mod opening;
 mod requests;
 mod role;
@@ -22,7 +23,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use troupe_protocol::{TimeMap, os};
+use troupe_protocol::{LoopRange, TimeMap, os};
 
 use self::actor::Actor;
 use self::frame_log::FrameLog;
@@ -196,6 +197,10 @@ struct Director {
     soon: u64,
     time: TimeMap,
     length: f64,
+    /// As chosen, whether or not the show is paused.
+    speed: f64,
+    /// Chosen in place of the whole show.
+    passage: Option<LoopRange>,
 
     deferred: VecDeque<(Request, Reply)>,
     awaited: Vec<(Awaited, Reply)>,
@@ -246,6 +251,8 @@ impl Director {
             soon: 0,
             time: TimeMap::default(),
             length: 0.0,
+            speed: 1.0,
+            passage: None,
             deferred: VecDeque::new(),
             awaited: Vec::new(),
             frames: FrameLog::new(),
@@ -398,6 +405,10 @@ impl Director {
         Status {
             motion_frame: self.time.frame_at(self.tick.max(self.time.tick) as f64),
             paused: self.time.speed == 0.0,
+            speed: self.speed,
+            length: self.length,
+            loop_range: self.passage.map(|range| [range.start, range.end]),
+            music: self.music_status(),
             frames: self.frames.figures(),
             slowest_worker: slowest.map(|model| model.name.clone()),
             errors: of_scene

@@ -9,6 +9,7 @@ use super::{Director, Mode, Phase};
 use crate::library::{Asset, Kind, Stamps, Unavailable};
 use crate::log;
 use crate::scene::{self, FileKind, Scene, Source};
+use crate::stage::Music;
 
 /// What a show is made from.
 pub enum Programme {
@@ -23,8 +24,7 @@ pub enum Programme {
 pub struct Billing {
     /// In motion frames.
     pub length: f64,
-    /// The file and its offset in seconds.
-    pub music: Option<(PathBuf, f64)>,
+    pub music: Option<Music>,
 }
 
 impl Programme {

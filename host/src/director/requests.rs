@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::{Director, Phase};
 use crate::control::{Answer, Request};
-use crate::scene::{self, MAX_MODELS, Model, Number, Source, Sources, Vector};
+use crate::scene::{self, Audio, MAX_MODELS, Model, Number, Source, Sources, Vector};
 use crate::stage::Cue;
 
 pub type Reply = Sender<Result<Answer, String>>;
@@ -16,6 +16,8 @@ pub type Reply = Sender<Result<Answer, String>>;
 /// What an answer is waiting for.
 pub enum Awaited {
     Tick(u64),
+    /// The music's file. If it fails, the music goes back to this.
+    Music(Option<Audio>),
     /// A model's files. If they fail, it goes back to how it was, or leaves if it is new.
     Files {
         name: String,
@@ -44,7 +46,16 @@ impl Director {
         let sources = |paths: Vec<PathBuf>| Sources(paths.into_iter().map(Source::file).collect());
         Ok(match request {
             Request::Pause => Awaited::Tick(self.retime(|time| time.speed = 0.0)),
-            Request::Play => Awaited::Tick(self.retime(|time| time.speed = 1.0)),
+            Request::Play => Awaited::Tick(self.play()),
+            Request::Speed { factor } => Awaited::Tick(self.set_speed(factor)?),
+            Request::Loop { start, end } => Awaited::Tick(self.set_passage(start, end)?),
+            Request::Music { off: true, .. } => self.stop_music(),
+            Request::Music {
+                file,
+                offset,
+                volume,
+                ..
+            } => self.change_music(file, offset, volume)?,
             Request::Seek { frame } => {
                 ensure!(frame >= 0.0, "frame {frame} is before the start");
                 Awaited::Tick(self.seek(Number::try_from(frame).map_err(|error| anyhow!(error))?.0))
@@ -154,6 +165,10 @@ impl Director {
                 {
                     self.awaited.push((Awaited::Tick(self.soon), reply));
                 }
+                Awaited::Music(before) => match self.await_music(before) {
+                    Ok(awaited) => self.awaited.push((awaited, reply)),
+                    Err(error) => drop(reply.send(Err(error))),
+                },
                 _ => self.awaited.push((awaited, reply)),
             }
         }

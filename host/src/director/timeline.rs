@@ -1,15 +1,20 @@
-//! The show's motion time: its length and loop, pauses and seeks.
+//! The show's motion time: its length, loop and speed, pauses and seeks.
 
+use std::ops::RangeInclusive;
+
+use anyhow::{Result, anyhow, bail, ensure};
 use troupe_protocol::{LoopRange, TimeMap};
 
 use super::role::Role;
 use super::{Director, Mode, Phase};
+use crate::scene::Number;
 use crate::stage::Cue;
 
 /// Ticks between a change and its effect: time for a worker to rewind and publish.
 const NOTICE: u64 = 6;
 /// More workers need longer, up to this.
 const MAX_NOTICE: u64 = 30;
+const SPEEDS: RangeInclusive<f64> = 0.1..=4.0;
 
 impl Director {
     pub(super) fn read_clock(&mut self) {
@@ -21,30 +26,80 @@ impl Director {
 
     pub(super) fn set_length(&mut self, length: f64) {
         self.length = length;
-        // A film's frames are motion frames, so it never goes round.
-        let loops = self.scene.looping && self.options.mode == Mode::Live && length > 0.0;
-        let range = loops.then_some(LoopRange {
-            start: 0.0,
-            end: length,
-        });
+        let range = self.range();
         if range == self.time.range {
             return;
         }
         if self.phase == Phase::Loading {
             self.time.range = range;
             self.cue(Cue::Time(self.time));
-        } else if range.is_some() && self.time.frame_at(self.soon as f64 - 1.0) >= length {
-            self.time.range = range;
-            self.seek(0.0);
         } else {
-            self.retime(|time| time.range = range);
+            self.go_round(range);
         }
+    }
+
+    pub(super) fn set_passage(&mut self, start: Option<f64>, end: Option<f64>) -> Result<u64> {
+        self.passage = match (start, end) {
+            (None, None) => None,
+            (Some(start), Some(end)) if start >= 0.0 && end >= start + 1.0 => Some(LoopRange {
+                start,
+                end: Number::try_from(end).map_err(|error| anyhow!(error))?.0,
+            }),
+            _ => bail!("a loop needs a start, and an end at least one frame later"),
+        };
+        Ok(self.go_round(self.range()))
+    }
+
+    fn range(&self) -> Option<LoopRange> {
+        // A film's frames are motion frames, so it never goes round.
+        let loops = self.scene.looping && self.options.mode == Mode::Live && self.length > 0.0;
+        self.passage.or(loops.then_some(LoopRange {
+            start: 0.0,
+            end: self.length,
+        }))
+    }
+
+    /// Jumps to the start of the range, unless the show is within it.
+    fn go_round(&mut self, range: Option<LoopRange>) -> u64 {
+        let frame = self.time.frame_at(self.anchor() as f64);
+        match range {
+            Some(LoopRange { start, end }) if !(start..end).contains(&frame) => {
+                self.time.range = range;
+                self.seek(start)
+            }
+            _ => self.retime(|time| time.range = range),
+        }
+    }
+
+    pub(super) fn play(&mut self) -> u64 {
+        let speed = self.speed;
+        self.retime(|time| time.speed = speed)
+    }
+
+    /// A paused show stays paused.
+    pub(super) fn set_speed(&mut self, factor: f64) -> Result<u64> {
+        ensure!(
+            SPEEDS.contains(&factor),
+            "the speed is {factor}; give {} to {}",
+            SPEEDS.start(),
+            SPEEDS.end()
+        );
+        self.speed = factor;
+        Ok(if self.time.speed == 0.0 {
+            0
+        } else {
+            self.play()
+        })
+    }
+
+    /// The last tick whose motion frame is settled.
+    fn anchor(&self) -> u64 {
+        (self.soon - 1).max(self.time.tick)
     }
 
     /// Changes how time goes on, without a jump. Returns the first tick that it affects.
     pub(super) fn retime(&mut self, change: impl FnOnce(&mut TimeMap)) -> u64 {
-        let tick = self.soon;
-        let anchor = (tick - 1).max(self.time.tick);
+        let (tick, anchor) = (self.soon, self.anchor());
         (self.time.frame, self.time.tick) = (self.time.frame_at(anchor as f64), anchor);
         change(&mut self.time);
         self.announce_time(tick, false)

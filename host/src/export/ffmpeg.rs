@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::RenderArgs;
 use super::partial::{Partial, cannot_write};
+use crate::stage::Music;
 use crate::threads;
 
 const MAX_LOG_BYTES: u64 = 64 * 1024;
@@ -90,7 +91,7 @@ impl Encoder {
         format: Format,
         args: &RenderArgs,
         seconds: Range<f64>,
-        music: Option<(PathBuf, f64)>,
+        music: Option<Music>,
     ) -> Result<Self> {
         let partial = Partial::create(&args.output).with_context(|| cannot_write(&args.output))?;
         let mut command = Command::new(which::which("ffmpeg")?);
@@ -100,7 +101,7 @@ impl Encoder {
             &format!("{}x{}", args.size.width, args.size.height),
         ]);
         command.args(["-framerate", &args.fps.to_string(), "-i", "pipe:0"]);
-        if let Some((file, offset)) = &music {
+        if let Some(music) = &music {
             // Not the playlist formats, through which a file could name others.
             command.args([
                 "-protocol_whitelist",
@@ -109,8 +110,8 @@ impl Encoder {
                 "wav,mp3,ogg,flac,mov,aac",
                 "-i",
             ]);
-            command.arg(as_name(&std::path::absolute(file)?));
-            command.args(["-map", "1:a:0", "-af", &music_filter(seconds, *offset)]);
+            command.arg(as_name(&std::path::absolute(&music.file)?));
+            command.args(["-map", "1:a:0", "-af", &music_filter(seconds, music)]);
         }
         let (pixels, settings) = format.settings(args.transparent);
         let tags = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
@@ -189,12 +190,12 @@ fn as_name(path: &Path) -> OsString {
     name
 }
 
-/// Cuts `seconds` of the show out of music that starts `offset` seconds into it, with silence around.
-fn music_filter(seconds: Range<f64>, offset: f64) -> String {
+/// Cuts `seconds` of the show out of the music, with silence around.
+fn music_filter(seconds: Range<f64>, &Music { offset, volume, .. }: &Music) -> String {
     let (skip, length) = (seconds.start - offset, seconds.end - seconds.start);
     let delay_ms = (-skip).clamp(0.0, length) * 1e3;
     let skip = skip.max(0.0);
     format!(
-        "asetpts=N/SR/TB,adelay={delay_ms:.3}:all=1,apad,atrim=start={skip:.6}:duration={length:.6},asetpts=N/SR/TB"
+        "asetpts=N/SR/TB,adelay={delay_ms:.3}:all=1,apad,atrim=start={skip:.6}:duration={length:.6},volume={volume:.6},asetpts=N/SR/TB"
     )
 }

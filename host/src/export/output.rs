@@ -9,6 +9,7 @@ use super::ffmpeg::{Encoder, Format};
 use super::frames::{FrameRange, Shot, Shots};
 use super::partial::{Partial, cannot_write, save_png};
 use crate::painter::Size;
+use crate::stage::Music;
 
 /// More would only hold more pictures in memory.
 const MAX_PNG_THREADS: usize = 8;
@@ -81,12 +82,7 @@ impl Output {
         Ok(shots)
     }
 
-    pub fn open(
-        self,
-        args: &RenderArgs,
-        shots: &Shots,
-        music: Option<(PathBuf, f64)>,
-    ) -> Result<Sink> {
+    pub fn open(self, args: &RenderArgs, shots: &Shots, music: Option<Music>) -> Result<Sink> {
         let (path, size) = (args.output.clone(), args.size);
         Ok(match self {
             Self::Picture => Sink::Picture { path, size },

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use glam::Vec3;
 
-use super::{Audio, Model, Number, Scene, Source, Vector};
+use super::{Audio, Model, Scene, Source, Vector};
 
 /// Between neighbours in the row, in MMD units: outstretched arms just clear.
 const SPACING: f32 = 14.0;
@@ -70,13 +70,7 @@ pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
             }
             FileKind::Music => {
                 single(
-                    scene
-                        .audio
-                        .replace(Audio {
-                            file,
-                            offset: Number(0.0),
-                        })
-                        .is_some(),
+                    scene.audio.replace(Audio::of(file)).is_some(),
                     "piece of music",
                 )?;
             }

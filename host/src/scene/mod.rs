@@ -13,7 +13,7 @@ use serde::Deserialize;
 pub use self::arrange::{FileKind, arrange};
 pub use self::read::{parse, read};
 use self::values::{Amount, Name};
-pub use self::values::{Colour, Number, PluginName, Source, Sources, Vector};
+pub use self::values::{Colour, Number, PluginName, Source, Sources, Vector, Volume};
 
 pub const VERSION: u32 = 1;
 pub const MAX_MODELS: usize = 2048;
@@ -96,7 +96,7 @@ pub struct Background {
     pub picture: Option<Source>,
 }
 
-/// The music of an exported video.
+/// The music, in the player and in an exported video.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Audio {
@@ -104,6 +104,19 @@ pub struct Audio {
     /// Seconds into the show at which the music starts. A negative offset skips its beginning.
     #[serde(default)]
     pub offset: Number,
+    /// From 0 to 4; 1, as recorded, unless given.
+    #[serde(default)]
+    pub volume: Volume,
+}
+
+impl Audio {
+    pub fn of(file: Source) -> Self {
+        Self {
+            file,
+            offset: Number::default(),
+            volume: Volume::default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -223,6 +236,9 @@ impl Scene {
     /// Takes the edit from `before` to `after`, and keeps what was changed live where it says nothing.
     pub fn merge_edit(&mut self, before: &Self, after: &Self) {
         let live = std::mem::replace(self, after.clone());
+        if before.audio == after.audio {
+            self.audio.clone_from(&live.audio);
+        }
         self.models = (after.models.iter())
             .filter_map(|model| match before.model(&model.name) {
                 Some(old) if old == model => live.model(&model.name).cloned(),

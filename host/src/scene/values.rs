@@ -46,6 +46,28 @@ impl TryFrom<Number> for Amount {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(inline, extend("minimum" = 0, "maximum" = 4))]
+pub struct Volume(pub f64);
+
+impl Default for Volume {
+    fn default() -> Self {
+        Self(1.0)
+    }
+}
+
+impl TryFrom<f64> for Volume {
+    type Error = &'static str;
+
+    fn try_from(value: f64) -> Result<Self, Self::Error> {
+        (0.0..=4.0)
+            .contains(&value)
+            .then_some(Self(value))
+            .ok_or("expected a volume from 0 to 4, where 1 is as recorded")
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<Number>")]
 #[schemars(inline, extend("minItems" = 3, "maxItems" = 3))]

@@ -17,7 +17,7 @@ use troupe_protocol::TimeMap;
 pub use self::cue::{ActorId, Cue, FrameTimes, Gauges, Part, Report};
 use self::feed::Feed;
 pub use self::performer::Performer;
-pub use self::set::{Set, corners};
+pub use self::set::{Music, Set, corners};
 use crate::backend::Backend;
 use crate::clock::Clock;
 use crate::control::Mishap;

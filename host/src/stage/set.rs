@@ -21,10 +21,17 @@ pub struct Set {
     pub light: scene::Light,
     pub colour: Option<Vec3>,
     pub picture: Option<Arc<Textures>>,
-    /// The file and its offset in seconds.
-    pub music: Option<(PathBuf, f64)>,
+    pub music: Option<Music>,
     /// What the camera must see, where the scene leaves it open.
     pub subject: Option<[Vec3; 2]>,
+}
+
+#[derive(Clone)]
+pub struct Music {
+    pub file: PathBuf,
+    /// Seconds into the show at which it starts.
+    pub offset: f64,
+    pub volume: f64,
 }
 
 impl Set {
