@@ -1,17 +1,28 @@
 //! The built-in simulation: a model posed by its motions, with hair and cloth under physics.
 
-use troupe_animation::{Animator, Drive};
-use troupe_physics::{Animated, World};
+use troupe_animation::{Animator, Drive, HumanPose};
+use troupe_physics::{Animated, Springs, World};
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{Entry, Plan, Pose, Settings, Simulation, Step};
 
 /// The frame and the cross-fade that decide an animated pose.
 type Moment = [f64; 2];
 
+/// What physics does in a tick.
+#[derive(Clone, Copy)]
+enum Advance {
+    Settle,
+    /// With the frame that the show would have reached but for the cut.
+    AcrossCut(f64),
+    Hold,
+    Step,
+}
+
 /// Plays the layers of a plan on one rig.
 pub struct Builtin {
     animator: Animator,
     world: World,
+    springs: Springs,
     settings: Settings,
     /// Of the pose that `animator` holds.
     posed: Option<Moment>,
@@ -33,25 +44,64 @@ impl Builtin {
         Self {
             animator,
             world,
+            springs: Springs::new(rig),
             settings: Settings::default(),
             posed: None,
             simulated: None,
         }
     }
 
+    /// Lays a pose over the plan's motions from the next step on. It is no part of the saved state.
+    pub fn drive(&mut self, pose: &HumanPose) {
+        self.animator.lay_over(pose);
+        self.posed = None;
+    }
+
     fn simulate(&mut self, step: &Step, moment: Moment) {
-        let (world, settings) = (&mut self.world, &self.settings);
         let before = self.simulated.replace(moment);
+        let advance = match step.entry {
+            _ if before.is_none() => Advance::Settle,
+            Entry::Reset => Advance::Settle,
+            Entry::Seam(range) => Advance::AcrossCut(step.frame + (range.end - range.start)),
+            _ if step.speed == 0.0 && before == Some(moment) => Advance::Hold,
+            _ => Advance::Step,
+        };
+        if self.springs.is_empty() {
+            self.move_bodies(advance);
+        } else {
+            self.swing_springs(advance, moment);
+        }
+    }
+
+    fn move_bodies(&mut self, advance: Advance) {
+        let (world, settings) = (&mut self.world, &self.settings);
         self.animator.simulate(|bones, physics_off| {
             let pose = Animated { bones, physics_off };
-            match step.entry {
-                _ if before.is_none() => world.settle(pose, settings),
-                Entry::Reset => world.settle(pose, settings),
-                Entry::Seam(_) => world.step_across_cut(pose, settings),
-                _ if step.speed == 0.0 && before == Some(moment) => {}
-                _ => world.step(pose, settings),
+            match advance {
+                Advance::Settle => world.settle(pose, settings),
+                Advance::AcrossCut(_) => world.step_across_cut(pose, settings),
+                Advance::Hold => {}
+                Advance::Step => world.step(pose, settings),
             }
             world.write(bones);
+        });
+    }
+
+    fn swing_springs(&mut self, advance: Advance, [frame, fade]: Moment) {
+        let (animator, springs, settings) = (&mut self.animator, &mut self.springs, &self.settings);
+        if let Advance::AcrossCut(uncut) = advance {
+            animator.animate(uncut, fade as f32);
+            animator.simulate(|bones, _| {
+                springs.step(bones, settings);
+                springs.lift(bones);
+            });
+            animator.animate(frame, fade as f32);
+        }
+        animator.simulate(|bones, _| match advance {
+            Advance::Settle => springs.settle(bones, settings),
+            Advance::AcrossCut(_) => springs.land(bones),
+            Advance::Hold => springs.hold(bones),
+            Advance::Step => springs.step(bones, settings),
         });
     }
 }
@@ -70,7 +120,8 @@ impl Simulation for Builtin {
         if !standing || self.posed != Some(moment) {
             self.animator.animate(step.frame, fade);
             self.posed = Some(moment);
-            if self.settings.physics && !self.world.driven_bones().is_empty() {
+            let swings = !self.world.driven_bones().is_empty() || !self.springs.is_empty();
+            if self.settings.physics && swings {
                 self.simulate(step, moment);
             } else {
                 self.simulated = None;
@@ -82,6 +133,7 @@ impl Simulation for Builtin {
     fn save(&self, state: &mut Vec<u8>) -> bool {
         if let Some(moment) = &self.simulated {
             state.extend_from_slice(bytemuck::bytes_of(moment));
+            state.extend_from_slice(self.springs.state());
             self.world.save(state);
         }
         true
@@ -91,7 +143,12 @@ impl Simulation for Builtin {
         self.posed = None;
         self.simulated = state
             .split_at_checked(size_of::<Moment>())
-            .filter(|(_, world)| self.world.restore(world))
+            .filter(|(_, physics)| {
+                let parts = physics.split_at_checked(self.springs.state().len());
+                parts.is_some_and(|(springs, world)| {
+                    self.springs.restore(springs) && self.world.restore(world)
+                })
+            })
             .map(|(moment, _)| bytemuck::pod_read_unaligned(moment));
         self.simulated.is_some() || state.is_empty()
     }

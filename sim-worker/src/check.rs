@@ -28,6 +28,9 @@ struct Report {
     #[serde(serialize_with = "as_object")]
     counts: Vec<(String, u64)>,
     warnings: Vec<String>,
+    /// The titles of a model's own clips.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    clips: Vec<String>,
     /// Of a motion that was checked with a model.
     #[serde(skip_serializing_if = "Option::is_none")]
     unbound_tracks: Option<Vec<String>>,
@@ -51,6 +54,13 @@ pub fn check(args: CheckArgs) -> anyhow::Result<()> {
     }
     let (path, Imported { summary, content }) = subject.unwrap_or_else(|| motions.remove(0));
     let mut report = Report::new(path, &summary);
+    if let Content::Model(model) = &content {
+        report.clips = model
+            .clips
+            .iter()
+            .map(|clip| printable(clip.title()))
+            .collect();
+    }
     for (path, imported) in motions {
         let mut motion = Report::new(path, &imported.summary);
         if let (Content::Model(model), Content::Motion(clip)) = (&content, &imported.content) {
@@ -89,6 +99,7 @@ impl Report {
             comment: comment.join("\n"),
             counts: summary.counts.clone(),
             warnings: summary.warnings.iter().map(|w| printable(w)).collect(),
+            clips: Vec::new(),
             unbound_tracks: None,
             motions: Vec::new(),
         }
@@ -106,6 +117,9 @@ impl Report {
         }
         for (name, count) in &self.counts {
             row(&name.replace('_', " "), &count.to_string())?;
+        }
+        for clip in &self.clips {
+            row("clip", clip)?;
         }
         if let Some(tracks) = &self.unbound_tracks {
             row("unbound tracks", &tracks.len().to_string())?;

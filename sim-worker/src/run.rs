@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use glam::{Mat3, Quat};
+use glam::{Mat3, Quat, Vec3};
 use serde::Serialize;
 use troupe_protocol::import::{Content, Wanted};
 use troupe_protocol::pack::{Clip, Rig};
@@ -25,6 +25,9 @@ pub struct RunArgs {
     /// Motions to merge; a later one overrides the tracks that it has
     #[arg(value_name = "MOTION")]
     motions: Vec<PathBuf>,
+    /// Play one of the model's own clips, beneath any motions
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
     /// The motion frames to print, in any order
     #[arg(long, required = true, value_name = "F1,F2,...", value_delimiter = ',')]
     #[arg(value_parser = parse_frame, allow_negative_numbers = true)]
@@ -59,7 +62,12 @@ pub fn run(args: RunArgs) -> anyhow::Result<()> {
         Content::Motion(clip) => Ok(*clip),
         _ => bail!("{} is not a motion", shown(path)),
     };
-    let clips: Vec<_> = args.motions.iter().map(motion).collect::<Result<_, _>>()?;
+    let own = args.clip.iter().map(|title| match model.find_clip(title) {
+        Ok(clip) => Ok(model.clips[clip].clone()),
+        Err(choice) => bail!("{}: {choice}", shown(&args.model)),
+    });
+    let clips = own.chain(args.motions.iter().map(motion));
+    let clips: Vec<_> = clips.collect::<Result<_, _>>()?;
 
     let frames = play(&args, &model.rig, &clips)?;
     match print(&Output { frames }) {
@@ -150,6 +158,12 @@ struct Bone<'a> {
 impl<'a> Bone<'a> {
     fn new((name, rows): (&'a str, &BoneMatrix)) -> Self {
         let axes = Mat3::from_cols_array_2d(&rows.map(|[x, y, z, _]| [x, y, z])).transpose();
+        // A mirror counts as a negative scale along X.
+        let axes = Mat3::from_cols(
+            axes.x_axis.normalize_or(Vec3::X) * axes.determinant().signum(),
+            axes.y_axis.normalize_or(Vec3::Y),
+            axes.z_axis.normalize_or(Vec3::Z),
+        );
         Self {
             name,
             position: rows.map(|row| row[3]),

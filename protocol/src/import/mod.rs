@@ -38,13 +38,14 @@ pub struct Model {
 }
 
 impl Model {
-    /// Which of its clips has this title, or a message that lists them.
+    /// Which of its clips has this title or this number, or a message that lists them.
     pub fn find_clip(&self, title: &str) -> Result<usize, String> {
         const MOST_LISTED: usize = 100;
         let titles = || self.clips.iter().map(Clip::title);
         let exact = titles().position(|own| own == title);
         let found = exact.or_else(|| titles().position(|own| own.eq_ignore_ascii_case(title)));
-        found.ok_or_else(|| {
+        let numbered = || title.parse().ok().filter(|&index| index < self.clips.len());
+        found.or_else(numbered).ok_or_else(|| {
             let listed: Vec<_> = titles().take(MOST_LISTED).collect();
             let listed = listed.join("\", \"");
             let choice = match self.clips.len() {

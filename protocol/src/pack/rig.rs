@@ -151,6 +151,20 @@ impl Bone {
     pub const APPEND_LOCAL: u32 = 1 << 2;
     pub const FIXED_AXIS: u32 = 1 << 3;
     pub const AFTER_PHYSICS: u32 = 1 << 4;
+
+    /// One that only follows its parent and its keys.
+    pub fn new(name: Span, parent: u32, position: [f32; 3]) -> Self {
+        Self {
+            name,
+            parent,
+            position,
+            layer: 0,
+            flags: 0,
+            append_source: NONE,
+            append_ratio: 0.0,
+            fixed_axis: [0.0; 3],
+        }
+    }
 }
 
 impl Body {

@@ -1,37 +1,32 @@
-//! The order of a tick.
+//! One way to pose every rig.
 
 use troupe_lanes::InstructionSet;
-use troupe_protocol::pack::{Bone, Clip, Rig};
-use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings};
+use troupe_protocol::pack::{Clip, Rig};
+use troupe_protocol::{BoneMatrix, Plan, Pose};
 
-use crate::ik::Solver;
-use crate::layers::{Keyed, Mixer};
-use crate::morphs::Morphs;
-use crate::schedule::{Stage, schedule};
-use crate::skeleton::{Drive, Skeleton};
+use crate::bone_animator::BoneAnimator;
+use crate::human::{HumanPose, METRES_PER_UNIT};
+use crate::nodes::NodeAnimator;
+use crate::skeleton::Drive;
 
 /// Poses one rig. Only [`new`](Self::new) and [`prepare`](Self::prepare) allocate.
 ///
 /// Without physics a tick is [`animate`](Self::animate) and [`write`](Self::write). With it,
 /// [`simulate`](Self::simulate) comes between the two.
-pub struct Animator {
-    rig: Rig,
-    set: InstructionSet,
-    mixer: Mixer,
-    keyed: Keyed,
-    morphs: Morphs,
-    skeleton: Skeleton,
-    solver: Solver,
-    /// Before physics, and after it.
-    groups: [Vec<Stage>; 2],
-    /// The topmost bones that are updated before their parents.
-    hasty: Vec<usize>,
-    channels: Vec<f32>,
-    /// What the rig's bodies do to each bone.
-    drives: Vec<Drive>,
-    settings: Settings,
-    /// The frame and the fade that the bones are posed for, until physics moves them.
-    held: Option<(f64, f32)>,
+pub struct Animator(Kind);
+
+enum Kind {
+    Bones(Box<BoneAnimator>),
+    Nodes(Box<NodeAnimator>),
+}
+
+macro_rules! either {
+    ($kind:expr, $animator:ident => $call:expr) => {
+        match $kind {
+            Kind::Bones($animator) => $call,
+            Kind::Nodes($animator) => $call,
+        }
+    };
 }
 
 impl Animator {
@@ -41,115 +36,54 @@ impl Animator {
     }
 
     pub fn with_instruction_set(rig: &Rig, set: InstructionSet) -> Self {
-        let skeleton = Skeleton::new(rig);
-        // The parent of a root has no rank, which is before any.
-        let rank = |bone: usize| {
-            let record = rig.bones.get(bone)?;
-            Some((record.flags & Bone::AFTER_PHYSICS != 0, record.layer, bone))
-        };
-        let is_hasty = |&bone: &usize| rank(bone) < rank(rig.bones[bone].parent as usize);
-        let mut order: Vec<_> = (0..rig.bones.len()).collect();
-        order.sort_by_key(|&bone| rank(bone));
-        let waiting = order.partition_point(|&b| rig.bones[b].flags & Bone::AFTER_PHYSICS == 0);
-        let groups = [&order[..waiting], &order[waiting..]].map(|o| schedule(rig, &skeleton, o));
-        let plan = Plan::new(Vec::new(), Settings::default());
-        Self {
-            rig: rig.clone(),
-            set,
-            mixer: Mixer::new(rig, &plan, &[], set),
-            keyed: Keyed::rest(rig),
-            morphs: Morphs::new(rig),
-            hasty: skeleton.topmost((0..rig.bones.len()).filter(is_hasty).collect()),
-            skeleton,
-            solver: Solver::new(rig, set),
-            groups,
-            channels: vec![0.0; PoseShape::of(rig).channels],
-            drives: vec![Drive::Nothing; rig.bones.len()],
-            settings: plan.settings,
-            held: None,
-        }
+        Self(if rig.nodes.is_empty() {
+            Kind::Bones(Box::new(BoneAnimator::new(rig, set)))
+        } else {
+            Kind::Nodes(Box::new(NodeAnimator::new(rig, set)))
+        })
     }
 
     /// Says what the rig's bodies do to a bone. It counts while a plan has physics on.
     pub fn set_drive(&mut self, bone: usize, drive: Drive) {
-        self.drives[bone] = drive;
-        self.held = None;
+        if let Kind::Bones(animator) = &mut self.0 {
+            animator.set_drive(bone, drive);
+        }
     }
 
     /// Binds the clips of the plan's layers to the rig.
     pub fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
-        self.mixer = Mixer::new(&self.rig, plan, clips, self.set);
-        self.settings = plan.settings;
-        self.held = None;
-        self.skeleton.drives.fill(Drive::Nothing);
+        either!(&mut self.0, animator => animator.prepare(plan, clips));
+    }
+
+    /// Lays a pose over the layers, until it is given another. It outlasts a change of plan.
+    pub fn lay_over(&mut self, pose: &HumanPose) {
+        match &mut self.0 {
+            Kind::Bones(animator) => animator.lay_over(pose, METRES_PER_UNIT),
+            Kind::Nodes(animator) => animator.lay_over(pose),
+        }
     }
 
     /// How far the plan's cross-fade has gone at a tick, from 0 to 1.
     pub fn fade_at(&self, tick: u64) -> f32 {
-        self.mixer.fade_at(tick)
+        either!(&self.0, animator => animator.fade_at(tick))
     }
 
     /// Poses every bone and channel as the layers have it at a frame of the show.
     pub fn animate(&mut self, frame: f64, fade: f32) {
-        let moment = (frame.min(self.mixer.last_change()), fade);
-        if self.held.replace(moment) == Some(moment) {
-            return;
-        }
-        let (rig, keyed) = (&self.rig, &mut self.keyed);
-        self.mixer.mix(moment.0, fade, keyed);
-        self.skeleton.fix_axes(&mut keyed.bones);
-        self.morphs.spread(rig, &mut keyed.morphs);
-        self.morphs.move_bones(rig, &keyed.morphs, &mut keyed.bones);
-
-        let first_material = PoseShape::material_channel(rig.morphs.len(), 0);
-        let (channels, materials) = self.channels.split_at_mut(first_material);
-        channels[PoseShape::VISIBILITY] = keyed.visibility;
-        channels[PoseShape::FIRST_MORPH..].copy_from_slice(&keyed.morphs);
-        self.morphs.tint_materials(rig, &keyed.morphs, materials);
-
-        if self.settings.physics {
-            self.skeleton.drives.copy_from_slice(&self.drives);
-        }
-        self.skeleton.reset(&keyed.bones);
-        self.solver.start_tick();
-        // Bones that wait for physics may carry bodies too, so they are posed once without it.
-        self.update_group(0);
-        self.update_group(1);
-        if self.settings.physics {
-            // Left near the origin, such a bone would drag its bodies there.
-            for &bone in &self.hasty {
-                self.skeleton.place_with_descendants(bone);
-            }
-        }
+        either!(&mut self.0, animator => animator.animate(frame, fade));
     }
 
     /// Lets `physics` overwrite the bones that it drives, then poses all that depends on them.
+    /// Springs carry the bones below them by themselves.
     ///
-    /// `physics` gets the animated bones, and for each whether a key has its physics off.
+    /// `physics` gets the animated bones, and for each that can have a body whether a key has its
+    /// physics off.
     pub fn simulate(&mut self, physics: impl FnOnce(&mut [BoneMatrix], &[bool])) {
-        let bones = &mut self.skeleton.world[..self.drives.len()];
-        physics(bones, &self.keyed.physics_off);
-        self.held = None;
-        self.skeleton.follow_bodies();
-        self.update_group(1);
+        either!(&mut self.0, animator => animator.simulate(physics));
     }
 
     /// `pose` has the shape of the rig.
     pub fn write(&self, pose: &mut Pose) {
-        let (bones, channels) = pose.parts_mut();
-        bones.copy_from_slice(&self.skeleton.world[..self.drives.len()]);
-        channels.copy_from_slice(&self.channels);
-    }
-
-    fn update_group(&mut self, group: usize) {
-        for stage in &self.groups[group] {
-            for &bone in &stage.bones {
-                self.skeleton.update(bone as usize);
-            }
-            for batch in stage.batches.iter().filter(|_| self.settings.ik) {
-                self.solver
-                    .solve(batch, &self.keyed.chains, &mut self.skeleton);
-            }
-        }
+        either!(&self.0, animator => animator.write(pose));
     }
 }

@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use troupe_protocol::pack::{BoneKey, Clip, MorphKey, Rig, Span, SwitchKey, Track};
+use troupe_protocol::pack::{BoneKey, Clip, HumanBone, MorphKey, Rig, Span, SwitchKey, Track};
+
+use crate::faces::Faces;
+use crate::nodes::stand_in::Proportions;
+use crate::splines::{Targets, is_of_figure};
 
 /// The keys of one bone, morph or chain.
 #[derive(Clone, Copy)]
@@ -32,15 +36,23 @@ pub(crate) struct Binder<'a> {
 impl<'a> Binder<'a> {
     pub fn new(rig: &'a Rig) -> Self {
         let goals = rig.iks.iter().map(|ik| &rig.bones[ik.bone as usize]);
+        // Keys count from rest in the model's axes, which mean nothing to a node.
+        let bones = &rig.bones[rig.nodes.len()..];
+        let mut morphs = Names::new(rig, rig.morphs.iter().map(|morph| morph.name));
+        if !rig.expressions.is_empty() {
+            for (name, morph) in Faces::new(rig).mmd_names() {
+                morphs.0.entry(name).or_insert(vec![morph]);
+            }
+        }
         Self {
-            bones: Names::new(rig, rig.bones.iter().map(|bone| bone.name)).last_only(),
-            morphs: Names::new(rig, rig.morphs.iter().map(|morph| morph.name)),
+            bones: Names::new(rig, bones.iter().map(|bone| bone.name)).last_only(),
+            morphs,
             chains: Names::new(rig, goals.map(|bone| bone.name)),
         }
     }
 
     pub fn bind(&self, clip: &Clip) -> Binding {
-        let [bones, morphs, chains] = self.kinds(clip).map(|(names, tracks)| {
+        let [bones, mut morphs, chains]: [Vec<_>; 3] = self.kinds(clip).map(|(names, tracks)| {
             // Of the tracks that reach one name, the last one has it.
             let found = |track: &Track| Some((names.find(clip, track)?, track.keys));
             let by_name: BTreeMap<_, _> = tracks.into_iter().filter_map(found).collect();
@@ -50,6 +62,7 @@ impl<'a> Binder<'a> {
             };
             by_name.into_iter().flat_map(each_target).collect()
         });
+        morphs.sort_by_key(|track| track.target);
         Binding {
             bones,
             morphs,
@@ -68,7 +81,11 @@ impl<'a> Binder<'a> {
 
 /// The names of the tracks that would move something, but fit nothing in the rig.
 pub fn unbound_tracks(rig: &Rig, clip: &Clip) -> Vec<String> {
-    let binder = Binder::new(rig);
+    let stand_in = Proportions::of(rig).map(|proportions| proportions.stand_in(true));
+    let binder = Binder {
+        morphs: Binder::new(rig).morphs,
+        ..Binder::new(stand_in.as_ref().unwrap_or(rig))
+    };
     let mut seen = std::collections::BTreeSet::new();
     let mut unbound = Vec::new();
     for (names, tracks) in binder.kinds(clip) {
@@ -76,6 +93,16 @@ pub fn unbound_tracks(rig: &Rig, clip: &Clip) -> Vec<String> {
             if names.find(clip, track).is_none() && seen.insert(clip.name(track)) {
                 unbound.push(clip.name(track).to_owned());
             }
+        }
+    }
+    let targets = Targets::new(rig);
+    let is_human =
+        stand_in.is_some() || rig.nodes.is_empty() && rig.human_bone(HumanBone::HIPS).is_some();
+    for spline in clip.splines.iter() {
+        let name = spline.name.text(&clip.text);
+        let binds = targets.find(clip, spline).is_some() && (is_human || !is_of_figure(spline));
+        if !binds && seen.insert(name) {
+            unbound.push(name.to_owned());
         }
     }
     unbound

@@ -3,17 +3,23 @@
 use std::collections::BTreeMap;
 
 use troupe_lanes::{InstructionSet, Real};
-use troupe_protocol::pack::{Clip, Rig, SwitchKey};
+use troupe_protocol::pack::{Clip, Node, Rig, SwitchKey};
 use troupe_protocol::{Layer, Plan};
 
 use crate::binding::{Binder, Binding, BoundTrack, untouched};
 use crate::bone_tracks::{SampleBones, TrackGroup};
 use crate::curve::{Segment, passed};
-use crate::math::{Transform, lerp};
+use crate::human::Human;
+use crate::math::{Transform, lerp, mix_rotations};
+use crate::splines::BoundSplines;
 
 /// What the keys say at one moment, before morphs, append and IK.
 pub(crate) struct Keyed {
+    rig: Rig,
+    /// From rest. A rig of nodes has `nodes` and `materials` instead.
     pub bones: Vec<Transform>,
+    pub nodes: Vec<Node>,
+    pub materials: Vec<f32>,
     pub physics_off: Vec<bool>,
     pub morphs: Vec<f32>,
     /// How much of each chain's solution counts. Only a fade or a weight makes it a fraction.
@@ -23,10 +29,18 @@ pub(crate) struct Keyed {
 
 impl Keyed {
     pub fn rest(rig: &Rig) -> Self {
+        let mut morphs = rig.rest_weights.to_vec();
+        morphs.resize(rig.morphs.len(), 0.0);
         Self {
-            bones: vec![Transform::REST; rig.bones.len()],
+            rig: rig.clone(),
+            bones: vec![Transform::REST; rig.bones.len() - rig.nodes.len()],
+            nodes: rig.nodes.to_vec(),
+            materials: match rig.nodes.is_empty() {
+                true => Vec::new(),
+                false => bytemuck::pod_collect_to_vec(&rig.animated_materials),
+            },
             physics_off: vec![false; rig.bones.len()],
-            morphs: vec![0.0; rig.morphs.len()],
+            morphs,
             chains: vec![1.0; rig.iks.len()],
             visibility: 1.0,
         }
@@ -38,6 +52,13 @@ impl Keyed {
         self.morphs.fill(0.0);
         self.chains.fill(1.0);
         self.visibility = 1.0;
+        if !self.nodes.is_empty() {
+            let rig = &self.rig;
+            self.nodes.copy_from_slice(&rig.nodes);
+            self.materials
+                .copy_from_slice(bytemuck::cast_slice(&rig.animated_materials));
+            self.morphs[..rig.rest_weights.len()].copy_from_slice(&rig.rest_weights);
+        }
     }
 
     #[inline(always)]
@@ -56,16 +77,27 @@ impl Keyed {
         for (bone, &transform) in other.bones.iter().enumerate() {
             self.mix_bone(bone, transform, other.physics_off[bone], weight);
         }
-        let morphs = self.morphs.iter_mut().zip(&other.morphs);
-        for (value, &other) in morphs.chain(self.chains.iter_mut().zip(&other.chains)) {
-            mix_value(value, other, weight);
+        for (node, other) in self.nodes.iter_mut().zip(&other.nodes) {
+            let rotation = mix_rotations(node.rotation.into(), other.rotation.into(), weight);
+            node.rotation = rotation.to_array();
+            mix_values(&mut node.translation, &other.translation, weight);
+            mix_values(&mut node.scale, &other.scale, weight);
         }
+        mix_values(&mut self.materials, &other.materials, weight);
+        mix_values(&mut self.morphs, &other.morphs, weight);
+        mix_values(&mut self.chains, &other.chains, weight);
         mix_value(&mut self.visibility, other.visibility, weight);
     }
 }
 
+pub(crate) fn mix_values(values: &mut [f32], others: &[f32], weight: f32) {
+    for (value, &other) in values.iter_mut().zip(others) {
+        mix_value(value, other, weight);
+    }
+}
+
 #[inline]
-fn mix_value(value: &mut f32, other: f32, weight: f32) {
+pub(crate) fn mix_value(value: &mut f32, other: f32, weight: f32) {
     *value = if weight == 1.0 {
         other
     } else {
@@ -81,16 +113,18 @@ struct Source {
     /// Each with the number of keys that it had passed when last sampled.
     morphs: Vec<(BoundTrack, usize)>,
     chains: Vec<BoundTrack>,
+    splines: BoundSplines,
 }
 
 impl Source {
-    fn new(clip: &Clip, binding: Binding) -> Self {
+    fn new(rig: &Rig, clip: &Clip, binding: Binding) -> Self {
         Self {
             clip: clip.clone(),
             length: clip.length(),
             bones: TrackGroup::all(&binding.bones, &clip.bone_keys),
             morphs: binding.morphs.iter().map(|&track| (track, 0)).collect(),
             chains: binding.chains,
+            splines: BoundSplines::new(rig, clip),
         }
     }
 
@@ -102,12 +136,16 @@ impl Source {
             weight,
             keyed,
         });
-        for (track, cursor) in &mut self.morphs {
+        let sample = |(track, cursor): &mut (BoundTrack, usize)| {
             let keys = track.keys.of(&self.clip.morph_keys);
             *cursor = passed(keys, frame, *cursor);
             let segment @ Segment { from, to } = Segment::after(keys, *cursor);
-            let value = lerp(from.weight, to.weight, segment.progress(frame));
-            mix_value(&mut keyed.morphs[track.target as usize], value, weight);
+            lerp(from.weight, to.weight, segment.progress(frame))
+        };
+        // Several of MMD's morphs may stand for one expression.
+        for tracks in self.morphs.chunk_by_mut(|a, b| a.0.target == b.0.target) {
+            let morph = &mut keyed.morphs[tracks[0].0.target as usize];
+            mix_value(morph, tracks.iter_mut().map(sample).sum(), weight);
         }
         for track in &self.chains {
             let on = switch_at(track.keys.of(&self.clip.ik_keys), frame);
@@ -161,6 +199,7 @@ type Stack = Vec<(Layer, usize)>;
 
 pub(crate) struct Mixer {
     set: InstructionSet,
+    pub human: Human,
     sources: Vec<Source>,
     layers: Stack,
     outgoing: Stack,
@@ -178,7 +217,7 @@ impl Mixer {
         let mut bind = |layer: &Layer| {
             let clip = clips.get(layer.clip as usize)?;
             let source = source_of.entry(layer.clip).or_insert_with(|| {
-                sources.push(Source::new(clip, binder.bind(clip)));
+                sources.push(Source::new(rig, clip, binder.bind(clip)));
                 sources.len() - 1
             });
             Some((*layer, *source))
@@ -189,6 +228,7 @@ impl Mixer {
         let ends = ends.map(|(layer, source)| last_change(layer, sources[*source].length));
         Self {
             set,
+            human: Human::new(rig),
             last_change: ends.fold(0.0, f64::max),
             layers,
             outgoing,
@@ -221,6 +261,8 @@ impl Mixer {
                 if weight > 0.0 {
                     let frame = (elapsed as f32).at_most(f32::MAX);
                     source.lay_over(keyed, frame, weight, self.set);
+                    let Source { clip, splines, .. } = source;
+                    splines.lay_over(clip, &self.human, keyed, frame, weight);
                 }
             }
         };

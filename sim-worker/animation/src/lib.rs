@@ -1,4 +1,4 @@
-//! Curves, layers, morphs, append and IK: from clips and a motion frame to a pose.
+//! Curves, layers, morphs, append, IK and retargeting: from clips and a motion frame to a pose.
 //!
 //! A pose depends on the plan, the tick and the frame alone. What is kept between ticks is only
 //! there to save work, so there is no state to save. All arithmetic is [`troupe_lanes`]', which
@@ -6,17 +6,24 @@
 
 mod animator;
 mod binding;
+mod bone_animator;
 mod bone_tracks;
 mod curve;
+mod faces;
+mod human;
 mod ik;
 mod layers;
 mod math;
 mod morphs;
+mod nodes;
 mod schedule;
 mod skeleton;
+mod splines;
 mod view;
 
 pub use animator::Animator;
 pub use binding::unbound_tracks;
+pub use faces::find_expression;
+pub use human::HumanPose;
 pub use skeleton::Drive;
 pub use view::{CameraPose, LightPose, camera_at, light_at, shadow_at};

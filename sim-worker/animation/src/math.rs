@@ -30,14 +30,8 @@ impl Transform {
     /// `weight` is from 0 to 1.
     #[inline]
     pub fn mix(self, other: Self, weight: f32) -> Self {
-        let (from, to) = (self.rotation, near_side(other.rotation, self.rotation));
-        let rotation = if from == to {
-            from
-        } else {
-            slerp(from, to, arc(from, to), weight)
-        };
         Self {
-            rotation,
+            rotation: mix_rotations(self.rotation, other.rotation, weight),
             translation: self.translation + (other.translation - self.translation) * weight,
         }
     }
@@ -100,6 +94,17 @@ fn product(outer: &BoneMatrix, [x, y, z]: [Vec4; 3]) -> BoneMatrix {
 
 pub(crate) fn lerp(from: f32, to: f32, weight: f32) -> f32 {
     from + (to - from) * weight
+}
+
+/// The short way, for a `weight` from 0 to 1.
+#[inline]
+pub(crate) fn mix_rotations(from: Quat, to: Quat, weight: f32) -> Quat {
+    let to = near_side(to, from);
+    if from == to {
+        from
+    } else {
+        slerp(from, to, arc(from, to), weight)
+    }
 }
 
 /// A file's rotation at length 1. One with no length is no turn.

@@ -115,8 +115,8 @@ impl Morphs {
         }
     }
 
+    /// `channels` come with the values that the morphs start from.
     pub fn tint_materials(&mut self, rig: &Rig, weights: &[f32], channels: &mut [f32]) {
-        channels.copy_from_slice(bytemuck::cast_slice(&rig.animated_materials));
         if active(&self.of_materials, rig, weights).next().is_none() {
             return;
         }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use troupe_protocol::import::Wanted;
 use troupe_protocol::printable;
 
 use crate::limits::Limit;
@@ -27,8 +28,8 @@ pub(crate) enum Fault {
     #[error("the file is empty. Download or save it again.")]
     Empty,
     #[error(
-        "this is no model, motion, image or music that Troupe knows. It reads PMX, PMD, X, VMD \
-         and VPD files, and zips that hold them."
+        "this is no model, motion, image or music that Troupe knows. It reads PMX, PMD, X, glTF, \
+         VRM, VMD, VPD and VRMA files, and zips that hold them."
     )]
     Unknown,
     #[error("this is {what}. {advice}")]
@@ -62,6 +63,18 @@ pub(crate) enum Fault {
         limit.most
     )]
     PastLimit { limit: Limit, found: u64 },
+    #[error(
+        "it requires the extension {0}, which Troupe lacks. Export it again without that; for \
+         compression, turn the option off."
+    )]
+    NeedsExtension(String),
+    #[error(
+        "it refers to {0}, and Troupe fetches nothing from a network. Export it again as one GLB \
+         file."
+    )]
+    Remote(String),
+    #[error("its buffer {0} is missing. Put that file beside it.")]
+    MissingBuffer(String),
     #[error("texture {name}: {fault}")]
     InTexture { name: String, fault: Box<Fault> },
     #[error("the zip cannot be read ({0}). Download it again, or unpack it with another program.")]
@@ -87,6 +100,20 @@ pub(crate) enum Fault {
 }
 
 impl Fault {
+    pub fn wrong_kind(is: &'static str, format: &str, wanted: Wanted) -> Self {
+        let (wanted, example) = match wanted {
+            Wanted::Motion => ("a motion", "a VMD, VPD or VRMA file"),
+            Wanted::Picture => ("an image", "a PNG, JPEG, BMP, TGA or DDS file"),
+            _ => ("a model", "a PMX, PMD, X, glTF or VRM file"),
+        };
+        Self::WrongKind {
+            is,
+            format: format.to_uppercase(),
+            wanted,
+            example,
+        }
+    }
+
     pub fn in_file(self, file: impl Into<String>) -> ImportError {
         ImportError {
             file: file.into(),

@@ -13,6 +13,8 @@ pub(crate) const HEAD_BYTES: u64 = 1024;
 pub(crate) enum Kind {
     Model(ModelFormat),
     Motion(MotionFormat),
+    /// A model or a motion; only the whole file tells which.
+    Gltf,
     Image(ImageFormat),
     Music(&'static str),
 }
@@ -34,6 +36,7 @@ impl Kind {
     pub fn of(head: &[u8]) -> Option<Self> {
         let model = model_format(head).map(Self::Model);
         model
+            .or_else(|| is_gltf(head).then_some(Self::Gltf))
             .or_else(|| motion_format(head).map(Self::Motion))
             .or_else(|| music_format(head).map(Self::Music))
             .or_else(|| image_format(head).map(Self::Image))
@@ -41,27 +44,21 @@ impl Kind {
 
     /// The kind of a file that the user named, or why it will not do.
     pub fn of_wanted(head: &[u8], name: &str, wanted: Wanted) -> Result<Self, Fault> {
-        let kind = Self::of(head).ok_or_else(|| explain(head, name))?;
-        let (wanted, example) = match (wanted, kind) {
+        // JSON may open with anything, for longer than the head.
+        let by_name = starts_with_text(head, "{") && name.to_lowercase().ends_with(".gltf");
+        let kind = Self::of(head).or(by_name.then_some(Self::Gltf));
+        let kind = kind.ok_or_else(|| explain(head, name))?;
+        let is = match (wanted, kind) {
             (Wanted::Anything, _)
-            | (Wanted::Model, Self::Model(_))
-            | (Wanted::Motion, Self::Motion(_))
+            | (Wanted::Model, Self::Model(_) | Self::Gltf)
+            | (Wanted::Motion, Self::Motion(_) | Self::Gltf)
             | (Wanted::Picture, Self::Image(_)) => return Ok(kind),
-            (Wanted::Model, _) => ("a model", "a PMX, PMD or X file"),
-            (Wanted::Motion, _) => ("a motion", "a VMD or VPD file"),
-            (Wanted::Picture, _) => ("an image", "a PNG, JPEG, BMP, TGA or DDS file"),
+            (_, Self::Model(_) | Self::Gltf) => "a model",
+            (_, Self::Motion(_)) => "a motion",
+            (_, Self::Image(_)) => "an image",
+            (_, Self::Music(_)) => "music",
         };
-        Err(Fault::WrongKind {
-            is: match kind {
-                Self::Model(_) => "a model",
-                Self::Motion(_) => "a motion",
-                Self::Image(_) => "an image",
-                Self::Music(_) => "music",
-            },
-            format: kind.name().to_uppercase(),
-            wanted,
-            example,
-        })
+        Err(Fault::wrong_kind(is, kind.name(), wanted))
     }
 
     pub fn name(self) -> &'static str {
@@ -69,6 +66,7 @@ impl Kind {
             Self::Model(ModelFormat::Pmx) => "pmx",
             Self::Model(ModelFormat::Pmd) => "pmd",
             Self::Model(ModelFormat::X) => "x",
+            Self::Gltf => "gltf",
             Self::Motion(MotionFormat::Vmd) => "vmd",
             Self::Motion(MotionFormat::Vpd) => "vpd",
             Self::Image(ImageFormat::Jpeg) => "jpeg",
@@ -97,6 +95,23 @@ fn model_format(head: &[u8]) -> Option<ModelFormat> {
         [b'P', b'm', b'd', 0, 0, 0x80, 0x3f, ..] => Some(ModelFormat::Pmd),
         _ => starts_with_text(head, "xof 03").then_some(ModelFormat::X),
     }
+}
+
+fn is_gltf(head: &[u8]) -> bool {
+    const KEYS: [&str; 5] = [
+        "asset",
+        "accessors",
+        "bufferViews",
+        "extensionsUsed",
+        "scenes",
+    ];
+    let text = String::from_utf8_lossy(head);
+    let has_key = |key| text.contains(&format!("\"{key}\""));
+    // The version keeps out a readme, as with PMX.
+    matches!(
+        head,
+        [b'g', b'l', b'T', b'F'] | [b'g', b'l', b'T', b'F', 0..9, ..]
+    ) || starts_with_text(head, "{") && KEYS.into_iter().any(has_key)
 }
 
 fn motion_format(head: &[u8]) -> Option<MotionFormat> {
@@ -142,11 +157,10 @@ pub(crate) fn image_format(head: &[u8]) -> Option<ImageFormat> {
 /// Says what an unplayable file is, if it is something that MMD users have.
 fn explain(head: &[u8], name: &str) -> Fault {
     const UNPACK: &str = "Unpack it, and name the model or motion inside. Only zips open directly.";
-    const NOT_YET: &str = "These are not supported yet; Troupe plays PMX, PMD and X models.";
-    const TO_PMX: &str = "Convert it to PMX, with PMX Editor or Blender's MMD Tools.";
+    const TO_PMX: &str = "Export it as glTF, or convert it to PMX with PMX Editor.";
     let starts = |magic: &[u8]| head.starts_with(magic);
     let holds = |word: &[u8]| head.windows(word.len()).any(|window| window == word);
-    // Effects and glTF are free text, which may open with anything.
+    // Effects are free text, which may open with anything.
     let named = |extension| name.to_lowercase().ends_with(extension);
     let (what, advice) = if head.is_empty() {
         return Fault::Empty;
@@ -163,8 +177,6 @@ fn explain(head: &[u8], name: &str) -> Fault {
         ("an LZH archive", UNPACK)
     } else if is_zip(head) {
         ("a zip inside a zip", "Unpack the outer one, and name this.")
-    } else if starts(b"glTF") || named(".gltf") || starts(b"{") && holds(b"\"asset\"") {
-        ("a glTF or VRM model", NOT_YET)
     } else if starts(b"Kaydara FBX") || starts(b"Metasequoia") || starts(b"BLENDER") {
         ("a modelling program's own file", TO_PMX)
     } else if starts(b"Pmx ") {

@@ -1,9 +1,10 @@
 //! Model, motion and image files in; packs out.
 //!
-//! A parser only lays a file's records out as a draft. Repairs come afterwards, once for every
-//! format, and leave packs that pass their checks. Nothing is ever written to disk.
+//! A parser only lays a file's records out as a draft. Repairs come afterwards, once for all of
+//! MMD's formats, and leave packs that pass their checks. Nothing is ever written to disk.
 
 mod error;
+mod gltf;
 mod kind;
 mod limits;
 mod model;
@@ -26,12 +27,12 @@ use warnings::Warnings;
 
 /// Opens a file, a zip that holds one, or a path through a zip: `pack.zip/folder/model.pmx`.
 pub fn open(path: &Path, wanted: Wanted) -> Result<Imported, ImportError> {
-    import(source::on_disk(path, wanted)?, Pixels::Decode)
+    import(source::on_disk(path, wanted)?, wanted, Pixels::Decode)
 }
 
 /// As [`open`], but a model's textures are not looked for, and its materials have none.
 pub fn open_without_textures(path: &Path, wanted: Wanted) -> Result<Imported, ImportError> {
-    import(source::on_disk(path, wanted)?, Pixels::Skip)
+    import(source::on_disk(path, wanted)?, wanted, Pixels::Skip)
 }
 
 /// Opens the file called `name` among `files`, which are paths with `/` and their contents.
@@ -40,7 +41,11 @@ pub fn open_in_memory(
     name: &str,
     wanted: Wanted,
 ) -> Result<Imported, ImportError> {
-    import(source::in_memory(files, name, wanted)?, Pixels::Decode)
+    import(
+        source::in_memory(files, name, wanted)?,
+        wanted,
+        Pixels::Decode,
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -49,12 +54,12 @@ enum Pixels {
     Skip,
 }
 
-fn import(source: Source, pixels: Pixels) -> Result<Imported, ImportError> {
+fn import(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, ImportError> {
     let label = source.label.clone();
-    convert(source, pixels).map_err(|fault| fault.in_file(label))
+    convert(source, wanted, pixels).map_err(|fault| fault.in_file(label))
 }
 
-fn convert(source: Source, pixels: Pixels) -> Result<Imported, Fault> {
+fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, Fault> {
     let Source {
         kind,
         bytes,
@@ -86,6 +91,16 @@ fn convert(source: Source, pixels: Pixels) -> Result<Imported, Fault> {
                 textures,
                 clips: Vec::new(),
             }))
+        }
+        Kind::Gltf => {
+            let folder = &mut *folder;
+            gltf::convert(
+                &bytes,
+                (wanted, pixels),
+                folder,
+                &mut summary,
+                &mut warnings,
+            )?
         }
         Kind::Motion(format) => {
             let (name, clip) = motion::parse(format, &bytes, &mut warnings)?;

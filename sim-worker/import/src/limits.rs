@@ -45,6 +45,19 @@ pub(crate) const X_DEPTH: Limit = limit(128, "levels of nesting");
 pub(crate) const X_OBJECTS: Limit = limit(1_000_000, "objects");
 pub(crate) const X_NUMBERS: Limit = limit(32_000_000, "numbers");
 
+pub(crate) const JSON_VALUES: Limit = limit(16_000_000, "keys and values in its JSON");
+pub(crate) const BUFFER_BYTES: Limit = limit(1 << 30, "bytes of buffers");
+pub(crate) const ACCESSOR_NUMBERS: Limit =
+    limit(512_000_000, "numbers in the accessors that it uses");
+pub(crate) const NODE_DEPTH: Limit = limit(1024, "levels of nodes");
+pub(crate) const PRIMITIVES: Limit = limit(262_144, "primitives");
+pub(crate) const SKIN_JOINTS: Limit = limit(65_536, "skin joints and rigid meshes");
+pub(crate) const CLIPS: Limit = limit(4096, "animations");
+pub(crate) const CONSTRAINTS: Limit = limit(1024, "node constraints");
+pub(crate) const COLLIDERS: Limit = limit(4096, "spring colliders");
+pub(crate) const SPRING_PAIRS: Limit = limit(1_000_000, "pairs of a spring and a collider");
+pub(crate) const TRACK_NAME_BYTES: Limit = limit(256 << 20, "bytes in the names of its tracks");
+
 pub(crate) const POSE_BYTES: Limit = limit(16 << 20, "bytes of pose text");
 pub(crate) const KEYS: Limit = limit(16_000_000, "keys of one kind");
 pub(crate) const TRACKS: Limit = limit(65_535, "tracks of one kind");

@@ -250,3 +250,20 @@ impl<F: Real> Mat3<F> {
         Vec3::new(self.x.dot(vector), self.y.dot(vector), self.z.dot(vector))
     }
 }
+
+impl Quat<f32> {
+    /// The shortest turn from one direction to another. There is none if either has no length.
+    pub fn between(from: Vec3<f32>, to: Vec3<f32>) -> Self {
+        let lengths = (from.dot(from) * to.dot(to)).sqrt();
+        let w = lengths + from.dot(to);
+        if !lengths.is_normal() {
+            Self::identity()
+        } else if w > lengths * 1e-6 {
+            Self::from_parts(from.cross(to) * (1.0 / lengths), w / lengths).normalize()
+        } else if from.x.abs() > from.z.abs() {
+            Self::new(-from.y, from.x, 0.0, 0.0).normalize()
+        } else {
+            Self::new(0.0, -from.z, from.y, 0.0).normalize()
+        }
+    }
+}

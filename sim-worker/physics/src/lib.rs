@@ -1,7 +1,7 @@
 //! Rigid bodies, joints and contacts that move as they do under Bullet, eight at a time.
 //!
 //! A [`World`] is built from a rig, steps to each [`Animated`] pose, and overwrites the bones that
-//! it drives. `docs/physics.md` explains the solver.
+//! it drives. `docs/physics.md` explains the solver. [`Springs`] swing the hair of avatars.
 
 mod bodies;
 mod collision;
@@ -13,11 +13,13 @@ mod layout;
 mod motion;
 mod rows;
 mod settle;
+mod springs;
 mod state;
 mod stillness;
 mod transform;
 mod world;
 
+pub use springs::Springs;
 pub use world::{Animated, DrivenBone, World};
 
 const TICKS_PER_SECOND: f32 = troupe_protocol::TICKS_PER_SECOND as f32;

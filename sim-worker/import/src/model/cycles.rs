@@ -3,7 +3,7 @@
 /// The edges to remove so that no cycle is left, each as a node and the number of its edge.
 ///
 /// `edge(node, n)` is where a node's `n`th edge leads, or `None` past its last.
-pub(super) fn closing_edges(
+pub(crate) fn closing_edges(
     nodes: usize,
     edge: impl Fn(usize, usize) -> Option<usize>,
 ) -> Vec<(usize, usize)> {

@@ -18,10 +18,12 @@ use crate::kind::ModelFormat;
 use crate::limits;
 use crate::texture::ImageName;
 use crate::warnings::Warnings;
+pub(crate) use cycles::closing_edges;
 use morphs::DraftMorph;
 use physics::DraftJoint;
 
-const OUT_OF_RANGE: &str = "references to things that the model does not have were dropped";
+pub(crate) const OUT_OF_RANGE: &str =
+    "references to things that the model does not have were dropped";
 
 /// In a vertex's `joints`, before repairs.
 const NO_JOINT: u16 = u16::MAX;
@@ -150,22 +152,13 @@ impl Draft {
     }
 
     fn add_bone(&mut self, name: &str, parent: u32, position: [f32; 3]) -> &mut Bone {
-        let bone = Bone {
-            name: self.add_name(name),
-            parent,
-            position,
-            layer: 0,
-            flags: 0,
-            append_source: NONE,
-            append_ratio: 0.0,
-            fixed_axis: [0.0; 3],
-        };
+        let bone = Bone::new(self.add_name(name), parent, position);
         self.bones.push_mut(bone)
     }
 }
 
 /// A vertex that follows bone 0 alone.
-fn rigid_vertex(position: [f32; 3], normal: [f32; 3], uv: [f32; 2]) -> Vertex {
+pub(crate) fn rigid_vertex(position: [f32; 3], normal: [f32; 3], uv: [f32; 2]) -> Vertex {
     Vertex {
         position,
         edge_scale: 1.0,
@@ -179,7 +172,7 @@ fn rigid_vertex(position: [f32; 3], normal: [f32; 3], uv: [f32; 2]) -> Vertex {
 }
 
 /// White, with no images and no triangles.
-fn plain_material() -> Material {
+pub(crate) fn plain_material() -> Material {
     Material {
         indices: Span::default(),
         flags: 0,

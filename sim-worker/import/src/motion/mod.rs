@@ -22,6 +22,15 @@ pub(crate) fn parse(
     }
 }
 
+pub(crate) fn spline_counts(clip: &Clip) -> Vec<(String, u64)> {
+    let counts = [
+        ("last_frame", clip.length() as usize),
+        ("tracks", clip.splines.len()),
+        ("keys", clip.spline_frames.len()),
+    ];
+    counts.map(|(name, n)| (name.into(), n as u64)).into()
+}
+
 pub(crate) fn counts(clip: &Clip) -> Vec<(String, u64)> {
     let counts = [
         ("last_frame", clip.length() as usize),

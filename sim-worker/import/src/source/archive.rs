@@ -78,8 +78,10 @@ enum Class {
 }
 
 impl Class {
-    fn of(head: &[u8], wanted: Wanted) -> Option<Self> {
+    fn of(head: &[u8], is_vrma: bool, wanted: Wanted) -> Option<Self> {
         match (Kind::of(head)?, wanted) {
+            (Kind::Gltf, Wanted::Anything | Wanted::Motion) if is_vrma => Some(Self::Motion),
+            (Kind::Gltf, Wanted::Anything | Wanted::Model) if !is_vrma => Some(Self::Model),
             (Kind::Model(ModelFormat::X), Wanted::Anything | Wanted::Model) => {
                 Some(Self::Accessory)
             }
@@ -170,9 +172,13 @@ impl<R: Read + Seek> Archive<R> {
     fn candidates(&mut self, wanted: Wanted) -> Result<(Class, Vec<usize>), Fault> {
         let (mut classes, mut zips, mut failure) = (Vec::new(), Vec::new(), None);
         for file in 0..self.paths.len() {
+            // The first bytes of a VRMA are those of any GLB.
+            let is_vrma = self.paths[file].to_ascii_lowercase().ends_with(b".vrma");
             match self.open(file) {
                 Ok(opened) if is_zip(&opened.head) => zips.push(file),
-                Ok(opened) => classes.extend(Class::of(&opened.head, wanted).zip(Some(file))),
+                Ok(opened) => {
+                    classes.extend(Class::of(&opened.head, is_vrma, wanted).zip(Some(file)))
+                }
                 Err(Fault::Unreadable(error)) => failure = Some(Fault::Zip(error.to_string())),
                 Err(fault) => failure = Some(fault),
             }

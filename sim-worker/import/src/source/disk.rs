@@ -88,7 +88,7 @@ fn suggestion(folder: &Path) -> String {
     let playable = list(folder).into_iter().take(1000).filter_map(|name| {
         let path = folder.join(name);
         match Kind::of(&open(&path).ok()?.head)? {
-            Kind::Model(_) => Some((0, path)),
+            Kind::Model(_) | Kind::Gltf => Some((0, path)),
             Kind::Motion(_) => Some((1, path)),
             _ => None,
         }

@@ -6,6 +6,7 @@ mod mipmap;
 mod pack;
 mod toon;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use image::ImageFormat;
@@ -21,6 +22,7 @@ use pack::{Job, Origin};
 pub(crate) use toon::shared_toon_path;
 
 const MISSING: &str = "missing textures were left out";
+const REMOTE: &str = "textures on a network are never fetched, and were left out";
 const RESPELT: &str = "textures were found under another case, separator or spelling";
 
 /// An image that a material names.
@@ -31,6 +33,13 @@ pub(crate) enum ImageName {
     SharedToon(u8),
 }
 
+/// Where a glTF file keeps an image or a buffer.
+pub(crate) enum Stored<'a> {
+    Inside(Cow<'a, [u8]>),
+    /// A path from its folder.
+    Beside(String),
+}
+
 /// Loads the images that are drawn, and turns the materials' indices into `names` into indices
 /// into the result.
 pub(crate) fn load(
@@ -39,14 +48,7 @@ pub(crate) fn load(
     folder: &mut dyn Folder,
     warnings: &mut Warnings,
 ) -> Result<Textures, Fault> {
-    let mut gatherer = Gatherer {
-        folder,
-        warnings,
-        jobs: Vec::new(),
-        by_name: HashMap::new(),
-        by_file: HashMap::new(),
-        bytes: 0,
-    };
+    let mut gatherer = Gatherer::new(folder, warnings);
     let mut materials = mesh.materials.to_vec();
     for material in &mut materials {
         let drawn = material.indices.len > 0;
@@ -60,16 +62,40 @@ pub(crate) fn load(
             job.alpha_is_coverage = true;
         }
     }
-    let (textures, outcomes) = pack::decode_all(gatherer.jobs, warnings)?;
-    let image_of = |(name, outcome): (String, Result<u32, String>)| {
-        outcome.unwrap_or_else(|why| {
-            warnings.unreadable_texture(&name, &why);
-            NONE
-        })
-    };
-    let images: Vec<u32> = outcomes.into_iter().map(image_of).collect();
+    let (textures, images) = gatherer.decode()?;
     renumber(mesh, materials, &images);
     Ok(textures)
+}
+
+/// Takes each image's name, where it is, and whether its alpha is coverage. Returns the index of
+/// each in the textures.
+pub(crate) fn load_stored<'a>(
+    stored: impl Iterator<Item = (String, Result<Stored<'a>, Fault>, bool)>,
+    folder: &mut dyn Folder,
+    warnings: &mut Warnings,
+) -> Result<(Textures, Vec<u32>), Fault> {
+    let (mut gatherer, mut jobs) = (Gatherer::new(folder, warnings), Vec::new());
+    for (name, place, alpha_is_coverage) in stored {
+        let job = match place {
+            Ok(Stored::Beside(path)) => gatherer.job_of_path(&path)?,
+            Ok(Stored::Inside(bytes)) => {
+                let format = admit(&mut gatherer.bytes, &bytes, bytes.len() as u64);
+                gatherer.add_file(name, format.and_then(|it| Encoded::new(it, bytes.into())))?
+            }
+            Err(Fault::Remote(address)) => {
+                gatherer.warnings.add(REMOTE, || address);
+                NONE
+            }
+            Err(fault) => gatherer.add_file(name, Err(fault))?,
+        };
+        if let Some(job) = gatherer.jobs.get_mut(job as usize) {
+            job.alpha_is_coverage |= alpha_is_coverage;
+        }
+        jobs.push(job);
+    }
+    let (textures, images) = gatherer.decode()?;
+    let image_of = |job: u32| images.get(job as usize).copied().unwrap_or(NONE);
+    Ok((textures, jobs.into_iter().map(image_of).collect()))
 }
 
 pub(crate) fn skip(mesh: &mut Mesh) -> Textures {
@@ -122,7 +148,30 @@ struct Gatherer<'a> {
     bytes: u64,
 }
 
-impl Gatherer<'_> {
+impl<'a> Gatherer<'a> {
+    fn new(folder: &'a mut dyn Folder, warnings: &'a mut Warnings) -> Self {
+        Self {
+            folder,
+            warnings,
+            jobs: Vec::new(),
+            by_name: HashMap::new(),
+            by_file: HashMap::new(),
+            bytes: 0,
+        }
+    }
+
+    /// The textures, and the image that each job made.
+    fn decode(self) -> Result<(Textures, Vec<u32>), Fault> {
+        let (textures, outcomes) = pack::decode_all(self.jobs, self.warnings)?;
+        let image_of = |(name, outcome): (String, Result<u32, String>)| {
+            outcome.unwrap_or_else(|why| {
+                self.warnings.unreadable_texture(&name, &why);
+                NONE
+            })
+        };
+        Ok((textures, outcomes.into_iter().map(image_of).collect()))
+    }
+
     fn job_of(&mut self, name: &ImageName) -> Result<u32, Fault> {
         if let Some(&job) = self.by_name.get(name) {
             return Ok(job);
@@ -154,22 +203,25 @@ impl Gatherer<'_> {
         if let Some(&job) = self.by_file.get(&found.file) {
             return Ok(job);
         }
-        let job = match self.read(found.file) {
-            Ok(encoded) => self.add(quoted(path), Origin::File(encoded)),
-            Err(fault @ Fault::PastLimit { .. }) => {
-                return Err(Fault::InTexture {
-                    name: quoted(path),
-                    fault: Box::new(fault),
-                });
-            }
-            Err(fault) => {
-                self.warnings
-                    .unreadable_texture(&quoted(path), &reason(fault));
-                NONE
-            }
-        };
+        let encoded = self.read(found.file);
+        let job = self.add_file(quoted(path), encoded)?;
         self.by_file.insert(found.file, job);
         Ok(job)
+    }
+
+    /// Only a limit stops the model; any other fault costs it this texture.
+    fn add_file(&mut self, name: String, file: Result<Encoded, Fault>) -> Result<u32, Fault> {
+        match file {
+            Ok(encoded) => Ok(self.add(name, Origin::File(encoded))),
+            Err(fault @ Fault::PastLimit { .. }) => Err(Fault::InTexture {
+                name,
+                fault: Box::new(fault),
+            }),
+            Err(fault) => {
+                self.warnings.unreadable_texture(&name, &reason(fault));
+                Ok(NONE)
+            }
+        }
     }
 
     /// A path from the author's own disk, or to a folder that is gone, ends in the right name.
@@ -189,9 +241,7 @@ impl Gatherer<'_> {
 
     fn read(&mut self, file: usize) -> Result<Encoded, Fault> {
         let opened = self.folder.open(file)?;
-        let format = image_format(&opened.head).ok_or(Fault::Unknown)?;
-        self.bytes = self.bytes.saturating_add(opened.length);
-        limits::TEXTURE_BYTES.check(self.bytes)?;
+        let format = admit(&mut self.bytes, &opened.head, opened.length)?;
         Encoded::new(format, opened.read_all()?)
     }
 
@@ -203,6 +253,13 @@ impl Gatherer<'_> {
         });
         self.jobs.len() as u32 - 1
     }
+}
+
+/// Counts a file towards the `total` of bytes, if it is an image.
+fn admit(total: &mut u64, head: &[u8], length: u64) -> Result<ImageFormat, Fault> {
+    let format = image_format(head).ok_or(Fault::Unknown)?;
+    *total = total.saturating_add(length);
+    limits::TEXTURE_BYTES.check(*total).map(|_| format)
 }
 
 /// Windows takes `a/../b` as `b`, whether or not there is an `a`.

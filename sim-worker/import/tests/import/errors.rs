@@ -66,8 +66,8 @@ fn files_that_cannot_play_say_what_they_are() {
         (b"// Glow\nfloat4x4 world : WORLD;", "MikuMikuEffect"),
         (b"Rar!\x1a\x07\0", "RAR"),
         (b"7z\xbc\xaf\x27\x1c", "7z"),
-        (b"glTF\x02\0\0\0", "glTF or VRM"),
-        (br#"{ "asset": {} }"#, "glTF or VRM"),
+        (b"glTF\x02\0\0\0", "cut off"),
+        (br#"{ "asset": {} }"#, "asset.version"),
         (b"<!DOCTYPE html>", "web page"),
     ];
     for (bytes, what) in cases {

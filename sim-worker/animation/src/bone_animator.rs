@@ -1,0 +1,165 @@
+//! The order of a tick, for a rig of MMD's kind.
+
+use troupe_lanes::InstructionSet;
+use troupe_protocol::pack::{Bone, Clip, Rig};
+use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings};
+
+use crate::human::{Figure, Human, HumanPose, set_weights};
+use crate::ik::Solver;
+use crate::layers::{Keyed, Mixer};
+use crate::morphs::Morphs;
+use crate::schedule::{Stage, schedule};
+use crate::skeleton::{Drive, Skeleton};
+
+/// [`Animator`](crate::Animator) explains its methods.
+pub(crate) struct BoneAnimator {
+    rig: Rig,
+    set: InstructionSet,
+    mixer: Mixer,
+    keyed: Keyed,
+    morphs: Morphs,
+    skeleton: Skeleton,
+    solver: Solver,
+    /// Before physics, and after it.
+    groups: [Vec<Stage>; 2],
+    /// The topmost bones that are updated before their parents.
+    hasty: Vec<usize>,
+    channels: Vec<f32>,
+    /// What the rig's bodies do to each bone.
+    drives: Vec<Drive>,
+    settings: Settings,
+    /// What is laid over the layers.
+    live_figure: Option<Figure>,
+    live_weights: Vec<(usize, f32)>,
+    /// The frame and the fade that the bones are posed for, until physics moves them.
+    held: Option<(f64, f32)>,
+}
+
+impl BoneAnimator {
+    pub fn new(rig: &Rig, set: InstructionSet) -> Self {
+        let skeleton = Skeleton::new(rig);
+        // The parent of a root has no rank, which is before any.
+        let rank = |bone: usize| {
+            let record = rig.bones.get(bone)?;
+            Some((record.flags & Bone::AFTER_PHYSICS != 0, record.layer, bone))
+        };
+        let is_hasty = |&bone: &usize| rank(bone) < rank(rig.bones[bone].parent as usize);
+        let mut order: Vec<_> = (0..rig.bones.len()).collect();
+        order.sort_by_key(|&bone| rank(bone));
+        let waiting = order.partition_point(|&b| rig.bones[b].flags & Bone::AFTER_PHYSICS == 0);
+        let groups = [&order[..waiting], &order[waiting..]].map(|o| schedule(rig, &skeleton, o));
+        let plan = Plan::new(Vec::new(), Settings::default());
+        Self {
+            rig: rig.clone(),
+            set,
+            mixer: Mixer::new(rig, &plan, &[], set),
+            keyed: Keyed::rest(rig),
+            morphs: Morphs::new(rig),
+            hasty: skeleton.topmost((0..rig.bones.len()).filter(is_hasty).collect()),
+            skeleton,
+            solver: Solver::new(rig, set),
+            groups,
+            channels: vec![0.0; PoseShape::of(rig).channels],
+            drives: vec![Drive::Nothing; rig.bones.len()],
+            settings: plan.settings,
+            live_figure: None,
+            live_weights: Vec::with_capacity(rig.morphs.len()),
+            held: None,
+        }
+    }
+
+    pub fn set_drive(&mut self, bone: usize, drive: Drive) {
+        self.drives[bone] = drive;
+        self.held = None;
+    }
+
+    pub fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
+        self.mixer = Mixer::new(&self.rig, plan, clips, self.set);
+        self.settings = plan.settings;
+        self.held = None;
+        self.skeleton.drives.fill(Drive::Nothing);
+    }
+
+    /// `metres` is the length of one of the rig's units.
+    pub fn lay_over(&mut self, pose: &HumanPose, metres: f32) {
+        self.live_figure = Some(Figure::of(pose, self.human().hips.y * metres));
+        self.live_weights.clone_from(&pose.expressions);
+        self.held = None;
+    }
+
+    pub fn human(&self) -> &Human {
+        &self.mixer.human
+    }
+
+    pub fn world(&self) -> &[BoneMatrix] {
+        &self.skeleton.world[..self.drives.len()]
+    }
+
+    pub fn fade_at(&self, tick: u64) -> f32 {
+        self.mixer.fade_at(tick)
+    }
+
+    pub fn animate(&mut self, frame: f64, fade: f32) {
+        let moment = (frame.min(self.mixer.last_change()), fade);
+        if self.held.replace(moment) == Some(moment) {
+            return;
+        }
+        let (rig, keyed) = (&self.rig, &mut self.keyed);
+        self.mixer.mix(moment.0, fade, keyed);
+        if let Some(figure) = &self.live_figure {
+            self.mixer.human.lay_over(figure, keyed, 1.0);
+        }
+        set_weights(&mut keyed.morphs, &self.live_weights);
+        self.skeleton.fix_axes(&mut keyed.bones);
+        self.morphs.spread(rig, &mut keyed.morphs);
+        self.morphs.move_bones(rig, &keyed.morphs, &mut keyed.bones);
+
+        let first_material = PoseShape::material_channel(rig.morphs.len(), 0);
+        let (channels, materials) = self.channels.split_at_mut(first_material);
+        channels[PoseShape::VISIBILITY] = keyed.visibility;
+        channels[PoseShape::FIRST_MORPH..].copy_from_slice(&keyed.morphs);
+        materials.copy_from_slice(bytemuck::cast_slice(&rig.animated_materials));
+        self.morphs.tint_materials(rig, &keyed.morphs, materials);
+
+        if self.settings.physics {
+            self.skeleton.drives.copy_from_slice(&self.drives);
+        }
+        self.skeleton.reset(&keyed.bones);
+        self.solver.start_tick();
+        // Bones that wait for physics may carry bodies too, so they are posed once without it.
+        self.update_group(0);
+        self.update_group(1);
+        if self.settings.physics {
+            // Left near the origin, such a bone would drag its bodies there.
+            for &bone in &self.hasty {
+                self.skeleton.place_with_descendants(bone);
+            }
+        }
+    }
+
+    pub fn simulate(&mut self, physics: impl FnOnce(&mut [BoneMatrix], &[bool])) {
+        let bones = &mut self.skeleton.world[..self.drives.len()];
+        physics(bones, &self.keyed.physics_off);
+        self.held = None;
+        self.skeleton.follow_bodies();
+        self.update_group(1);
+    }
+
+    pub fn write(&self, pose: &mut Pose) {
+        let (bones, channels) = pose.parts_mut();
+        bones.copy_from_slice(self.world());
+        channels.copy_from_slice(&self.channels);
+    }
+
+    fn update_group(&mut self, group: usize) {
+        for stage in &self.groups[group] {
+            for &bone in &stage.bones {
+                self.skeleton.update(bone as usize);
+            }
+            for batch in stage.batches.iter().filter(|_| self.settings.ik) {
+                self.solver
+                    .solve(batch, &self.keyed.chains, &mut self.skeleton);
+            }
+        }
+    }
+}

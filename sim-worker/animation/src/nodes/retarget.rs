@@ -1,0 +1,186 @@
+//! Plays dances and figures on a stand-in, and turns a humanoid's nodes as that turns.
+
+use troupe_lanes::{InstructionSet, Real};
+use troupe_protocol::Plan;
+use troupe_protocol::pack::{Clip, HumanBone, LookAt, Rig};
+
+use super::constraints::rotation_of;
+use super::stand_in::Proportions;
+use crate::bone_animator::BoneAnimator;
+use crate::faces::Faces;
+use crate::human::{
+    BOTH_EYES, GAZE_PER_EYE_TURN, HIPS_MARKER, HumanPose, METRES_PER_UNIT, looking, mirrored,
+    yaw_and_pitch,
+};
+use crate::layers::Keyed;
+use crate::math::{self, NO_TURN, Quat, Vec3};
+use crate::splines::is_of_figure;
+
+struct Part {
+    part: HumanBone,
+    node: usize,
+    /// The nearest part above it that the humanoid has.
+    above: Option<HumanBone>,
+    /// The rotation at rest of the node's parent, in model space.
+    parent_axes: Quat,
+}
+
+struct StandIn {
+    animator: BoneAnimator,
+    bones: [usize; HumanBone::COUNT],
+    hips: usize,
+    eyes: usize,
+}
+
+pub(super) struct Retarget {
+    proportions: Proportions,
+    stand_in: StandIn,
+    parts: Vec<Part>,
+    /// What the axis of a turn is multiplied by on its way from the stage to model space.
+    axis_signs: Vec3,
+    /// What a move of the stand-in is multiplied by to be one in model space.
+    to_model: Vec3,
+    /// The scale at rest of the hips' parent.
+    hips_scale: f32,
+    look_at: Option<LookAt>,
+    /// The morphs that look left, right, down and up.
+    glances: [Option<usize>; 4],
+    /// Some layer moves the figure.
+    played: bool,
+    live: Option<HumanPose>,
+}
+
+impl StandIn {
+    fn new(rig: &Rig, set: InstructionSet) -> Self {
+        let find = |name| rig.find_bone(name).unwrap_or_default();
+        let mut bones = [0; HumanBone::COUNT];
+        HumanBone::all().for_each(|part| bones[part.index()] = find(part.mmd_name()));
+        Self {
+            animator: BoneAnimator::new(rig, set),
+            bones,
+            hips: find(HIPS_MARKER),
+            eyes: find(BOTH_EYES),
+        }
+    }
+}
+
+impl Retarget {
+    pub fn new(rig: &Rig, set: InstructionSet) -> Option<Self> {
+        let proportions = Proportions::of(rig)?;
+        let part = |part: HumanBone| {
+            let node = rig.human_bone(part)?;
+            Some(Part {
+                part,
+                node,
+                above: part.ancestors().find(|&up| rig.human_bone(up).is_some()),
+                parent_axes: rotation_of(rig, &rig.nodes, rig.bones[node].parent).normalize(),
+            })
+        };
+        let hips_parent = rig.bones[rig.human_bone(HumanBone::HIPS)?].parent as usize;
+        let column = |rows: &[[f32; 4]; 3]| Vec3::from(rows.map(|row| row[1])).length();
+        let [x, y, z] = rig.to_stage().map(f32::signum);
+        let faces = Faces::new(rig);
+        Some(Self {
+            stand_in: StandIn::new(&proportions.stand_in(false), set),
+            parts: HumanBone::all().filter_map(part).collect(),
+            axis_signs: Vec3::new(y * z, x * z, x * y),
+            to_model: rig.to_stage().map(|s| 1.0 / (s * proportions.scale)).into(),
+            hips_scale: rig.rest_matrices().get(hips_parent).map_or(1.0, column),
+            look_at: rig.look_at.first().copied(),
+            glances: ["lookLeft", "lookRight", "lookDown", "lookUp"].map(|name| faces.find(name)),
+            proportions,
+            played: false,
+            live: None,
+        })
+    }
+
+    pub fn prepare(&mut self, plan: &Plan, clips: &[Clip], set: InstructionSet) {
+        let layers = plan.layers.iter().chain(&plan.outgoing);
+        let mut played = layers.filter_map(|layer| clips.get(layer.clip as usize));
+        let for_dances = played.clone().any(|clip| !clip.bone_tracks.is_empty());
+        self.played = for_dances || played.any(|clip| clip.splines.iter().any(is_of_figure));
+        self.stand_in = StandIn::new(&self.proportions.stand_in(for_dances), set);
+        self.stand_in.animator.prepare(plan, clips);
+        self.pass_on_live_pose();
+    }
+
+    pub fn lay_over(&mut self, pose: &HumanPose) {
+        self.live = Some(HumanPose {
+            expressions: Vec::new(),
+            ..*pose
+        });
+        self.pass_on_live_pose();
+    }
+
+    fn pass_on_live_pose(&mut self) {
+        if let Some(pose) = &self.live {
+            let metres = METRES_PER_UNIT / self.proportions.scale;
+            self.stand_in.animator.lay_over(pose, metres);
+        }
+    }
+
+    /// Adds the figure's turns to those that the nodes have.
+    pub fn animate(&mut self, frame: f64, fade: f32, keyed: &mut Keyed) {
+        if !self.played && self.live.is_none() {
+            return;
+        }
+        self.stand_in.animator.animate(frame, fade);
+        let StandIn {
+            animator,
+            bones,
+            hips,
+            eyes,
+        } = &self.stand_in;
+        let (world, lifts) = (animator.world(), &animator.human().lifts);
+        let on_stage = |part: HumanBone| {
+            math::rotation_of(&world[bones[part.index()]]) * lifts[part.index()].conjugate()
+        };
+        let eye_turn = on_stage(HumanBone::HEAD).conjugate() * math::rotation_of(&world[*eyes]);
+        let gaze = yaw_and_pitch(mirrored(eye_turn)).map(|angle| angle * GAZE_PER_EYE_TURN);
+        let eye_turns = self.look(gaze.map(f32::to_degrees), &mut keyed.morphs);
+
+        // Whole rotations are copied, which folds in the bones that only one of the two has.
+        let mut whole = [NO_TURN; HumanBone::COUNT];
+        for part in &self.parts {
+            whole[part.part.index()] = on_stage(part.part);
+            let above = part.above.map_or(NO_TURN, |above| whole[above.index()]);
+            let mut turn = above.conjugate() * whole[part.part.index()];
+            if let Some(side) = HumanBone::EYES.iter().position(|&eye| eye == part.part) {
+                turn = turn * mirrored(eye_turns[side]);
+            }
+            let (node, to_parent) = (&mut keyed.nodes[part.node], part.parent_axes.conjugate());
+            let axis = to_parent.rotate(turn.vector().scale(self.axis_signs));
+            node.rotation = (Quat::from_parts(axis, turn.w) * Quat::from(node.rotation)).to_array();
+            if part.part == HumanBone::HIPS && self.hips_scale.is_normal() {
+                let moved = math::position(&world[*hips]) - self.proportions.joint(part.part);
+                let moved = to_parent.rotate(moved.scale(self.to_model)) * (1.0 / self.hips_scale);
+                node.translation = (moved + node.translation.into()).to_array();
+            }
+        }
+    }
+
+    /// Follows a gaze, in degrees, with the weights of morphs or with the turns of the two eyes.
+    fn look(&self, [yaw, pitch]: [f32; 2], weights: &mut [f32]) -> [Quat; 2] {
+        let Some(look) = &self.look_at else {
+            return [NO_TURN; 2];
+        };
+        let mapped = |angle: f32, [most, becomes]: [f32; 2]| {
+            // Below a hundredth of a degree, it is rounding.
+            (angle / most.at_least(1.0)).at_most(1.0) * becomes * f32::from(angle > 0.01)
+        };
+        let (down, up) = (mapped(pitch, look.down), mapped(-pitch, look.up));
+        if look.turns_bones != 0 {
+            return [[look.outer, look.inner], [look.inner, look.outer]].map(|[left, right]| {
+                let across = mapped(yaw, left) - mapped(-yaw, right);
+                looking([across, down - up].map(f32::to_radians))
+            });
+        }
+        let amounts = [mapped(yaw, look.outer), mapped(-yaw, look.outer), down, up];
+        for (glance, amount) in self.glances.into_iter().zip(amounts) {
+            glance
+                .into_iter()
+                .for_each(|morph| weights[morph] += amount);
+        }
+        [NO_TURN; 2]
+    }
+}

@@ -1,0 +1,166 @@
+//! What VRM adds to a rig: the humanoid, its gaze, and nodes that follow other nodes.
+
+mod expressions;
+mod springs;
+mod terms;
+
+use std::collections::BTreeMap;
+
+use troupe_protocol::pack::{Bone, Constraint, HumanBone, LookAt, NONE};
+
+use super::Draft;
+use super::json::Json;
+use crate::error::Fault;
+use crate::limits;
+
+/// The extension that makes a file an avatar.
+#[derive(Clone, Copy)]
+pub(super) enum Avatar<'a> {
+    /// VRM 0.x.
+    Old(Json<'a>),
+    /// VRM 1.0.
+    New(Json<'a>),
+}
+
+impl<'a> Avatar<'a> {
+    pub fn of(root: Json<'a>) -> Option<Self> {
+        let find = |name| Some(root.extension(name)).filter(|json| json.exists());
+        find("VRMC_vrm")
+            .map(Self::New)
+            .or(find("VRM").map(Self::Old))
+    }
+
+    fn look_at(self) -> LookAt {
+        let (look, prefix, keys) = match self {
+            Self::Old(vrm) => (vrm.get("firstPerson"), "lookAt", ["xRange", "yRange"]),
+            Self::New(vrm) => (
+                vrm.get("lookAt"),
+                "rangeMap",
+                ["inputMaxValue", "outputScale"],
+            ),
+        };
+        let kind = look.get("type").or(look.get("lookAtTypeName")).text();
+        let turns_bones = !matches!(kind, "expression" | "BlendShape");
+        let maps = [
+            "HorizontalInner",
+            "HorizontalOuter",
+            "VerticalDown",
+            "VerticalUp",
+        ];
+        let maps = maps.map(|map| look.get(&format!("{prefix}{map}")));
+        let usual = if turns_bones { 10.0 } else { 1.0 };
+        let [inner, outer, down, up] = maps.map(|map| {
+            [
+                map.get(keys[0]).number(90.0),
+                map.get(keys[1]).number(usual),
+            ]
+        });
+        LookAt {
+            turns_bones: turns_bones.into(),
+            inner,
+            outer,
+            down,
+            up,
+        }
+    }
+}
+
+impl<'a> Draft<'a> {
+    /// A file that is no avatar may still have springs and constraints.
+    pub(super) fn add_avatar(&mut self, avatar: Option<Avatar<'a>>) -> Result<(), Fault> {
+        if let Some(avatar) = avatar {
+            self.add_humanoid(avatar);
+            self.rig.look_at = vec![avatar.look_at()].into();
+            self.add_expressions(avatar)?;
+        }
+        self.add_constraints()?;
+        self.add_springs(avatar)
+    }
+
+    fn add_humanoid(&mut self, avatar: Avatar) {
+        let (Avatar::Old(vrm) | Avatar::New(vrm)) = avatar;
+        let listed = vrm.get("humanoid").get("humanBones");
+        let old = listed
+            .items()
+            .map(|at| (HumanBone::named_in_unity(at.get("bone").text()), at));
+        let new = listed
+            .entries()
+            .map(|(name, at)| (HumanBone::named(name), at));
+        let mut bones = vec![NONE; HumanBone::COUNT];
+        for (part, at) in old.chain(new) {
+            if let Some((part, node)) = part.zip(self.node(at.get("node"))) {
+                bones[part.index()] = node as u32;
+            }
+        }
+        for part in [[HumanBone::HIPS].as_slice(), &HumanBone::UPPER_LEGS].concat() {
+            if bones[part.index()] == NONE {
+                let repair = "dances cannot move the avatar, because its humanoid lacks";
+                self.warnings.add(repair, || part.name().into());
+            }
+        }
+        self.rig.human_bones = bones.into();
+    }
+
+    fn add_constraints(&mut self) -> Result<(), Fault> {
+        let kinds = [
+            (Constraint::ROTATION, "rotation"),
+            (Constraint::ROLL, "roll"),
+            (Constraint::AIM, "aim"),
+        ];
+        let mut waiting = BTreeMap::new();
+        for (bone, node) in (0..).zip(self.root.get("nodes").items()) {
+            for (kind, key) in kinds {
+                let json = node
+                    .extension("VRMC_node_constraint")
+                    .get("constraint")
+                    .get(key);
+                let Some(source) = self.node(json.get("source")) else {
+                    continue;
+                };
+                let axis = json.get("rollAxis").or(json.get("aimAxis")).text();
+                let sign = if axis.starts_with("Negative") {
+                    -1.0
+                } else {
+                    1.0
+                };
+                let constraint = Constraint {
+                    bone,
+                    source: source as u32,
+                    kind,
+                    axis: ['X', 'Y', 'Z'].map(|name| sign * f32::from(axis.ends_with(name))),
+                    weight: json.get("weight").number(1.0),
+                };
+                waiting.insert(bone, constraint);
+            }
+        }
+        limits::CONSTRAINTS.check(waiting.len() as u64)?;
+        let mut ordered = Vec::new();
+        while let Some(&bone) = waiting.keys().next() {
+            order(bone, &self.rig.bones, &mut waiting, &mut ordered);
+        }
+        self.rig.constraints = ordered.into();
+        Ok(())
+    }
+}
+
+/// Lists the constraint of a bone after those that it depends on. A circle is cut where it closes.
+fn order(
+    bone: u32,
+    bones: &[Bone],
+    waiting: &mut BTreeMap<u32, Constraint>,
+    ordered: &mut Vec<Constraint>,
+) {
+    let Some(constraint) = waiting.remove(&bone) else {
+        return;
+    };
+    order(constraint.source, bones, waiting, ordered);
+    if constraint.kind == Constraint::AIM {
+        for mut above in [bone, constraint.source] {
+            while let Some(record) = bones.get(above as usize) {
+                above = record.parent;
+                order(above, bones, waiting, ordered);
+            }
+        }
+    }
+    ordered.push(constraint);
+}

@@ -1,0 +1,200 @@
+//! Spring bones and their colliders.
+
+use glam::Vec3;
+use troupe_protocol::pack::{Collider, NONE, Span, Spring};
+
+use super::Avatar;
+use crate::error::Fault;
+use crate::gltf::Draft;
+use crate::gltf::json::Json;
+use crate::limits;
+
+/// How far past the last bone of a chain its tail lies in VRM 0.x, in metres.
+const LEAF_TAIL: f32 = 0.07;
+
+#[derive(Default)]
+struct Builder {
+    springs: Vec<Spring>,
+    has_spring: Vec<bool>,
+    colliders: Vec<Collider>,
+    /// The colliders of each of the file's groups.
+    groups: Vec<Vec<u32>>,
+    spring_colliders: Vec<u32>,
+}
+
+/// What the springs of a chain share.
+struct Chain {
+    centre: u32,
+    colliders: Vec<u32>,
+}
+
+impl Draft<'_> {
+    pub(super) fn add_springs(&mut self, avatar: Option<Avatar>) -> Result<(), Fault> {
+        let mut builder = Builder {
+            has_spring: vec![false; self.rest.len()],
+            ..Builder::default()
+        };
+        match avatar {
+            Some(Avatar::Old(vrm)) => {
+                self.old_springs(vrm.get("secondaryAnimation"), &mut builder)?
+            }
+            _ => self.new_springs(self.root.extension("VRMC_springBone"), &mut builder)?,
+        }
+        limits::COLLIDERS.check(builder.colliders.len() as u64)?;
+        self.rig.springs = builder.springs.into();
+        self.rig.colliders = builder.colliders.into();
+        self.rig.spring_colliders = builder.spring_colliders.into();
+        Ok(())
+    }
+
+    /// A chain lists its joints; the last is only a tail.
+    fn new_springs(&mut self, json: Json, builder: &mut Builder) -> Result<(), Fault> {
+        let mut numbers = Vec::new();
+        for given in json.get("colliders").items() {
+            let collider = self
+                .node(given.get("node"))
+                .and_then(|node| collider(node, given));
+            numbers.push(collider.map(|_| builder.colliders.len() as u32));
+            builder.colliders.extend(collider);
+        }
+        for group in json.get("colliderGroups").items() {
+            let members = group.get("colliders").items();
+            let members =
+                members.filter_map(|at| numbers[self.index(at, numbers.len(), "collider")?]);
+            builder.groups.push(members.collect());
+        }
+        for spring in json.get("springs").items() {
+            let chain = self.chain(spring, builder)?;
+            let joints = spring.get("joints").items();
+            for (joint, next) in joints.clone().zip(joints.skip(1)) {
+                let [Some(bone), Some(end)] = [joint, next].map(|at| self.node(at.get("node")))
+                else {
+                    continue;
+                };
+                let tail = match self.rig.bones[end].parent as usize == bone {
+                    true => self.rig.nodes[end].translation.into(),
+                    false => (self.rest[bone].inverse() * self.rest[end])
+                        .translation
+                        .into(),
+                };
+                let down = joint.get("gravityDir").numbers([0.0, -1.0, 0.0]);
+                builder.add(bone, tail, &chain, joint, down.into())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A chain names roots, and every bone from those down is a spring.
+    fn old_springs(&mut self, json: Json, builder: &mut Builder) -> Result<(), Fault> {
+        let vector = |json: Json| Vec3::from(["x", "y", "z"].map(|key| json.get(key).number(0.0)));
+        for group in json.get("colliderGroups").items() {
+            let node = self.node(group.get("node"));
+            let spheres = group.get("colliders").items().filter_map(|sphere| {
+                // These alone were saved in Unity's axes.
+                let centre = vector(sphere.get("offset")) * Vec3::new(1.0, 1.0, -1.0);
+                Some(Collider {
+                    bone: node? as u32,
+                    shape: Collider::CAPSULE,
+                    points: [centre.into(); 2],
+                    radius: sphere.get("radius").number(0.0),
+                })
+            });
+            let added = Span::append(&mut builder.colliders, spheres);
+            builder
+                .groups
+                .push((added.start..added.start + added.len).collect());
+        }
+        let mut reached = vec![false; self.rest.len()];
+        for group in json.get("boneGroups").items() {
+            let chain = self.chain(group, builder)?;
+            let roots = group.get("bones").items();
+            let mut waiting: Vec<_> = roots.filter_map(|root| self.node(root)).collect();
+            while let Some(bone) = waiting.pop() {
+                if std::mem::replace(&mut reached[bone], true) {
+                    continue;
+                }
+                let children = self.root.get("nodes").at(bone).get("children").items();
+                let is_own = |&child: &usize| {
+                    (self.rig.bones.get(child)).is_some_and(|child| child.parent as usize == bone)
+                };
+                let mut children = children.filter_map(Json::index).filter(is_own).peekable();
+                let offset = |node: usize| Vec3::from(self.rig.nodes[node].translation);
+                let onwards = offset(bone).normalize_or_zero() * LEAF_TAIL;
+                let tail = children.peek().map_or(onwards, |&child| offset(child));
+                builder.add(bone, tail, &chain, group, vector(group.get("gravityDir")))?;
+                waiting.extend(children);
+            }
+        }
+        Ok(())
+    }
+
+    fn chain(&mut self, json: Json, builder: &Builder) -> Result<Chain, Fault> {
+        let mut colliders = Vec::new();
+        for group in json.get("colliderGroups").items() {
+            if let Some(group) = self.index(group, builder.groups.len(), "collider group") {
+                colliders.extend(&builder.groups[group]);
+                limits::COLLIDERS.check(colliders.len() as u64)?;
+            }
+        }
+        let centre = self.node(json.get("center"));
+        Ok(Chain {
+            centre: centre.map_or(NONE, |node| node as u32),
+            colliders,
+        })
+    }
+}
+
+fn collider(node: usize, json: Json) -> Option<Collider> {
+    let extended = json.extension("VRMC_springBone_extended_collider");
+    let shapes = extended.get("shape").or(json.get("shape"));
+    let mut kinds = ["sphere", "capsule", "plane"].into_iter();
+    let kind = kinds.find(|kind| shapes.get(kind).exists())?;
+    let shape = shapes.get(kind);
+    let start = shape.get("offset").numbers([0.0; 3]);
+    let end = match kind {
+        "sphere" => start,
+        "capsule" => shape.get("tail").numbers([0.0; 3]),
+        _ => shape.get("normal").numbers([0.0, 0.0, 1.0]),
+    };
+    Some(Collider {
+        bone: node as u32,
+        shape: match shape.get("inside").is_true() {
+            _ if kind == "plane" => Collider::PLANE,
+            true => Collider::INSIDE_CAPSULE,
+            false => Collider::CAPSULE,
+        },
+        points: [start, end],
+        radius: shape.get("radius").number(0.0),
+    })
+}
+
+impl Builder {
+    fn add(
+        &mut self,
+        bone: usize,
+        tail: Vec3,
+        chain: &Chain,
+        json: Json,
+        down: Vec3,
+    ) -> Result<(), Fault> {
+        if !tail.length_squared().is_normal() || std::mem::replace(&mut self.has_spring[bone], true)
+        {
+            return Ok(());
+        }
+        let pairs = self.spring_colliders.len() + chain.colliders.len();
+        limits::SPRING_PAIRS.check(pairs as u64)?;
+        // VRM 0.x spells it so.
+        let stiffness = json.get("stiffness").or(json.get("stiffiness"));
+        self.springs.push(Spring {
+            bone: bone as u32,
+            tail: tail.into(),
+            centre: chain.centre,
+            stiffness: stiffness.number(1.0),
+            gravity: (down * json.get("gravityPower").number(0.0)).into(),
+            drag: json.get("dragForce").number(0.5).clamp(0.0, 1.0),
+            radius: json.get("hitRadius").number(0.0),
+            colliders: Span::append(&mut self.spring_colliders, chain.colliders.iter().copied()),
+        });
+        Ok(())
+    }
+}
