@@ -241,7 +241,7 @@ impl Simulation for Burner {
 /// The other end of the benchmark's load.
 pub fn burn(as_worker: bool) -> ExitCode {
     if as_worker {
-        return troupe_protocol::serve(|_| Ok(Burner));
+        return troupe_protocol::serve(Default::default(), |_| Ok(Burner));
     }
     std::thread::spawn(|| {
         loop {

@@ -38,6 +38,16 @@ impl Script {
         governing(&self.0, tick, |act| &act.plan).map(|act| act.plan.epoch)
     }
 
+    pub fn is_live_at(&self, tick: u64) -> bool {
+        governing(&self.0, tick, |act| &act.plan).is_some_and(|act| act.plan.is_live())
+    }
+
+    /// Whether it is live at `tick`, or will be.
+    pub fn is_live_from(&self, tick: u64) -> bool {
+        let coming = |act: &Act| act.plan.first_tick > tick && act.plan.is_live();
+        self.is_live_at(tick) || self.0.iter().any(coming)
+    }
+
     /// Starts a new epoch at `tick`, as a changed copy of the latest. `tick` never goes back.
     pub fn amend(&mut self, tick: u64, change: impl FnOnce(&mut Act)) {
         let mut act = self.latest().clone();

@@ -73,6 +73,8 @@ pub struct ModelStatus {
     pub name: String,
     pub pid: Option<u32>,
     pub state: State,
+    /// It steps just ahead of the clock, and answers input.
+    pub live: bool,
     pub restarts: u64,
     pub stale_frames: u64,
     pub step_us: f64,
@@ -177,8 +179,8 @@ impl fmt::Display for Status {
                 "{state:<11} {pid:>8} {restarts:>9} {stale_frames:>6} {step_us:>10.1}  {}",
                 printable(name)
             )?;
-            if let Some(error) = last_error {
-                writeln!(f, "    {}", printable(error))?;
+            for line in last_error.iter().flat_map(|error| error.lines()) {
+                writeln!(f, "    {}", printable(line))?;
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ pub mod import;
 mod input;
 #[doc(hidden)]
 pub mod message;
+mod needs;
 #[doc(hidden)]
 pub mod os;
 pub mod pack;
@@ -22,8 +23,11 @@ mod simulation;
 mod text;
 
 pub use input::{Input, InputKind};
+pub use needs::Needs;
 pub use plan::{FRAMES_PER_SECOND, Layer, LoopRange, Plan, Settings, TICKS_PER_SECOND, TimeMap};
 pub use pose::{BoneMatrix, Pose, PoseFault, PoseShape};
+#[doc(hidden)]
+pub use serve::fail;
 pub use serve::{Setup, serve};
 pub use simulation::{Entry, Simulation, Step};
 pub use text::printable;

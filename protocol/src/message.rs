@@ -3,8 +3,12 @@
 //! The worker opens a one-shot `ipc-channel` server and prints a greeting with its name. The host
 //! connects and only ever sends, because receiving there can block or abort on a peer's say.
 //! Replies come back through the region.
+//!
+//! Commands and plans grow at their ends only. A reader ignores what it does not know, and takes
+//! what is absent as zeros, which read as 0, false, none or empty.
 
-use std::io::Read;
+use std::io::{self, Read};
+use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,6 +18,7 @@ use crate::os::Ticket;
 
 pub const VERSION: u32 = 1;
 const GREETING: &str = "troupe-protocol";
+const MAX_COMMAND_BYTES: usize = 1 << 28;
 
 /// From the host to a worker. Sending may block.
 #[derive(Debug, Serialize, Deserialize)]
@@ -32,12 +37,28 @@ pub enum Command {
     /// Second, and whenever the future changes.
     Follow {
         /// The plans that are not yet past, oldest first, each with the ids of its clips.
-        plans: Vec<(Plan, Vec<u64>)>,
+        plans: Vec<(Growing<Plan>, Vec<u64>)>,
         /// The clips that the last `Follow` did not use.
         new_clips: Vec<(u64, Ticket)>,
     },
     /// Look at the clock. Also shows that the worker still reads.
     Wake,
+}
+
+/// A value that travels with its length, so that it can grow.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Growing<T>(Vec<u8>, #[serde(skip)] PhantomData<T>);
+
+impl<T: Serialize + DeserializeOwned> Growing<T> {
+    pub fn new(value: &T) -> Self {
+        Self(encode(value), PhantomData)
+    }
+
+    /// `None` for a kind of value that came after this version.
+    pub fn open(&self) -> Option<T> {
+        decode::<_, MAX_COMMAND_BYTES>(&mut self.0.chain(io::repeat(0))).ok()
+    }
 }
 
 /// From a worker to the host. A later one replaces an earlier one.

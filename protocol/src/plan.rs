@@ -28,6 +28,12 @@ pub struct Plan {
 impl Plan {
     /// The lead of a model whose future is known.
     pub const RUN_AHEAD: u32 = 48;
+    /// The lead of a model that answers input.
+    pub const LIVE: u32 = 1;
+
+    pub fn is_live(&self) -> bool {
+        self.lead <= Self::LIVE
+    }
 
     /// Plays `layers` once, from frame 0 at tick 0.
     pub fn new(layers: Vec<Layer>, settings: Settings) -> Self {

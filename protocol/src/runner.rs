@@ -4,6 +4,9 @@ use crate::pack::{Clip, Rig};
 use crate::region::Checkpoint;
 use crate::{Entry, Input, Plan, Pose, Simulation};
 
+/// How long an input is kept, in case its tick is stepped again: longer than checkpoints span.
+const INPUT_MEMORY: u64 = 128;
+
 /// The plan that decides `tick`, among plans in order of age.
 pub fn governing<T>(plans: &[T], tick: u64, plan: impl Fn(&T) -> &Plan) -> Option<&T> {
     plans.iter().rfind(|entry| plan(entry).first_tick <= tick)
@@ -16,6 +19,10 @@ pub struct Runner {
     pose: Pose,
     next_tick: u64,
     has_state: bool,
+    /// Recent inputs, each labelled with the tick that sees it.
+    inputs: Vec<Input>,
+    /// How many of them the simulation's state has seen.
+    seen: usize,
 }
 
 impl Runner {
@@ -28,6 +35,8 @@ impl Runner {
             pose,
             next_tick: 0,
             has_state: false,
+            inputs: Vec::new(),
+            seen: 0,
         }
     }
 
@@ -36,10 +45,34 @@ impl Runner {
         let known = self.plans.last().map(|(plan, _)| plan.epoch);
         self.plans = plans;
         self.next_tick = self.next_tick.max(self.plans.first()?.0.first_tick);
-        self.plans
-            .iter()
-            .find(|(plan, _)| Some(plan.epoch) > known)
-            .map(|(plan, _)| plan.first_tick)
+        let is_new = |(plan, _): &&(Plan, _)| Some(plan.epoch) > known;
+        let changed = self.plans.iter().find(is_new)?.0.first_tick;
+        // What only the old future saw is seen as soon as the new one begins.
+        for input in &mut self.inputs {
+            input.tick = input.tick.min(changed);
+        }
+        Some(changed)
+    }
+
+    /// Takes an input for the next step.
+    pub fn hear(&mut self, input: Input) {
+        let is_old = |input: &Input| input.tick + INPUT_MEMORY < self.next_tick;
+        let old = self.inputs[..self.seen].partition_point(is_old);
+        self.inputs.drain(..old);
+        self.seen -= old;
+        let tick = self.inputs.last().map_or(0, |last| last.tick);
+        self.inputs.push(Input {
+            tick: tick.max(self.next_tick),
+            ..input
+        });
+    }
+
+    /// The first tick, from `tick` on, that a live plan decides.
+    pub(crate) fn next_live(&self, tick: u64) -> Option<u64> {
+        let from = self.plan_at(tick)?.epoch;
+        let mut plans = self.plans.iter().map(|(plan, _)| plan);
+        let live = plans.find(|plan| plan.epoch >= from && plan.is_live())?;
+        Some(live.first_tick.max(tick))
     }
 
     pub fn plan_at(&self, tick: u64) -> Option<&Plan> {
@@ -67,6 +100,7 @@ impl Runner {
         self.prepare(checkpoint.tick);
         self.has_state = self.simulation.restore(&checkpoint.state);
         self.next_tick = checkpoint.tick + 1;
+        self.seen = self.inputs_until(checkpoint.tick).min(self.seen);
         self.has_state
     }
 
@@ -76,11 +110,13 @@ impl Runner {
     }
 
     /// Steps the next tick, and returns its epoch and its pose. `None` before any plan.
-    pub fn step(&mut self, inputs: &[Input]) -> Option<(u32, &Pose)> {
+    pub fn step(&mut self) -> Option<(u32, &Pose)> {
         let tick = self.next_tick;
         self.prepare(tick);
         let (plan, _) = governing(&self.plans, tick, |(plan, _)| plan)?;
-        let mut step = plan.step(tick, inputs);
+        let due = self.seen..self.inputs_until(tick).max(self.seen);
+        self.seen = due.end;
+        let mut step = plan.step(tick, &self.inputs[due]);
         if !self.has_state {
             step.entry = Entry::Reset;
         }
@@ -89,6 +125,10 @@ impl Runner {
         self.has_state = true;
         self.next_tick += 1;
         Some((plan.epoch, &self.pose))
+    }
+
+    fn inputs_until(&self, tick: u64) -> usize {
+        self.inputs.partition_point(|input| input.tick <= tick)
     }
 
     fn prepare(&mut self, tick: u64) {

@@ -7,6 +7,8 @@ mod run;
 
 use std::process::ExitCode;
 
+use troupe_protocol::{Needs, serve};
+
 pub use builtin::Builtin;
 #[doc(hidden)]
 pub use check::CheckArgs;
@@ -56,7 +58,7 @@ pub fn main(args: Args) -> ExitCode {
             importer::confine();
             check::check(args)
         }
-        Command::Serve => return troupe_protocol::serve(|setup| Ok(Builtin::new(&setup.rig))),
+        Command::Serve => return serve(Needs::default(), |setup| Ok(Builtin::new(&setup.rig))),
         Command::Import(args) => importer::serve_import(args),
     };
     match done {

@@ -5,6 +5,7 @@ mod confinement;
 mod control;
 mod export;
 mod harness;
+mod live;
 mod misbehaviour;
 mod mistakes;
 mod playing;

@@ -13,7 +13,7 @@ fn main() -> std::process::ExitCode {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["deaf"] => unserved::publish_without_listening(),
         ["hammer", bones, ticket] => unserved::hammer(bones.parse().unwrap(), ticket),
-        _ => troupe_protocol::serve(|setup| Ok(faults::Faulty::new(setup))),
+        _ => troupe_protocol::serve(Default::default(), |setup| Ok(faults::Faulty::new(setup))),
     }
 }
 

@@ -5,26 +5,27 @@ use std::time::Duration;
 
 use ipc_channel::ipc::IpcOneShotServer;
 use troupe_protocol::Pose;
-use troupe_protocol::message::{self, Command, Reply};
+use troupe_protocol::message::{self, Command, Growing, Reply};
 use troupe_protocol::os::Inbox;
 use troupe_protocol::pack::{Pack, Rig};
 use troupe_protocol::region::Region;
 
 /// Keeps its ring full of rest poses, and never reads another command.
 pub fn publish_without_listening() -> ExitCode {
-    let (server, name) = IpcOneShotServer::new().unwrap();
+    let (server, name) = IpcOneShotServer::<Growing<Command>>::new().unwrap();
     println!("{}", message::greeting(&name));
-    let (commands, Command::Open { rig, region, .. }) = server.accept().unwrap() else {
+    let (commands, first) = server.accept().unwrap();
+    let Some(Command::Open { rig, region, .. }) = first.open() else {
         panic!("not opened")
     };
-    let Command::Follow { plans, .. } = commands.recv().unwrap() else {
+    let Some(Command::Follow { plans, .. }) = commands.recv().unwrap().open() else {
         panic!("no plan")
     };
     let inbox = Inbox::open();
     let rig = Rig::open(&inbox.take_pack(rig).unwrap()).unwrap();
     let region = Region::open(inbox.take_words(region).unwrap(), &rig).unwrap();
     region.set_reply(&Reply::Ready { unconfined: None });
-    let (plan, pose) = (&plans[0].0, Pose::rest(&rig));
+    let (plan, pose) = (plans[0].0.open().unwrap(), Pose::rest(&rig));
     for tick in plan.first_tick.max(region.clock()).. {
         while tick > region.clock() + 48 {
             std::thread::sleep(Duration::from_millis(10));

@@ -80,6 +80,22 @@ pub enum Request {
     Remove { name: String },
     /// Cross-fade a model to other motions, or with none to its rest pose
     Motion { name: String, motions: Vec<PathBuf> },
+    /// Give a model's plugin a named value
+    #[command(name = "set")]
+    SetValue {
+        name: String,
+        key: String,
+        /// Up to eight
+        #[arg(required = true, value_delimiter = ',', allow_negative_numbers = true)]
+        numbers: Vec<f32>,
+    },
+    /// Make a model answer input at once, instead of running ahead
+    Live {
+        name: String,
+        /// Let it run ahead again
+        #[arg(long)]
+        off: bool,
+    },
     /// End the show
     Quit,
     /// Bring about a graphics failure, to see the host recover

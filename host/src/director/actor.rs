@@ -165,7 +165,16 @@ impl Actor {
     }
 
     /// Returns what the stage must now be told.
-    pub fn poll(&mut self, round: &mut Round) -> Option<Cue> {
+    pub fn poll(&mut self, held_live: bool, round: &mut Round) -> Option<Cue> {
+        let live = held_live
+            || self
+                .supervisor
+                .as_ref()
+                .is_some_and(|found| found.asks_live);
+        if live != self.script.latest().plan.is_live() {
+            let lead = if live { Plan::LIVE } else { Plan::RUN_AHEAD };
+            self.script.amend(round.soon, |act| act.plan.lead = lead);
+        }
         let mut changed = false;
         if let Some(supervisor) = &mut self.supervisor {
             supervisor.poll(&mut self.script, self.routine.settings.physics, round);
@@ -200,6 +209,7 @@ impl Actor {
     }
 
     pub fn describe(&self, status: &mut ModelStatus, tick: u64) {
+        status.live = self.script.is_live_at(tick);
         status.stale_frames += self.gauges.stale_frames.load(Relaxed);
         match &self.supervisor {
             Some(supervisor) => supervisor.describe(status, tick),

@@ -277,6 +277,9 @@ impl Director {
             gauges: actor.gauges.clone(),
             in_process: actor.supervisor.is_none(),
         });
+        for &value in self.roles[index].values.values() {
+            self.cue(Cue::Input(Some(id), value));
+        }
         let role = &mut self.roles[index];
         let replaced = role.actor.replace(actor);
         if std::mem::take(&mut role.on_stage) {

@@ -7,6 +7,7 @@ mod actor;
 mod casting;
 mod frame_log;
 mod framing;
+mod live;
 mod music;
 mod opening;
 mod requests;
@@ -311,8 +312,8 @@ impl Director {
         let (roles, mut round) = self.round();
         let feeds: Vec<Cue> = roles
             .iter_mut()
-            .flat_map(Role::actors)
-            .filter_map(|actor| actor.poll(&mut round))
+            .flat_map(|role| role.poll(&mut round))
+            .flatten()
             .collect();
         feeds.into_iter().for_each(|feed| self.cue(feed));
         self.update_cast();

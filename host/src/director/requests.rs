@@ -122,6 +122,10 @@ impl Director {
                 self.scene_changed = true;
                 Awaited::Files { name, before }
             }
+            Request::Live { name, off } => Awaited::Tick(self.hold_live(self.find(&name)?, !off)),
+            Request::SetValue { name, key, numbers } => {
+                Awaited::Tick(self.set_value(self.find(&name)?, &key, &numbers)?)
+            }
             Request::Rehearse { mishap } => {
                 self.cue(Cue::Mishap(mishap));
                 Awaited::Tick(self.soon)

@@ -1,9 +1,14 @@
 //! A model of the scene, whether or not it has loaded.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use troupe_protocol::Input;
+
 use super::actor::Actor;
+use crate::stage::Cue;
 use crate::status::{ModelStatus, State};
+use crate::supervisor::Round;
 
 pub struct Role {
     pub name: Arc<str>,
@@ -18,6 +23,10 @@ pub struct Role {
     pub error: Option<String>,
     /// The counts of its earlier actors.
     pub history: ModelStatus,
+    /// The host wants it live until this tick, whatever its plugin asks.
+    pub live_until: u64,
+    /// Its named values, by target. They outlast its actors.
+    pub values: BTreeMap<u32, Input>,
 }
 
 impl Role {
@@ -34,6 +43,8 @@ impl Role {
             loading: true,
             error: None,
             history,
+            live_until: 0,
+            values: BTreeMap::new(),
         }
     }
 
@@ -47,6 +58,12 @@ impl Role {
 
     pub fn actors(&mut self) -> impl Iterator<Item = &mut Actor> {
         self.actor.iter_mut().chain(&mut self.outgoing)
+    }
+
+    /// Returns what the stage must now be told.
+    pub fn poll(&mut self, round: &mut Round) -> [Option<Cue>; 2] {
+        let held_live = round.tick < self.live_until;
+        [&mut self.actor, &mut self.outgoing].map(|actor| actor.as_mut()?.poll(held_live, round))
     }
 
     /// Keeps the counts of an actor that is leaving.

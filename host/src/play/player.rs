@@ -93,6 +93,7 @@ impl Player {
                 .set
                 .camera(self.stage.motion_frame(), size.aspect()),
         );
+        self.stage.view = Some(camera);
         if let Some(target) = target {
             painter.draw(&self.stage, camera, target);
         }

@@ -130,6 +130,7 @@ impl ApplicationHandler for App {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.player.stage.hear(&event, self.size);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             // Windows reports a minimised window as one with no area.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use glam::Mat4;
 use troupe_protocol::region::Region;
-use troupe_protocol::{PoseFault, TimeMap};
+use troupe_protocol::{Input, PoseFault, TimeMap};
 
 use super::Set;
 use crate::control::Mishap;
@@ -34,6 +34,8 @@ pub enum Cue {
         rings: Vec<Arc<Region>>,
     },
     Exit(ActorId),
+    /// For one actor, or for all that are live.
+    Input(Option<ActorId>, Input),
     /// Who is drawn, and where.
     Cast(Vec<Part>),
     Set(Box<Set>),

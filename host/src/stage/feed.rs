@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use troupe_protocol::region::Region;
 use troupe_protocol::runner::Runner;
-use troupe_protocol::{Pose, Simulation, pack::Rig};
+use troupe_protocol::{Input, Plan, Pose, Simulation, pack::Rig};
 
 use super::{ActorId, Gauges, Report};
 use crate::script::Script;
@@ -63,12 +63,36 @@ impl Feed {
         })
     }
 
-    /// The newest tick that the current worker claims to have published.
-    pub fn newest(&self) -> Option<u64> {
+    /// The ring of the current worker.
+    pub fn ring(&self) -> Option<&Arc<Region>> {
         match self {
-            Self::Rings { rings, .. } => rings.first()?.newest(),
+            Self::Rings { rings, .. } => rings.first(),
             Self::Local { .. } => None,
         }
+    }
+
+    pub fn is_live_at(&self, tick: u64) -> bool {
+        match self {
+            Self::Rings { script, .. } => script.as_ref().is_some_and(|it| it.is_live_at(tick)),
+            Self::Local { runner, .. } => runner.plan_at(tick).is_some_and(Plan::is_live),
+        }
+    }
+
+    pub fn send(&mut self, input: Input) {
+        match self {
+            Self::Local { runner, .. } => runner.hear(input),
+            _ => self.ring().iter().for_each(|it| it.inputs().send(&input)),
+        }
+    }
+
+    /// Lets a live worker step the tick after this one.
+    pub fn prompt(&self, tick: u64) {
+        self.ring().iter().for_each(|ring| ring.raise_clock(tick));
+    }
+
+    /// The newest tick that the current worker claims to have published.
+    pub fn newest(&self) -> Option<u64> {
+        self.ring()?.newest()
     }
 
     /// Puts the checked pose of `tick` into `pose`. After a false, `pose` may hold anything.
@@ -109,7 +133,7 @@ impl Feed {
                 let mut taken = false;
                 while runner.next_tick() <= tick {
                     let last = runner.next_tick() == tick;
-                    let Some((_, stepped)) = runner.step(&[]) else {
+                    let Some((_, stepped)) = runner.step() else {
                         break;
                     };
                     *steps += 1;

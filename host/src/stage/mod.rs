@@ -4,6 +4,7 @@
 
 mod cue;
 mod feed;
+mod input;
 mod performer;
 mod set;
 
@@ -13,6 +14,7 @@ use std::sync::mpsc::{Receiver, Sender, TryRecvError};
 
 use glam::Mat4;
 use troupe_protocol::TimeMap;
+use troupe_render::Camera;
 
 pub use self::cue::{ActorId, Cue, FrameTimes, Gauges, Part, Report};
 use self::feed::Feed;
@@ -40,6 +42,8 @@ pub struct Stage {
     times: VecDeque<TimeMap>,
     moment: f64,
     pub set: Set,
+    /// The camera of the last frame drawn.
+    pub view: Option<Camera>,
     pub begun: bool,
     pub ended: bool,
     /// Models have entered or left, or the set has changed, since the painter last looked.
@@ -68,6 +72,7 @@ impl Stage {
             times: [TimeMap::default()].into(),
             moment: 0.0,
             set: Set::default(),
+            view: None,
             begun: false,
             ended: false,
             changed: false,
@@ -113,7 +118,7 @@ impl Stage {
                 rings,
             } => {
                 if let Some(index) = self.find(actor) {
-                    let spent = self.performers[index].feed.follow(script, rings);
+                    let spent = self.performers[index].follow(script, rings);
                     self.report(spent);
                 }
             }
@@ -124,6 +129,8 @@ impl Stage {
                     self.report(Report::Spent(Box::new((model, feed.into_spent()))));
                 }
             }
+            Cue::Input(Some(actor), input) => self.send(actor, input),
+            Cue::Input(None, input) => self.broadcast(input),
             Cue::Cast(cast) => self.cast = cast,
             Cue::Set(set) => {
                 let old = std::mem::replace(&mut self.set, *set);
@@ -151,6 +158,7 @@ impl Stage {
             .iter_mut()
             .for_each(|performer| performer.advance(moment, &self.reports));
         self.arrive(moment);
+        self.prompt();
     }
 
     /// Tries to take every pose of a moment. Returns whether all were there.

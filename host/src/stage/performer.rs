@@ -5,11 +5,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::Sender;
 
 use glam::{Mat4, Vec4};
-use troupe_protocol::Pose;
+use troupe_protocol::region::Region;
+use troupe_protocol::{Input, Pose};
 
 use super::feed::Feed;
+use super::input::Standing;
 use super::{ActorId, Gauges, Report};
 use crate::library::ModelAsset;
+use crate::script::Script;
 
 /// After its ring has run dry, a model takes this many ticks to blend back from the pose it held.
 const RECOVERY_TICKS: f64 = 8.0;
@@ -36,6 +39,8 @@ pub struct Performer {
     held: Pose,
     recovering_since: Option<f64>,
     moment: f64,
+    live: bool,
+    standing: Standing,
 }
 
 impl Performer {
@@ -62,13 +67,39 @@ impl Performer {
             held: rest,
             recovering_since: None,
             moment: 0.0,
+            live: false,
+            standing: Standing::default(),
         }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.live
+    }
+
+    pub fn send(&mut self, input: Input) {
+        if self.standing.note(input) {
+            self.feed.send(input);
+        }
+    }
+
+    pub fn follow(&mut self, script: Script, rings: Vec<Arc<Region>>) -> Report {
+        let old = self.feed.ring().map(Arc::as_ptr);
+        let spent = self.feed.follow(script, rings);
+        if self.feed.ring().map(Arc::as_ptr) != old {
+            self.standing.iter().for_each(|&it| self.feed.send(it));
+        }
+        spent
     }
 
     /// For a live show: takes what is there, and never waits.
     pub fn advance(&mut self, moment: f64, reports: &Sender<Report>) {
         let tick = moment as u64;
         let had_begun = self.taken[1].tick.is_some();
+        self.moment = moment;
+        self.live = self.feed.is_live_at(tick);
+        if self.live {
+            return self.take_newest(tick, reports);
+        }
         if self.stale {
             self.held.copy_from(&self.taken[1].pose);
         }
@@ -86,9 +117,22 @@ impl Performer {
             // A worker that is behind the clock still moves its model.
             self.reach(newest, reports);
         }
-        self.moment = moment;
         self.recovering_since
             .take_if(|since| moment - *since >= RECOVERY_TICKS);
+    }
+
+    /// A live model blends nothing. Its pose is stale once it is two ticks old.
+    fn take_newest(&mut self, tick: u64, reports: &Sender<Report>) {
+        let claimed = self.feed.newest().map(|newest| newest.min(tick + 1));
+        // The tick itself may lie in a dead worker's ring, or be stepped here.
+        let _ = claimed.is_some_and(|newest| newest >= tick && self.reach(newest, reports))
+            || self.reach(tick, reports)
+            || claimed.is_some_and(|newest| self.reach(newest, reports));
+        self.recovering_since = None;
+        self.stale = self.taken[1].tick.is_some_and(|taken| taken + 1 < tick);
+        self.gauges
+            .stale_frames
+            .fetch_add(self.stale.into(), Relaxed);
     }
 
     /// For a film: whether it has every pose that the moment needs.
@@ -139,7 +183,7 @@ impl Performer {
             );
         }
         let fraction = self.moment.fract() as f32;
-        match older.tick == Some(self.moment as u64) {
+        match older.tick == Some(self.moment as u64) && !self.live {
             true if newer.pose.cut || fraction == 0.0 => (&older.pose, &older.pose, 0.0),
             true => (&older.pose, &newer.pose, fraction),
             false => (&newer.pose, &newer.pose, 0.0),

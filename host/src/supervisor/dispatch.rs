@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
 use ipc_channel::ipc::IpcSender;
-use troupe_protocol::message::Command;
+use troupe_protocol::message::{Command, Growing};
 use troupe_protocol::os::{self, Courier};
 use troupe_protocol::region::Region;
 
@@ -38,7 +38,8 @@ impl Dispatcher {
     fn send_all(&mut self, server: &str, orders: &Receiver<Order>) -> Result<(), Box<dyn Error>> {
         let commands = IpcSender::connect(server.to_owned())?;
         os::forget_server(server);
-        commands.send(Command::Open {
+        let send = |command| commands.send(Growing::new(&command));
+        send(Command::Open {
             rig: self.courier.give_pack(&self.assignment.model.sealed_rig)?,
             region: self.courier.give_words(self.region.memory())?,
             options: self.assignment.options.clone(),
@@ -47,7 +48,7 @@ impl Dispatcher {
         })?;
         let mut held = HashSet::new();
         for order in orders {
-            commands.send(match order {
+            send(match order {
                 Order::Follow(acts) => self.follow(&acts, &mut held)?,
                 Order::Wake => Command::Wake,
             })?;
@@ -65,7 +66,7 @@ impl Dispatcher {
         }
         let plans = acts.iter().map(|act| {
             (
-                act.plan.clone(),
+                Growing::new(&act.plan),
                 act.clips.iter().map(|clip| clip.id).collect(),
             )
         });

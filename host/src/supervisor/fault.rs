@@ -11,8 +11,8 @@ pub enum Fault {
     NotStarted(std::io::Error),
     #[error("{0}")]
     Ended(Ending),
-    #[error("ran out of memory (its cap is {} MB)", super::link::WORKER_LIMITS.memory_bytes >> 20)]
-    OutOfMemory,
+    #[error("ran out of memory (its cap is {0} MB)")]
+    OutOfMemory(u32),
     #[error("failed: {0}")]
     Failed(String),
     #[error("never answered the handshake")]

@@ -157,7 +157,7 @@ impl Link {
                     .iter()
                     .any(|sign| words.contains(sign)) =>
             {
-                Err(Fault::OutOfMemory)
+                Err(Fault::OutOfMemory(self.region.needs().memory_mb))
             }
             None if ending != os::Ending::Stopped
                 && now - *self.ended.get_or_insert(now) < LAST_WORDS_GRACE =>

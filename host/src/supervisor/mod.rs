@@ -82,6 +82,8 @@ pub struct Supervisor {
     /// The furthest tick that any of its workers reached, and the faults since.
     furthest: (Option<u64>, u32),
     rings_changed: bool,
+    /// Its last worker to finish the handshake asked to be live.
+    pub asks_live: bool,
 }
 
 impl Supervisor {
@@ -99,6 +101,7 @@ impl Supervisor {
             costliest_step: None,
             furthest: (None, 0),
             rings_changed: false,
+            asks_live: false,
         }
     }
 
@@ -177,8 +180,13 @@ impl Supervisor {
             return Ok(());
         };
         let (link, watchdog) = &mut **running;
-        link.region.set_clock(round.tick);
+        // The frame thread prompts a live worker, so that it steps once between two frames.
+        let lag = script.is_live_at(round.tick).into();
+        link.region.raise_clock(round.tick.saturating_sub(lag));
         link.check(round.now)?;
+        if link.ready && !self.assignment.exact {
+            self.asks_live = link.region.needs().live;
+        }
         watchdog.check(link, script, round.tick, patience, round.now)?;
         watchdog.survey(link, round.now)?;
         // The first step settles, so it is no guide until others have diluted it.

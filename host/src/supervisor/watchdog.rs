@@ -15,7 +15,6 @@ use crate::script::Script;
 
 /// A worker should be refilling by the time it is this many ticks short of its lead.
 const OVERDUE: u64 = Checkpoints::INTERVAL + 3;
-const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(3);
 /// The director's own delays are not a worker's sleep.
 const LONGEST_POLL: Duration = Duration::from_millis(20);
 const PING_INTERVAL: Duration = Duration::from_secs(1);
@@ -102,9 +101,16 @@ impl Watchdog {
             return Err(Fault::Scribbled("header"));
         }
         let newest = claimed.filter(|&claimed| holds(claimed));
-        let owed = (tick + u64::from(script.latest().plan.lead).saturating_sub(OVERDUE))
-            .max(self.first_tick);
-        let overdue = !holds(owed);
+        let live = script.is_live_from(tick);
+        let owed = if live {
+            tick.saturating_sub(1)
+        } else {
+            tick + u64::from(script.latest().plan.lead).saturating_sub(OVERDUE)
+        };
+        let owed = owed.max(self.first_tick);
+        // A live worker may skip a tick, and owes none while its first is still to come.
+        let overdue = !holds(owed) && !(live && newest > Some(owed));
+        let early = live && link.ready && owed > tick;
         if overdue && newest.is_some_and(|newest| newest > owed) {
             return Err(Fault::Scribbled("pose ring"));
         }
@@ -112,14 +118,14 @@ impl Watchdog {
         self.newest = newest.or(self.newest);
         self.caught_up |= !overdue;
         self.check_hearing(link, progressed, overdue, now)?;
-        if progressed || !overdue {
+        if progressed || !overdue || early {
             self.stall = None;
             return Ok(());
         }
         let patience = if link.ready {
             patience
         } else {
-            HANDSHAKE_PATIENCE
+            link.region.needs().startup
         };
         match self.stalled(link, now) {
             (ran, asleep) if ran + asleep < patience => {

@@ -31,9 +31,9 @@ pub struct Ticket {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Confinement {
-    /// Memory, time, threads, and the descriptors that it already has.
-    Worker,
-    /// Those, and reading files and folders.
+    /// Memory, time, threads, the descriptors that it already has, and what it has asked for.
+    Worker(crate::Needs),
+    /// The first four, and reading files and folders.
     Importer,
 }
 

@@ -21,10 +21,10 @@ pub use input_ring::InputRing;
 pub use pose_ring::PoseRing;
 use slot::{Slot, Word};
 
-use crate::PoseShape;
 use crate::message::{self, Reply};
 use crate::os::SharedWords;
 use crate::pack::Rig;
+use crate::{Needs, PoseShape};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"Troupe\0\x01");
 
@@ -36,6 +36,8 @@ mod header {
     pub const COMMANDS_READ: usize = 9;
     pub const STEPS: usize = 10;
     pub const STEP_NANOS: usize = 11;
+    /// Three words.
+    pub const NEEDS: usize = 12;
     pub const WORDS: usize = 16;
 }
 
@@ -130,11 +132,26 @@ impl Region {
 
     /// The tick that is on show.
     pub fn clock(&self) -> u64 {
-        self.words()[header::CLOCK].load(Relaxed)
+        self.words()[header::CLOCK].load(Acquire) // CLOCK
     }
 
     pub fn set_clock(&self, tick: u64) {
         self.words()[header::CLOCK].store(tick, Relaxed);
+    }
+
+    /// Never turns it back, so that two threads may keep it.
+    pub fn raise_clock(&self, tick: u64) {
+        self.words()[header::CLOCK].fetch_max(tick, Release); // CLOCK
+    }
+
+    /// What the worker has asked for.
+    pub fn needs(&self) -> Needs {
+        let word = |at: usize| self.words()[header::NEEDS + at].load(Relaxed);
+        Needs::from_words([0, 1, 2].map(word))
+    }
+
+    pub(crate) fn set_needs(&self, needs: Needs) {
+        slot::store(&self.words()[header::NEEDS..], &needs.to_words());
     }
 
     /// The newest tick published, if the worker is to be believed.

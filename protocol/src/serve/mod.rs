@@ -6,23 +6,27 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ipc_channel::ipc::{IpcOneShotServer, IpcReceiver};
 use ipc_channel::{IpcError, TryRecvError};
 
 use self::producer::Producer;
-use crate::Simulation;
-use crate::message::{self, Command, Reply};
+use crate::message::{self, Command, Growing, Reply};
 use crate::os::{self, Confinement, Inbox};
 use crate::pack::{Clip, Pack, Rig};
 use crate::region::Region;
 use crate::runner::Runner;
+use crate::{Needs, Simulation};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Keeps a failure's text within the region's room for a reply.
-const MAX_FAILURE_CHARS: usize = 800;
+const MAX_FAILURE_BYTES: usize = 3000;
+
+/// Where `fail` leaves its reason.
+static SERVED: OnceLock<Arc<Region>> = OnceLock::new();
 
 /// What a simulation is made from.
 #[derive(Debug)]
@@ -33,20 +37,46 @@ pub struct Setup {
     pub options: String,
 }
 
+impl Setup {
+    pub fn new(rig: Rig, options: String) -> Self {
+        Self { rig, options }
+    }
+}
+
 /// Runs a simulation for the host that started this program, until that host has no more use for it.
 ///
-/// Once `create` has returned, the process can no longer open files or sockets, or start programs.
-pub fn serve<S: Simulation + 'static>(create: impl FnOnce(&Setup) -> Result<S>) -> ExitCode {
-    match connect_and_serve(create) {
+/// Once `create` has returned, the process can no longer start programs, nor open files or sockets
+/// unless `needs` says so.
+pub fn serve<S: Simulation + 'static>(
+    needs: Needs,
+    create: impl FnOnce(&Setup) -> Result<S>,
+) -> ExitCode {
+    match connect_and_serve(needs, create) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error}");
+            report(&error.to_string());
             ExitCode::FAILURE
         }
     }
 }
 
+/// Ends the process, with a reason for the status. For a step that cannot go on.
+pub fn fail(why: &str) -> ! {
+    report(why);
+    std::process::exit(1)
+}
+
+fn report(why: &str) {
+    // The end of a traceback says most.
+    let tail = &why[why.ceil_char_boundary(why.len().saturating_sub(MAX_FAILURE_BYTES))..];
+    match SERVED.get() {
+        Some(region) => region.set_reply(&Reply::Failed(tail.trim_end().into())),
+        None => eprintln!("{}", why.trim_end()),
+    }
+}
+
 fn connect_and_serve<S: Simulation + 'static>(
+    needs: Needs,
     create: impl FnOnce(&Setup) -> Result<S>,
 ) -> Result<()> {
     if std::io::stdin().is_terminal() {
@@ -54,52 +84,38 @@ fn connect_and_serve<S: Simulation + 'static>(
             "this program simulates a model for `troupe`, which starts it by itself".into(),
         );
     }
-    let (server, name) = IpcOneShotServer::<Command>::new()?;
+    let (server, name) = IpcOneShotServer::<Growing<Command>>::new()?;
     // The leading break ends whatever the program printed before.
     writeln!(std::io::stdout(), "\n{}", message::greeting(&name))?;
-    let (
-        commands,
-        Command::Open {
-            rig,
-            region,
-            options,
-            phase,
-            exact,
-        },
-    ) = server.accept()?
+    let (commands, first) = server.accept()?;
+    let Some(Command::Open {
+        rig,
+        region,
+        options,
+        phase,
+        exact,
+    }) = first.open()
     else {
         return Err("the host did not begin by opening a model".into());
     };
     let inbox = Inbox::open();
-    let setup = Setup {
-        rig: Rig::open(&inbox.take_pack(rig)?)?,
-        options,
-    };
-    let region = Region::open(inbox.take_words(region)?, &setup.rig)?;
+    let setup = Setup::new(Rig::open(&inbox.take_pack(rig)?)?, options);
+    let region = Arc::new(Region::open(inbox.take_words(region)?, &setup.rig)?);
+    SERVED.get_or_init(|| region.clone());
+    region.set_needs(needs);
     region.count_command();
-    let served = create(&setup).and_then(|simulation| {
-        let unconfined = os::confine(Confinement::Worker)
-            .err()
-            .map(|error| error.to_string());
-        region.set_reply(&Reply::Ready { unconfined });
-        let runner = Runner::new(Box::new(simulation), &setup.rig);
-        obey(
-            &commands,
-            &inbox,
-            &region,
-            Producer::new(runner, &region, phase, exact),
-        )
-    });
-    if let Err(error) = &served {
-        region.set_reply(&Reply::Failed(
-            error.to_string().chars().take(MAX_FAILURE_CHARS).collect(),
-        ));
-    }
-    served
+    os::cap_memory(u64::from(region.needs().memory_mb) << 20)?;
+    let runner = Runner::new(Box::new(create(&setup)?), &setup.rig);
+    let unconfined = os::confine(Confinement::Worker(needs))
+        .err()
+        .map(|error| error.to_string());
+    region.set_reply(&Reply::Ready { unconfined });
+    let producer = Producer::new(runner, &region, phase, exact);
+    obey(&commands, &inbox, &region, producer)
 }
 
 fn obey(
-    commands: &IpcReceiver<Command>,
+    commands: &IpcReceiver<Growing<Command>>,
     inbox: &Inbox,
     region: &Region,
     mut producer: Producer,
@@ -107,29 +123,25 @@ fn obey(
     let mut clips: HashMap<u64, Clip> = HashMap::new();
     let mut rest = Duration::from_secs(1);
     loop {
-        match commands.try_recv_timeout(rest) {
-            Ok(Command::Follow { plans, new_clips }) => {
+        match commands.try_recv_timeout(rest).map(|sent| sent.open()) {
+            Ok(Some(Command::Follow { plans, new_clips })) => {
                 for (id, ticket) in new_clips {
                     clips.insert(id, Clip::open(&inbox.take_pack(ticket)?)?);
                 }
                 clips.retain(|id, _| plans.iter().any(|(_, ids)| ids.contains(id)));
                 let plans = plans.into_iter().map(|(plan, ids)| {
                     Some((
-                        plan,
+                        plan.open()?,
                         ids.iter()
                             .map(|id| clips.get(id).cloned())
                             .collect::<Option<_>>()?,
                     ))
                 });
-                producer.follow(
-                    plans
-                        .collect::<Option<_>>()
-                        .ok_or("a plan names an unknown clip")?,
-                );
+                producer.follow(plans.collect::<Option<_>>().ok_or("a plan is malformed")?);
                 region.count_command();
             }
-            Ok(Command::Wake) => region.count_command(),
-            Ok(Command::Open { .. }) => return Err("the host opened a second model".into()),
+            Ok(Some(Command::Wake) | None) => region.count_command(),
+            Ok(Some(Command::Open { .. })) => return Err("the host opened a second model".into()),
             Err(TryRecvError::Empty) => {}
             Err(TryRecvError::IpcError(IpcError::Disconnected)) => return Ok(()),
             Err(TryRecvError::IpcError(IpcError::Io(error)))

@@ -9,10 +9,14 @@ use crate::{Input, Plan, TICKS_PER_SECOND, os};
 
 /// A live show skips ticks where catching up on them would take longer than this.
 const LONGEST_CATCH_UP: Duration = Duration::from_millis(500);
+/// The same, for a model that answers input.
+const LONGEST_LIVE_CATCH_UP: Duration = Duration::from_millis(50);
 /// With no checkpoint, a live show replays at most this many ticks from a reset.
 const LONGEST_REPLAY: u64 = 600;
 /// How long a slow simulation may step before commands are read again.
 const LONGEST_BURST: Duration = Duration::from_millis(20);
+/// The frame thread makes no system call to wake a live worker, which looks this often instead.
+const LIVE_POLL: Duration = Duration::from_millis(3);
 
 pub(super) struct Producer<'a> {
     runner: Runner,
@@ -91,11 +95,17 @@ impl<'a> Producer<'a> {
         };
         // One past the last tick of the last whole batch within the lead.
         let end = (horizon + 1).saturating_sub((horizon + self.phase) % batch);
-        if next < end {
+        // Running ahead stops where a live plan begins.
+        let live_end = self.runner.next_live(next).map(|live| live.max(clock + 2));
+        let stop = live_end.map_or(end, |live_end| live_end.min(end));
+        if next < stop {
             self.skip_if_hopeless(clock);
-            if !self.step_until(end) {
+            if !self.step_until(stop) {
                 return Duration::ZERO;
             }
+        }
+        if live_end.is_some() {
+            return LIVE_POLL;
         }
         let due = (end + batch - 1).saturating_sub(self.region.clock() + (horizon - clock));
         // Half a tick more for a batch: the host writes the clock a little after it turns.
@@ -109,9 +119,11 @@ impl<'a> Producer<'a> {
 
     fn skip_if_hopeless(&mut self, clock: u64) {
         let behind = clock.saturating_sub(self.runner.next_tick());
-        if !self.exact
-            && self.quickest_step.as_secs_f64() * behind as f64 > LONGEST_CATCH_UP.as_secs_f64()
-        {
+        let longest = match self.runner.plan_at(clock) {
+            Some(plan) if plan.is_live() => LONGEST_LIVE_CATCH_UP,
+            _ => LONGEST_CATCH_UP,
+        };
+        if !self.exact && self.quickest_step.as_secs_f64() * behind as f64 > longest.as_secs_f64() {
             self.runner.jump_to(clock);
         }
     }
@@ -135,11 +147,13 @@ impl<'a> Producer<'a> {
 
     fn step(&mut self) {
         let tick = self.runner.next_tick();
-        self.inputs.clear();
-        self.region
-            .inputs()
-            .receive(&mut self.next_input, tick, &mut self.inputs);
-        let Some((epoch, pose)) = self.runner.step(&self.inputs) else {
+        if tick >= self.publish_from {
+            let ring = self.region.inputs();
+            ring.receive(&mut self.next_input, tick, &mut self.inputs);
+            let inputs = self.inputs.drain(..);
+            inputs.for_each(|input| self.runner.hear(input));
+        }
+        let Some((epoch, pose)) = self.runner.step() else {
             return;
         };
         if tick >= self.publish_from {

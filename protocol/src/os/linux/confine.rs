@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use libc::c_long;
+use libc::{c_int, c_long};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule,
 };
 
+use crate::Needs;
 use crate::os::Confinement;
 
 const WORKER: &[c_long] = &[
@@ -53,7 +54,7 @@ const WORKER: &[c_long] = &[
     libc::SYS_exit_group,
 ];
 
-const IMPORTER: &[c_long] = &[
+const READING: &[c_long] = &[
     libc::SYS_getdents64,
     libc::SYS_lseek,
     libc::SYS_pread64,
@@ -61,6 +62,46 @@ const IMPORTER: &[c_long] = &[
     libc::SYS_readlinkat,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_readlink,
+];
+
+const WRITING: &[c_long] = &[
+    libc::SYS_openat,
+    libc::SYS_pwrite64,
+    libc::SYS_ftruncate,
+    libc::SYS_fsync,
+    libc::SYS_fdatasync,
+    libc::SYS_mkdirat,
+    libc::SYS_unlinkat,
+    libc::SYS_renameat2,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_mkdir,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_unlink,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_rename,
+];
+
+const NETWORK: &[c_long] = &[
+    libc::SYS_bind,
+    libc::SYS_connect,
+    libc::SYS_listen,
+    libc::SYS_accept,
+    libc::SYS_accept4,
+    libc::SYS_shutdown,
+    libc::SYS_sendto,
+    libc::SYS_sendmsg,
+    libc::SYS_sendmmsg,
+    libc::SYS_recvmmsg,
+    libc::SYS_getsockname,
+    libc::SYS_getpeername,
+    libc::SYS_getsockopt,
+    libc::SYS_setsockopt,
+    libc::SYS_pselect6,
+    libc::SYS_epoll_create1,
+    libc::SYS_epoll_ctl,
+    libc::SYS_epoll_pwait,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_epoll_wait,
 ];
 
 type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
@@ -79,19 +120,32 @@ pub fn confine(confinement: Confinement) -> io::Result<()> {
         libc::SYS_tgkill,
         vec![argument(0, SeccompCmpOp::Eq, std::process::id().into())?],
     );
-    let queries =
-        [libc::F_GET_SEALS, libc::F_GETFD].map(|query| argument(1, SeccompCmpOp::Eq, query as u64));
-    rules.insert(
-        libc::SYS_fcntl,
-        queries.into_iter().collect::<io::Result<_>>()?,
-    );
-    if confinement == Confinement::Importer {
-        rules.extend(unconditional(IMPORTER));
+    let needs = match confinement {
+        Confinement::Worker(needs) => needs,
+        Confinement::Importer => Needs::default().read_files(),
+    };
+    let mut requests = vec![libc::F_GET_SEALS, libc::F_GETFD];
+    if needs.network {
+        rules.extend(unconditional(NETWORK));
+        rules.insert(
+            libc::SYS_socket,
+            one_of(0, &[libc::AF_INET, libc::AF_INET6])?,
+        );
+        let unblocking = [libc::FIONBIO as c_int, libc::FIONREAD as c_int];
+        rules.insert(libc::SYS_ioctl, one_of(1, &unblocking)?);
+        requests.extend([libc::F_GETFL, libc::F_SETFL]);
+    }
+    rules.insert(libc::SYS_fcntl, one_of(1, &requests)?);
+    if needs.read_files || needs.write_files {
+        rules.extend(unconditional(READING));
         let writing = (libc::O_ACCMODE | libc::O_CREAT | libc::O_TRUNC) as u64;
         rules.insert(
             libc::SYS_openat,
             vec![argument(2, SeccompCmpOp::MaskedEq(writing), 0)?],
         );
+    }
+    if needs.write_files {
+        rules.extend(unconditional(WRITING));
     }
     apply(
         rules,
@@ -112,6 +166,11 @@ pub(super) fn hold_in_group() -> io::Result<()> {
 
 fn unconditional(calls: &[c_long]) -> Rules {
     calls.iter().map(|&call| (call, Vec::new())).collect()
+}
+
+fn one_of(index: u8, values: &[c_int]) -> io::Result<Vec<SeccompRule>> {
+    let equal = |&value| argument(index, SeccompCmpOp::Eq, value as u64);
+    values.iter().map(equal).collect()
 }
 
 fn argument(index: u8, comparison: SeccompCmpOp, value: u64) -> io::Result<SeccompRule> {

@@ -33,8 +33,9 @@ pub fn adopt_limits() -> io::Result<()> {
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
     rustix::thread::set_name(c"troupe-worker")?;
     rustix::process::nice(NICENESS)?;
-    lower(Resource::Core, 0)?;
-    cap_memory(memory)
+    limit(Resource::Core, 0, true)?;
+    // Not yet for good: a plugin may declare that it needs more.
+    limit(Resource::As, memory, false)
 }
 
 /// Keeps Mesa's device chooser from printing errors about Wayland where there can be none.
@@ -53,22 +54,18 @@ pub fn hush_drivers() {
     }
 }
 
+/// For good.
 pub fn cap_memory(bytes: u64) -> io::Result<()> {
-    lower(Resource::As, bytes)
+    limit(Resource::As, bytes, true)
 }
 
-fn lower(resource: Resource, limit: u64) -> io::Result<()> {
-    let limit = Some(
-        rustix::process::getrlimit(resource)
-            .current
-            .map_or(limit, |now| now.min(limit)),
-    );
+fn limit(resource: Resource, wanted: u64, for_good: bool) -> io::Result<()> {
+    let most = rustix::process::getrlimit(resource).maximum;
+    let current = Some(most.map_or(wanted, |most| most.min(wanted)));
+    let maximum = if for_good { current } else { most };
     Ok(rustix::process::setrlimit(
         resource,
-        Rlimit {
-            current: limit,
-            maximum: limit,
-        },
+        Rlimit { current, maximum },
     )?)
 }
 

@@ -1,0 +1,36 @@
+//! Requests that make a model live, or send it input.
+
+use anyhow::{Result, ensure};
+use troupe_protocol::{Input, InputKind};
+
+use super::Director;
+use crate::stage::Cue;
+
+/// A model that is given a value stays live this many ticks, in case more follow.
+const LINGER: u64 = 60;
+
+impl Director {
+    /// Returns the tick at which it has taken effect.
+    pub(super) fn hold_live(&mut self, role: usize, live: bool) -> u64 {
+        self.roles[role].live_until = if live { u64::MAX } else { 0 };
+        self.soon
+    }
+
+    /// Returns the tick by which it has taken effect.
+    pub(super) fn set_value(&mut self, role: usize, key: &str, numbers: &[f32]) -> Result<u64> {
+        ensure!(
+            (1..=8).contains(&numbers.len()) && numbers.iter().all(|number| number.is_finite()),
+            "a value is one to eight finite numbers"
+        );
+        let input = Input::new(InputKind::VALUE, Input::id(key), numbers);
+        let role = &mut self.roles[role];
+        role.values.insert(input.target, input);
+        role.live_until = role.live_until.max(self.soon + LINGER);
+        let Some(actor) = &role.actor else {
+            return Ok(0);
+        };
+        let (id, live) = (actor.id, actor.script.is_live_at(self.tick));
+        self.cue(Cue::Input(Some(id), input));
+        Ok(if live { self.tick + 2 } else { self.soon })
+    }
+}
