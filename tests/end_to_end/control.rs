@@ -152,7 +152,7 @@ fn two_hosts_run_side_by_side_and_only_for_their_user() {
     assert_mentions(&wait_for("the first host", || status("")), &["first"]);
     let _second = start("second");
     let folder = studio.path("tmp").join(
-        &studio
+        studio
             .list("tmp")
             .into_iter()
             .find(|name| name.starts_with("troupe-"))
