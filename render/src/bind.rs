@@ -20,6 +20,20 @@ pub(crate) const TEXTURE: BindingType = BindingType::Texture {
     multisampled: false,
 };
 
+/// Whether whatever is declared a uniform is bound as read-only storage instead. Mesa 22's software
+/// driver compiles a shader anew, and leaks it, each time it binds a uniform that steers a branch.
+fn avoids_uniforms(device: &wgpu::Device) -> bool {
+    device.adapter_info().device_type == wgpu::DeviceType::Cpu
+}
+
+pub(crate) fn wgsl<'a>(device: &wgpu::Device, source: &'a str) -> wgpu::ShaderSource<'a> {
+    wgpu::ShaderSource::Wgsl(if avoids_uniforms(device) {
+        source.replace("var<uniform>", "var<storage>").into()
+    } else {
+        source.into()
+    })
+}
+
 pub(crate) fn layout(
     device: &wgpu::Device,
     visibility: wgpu::ShaderStages,
@@ -28,7 +42,11 @@ pub(crate) fn layout(
     let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility,
-        ty,
+        ty: if ty == UNIFORM && avoids_uniforms(device) {
+            READ
+        } else {
+            ty
+        },
         count: None,
     };
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -55,8 +73,11 @@ pub(crate) fn buffer(
     device: &wgpu::Device,
     label: &str,
     size: u64,
-    usage: BufferUsages,
+    mut usage: BufferUsages,
 ) -> wgpu::Buffer {
+    if usage.contains(BufferUsages::UNIFORM) && avoids_uniforms(device) {
+        usage |= BufferUsages::STORAGE;
+    }
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
         size: size.max(256),

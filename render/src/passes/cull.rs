@@ -28,7 +28,7 @@ struct Claims {
 
 impl CullPass {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let module = shader!(gpu.device, "scene", "batch", "cover", "cull");
+        let module = shader!(&gpu.device, "scene", "batch", "cover", "cull");
         let groups = [&layouts.scene, &layouts.cull, &layouts.claims];
         let program = Program::new(&gpu.device, module, &groups);
         let bias = ("SHADOW_SLOPE_BIAS", SLOPE_BIAS.into());

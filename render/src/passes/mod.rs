@@ -27,8 +27,9 @@ macro_rules! shader {
     ($device:expr, $($file:literal),+) => {
         $device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(concat!($($file, " "),+)),
-            source: wgpu::ShaderSource::Wgsl(
-                concat!($(include_str!(concat!("../shaders/", $file, ".wgsl"))),+).into(),
+            source: crate::bind::wgsl(
+                $device,
+                concat!($(include_str!(concat!("../shaders/", $file, ".wgsl"))),+),
             ),
         })
     };
