@@ -1,10 +1,10 @@
 //! Morphing and skinning on the CPU, and the compute pass's result to hold against it.
 
-use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4};
-use troupe_protocol::BoneMatrix;
-use troupe_protocol::pack::{Mesh, MorphTarget, Vertex};
+use glam::{Affine3A, Vec2, Vec3};
+use troupe_protocol::pack::Mesh;
 
 use super::studio::Studio;
+use crate::deform::{affine, morphed, skin_matrix};
 use crate::{Camera, Instance, bind};
 
 #[derive(Clone, Copy, Debug)]
@@ -15,20 +15,7 @@ pub struct Skinned {
 }
 
 pub fn on_cpu(mesh: &Mesh, instance: &Instance) -> Vec<Skinned> {
-    let mut vertices = mesh.vertices.to_vec();
-    for target in mesh.targets.iter() {
-        for offset in target.offsets.of(&mesh.target_offsets) {
-            let vertex = &mut vertices[offset.vertex as usize];
-            let attribute: &mut [f32] = match target.attribute {
-                MorphTarget::POSITION => &mut vertex.position,
-                MorphTarget::UV => &mut vertex.uv,
-                _ => &mut vertex.second_uv,
-            };
-            for (value, step) in attribute.iter_mut().zip(offset.offset) {
-                *value += step * instance.channel(target.channel as usize);
-            }
-        }
-    }
+    let vertices = morphed(mesh, |channel| instance.channel(channel));
     let skins = Vec::from_iter(mesh.skin_joints.iter().map(|joint| {
         let [a, b] = [instance.from, instance.to]
             .map(|pose| affine(&pose.bones()[joint.bone as usize]).to_scale_rotation_translation());
@@ -47,44 +34,6 @@ pub fn on_cpu(mesh: &Mesh, instance: &Instance) -> Vec<Skinned> {
             uvs: [vertex.uv.into(), vertex.second_uv.into()],
         }
     }))
-}
-
-fn affine(rows: &BoneMatrix) -> Affine3A {
-    Affine3A::from_cols_array_2d(&[0, 1, 2, 3].map(|column| rows.map(|row| row[column])))
-}
-
-fn skin_matrix(mesh: &Mesh, vertex: &Vertex, skins: &[Affine3A]) -> Mat4 {
-    let (skins, weights) = (
-        vertex.joints.map(|joint| skins[usize::from(joint)]),
-        vertex.weights,
-    );
-    let turns = skins.map(|skin| skin.to_scale_rotation_translation().1);
-    match vertex.skinning {
-        Vertex::LINEAR => (0..4).map(|at| Mat4::from(skins[at]) * weights[at]).sum(),
-        Vertex::DUAL_QUATERNION => {
-            // Twice the dual part is the translation times the rotation; this is that product.
-            let product =
-                |v: Vec3, q: Vec4| (v * q.w + v.cross(q.truncate())).extend(-v.dot(q.truncate()));
-            let (mut real, mut dual) = (Vec4::ZERO, Vec4::ZERO);
-            for at in 0..4 {
-                let turn = Vec4::from(turns[at]) * weights[at].copysign(turns[at].dot(turns[0]));
-                real += turn;
-                dual += product(skins[at].translation.into(), turn);
-            }
-            let turn = Quat::from_vec4(real.normalize());
-            let shift = (Quat::from_vec4(dual.normalize()) * turn.conjugate()).xyz();
-            Mat4::from_rotation_translation(turn, shift * dual.length() / real.length())
-        }
-        sdef => {
-            let sdef = &mesh.sdefs[sdef as usize];
-            let anchor =
-                |at: usize| skins[at].transform_point3(sdef.anchors[at].into()) * weights[at];
-            Mat4::from_rotation_translation(
-                turns[0].slerp(turns[1], weights[1]),
-                anchor(0) + anchor(1),
-            ) * Mat4::from_translation(-Vec3::from(sdef.centre))
-        }
-    }
 }
 
 /// The vertices of each instance, which must all be of one model.
