@@ -151,7 +151,9 @@ impl Painter {
             shadow: set.shadow(frame),
             background,
             ground_shadow,
+            seconds: frame / troupe_protocol::FRAMES_PER_SECOND,
             instances: &instances,
+            crowds: &[],
         };
         self.renderer.draw(&frame, target);
     }

@@ -87,7 +87,9 @@ fn main() -> Result<()> {
                 shadow: Default::default(),
                 background: [1.0; 4],
                 ground_shadow: !options.no_ground_shadow,
+                seconds: 0.0,
                 instances: &instances,
+                crowds: &[],
             };
             let started = Instant::now();
             renderer.draw(&frame, target.texture());

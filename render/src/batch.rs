@@ -33,6 +33,7 @@ impl Capacity {
             .max(model.vertices.len() as u64 * SKINNED_BYTES)
             .max(model.joints.len() as u64 * PALETTE_BYTES)
             .max(u64::from(model.record.len) * 16)
+            .max(2 * (model.surfaces.len() * size_of::<Member>()) as u64)
     }
 }
 
@@ -40,9 +41,12 @@ pub(crate) struct Batch {
     capacity: Capacity,
     runs: Runs,
     pub copies: u32,
-    records: wgpu::Buffer,
+    /// The animate pass writes its records, its palette and its members.
+    pub is_crowd: bool,
+    pub records: wgpu::Buffer,
+    pub palette: wgpu::Buffer,
     run_table: wgpu::Buffer,
-    members: wgpu::Buffer,
+    pub members: wgpu::Buffer,
     marks: wgpu::Buffer,
     pub skinned: wgpu::Buffer,
     kept: wgpu::Buffer,
@@ -62,7 +66,38 @@ impl Batch {
         copies: &[Placed],
     ) -> Self {
         let runs = Runs::new(&model.prepared, copies);
-        let (count, groups) = (copies.len() as u64, u64::from(runs.groups));
+        let mut batch = Self::fit(old, gpu, layouts, model, runs, copies.len() as u64);
+        write_records(&gpu.queue, &batch.records, &model.prepared, copies);
+        let members = bytemuck::cast_slice(&batch.runs.members);
+        gpu.queue.write_buffer(&batch.members, 0, members);
+        batch.is_crowd = false;
+        batch
+    }
+
+    /// The same for members of a crowd, of which nothing is sent.
+    pub fn muster(
+        old: Option<Self>,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        model: &Model,
+        (at_rest, copies): (&Placed, u32),
+    ) -> Self {
+        let runs = Runs::of_crowd(&model.prepared, at_rest, copies);
+        Self {
+            is_crowd: true,
+            ..Self::fit(old, gpu, layouts, model, runs, copies.into())
+        }
+    }
+
+    fn fit(
+        old: Option<Self>,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        model: &Model,
+        runs: Runs,
+        count: u64,
+    ) -> Self {
+        let groups = u64::from(runs.groups);
         let had = old.as_ref().map(|old| old.capacity);
         let mut batch = old
             .filter(|old| old.capacity.copies >= count && old.capacity.groups >= groups)
@@ -79,12 +114,12 @@ impl Batch {
                 };
                 Self::new(&gpu.device, layouts, model, capacity)
             });
-        write_records(&gpu.queue, &batch.records, &model.prepared, copies);
-        let mut table = vec![runs.runs.len() as u32, runs.groups];
-        table.extend(bytemuck::cast_slice::<Run, u32>(&runs.runs));
-        let queue = &gpu.queue;
-        queue.write_buffer(&batch.run_table, 0, bytemuck::cast_slice(&table));
-        queue.write_buffer(&batch.members, 0, bytemuck::cast_slice(&runs.members));
+        let words = bytemuck::cast_slice::<Run, u32>;
+        if words(&runs.runs) != words(&batch.runs.runs) {
+            let mut table = vec![runs.runs.len() as u32, runs.groups];
+            table.extend(words(&runs.runs));
+            (gpu.queue).write_buffer(&batch.run_table, 0, bytemuck::cast_slice(&table));
+        }
         (batch.runs, batch.copies) = (runs, count as u32);
         batch
     }
@@ -97,8 +132,9 @@ impl Batch {
             |label, size, usage| bind::buffer(device, label, size, usage | BufferUsages::STORAGE);
         let plain = |label, size| with(label, size, BufferUsages::empty());
 
-        let records = plain("poses", copies * u64::from(prepared.record.len) * 16);
-        let palette = plain(
+        let readable = |label, size| with(label, size, BufferUsages::COPY_SRC);
+        let records = readable("poses", copies * u64::from(prepared.record.len) * 16);
+        let palette = readable(
             "palette",
             copies * prepared.joints.len() as u64 * PALETTE_BYTES,
         );
@@ -106,9 +142,10 @@ impl Batch {
         let usage = BufferUsages::VERTEX | BufferUsages::COPY_SRC;
         let skinned = with("skinned", vertices * SKINNED_BYTES, usage);
         let run_table = plain("runs", (runs + 1) * size_of::<Run>() as u64);
+        let of_crowd = 2 * prepared.surfaces.len() as u64 * copies;
         let members = plain(
             "members",
-            (runs * copies).min(groups) * size_of::<Member>() as u64,
+            (runs * copies).min(groups).max(of_crowd) * size_of::<Member>() as u64,
         );
         let marks = plain("marks", mark_bytes(groups));
         let triangles = groups * u64::from(GROUP);
@@ -148,7 +185,9 @@ impl Batch {
             capacity,
             runs: Runs::default(),
             copies: 0,
+            is_crowd: false,
             records,
+            palette,
             run_table,
             members,
             marks,
@@ -187,8 +226,10 @@ impl Batch {
                 pass.set_vertex_buffer(0, self.skinned.slice(..));
                 pass.set_index_buffer(self.kept.slice(..), wgpu::IndexFormat::Uint32);
             }
+            let usual = (pipeline, &model.materials[step.surface]);
+            let (pipeline, material) = model.looks.of(step.role, step.surface).unwrap_or(usual);
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(2, &model.materials[step.surface], &[]);
+            pass.set_bind_group(2, material, &[]);
             pass.draw_indexed_indirect(&self.arguments, run * ARGUMENT_BYTES);
         }
     }

@@ -13,13 +13,21 @@ pub struct Frame<'a> {
     /// Gamma-encoded, with straight alpha.
     pub background: [f32; 4],
     pub ground_shadow: bool,
+    /// Into the show, for materials whose maps drift.
+    pub seconds: f64,
     /// Models are drawn in the order in which they first appear here.
     pub instances: &'a [Instance<'a>],
+    /// Each with its motion frame. They are drawn after the instances.
+    pub crowds: &'a [(CrowdId, f64)],
 }
 
 /// A model that a [`Renderer`](crate::Renderer) holds. It never gives out one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModelId(pub(crate) u64);
+
+/// A crowd that a [`Renderer`](crate::Renderer) holds. It never gives out one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CrowdId(pub(crate) u64);
 
 /// One copy of a model.
 #[derive(Clone, Copy, Debug)]

@@ -28,6 +28,10 @@ pub enum RenderError {
         limit >> 20
     )]
     ModelTooLarge { needed: u64, limit: u64 },
+    #[error(
+        "a crowd of this model can have at most {most} members. Lower its `count`, or use a lighter model."
+    )]
+    CrowdTooLarge { most: usize },
     #[error("cannot draw {width}x{height}: on this GPU each side must be from 1 to {limit} pixels")]
     BadSize { width: u32, height: u32, limit: u32 },
     #[error("the GPU is out of memory. Use fewer models, smaller textures or a smaller picture.")]

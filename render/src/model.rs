@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use troupe_protocol::pack::{Array, Image, Material, MaterialValues, Span, Textures};
+use troupe_protocol::pack::{Array, Material, MaterialValues};
 use wgpu::{BindingResource, BufferUsages};
 
 use crate::batch::Capacity;
-use crate::passes::{LONGEST_DISPATCH, Layouts};
+use crate::looks::{Look, Looks};
+use crate::passes::{LONGEST_DISPATCH, Layouts, LinearCompiler};
 use crate::prepared::{Prepared, Record};
 use crate::upload::Uploads;
 use crate::{Gpu, RenderError, bind};
@@ -24,6 +25,7 @@ pub(crate) struct Model {
     pub sdefs: wgpu::Buffer,
     /// One for each surface.
     pub materials: Vec<wgpu::BindGroup>,
+    pub looks: Looks,
     /// How many copies fit in one batch.
     pub batch_limit: usize,
 }
@@ -52,7 +54,12 @@ struct MaterialUniform {
 const _: () = assert!(size_of::<MaterialUniform>() == 256);
 
 impl Model {
-    pub fn new(gpu: &Gpu, layouts: &Layouts, prepared: Arc<Prepared>) -> Result<Self, RenderError> {
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &Layouts,
+        compiler: &LinearCompiler,
+        prepared: Arc<Prepared>,
+    ) -> Result<Self, RenderError> {
         let limit = gpu.buffer_limit();
         let per_copy = Capacity::bytes_per_copy(&prepared);
         let shared = [
@@ -61,7 +68,7 @@ impl Model {
             size_of_val(&*prepared.offsets),
             size_of_val(&*prepared.joints),
             size_of_val(&*prepared.sdefs),
-            size_of::<MaterialUniform>() * prepared.surfaces.len(),
+            size_of::<Look>() * prepared.surfaces.len(),
         ];
         let needed = shared.iter().fold(per_copy, |a, &b| a.max(b as u64));
         if needed > limit {
@@ -83,10 +90,15 @@ impl Model {
             joints: uploads.buffer(device, "joints", storage, prepared.joints.clone()),
             sdefs: uploads.buffer(device, "spherical skins", storage, prepared.sdefs.clone()),
             materials: materials(device, layouts, &prepared, &mut uploads),
+            looks: Looks::new(gpu, layouts, compiler, &prepared, &mut uploads),
             batch_limit: (limit / per_copy).min(LONGEST_DISPATCH.into()) as usize,
             uploads,
             prepared,
         })
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.uploads.is_done() && self.looks.is_ready()
     }
 }
 
@@ -105,21 +117,10 @@ fn materials(
         padding: [0; 17],
     }));
     let uniforms = uploads.buffer(device, "materials", BufferUsages::UNIFORM, uniforms);
-    let white = Textures {
-        images: Array::from(vec![Image {
-            width: 1,
-            height: 1,
-            levels: 1,
-            pixels: Span { start: 0, len: 1 },
-        }]),
-        pixels: vec![[255; 4]].into(),
-    };
     let mut views = HashMap::new();
     let mut view = |index: u32| {
-        let upload = || match prepared.textures.images.get(index as usize) {
-            Some(image) => uploads.texture(device, &prepared.textures, image),
-            None => uploads.texture(device, &white, &white.images[0]),
-        };
+        let format = wgpu::TextureFormat::Rgba8Unorm;
+        let upload = || uploads.image(device, &prepared.textures, index, format);
         views.entry(index).or_insert_with(upload).clone()
     };
     let size = size_of::<MaterialUniform>() as u64;

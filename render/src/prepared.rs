@@ -2,10 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
-use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, NONE, Textures};
+use troupe_protocol::pack::{self, Array, Material, MaterialValues, Mesh, NONE, Textures};
 use troupe_protocol::{BoneMatrix, Pose, PoseShape};
 
 use crate::bounds::SkinBounds;
+use crate::looks::outline_scale;
 use crate::opacity::Opacity;
 use crate::runs::Step;
 
@@ -18,6 +19,7 @@ pub struct Prepared {
     pub(crate) joints: Array<Joint>,
     /// The centre and the two anchors of each spherical skin.
     pub(crate) sdefs: Array<[Vec4; 3]>,
+    pub(crate) colours: Array<[u16; 4]>,
     pub(crate) surfaces: Vec<Surface>,
     pub(crate) order: Vec<Step>,
     pub(crate) textures: Textures,
@@ -57,8 +59,8 @@ pub(crate) struct Offset {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Joint {
-    inverse_bind: BoneMatrix,
-    bone: u32,
+    pub inverse_bind: BoneMatrix,
+    pub bone: u32,
     padding: [u32; 3],
 }
 
@@ -83,6 +85,8 @@ impl Record {
 #[derive(Debug)]
 pub(crate) struct Surface {
     pub material: Material,
+    /// How it is shaded, where that is not as in MMD.
+    pub linear: Option<Box<pack::Surface>>,
     /// Where its current values lie in a [`Record`], if morphs change them.
     pub animated: Option<u32>,
     /// Its colour in shadow: the bottom of the toon ramp.
@@ -94,7 +98,51 @@ pub(crate) struct Surface {
     pub shows_shadow: bool,
 }
 
+/// What an outline's width counts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OutlineUnits {
+    EdgeSizes,
+    /// The model's, times the scale of its placement.
+    World,
+    ScreenHeights,
+}
+
 impl Surface {
+    fn in_linear_colour(material: Material, linear: &pack::Surface, animated: Option<u32>) -> Self {
+        let see_through = linear.alpha_mode != pack::Surface::OPAQUE;
+        Self {
+            // Its maps are bound with its look.
+            material: Material {
+                texture: NONE,
+                ..material
+            },
+            linear: Some(Box::new(*linear)),
+            animated,
+            shade: Vec4::ONE,
+            has_clear_texels: see_through,
+            see_through,
+            shows_shadow: material.flags & Material::RECEIVES_SHADOW != 0
+                && linear.shading != pack::Surface::UNLIT,
+        }
+    }
+
+    pub fn heeds_alpha(&self) -> bool {
+        self.linear.is_none() || self.see_through
+    }
+
+    pub fn writes_depth(&self) -> bool {
+        (self.linear.as_ref())
+            .is_none_or(|it| it.alpha_mode != pack::Surface::BLEND || it.writes_depth != 0)
+    }
+
+    pub fn outline_units(&self) -> OutlineUnits {
+        match self.linear.as_ref().map(|linear| linear.outline_mode) {
+            None => OutlineUnits::EdgeSizes,
+            Some(pack::Surface::OUTLINE_IN_MODEL_UNITS) => OutlineUnits::World,
+            Some(_) => OutlineUnits::ScreenHeights,
+        }
+    }
+
     pub fn has(&self, flag: u32) -> bool {
         self.material.flags & flag != 0
     }
@@ -107,7 +155,8 @@ impl Surface {
 impl Prepared {
     /// The packs must have passed their checks, [`Mesh::check_against`] included.
     pub fn new(mesh: &Mesh, textures: &Textures) -> Self {
-        let (vertices, offsets) = vertices_with_offsets(mesh);
+        let (mut vertices, offsets) = vertices_with_offsets(mesh);
+        scale_outlines(&mut vertices, mesh, textures);
         let surfaces = surfaces(mesh, textures);
         let animated = Vec::from_iter(surfaces.iter().filter(|s| s.animated.is_some()));
 
@@ -136,6 +185,7 @@ impl Prepared {
             sdefs: Array::from_iter(mesh.sdefs.iter().map(|sdef| {
                 [sdef.centre, sdef.anchors[0], sdef.anchors[1]].map(|p| Vec3::from(p).extend(1.0))
             })),
+            colours: mesh.colours.clone(),
             textures: textures.clone(),
             record: Record {
                 weights,
@@ -207,13 +257,30 @@ fn vertices_with_offsets(mesh: &Mesh) -> (Vec<RestVertex>, Vec<Offset>) {
     (vertices, offsets)
 }
 
+fn scale_outlines(vertices: &mut [RestVertex], mesh: &Mesh, textures: &Textures) {
+    for (material, linear) in mesh.materials.iter().zip(mesh.surfaces.iter()) {
+        for &index in material.indices.of(&mesh.indices) {
+            let vertex = &mesh.vertices[index as usize];
+            let Some(scale) = outline_scale(linear, material.values.into(), textures, vertex)
+            else {
+                break;
+            };
+            vertices[index as usize].edge_scale = scale;
+        }
+    }
+}
+
 fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
     let mut opacity = Opacity::new(mesh, textures);
     let mut next_values = (Record::HEADER..).step_by(Record::MATERIAL as usize);
-    let drawn = mesh.materials.iter().filter(|m| m.indices.len > 0);
-    Vec::from_iter(drawn.map(|&material| {
+    let drawn = (mesh.materials.iter().enumerate()).filter(|(_, m)| m.indices.len > 0);
+    Vec::from_iter(drawn.map(|(index, &material)| {
         let values = &material.values;
         let animated = material.first_channel != NONE;
+        let place = animated.then(|| next_values.next()).flatten();
+        if let Some(linear) = mesh.surfaces.get(index) {
+            return Surface::in_linear_colour(material, linear, place);
+        }
         let shade = textures
             .images
             .get(material.toon as usize)
@@ -228,7 +295,8 @@ fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
             shines || animated || material.toon != NONE || material.flags & Material::LAMBERT != 0;
         Surface {
             material,
-            animated: animated.then(|| next_values.next()).flatten(),
+            linear: None,
+            animated: place,
             shade,
             see_through: animated || values.diffuse[3] < 1.0 || has_clear_texels,
             has_clear_texels,
@@ -251,5 +319,7 @@ fn has_ground(mesh: &Mesh) -> bool {
             0.5 * (b - a).cross(c - a)
         });
     let level = areas.filter(|area| area.y.abs() > 0.99 * area.length());
-    level.map(|area| area.y.abs()).sum::<f32>() > LEAST_AREA
+    // Models with surfaces are measured in metres.
+    let unit: f32 = if mesh.surfaces.is_empty() { 1.0 } else { 12.5 };
+    level.map(|area| area.y.abs()).sum::<f32>() * unit * unit > LEAST_AREA
 }

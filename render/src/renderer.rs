@@ -7,16 +7,21 @@ use troupe_protocol::pack::Textures;
 use wgpu::BindingResource;
 
 use crate::batch::Batch;
+use crate::crowd::{Clock, Resident, Spares};
 use crate::model::Model;
-use crate::passes::{ColourPass, CullPass, Inputs, Layouts, ShadowPass, SkinPass};
+use crate::passes::{
+    AnimatePass, ColourPass, CullPass, Inputs, Layouts, LinearCompiler, Rank, ShadowPass, SkinPass,
+};
 use crate::scene::{Placed, Scene};
 use crate::timer::Timer;
 use crate::upload::Uploads;
-use crate::{Frame, Gpu, ModelId, Prepared, RenderError, bind};
+use crate::{Crowd, CrowdId, Frame, Gpu, Instance, ModelId, Prepared, RenderError, bind};
 
 pub struct Renderer {
     gpu: Gpu,
     layouts: Layouts,
+    linear: LinearCompiler,
+    animate: AnimatePass,
     skin: SkinPass,
     pub(crate) cull: CullPass,
     shadow: ShadowPass,
@@ -28,11 +33,21 @@ pub struct Renderer {
     pub(crate) models: BTreeMap<ModelId, Model>,
     /// By model, and by place among that model's batches. They are kept for their buffers.
     pub(crate) batches: BTreeMap<(ModelId, usize), Batch>,
+    pub(crate) crowds: BTreeMap<CrowdId, Resident>,
+    spares: Spares,
     next_id: u64,
 }
 
+/// A batch of a crowd's members, before it is known which views see it.
+struct Muster {
+    crowd: CrowdId,
+    first_extra: u32,
+    extras: u32,
+    clock: Clock,
+}
+
 impl Renderer {
-    /// Builds every pipeline, so that adding a model compiles nothing.
+    /// Builds every pipeline that an MMD model can need, so that adding one compiles nothing.
     pub fn new(gpu: &Gpu) -> Self {
         let device = &gpu.device;
         let layouts = Layouts::new(device);
@@ -61,6 +76,8 @@ impl Renderer {
         );
         Self {
             gpu: gpu.clone(),
+            linear: LinearCompiler::new(device, &layouts),
+            animate: AnimatePass::new(device, &layouts),
             skin: SkinPass::new(device, &layouts),
             cull: CullPass::new(gpu, &layouts),
             shadow: ShadowPass::new(gpu, &layouts),
@@ -72,6 +89,8 @@ impl Renderer {
             picture: None,
             models: BTreeMap::new(),
             batches: BTreeMap::new(),
+            crowds: BTreeMap::new(),
+            spares: Spares::default(),
             next_id: 0,
         }
     }
@@ -79,8 +98,10 @@ impl Renderer {
     /// Makes room for a model. [`Self::upload`] then sends it.
     pub fn add_model(&mut self, model: Arc<Prepared>) -> Result<ModelId, RenderError> {
         let id = ModelId(self.next_id);
-        self.models
-            .insert(id, Model::new(&self.gpu, &self.layouts, model)?);
+        self.models.insert(
+            id,
+            Model::new(&self.gpu, &self.layouts, &self.linear, model)?,
+        );
         self.next_id += 1;
         Ok(id)
     }
@@ -91,31 +112,67 @@ impl Renderer {
         self.batches.retain(|&(model, _), _| model != id);
     }
 
-    /// Sends about so many bytes of the models added, oldest first. True when nothing is left.
+    /// Makes room for a crowd. Crowds of one [`Prepared`] share its mesh and their working buffers.
+    pub fn add_crowd(&mut self, crowd: Arc<Crowd>) -> Result<CrowdId, RenderError> {
+        let prepared = &crowd.repertoire.model;
+        let alike = |other: &&Resident| Arc::ptr_eq(&other.crowd.repertoire.model, prepared);
+        let model = match self.crowds.values().find(alike) {
+            Some(other) => other.model,
+            None => self.add_model(prepared.clone())?,
+        };
+        let held = (model, &self.models[&model]);
+        let resident = Resident::new(&self.gpu, &mut self.spares, held, crowd);
+        let resident = resident.inspect_err(|_| self.release(model))?;
+        let id = CrowdId(self.next_id);
+        self.next_id += 1;
+        self.crowds.insert(id, resident);
+        Ok(id)
+    }
+
+    /// Its buffers serve the crowds that are added next.
+    pub fn remove_crowd(&mut self, id: CrowdId) {
+        if let Some(gone) = self.crowds.remove(&id) {
+            self.release(gone.model);
+            self.spares.keep(gone);
+        }
+    }
+
+    fn release(&mut self, model: ModelId) {
+        if self.crowds.values().all(|crowd| crowd.model != model) {
+            self.remove_model(model);
+        }
+    }
+
+    /// Sends about so many bytes of the models and crowds added, oldest first. True when nothing is
+    /// left. With a budget of `usize::MAX` it also waits for the pipelines that they need.
     pub fn upload(&mut self, mut budget_bytes: usize) -> bool {
         let before = budget_bytes;
         for model in self.models.values_mut() {
             model.uploads.send(&self.gpu.queue, &mut budget_bytes);
+            model.looks.collect(before == usize::MAX);
+        }
+        for crowd in self.crowds.values_mut() {
+            crowd.uploads.send(&self.gpu.queue, &mut budget_bytes);
         }
         if budget_bytes < before {
             // Staging memory is only given back after a submission, and no frame may follow.
             self.gpu.queue.submit([]);
         }
-        self.models.values().all(|model| model.uploads.is_done())
+        self.models.values().all(Model::is_ready)
+            && self.crowds.values().all(|crowd| crowd.uploads.is_done())
     }
 
     /// A model is not drawn before all of it has been sent.
     pub fn is_ready(&self, id: ModelId) -> bool {
-        self.models
-            .get(&id)
-            .is_some_and(|model| model.uploads.is_done())
+        self.models.get(&id).is_some_and(Model::is_ready)
     }
 
     /// Shows the first image behind the models. It covers the frame and keeps its aspect.
     pub fn set_background_picture(&mut self, picture: Option<&Textures>) {
         self.picture = picture.and_then(|textures| {
             let (device, mut uploads) = (&self.gpu.device, Uploads::default());
-            let view = uploads.texture(device, textures, textures.images.first()?);
+            let (image, format) = (textures.images.first()?, wgpu::TextureFormat::Rgba8Unorm);
+            let view = uploads.texture(device, textures, image, format);
             uploads.send(&self.gpu.queue, &mut { usize::MAX });
             let resources = [BindingResource::TextureView(&view)];
             Some(bind::group(device, &self.layouts.picture, resources))
@@ -131,22 +188,48 @@ impl Renderer {
         let size = [target.width(), target.height()];
         let texels = ShadowPass::texels_for(size);
         let mut placed = self.place(frame);
+        let instances = placed.len();
+        let musters = place_crowds(&self.crowds, &self.models, frame, &mut placed);
         let scene = Scene::new(frame, size, texels, &mut placed);
+        let mut seen = Vec::from_iter(musters.into_iter().zip(placed.split_off(instances)));
+        seen.retain(|(_, at_rest)| at_rest.views != 0);
         placed.retain(|copy| copy.views != 0);
-        let staged = self.stage(&placed);
+
+        let (gpu, layouts) = (&self.gpu, &self.layouts);
+        let mut staged = stage(gpu, layouts, &self.models, &mut self.batches, &placed);
+        let first_rank = staged.len();
+        for (muster, at_rest) in &seen {
+            let id = at_rest.instance.model;
+            let key = (id, staged.iter().filter(|key| key.0 == id).count());
+            let (old, members) = (self.batches.remove(&key), (at_rest, muster.extras));
+            let batch = Batch::muster(old, gpu, layouts, &self.models[&id], members);
+            self.batches.insert(key, batch);
+            staged.push(key);
+        }
         let batches = Vec::from_iter(
             staged
                 .iter()
                 .map(|key| (&self.models[&key.0], &self.batches[key])),
         );
 
-        let Gpu { device, queue, .. } = &self.gpu;
+        let ranks = seen.iter().zip(&batches[first_rank..]);
+        let ranks = Vec::from_iter(ranks.map(|((muster, _), (_, batch))| Rank {
+            crowd: &self.crowds[&muster.crowd],
+            first_extra: muster.first_extra,
+            clock: muster.clock,
+            batch,
+        }));
+        self.animate.prepare(gpu, &ranks);
+
+        let Gpu { device, queue, .. } = gpu;
         queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&scene));
         self.shadow
             .reserve(device, &self.layouts, texels, scene.cascades);
         let mut encoder = device.create_command_encoder(&Default::default());
         let (timer, scene_group) = (&mut self.timer, &self.scene_group);
         timer.begin_frame();
+        self.animate
+            .encode(device, layouts, &mut encoder, timer, &ranks);
         self.skin.encode(&mut encoder, timer, &batches);
         self.cull
             .prepare(&self.gpu, &self.layouts, size, &scene, &batches);
@@ -192,20 +275,61 @@ impl Renderer {
         placed.sort_by_key(|copy| firsts[&copy.instance.model]);
         placed
     }
+}
 
-    /// Fills batches with the copies, and returns their keys in drawing order.
-    fn stage(&mut self, placed: &[Placed]) -> Vec<(ModelId, usize)> {
-        let mut staged = Vec::new();
-        for copies in placed.chunk_by(|a, b| a.instance.model == b.instance.model) {
-            let id = copies[0].instance.model;
-            let model = &self.models[&id];
-            for (at, copies) in copies.chunks(model.batch_limit).enumerate() {
-                let old = self.batches.remove(&(id, at));
-                let batch = Batch::stage(old, &self.gpu, &self.layouts, model, copies);
-                self.batches.insert((id, at), batch);
-                staged.push((id, at));
+/// Adds a stand-in to `placed` for each batch of the crowds that can be drawn.
+fn place_crowds<'a>(
+    crowds: &'a BTreeMap<CrowdId, Resident>,
+    models: &BTreeMap<ModelId, Model>,
+    frame: &Frame,
+    placed: &mut Vec<Placed<'a>>,
+) -> Vec<Muster> {
+    let mut musters = Vec::new();
+    for &(id, motion_frame) in frame.crowds {
+        let ready = |crowd: &&Resident| crowd.uploads.is_done() && models[&crowd.model].is_ready();
+        let Some(resident) = crowds.get(&id).filter(ready) else {
+            continue;
+        };
+        let repertoire = &resident.crowd.repertoire;
+        let at_rest = Instance {
+            model: resident.model,
+            placement: glam::Mat4::IDENTITY,
+            from: &repertoire.rest,
+            to: &repertoire.rest,
+            blend: 0.0,
+        };
+        for &(first_extra, extras, bounds) in &resident.ranks {
+            if let Some(stand_in) = Placed::within(at_rest, &repertoire.model, bounds) {
+                placed.push(stand_in);
+                musters.push(Muster {
+                    crowd: id,
+                    first_extra,
+                    extras,
+                    clock: Clock::at(motion_frame),
+                });
             }
         }
-        staged
     }
+    musters
+}
+
+/// Fills batches with the copies, and returns their keys in drawing order.
+fn stage(
+    gpu: &Gpu,
+    layouts: &Layouts,
+    models: &BTreeMap<ModelId, Model>,
+    batches: &mut BTreeMap<(ModelId, usize), Batch>,
+    placed: &[Placed],
+) -> Vec<(ModelId, usize)> {
+    let mut staged = Vec::new();
+    for copies in placed.chunk_by(|a, b| a.instance.model == b.instance.model) {
+        let id = copies[0].instance.model;
+        let model = &models[&id];
+        for (at, copies) in copies.chunks(model.batch_limit).enumerate() {
+            let old = batches.remove(&(id, at));
+            batches.insert((id, at), Batch::stage(old, gpu, layouts, model, copies));
+            staged.push((id, at));
+        }
+    }
+    staged
 }

@@ -8,7 +8,7 @@ use troupe_protocol::pack::{Material, MaterialValues, Span};
 use crate::Instance;
 use crate::cascades::MAX_CASCADES;
 use crate::passes::GROUP;
-use crate::prepared::{Prepared, Surface};
+use crate::prepared::{OutlineUnits, Prepared, Surface};
 use crate::scene::{CAMERA_VIEW, FIRST_SHADOW_VIEW, GROUND_VIEW, Placed};
 
 /// Why a material is drawn.
@@ -64,8 +64,13 @@ impl Step {
             if surface.see_through {
                 order.append(&mut outlines);
             }
+            let outline = surface.has(Material::EDGE).then(|| step(Role::Edge, at));
+            // A surface that leaves depth alone cannot hide its outline, so it is painted over it.
+            match surface.writes_depth() {
+                true => outlines.extend(outline),
+                false => order.extend(outline),
+            }
             order.push(step(Role::Surface, at));
-            outlines.extend(surface.has(Material::EDGE).then(|| step(Role::Edge, at)));
         }
         order.append(&mut outlines);
 
@@ -96,6 +101,7 @@ impl Step {
     fn lets_through(&self, model: &Prepared, copies: &[Placed]) -> bool {
         let surface = &model.surfaces[self.surface];
         let (alpha, by_texture) = match self.role {
+            _ if surface.linear.is_some() => return surface.see_through,
             Role::Edge => (EDGE_ALPHA, false),
             _ => (ALPHA, surface.has_clear_texels),
         };
@@ -140,11 +146,13 @@ pub(crate) struct Run {
     view: u32,
     facing: f32,
     claim: u32,
+    outline_units: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Member {
+    /// With the top bit set for a mirror image.
     first_vertex: u32,
     edge_size: f32,
 }
@@ -162,32 +170,66 @@ pub(crate) struct Runs {
 
 impl Runs {
     pub fn new(model: &Prepared, copies: &[Placed]) -> Self {
+        let mirrored = |copy: &Placed| u32::from(copy.instance.placement.determinant() < 0.0) << 31;
+        let first_vertices = Vec::from_iter(
+            (copies.iter().enumerate())
+                .map(|(slot, copy)| (slot * model.vertices.len()) as u32 | mirrored(copy)),
+        );
+        let mut members = Vec::new();
+        let enrol = |step: &Step| {
+            let (role, surface) = (step.role, &model.surfaces[step.surface]);
+            let shown = copies.iter().zip(&first_vertices);
+            let shown = shown.filter(|(copy, _)| copy.views & 1 << role.view() != 0);
+            let shown = shown.filter_map(|(copy, &first_vertex)| {
+                Some(Member {
+                    first_vertex,
+                    edge_size: edge_size_if_shown(role, surface, &copy.instance)?,
+                })
+            });
+            Span::append(&mut members, shown)
+        };
+        let runs = Self::of(model, |step| step.lets_through(model, copies), enrol);
+        Self { members, ..runs }
+    }
+
+    /// The animate pass writes a crowd's members: for each surface all copies, and then their outlines.
+    pub fn of_crowd(model: &Prepared, at_rest: &Placed, copies: u32) -> Self {
+        let lets_through = |step: &Step| {
+            let surface = &model.surfaces[step.surface];
+            (surface.animated.is_some() && surface.see_through)
+                || step.lets_through(model, std::slice::from_ref(at_rest))
+        };
+        Self::of(model, lets_through, |step| {
+            let (role, surface) = (step.role, &model.surfaces[step.surface]);
+            let may_show = surface.animated.is_some()
+                || edge_size_if_shown(role, surface, &at_rest.instance).is_some();
+            Span {
+                start: (2 * step.surface as u32 + u32::from(role == Role::Edge)) * copies,
+                len: copies * u32::from(may_show && at_rest.views & 1 << role.view() != 0),
+            }
+        })
+    }
+
+    fn of(
+        model: &Prepared,
+        lets_through: impl Fn(&Step) -> bool,
+        mut enrol: impl FnMut(&Step) -> Span,
+    ) -> Self {
         let order = &model.order;
-        let opaque = |step: &Step| step.role == Role::Surface && !step.lets_through(model, copies);
+        let opaque = |step: &Step| step.role == Role::Surface && !lets_through(step);
         let last_opaque = order.iter().rposition(opaque);
         let mut all = Self::default();
         for (at, step) in order.iter().enumerate() {
             let (role, surface) = (step.role, &model.surfaces[step.surface]);
-            let first_member = all.members.len();
-            for (slot, copy) in copies.iter().enumerate() {
-                if copy.views & 1 << role.view() != 0
-                    && let Some(edge_size) = edge_size_if_shown(role, surface, &copy.instance)
-                {
-                    all.members.push(Member {
-                        first_vertex: (slot * model.vertices.len()) as u32,
-                        edge_size,
-                    });
-                }
-            }
-            let members = (all.members.len() - first_member) as u32;
-            if members == 0 {
+            let members = enrol(step);
+            if members.len == 0 {
                 continue;
             }
             let claim = match role {
-                Role::Caster(_) if step.lets_through(model, copies) => Claim::Yields,
+                Role::Caster(_) if lets_through(step) => Claim::Yields,
                 Role::Caster(_) | Role::GroundShadow => Claim::Paints,
                 _ if opaque(step) => Claim::Hides,
-                _ if step.lets_through(model, copies) && Some(at) < last_opaque => Claim::Voids,
+                _ if lets_through(step) && Some(at) < last_opaque => Claim::Voids,
                 _ => Claim::Yields,
             };
             all.steps.push(*step);
@@ -195,13 +237,14 @@ impl Runs {
                 first_group: all.groups,
                 first_index: step.indices.start,
                 triangles: step.indices.len / 3,
-                first_member: first_member as u32,
-                members,
+                first_member: members.start,
+                members: members.len,
                 view: role.view() as u32,
                 facing: role.facing(surface),
                 claim: claim as u32,
+                outline_units: surface.outline_units() as u32,
             });
-            all.groups += members * step.groups();
+            all.groups += members.len * step.groups();
         }
         all
     }
@@ -223,11 +266,15 @@ fn value(surface: &Surface, instance: &Instance, place: usize) -> f32 {
 /// How far the triangles are pushed out in this role; `None` if they would not show.
 fn edge_size_if_shown(role: Role, surface: &Surface, instance: &Instance) -> Option<f32> {
     let value = |place| value(surface, instance, place);
-    if value(ALPHA) <= 0.0 {
+    if surface.heeds_alpha() && value(ALPHA) <= 0.0 {
         return None;
     }
     if role != Role::Edge {
         return Some(0.0);
     }
-    Some(value(EDGE_SIZE)).filter(|&size| size != 0.0 && value(EDGE_ALPHA) > 0.0)
+    let scale = match surface.outline_units() {
+        OutlineUnits::World => instance.placement.row(0).truncate().length(),
+        _ => 1.0,
+    };
+    Some(value(EDGE_SIZE) * scale).filter(|&size| size != 0.0 && value(EDGE_ALPHA) > 0.0)
 }

@@ -40,6 +40,11 @@ impl<'a> Placed<'a> {
         }
         let bounds = (model.skin_bounds).posed(instance.from, instance.to, instance.blend);
         let bounds = bounds.transformed(&Affine3A::from_mat4(instance.placement));
+        Self::within(instance, model, bounds)
+    }
+
+    /// For a crowd, one instance stands in for all the members within `bounds`.
+    pub fn within(instance: Instance<'a>, model: &Prepared, bounds: Aabb) -> Option<Self> {
         (bounds.half().is_finite() && instance.placement.is_finite()).then(|| Self {
             instance,
             bounds,
@@ -102,6 +107,9 @@ pub(crate) struct Scene {
     ground_depth: Vec3,
     /// The words that a crowded frame needs for claims and painted shadows.
     pub claims: u32,
+    seconds: f32,
+    view_height: f32,
+    padding: [u32; 2],
 }
 
 impl Scene {
@@ -169,6 +177,9 @@ impl Scene {
             cascades: cascades.squares.len() as u32,
             ground_depth: ground_depth(views[GROUND_VIEW].matrix),
             claims,
+            seconds: frame.seconds as f32,
+            view_height: 2.0 / matrix.row(1).truncate().length(),
+            padding: [0; 2],
         }
     }
 

@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 use crate::cascades::MAX_CASCADES;
 use crate::{Gpu, bind};
 
-const MAX_PASSES: u32 = 3 + MAX_CASCADES as u32;
+const MAX_PASSES: u32 = 4 + MAX_CASCADES as u32;
 
 /// Timing costs the frame thread a little, so only one frame in this many is timed.
 const INTERVAL: u32 = 4;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use bytemuck::Pod;
-use troupe_protocol::pack::{Array, Image, Textures};
+use troupe_protocol::pack::{Array, Image, Span, Textures};
 
 use crate::bind;
 
@@ -22,6 +22,11 @@ impl Uploads {
         items: Array<T>,
     ) -> wgpu::Buffer {
         let buffer = bind::buffer(device, label, size_of_val(&*items) as u64, usage);
+        self.fill(&buffer, items);
+        buffer
+    }
+
+    pub fn fill<T: Pod + Send + Sync>(&mut self, buffer: &wgpu::Buffer, items: Array<T>) {
         let (target, mut done) = (buffer.clone(), 0);
         self.0.push_back(Box::new(move |queue, budget| {
             let rest = &bytemuck::cast_slice::<T, u8>(&items)[done..];
@@ -30,7 +35,29 @@ impl Uploads {
             done += len;
             (len, len < rest.len())
         }));
-        buffer
+    }
+
+    /// One of a model's images, or a white one if there is none at `index`.
+    pub fn image(
+        &mut self,
+        device: &wgpu::Device,
+        textures: &Textures,
+        index: u32,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::TextureView {
+        if let Some(image) = textures.images.get(index as usize) {
+            return self.texture(device, textures, image, format);
+        }
+        let white = Textures {
+            images: Array::from(vec![Image {
+                width: 1,
+                height: 1,
+                levels: 1,
+                pixels: Span { start: 0, len: 1 },
+            }]),
+            pixels: vec![[255; 4]].into(),
+        };
+        self.texture(device, &white, &white.images[0], format)
     }
 
     pub fn texture(
@@ -38,13 +65,14 @@ impl Uploads {
         device: &wgpu::Device,
         textures: &Textures,
         image: &Image,
+        format: wgpu::TextureFormat,
     ) -> wgpu::TextureView {
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
         let size = [image.width, image.height];
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             mip_level_count: image.levels,
             usage,
-            ..bind::attachment("image", size, wgpu::TextureFormat::Rgba8Unorm, usage)
+            ..bind::attachment("image", size, format, usage)
         });
         let mut start = image.pixels.start as usize;
         for mip_level in 0..image.levels {

@@ -25,7 +25,7 @@ impl Features {
     fn of(surface: &Surface, shadows: bool) -> Self {
         let animated = surface.animated.is_some();
         Self {
-            see_through: surface.see_through,
+            see_through: animated || surface.see_through,
             sphere: animated || surface.has_sphere(),
             shadowed: shadows && surface.shows_shadow,
             animated,
@@ -76,35 +76,8 @@ pub(crate) struct Inputs<'a> {
 
 impl ColourPass {
     pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let depth_format = if (device.features()).contains(wgpu::Features::DEPTH32FLOAT_STENCIL8) {
-            TextureFormat::Depth32FloatStencil8
-        } else {
-            TextureFormat::Depth24PlusStencil8
-        };
-        let depth = |write, compare| wgpu::DepthStencilState {
-            format: depth_format,
-            depth_write_enabled: Some(write),
-            depth_compare: Some(compare),
-            stencil: Default::default(),
-            bias: Default::default(),
-        };
-        let colour = |blended: bool| {
-            Some(wgpu::ColorTargetState {
-                blend: blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                ..FORMAT.into()
-            })
-        };
-        let plain = |vertex, fragment| Drawing {
-            vertex,
-            fragment: Some(fragment),
-            constants: &[],
-            buffers: SKINNED,
-            cull_mode: None,
-            colour: colour(true),
-            // Of two materials in the same place, the later one shows.
-            depth: depth(true, CompareFunction::GreaterEqual),
-            samples: SAMPLES,
-        };
+        let depth = |write, compare| depth(device, write, compare);
+        let plain = |vertex, fragment| drawing(device, vertex, fragment);
         let once = wgpu::StencilFaceState {
             compare: CompareFunction::Equal,
             pass_op: wgpu::StencilOperation::IncrementClamp,
@@ -149,7 +122,7 @@ impl ColourPass {
                     ("SHADOWED", set.shadowed.into()),
                     ("ANIMATED", set.animated.into()),
                 ],
-                colour: colour(set.see_through),
+                colour: target(set.see_through),
                 ..plain("surface_vertex", "surface_fragment")
             })
         };
@@ -174,7 +147,7 @@ impl ColourPass {
                 ..plain("background_vertex", "background_fragment")
             }),
             to_bgra: wgpu::util::TextureBlitter::new(device, TextureFormat::Bgra8Unorm),
-            depth_format,
+            depth_format: depth_format(device),
             attachments: None,
         }
     }
@@ -234,7 +207,7 @@ impl ColourPass {
             .iter()
             .rposition(|(model, _)| model.prepared.is_scenery);
         let (under, over) = batches.split_at(last_floor.map_or(0, |at| at + 1));
-        self.draw_models(pass, under, inputs.shadows);
+        self.draw_models(pass, under, inputs.shadows, true);
         if let Some(painted) = inputs.painted_ground {
             pass.set_pipeline(&self.painted_ground);
             pass.set_bind_group(1, painted, &[]);
@@ -245,12 +218,21 @@ impl ColourPass {
                 (role == Role::GroundShadow).then_some(&self.ground)
             });
         }
-        self.draw_models(pass, over, inputs.shadows);
+        self.draw_models(pass, over, inputs.shadows, true);
+        // What leaves depth alone would be painted over by anything behind it, so it comes last.
+        self.draw_models(pass, batches, inputs.shadows, false);
     }
 
-    fn draw_models(&self, pass: &mut wgpu::RenderPass, batches: &Batches, shadows: bool) {
+    fn draw_models(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        batches: &Batches,
+        shadows: bool,
+        writing_depth: bool,
+    ) {
         for (model, batch) in batches {
             batch.draw(pass, model, |role, surface| match role {
+                _ if surface.writes_depth() != writing_depth => None,
                 Role::Surface => {
                     let needed = Features::of(surface, shadows);
                     let found = self.surfaces.iter().find(|(set, _)| *set == needed);
@@ -260,6 +242,53 @@ impl ColourPass {
                 Role::GroundShadow | Role::Caster(_) => None,
             });
         }
+    }
+}
+
+fn depth_format(device: &wgpu::Device) -> TextureFormat {
+    if (device.features()).contains(wgpu::Features::DEPTH32FLOAT_STENCIL8) {
+        TextureFormat::Depth32FloatStencil8
+    } else {
+        TextureFormat::Depth24PlusStencil8
+    }
+}
+
+pub(super) fn depth(
+    device: &wgpu::Device,
+    write: bool,
+    compare: CompareFunction,
+) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: depth_format(device),
+        depth_write_enabled: Some(write),
+        depth_compare: Some(compare),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}
+
+pub(super) fn target(blended: bool) -> Option<wgpu::ColorTargetState> {
+    Some(wgpu::ColorTargetState {
+        blend: blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        ..FORMAT.into()
+    })
+}
+
+pub(super) fn drawing<'a>(
+    device: &wgpu::Device,
+    vertex: &'a str,
+    fragment: &'a str,
+) -> Drawing<'a> {
+    Drawing {
+        vertex,
+        fragment: Some(fragment),
+        constants: &[],
+        buffers: SKINNED,
+        cull_mode: None,
+        colour: target(true),
+        // Of two materials in the same place, the later one shows.
+        depth: depth(device, true, CompareFunction::GreaterEqual),
+        samples: SAMPLES,
     }
 }
 

@@ -1,12 +1,16 @@
-//! The passes of a frame, in their order: skin, cull, shadow, colour.
+//! The passes of a frame, in their order: animate, skin, cull, shadow, colour.
 
+mod animate;
 mod colour;
 mod cull;
+mod linear;
 mod shadow;
 mod skin;
 
+pub(crate) use animate::{AnimatePass, Rank};
 pub(crate) use colour::{ColourPass, Inputs, SAMPLES};
 pub(crate) use cull::CullPass;
+pub(crate) use linear::{LinearCompiler, LinearPipelines};
 pub(crate) use shadow::ShadowPass;
 pub(crate) use skin::{SKINNED_BYTES, SkinPass};
 
@@ -14,6 +18,7 @@ use wgpu::{BindGroupLayout, BindingType, ShaderStages};
 
 use crate::batch::Batch;
 use crate::bind::{self, READ, SAMPLER, TEXTURE, UNIFORM, WRITE};
+use crate::looks::BOUND_MAPS;
 use crate::model::Model;
 
 /// The threads of a workgroup.
@@ -38,11 +43,13 @@ use shader;
 
 pub(crate) struct Layouts {
     pub scene: BindGroupLayout,
+    pub animate: BindGroupLayout,
     pub skin: BindGroupLayout,
     pub cull: BindGroupLayout,
     pub claims: BindGroupLayout,
     pub batch: BindGroupLayout,
     pub material: BindGroupLayout,
+    pub look: BindGroupLayout,
     pub picture: BindGroupLayout,
     pub painted: BindGroupLayout,
     pub cascade: BindGroupLayout,
@@ -56,11 +63,19 @@ impl Layouts {
         let everywhere = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
         Self {
             scene: bind::layout(device, everywhere, &[UNIFORM, SAMPLER, SAMPLER]),
+            animate: compute(&[READ, READ, READ, READ, WRITE, WRITE, WRITE, WRITE]),
             skin: compute(&[UNIFORM, READ, READ, READ, READ, READ, WRITE, WRITE]),
             cull: compute(&[READ, READ, READ, READ, WRITE, WRITE, WRITE]),
             claims: compute(&[WRITE]),
             batch: draw(&[UNIFORM, READ]),
             material: draw(&[UNIFORM, TEXTURE, TEXTURE, TEXTURE]),
+            look: draw(
+                &[
+                    &[READ, READ],
+                    [[TEXTURE, SAMPLER]; BOUND_MAPS.len()].as_flattened(),
+                ]
+                .concat(),
+            ),
             picture: draw(&[TEXTURE]),
             painted: bind::layout(device, ShaderStages::FRAGMENT, &[READ]),
             cascade: draw(&[UNIFORM]),

@@ -40,25 +40,7 @@ impl ShadowPass {
             &layouts.cascade,
         ];
         let program = Program::new(device, module, &groups);
-        let solid = Drawing {
-            vertex: "solid_vertex",
-            fragment: None,
-            constants: &[],
-            buffers: SKINNED,
-            cull_mode: None,
-            colour: None,
-            depth: wgpu::DepthStencilState {
-                format: FORMAT,
-                depth_write_enabled: Some(true),
-                depth_compare: Some(wgpu::CompareFunction::Less),
-                stencil: Default::default(),
-                bias: wgpu::DepthBiasState {
-                    slope_scale: SLOPE_BIAS,
-                    ..Default::default()
-                },
-            },
-            samples: 1,
-        };
+        let solid = solid();
         let module = shader!(device, "scene", "painted");
         let painted = Program::new(device, module, &[&layouts.scene, &layouts.painted]);
         Self {
@@ -145,6 +127,28 @@ impl ShadowPass {
                 })
             });
         }
+    }
+}
+
+pub(super) fn solid<'a>() -> Drawing<'a> {
+    Drawing {
+        vertex: "solid_vertex",
+        fragment: None,
+        constants: &[],
+        buffers: SKINNED,
+        cull_mode: None,
+        colour: None,
+        depth: wgpu::DepthStencilState {
+            format: FORMAT,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::Less),
+            stencil: Default::default(),
+            bias: wgpu::DepthBiasState {
+                slope_scale: SLOPE_BIAS,
+                ..Default::default()
+            },
+        },
+        samples: 1,
     }
 }
 

@@ -19,7 +19,11 @@ pub(crate) struct SkinPass {
 
 impl SkinPass {
     pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let program = Program::new(device, shader!(device, "batch", "skin"), &[&layouts.skin]);
+        let program = Program::new(
+            device,
+            shader!(device, "batch", "joints", "skin"),
+            &[&layouts.skin],
+        );
         Self {
             joints: program.compute("pose_joints", &[]),
             vertices: program.compute("skin_vertices", &[]),
@@ -29,7 +33,7 @@ impl SkinPass {
     pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, timer: &mut Timer, batches: &Batches) {
         let mut pass = timer.compute_pass(encoder, "skin");
         pass.set_pipeline(&self.joints);
-        for (model, batch) in batches {
+        for (model, batch) in batches.iter().filter(|(_, batch)| !batch.is_crowd) {
             // A vertex names its joints in 16 bits.
             let joints = model.prepared.joints.len().min(1 << 16) as u32;
             pass.set_bind_group(0, &batch.skin_group, &[]);

@@ -18,4 +18,15 @@ struct Skinned {
     uv: vec2f,
 }
 
+// A copy's part in a run.
+struct Member {
+    first_vertex: u32,
+    edge_size: f32,
+}
+
+// Added to a first vertex when the copy is a mirror image, whose triangles wind the other way.
+const MIRRORED = 0x80000000u;
+// In place of a first vertex, for a member of a crowd that does not show the material.
+const HIDDEN = 0xffffffffu;
+
 const GROUP = 64u;

@@ -141,7 +141,7 @@ fn edge_vertex(vertex: Vertex) -> Edge {
     let clip = scene.views[CAMERA_VIEW].matrix * vec4f(vertex.position, 1.0);
     let colour = saturate(values.edge_colour);
     return Edge(
-        outline(clip, vertex.normal_and_edge_scale, values.ambient.w),
+        outline(clip, vertex.normal_and_edge_scale, values.ambient.w, EDGE_SIZES),
         vec4f(colour.rgb * colour.a, colour.a),
     );
 }

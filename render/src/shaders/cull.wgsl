@@ -25,17 +25,13 @@ struct Run {
     view: u32,
     facing: f32,
     claim: u32,
+    outline_units: u32,
 }
 
 struct Table {
     len: u32,
     groups: u32,
     runs: array<Run>,
-}
-
-struct Member {
-    first_vertex: u32,
-    edge_size: f32,
 }
 
 struct Word {
@@ -94,7 +90,9 @@ fn triangle_at(group: u32, lane: u32) -> Triangle {
 
 fn corners_of(triangle: Triangle) -> vec3u {
     let at = triangle.run.first_index + 3u * triangle.number;
-    return triangle.member.first_vertex + vec3u(indices[at], indices[at + 1u], indices[at + 2u]);
+    let corners = vec3u(indices[at], indices[at + 1u], indices[at + 2u]);
+    let first = triangle.member.first_vertex;
+    return (first & ~MIRRORED) + select(corners, corners.xzy, first >= MIRRORED);
 }
 
 fn project(vertex: u32, triangle: Triangle) -> vec4f {
@@ -107,7 +105,8 @@ fn project(vertex: u32, triangle: Triangle) -> vec4f {
         return clip;
     }
     let halves = skinned[vertex].normal_and_edge_scale;
-    return outline(clip, vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y)), edge_size);
+    let normal_and_scale = vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y));
+    return outline(clip, normal_and_scale, edge_size, triangle.run.outline_units);
 }
 
 // What lies no higher than this is ground itself, and casts no shadow on it.
@@ -209,7 +208,7 @@ fn mark(thread: Thread) {
         return;
     }
     let triangle = triangle_at(group_of(thread), thread.lane);
-    if triangle.number >= triangle.run.triangles {
+    if triangle.number >= triangle.run.triangles || triangle.member.first_vertex == HIDDEN {
         return;
     }
     let it = footprint_of(triangle);

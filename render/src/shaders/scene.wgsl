@@ -29,13 +29,23 @@ struct Scene {
     cascades: u32,
     // The depth of the ground is this times (x, y, 1) in clip space.
     ground_depth: vec3f,
+    claims: u32,
+    seconds: f32,
+    // The height of what the camera sees, over clip-space w.
+    view_height: f32,
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
 
-// Pushes a vertex out along its normal, by a width that is constant on the screen.
-fn outline(clip: vec4f, normal_and_scale: vec4f, edge_size: f32) -> vec4f {
-    let width = edge_size * normal_and_scale.w * scene.edge_width * abs(clip.w);
+// `OutlineUnits` in prepared.rs.
+const EDGE_SIZES = 0u;
+const WORLD_UNITS = 1u;
+
+// Pushes a vertex out along its normal.
+fn outline(clip: vec4f, normal_and_scale: vec4f, edge_size: f32, units: u32) -> vec4f {
+    let size = edge_size * normal_and_scale.w;
+    let on_screen = size * select(scene.view_height, scene.edge_width, units == EDGE_SIZES) * abs(clip.w);
+    let width = select(on_screen, size, units == WORLD_UNITS);
     return clip + scene.views[CAMERA_VIEW].matrix * vec4f(normal_and_scale.xyz * width, 0.0);
 }
 

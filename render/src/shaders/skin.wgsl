@@ -20,7 +20,6 @@ struct Offset {
     source: u32,
 }
 
-// A mat3x4f holds the rows of an affine matrix, so a point goes on its left.
 struct Joint {
     inverse_bind: mat3x4f,
     bone: u32,
@@ -29,11 +28,6 @@ struct Joint {
 struct Sdef {
     centre: vec4f,
     anchors: array<vec4f, 2>,
-}
-
-struct Skin {
-    matrix: mat3x4f,
-    rotation: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> shape: Shape;
@@ -47,33 +41,6 @@ struct Skin {
 
 fn rows_at(at: u32) -> mat3x4f {
     return mat3x4f(records[at], records[at + 1u], records[at + 2u]);
-}
-
-fn unit(v: vec3f) -> vec3f {
-    return v * inverseSqrt(max(dot(v, v), 1e-30));
-}
-
-// The directions of a matrix's columns.
-fn axes(rows: mat3x4f) -> mat3x3f {
-    let m = transpose(rows);
-    return mat3x3f(unit(m[0]), unit(m[1]), unit(m[2]));
-}
-
-// Each row below is the quaternion times one of its own parts; the longest is the most exact.
-fn quaternion(m: mat3x3f) -> vec4f {
-    let sums = vec3f(m[1].z + m[2].y, m[2].x + m[0].z, m[0].y + m[1].x);
-    let turns = vec3f(m[1].z - m[2].y, m[2].x - m[0].z, m[0].y - m[1].x);
-    let x = vec4f(1.0 + m[0].x - m[1].y - m[2].z, sums.z, sums.y, turns.x);
-    let y = vec4f(sums.z, 1.0 - m[0].x + m[1].y - m[2].z, sums.x, turns.y);
-    let z = vec4f(sums.y, sums.x, 1.0 - m[0].x - m[1].y + m[2].z, turns.z);
-    let w = vec4f(turns, 1.0 + m[0].x + m[1].y + m[2].z);
-    let first = select(y, x, x.x > y.y);
-    let second = select(w, z, z.z > w.w);
-    return normalize(select(second, first, max(x.x, y.y) > max(z.z, w.w)));
-}
-
-fn rotate(q: vec4f, v: vec3f) -> vec3f {
-    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
 fn slerp(a: vec4f, b: vec4f, t: f32) -> vec4f {
@@ -111,8 +78,7 @@ fn pose_joints(@builtin(global_invocation_id) id: vec3u) {
     if blend > 0.0 {
         bone = blend_bones(bone, rows_at(record + shape.to_bones + 3u * joint.bone), blend);
     }
-    let bind = joint.inverse_bind;
-    let matrix = mat4x4f(bind[0], bind[1], bind[2], vec4f(0.0, 0.0, 0.0, 1.0)) * bone;
+    let matrix = composed(bone, joint.inverse_bind);
     palette[id.y * shape.joints + id.x] = Skin(matrix, quaternion(axes(matrix)));
 }
 
@@ -125,6 +91,7 @@ fn morph(rest: RestVertex, record: u32) -> RestVertex {
             let offset = weight * offsets[at].offset;
             let kind = source & 3u;
             vertex.position += select(vec3f(), offset, kind == 0u);
+            vertex.normal += select(vec3f(), offset, kind == 3u);
             vertex.uvs += select(vec4f(), offset.xyxy, vec4u(kind) == vec4u(1u, 1u, 2u, 2u));
         }
     }

@@ -1,8 +1,10 @@
 //! Tests that draw. They need a GPU or a software driver.
 
 mod corpus;
+mod crowds;
 mod culling;
 mod lifetime;
+mod linear;
 mod look;
 mod shadows;
 mod sketch;

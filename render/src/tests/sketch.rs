@@ -17,6 +17,7 @@ pub struct Sketch {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
     pub materials: Vec<Material>,
+    pub surfaces: Vec<Surface>,
     images: Vec<Image>,
     pixels: Vec<[u8; 4]>,
 }
@@ -73,6 +74,7 @@ impl Sketch {
             indices: self.indices.clone().into(),
             skin_joints: [unmoved_joint(0)].into_iter().collect(),
             materials: self.materials.clone().into(),
+            surfaces: self.surfaces.clone().into(),
             ..Default::default()
         };
         let textures = self.textures();

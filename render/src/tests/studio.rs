@@ -42,7 +42,9 @@ impl Studio {
                 shadow: SelfShadow::default(),
                 background: [0.0; 4],
                 ground_shadow: true,
+                seconds: 0.0,
                 instances: &[],
+                crowds: &[],
             },
         }
     }
@@ -54,9 +56,14 @@ impl Studio {
     }
 
     pub fn draw(&mut self, instances: &[Instance]) -> Picture {
+        self.draw_all(instances, &[])
+    }
+
+    pub fn draw_all(&mut self, instances: &[Instance], crowds: &[(CrowdId, f64)]) -> Picture {
         let target = Offscreen::new(&self.gpu, self.size[0], self.size[1]).unwrap();
         let frame = Frame {
             instances,
+            crowds,
             ..self.frame
         };
         self.renderer.draw(&frame, target.texture());

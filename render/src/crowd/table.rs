@@ -1,0 +1,176 @@
+//! A rig and its curves as one array of quads, which `animate.wgsl` reads.
+
+use bytemuck::{Pod, Zeroable};
+use troupe_protocol::BoneMatrix;
+use troupe_protocol::pack::{Array, Clip, MaterialValues, NONE, Spline};
+
+use super::twin::Twin;
+use crate::prepared::{OutlineUnits, Prepared, Record};
+
+type Quad = [u32; 4];
+
+/// `TILE` in `animate.wgsl`.
+const TILE: u32 = 128;
+
+/// Where the parts of the table start, in quads, and how long they are. The clips' lengths and
+/// their keys come before all these.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Contents {
+    nodes_at: u32,
+    nodes: u32,
+    joints_at: u32,
+    joints: u32,
+    /// The floats of a [`Record`] that come from channels.
+    values_at: u32,
+    values: u32,
+    surfaces_at: u32,
+    surfaces: u32,
+    tracks_at: u32,
+    tracks_per_clip: u32,
+    record: u32,
+    vertices: u32,
+}
+
+impl Contents {
+    /// For each member. A rig of one tile needs none.
+    pub fn scratch_bytes(&self) -> u64 {
+        u64::from(self.nodes > TILE) * u64::from(self.nodes) * size_of::<BoneMatrix>() as u64
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Table {
+    pub contents: Contents,
+    pub quads: Array<Quad>,
+}
+
+impl Table {
+    pub fn new(model: &Prepared, twin: &Twin, lengths: &[f32]) -> Self {
+        let bones = needed_bones(model, twin);
+        let (nodes, joints) = skeleton(model, twin, &bones);
+        // Which of the twin's slots each track of a clip plays.
+        let mut slots = Vec::from_iter(bones.iter().flat_map(|bone| 3 * bone..3 * bone + 3));
+        let values = Vec::from_iter(channels(model).map(|channel| {
+            let rest = twin.rest.channels().get(channel);
+            let slot = 3 * twin.nodes.len() + channel;
+            let mut track = NONE;
+            if rest.is_some() && twin.splines.iter().any(|clip| clip[slot].is_some()) {
+                track = slots.len() as u32;
+                slots.push(slot);
+            }
+            [rest.map_or(0, |rest| rest.to_bits()), track, 0, 0]
+        }));
+        let surfaces = Vec::from_iter(model.surfaces.iter().map(|surface| {
+            [
+                surface.animated.unwrap_or(0),
+                surface.heeds_alpha().into(),
+                (surface.outline_units() == OutlineUnits::World).into(),
+                surface.material.values.edge_size.to_bits(),
+            ]
+        }));
+
+        let mut words = Vec::from_iter(lengths.iter().map(|length| length.to_bits()));
+        let mut tracks = Vec::new();
+        for (clip, splines) in twin.clips.iter().zip(&twin.splines) {
+            let mut add = |spline| add_track(&mut words, clip, spline);
+            tracks.extend((slots.iter()).map(|&slot| splines[slot].map_or([0; 4], &mut add)));
+        }
+        // Reads of absent components go a little past the last key.
+        words.resize(words.len().next_multiple_of(4) + 4, 0);
+        let mut quads: Vec<Quad> = words.as_chunks().0.to_vec();
+        let mut add = |part: &[Quad]| {
+            quads.extend_from_slice(part);
+            (quads.len() - part.len()) as u32
+        };
+        let contents = Contents {
+            nodes_at: add(&nodes),
+            nodes: bones.len() as u32,
+            joints_at: add(&joints),
+            joints: model.joints.len() as u32,
+            values_at: add(&values),
+            values: values.len() as u32,
+            surfaces_at: add(&surfaces),
+            surfaces: surfaces.len() as u32,
+            tracks_at: add(&tracks),
+            tracks_per_clip: slots.len() as u32,
+            record: model.record.len,
+            vertices: model.vertices.len() as u32,
+        };
+        Self {
+            contents,
+            quads: quads.into(),
+        }
+    }
+}
+
+/// Those that carry a joint, parents first.
+fn needed_bones(model: &Prepared, twin: &Twin) -> Vec<usize> {
+    let mut needed = vec![false; twin.nodes.len()];
+    for joint in model.joints.iter() {
+        let mut bone = joint.bone;
+        while bone != NONE && !std::mem::replace(&mut needed[bone as usize], true) {
+            bone = twin.rig.bones[bone as usize].parent;
+        }
+    }
+    let descent = twin.descent.iter().map(|&bone| bone as usize);
+    descent.filter(|&bone| needed[bone]).collect()
+}
+
+/// Four quads for each node, and four for each joint, in the order of their nodes.
+fn skeleton(model: &Prepared, twin: &Twin, bones: &[usize]) -> (Vec<Quad>, Vec<Quad>) {
+    let mut places = vec![NONE; twin.nodes.len()];
+    (0..).zip(bones).for_each(|(at, &bone)| places[bone] = at);
+    let mut carried = vec![Vec::new(); twin.nodes.len()];
+    for (index, joint) in (0..).zip(model.joints.iter()) {
+        carried[joint.bone as usize].push((index, joint.inverse_bind));
+    }
+    let (mut nodes, mut joints) = (Vec::new(), Vec::<Quad>::new());
+    for &bone in bones {
+        let first = joints.len() as u32 / 4;
+        for &(index, inverse_bind) in &carried[bone] {
+            joints.extend(inverse_bind.map(|row| row.map(f32::to_bits)));
+            joints.push([index, 0, 0, 0]);
+        }
+        let parent = places.get(twin.rig.bones[bone].parent as usize);
+        nodes.push([*parent.unwrap_or(&NONE), first, joints.len() as u32 / 4, 0]);
+        let (rest, padded) = (&twin.nodes[bone], |[x, y, z]: [f32; 3]| [x, y, z, 0.0]);
+        let parts = [padded(rest.translation), rest.rotation, padded(rest.scale)];
+        nodes.extend(parts.map(|part| part.map(f32::to_bits)));
+    }
+    (nodes, joints)
+}
+
+/// The pose channel of each float that follows a record's header.
+fn channels(model: &Prepared) -> impl Iterator<Item = usize> {
+    let animated = model.surfaces.iter().filter(|s| s.animated.is_some());
+    let firsts = animated.map(|surface| surface.material.first_channel as usize);
+    let materials = firsts.flat_map(|first| first..first + MaterialValues::CHANNELS);
+    let floats = 4 * (model.record.from - Record::HEADER) as usize;
+    materials.chain(0..).take(floats)
+}
+
+/// A component that never leaves its usual value gets no curve: most of a hinge's, for one.
+fn add_track(words: &mut Vec<u32>, clip: &Clip, spline: &Spline) -> Quad {
+    let usual = match spline.property {
+        Spline::ROTATION => [0.0, 0.0, 0.0, 1.0],
+        Spline::SCALE => [1.0; 4],
+        _ => [0.0; 4],
+    };
+    let width = spline.width();
+    let rows = || spline.values.of(&clip.spline_values).chunks_exact(width);
+    let is_slope = |row: usize| spline.interpolation == Spline::CUBIC && row % 3 != 1;
+    let curves = Vec::from_iter((0..width).filter(|&part| {
+        let usual = |row| if is_slope(row) { 0.0 } else { usual[part] };
+        (rows().enumerate()).any(|(at, row)| row[part] != usual(at))
+    }));
+    let frames_at = words.len() as u32;
+    words.extend(bytemuck::cast_slice::<f32, u32>(
+        spline.frames.of(&clip.spline_frames),
+    ));
+    let values_at = words.len() as u32;
+    words.extend(rows().flat_map(|row| curves.iter().map(|&part| row[part].to_bits())));
+    let mask: u32 = curves.iter().map(|part| 1 << part).sum();
+    let form = mask | spline.interpolation << 4;
+    [frames_at, spline.frames.len, values_at, form]
+}

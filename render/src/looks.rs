@@ -1,0 +1,232 @@
+//! A model's materials on the GPU, where they are lit in linear colour.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use bytemuck::{Pod, Zeroable};
+use troupe_protocol::pack::{self, Array, Map, MaterialValues};
+use wgpu::{AddressMode, BindingResource, BufferUsages, FilterMode, TextureFormat};
+
+use crate::passes::{Layouts, LinearCompiler, LinearPipelines};
+use crate::prepared::Prepared;
+use crate::runs::Role;
+use crate::upload::Uploads;
+use crate::{Gpu, bind};
+
+/// The maps that fragments read. The outline's width is already in the vertices.
+pub(crate) const BOUND_MAPS: [usize; 10] = [
+    Map::COLOUR,
+    Map::EMISSION,
+    Map::SHADE,
+    Map::MATCAP,
+    Map::RIM,
+    Map::NORMAL,
+    Map::METALLIC_ROUGHNESS,
+    Map::OCCLUSION,
+    Map::SHADING_SHIFT,
+    Map::UV_MOTION_MASK,
+];
+
+/// `Look` in `maps.wgsl`, padded to the coarsest alignment that a device may ask of an offset.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Look {
+    values: MaterialValues,
+    uv_motion: [f32; 3],
+    animated: u32,
+    maps: [Placing; 11],
+    padding: [u32; 60],
+}
+
+const _: () = assert!(size_of::<Look>().is_multiple_of(256));
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Placing {
+    u: [f32; 3],
+    second_uv: u32,
+    v: [f32; 3],
+    own_transform: u32,
+}
+
+impl From<Map> for Placing {
+    fn from(map: Map) -> Self {
+        let own_transform = map.flags & Map::OWN_TRANSFORM;
+        let [u, v] = match own_transform {
+            0 => Map::ABSENT.transform,
+            _ => map.transform,
+        };
+        Self {
+            u,
+            second_uv: map.flags & Map::SECOND_UV,
+            v,
+            own_transform,
+        }
+    }
+}
+
+/// Empty for a model that is shaded as in MMD.
+#[derive(Default)]
+pub(crate) struct Looks {
+    /// Both have one for each surface.
+    groups: Vec<wgpu::BindGroup>,
+    pipelines: Vec<LinearPipelines>,
+    compiling: Option<JoinHandle<Vec<LinearPipelines>>>,
+}
+
+impl Looks {
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &Layouts,
+        compiler: &LinearCompiler,
+        model: &Arc<Prepared>,
+        uploads: &mut Uploads,
+    ) -> Self {
+        if model.surfaces.iter().all(|s| s.linear.is_none()) {
+            return Self::default();
+        }
+        let (its_compiler, its_model) = (compiler.clone(), model.clone());
+        let compiling = thread::Builder::new()
+            .name("pipelines".into())
+            .spawn(move || its_compiler.compile(&its_model))
+            .ok();
+        Self {
+            groups: groups(gpu, layouts, model, uploads),
+            pipelines: match compiling {
+                Some(_) => Vec::new(),
+                None => compiler.compile(model),
+            },
+            compiling,
+        }
+    }
+
+    /// Takes the pipelines if they have been built, or with `wait` in any case.
+    pub fn collect(&mut self, wait: bool) {
+        if let Some(thread) = self.compiling.take_if(|it| wait || it.is_finished()) {
+            self.pipelines = thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.compiling.is_none()
+    }
+
+    /// What takes the place of MMD's pipeline and material.
+    pub fn of(
+        &self,
+        role: Role,
+        surface: usize,
+    ) -> Option<(&wgpu::RenderPipeline, &wgpu::BindGroup)> {
+        Some((
+            self.pipelines.get(surface)?.of(role)?,
+            &self.groups[surface],
+        ))
+    }
+}
+
+fn groups(
+    gpu: &Gpu,
+    layouts: &Layouts,
+    model: &Prepared,
+    uploads: &mut Uploads,
+) -> Vec<wgpu::BindGroup> {
+    let device = &gpu.device;
+    let surfaces = || (model.surfaces.iter()).filter_map(|it| Some((it, it.linear.as_deref()?)));
+    let looks = Array::from_iter(surfaces().map(|(surface, linear)| Look {
+        values: surface.material.values,
+        uv_motion: linear.uv_motion,
+        animated: surface.animated.unwrap_or(0),
+        maps: linear.maps.map(Placing::from),
+        padding: [0; 60],
+    }));
+    let looks = uploads.buffer(device, "looks", BufferUsages::STORAGE, looks);
+    let colours = model.colours.clone();
+    let colours = uploads.buffer(device, "colours", BufferUsages::STORAGE, colours);
+
+    let (mut views, mut samplers) = (HashMap::new(), HashMap::new());
+    let size = size_of::<Look>() as u64;
+    let group = |(index, (_, linear)): (u64, (_, &pack::Surface))| {
+        let maps = BOUND_MAPS.map(|index| {
+            let map = linear.maps[index];
+            let format = match index {
+                ..Map::NORMAL => TextureFormat::Rgba8UnormSrgb,
+                _ => TextureFormat::Rgba8Unorm,
+            };
+            let view = (views.entry((map.image, format)))
+                .or_insert_with(|| uploads.image(device, &model.textures, map.image, format));
+            let nearest = map.flags & Map::NEAREST != 0;
+            let sampler = (samplers.entry((map.wrap, nearest)))
+                .or_insert_with(|| sampler(gpu, map.wrap, nearest));
+            (view.clone(), sampler.clone())
+        });
+        let look = BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &looks,
+            offset: index * size,
+            size: wgpu::BufferSize::new(size),
+        });
+        let maps = maps.iter().flat_map(|(view, sampler)| {
+            [
+                BindingResource::TextureView(view),
+                BindingResource::Sampler(sampler),
+            ]
+        });
+        let resources = [look, colours.as_entire_binding()].into_iter().chain(maps);
+        bind::group(device, &layouts.look, resources)
+    };
+    Vec::from_iter((0..).zip(surfaces()).map(group))
+}
+
+fn sampler(gpu: &Gpu, wrap: [u32; 2], nearest: bool) -> wgpu::Sampler {
+    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+        Map::CLAMP => AddressMode::ClampToEdge,
+        Map::MIRROR => AddressMode::MirrorRepeat,
+        _ => AddressMode::Repeat,
+    });
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: match nearest {
+            true => FilterMode::Nearest,
+            false => FilterMode::Linear,
+        },
+        min_filter: FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        anisotropy_clamp: if nearest || gpu.is_software() { 1 } else { 8 },
+        ..Default::default()
+    })
+}
+
+/// The share of its width that an outline has at a vertex.
+pub(crate) fn outline_scale(
+    linear: &pack::Surface,
+    values: pack::SurfaceValues,
+    textures: &pack::Textures,
+    vertex: &pack::Vertex,
+) -> Option<f32> {
+    let map = &linear.maps[Map::OUTLINE_WIDTH];
+    let image = textures.images.get(map.image as usize)?;
+    let [u, v] = match map.flags & Map::SECOND_UV {
+        0 => vertex.uv,
+        _ => vertex.second_uv,
+    };
+    let uv = if map.flags & Map::OWN_TRANSFORM != 0 {
+        map.transform.map(|row| row[0] * u + row[1] * v + row[2])
+    } else {
+        let scaled = glam::Vec2::new(u, v) * glam::Vec2::from(values.uv_scale);
+        let turned = glam::Vec2::from_angle(-values.uv_rotation).rotate(scaled);
+        (turned + glam::Vec2::from(values.uv_offset)).into()
+    };
+    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, side)| {
+        let within = match map.wrap[axis] {
+            Map::CLAMP => uv[axis],
+            Map::MIRROR => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+            _ => uv[axis].rem_euclid(1.0),
+        };
+        ((within * side as f32) as u32).min(side - 1)
+    });
+    let texel = image.pixels.of(&textures.pixels)[(y * image.width + x) as usize];
+    Some(f32::from(texel[1]) / 255.0)
+}

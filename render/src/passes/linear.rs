@@ -1,0 +1,141 @@
+//! The pipelines of materials that are lit in linear colour.
+//!
+//! There are too many kinds to build them all, so a model's own are built on a thread when it is added.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use troupe_protocol::pack::{self, Material, NONE};
+use wgpu::{BindGroupLayout, CompareFunction};
+
+use super::{Drawing, Layouts, Program, colour, shader, shadow};
+use crate::prepared::{Prepared, Surface};
+use crate::runs::Role;
+
+/// All that is compiled into a pipeline.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Features {
+    shading: u32,
+    alpha_mode: u32,
+    writes_depth: bool,
+    maps: u32,
+    uv_motion: bool,
+    vertex_colours: bool,
+    shadowed: bool,
+    animated: bool,
+    /// The units of its outline, if it has one.
+    outline: Option<u32>,
+}
+
+impl Features {
+    fn of(surface: &Surface, model: &Prepared) -> Option<Self> {
+        let linear = surface.linear.as_ref()?;
+        let present = (0..).zip(linear.maps).filter(|(_, map)| map.image != NONE);
+        Some(Self {
+            shading: linear.shading,
+            alpha_mode: linear.alpha_mode,
+            writes_depth: surface.writes_depth(),
+            maps: present.map(|(index, _)| 1 << index).sum(),
+            uv_motion: linear.uv_motion != [0.0; 3],
+            vertex_colours: !model.colours.is_empty(),
+            shadowed: surface.shows_shadow,
+            animated: surface.animated.is_some(),
+            outline: (surface.has(Material::EDGE)).then(|| surface.outline_units() as u32),
+        })
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct LinearPipelines {
+    surface: wgpu::RenderPipeline,
+    edge: Option<wgpu::RenderPipeline>,
+    /// `None` where a solid shadow will do.
+    caster: Option<wgpu::RenderPipeline>,
+}
+
+impl LinearPipelines {
+    pub fn of(&self, role: Role) -> Option<&wgpu::RenderPipeline> {
+        match role {
+            Role::Surface => Some(&self.surface),
+            Role::Edge => self.edge.as_ref(),
+            Role::Caster(_) => self.caster.as_ref(),
+            Role::GroundShadow => None,
+        }
+    }
+}
+
+/// Clones share what has been built.
+#[derive(Clone)]
+pub(crate) struct LinearCompiler {
+    device: wgpu::Device,
+    /// The bind groups of the colour pass, and of the shadow pass.
+    groups: [[BindGroupLayout; 4]; 2],
+    built: Arc<Mutex<HashMap<Features, LinearPipelines>>>,
+}
+
+impl LinearCompiler {
+    pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
+        let groups = |last| [&layouts.scene, &layouts.batch, &layouts.look, last].map(Clone::clone);
+        Self {
+            device: device.clone(),
+            groups: [groups(&layouts.shadow_maps), groups(&layouts.cascade)],
+            built: Arc::default(),
+        }
+    }
+
+    /// For each of the model's surfaces.
+    pub fn compile(&self, model: &Prepared) -> Vec<LinearPipelines> {
+        let device = &self.device;
+        let module = shader!(
+            device, "scene", "batch", "material", "colour", "shadow", "maps", "linear"
+        );
+        let programs = (self.groups.each_ref())
+            .map(|groups| Program::new(device, module.clone(), &groups.each_ref()));
+        let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        let needed = (model.surfaces.iter()).filter_map(|surface| Features::of(surface, model));
+        Vec::from_iter(needed.map(|set| {
+            let pipelines = built.entry(set).or_insert_with(|| build(&programs, set));
+            pipelines.clone()
+        }))
+    }
+}
+
+fn build([in_colour, in_shadow]: &[Program; 2], set: Features) -> LinearPipelines {
+    let constants = &[
+        ("SHADING", set.shading.into()),
+        ("ALPHA_MODE", set.alpha_mode.into()),
+        ("MAPS", set.maps.into()),
+        ("UV_MOTION", set.uv_motion.into()),
+        ("VERTEX_COLOURS", set.vertex_colours.into()),
+        ("SHADOWED", set.shadowed.into()),
+        ("ANIMATED", set.animated.into()),
+        ("OUTLINE_UNITS", set.outline.unwrap_or(0).into()),
+    ];
+    let depth = |compare| colour::depth(in_colour.device, set.writes_depth, compare);
+    let surface = Drawing {
+        constants,
+        colour: colour::target(set.alpha_mode == pack::Surface::BLEND),
+        depth: depth(CompareFunction::GreaterEqual),
+        ..colour::drawing(in_colour.device, "linear_vertex", "linear_fragment")
+    };
+    LinearPipelines {
+        edge: set.outline.map(|_| {
+            in_colour.render(Drawing {
+                vertex: "linear_edge_vertex",
+                fragment: Some("linear_edge_fragment"),
+                cull_mode: Some(wgpu::Face::Front),
+                depth: depth(CompareFunction::Greater),
+                ..surface.clone()
+            })
+        }),
+        caster: (set.alpha_mode != pack::Surface::OPAQUE).then(|| {
+            in_shadow.render(Drawing {
+                vertex: "linear_caster_vertex",
+                fragment: Some("linear_caster_fragment"),
+                constants,
+                ..shadow::solid()
+            })
+        }),
+        surface: in_colour.render(surface),
+    }
+}

@@ -1,0 +1,205 @@
+// Metallic-roughness, unlit and MToon. They are lit in linear colour, and come out gamma-encoded.
+
+override SHADING = 0u;
+override ALPHA_MODE = 0u;
+override OUTLINE_UNITS = 0u;
+
+// As in the pack's `Surface`.
+const UNLIT = 1u;
+const MTOON = 2u;
+const MASK = 1u;
+const BLEND = 2u;
+
+// Under the default light, which is this bright, the lit side of a toon shows its own colour.
+const USUAL_LIGHT = 154.0 / 255.0;
+const TOON_AMBIENT = 0.2;
+
+struct Point {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uvs: vec4f,
+    @location(3) colour: vec4f,
+    @location(4) @interpolate(flat) copy: u32,
+}
+
+fn point_of(vertex: Vertex, clip: vec4f) -> Point {
+    return Point(
+        clip,
+        vertex.position,
+        vertex.normal_and_edge_scale.xyz,
+        vec4f(vertex.uv, vertex.second_uv),
+        vertex_colour(vertex.index),
+        copy_of(vertex.index),
+    );
+}
+
+@vertex
+fn linear_vertex(vertex: Vertex) -> Point {
+    return point_of(vertex, scene.views[CAMERA_VIEW].matrix * vec4f(vertex.position, 1.0));
+}
+
+@vertex
+fn linear_edge_vertex(vertex: Vertex) -> Point {
+    var width = finish_of(copy_of(vertex.index)).shade_and_outline_width.w;
+    if OUTLINE_UNITS == WORLD_UNITS {
+        width *= length(records[vertex.index / shape.vertices * shape.record].xyz);
+    }
+    let clip = scene.views[CAMERA_VIEW].matrix * vec4f(vertex.position, 1.0);
+    return point_of(vertex, outline(clip, vertex.normal_and_edge_scale, width, OUTLINE_UNITS));
+}
+
+@vertex
+fn linear_caster_vertex(vertex: Vertex) -> Point {
+    return point_of(vertex, to_map(vertex.position));
+}
+
+fn direction(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-36));
+}
+
+fn base_colour(in: Point, finish: Finish, spot: Spot) -> vec4f {
+    return finish.colour * in.colour * texel_of(COLOUR, colour_map, colour_sampler, spot);
+}
+
+fn normal_at(in: Point, finish: Finish, spot: Spot) -> vec3f {
+    let normal = direction(in.normal);
+    if !has(NORMAL) {
+        return normal;
+    }
+    // The ways in which u grows and v falls, from how both change across the screen.
+    let uv = uv_of(NORMAL, spot);
+    let across = dpdx(uv);
+    let down = dpdy(uv);
+    let side = sign(across.x * down.y - across.y * down.x);
+    let right = side * (dpdx(in.position) * down.y - dpdy(in.position) * across.y);
+    let up = side * (dpdx(in.position) * down.x - dpdy(in.position) * across.x);
+    let bent = 2.0 * textureSample(normal_map, normal_sampler, uv).xyz - 1.0;
+    let tilt = direction(right - normal * dot(normal, right)) * bent.x
+        + direction(up - normal * dot(normal, up)) * bent.y;
+    return direction(tilt * finish.strengths.y + normal * bent.z);
+}
+
+struct Lighting {
+    normal: vec3f,
+    towards_eye: vec3f,
+    light: vec3f,
+    // The share of the light that no shadow stops.
+    reached: f32,
+}
+
+// The light from all around: brighter from above.
+fn sky(towards: vec3f) -> f32 {
+    return 0.36 + 0.16 * towards.y;
+}
+
+// GGX with Smith's correlated visibility and Schlick's Fresnel term, as glTF describes it.
+fn metallic_roughness(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
+    let texel = texel_of(METALLIC_ROUGHNESS, metallic_map, metallic_sampler, spot);
+    let metallic = saturate(finish.rim_and_metallic.w * texel.b);
+    let roughness = clamp(finish.matcap_and_roughness.w * texel.g, 0.08, 1.0);
+    let diffuse = base * (1.0 - metallic);
+    let head_on = mix(vec3f(0.04), base, metallic);
+
+    let halfway = direction(at.towards_eye + scene.towards_light);
+    let cosines = saturate(vec2f(dot(at.normal, scene.towards_light), dot(at.normal, at.towards_eye)));
+    let aligned = saturate(dot(at.normal, halfway));
+    let spread = roughness * roughness * roughness * roughness;
+    let falloff = aligned * aligned * (spread - 1.0) + 1.0;
+    let unmasked = 0.5 / max(dot(cosines.yx, sqrt(mix(cosines * cosines, vec2f(1.0), spread))), 1e-4);
+    let fresnel = mix(head_on, vec3f(1.0), grazing(dot(at.towards_eye, halfway)));
+    let direct = mix(diffuse, vec3f(spread * unmasked / (falloff * falloff)), fresnel);
+
+    let mirrored = mix(reflect(-at.towards_eye, at.normal), at.normal, roughness);
+    let sheen = mix(head_on, max(head_on, vec3f(1.0 - roughness)), grazing(cosines.y));
+    let open = mix(1.0, texel_of(OCCLUSION, occlusion_map, occlusion_sampler, spot).r, finish.strengths.z);
+    let ambient = diffuse * (1.0 - sheen) * sky(at.normal) + sheen * sky(mirrored);
+    return direct * at.light * (0.7 * cosines.x * at.reached) + ambient * open;
+}
+
+fn grazing(cosine: f32) -> f32 {
+    let rest = 1.0 - saturate(cosine);
+    return rest * rest * rest * rest * rest;
+}
+
+fn mtoon(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
+    var facing = mix(-1.0, dot(at.normal, scene.towards_light), at.reached) + finish.toon.x;
+    if has(SHADING_SHIFT) {
+        facing += finish.trim.w * texel_of(SHADING_SHIFT, shift_map, shift_sampler, spot).r;
+    }
+    let lit = saturate(0.5 + 0.5 * facing / max(1.0 - finish.toon.y, 1e-3));
+    let shade = finish.shade_and_outline_width.rgb * texel_of(SHADE, shade_map, shade_sampler, spot).rgb;
+    let light = at.light * (1.0 - TOON_AMBIENT);
+
+    let edge_on = saturate(1.0 - dot(at.normal, at.towards_eye) + finish.trim.y);
+    var rim = finish.rim_and_metallic.rgb * pow(max(edge_on, 1e-20), max(finish.trim.x, 1e-3));
+    if has(MATCAP) {
+        let right = direction(cross(at.towards_eye, scene.up));
+        let up = cross(right, at.towards_eye);
+        let uv = vec3f(0.5 + 0.495 * vec2f(dot(right, at.normal), -dot(up, at.normal)), 1.0);
+        let placing = look.maps[MATCAP];
+        let placed = vec2f(dot(placing.u, uv), dot(placing.v, uv));
+        rim += finish.matcap_and_roughness.rgb * textureSample(matcap_map, matcap_sampler, placed).rgb;
+    }
+    rim *= texel_of(RIM, rim_map, rim_sampler, spot).rgb * mix(vec3f(1.0), light + TOON_AMBIENT, finish.toon.w);
+    return mix(shade, base, lit) * light + base * TOON_AMBIENT + rim;
+}
+
+fn shaded(in: Point, side: f32, base: vec3f, finish: Finish, spot: Spot) -> vec3f {
+    if SHADING == UNLIT {
+        return base;
+    }
+    let towards_eye = direction(scene.eye.xyz - in.position * scene.eye.w);
+    var at = Lighting(side * normal_at(in, finish, spot), towards_eye, scene.light_colour / USUAL_LIGHT, 1.0);
+    if SHADOWED {
+        at.reached = visibility(in.position, side * direction(in.normal));
+    }
+    let glow = finish.emission_and_cutoff.rgb * finish.strengths.w
+        * texel_of(EMISSION, emission_map, emission_sampler, spot).rgb;
+    if SHADING == MTOON {
+        return mtoon(base, finish, spot, at) + glow;
+    }
+    return metallic_roughness(base, finish, spot, at) + glow;
+}
+
+fn encoded(linear: vec3f, alpha: f32, finish: Finish) -> vec4f {
+    let colour = saturate(linear);
+    let curved = 1.055 * pow(max(colour, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055;
+    let gamma = select(curved, 12.92 * colour, colour < vec3f(0.0031308));
+    if ALPHA_MODE == MASK && alpha < finish.emission_and_cutoff.w {
+        discard;
+    }
+    if ALPHA_MODE == BLEND {
+        if alpha < 0.5 / 255.0 {
+            discard;
+        }
+        return vec4f(gamma, 1.0) * saturate(alpha);
+    }
+    return vec4f(gamma, 1.0);
+}
+
+@fragment
+fn linear_fragment(in: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let finish = finish_of(in.copy);
+    let spot = spot_at(in.uvs, finish);
+    let base = base_colour(in, finish, spot);
+    return encoded(shaded(in, select(-1.0, 1.0, front), base.rgb, finish, spot), base.a, finish);
+}
+
+@fragment
+fn linear_edge_fragment(in: Point) -> @location(0) vec4f {
+    let finish = finish_of(in.copy);
+    let spot = spot_at(in.uvs, finish);
+    let base = base_colour(in, finish, spot);
+    let lit = mix(vec3f(1.0), shaded(in, 1.0, base.rgb, finish, spot), finish.trim.z);
+    return encoded(finish.outline_colour.rgb * lit, base.a, finish);
+}
+
+@fragment
+fn linear_caster_fragment(in: Point) {
+    let finish = finish_of(in.copy);
+    let least = select(0.5, finish.emission_and_cutoff.w, ALPHA_MODE == MASK);
+    if base_colour(in, finish, spot_at(in.uvs, finish)).a < least {
+        discard;
+    }
+}

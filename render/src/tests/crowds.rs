@@ -1,0 +1,389 @@
+//! Crowds: the animate pass against its twin, and what it draws.
+
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use fastrand::Rng;
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use troupe_protocol::pack::*;
+use troupe_protocol::{BoneMatrix, PoseShape};
+
+use super::sketch::{self, GREEN, RED, Sketch, rows};
+use super::studio::Studio;
+use crate::crowd::twin::Twin;
+use crate::prepared::Record;
+use crate::timer::map_on_submit;
+use crate::{Crowd, CrowdId, Extra, Play, Prepared, Repertoire, bind};
+
+const TOLERANCE: f32 = 1e-5;
+const CLEAR: [u8; 4] = [0; 4];
+
+#[derive(Default)]
+struct Tracks {
+    splines: Vec<Spline>,
+    frames: Vec<f32>,
+    values: Vec<f32>,
+}
+
+impl Tracks {
+    fn with(mut self, [property, target, how]: [u32; 3], frames: &[f32], values: &[f32]) -> Self {
+        self.splines.push(Spline {
+            property,
+            target,
+            name: Span::default(),
+            interpolation: how,
+            frames: Span::append(&mut self.frames, frames.iter().copied()),
+            values: Span::append(&mut self.values, values.iter().copied()),
+        });
+        self
+    }
+
+    fn clip(self) -> Clip {
+        let clip = Clip {
+            splines: self.splines.into(),
+            spline_frames: self.frames.into(),
+            spline_values: self.values.into(),
+            ..Default::default()
+        };
+        clip.check().unwrap();
+        clip
+    }
+}
+
+/// A square whose material is animated, with a joint for each node.
+struct Figure {
+    rig: Rig,
+    mesh: Mesh,
+    clips: Vec<Clip>,
+}
+
+impl Figure {
+    fn new(nodes: Vec<(u32, Node)>, binds: Vec<BoneMatrix>, clips: Vec<Clip>) -> Self {
+        let mut sketch = Sketch::default();
+        sketch.square([0.0; 3], 0.5, RED).first_channel = 2;
+        let bone = |&(parent, _): &(u32, Node)| Bone {
+            parent,
+            ..Bone::zeroed()
+        };
+        let joint = |(bone, inverse_bind)| SkinJoint { bone, inverse_bind };
+        Self {
+            rig: Rig {
+                bones: nodes.iter().map(bone).collect(),
+                nodes: nodes.iter().map(|&(_, node)| node).collect(),
+                morphs: vec![Morph::zeroed()].into(),
+                rest_weights: vec![0.25].into(),
+                animated_materials: vec![sketch.materials[0].values].into(),
+                ..Default::default()
+            },
+            mesh: Mesh {
+                vertices: sketch.vertices.into(),
+                indices: sketch.indices.into(),
+                materials: sketch.materials.into(),
+                skin_joints: (0..).zip(binds).map(joint).collect(),
+                targets: Array::from(vec![MorphTarget {
+                    channel: 1,
+                    ..MorphTarget::zeroed()
+                }]),
+                ..Default::default()
+            },
+            clips,
+        }
+    }
+
+    /// One node, which rests at x = 1.
+    fn simple(clips: impl IntoIterator<Item = Tracks>) -> Self {
+        let node = Node {
+            translation: [1.0, 0.0, 0.0],
+            rotation: Quat::IDENTITY.into(),
+            scale: [1.0; 3],
+        };
+        let clips = clips.into_iter().map(Tracks::clip).collect();
+        Self::new(vec![(NONE, node)], vec![rows(Affine3A::IDENTITY)], clips)
+    }
+
+    fn repertoire(&self) -> Arc<Repertoire> {
+        let model = Prepared::new(&self.mesh, &Textures::default());
+        Arc::new(Repertoire::new(model.into(), &self.rig, &self.clips))
+    }
+
+    /// Each member's skin matrices from the GPU, once they and its channels agree with the twin's.
+    fn posed(&self, studio: &mut Studio, extras: &[Extra], frame: f64) -> Vec<Vec<BoneMatrix>> {
+        let repertoire = self.repertoire();
+        let id = enter(studio, &repertoire, extras);
+        studio.draw_all(&[], &[(id, frame)]);
+        let resident = &studio.renderer.crowds[&id];
+        let batch = &studio.renderer.batches[&(resident.model, 0)];
+        let [palette, records] = [&batch.palette, &batch.records].map(|it| read(studio, it));
+        let (twin, record) = (Twin::new(&self.rig, &self.clips), repertoire.model.record);
+        let mut palette = palette.as_chunks::<16>().0.iter();
+        let check = |(copy, extra): (usize, &crate::crowd::PackedExtra)| {
+            let samples = extra.plays.map(|play| {
+                let laps = (f64::from(play.rate) * frame.fract()) as u64
+                    + u64::from(play.rate) * frame as u64
+                    + u64::from(play.phase);
+                let share = ((laps as u32 >> 8) + 1) as f32 / (1 << 24) as f32;
+                let clip = play.clip as usize;
+                (clip, play.weight, share * self.clips[clip].length() as f32)
+            });
+            let pose = twin.pose(&samples);
+            let found = &records[4 * (copy * record.len as usize + Record::HEADER as usize)..];
+            let (morphs, material) = pose.channels().split_at(PoseShape::material_channel(1, 0));
+            assert_close(&found[..material.len() + 2], &[material, morphs].concat());
+            Vec::from_iter(self.mesh.skin_joints.iter().map(|joint| {
+                let found = &palette.next().unwrap()[..12];
+                let wanted = compose(&pose.bones()[joint.bone as usize], &joint.inverse_bind);
+                assert_close(found, wanted.as_flattened());
+                bytemuck::cast_slice(found)[0]
+            }))
+        };
+        let all = resident
+            .crowd
+            .extras
+            .iter()
+            .enumerate()
+            .map(check)
+            .collect();
+        studio.renderer.remove_crowd(id);
+        all
+    }
+}
+
+fn enter(studio: &mut Studio, repertoire: &Arc<Repertoire>, extras: &[Extra]) -> CrowdId {
+    let crowd = Crowd::new(repertoire.clone(), extras).unwrap();
+    let id = studio.renderer.add_crowd(crowd.into()).unwrap();
+    assert!(studio.renderer.upload(usize::MAX));
+    id
+}
+
+fn read(Studio { gpu, .. }: &Studio, buffer: &wgpu::Buffer) -> Vec<f32> {
+    let usage = wgpu::BufferUsages::MAP_READ;
+    let copy = bind::buffer(&gpu.device, "copy", buffer.size(), usage);
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
+    let mapped = map_on_submit(&encoder, &copy);
+    gpu.queue.submit([encoder.finish()]);
+    (gpu.device.poll(wgpu::PollType::wait_indefinitely())).unwrap();
+    assert!(mapped.recv().unwrap());
+    bytemuck::pod_collect_to_vec(&copy.get_mapped_range(..).unwrap())
+}
+
+#[track_caller]
+fn assert_close(found: &[f32], wanted: &[f32]) {
+    let close = (found.iter().zip(wanted)).all(|(a, b)| (a - b).abs() <= TOLERANCE);
+    assert!(close, "{found:?}, not {wanted:?}");
+}
+
+fn extra(x: f32, y: f32, weights: &[f32]) -> Extra {
+    let play = |(clip, &weight)| Play {
+        clip,
+        weight,
+        speed: 1.0,
+        phase: 0.0,
+    };
+    Extra {
+        placement: Mat4::from_translation(Vec3::new(x, y, 0.0)),
+        plays: weights.iter().enumerate().map(play).collect(),
+    }
+}
+
+fn random_vector(rng: &mut Rng) -> Vec4 {
+    Vec4::from(std::array::from_fn(|_| 2.0 * rng.f32() - 1.0))
+}
+
+/// Few keys on a coarse grid of frames, so that lone keys, steps and held ends are all common.
+fn random_clip(rng: &mut Rng, bones: u32) -> Clip {
+    let of_bones = (0..bones).flat_map(|bone| [0, 1, 2].map(|part| (part, bone)));
+    let of_channels = [3, 8, 11, 39].map(|float| (Spline::MATERIAL, float));
+    let targets = of_bones.chain(of_channels).chain([(Spline::MORPH, 0)]);
+    let tracks = targets.fold(Tracks::default(), |tracks, (property, target)| {
+        if rng.u8(..3) == 0 {
+            return tracks;
+        }
+        let keys = rng.choice([1, 2, 3, 8, 40]).unwrap();
+        let mut frames = Vec::from_iter((0..keys).map(|_| f32::from(rng.u8(..16))));
+        frames.sort_by(f32::total_cmp);
+        let (how, no_w, hinge) = (rng.u32(..3), rng.u8(..4) == 0, rng.u8(..4) == 0);
+        let rows = if how == Spline::CUBIC { 3 } else { 1 };
+        let values = Vec::from_iter((0..keys * rows).flat_map(|row| {
+            let mut noise = random_vector(rng);
+            noise.y *= f32::from(u8::from(!hinge));
+            let is_slope = rows == 3 && row % 3 != 1;
+            let (value, width) = match property {
+                Spline::ROTATION if no_w => (noise.with_w(1.0), 4),
+                // A cubic between opposite signs passes through zero, where no rotation is meant.
+                Spline::ROTATION if rows == 3 => (noise.with_w(1.5).normalize(), 4),
+                Spline::ROTATION => (noise.normalize(), 4),
+                Spline::TRANSLATION => (0.3 * noise, 3),
+                Spline::SCALE => (1.0 + 0.1 * noise, 3),
+                _ => (noise, 1),
+            };
+            let slope = 0.02 * noise.with_w(if no_w { 0.0 } else { noise.w });
+            let row = if is_slope { slope } else { value };
+            row.to_array().into_iter().take(width)
+        }));
+        tracks.with([property, target, how], &frames, &values)
+    });
+    tracks.clip()
+}
+
+#[test]
+fn random_crowds_agree_with_the_twin() {
+    let mut studio = Studio::new();
+    for (seed, bones) in (0..).zip([1, 2, 5, 9, 24, 65, 65, 128, 129, 300]) {
+        let rng = &mut Rng::with_seed(seed);
+        // Parents come in any order.
+        let mut order = Vec::from_iter(0..bones);
+        rng.shuffle(&mut order);
+        let mut nodes = vec![(NONE, Node::zeroed()); bones as usize];
+        for (at, &bone) in order.iter().enumerate() {
+            let node = Node {
+                translation: (0.3 * random_vector(rng)).truncate().into(),
+                rotation: random_vector(rng).normalize().into(),
+                scale: (1.0 + 0.1 * random_vector(rng)).truncate().into(),
+            };
+            nodes[bone as usize] = (*rng.choice(&order[..at]).unwrap_or(&NONE), node);
+        }
+        let binds = Vec::from_iter((0..bones).map(|_| {
+            let turn = Quat::from_vec4(random_vector(rng).normalize());
+            let shift = 0.3 * random_vector(rng).truncate();
+            rows(Affine3A::from_rotation_translation(turn, shift))
+        }));
+        let clips = (0..5).map(|_| random_clip(rng, bones)).collect();
+        let extras = Vec::from_iter((0..24).map(|_| Extra {
+            placement: Mat4::IDENTITY,
+            plays: Vec::from_iter((0..rng.usize(..=4)).map(|_| Play {
+                clip: rng.usize(..5),
+                weight: rng.choice([0.0, 0.1, 0.25, 0.7, 1.0, 3.0]).unwrap(),
+                speed: 2.0 * rng.f64(),
+                phase: rng.f64(),
+            })),
+        }));
+        let frame = f64::from(rng.u32(..1 << 28)) / 256.0;
+        Figure::new(nodes, binds, clips).posed(&mut studio, &extras, frame);
+    }
+}
+
+/// Pads a clip to 32 frames.
+fn long() -> Tracks {
+    Tracks::default().with([Spline::MORPH, 0, Spline::STEP], &[32.0], &[0.0])
+}
+
+fn slides(frames: &[f32], xs: &[f32]) -> Tracks {
+    let values = Vec::from_iter(xs.iter().flat_map(|&x| [x, 0.0, 0.0]));
+    long().with([Spline::TRANSLATION, 0, Spline::LINEAR], frames, &values)
+}
+
+fn turns(keys: &[[f32; 4]]) -> Tracks {
+    let frames = &[0.0, 32.0][..keys.len()];
+    let rotation = [Spline::ROTATION, 0, Spline::LINEAR];
+    long().with(rotation, frames, keys.as_flattened())
+}
+
+#[test]
+fn ends_hold_and_two_keys_at_one_frame_are_a_step() {
+    let figure = Figure::simple([slides(&[4.0, 8.0, 8.0, 12.0], &[1.0, 2.0, -2.0, -1.0])]);
+    let mut studio = Studio::new();
+    let (frames, xs) = (
+        [0.0, 6.0, 7.5, 8.0, 20.0, 32e6 + 10.0],
+        [1.0, 1.5, 1.875, -2.0, -1.0, -1.5],
+    );
+    for (frame, x) in frames.into_iter().zip(xs) {
+        let posed = figure.posed(&mut studio, &[extra(0.0, 0.0, &[1.0])], frame);
+        assert_close(&posed[0][0][0][3..], &[x]);
+    }
+}
+
+#[test]
+fn weights_are_scaled_down_to_one_or_filled_up_with_rest() {
+    let figure = Figure::simple([slides(&[5.0], &[3.0]), slides(&[0.0], &[-1.0]), long()]);
+    let cases: [(&[f32], f32); 5] = [
+        (&[1.0], 3.0),
+        (&[0.25], 1.5),
+        (&[3.0, 1.0], 2.0),
+        (&[0.0, 0.0, 1.0], 1.0),
+        (&[0.5, 0.0, 0.5], 2.0),
+    ];
+    let extras = cases.map(|(weights, _)| extra(0.0, 0.0, weights));
+    let posed = figure.posed(&mut Studio::new(), &extras, 9.0);
+    for (member, (_, x)) in posed.iter().zip(cases) {
+        assert_close(&member[0][0][3..], &[x]);
+    }
+}
+
+#[test]
+fn rotations_take_the_short_way_and_w_is_one_without_a_curve() {
+    let about_z = |degrees: f32| Quat::from_rotation_z(degrees.to_radians());
+    let figure = Figure::simple([
+        turns(&[about_z(20.0).into(), (-about_z(100.0)).into()]),
+        turns(&[(-about_z(80.0)).into()]),
+        turns(&[[0.0, 0.0, 1.0, 1.0]]),
+    ]);
+    let cases: [(&[f32], f32); 4] = [
+        (&[1.0], 40.0),
+        (&[1.0, 1.0], 60.0),
+        (&[0.0, 0.0, 1.0], 90.0),
+        (&[0.0, 0.0, 0.5], 45.0),
+    ];
+    let extras = cases.map(|(weights, _)| extra(0.0, 0.0, weights));
+    let posed = figure.posed(&mut Studio::new(), &extras, 8.0);
+    for (member, (_, degrees)) in posed.iter().zip(cases) {
+        let wanted = rows(Affine3A::from_rotation_translation(
+            about_z(degrees),
+            Vec3::X,
+        ));
+        assert_close(member[0].as_flattened(), wanted.as_flattened());
+    }
+}
+
+#[test]
+fn each_member_has_its_own_place_time_and_material() {
+    let material = |float| [Spline::MATERIAL, float, Spline::STEP];
+    let clip = slides(&[0.0], &[0.0])
+        .with(material(8), &[0.0, 10.0], &[1.0, 0.0])
+        .with(material(9), &[0.0, 10.0], &[0.0, 1.0])
+        .with(material(3), &[0.0, 20.0], &[1.0, 0.0]);
+    let repertoire = Figure::simple([clip]).repertoire();
+    let mut extras = [-3.0, -1.0, 1.0, 3.0].map(|x| extra(x, 2.0, &[1.0]));
+    extras[1].plays[0].speed = 3.0;
+    extras[2].plays[0].phase = 0.5;
+    extras[3].placement *= Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
+
+    let (mut studio, mut other, pose) = (Studio::new(), Sketch::default(), sketch::rest());
+    other.square([0.0; 3], 1.0, GREEN);
+    let model = studio.add(other.prepared());
+    let crowd = enter(&mut studio, &repertoire, &extras);
+    let lead = super::studio::copy(model, &pose, [0.0, -2.0, 0.0]);
+    let picture = studio.draw_all(&[lead], &[(crowd, 5.0)]);
+    picture.expect([-3.0, 2.0], [255, 0, 0, 255]);
+    picture.expect([-1.0, 2.0], [0, 255, 0, 255]);
+    picture.expect([1.0, 2.0], CLEAR);
+    picture.expect([3.0, 2.0], [255, 0, 0, 255]);
+    picture.expect([0.0, -2.0], [0, 255, 0, 255]);
+}
+
+#[test]
+fn crowds_that_come_and_go_reuse_buffers() {
+    let (mut studio, repertoire) = (Studio::new(), Figure::simple([long()]).repertoire());
+    let mut seen = Vec::new();
+    let mut shown = enter(&mut studio, &repertoire, &vec![extra(0.0, 0.0, &[1.0]); 50]);
+    for round in 0..12 {
+        let x = round as f32 / 2.0 - 4.0;
+        let extras = vec![extra(x, 0.0, &[1.0]); 50 - round];
+        let next = enter(&mut studio, &repertoire, &extras);
+        (studio.renderer).remove_crowd(std::mem::replace(&mut shown, next));
+        let picture = studio.draw_all(&[], &[(shown, 0.0)]);
+        picture.expect([x + 1.0, 0.0], [255, 0, 0, 255]);
+        picture.expect([x + 0.2, 0.0], CLEAR);
+        let (crowd, batches) = (&studio.renderer.crowds[&shown], &studio.renderer.batches);
+        let working = batches.values().map(|batch| &batch.skinned);
+        for buffer in working.chain([&crowd.table, &crowd.extras]) {
+            if !seen.contains(buffer) {
+                seen.push(buffer.clone());
+            }
+        }
+    }
+    // Two each for the crowd that comes and the one that goes, and one to skin into.
+    assert_eq!(seen.len(), 5);
+    studio.renderer.remove_crowd(shown);
+    assert!(studio.renderer.models.is_empty() && studio.renderer.batches.is_empty());
+}

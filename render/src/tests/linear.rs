@@ -1,0 +1,169 @@
+//! Materials that are lit in linear colour.
+
+use bytemuck::Zeroable;
+use glam::{Mat4, Vec3};
+use troupe_protocol::pack::*;
+
+use super::sketch::{BLUE, RED, Sketch, WHITE, rest};
+use super::studio::{Studio, copy, grey};
+use crate::Instance;
+
+const CLEAR: [u8; 4] = [0; 4];
+/// The linear value that is shown as 128.
+const MIDDLE: f32 = 0.2158;
+
+fn values(colour: [f32; 4]) -> SurfaceValues {
+    SurfaceValues {
+        colour,
+        uv_scale: [1.0; 2],
+        roughness: 1.0,
+        normal_scale: 1.0,
+        emission_strength: 1.0,
+        alpha_cutoff: 0.5,
+        outline_colour: [0.0, 0.0, 1.0, 1.0],
+        ..SurfaceValues::zeroed()
+    }
+}
+
+fn square(sketch: &mut Sketch, centre: [f32; 3], values: SurfaceValues) -> &mut Surface {
+    sketch.square(centre, 1.0, WHITE).values = values.into();
+    sketch.surfaces.push(Surface {
+        shading: Surface::UNLIT,
+        writes_depth: 1,
+        maps: [Map::ABSENT; 11],
+        ..Surface::zeroed()
+    });
+    sketch.surfaces.last_mut().unwrap()
+}
+
+#[test]
+fn alpha_modes_ignore_cut_and_blend() {
+    let mut sketch = Sketch::default();
+    for (x, y, mode, alpha) in [
+        (-3.0, 0.0, Surface::OPAQUE, 0.0),
+        (0.0, 0.0, Surface::MASK, 0.4),
+        (0.0, 3.0, Surface::MASK, 0.6),
+        (3.0, 0.0, Surface::BLEND, 0.5),
+    ] {
+        let colour = [MIDDLE, MIDDLE, MIDDLE, alpha];
+        square(&mut sketch, [x, y, 0.0], values(colour)).alpha_mode = mode;
+    }
+    let picture = Studio::new().show(&[&sketch]);
+    picture.expect([-3.0, 0.0], grey(128));
+    picture.expect([0.0, 0.0], CLEAR);
+    picture.expect([0.0, 3.0], grey(128));
+    picture.expect([3.0, 0.0], [128; 4]);
+}
+
+#[test]
+fn glass_shows_a_model_that_is_listed_after_it() {
+    let (mut glass, mut wall) = (Sketch::default(), Sketch::default());
+    let pane = square(&mut glass, [0.0; 3], values([1.0, 0.0, 0.0, 0.5]));
+    (pane.alpha_mode, pane.writes_depth) = (Surface::BLEND, 0);
+    wall.square([0.0, 0.0, 1.0], 1.0, BLUE);
+    let picture = Studio::new().show(&[&glass, &wall]);
+    picture.expect([0.0; 2], [128, 0, 128, 255]);
+}
+
+#[test]
+fn maps_are_transformed_wrapped_and_moved() {
+    let mut sketch = Sketch::default();
+    let image = sketch.image(2, &[&[grey(64), grey(192)]]);
+    let shifted = SurfaceValues {
+        uv_offset: [1.0, 0.0],
+        ..values(WHITE)
+    };
+    for (y, wrap) in [(3.0, Map::REPEAT), (0.0, Map::CLAMP), (-3.0, Map::MIRROR)] {
+        for (x, speed) in [(0.0, 0.0), (3.0, -0.5)] {
+            let surface = square(&mut sketch, [x, y, 0.0], shifted);
+            surface.uv_motion[0] = speed;
+            surface.maps[Map::COLOUR] = Map {
+                image,
+                flags: Map::NEAREST,
+                wrap: [wrap; 2],
+                ..Map::ABSENT
+            };
+        }
+    }
+    let mut studio = Studio::new();
+    studio.frame.seconds = 1.0;
+    let picture = studio.show(&[&sketch]);
+    for (y, left, right) in [(3.0, 64, 192), (0.0, 192, 192), (-3.0, 192, 64)] {
+        picture.expect([-0.2, y], grey(left));
+        picture.expect([0.2, y], grey(right));
+    }
+    picture.expect([2.5, 3.0], grey(192));
+    picture.expect([3.5, 3.0], grey(64));
+}
+
+#[test]
+fn a_toon_has_its_colour_in_the_light_and_its_shade_out_of_it() {
+    let mut sketch = Sketch::default();
+    let toon = SurfaceValues {
+        shade_colour: [0.0, 1.25 * MIDDLE, 0.0],
+        shading_toony: 0.9,
+        ..values([MIDDLE, 0.0, 0.0, 1.0])
+    };
+    square(&mut sketch, [0.0; 3], toon).shading = Surface::MTOON;
+    let mut studio = Studio::new();
+    studio.show(&[&sketch]).expect([0.0; 2], [128, 0, 0, 255]);
+    studio.frame.light.direction = Vec3::NEG_Z;
+    studio.show(&[&sketch]).expect([0.0; 2], [59, 128, 0, 255]);
+}
+
+#[test]
+fn a_normal_map_tilts_a_surface_towards_the_light() {
+    let brightness = |texel| {
+        let mut sketch = Sketch::default();
+        let image = sketch.image(1, &[&[texel]]);
+        let surface = square(&mut sketch, [0.0; 3], values([0.5, 0.5, 0.5, 1.0]));
+        surface.shading = Surface::METALLIC_ROUGHNESS;
+        surface.maps[Map::NORMAL].image = image;
+        Studio::new().show(&[&sketch]).pixels[32 * 64 + 32][0]
+    };
+    // The light comes from above and from the right.
+    let [up, right, flat, left] =
+        [[128, 200], [170, 128], [128, 128], [60, 128]].map(|[x, y]| brightness([x, y, 230, 255]));
+    assert!(up > right && right > flat && flat > left);
+}
+
+#[test]
+fn a_mirrored_placement_keeps_its_front() {
+    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
+    square(&mut sketch, [2.0, 0.0, 0.0], values(RED));
+    let model = studio.add(sketch.prepared());
+    let mirrored = |scale: [f32; 3]| Instance {
+        placement: Mat4::from_scale(scale.into()),
+        ..copy(model, &pose, [0.0; 3])
+    };
+    let picture = studio.draw(&[mirrored([-1.0, 1.0, 1.0]), mirrored([1.0, 1.0, -1.0])]);
+    picture.expect([-2.0, 0.0], [255, 0, 0, 255]);
+    picture.expect([2.0, 0.0], CLEAR);
+}
+
+#[test]
+fn outlines_are_as_wide_as_their_units_say() {
+    for (mode, outline_width) in [
+        (Surface::OUTLINE_IN_MODEL_UNITS, 0.5),
+        (Surface::OUTLINE_IN_SCREEN_HEIGHTS, 0.125),
+    ] {
+        let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
+        let outlined = SurfaceValues {
+            outline_width,
+            ..values(RED)
+        };
+        square(&mut sketch, [0.0; 3], outlined).outline_mode = mode;
+        sketch.materials[0].flags = Material::EDGE;
+        // Seen from behind, with normals that push it sideways, only its outline shows.
+        sketch.indices.reverse();
+        (sketch.vertices.iter_mut()).for_each(|vertex| vertex.normal = [1.0, 0.0, 0.0]);
+        let model = studio.add(sketch.prepared());
+        let picture = studio.draw(&[Instance {
+            placement: Mat4::from_scale(Vec3::splat(2.0)),
+            ..copy(model, &pose, [0.0; 3])
+        }]);
+        picture.expect([-1.2, 0.0], CLEAR);
+        picture.expect([2.8, 0.0], [0, 0, 255, 255]);
+        picture.expect([3.2, 0.0], CLEAR);
+    }
+}
