@@ -15,6 +15,7 @@ use crate::painter::{Painter, Size};
 const PERIOD: Duration = Duration::from_nanos(16_666_667);
 
 pub fn play_undrawn(mut player: Player) {
+    player.stage.at_tick_rate = true;
     let mut pacer = Pacer::new(PERIOD);
     while !player.is_over() {
         pacer.wait_for_frame();
@@ -23,6 +24,7 @@ pub fn play_undrawn(mut player: Player) {
 }
 
 pub fn play(mut player: Player, size: Size) -> Result<()> {
+    player.stage.at_tick_rate = true;
     let mut gpu = Gpu::headless()?;
     loop {
         play_until_lost(&mut player, gpu, size)?;

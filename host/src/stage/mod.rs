@@ -44,6 +44,8 @@ pub struct Stage {
     pub set: Set,
     /// The camera of the last frame drawn.
     pub view: Option<Camera>,
+    /// Frames come one to a tick, so each shows a tick's own pose and blends nothing.
+    pub at_tick_rate: bool,
     pub begun: bool,
     pub ended: bool,
     /// Models have entered or left, or the set has changed, since the painter last looked.
@@ -73,6 +75,7 @@ impl Stage {
             moment: 0.0,
             set: Set::default(),
             view: None,
+            at_tick_rate: false,
             begun: false,
             ended: false,
             changed: false,
@@ -153,7 +156,13 @@ impl Stage {
             .rfind(|time| time.tick as f64 <= now)
             .is_some_and(|time| time.speed == 0.0);
         // Even a blend of two equal poses rounds, and a paused picture should not shimmer.
-        let moment = if paused { now.floor() } else { now };
+        let moment = match (self.at_tick_rate, paused) {
+            // A frame that comes a little early takes the next tick, so that jitter repeats none.
+            (true, _) if now > self.moment + 0.75 => now.floor().max(self.moment + 1.0),
+            (true, _) => self.moment,
+            (false, true) => now.floor(),
+            (false, false) => now,
+        };
         self.performers
             .iter_mut()
             .for_each(|performer| performer.advance(moment, &self.reports));

@@ -112,7 +112,7 @@ impl Performer {
             self.recovering_since = Some(moment).filter(|_| !self.taken[1].pose.cut);
         }
         if self.has(tick) {
-            self.reach(tick + 1, reports);
+            self.reach(moment.ceil() as u64, reports);
         } else if let Some(newest) = self.feed.newest().filter(|&newest| newest < tick) {
             // A worker that is behind the clock still moves its model.
             self.reach(newest, reports);
