@@ -8,7 +8,7 @@ use crate::export::RenderArgs;
 use crate::painter::Size;
 use crate::play::PlayArgs;
 
-/// Plays MMD models and dances, each model in a process of its own.
+/// Plays MMD, glTF and VRM models and their dances, each model in a process of its own.
 #[derive(clap::Parser)]
 #[command(name = "troupe", version, args_conflicts_with_subcommands = true)]
 pub struct Cli {

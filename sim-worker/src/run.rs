@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use glam::{Mat3, Quat, Vec3};
 use serde::Serialize;
-use troupe_protocol::import::{Content, Wanted};
+use troupe_protocol::import::{Content, Wanted, find_clip};
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{
     BoneMatrix, FRAMES_PER_SECOND, Layer, Plan, Pose, Settings, Simulation, TICKS_PER_SECOND,
@@ -62,10 +62,13 @@ pub fn run(args: RunArgs) -> anyhow::Result<()> {
         Content::Motion(clip) => Ok(*clip),
         _ => bail!("{} is not a motion", shown(path)),
     };
-    let own = args.clip.iter().map(|title| match model.find_clip(title) {
-        Ok(clip) => Ok(model.clips[clip].clone()),
-        Err(choice) => bail!("{}: {choice}", shown(&args.model)),
-    });
+    let own = args
+        .clip
+        .iter()
+        .map(|title| match find_clip(&model.clips, title) {
+            Ok(clip) => Ok(model.clips[clip].clone()),
+            Err(choice) => bail!("{}: {choice}", shown(&args.model)),
+        });
     let clips = own.chain(args.motions.iter().map(motion));
     let clips: Vec<_> = clips.collect::<Result<_, _>>()?;
 

@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use glam::Mat4;
+use troupe_protocol::Layer;
+
 use super::actor::{Actor, Routine};
 use super::role::Role;
-use super::{Director, Mode, Phase, framing};
+use super::{Director, Mode, Phase, framing, stance};
 use crate::library::{Library, ModelAsset, Unavailable};
 use crate::log;
 use crate::scene::{self, Model, Physics};
@@ -43,10 +46,21 @@ fn cast(wanted: &Model, physics: &Physics, library: &mut Library) -> Result<Cast
     ) {
         return Err(problem);
     }
-    let clips: Vec<_> = clips.into_iter().flatten().collect();
-    let layers = wanted.plan_layers(&clips.iter().map(|clip| clip.length).collect::<Vec<_>>());
+    let (model, mut clips): (_, Vec<_>) = (model?, clips.into_iter().flatten().collect());
+    let mut layers = wanted.plan_layers(&clips.iter().map(|clip| clip.length).collect::<Vec<_>>());
+    if let Some(title) = &wanted.clip {
+        let clip = model.own_clips.motion(title).map_err(|error| {
+            Unavailable::Failed(format!("{}: {error}", wanted.file.path.display()))
+        })?;
+        let layer = Layer {
+            repeat: true,
+            ..Layer::of(clips.len() as u32)
+        };
+        layers.insert(0, layer);
+        clips.push(clip);
+    }
     Ok(Casting {
-        model: model?,
+        model,
         routine: Routine {
             clips,
             layers,
@@ -207,9 +221,10 @@ impl Director {
             .iter()
             .zip(&self.roles)
             .filter(|(model, _)| model.attach.is_none());
-        self.set.subject = framing::subject(
-            standing.filter_map(|(model, role)| Some((role.actor.as_ref()?, model.placement()))),
-        );
+        self.set.subject = framing::subject(standing.filter_map(|(model, role)| {
+            let actor = role.actor.as_ref()?;
+            Some((actor, stance::placement(model, &actor.model.rig)))
+        }));
         self.cue(Cue::Set(Box::new(self.set.clone())));
     }
 
@@ -306,12 +321,12 @@ impl Director {
         }
     }
 
-    /// The actor and the bone that a model rides on, if they are there.
+    /// The actor and the bone that a model rides on, with its grip on that, if they are there.
     fn attachment(
         &self,
         model: &Model,
         actor_of: fn(&Role) -> Option<&Actor>,
-    ) -> Result<Option<(ActorId, usize)>, String> {
+    ) -> Result<Option<(ActorId, usize, Mat4)>, String> {
         let Some(attach) = &model.attach else {
             return Ok(None);
         };
@@ -319,8 +334,8 @@ impl Director {
             return Ok(None);
         };
         let rig = &carrier.model.rig;
-        rig.find_bone(&attach.bone)
-            .map(|bone| Some((carrier.id, bone)))
+        stance::find_bone(rig, &attach.bone)
+            .map(|bone| Some((carrier.id, bone, stance::grip(rig, bone))))
             .ok_or_else(|| {
                 let hint = scene::nearest(
                     &attach.bone,
@@ -356,10 +371,11 @@ impl Director {
         if std::mem::take(&mut self.cast_changed) {
             let part = |(model, role): (&Model, &Role)| {
                 let rides = self.attachment(model, Role::shown).unwrap_or_default();
+                let (actor, grip) = (role.shown()?, rides.map_or(Mat4::IDENTITY, |rides| rides.2));
                 Some(Part {
-                    actor: role.shown()?.id,
-                    placement: model.placement(),
-                    rides,
+                    actor: actor.id,
+                    placement: grip * stance::placement(model, &actor.model.rig),
+                    rides: rides.map(|(carrier, bone, _)| (carrier, bone)),
                 })
             };
             self.cue(Cue::Cast(

@@ -1,7 +1,9 @@
 //! Works out what a camera must see, for a scene that gives none.
 
 use glam::{Mat4, Vec3};
+use troupe_animation::Animator;
 use troupe_protocol::pack::{NONE, Rig};
+use troupe_protocol::{BoneMatrix, Layer, Plan, Pose, Settings};
 
 use super::actor::Actor;
 use crate::library::{MotionAsset, union};
@@ -26,6 +28,10 @@ pub fn subject<'a>(actors: impl Iterator<Item = (&'a Actor, Mat4)> + Clone) -> O
 
 /// A model's bounds at rest, swept along the travel of its motions.
 pub fn reach(rig: &Rig, bounds: [Vec3; 2], motions: &[std::sync::Arc<MotionAsset>]) -> [Vec3; 2] {
+    if !rig.nodes.is_empty() {
+        let grown = motions.iter().map(|motion| grown(rig, bounds, motion));
+        return grown.fold(bounds, union);
+    }
     let carriers = carriers(rig);
     let travel_of = |motion: &MotionAsset| {
         let clip = &motion.clip;
@@ -59,6 +65,31 @@ pub fn reach(rig: &Rig, bounds: [Vec3; 2], motions: &[std::sync::Arc<MotionAsset
         .reduce(union)
         .unwrap_or_default();
     [bounds[0] + low, bounds[1] + high]
+}
+
+/// Keys do not say where a node goes, so the motion is sampled. The bounds grow as those of the nodes do.
+fn grown(rig: &Rig, bounds: [Vec3; 2], motion: &MotionAsset) -> [Vec3; 2] {
+    const SAMPLES: u32 = 40;
+    let (mut animator, mut pose, rest) = (Animator::new(rig), Pose::rest(rig), rig.rest_matrices());
+    let plan = Plan::new(vec![Layer::of(0)], Settings::default());
+    animator.prepare(&plan, std::slice::from_ref(&motion.clip));
+    let span = |bones: &[BoneMatrix]| {
+        let places = bones
+            .iter()
+            .map(|bone| [Vec3::from(bone.map(|row| row[3])); 2]);
+        places
+            .filter(|[place, _]| place.is_finite())
+            .reduce(union)
+            .unwrap_or_default()
+    };
+    let at_rest = span(&rest);
+    let sample = |index: u32| {
+        animator.animate(motion.length * f64::from(index) / f64::from(SAMPLES), 1.0);
+        animator.write(&mut pose);
+        span(pose.bones())
+    };
+    let moving = (0..=SAMPLES).map(sample).fold(at_rest, union);
+    [0, 1].map(|end| bounds[end] + moving[end] - at_rest[end])
 }
 
 fn carriers(rig: &Rig) -> std::collections::HashSet<&str> {

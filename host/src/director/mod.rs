@@ -13,6 +13,7 @@ mod opening;
 mod requests;
 mod role;
 mod scene_file;
+mod stance;
 mod timeline;
 mod trace;
 
@@ -61,6 +62,8 @@ pub struct Options {
     pub drawn: bool,
     pub in_process: bool,
     pub trace: Option<PathBuf>,
+    /// For the models among loose files.
+    pub clip: Option<String>,
     /// Workers for the models of these names, in place of the built-in one.
     pub programs: HashMap<String, Program>,
 }
@@ -73,6 +76,7 @@ impl Options {
             drawn: true,
             in_process: false,
             trace: None,
+            clip: None,
             programs: HashMap::new(),
         }
     }
@@ -228,6 +232,10 @@ impl Director {
             }
             Programme::Files(files) => (Scene::default(), None, files),
         };
+        anyhow::ensure!(
+            options.clip.is_none() || !loose_files.is_empty(),
+            "--clip is for models named on the command line. In a scene, give the model a `clip`"
+        );
         Ok(Self {
             library: Library::new(options.backend, options.drawn, live)?,
             trace: options.trace.as_deref().map(Trace::create).transpose()?,

@@ -114,8 +114,29 @@ impl Director {
             .map(sort)
             .collect();
         match files.and_then(scene::arrange) {
-            Ok(scene) => self.scene = scene,
+            Ok(scene) => {
+                self.scene = scene;
+                self.hand_out_clip();
+            }
             Err(error) => self.abort(error),
+        }
+    }
+
+    /// `--clip` goes to the models that have it. If none does, those most likely meant report that.
+    fn hand_out_clip(&mut self) {
+        let Some(title) = &self.options.clip else {
+            return;
+        };
+        let fit = |model: &scene::Model| match self.library.model(&model.file) {
+            Ok(asset) => (
+                asset.own_clips.has(title),
+                !asset.own_clips.clips.is_empty(),
+            ),
+            Err(_) => (false, false),
+        };
+        let fits: Vec<_> = self.scene.models.iter().map(fit).collect();
+        for (model, fit) in self.scene.models.iter_mut().zip(&fits) {
+            model.clip = (Some(fit) == fits.iter().max()).then(|| title.clone().into());
         }
     }
 

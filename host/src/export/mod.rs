@@ -30,6 +30,9 @@ const POSE_POLL: Duration = Duration::from_millis(1);
 pub struct RenderArgs {
     /// A scene (.toml), or models, motions, a camera motion, music and a background; none renders the demo
     files: Vec<PathBuf>,
+    /// Play this clip of a glTF file's own
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
     /// A .png, a video (.mp4, .webm or .mov), or a folder for numbered PNG files
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -60,6 +63,7 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
         programme,
         Options {
             in_process: args.in_process,
+            clip: args.clip.clone(),
             ..Options::new(Mode::Film, backend)
         },
     )?;

@@ -9,6 +9,8 @@ use troupe_protocol::os::Sealed;
 use troupe_protocol::pack::{Body, Clip, Rig, Textures};
 use troupe_render::Prepared;
 
+use super::own_clips::OwnClips;
+
 #[derive(Clone)]
 pub struct Asset {
     pub summary: Arc<Summary>,
@@ -30,6 +32,9 @@ pub struct ModelAsset {
     pub prepared: Option<Arc<Prepared>>,
     /// Of the mesh at rest.
     pub bounds: Option<[Vec3; 2]>,
+    pub own_clips: OwnClips,
+    /// It has nodes, and a mesh that bends between them.
+    is_skinned: bool,
 }
 
 pub struct MotionAsset {
@@ -41,9 +46,11 @@ pub struct MotionAsset {
 }
 
 impl ModelAsset {
-    /// Stages and props have neither IK nor hair.
+    /// Stages and props have no IK, hair, humanoid or glTF skin.
     pub fn is_character(&self) -> bool {
         !self.rig.iks.is_empty()
+            || !self.rig.human_bones.is_empty()
+            || self.is_skinned
             || self
                 .rig
                 .bodies
@@ -53,6 +60,16 @@ impl ModelAsset {
 }
 
 impl MotionAsset {
+    pub(super) fn new(clip: Clip, sealed_clip: Sealed) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            length: clip.length(),
+            clip,
+            sealed_clip,
+        }
+    }
+
     pub fn has_view_keys(&self) -> bool {
         self.clip.camera_keys.len() + self.clip.light_keys.len() + self.clip.shadow_keys.len() > 0
     }
@@ -67,7 +84,6 @@ impl Asset {
         }: Received,
         drawn: bool,
     ) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let kind = match (imported.content, for_workers) {
             (Content::Model(model), Some(sealed_rig)) => {
                 let positions = model
@@ -78,18 +94,15 @@ impl Asset {
                 Kind::Model(Arc::new(ModelAsset {
                     prepared: drawn.then(|| Arc::new(Prepared::new(&model.mesh, &model.textures))),
                     bounds: positions.reduce(union),
+                    own_clips: OwnClips::new(model.clips),
+                    is_skinned: !model.rig.nodes.is_empty()
+                        && model.mesh.vertices.iter().any(|v| v.weights[1] > 0.0),
                     rig: model.rig,
                     sealed_rig,
                 }))
             }
             (Content::Motion(clip), Some(sealed_clip)) => {
-                let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-                Kind::Motion(Arc::new(MotionAsset {
-                    id,
-                    length: clip.length(),
-                    clip: *clip,
-                    sealed_clip,
-                }))
+                Kind::Motion(Arc::new(MotionAsset::new(*clip, sealed_clip)))
             }
             (Content::Picture(picture), _) => Kind::Picture(Arc::new(picture)),
             _ => Kind::Music,

@@ -2,6 +2,7 @@
 
 mod asset;
 mod job;
+mod own_clips;
 mod watcher;
 
 use std::collections::{HashMap, VecDeque};

@@ -23,6 +23,9 @@ use crate::{cli, interrupt};
 pub struct PlayArgs {
     /// A scene (.toml), or models, motions, a camera motion, music and a background; none plays the demo
     files: Vec<PathBuf>,
+    /// Play this clip of a glTF file's own
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
     /// No window: draw off screen, at 60 frames a second
     #[arg(long)]
     headless: bool,
@@ -55,6 +58,7 @@ pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
     let options = Options {
         drawn: !args.no_draw,
         in_process: args.in_process,
+        clip: args.clip.clone(),
         trace: args.trace.clone(),
         ..Options::new(Mode::Live, backend)
     };

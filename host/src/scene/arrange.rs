@@ -32,7 +32,7 @@ pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
         let first = first.path.display();
         ensure!(
             has_model,
-            "{first}: this is not a model, and no model was named. Name a PMX or PMD file as well"
+            "{first}: this is not a model, and no model was named. Name a PMX, PMD, glTF or VRM file as well"
         );
     }
     let (mut leading, mut run_start, mut run_has_motion) = (Vec::new(), 0, false);

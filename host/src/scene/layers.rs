@@ -66,7 +66,7 @@ impl Model {
         }
     }
 
-    /// From model space to the stage, or to the bone that it is attached to.
+    /// From its own origin, in the axes and units of the stage, to the stage or to the bone that it is attached to.
     pub fn placement(&self) -> Mat4 {
         let scale = Vec3::splat(self.scale.map_or(1.0, |scale| scale.0 as f32));
         Mat4::from_scale_rotation_translation(scale, self.turn(), self.position.0)

@@ -138,8 +138,10 @@ pub struct Model {
     /// The file's stem unless given.
     #[serde(default)]
     pub name: Name,
-    /// A PMX, PMD or .x file, a zip with one in it, or a path through a zip.
+    /// A PMX, PMD, .x, glTF or VRM file, a zip with one in it, or a path through a zip.
     pub file: Source,
+    /// One of a glTF file's own clips. It repeats, beneath any motions.
+    pub clip: Option<Name>,
     /// A motion or a pose, or several that are merged; later ones win.
     #[serde(default)]
     pub motion: Sources,

@@ -37,25 +37,23 @@ pub struct Model {
     pub clips: Vec<Clip>,
 }
 
-impl Model {
-    /// Which of its clips has this title or this number, or a message that lists them.
-    pub fn find_clip(&self, title: &str) -> Result<usize, String> {
-        const MOST_LISTED: usize = 100;
-        let titles = || self.clips.iter().map(Clip::title);
-        let exact = titles().position(|own| own == title);
-        let found = exact.or_else(|| titles().position(|own| own.eq_ignore_ascii_case(title)));
-        let numbered = || title.parse().ok().filter(|&index| index < self.clips.len());
-        found.or_else(numbered).ok_or_else(|| {
-            let listed: Vec<_> = titles().take(MOST_LISTED).collect();
-            let listed = listed.join("\", \"");
-            let choice = match self.clips.len() {
-                0 => "It has no clips of its own".into(),
-                1..=MOST_LISTED => format!("Its clips are \"{listed}\""),
-                count => format!("The first of its {count} clips are \"{listed}\""),
-            };
-            crate::printable(&format!("there is no clip \"{title}\". {choice}."))
-        })
-    }
+/// Which of a model's clips has this title or this number, or a message that lists them.
+pub fn find_clip(clips: &[Clip], title: &str) -> Result<usize, String> {
+    const MOST_LISTED: usize = 100;
+    let titles = || clips.iter().map(Clip::title);
+    let exact = titles().position(|own| own == title);
+    let found = exact.or_else(|| titles().position(|own| own.eq_ignore_ascii_case(title)));
+    let numbered = || title.parse().ok().filter(|&index| index < clips.len());
+    found.or_else(numbered).ok_or_else(|| {
+        let listed: Vec<_> = titles().take(MOST_LISTED).collect();
+        let listed = listed.join("\", \"");
+        let choice = match clips.len() {
+            0 => "It has no clips of its own".into(),
+            1..=MOST_LISTED => format!("Its clips are \"{listed}\""),
+            count => format!("The first of its {count} clips are \"{listed}\""),
+        };
+        crate::printable(&format!("there is no clip \"{title}\". {choice}."))
+    })
 }
 
 /// What `troupe check` reports. Its text is a stranger's: print it through [`crate::printable`].

@@ -30,7 +30,7 @@ impl<'a> Avatar<'a> {
             .or(find("VRM").map(Self::Old))
     }
 
-    fn look_at(self) -> LookAt {
+    fn look_at(self) -> Option<LookAt> {
         let (look, prefix, keys) = match self {
             Self::Old(vrm) => (vrm.get("firstPerson"), "lookAt", ["xRange", "yRange"]),
             Self::New(vrm) => (
@@ -55,13 +55,13 @@ impl<'a> Avatar<'a> {
                 map.get(keys[1]).number(usual),
             ]
         });
-        LookAt {
+        look.exists().then_some(LookAt {
             turns_bones: turns_bones.into(),
             inner,
             outer,
             down,
             up,
-        }
+        })
     }
 }
 
@@ -70,7 +70,7 @@ impl<'a> Draft<'a> {
     pub(super) fn add_avatar(&mut self, avatar: Option<Avatar<'a>>) -> Result<(), Fault> {
         if let Some(avatar) = avatar {
             self.add_humanoid(avatar);
-            self.rig.look_at = vec![avatar.look_at()].into();
+            self.rig.look_at = avatar.look_at().into_iter().collect();
             self.add_expressions(avatar)?;
         }
         self.add_constraints()?;
