@@ -1,6 +1,7 @@
 //! Drives the real binaries, as users and their scripts do.
 #![cfg(target_os = "linux")]
 
+mod avatars;
 mod confinement;
 mod control;
 mod export;

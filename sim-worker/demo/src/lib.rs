@@ -1,4 +1,4 @@
-//! The built-in dancers, and a PMX and VMD writer.
+//! The built-in dancers, and writers of PMX, VMD and glTF.
 //!
 //! The demo is made of real files, generated on request and loaded like any others.
 
@@ -6,6 +6,7 @@ mod bytes;
 mod cast;
 mod dance;
 mod figure;
+pub mod gltf;
 mod kit;
 mod mesh;
 mod paint;

@@ -1,0 +1,203 @@
+//! Expressions, gaze, terms of use, and poses that are laid over any model.
+
+use glam::{Quat, Vec3};
+use serde_json::json;
+use troupe_animation::{HumanPose, find_expression};
+use troupe_demo::gltf::{File, Version};
+use troupe_protocol::Pose;
+use troupe_protocol::import::{Content, Wanted};
+use troupe_protocol::pack::{HumanBone, Rig, SurfaceValues};
+
+use crate::player::{Player, assert_turned, position, rotation, turn};
+use crate::samples::{self, VERSIONS};
+use crate::{assert_near, assert_says, model, motion, open};
+
+fn driven(rig: &Rig, pose: &HumanPose) -> Pose {
+    let mut player = Player::merged(rig, &[]);
+    player.simulation.drive(pose);
+    player.tick(0).clone()
+}
+
+/// The channels after visibility. The first three are the face's targets: mouth, lids and smile.
+fn showing(file: &File, weights: &[(&str, f32)]) -> Vec<f32> {
+    let rig = model(file).rig;
+    let found = |&(name, weight): &(&str, f32)| (find_expression(&rig, name).unwrap(), weight);
+    let pose = HumanPose {
+        expressions: weights.iter().map(found).collect(),
+        ..HumanPose::default()
+    };
+    driven(&rig, &pose).channels()[1..].to_vec()
+}
+
+fn demo_dancer() -> Rig {
+    let imported =
+        troupe_import::open_in_memory(&troupe_demo::files(), troupe_demo::DANCER, Wanted::Model);
+    let Content::Model(model) = imported.unwrap().content else {
+        panic!("not a model");
+    };
+    model.rig
+}
+
+pub fn on_stage(rig: &Rig, pose: &Pose, part: HumanBone) -> Vec3 {
+    position(pose, rig.human_bone(part).unwrap()) * Vec3::from(rig.to_stage())
+}
+
+#[test]
+fn expressions_answer_to_the_names_of_both_versions() {
+    for file in VERSIONS.map(File::avatar) {
+        assert_near(
+            &showing(&file, &[("A", 0.4), ("blink", 7.0)])[..3],
+            &[0.4, 1.0, 0.0],
+        );
+        assert_near(
+            &showing(&file, &[("aa", -1.0), ("Joy", 0.3)])[..3],
+            &[0.0, 0.0, 0.3],
+        );
+    }
+}
+
+#[test]
+fn expressions_round_and_override() {
+    let mut file = File::avatar(Version::New);
+    let faces =
+        |file: &File, smile| showing(file, &[("aa", 0.8), ("blink", 0.6), ("happy", smile)]);
+    let set = |file: &mut File, name: &str, key: &str, value| {
+        file.json["extensions"]["VRMC_vrm"]["expressions"]["preset"][name][key] = value;
+    };
+    set(&mut file, "happy", "overrideMouth", json!("blend"));
+    set(&mut file, "happy", "overrideBlink", json!("block"));
+    assert_near(&faces(&file, 0.0)[..3], &[0.8, 0.6, 0.0]);
+    assert_near(&faces(&file, 0.25)[..3], &[0.6, 0.0, 0.25]);
+    set(&mut file, "aa", "isBinary", json!(true));
+    assert_near(&faces(&file, 0.0)[..3], &[1.0, 0.6, 0.0]);
+    assert_near(&faces(&file, 0.25)[..3], &[0.0, 0.0, 0.25]);
+    set(&mut file, "happy", "isBinary", json!(true));
+    assert_near(&faces(&file, 0.25)[..3], &[1.0, 0.6, 0.0]);
+    assert_near(&faces(&file, 0.75)[..3], &[0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn expressions_tint_materials_and_move_their_textures() {
+    let [mut old, mut new] = VERSIONS.map(File::avatar);
+    old.json["extensions"]["VRM"]["blendShapeMaster"]["blendShapeGroups"][2]["materialValues"] = json!([
+        {"materialName": "skin", "propertyName": "_Color", "targetValue": [1, 0, 0, 1]},
+        {"materialName": "skin", "propertyName": "_MainTex_ST", "targetValue": [1, 1, 0.5, -1]},
+    ]);
+    new.json["extensions"]["VRMC_vrm"]["expressions"]["preset"]["happy"] = json!({
+        "materialColorBinds": [{"material": 0, "type": "color", "targetValue": [1, 0, 0, 1]}],
+        "textureTransformBinds": [{"material": 0, "offset": [0.5, 1]}],
+    });
+    for file in [old, new] {
+        let values: SurfaceValues =
+            bytemuck::cast_slice(&showing(&file, &[("happy", 0.5)])[6..])[0];
+        assert_near(&values.colour, &[1.0, 0.5, 0.5, 1.0]);
+        assert_near(
+            &[values.uv_offset, values.uv_scale].concat(),
+            &[0.25, 0.5, 1.0, 1.0],
+        );
+    }
+}
+
+#[test]
+fn a_gaze_turns_the_eyes_or_weighs_expressions() {
+    let mut file = File::avatar(Version::New);
+    let gazing = |gaze: Quat| HumanPose {
+        gaze: Some(gaze.to_array()),
+        ..HumanPose::default()
+    };
+    file.json["extensions"]["VRMC_vrm"]["lookAt"]["rangeMapHorizontalInner"] =
+        json!({"inputMaxValue": 30, "outputScale": 8});
+    let rig = model(&file).rig;
+    let pose = driven(&rig, &gazing(turn(Vec3::Y, 45.0)));
+    for (eye, degrees) in [("leftEye", 5.0), ("rightEye", 8.0)] {
+        let eye = file.find(eye);
+        assert_turned(
+            &pose,
+            eye,
+            turn(Vec3::Y, degrees) * rotation(&Pose::rest(&rig), eye),
+        );
+    }
+    let vrm = &mut file.json["extensions"]["VRMC_vrm"];
+    vrm["lookAt"] = json!({"type": "expression"});
+    let presets = &mut vrm["expressions"]["preset"];
+    (presets["lookRight"], presets["lookDown"]) = (presets["aa"].take(), presets["happy"].take());
+    let pose = driven(
+        &model(&file).rig,
+        &gazing(turn(Vec3::Y, -45.0) * turn(Vec3::X, 18.0)),
+    );
+    assert_near(&pose.channels()[1..4], &[0.5, 0.0, 0.2]);
+}
+
+#[test]
+fn one_human_pose_looks_the_same_on_every_kind_of_model() {
+    let [old, new] = VERSIONS.map(|version| model(&File::avatar(version)).rig);
+    let mut pose = HumanPose {
+        rotations: [Some(Quat::IDENTITY.to_array()); HumanBone::COUNT],
+        hips: Some([0.8, 0.6, 0.4]),
+        ..HumanPose::default()
+    };
+    pose.rotations[HumanBone::UPPER_ARMS[0].index()] = Some(turn(Vec3::Y, -90.0).to_array());
+    pose.rotations[HumanBone::UPPER_LEGS[1].index()] = Some(turn(Vec3::X, -90.0).to_array());
+    for rig in [old, new, demo_dancer()] {
+        let posed = driven(&rig, &pose);
+        let at = |part| on_stage(&rig, &posed, part);
+        let points = |from, to, way: Vec3| (at(to) - at(from)).normalize().dot(way) > 0.99;
+        let ([arm, other_arm], [forearm, other_forearm]) =
+            (HumanBone::UPPER_ARMS, HumanBone::LOWER_ARMS);
+        assert!(points(arm, forearm, -Vec3::Z) && points(other_arm, other_forearm, -Vec3::X));
+        assert!(points(
+            HumanBone::UPPER_LEGS[1],
+            HumanBone::LOWER_LEGS[1],
+            -Vec3::Z
+        ));
+        let [left, right] = HumanBone::UPPER_LEGS.map(at);
+        let pelvis = at(HumanBone::HIPS).midpoint(left.midpoint(right));
+        assert!(pelvis.distance(Vec3::new(10.0, 7.5, -5.0)) < 0.4);
+    }
+}
+
+#[test]
+fn a_vrma_moves_the_face_and_plays_on_an_mmd_model() {
+    let clips = [motion(&samples::wave())];
+    let (avatar, dancer) = (model(&File::avatar(Version::Old)).rig, demo_dancer());
+    let [first, second] = [&avatar, &dancer].map(|rig| {
+        assert!(troupe_animation::unbound_tracks(rig, &clips[0]).is_empty());
+        let pose = Player::merged(rig, &clips).at(30.0).clone();
+        assert_near(
+            &[pose.channels()[1 + find_expression(rig, "aa").unwrap()]],
+            &[0.8],
+        );
+        let [arm, forearm] = [HumanBone::UPPER_ARMS[0], HumanBone::LOWER_ARMS[0]];
+        (on_stage(rig, &pose, forearm) - on_stage(rig, &pose, arm)).normalize()
+    });
+    assert!(first.dot(second) > 0.99, "{first} and {second}");
+}
+
+#[test]
+fn the_terms_of_use_are_the_comment() {
+    let [old, new] = VERSIONS.map(|version| {
+        open(&File::avatar(version), Wanted::Anything)
+            .unwrap()
+            .summary
+    });
+    assert_says(
+        &old.comment,
+        &[
+            "Author: Troupe",
+            "Licence: CC0",
+            "Commercial use: not allowed",
+        ],
+    );
+    assert_says(
+        &new.comment,
+        &[
+            "vrm.dev/licenses/1.0",
+            "Redistribution: allowed",
+            "as it: only the author",
+        ],
+    );
+    for summary in [old, new] {
+        assert_eq!((&*summary.kind, &*summary.name), ("vrm", "Pip"));
+        assert_eq!(summary.warnings, [""; 0]);
+    }
+}
