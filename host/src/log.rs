@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::sync::LazyLock;
-use std::sync::mpsc::{self, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
 use troupe_protocol::printable;
@@ -29,6 +29,8 @@ static QUEUE: LazyLock<Option<SyncSender<Entry>>> = LazyLock::new(|| {
     crate::threads::spawn("log", write).ok().map(|_| queue)
 });
 
+static LISTENER: OnceLock<SyncSender<String>> = OnceLock::new();
+
 fn write_line(line: &str) {
     let _ = std::io::stderr().write_all(line.as_bytes());
 }
@@ -44,6 +46,16 @@ pub fn note(message: impl Display) {
 
 pub fn warn(message: impl Display) {
     note(format_args!("warning: {message:#}"));
+    if let Some(listener) = LISTENER.get() {
+        let _ = listener.try_send(format!("{message:#}"));
+    }
+}
+
+/// Every warning from now on, for the window to show. There is one listener.
+pub fn warnings() -> Receiver<String> {
+    let (listener, warnings) = mpsc::sync_channel(BACKLOG);
+    let _ = LISTENER.set(listener);
+    warnings
 }
 
 /// Waits, though not for ever, until all that was logged has been written.

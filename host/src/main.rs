@@ -18,6 +18,7 @@ mod stage;
 mod status;
 mod supervisor;
 mod threads;
+mod ui;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -57,11 +58,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Ctl(args)) => control::run(args)?,
         Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),
         Some(Command::Bench(args)) => bench::run(&args, BACKEND)?,
-        Some(Command::Schema) => writeln!(
-            std::io::stdout(),
-            "{:#}",
-            schemars::schema_for!(scene::Scene).as_value()
-        )?,
+        Some(Command::Schema) => writeln!(std::io::stdout(), "{:#}", scene::schema().as_value())?,
         Some(Command::Launch { plugin }) => {
             let mut command = std::process::Command::new(&plugin);
             command.arg("serve");

@@ -22,6 +22,11 @@ pub struct Size {
 }
 
 impl Size {
+    pub fn of(texture: &wgpu::Texture) -> Self {
+        let (width, height) = (texture.width(), texture.height());
+        Self { width, height }
+    }
+
     pub fn aspect(self) -> f32 {
         self.width as f32 / self.height as f32
     }

@@ -21,6 +21,7 @@ pub mod runner;
 mod serve;
 mod simulation;
 mod text;
+mod touch;
 
 pub use input::{Input, InputKind};
 pub use needs::Needs;
@@ -31,3 +32,4 @@ pub use serve::fail;
 pub use serve::{Setup, serve};
 pub use simulation::{Entry, Simulation, Step};
 pub use text::printable;
+pub use touch::Touch;

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Touch;
+
 pub const TICKS_PER_SECOND: f64 = 60.0;
 /// Motion frames, as MMD counts them.
 pub const FRAMES_PER_SECOND: f64 = 30.0;
@@ -23,6 +25,8 @@ pub struct Plan {
     pub settings: Settings,
     /// How many ticks the worker runs ahead of the clock.
     pub lead: u32,
+    /// What has been posed by hand, over the layers.
+    pub touches: Vec<Touch>,
 }
 
 impl Plan {
@@ -48,6 +52,7 @@ impl Plan {
             fade_ticks: 0,
             settings,
             lead: Self::RUN_AHEAD,
+            touches: Vec::new(),
         }
     }
 }

@@ -5,6 +5,8 @@ use troupe_physics::{Animated, Springs, World};
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{Entry, Plan, Pose, Settings, Simulation, Step};
 
+use crate::hand::Hand;
+
 /// The frame and the cross-fade that decide an animated pose.
 type Moment = [f64; 2];
 
@@ -24,6 +26,7 @@ pub struct Builtin {
     world: World,
     springs: Springs,
     settings: Settings,
+    hand: Hand,
     /// Of the pose that `animator` holds.
     posed: Option<Moment>,
     /// Of the pose that the bodies last stepped to. None while they do not follow the show.
@@ -46,6 +49,7 @@ impl Builtin {
             world,
             springs: Springs::new(rig),
             settings: Settings::default(),
+            hand: Hand::default(),
             posed: None,
             simulated: None,
         }
@@ -63,6 +67,7 @@ impl Builtin {
             _ if before.is_none() => Advance::Settle,
             Entry::Reset => Advance::Settle,
             Entry::Seam(range) => Advance::AcrossCut(step.frame + (range.end - range.start)),
+            _ if self.hand.is_near() => Advance::Step,
             _ if step.speed == 0.0 && before == Some(moment) => Advance::Hold,
             _ => Advance::Step,
         };
@@ -109,6 +114,8 @@ impl Builtin {
 impl Simulation for Builtin {
     fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
         self.animator.prepare(plan, clips);
+        self.hand.prepare(plan);
+        self.animator.touch(&self.hand.touches);
         self.settings = plan.settings;
         self.posed = None;
     }
@@ -116,7 +123,11 @@ impl Simulation for Builtin {
     fn step(&mut self, step: &Step, pose: &mut Pose) {
         let fade = self.animator.fade_at(step.tick);
         let moment = [step.frame, fade.into()];
-        let standing = step.speed == 0.0 && step.entry != Entry::Reset;
+        if self.hand.hear(step.inputs) {
+            self.animator.touch(&self.hand.touches);
+            self.posed = None;
+        }
+        let standing = step.speed == 0.0 && step.entry != Entry::Reset && !self.hand.is_near();
         if !standing || self.posed != Some(moment) {
             self.animator.animate(step.frame, fade);
             self.posed = Some(moment);

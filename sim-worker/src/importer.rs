@@ -41,6 +41,12 @@ pub(crate) fn serve_import(
     )?)
 }
 
+pub(crate) fn serve_leaflet(file: &Path) -> anyhow::Result<()> {
+    confine();
+    let leaflet = troupe_import::leaflet(file);
+    Ok(serde_json::to_writer(std::io::stdout().lock(), &leaflet)?)
+}
+
 /// For any process that is about to parse a stranger's file.
 pub(crate) fn confine() {
     // Where the kernel cannot, a show hears so from its workers, and says it once.

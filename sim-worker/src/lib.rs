@@ -2,6 +2,7 @@
 
 mod builtin;
 mod check;
+mod hand;
 mod importer;
 mod run;
 
@@ -37,6 +38,9 @@ enum Command {
     /// Turn a file into packs for the host that started this program
     #[command(hide = true)]
     Import(importer::ImportArgs),
+    /// Print a model's readmes, and what else is in its zip, for the window
+    #[command(hide = true)]
+    Leaflet { file: std::path::PathBuf },
 }
 
 impl From<CheckArgs> for Args {
@@ -60,6 +64,7 @@ pub fn main(args: Args) -> ExitCode {
         }
         Command::Serve => return serve(Needs::default(), |setup| Ok(Builtin::new(&setup.rig))),
         Command::Import(args) => importer::serve_import(args),
+        Command::Leaflet { file } => importer::serve_leaflet(&file),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,

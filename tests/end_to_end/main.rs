@@ -4,11 +4,13 @@
 mod avatars;
 mod confinement;
 mod control;
+mod editing;
 mod export;
 mod harness;
 mod live;
 mod misbehaviour;
 mod mistakes;
+mod panels;
 mod playing;
 mod reload;
 mod restarts;

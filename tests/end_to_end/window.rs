@@ -1,77 +1,19 @@
 //! A real window, under Xvfb.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
-
 use image::RgbaImage;
 
-use crate::harness::models::{FLAT_CAMERA, RED, find, square};
-use crate::harness::process::Running;
+use crate::harness::desktop::Desktop;
+use crate::harness::models::{RED, find, square};
 use crate::harness::{Show, Studio, model, succeeds, wait_for};
 
-struct Desktop {
-    show: Show,
-    _server: Running,
-    display: String,
-    window: String,
-    studio: Studio,
-}
+const BARE: &str = "--size 160x120 --no-panels";
 
 impl Desktop {
-    fn open() -> Self {
-        let studio = Studio::new();
-        studio.write("red.pmx", square(RED));
-        studio.write(
-            "scene.toml",
-            format!("{FLAT_CAMERA}[[model]]\nfile = 'red.pmx'\nposition = [2, 0, 0]"),
-        );
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -screen 0 400x300x24 -nolisten tcp".split(' '))
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut server = Running::start(&mut xvfb);
-        let number = BufReader::new(server.0.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
-        let display = format!(":{number}");
-        let mut troupe = studio.troupe("scene.toml --size 160x120");
-        troupe.env("DISPLAY", &display);
-        let mut desktop = Self {
-            show: Show::start(&studio, troupe),
-            _server: server,
-            display,
-            window: String::new(),
-            studio,
-        };
-        desktop.window = desktop
-            .xdotool("search --sync --onlyvisible --name troupe")
-            .trim()
-            .to_owned();
-        desktop
-    }
-
-    fn xdotool(&self, arguments: &str) -> String {
-        succeeds(
-            Command::new("xdotool")
-                .env("DISPLAY", &self.display)
-                .args(arguments.replace("WINDOW", &self.window).split(' ')),
-        )
-    }
-
     /// Waits until the square's centre and area, as the X server has them, are as asked.
     #[track_caller]
     fn until_square(&self, what: &str, holds: impl Fn([f32; 2], f32) -> bool) -> RgbaImage {
-        wait_for(what, || {
-            succeeds(
-                self.studio
-                    .program("import")
-                    .env("DISPLAY", &self.display)
-                    .args(["-window", &self.window, "PNG24:window.png"]),
-            );
-            Some(self.studio.picture("window.png"))
-                .filter(|picture| find(picture, RED).is_some_and(|(at, area)| holds(at, area)))
+        self.until_seen(what, |picture| {
+            find(picture, RED).is_some_and(|(at, area)| holds(at, area))
         })
     }
 
@@ -85,7 +27,7 @@ impl Desktop {
 
 #[test]
 fn the_mouse_orbits_pans_and_zooms() {
-    let desktop = Desktop::open();
+    let desktop = Desktop::open(BARE);
     let shown = desktop.until_as_staged();
     assert!(
         shown
@@ -114,7 +56,7 @@ fn the_mouse_orbits_pans_and_zooms() {
 
 #[test]
 fn mishaps_restart_no_worker() {
-    let mut desktop = Desktop::open();
+    let mut desktop = Desktop::open(BARE);
     let worker = desktop.show.pid_of("red");
     desktop.xdotool("windowsize --sync WINDOW 320 240");
     assert_eq!(desktop.until_as_staged().dimensions(), (320, 240));

@@ -60,6 +60,7 @@ fn paths(request: &mut Request) -> Vec<&mut PathBuf> {
         Request::Add { file, motions, .. } => motions.iter_mut().chain([file]).collect(),
         Request::Motion { motions, .. } => motions.iter_mut().collect(),
         Request::Music { file, .. } => file.iter_mut().collect(),
+        Request::Edit(edit) => edit.paths(),
         _ => Vec::new(),
     }
 }

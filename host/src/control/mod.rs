@@ -1,6 +1,7 @@
 //! `troupe ctl`: a client sends one request as a line of JSON, and gets one line back.
 
 mod client;
+mod edit;
 mod server;
 
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use troupe_render::Readback;
 
 pub use self::client::{CtlArgs, run};
+pub use self::edit::Edit;
 pub use self::server::Server;
 use crate::painter::Size;
 use crate::status::Status;
@@ -101,6 +103,15 @@ pub enum Request {
     /// Bring about a graphics failure, to see the host recover
     #[command(hide = true)]
     Rehearse { mishap: Mishap },
+    #[command(flatten)]
+    #[serde(untagged)]
+    Edit(Edit),
+}
+
+impl From<Edit> for Request {
+    fn from(edit: Edit) -> Self {
+        Self::Edit(edit)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]

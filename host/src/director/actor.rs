@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use glam::Vec3;
-use troupe_protocol::{FRAMES_PER_SECOND, Layer, Plan, Settings, TICKS_PER_SECOND, TimeMap};
+use troupe_protocol::{FRAMES_PER_SECOND, Layer, Plan, Settings, TICKS_PER_SECOND, TimeMap, Touch};
 
 use super::framing;
 use crate::library::{ModelAsset, MotionAsset};
@@ -23,6 +23,7 @@ pub struct Routine {
     pub clips: Vec<Arc<MotionAsset>>,
     pub layers: Vec<Layer>,
     pub settings: Settings,
+    pub touches: Vec<Touch>,
     /// In motion frames.
     pub fade: f64,
 }
@@ -44,6 +45,7 @@ impl Routine {
         let plan = Plan {
             first_tick,
             time,
+            touches: self.touches.clone(),
             ..Plan::new(self.layers.clone(), self.settings)
         };
         Act {
@@ -122,7 +124,7 @@ impl Actor {
         let old = std::mem::replace(&mut self.routine, routine);
         let new = &self.routine;
         let same_motions = new.has_motions_of(&old);
-        if same_motions && new.settings == old.settings {
+        if same_motions && new.settings == old.settings && new.touches == old.touches {
             return;
         }
         let physics = new.settings.physics
@@ -132,6 +134,11 @@ impl Actor {
                 .is_some_and(Supervisor::forbids_physics);
         self.script.amend(tick, |Act { plan, clips }| {
             plan.reset |= physics && !plan.settings.physics;
+            if plan.touches != new.touches {
+                // The hair of a paused model follows only a hand.
+                plan.reset |= plan.time.speed == 0.0 && !plan.is_live();
+                plan.touches.clone_from(&new.touches);
+            }
             plan.settings = Settings {
                 physics,
                 ..new.settings

@@ -59,9 +59,11 @@ fn cast(wanted: &Model, physics: &Physics, library: &mut Library) -> Result<Cast
         layers.insert(0, layer);
         clips.push(clip);
     }
+    let touches = wanted.touches(&model.rig);
     Ok(Casting {
         model,
         routine: Routine {
+            touches,
             clips,
             layers,
             settings: wanted.settings(physics),
@@ -72,6 +74,7 @@ fn cast(wanted: &Model, physics: &Physics, library: &mut Library) -> Result<Cast
 
 impl Director {
     pub(super) fn reconcile(&mut self) {
+        self.desk.stirred = true;
         let scene = self.scene.clone();
         let castings: Vec<_> = scene
             .models
@@ -369,6 +372,7 @@ impl Director {
             }
         }
         if std::mem::take(&mut self.cast_changed) {
+            self.desk.stirred = true;
             let part = |(model, role): (&Model, &Role)| {
                 let rides = self.attachment(model, Role::shown).unwrap_or_default();
                 let (actor, grip) = (role.shown()?, rides.map_or(Mat4::IDENTITY, |rides| rides.2));

@@ -5,6 +5,7 @@
 
 mod actor;
 mod casting;
+mod desk;
 mod frame_log;
 mod framing;
 mod live;
@@ -28,6 +29,8 @@ use anyhow::{Result, anyhow};
 use troupe_protocol::{LoopRange, TimeMap, os};
 
 use self::actor::Actor;
+use self::desk::Desk;
+pub use self::desk::{Member, Snapshot};
 use self::frame_log::FrameLog;
 pub use self::opening::{Billing, Programme};
 use self::requests::Awaited;
@@ -84,6 +87,7 @@ impl Options {
 
 enum Event {
     Request(Request, Reply),
+    Watch(mpsc::SyncSender<Snapshot>),
     Finish,
 }
 
@@ -93,11 +97,23 @@ pub struct Intercom(Sender<Event>);
 
 impl Intercom {
     pub fn ask(&self, request: Request) -> Result<crate::control::Answer, String> {
+        self.post(request)
+            .recv()
+            .unwrap_or_else(|_| Err("the show has ended".into()))
+    }
+
+    /// Does not wait for the answer.
+    pub fn post(&self, request: Request) -> Receiver<Result<crate::control::Answer, String>> {
         let (reply, answer) = mpsc::channel();
         let _ = self.0.send(Event::Request(request, reply));
         answer
-            .recv()
-            .unwrap_or_else(|_| Err("the show has ended".into()))
+    }
+
+    /// Snapshots of the show, after each change and a few times a second. There is one watcher.
+    pub fn watch(&self) -> Receiver<Snapshot> {
+        let (watcher, snapshots) = mpsc::sync_channel(16);
+        let _ = self.0.send(Event::Watch(watcher));
+        snapshots
     }
 }
 
@@ -188,6 +204,7 @@ struct Director {
     scene_file: Option<SceneFile>,
     loose_files: Vec<Source>,
     library: Library,
+    desk: Desk,
 
     roles: Vec<Role>,
     cast_changed: bool,
@@ -249,6 +266,7 @@ impl Director {
             scene_changed: true,
             scene_file,
             loose_files,
+            desk: Desk::default(),
             roles: Vec::new(),
             cast_changed: false,
             departures: Vec::new(),
@@ -279,6 +297,7 @@ impl Director {
             reports.try_iter().for_each(|report| self.hear(report));
             match event {
                 Ok(Event::Request(request, reply)) => self.handle(request, reply),
+                Ok(Event::Watch(watcher)) => self.desk.watcher = Some(watcher),
                 Ok(Event::Finish) | Err(RecvTimeoutError::Disconnected) => break Ok(self.status()),
                 Err(RecvTimeoutError::Timeout) => {}
             }
@@ -326,6 +345,7 @@ impl Director {
         feeds.into_iter().for_each(|feed| self.cue(feed));
         self.update_cast();
         self.graveyard.reap();
+        self.tend_desk();
         match self.phase {
             Phase::Loading => {}
             Phase::Opening => self.open_when_ready(),

@@ -1,6 +1,6 @@
 //! From a command line to the first frame.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use troupe_protocol::import::Wanted;
@@ -8,7 +8,7 @@ use troupe_protocol::import::Wanted;
 use super::{Director, Mode, Phase};
 use crate::library::{Asset, Kind, Stamps, Unavailable};
 use crate::log;
-use crate::scene::{self, FileKind, Scene, Source};
+use crate::scene::{self, FileKind, Scene, Source, has_extension};
 use crate::stage::Music;
 
 /// What a show is made from.
@@ -34,7 +34,7 @@ impl Programme {
             [] => Ok(Self::Scene(
                 scene::parse(demo, |source| source.built_in = true)?.into(),
             )),
-            [file] if has_extension(file, &["toml"]) => {
+            [file] if scene::is_scene(file) => {
                 let mut stamps = Stamps::default();
                 stamps.include([file.clone()]);
                 Ok(Self::SceneFile(
@@ -43,7 +43,7 @@ impl Programme {
                     stamps,
                 ))
             }
-            _ => match files.iter().find(|file| has_extension(file, &["toml"])) {
+            _ => match files.iter().find(|file| scene::is_scene(file)) {
                 Some(scene) => bail!(
                     "{}: a scene is named on its own. Add the other files to it",
                     scene.display()
@@ -56,15 +56,7 @@ impl Programme {
     }
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| {
-        extensions
-            .iter()
-            .any(|extension| found.eq_ignore_ascii_case(extension))
-    })
-}
-
-fn kind_of(asset: &Asset) -> (FileKind, Wanted) {
+pub(super) fn kind_of(asset: &Asset) -> (FileKind, Wanted) {
     match &asset.kind {
         Kind::Model(model) if model.is_character() => (FileKind::Character, Wanted::Model),
         Kind::Model(_) => (FileKind::Scenery, Wanted::Model),

@@ -27,6 +27,7 @@ pub enum Awaited {
 
 impl Director {
     pub(super) fn handle(&mut self, request: Request, reply: Reply) {
+        self.desk.stirred |= !matches!(request, Request::Status);
         match request {
             Request::Status => drop(reply.send(Ok(Answer::Status(self.status().into())))),
             Request::Quit => {
@@ -34,6 +35,7 @@ impl Director {
                 let _ = reply.send(Ok(Answer::Done));
             }
             _ if self.phase != Phase::Playing => self.deferred.push_back((request, reply)),
+            Request::Edit(edit) => self.edit(edit, reply),
             Request::Screenshot { .. } => self.cue(Cue::Screenshot(reply)),
             _ => match self.carry_out(request) {
                 Ok(awaited) => self.awaited.push((awaited, reply)),
@@ -130,11 +132,13 @@ impl Director {
                 self.cue(Cue::Mishap(mishap));
                 Awaited::Tick(self.soon)
             }
-            Request::Status | Request::Quit | Request::Screenshot { .. } => Awaited::Tick(0),
+            Request::Status | Request::Quit | Request::Screenshot { .. } | Request::Edit(_) => {
+                Awaited::Tick(0)
+            }
         })
     }
 
-    fn find(&self, name: &str) -> Result<usize> {
+    pub(super) fn find(&self, name: &str) -> Result<usize> {
         let names = || self.scene.models.iter().map(|model| model.name.as_str());
         names().position(|found| found == name).ok_or_else(|| {
             let hint =

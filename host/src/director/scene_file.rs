@@ -10,11 +10,11 @@ use crate::scene::{self, Scene};
 use crate::{log, threads};
 
 pub struct SceneFile {
-    path: PathBuf,
+    pub path: PathBuf,
     watcher: Watcher<()>,
     reading: Option<JoinHandle<Result<Scene>>>,
     /// As it was last read without error.
-    saved: Scene,
+    pub saved: Scene,
     error: Option<String>,
 }
 

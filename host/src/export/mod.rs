@@ -5,6 +5,7 @@ mod frames;
 mod output;
 mod partial;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
@@ -15,7 +16,7 @@ use troupe_render::{Gpu, Offscreen, Readback};
 
 use self::frames::{FrameRange, Shot};
 use self::output::{Output, Sink};
-pub use self::partial::save_png;
+pub use self::partial::{save_png, save_whole};
 use crate::backend::Backend;
 use crate::director::{Mode, Options, Programme, Show};
 use crate::painter::{Painter, Size};
@@ -50,6 +51,9 @@ pub struct RenderArgs {
     /// Keep the pictures that the folder already has, and render the rest
     #[arg(long)]
     resume: bool,
+    /// Print DONE/ALL after each picture, and stop once nothing reads it
+    #[arg(long)]
+    progress: bool,
     /// Simulate in this process, for comparison
     #[arg(long)]
     in_process: bool,
@@ -77,7 +81,7 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
     let filmed = film(
         &mut stage,
         &mut painter,
-        args.size,
+        args,
         shots.iter().filter(|shot| !sink.has(shot)).collect(),
         &sink,
     );
@@ -96,10 +100,11 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
 fn film(
     stage: &mut Stage,
     painter: &mut Painter,
-    size: Size,
+    args: &RenderArgs,
     shots: Vec<Shot>,
     sink: &Sink,
 ) -> Result<()> {
+    let (size, count) = (args.size, shots.len());
     let target = Offscreen::new(&painter.gpu, size.width, size.height)?;
     let progress = progress_bar(shots.len());
     let (queue, pictures) = mpsc::sync_channel::<(Shot, Readback)>(QUEUE);
@@ -110,6 +115,9 @@ fn film(
         let encoded = std::iter::from_fn(next).try_for_each(|(shot, readback)| {
             sink.write(&shot, &readback.wait()?)?;
             progress.inc(1);
+            if args.progress {
+                writeln!(std::io::stdout(), "{}/{count}", progress.position())?;
+            }
             anyhow::Ok(())
         });
         encoded.inspect_err(|_| drop(pictures.lock().map(|mut pictures| pictures.take())))

@@ -72,9 +72,13 @@ pub fn save_png(path: &Path, pixels: &[u8], size: Size) -> Result<()> {
         size.height,
         image::ExtendedColorType::Rgba8,
     )?;
+    save_whole(path, &png)
+}
+
+pub fn save_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut partial = Partial::create(path)?;
-        partial.file.write_all(&png)?;
+        partial.file.write_all(bytes)?;
         partial.commit()
     };
     write().with_context(|| cannot_write(path))

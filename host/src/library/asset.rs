@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::Vec3;
 use troupe_protocol::import::{Content, Received, Summary};
 use troupe_protocol::os::Sealed;
-use troupe_protocol::pack::{Body, Clip, Rig, Textures};
+use troupe_protocol::pack::{Body, Clip, Mesh, Rig, Textures};
 use troupe_render::Prepared;
 
 use super::own_clips::OwnClips;
@@ -30,6 +30,8 @@ pub struct ModelAsset {
     pub sealed_rig: Sealed,
     /// `None` in a show that is not drawn.
     pub prepared: Option<Arc<Prepared>>,
+    /// For picking, so `None` likewise.
+    pub mesh: Option<Mesh>,
     /// Of the mesh at rest.
     pub bounds: Option<[Vec3; 2]>,
     pub own_clips: OwnClips,
@@ -97,6 +99,7 @@ impl Asset {
                     own_clips: OwnClips::new(model.clips),
                     is_skinned: !model.rig.nodes.is_empty()
                         && model.mesh.vertices.iter().any(|v| v.weights[1] > 0.0),
+                    mesh: drawn.then(|| model.mesh.clone()),
                     rig: model.rig,
                     sealed_rig,
                 }))

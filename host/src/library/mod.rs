@@ -141,6 +141,12 @@ impl Library {
         }
     }
 
+    /// The files that are being read, or wait their turn.
+    pub fn loading(&self) -> impl Iterator<Item = &std::path::PathBuf> {
+        let keys = self.jobs.iter().map(|job| &job.key).chain(&self.queue);
+        keys.map(|key| &key.source.path)
+    }
+
     /// Why saved files were not taken.
     pub fn refusals(&self) -> impl Iterator<Item = &String> {
         self.entries

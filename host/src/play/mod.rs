@@ -1,7 +1,8 @@
 //! Plays a show live, in a window or without one.
 
+mod clean;
+mod glass;
 mod headless;
-mod orbit;
 mod pacer;
 mod player;
 mod screen;
@@ -17,6 +18,7 @@ use crate::backend::Backend;
 use crate::control::Server;
 use crate::director::{Mode, Options, Programme, Show};
 use crate::painter::Size;
+use crate::ui::{Backdrop, Panels, Wishes};
 use crate::{cli, interrupt};
 
 #[derive(clap::Args)]
@@ -32,13 +34,23 @@ pub struct PlayArgs {
     /// With --headless: use no GPU, but still take and check every pose
     #[arg(long, requires = "headless")]
     no_draw: bool,
+    /// Start with the picture alone; H brings the panels back
+    #[arg(long, conflicts_with = "headless")]
+    no_panels: bool,
+    /// Start with the picture alone, on the whole screen
+    #[arg(long, conflicts_with = "headless")]
+    full_screen: bool,
+    /// Open a second window with nothing but the picture, for a stream to capture
+    #[arg(long, value_name = "BACKGROUND", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "scene", conflicts_with = "headless")]
+    clean_window: Option<Backdrop>,
     /// Simulate on the frame thread, for comparison
     #[arg(long)]
     in_process: bool,
     /// Exit after this many seconds of playing
     #[arg(long, value_name = "N", value_parser = cli::non_negative)]
     seconds: Option<f64>,
-    /// The size of the picture
+    /// The size of the window, or of the picture if there is none
     #[arg(long, value_name = "WxH", default_value = "1280x720")]
     size: Size,
     /// Write the status as JSON at exit
@@ -66,7 +78,15 @@ pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
     let _server = Server::start(args.control.as_deref(), show.intercom())?;
     let player = Player::new(stage, args.seconds);
     let played = match (args.headless, args.no_draw) {
-        (false, _) => window::play(player, args.size),
+        (false, _) => {
+            let wishes = Wishes {
+                panels: !(args.no_panels || args.full_screen),
+                full_screen: args.full_screen,
+                clean_window: args.clean_window,
+                quit: false,
+            };
+            window::play(player, args.size, Panels::new(show.intercom(), wishes))
+        }
         (true, false) => headless::play(player, args.size),
         (true, true) => {
             play_undrawn(player);

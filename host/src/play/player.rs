@@ -22,6 +22,11 @@ pub struct Canvas<'a> {
     pub view: &'a dyn Fn(Camera) -> Camera,
 }
 
+pub struct Timing {
+    began: Instant,
+    posed: Instant,
+}
+
 pub struct Player {
     pub stage: Stage,
     last_tick: f64,
@@ -47,12 +52,7 @@ impl Player {
     }
 
     pub fn frame(&mut self, period: Duration, mut canvas: Option<Canvas>) {
-        let began = Instant::now();
-        self.stage.follow_cues();
-        if self.stage.begun {
-            self.stage.advance();
-        }
-        let posed = Instant::now();
+        let timing = self.take_poses();
         match &mut canvas {
             Some(canvas) => self.paint(canvas),
             None => {
@@ -61,6 +61,21 @@ impl Player {
                 }
             }
         }
+        self.account(timing, period);
+    }
+
+    pub fn take_poses(&mut self) -> Timing {
+        let began = Instant::now();
+        self.stage.follow_cues();
+        if self.stage.begun {
+            self.stage.advance();
+        }
+        let posed = Instant::now();
+        Timing { began, posed }
+    }
+
+    /// Reports what the frame cost.
+    pub fn account(&mut self, Timing { began, posed }: Timing, period: Duration) {
         if self.stage.begun {
             let interval = self.last_frame.replace(began).map(|last| began - last);
             self.stage.report(Report::Frame(FrameTimes {
@@ -75,7 +90,7 @@ impl Player {
         }
     }
 
-    fn paint(
+    pub fn paint(
         &mut self,
         Canvas {
             painter,

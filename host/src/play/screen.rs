@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use troupe_render::Gpu;
-use wgpu::{CurrentSurfaceTexture, TextureFormat};
+use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, TextureFormat};
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
 use winit::window::Window;
 
 use crate::control::Mishap;
@@ -15,8 +17,20 @@ use crate::painter::{Painter, Size};
 /// How long a driver may take to come back from a reset.
 const RESET_TIME: Duration = Duration::from_secs(10);
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    /// It paces the show.
+    Main,
+    Clean {
+        transparent: bool,
+    },
+}
+
 pub struct Screen {
-    window: Arc<Window>,
+    pub window: Arc<Window>,
+    used_as: Use,
+    pub size: Size,
+    occluded: bool,
     pub painter: Painter,
     /// `None` once lost.
     surface: Option<wgpu::Surface<'static>>,
@@ -25,7 +39,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(window: Arc<Window>) -> Result<Self> {
+    pub fn new(window: Arc<Window>, used_as: Use) -> Result<Self> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         // With no driver there is no surface either, and the missing driver is the thing to say.
@@ -34,19 +48,27 @@ impl Screen {
         let surface =
             surface.context("cannot draw in a window here. Try --headless, or `troupe render`")?;
         Ok(Self {
+            size: size_for(&gpu, window.inner_size()),
             window,
-            painter: Painter::new(gpu, false),
+            used_as,
+            occluded: false,
+            painter: Painter::new(gpu, used_as == Use::Clean { transparent: true }),
             surface: Some(surface),
             configured: None,
         })
     }
 
-    pub fn size(&self) -> Size {
-        let limit = self.painter.gpu.device.limits().max_texture_dimension_2d;
-        let size = self.window.inner_size();
-        Size {
-            width: size.width.clamp(1, limit),
-            height: size.height.clamp(1, limit),
+    pub fn hear(&mut self, event: &WindowEvent) {
+        match *event {
+            // Windows reports a minimised window as one with no area.
+            WindowEvent::Resized(size) => {
+                self.occluded = size.width == 0 || size.height == 0;
+                if !self.occluded {
+                    self.size = size_for(&self.painter.gpu, self.window.inner_size());
+                }
+            }
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            _ => {}
         }
     }
 
@@ -57,19 +79,24 @@ impl Screen {
         }
     }
 
-    pub fn recover_device(&mut self) -> Result<()> {
-        if self.painter.gpu.is_lost() {
+    /// Returns whether there is a new device.
+    pub fn recover_device(&mut self) -> Result<bool> {
+        let lost = self.painter.gpu.is_lost();
+        if lost {
             log::warn("the graphics device was lost; opening it again");
             // A window has room for only one swap chain.
             self.surface = None;
-            *self = persist(|| Self::new(self.window.clone()))?;
+            *self = persist(|| Self::new(self.window.clone(), self.used_as))?;
         }
-        Ok(())
+        Ok(lost)
     }
 
     /// Waits for the display. `None` if there is nothing to draw on just now.
-    pub fn acquire(&mut self, size: Size) -> Result<Option<wgpu::SurfaceTexture>> {
-        let gpu = &self.painter.gpu;
+    pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        if self.occluded {
+            return Ok(None);
+        }
+        let (gpu, size) = (&self.painter.gpu, self.size);
         let surface = match &mut self.surface {
             Some(surface) => surface,
             lost => {
@@ -94,13 +121,22 @@ impl Screen {
                     TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm
                 )
             };
-            config.format = (surface
-                .get_capabilities(&gpu.adapter)
-                .formats
-                .into_iter()
-                .find(plain))
-            .context("this display offers no 8-bit surface. Try --headless, or `troupe render`")?;
-            config.present_mode = wgpu::PresentMode::AutoVsync;
+            let offered = surface.get_capabilities(&gpu.adapter);
+            config.format = (offered.formats.into_iter().find(plain)).context(
+                "this display offers no 8-bit surface. Try --headless, or `troupe render`",
+            )?;
+            config.present_mode = match self.used_as {
+                Use::Main => wgpu::PresentMode::AutoVsync,
+                Use::Clean { .. } => wgpu::PresentMode::AutoNoVsync,
+            };
+            if self.used_as == (Use::Clean { transparent: true }) {
+                let modes = [
+                    CompositeAlphaMode::PreMultiplied,
+                    CompositeAlphaMode::Inherit,
+                ];
+                config.alpha_mode = (modes.into_iter().find(|it| offered.alpha_modes.contains(it)))
+                    .context("this display has no transparent windows. Use the plain one, with a background colour to key out")?;
+            }
             // Configuring fails if the window changes meanwhile; acquiring then says so.
             let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
             surface.configure(&gpu.device, &config);
@@ -121,6 +157,14 @@ impl Screen {
             CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.surface = None,
         }
         Ok(None)
+    }
+}
+
+fn size_for(gpu: &Gpu, window: PhysicalSize<u32>) -> Size {
+    let limit = gpu.device.limits().max_texture_dimension_2d;
+    Size {
+        width: window.width.clamp(1, limit),
+        height: window.height.clamp(1, limit),
     }
 }
 

@@ -4,38 +4,41 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use glam::Vec2;
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::{Window, WindowId};
+use winit::window::{Fullscreen, Window, WindowId};
 
-use super::orbit::Orbit;
+use super::clean::Clean;
+use super::glass::Glass;
 use super::pacer::Pacer;
 use super::player::{Canvas, Player};
-use super::screen::Screen;
+use super::screen::{Screen, Use};
+use crate::log;
 use crate::painter::Size;
+use crate::ui::{Panels, Theme};
 
 const USUAL_MILLIHERTZ: u32 = 60_000;
 /// The timer runs a little fast, so that it paces only a display that does not.
 const TIMER_SHARE: f64 = 0.995;
+/// The window waits this long for its show, so that a bad file does not make it flash.
+const HIDDEN_FOR: Duration = Duration::from_secs(1);
 
-pub fn play(player: Player, size: Size) -> Result<()> {
+pub fn play(player: Player, size: Size, panels: Panels) -> Result<()> {
     let events = EventLoop::new().map_err(|_| {
         anyhow!("there is no display to open a window on. Play with --headless, or make a picture with `troupe render -o picture.png`")
     })?;
     let period = period_of(USUAL_MILLIHERTZ);
     let mut app = App {
         player,
+        panels,
+        theme: Theme::new(),
         size,
-        open: None,
-        orbit: Orbit::default(),
+        main: None,
+        clean: None,
         pacer: Pacer::new(period),
         period,
-        shift_held: false,
-        occluded: false,
         outcome: Ok(()),
     };
     events.run_app(&mut app)?;
@@ -48,40 +51,48 @@ fn period_of(millihertz: u32) -> Duration {
 
 struct App {
     player: Player,
+    panels: Panels,
+    theme: Theme,
+    /// Of a window when it opens.
     size: Size,
-    open: Option<(Arc<Window>, Screen)>,
-    orbit: Orbit,
+    main: Option<Main>,
+    clean: Option<Clean>,
     pacer: Pacer,
     period: Duration,
-    shift_held: bool,
-    occluded: bool,
     outcome: Result<()>,
+}
+
+struct Main {
+    screen: Screen,
+    /// `None` until the screen's device has given a frame.
+    glass: Option<Glass>,
+    /// When it was made, until it is shown.
+    hidden: Option<Instant>,
+    title: String,
+    full_screen: bool,
 }
 
 impl App {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        // Hidden until there is something to show, so that a bad file does not flash a window.
-        let size = PhysicalSize::new(self.size.width, self.size.height);
-        let window = Arc::new(
-            events.create_window(
-                Window::default_attributes()
-                    .with_title("troupe")
-                    .with_inner_size(size)
-                    .with_visible(false),
-            )?,
-        );
-        let screen = Screen::new(window.clone())?;
-        self.size = screen.size();
-        self.open = Some((window, screen));
+        let title = self.panels.title();
+        let attributes = Window::default_attributes()
+            .with_title(&title)
+            .with_inner_size(PhysicalSize::new(self.size.width, self.size.height))
+            .with_visible(false);
+        self.main = Some(Main {
+            screen: Screen::new(Arc::new(events.create_window(attributes)?), Use::Main)?,
+            glass: None,
+            hidden: Some(Instant::now()),
+            title,
+            full_screen: false,
+        });
         self.follow_display();
         Ok(())
     }
 
     fn follow_display(&mut self) {
-        let millihertz = self
-            .open
-            .as_ref()
-            .and_then(|(window, _)| window.current_monitor()?.refresh_rate_millihertz());
+        let display = (self.main.as_ref()).and_then(|main| main.screen.window.current_monitor());
+        let millihertz = display.and_then(|display| display.refresh_rate_millihertz());
         self.period = period_of(
             millihertz
                 .filter(|&rate| rate >= 20_000)
@@ -91,80 +102,135 @@ impl App {
     }
 
     fn frame(&mut self) -> Result<()> {
-        let Some((window, screen)) = &mut self.open else {
+        let Some(Main {
+            screen,
+            glass,
+            hidden,
+            ..
+        }) = &mut self.main
+        else {
             return Ok(());
         };
         if let Some(mishap) = self.player.stage.mishap.take() {
             screen.rehearse(mishap);
         }
-        screen.recover_device()?;
-        let had_begun = self.player.stage.begun;
-        let texture = if had_begun && !self.occluded {
-            screen.acquire(self.size)?
+        if screen.recover_device()? {
+            *glass = None;
+        }
+        let texture = if hidden.is_none() {
+            screen.acquire()?
         } else {
             None
         };
-        let target = texture.as_ref().map(|texture| &texture.texture);
-        let canvas = Canvas {
+        let surface = texture.as_ref().map(|texture| &texture.texture);
+        if let (None, Some(surface)) = (&glass, surface) {
+            let gpu = &screen.painter.gpu;
+            *glass = Some(Glass::new(
+                gpu,
+                &screen.window,
+                surface.format(),
+                &self.theme,
+            )?);
+        }
+
+        let timing = self.player.take_poses();
+        let (stage, panels) = (&mut self.player.stage, &mut self.panels);
+        panels.listen(stage);
+        if let Some(Err(error)) = self.clean.as_mut().map(|clean| clean.frame(stage)) {
+            log::warn(format_args!("the clean window was closed: {error:#}"));
+            panels.wishes.clean_window = None;
+        }
+        let mut glass = glass.as_mut().zip(surface);
+        let picture = glass.as_mut().and_then(|(glass, _)| {
+            self.theme.poll(glass.context());
+            glass.lay_out(&screen.window, panels, stage)
+        });
+        let target = picture.or(surface);
+        self.player.paint(&mut Canvas {
+            size: target.map_or(screen.size, Size::of),
             painter: &mut screen.painter,
             target,
-            size: self.size,
-            view: &|camera| self.orbit.apply(camera),
-        };
-        self.player.frame(self.period, Some(canvas));
+            view: &|camera| panels.view(camera),
+        });
+        if let Some((glass, surface)) = glass {
+            glass.draw(surface);
+        }
+        self.player.account(timing, self.period);
         if let Some(texture) = texture {
             screen.painter.gpu.queue.present(texture);
         }
-        if self.player.stage.begun && !had_begun {
+        Ok(())
+    }
+
+    fn grant_wishes(&mut self, events: &ActiveEventLoop) {
+        let (Some(main), title) = (&mut self.main, self.panels.title()) else {
+            return;
+        };
+        let (window, wishes) = (&main.screen.window, &mut self.panels.wishes);
+        if main.title != title {
+            window.set_title(&title);
+            main.title = title;
+        }
+        let is_due = |made: &mut Instant| {
+            self.player.stage.begun || wishes.panels && made.elapsed() > HIDDEN_FOR
+        };
+        if main.hidden.take_if(is_due).is_some() {
             window.set_visible(true);
         }
-        Ok(())
+        if main.hidden.is_some() {
+            return;
+        }
+        if std::mem::replace(&mut main.full_screen, wishes.full_screen) != wishes.full_screen {
+            window.set_fullscreen(wishes.full_screen.then_some(Fullscreen::Borderless(None)));
+        }
+        if self.clean.as_ref().map(|clean| clean.backdrop) != wishes.clean_window {
+            let open = |backdrop| {
+                let failed =
+                    |error| log::warn(format_args!("cannot open a clean window: {error:#}"));
+                Clean::open(events, self.size, backdrop)
+                    .map_err(failed)
+                    .ok()
+            };
+            self.clean = wishes.clean_window.and_then(open);
+            wishes.clean_window = self.clean.as_ref().map(|clean| clean.backdrop);
+        }
     }
 }
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if self.open.is_none() {
+        if self.main.is_none() {
             self.outcome = self.open(events);
         }
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.player.stage.hear(&event, self.size);
+    fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        if let Some(clean) = self.clean.as_mut().filter(|it| it.screen.window.id() == id) {
+            clean.screen.hear(&event);
+            if matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed) {
+                self.panels.wishes.clean_window = None;
+            }
+        }
+        let Some(Main { screen, glass, .. }) =
+            self.main.as_mut().filter(|it| it.screen.window.id() == id)
+        else {
+            return;
+        };
+        screen.hear(&event);
+        let typing = glass
+            .as_mut()
+            .is_some_and(|glass| glass.hear(&screen.window, &event));
+        if !typing {
+            self.player.stage.hear(&event, screen.size);
+        }
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            // Windows reports a minimised window as one with no area.
-            WindowEvent::Resized(size) => {
-                self.occluded = size.width == 0 || size.height == 0;
-                self.size = self
-                    .open
-                    .as_ref()
-                    .filter(|_| !self.occluded)
-                    .map_or(self.size, |(_, screen)| screen.size());
+            WindowEvent::Destroyed => events.exit(),
+            WindowEvent::CloseRequested => {
+                // There may be a question, which must be seen.
+                screen.window.set_minimized(false);
+                self.panels.close();
             }
-            WindowEvent::Occluded(occluded) => self.occluded = occluded,
             WindowEvent::Moved(_) => self.follow_display(),
-            WindowEvent::ModifiersChanged(modifiers) => {
-                self.shift_held = modifiers.state().shift_key()
-            }
-            WindowEvent::MouseInput { button, state, .. } => self.orbit.press(button, state),
-            WindowEvent::MouseWheel { delta, .. } => self.orbit.scroll(delta),
-            WindowEvent::CursorMoved { position, .. } => {
-                let stage = &self.player.stage;
-                let cursor =
-                    Vec2::new(position.x as f32, position.y as f32) / self.size.height as f32;
-                self.orbit.drag(
-                    cursor,
-                    self.shift_held,
-                    stage.set.camera(stage.motion_frame(), self.size.aspect()),
-                    self.size.aspect(),
-                );
-            }
-            WindowEvent::KeyboardInput { event, .. }
-                if event.physical_key == PhysicalKey::Code(KeyCode::KeyR) =>
-            {
-                self.orbit.reset()
-            }
             _ => {}
         }
     }
@@ -174,15 +240,16 @@ impl ApplicationHandler for App {
         if self.outcome.is_ok() && !events.exiting() && Instant::now() >= self.pacer.due() {
             self.pacer.start_frame();
             self.outcome = self.frame();
+            self.grant_wishes(events);
         }
-        if self.outcome.is_err() || self.player.is_over() {
+        if self.outcome.is_err() || self.player.is_over() || self.panels.wishes.quit {
             events.exit();
         }
         events.set_control_flow(ControlFlow::WaitUntil(self.pacer.due()));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface must go while the display is still open.
-        self.open = None;
+        // The surfaces must go while the display is still open.
+        (self.main, self.clean) = (None, None);
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::{Audio, Model, Scene, Source, Vector};
 
 /// Between neighbours in the row, in MMD units: outstretched arms just clear.
-const SPACING: f32 = 14.0;
+pub const SPACING: f32 = 14.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {

@@ -1,6 +1,6 @@
 //! Turns what a scene says of one model into the terms of a plan.
 
-use glam::{EulerRot, Mat4, Quat, Vec3};
+use glam::{Mat4, Quat, Vec3};
 use troupe_protocol::{Layer, Settings};
 
 use super::{Model, Physics, Source};
@@ -73,7 +73,6 @@ impl Model {
     }
 
     fn turn(&self) -> Quat {
-        let [x, y, z] = self.rotation.0.to_array().map(f32::to_radians);
-        Quat::from_euler(EulerRot::YXZ, y, x, z)
+        super::turn_of(self.rotation.0)
     }
 }

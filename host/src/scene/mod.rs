@@ -3,23 +3,32 @@
 //! The doc comments here are also the descriptions in the JSON Schema.
 
 mod arrange;
+mod change;
 mod layers;
 mod read;
+mod touches;
 mod values;
+mod write;
+
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use schemars::transform::{RecursiveTransform, Transform};
+use serde::{Deserialize, Serialize};
 
-pub use self::arrange::{FileKind, arrange};
+pub use self::arrange::{FileKind, SPACING, arrange};
 pub use self::read::{parse, read};
+pub use self::touches::{Nudge, degrees_of, find_morph, turn_of};
 use self::values::{Amount, Name};
 pub use self::values::{Colour, Number, PluginName, Source, Sources, Vector, Volume};
+pub use self::write::text;
 
 pub const VERSION: u32 = 1;
 pub const MAX_MODELS: usize = 2048;
 
 /// A Troupe scene. Paths are relative to the scene file; lengths are MMD units (about 8 cm).
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
     /// The version of this format: 1.
@@ -56,7 +65,7 @@ impl Default for Scene {
 }
 
 /// A camera motion, or a fixed camera. What is left out is chosen to frame the models.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Camera {
     /// A VMD with camera, light or shadow keys. Its keys win over the fixed values.
@@ -72,7 +81,7 @@ pub struct Camera {
     pub orthographic: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Light {
     /// "#9a9a9a" unless given.
@@ -86,7 +95,7 @@ pub struct Light {
     pub ground_shadow: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Background {
     /// White unless given.
@@ -97,7 +106,7 @@ pub struct Background {
 }
 
 /// The music, in the player and in an exported video.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Audio {
     pub file: Source,
@@ -119,7 +128,7 @@ impl Audio {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Physics {
     /// False holds hair and cloth rigid.
@@ -132,7 +141,7 @@ pub struct Physics {
     pub floor: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
     /// The file's stem unless given.
@@ -167,6 +176,12 @@ pub struct Model {
     #[serde(default, deserialize_with = "values::physics")]
     #[schemars(with = "values::PhysicsSchema")]
     pub physics: Physics,
+    /// Morphs that are held at a weight, by name, whatever the motions say.
+    #[serde(default)]
+    pub morphs: BTreeMap<String, Number>,
+    /// Bones that are moved and turned by hand, by name.
+    #[serde(default)]
+    pub bones: BTreeMap<String, Nudge>,
     /// Runs the installed program troupe-plugin-NAME in place of the built-in simulation.
     pub plugin: Option<PluginName>,
     /// Handed to the plugin.
@@ -175,7 +190,7 @@ pub struct Model {
 }
 
 /// A motion over those beneath it. Times are motion frames, 30 to a second.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Layer {
     pub motion: Source,
@@ -194,7 +209,7 @@ pub struct Layer {
     pub looping: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Attach {
     /// The other model's name.
@@ -256,6 +271,31 @@ impl Scene {
         self.models
             .extend(live.models.into_iter().filter(added_live));
     }
+}
+
+pub fn schema() -> schemars::Schema {
+    // TOML has no null, so a default that holds one is no use to an editor.
+    let drop_nulls = |schema: &mut schemars::Schema| {
+        let is_unwritable = |default| toml::Value::try_from(default).is_err();
+        if schema.get("default").is_some_and(is_unwritable) {
+            schema.remove("default");
+        }
+    };
+    let mut schema = schemars::schema_for!(Scene);
+    RecursiveTransform(drop_nulls).transform(&mut schema);
+    schema
+}
+
+pub fn is_scene(path: &Path) -> bool {
+    has_extension(path, &["toml"])
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| {
+        extensions
+            .iter()
+            .any(|extension| found.eq_ignore_ascii_case(extension))
+    })
 }
 
 /// The candidate that `word` is most likely a slip for.

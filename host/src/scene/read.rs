@@ -59,11 +59,12 @@ pub fn parse(text: &str, locate: impl Fn(&mut Source)) -> Result<Scene> {
         }
     }
     check(&scene)?;
-    sources(&mut scene).for_each(locate);
+    let on_disk = sources(&mut scene).filter(|source| !source.built_in);
+    on_disk.for_each(locate);
     Ok(scene)
 }
 
-fn sources(scene: &mut Scene) -> impl Iterator<Item = &mut Source> {
+pub(super) fn sources(scene: &mut Scene) -> impl Iterator<Item = &mut Source> {
     let of_models = scene.models.iter_mut().flat_map(|model| {
         let layers = model.layers.iter_mut().map(|layer| &mut layer.motion);
         [&mut model.file]
@@ -111,7 +112,7 @@ fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
     )
 }
 
-fn check(scene: &Scene) -> Result<()> {
+pub(super) fn check(scene: &Scene) -> Result<()> {
     let fov = scene.camera.fov.map_or(30.0, |fov| fov.0);
     ensure!(
         (1.0..180.0).contains(&fov),

@@ -5,18 +5,20 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::Physics;
 
 pub(super) const BACKSLASH_ADVICE: &str = "TOML reads a backslash between double quotes as an escape. \
     Write the path with forward slashes, or between single quotes: 'folder\\file'";
 
+/// Before the name of one of the demo's files.
+const BUILT_IN: &str = "demo:";
 const MAX_MAGNITUDE: f64 = 1e6;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 #[schemars(inline)]
 pub struct Number(pub f64);
@@ -31,7 +33,7 @@ impl TryFrom<f64> for Number {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Number")]
 #[schemars(inline, extend("minimum" = 0))]
 pub struct Amount(pub f64);
@@ -46,7 +48,7 @@ impl TryFrom<Number> for Amount {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 #[schemars(inline, extend("minimum" = 0, "maximum" = 4))]
 pub struct Volume(pub f64);
@@ -103,7 +105,7 @@ impl TryFrom<String> for Colour {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[schemars(inline)]
 pub struct Name(String);
 
@@ -136,7 +138,7 @@ fn check_encoding(text: &str) -> Result<(), &'static str> {
     Ok(())
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline, extend("pattern" = "^[A-Za-z0-9_-]+$"))]
 pub struct PluginName(pub String);
@@ -183,7 +185,11 @@ impl TryFrom<String> for Source {
         if text.is_empty() {
             return Err("expected the path of a file");
         }
-        Ok(Self::file(text.replace('\\', "/").into()))
+        let built_in = text.strip_prefix(BUILT_IN);
+        Ok(Self {
+            path: built_in.unwrap_or(&text).replace('\\', "/").into(),
+            built_in: built_in.is_some(),
+        })
     }
 }
 
@@ -212,6 +218,42 @@ impl<'de> Deserialize<'de> for Sources {
             }
         }
         deserializer.deserialize_any(OneOrMany).map(Self)
+    }
+}
+
+impl Serialize for Vector {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        // By way of its shortest digits, or 0.1 would be written as 0.10000000149.
+        let widened = |value: f32| value.to_string().parse().unwrap_or(f64::from(value));
+        self.0.to_array().map(widened).serialize(to)
+    }
+}
+
+impl Serialize for Colour {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let [red, green, blue] = self.0.to_array().map(|value| (value * 255.0).round() as u8);
+        to.collect_str(&format_args!("#{red:02x}{green:02x}{blue:02x}"))
+    }
+}
+
+impl Serialize for Source {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Some(path) = self.path.to_str() else {
+            let path = self.path.display();
+            let why = format!("{path}: a scene cannot hold a path that is not Unicode. Rename it");
+            return Err(serde::ser::Error::custom(why));
+        };
+        let prefix = if self.built_in { BUILT_IN } else { "" };
+        to.serialize_str(&(prefix.to_owned() + &path.replace('\\', "/")))
+    }
+}
+
+impl Serialize for Sources {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match &self.0[..] {
+            [one] => one.serialize(to),
+            many => many.serialize(to),
+        }
     }
 }
 

@@ -263,6 +263,13 @@ impl Supervisor {
         }
     }
 
+    /// Kills the worker from outside, as it were: its end is found, and mended, like any other.
+    pub fn kill(&mut self) {
+        if let Worker::Running(running) = &mut self.worker {
+            running.0.child.kill();
+        }
+    }
+
     /// Kills the worker, and keeps what its successor needs.
     fn stop(&mut self, play_out: bool, script: &Script, round: &mut Round) {
         let Worker::Running(running) = std::mem::replace(&mut self.worker, Worker::Due(round.now))

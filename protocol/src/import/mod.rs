@@ -64,6 +64,8 @@ pub struct Summary {
     /// The name and the comment inside the file.
     pub name: String,
     pub comment: String,
+    /// The names of a model's materials, where its format has them.
+    pub materials: Vec<String>,
     pub counts: Vec<(String, u64)>,
     /// Damage that was repaired, and features that were left out.
     pub warnings: Vec<String>,
@@ -73,6 +75,15 @@ pub struct Summary {
     /// The files on disk that it was made from, textures included.
     #[serde(skip)]
     pub sources: Vec<PathBuf>,
+}
+
+/// What comes with a model. Its text too is a stranger's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Leaflet {
+    /// The paths inside a zip of its models, or failing those of its motions.
+    pub choices: Vec<String>,
+    /// The name and the content of each text file.
+    pub readmes: Vec<(String, String)>,
 }
 
 /// What the caller needs. It picks among the files of an archive, and refuses other kinds.

@@ -2,14 +2,14 @@
 
 use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Clip, Rig};
-use troupe_protocol::{BoneMatrix, Plan, Pose};
+use troupe_protocol::{BoneMatrix, Plan, Pose, Touch};
 
 use crate::bone_animator::BoneAnimator;
 use crate::human::{HumanPose, METRES_PER_UNIT};
 use crate::nodes::NodeAnimator;
 use crate::skeleton::Drive;
 
-/// Poses one rig. Only [`new`](Self::new) and [`prepare`](Self::prepare) allocate.
+/// Poses one rig. Posing it allocates nothing.
 ///
 /// Without physics a tick is [`animate`](Self::animate) and [`write`](Self::write). With it,
 /// [`simulate`](Self::simulate) comes between the two.
@@ -61,6 +61,11 @@ impl Animator {
             Kind::Bones(animator) => animator.lay_over(pose, METRES_PER_UNIT),
             Kind::Nodes(animator) => animator.lay_over(pose),
         }
+    }
+
+    /// Poses bones and morphs by hand, until it is given other touches.
+    pub fn touch(&mut self, touches: &[Touch]) {
+        either!(&mut self.0, animator => animator.touch(touches));
     }
 
     /// How far the plan's cross-fade has gone at a tick, from 0 to 1.

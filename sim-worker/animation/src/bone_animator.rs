@@ -2,7 +2,7 @@
 
 use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Bone, Clip, Rig};
-use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings};
+use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings, Touch};
 
 use crate::human::{Figure, Human, HumanPose, set_weights};
 use crate::ik::Solver;
@@ -31,6 +31,7 @@ pub(crate) struct BoneAnimator {
     /// What is laid over the layers.
     live_figure: Option<Figure>,
     live_weights: Vec<(usize, f32)>,
+    touches: Vec<Touch>,
     /// The frame and the fade that the bones are posed for, until physics moves them.
     held: Option<(f64, f32)>,
 }
@@ -64,6 +65,7 @@ impl BoneAnimator {
             settings: plan.settings,
             live_figure: None,
             live_weights: Vec::with_capacity(rig.morphs.len()),
+            touches: Vec::new(),
             held: None,
         }
     }
@@ -84,6 +86,11 @@ impl BoneAnimator {
     pub fn lay_over(&mut self, pose: &HumanPose, metres: f32) {
         self.live_figure = Some(Figure::of(pose, self.human().hips.y * metres));
         self.live_weights.clone_from(&pose.expressions);
+        self.held = None;
+    }
+
+    pub fn touch(&mut self, touches: &[Touch]) {
+        touches.clone_into(&mut self.touches);
         self.held = None;
     }
 
@@ -110,6 +117,7 @@ impl BoneAnimator {
             self.mixer.human.lay_over(figure, keyed, 1.0);
         }
         set_weights(&mut keyed.morphs, &self.live_weights);
+        crate::touches::apply(&self.touches, keyed);
         self.skeleton.fix_axes(&mut keyed.bones);
         self.morphs.spread(rig, &mut keyed.morphs);
         self.morphs.move_bones(rig, &keyed.morphs, &mut keyed.bones);

@@ -19,6 +19,7 @@ mod nodes;
 mod schedule;
 mod skeleton;
 mod splines;
+mod touches;
 mod view;
 
 pub use animator::Animator;

@@ -23,6 +23,7 @@ use error::Fault;
 pub use error::ImportError;
 use kind::Kind;
 use source::Source;
+pub use source::leaflet;
 use warnings::Warnings;
 
 /// Opens a file, a zip that holds one, or a path through a zip: `pack.zip/folder/model.pmx`.
@@ -84,6 +85,7 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
             };
             summary.name = draft.name;
             summary.comment = draft.comment;
+            summary.materials = draft.material_names;
             summary.counts = model::counts(&rig, &mesh);
             Content::Model(Box::new(Model {
                 rig,

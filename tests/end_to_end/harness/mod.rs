@@ -1,5 +1,6 @@
 //! A scratch folder with the demo's files in it, and ways to run the programs there.
 
+pub mod desktop;
 pub mod models;
 pub mod process;
 mod show;

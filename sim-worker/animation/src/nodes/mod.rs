@@ -6,7 +6,7 @@ pub(crate) mod stand_in;
 
 use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Clip, Rig, compose};
-use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings};
+use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings, Touch};
 
 use crate::faces;
 use crate::human::{HumanPose, set_weights};
@@ -24,6 +24,7 @@ pub(crate) struct NodeAnimator {
     /// Of a humanoid.
     retarget: Option<Retarget>,
     live_weights: Vec<(usize, f32)>,
+    touches: Vec<Touch>,
     world: Vec<BoneMatrix>,
 }
 
@@ -39,6 +40,7 @@ impl NodeAnimator {
             descent: rig.descent(),
             retarget: Retarget::new(rig, set),
             live_weights: Vec::with_capacity(rig.morphs.len()),
+            touches: Vec::new(),
             world: rig.rest_matrices(),
         }
     }
@@ -57,6 +59,10 @@ impl NodeAnimator {
         }
     }
 
+    pub fn touch(&mut self, touches: &[Touch]) {
+        touches.clone_into(&mut self.touches);
+    }
+
     pub fn fade_at(&self, tick: u64) -> f32 {
         self.mixer.fade_at(tick)
     }
@@ -68,6 +74,7 @@ impl NodeAnimator {
         if let Some(retarget) = &mut self.retarget {
             retarget.animate(frame, fade, keyed);
         }
+        crate::touches::apply(&self.touches, keyed);
         faces::resolve(&rig.expressions, &mut keyed.morphs);
         self.morphs.spread(rig, &mut keyed.morphs);
         self.morphs

@@ -32,6 +32,7 @@ const NO_JOINT: u16 = u16::MAX;
 pub(crate) struct Parsed {
     pub name: String,
     pub comment: String,
+    pub material_names: Vec<String>,
     /// What the materials' `texture`, `sphere` and `toon` index.
     pub images: Vec<ImageName>,
     pub model: Draft,

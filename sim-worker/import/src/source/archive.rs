@@ -3,10 +3,11 @@
 use std::io::{Read, Seek};
 use std::path::PathBuf;
 
-use troupe_protocol::import::Wanted;
+use troupe_protocol::import::{Leaflet, Wanted};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+use super::leaflet::{MOST_READMES, is_text, text};
 use super::names::{self, Names};
 use super::{Folder, Found, Opened, Source, path_parts};
 use crate::error::{Fault, ImportError};
@@ -57,6 +58,19 @@ impl Zip {
             folder: Box::new(archive),
         })
     }
+}
+
+pub(super) fn leaflet(reader: impl Read + Seek) -> Option<Leaflet> {
+    let mut archive = Archive::new(reader, None).ok()?;
+    let names = Vec::from_iter(archive.paths.iter().map(|path| names::display(path)));
+    let files = archive.candidates(Wanted::Anything).map(|(_, files)| files);
+    let choices = files.into_iter().flatten().map(|file| names[file].clone());
+    let texts = names.iter().enumerate().filter(|(_, name)| is_text(name));
+    let read = |(file, name): (_, &String)| Some((name.clone(), text(archive.open(file).ok()?)?));
+    Some(Leaflet {
+        choices: choices.collect(),
+        readmes: texts.take(MOST_READMES).filter_map(read).collect(),
+    })
 }
 
 struct Archive<R> {

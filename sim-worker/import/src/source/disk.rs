@@ -53,7 +53,7 @@ pub(crate) fn on_disk(path: &Path, wanted: Wanted) -> Result<Source<'static>, Im
 }
 
 /// Follows as much as it can of a path that was typed for Windows.
-fn respelt(typed: &Path) -> PathBuf {
+pub(super) fn respelt(typed: &Path) -> PathBuf {
     let Some(known) = typed
         .ancestors()
         .find(|path| path.exists() || *path == Path::new(""))
@@ -69,12 +69,12 @@ fn respelt(typed: &Path) -> PathBuf {
     path
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(super) fn folder_of(path: &Path) -> &Path {
     let parent = path.parent().filter(|parent| *parent != Path::new(""));
     parent.unwrap_or(Path::new("."))
 }
 
-fn open(path: &Path) -> Result<Opened<'static>, Fault> {
+pub(super) fn open(path: &Path) -> Result<Opened<'static>, Fault> {
     // Opening a pipe would wait for its writer.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -99,7 +99,7 @@ fn suggestion(folder: &Path) -> String {
 }
 
 /// Sorted, so that the choice between names that differ only in case is always the same.
-fn list(folder: &Path) -> Vec<OsString> {
+pub(super) fn list(folder: &Path) -> Vec<OsString> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
     names.sort();

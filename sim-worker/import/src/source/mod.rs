@@ -2,6 +2,7 @@
 
 mod archive;
 mod disk;
+mod leaflet;
 mod memory;
 mod names;
 
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use troupe_protocol::import::Wanted;
 
 pub(crate) use disk::on_disk;
+pub use leaflet::leaflet;
 pub(crate) use memory::in_memory;
 
 use crate::error::Fault;

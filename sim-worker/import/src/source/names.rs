@@ -70,6 +70,10 @@ pub(super) fn ends_with(path: &[u8], parts: &[&str]) -> bool {
 
 /// The likeliest reading of a name, for messages.
 pub(super) fn display(path: &[u8]) -> String {
+    likeliest(path).replace('\\', "/")
+}
+
+pub(super) fn likeliest(bytes: &[u8]) -> Cow<'_, str> {
     // Chinese read as Shift-JIS is mostly half-width kana, which Japanese names seldom use.
     let odd = |c: &char| matches!(c, '\u{fffd}' | '\u{e000}'..='\u{f8ff}');
     let kana = |c: &char| matches!(c, '\u{ff61}'..='\u{ff9f}');
@@ -77,11 +81,10 @@ pub(super) fn display(path: &[u8]) -> String {
         let count = |class: fn(&char) -> bool| text.chars().filter(class).count();
         (count(odd), count(kana))
     };
-    let likeliest = match std::str::from_utf8(path) {
+    match std::str::from_utf8(bytes) {
         Ok(text) => text.into(),
-        Err(_) => readings(path).min_by_key(oddness).unwrap_or_default(),
-    };
-    likeliest.replace('\\', "/")
+        Err(_) => readings(bytes).min_by_key(oddness).unwrap_or_default(),
+    }
 }
 
 fn readings(path: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {

@@ -150,6 +150,8 @@ impl Parser<'_> {
         };
         file.skip_text()?;
         material.indices.len = file.get()?;
+        let name = limits::shortened(&name, limits::NAME_CHARS);
+        self.out.material_names.push(name);
         Ok(material)
     }
 

@@ -1,0 +1,168 @@
+//! Lays the panels over a frame: egui's input, and its pass on the GPU.
+
+use anyhow::Result;
+use egui::{ClippedPrimitive, TextureId, ViewportId};
+use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
+use troupe_render::{Gpu, Offscreen};
+use winit::event::WindowEvent;
+use winit::keyboard::NamedKey;
+use winit::window::Window;
+
+use crate::painter::Size;
+use crate::stage::Stage;
+use crate::ui::{Panels, Theme};
+
+/// Belongs to one device, and is made again with it.
+pub struct Glass {
+    gpu: Gpu,
+    input: egui_winit::State,
+    renderer: Renderer,
+    /// What the show is drawn on while panels surround it.
+    picture: Offscreen,
+    picture_id: TextureId,
+    shapes: Vec<ClippedPrimitive>,
+    spent: Vec<TextureId>,
+}
+
+impl Glass {
+    pub fn new(
+        gpu: &Gpu,
+        window: &Window,
+        format: wgpu::TextureFormat,
+        theme: &Theme,
+    ) -> Result<Self> {
+        let options = RendererOptions {
+            dithering: false,
+            ..RendererOptions::default()
+        };
+        let mut renderer = Renderer::new(&gpu.device, format, options);
+        let picture = Offscreen::new(gpu, 1, 1)?;
+        let view = picture.texture().create_view(&Default::default());
+        let (scale, side) = (
+            window.scale_factor(),
+            gpu.device.limits().max_texture_dimension_2d,
+        );
+        let (scale, side) = (Some(scale as f32), Some(side as usize));
+        Ok(Self {
+            gpu: gpu.clone(),
+            input: egui_winit::State::new(
+                theme.context(),
+                ViewportId::ROOT,
+                window,
+                scale,
+                None,
+                side,
+            ),
+            picture_id: renderer.register_native_texture(
+                &gpu.device,
+                &view,
+                wgpu::FilterMode::Nearest,
+            ),
+            renderer,
+            picture,
+            shapes: Vec::new(),
+            spent: Vec::new(),
+        })
+    }
+
+    pub fn context(&self) -> &egui::Context {
+        self.input.egui_ctx()
+    }
+
+    /// Returns whether it is a key that is being typed into a field.
+    pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        // Space held down would pause and play in a flutter.
+        let flutters = matches!(event, WindowEvent::KeyboardInput { event, .. }
+            if event.repeat && event.logical_key == NamedKey::Space);
+        if !flutters {
+            let _ = self.input.on_window_event(window, event);
+        }
+        matches!(event, WindowEvent::KeyboardInput { .. }) && self.context().text_edit_focused()
+    }
+
+    /// Runs the panels. Returns what the show is to be drawn on, unless that is the window itself.
+    pub fn lay_out(
+        &mut self,
+        window: &Window,
+        panels: &mut Panels,
+        stage: &mut Stage,
+    ) -> Option<&wgpu::Texture> {
+        let (context, mut input) = (self.context().clone(), self.input.take_egui_input(window));
+        panels.take_keys(&context, &mut input);
+        let (picture, mut place) = (
+            panels.wishes.panels.then_some(self.picture_id),
+            egui::Rect::ZERO,
+        );
+        let mut output = context.run_ui(input, |ui| place = panels.show(ui, stage, picture));
+        self.input
+            .handle_platform_output(window, output.platform_output);
+        let Gpu { device, queue, .. } = &self.gpu;
+        for (id, deltas) in output.textures_delta.set.drain() {
+            for delta in deltas {
+                self.renderer.update_texture(device, queue, id, &delta);
+            }
+        }
+        self.spent.extend(output.textures_delta.free.drain());
+        self.shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let size = (place.size() * output.pixels_per_point).round();
+        picture?;
+        self.fit_picture(Size {
+            width: (size.x as u32).max(1),
+            height: (size.y as u32).max(1),
+        });
+        Some(self.picture.texture())
+    }
+
+    fn fit_picture(&mut self, size: Size) {
+        if Size::of(self.picture.texture()) != size
+            && let Ok(picture) = Offscreen::new(&self.gpu, size.width, size.height)
+        {
+            let view = picture.texture().create_view(&Default::default());
+            let (device, filter) = (&self.gpu.device, wgpu::FilterMode::Nearest);
+            self.renderer.update_egui_texture_from_wgpu_texture(
+                device,
+                &view,
+                filter,
+                self.picture_id,
+            );
+            self.picture = picture;
+        }
+    }
+
+    pub fn draw(&mut self, target: &wgpu::Texture) {
+        if !self.shapes.is_empty() && !self.gpu.is_lost() {
+            self.submit(target);
+        }
+        for id in self.spent.drain(..) {
+            self.renderer.free_texture(&id);
+        }
+    }
+
+    fn submit(&mut self, target: &wgpu::Texture) {
+        let Gpu { device, queue, .. } = &self.gpu;
+        let screen = ScreenDescriptor {
+            size_in_pixels: [target.width(), target.height()],
+            pixels_per_point: self.context().pixels_per_point(),
+        };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let uploads =
+            self.renderer
+                .update_buffers(device, queue, &mut encoder, &self.shapes, &screen);
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("panels"),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &target.create_view(&Default::default()),
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Load,
+                    store: wgpu::StoreOp::Store,
+                },
+            })],
+            ..Default::default()
+        });
+        self.renderer
+            .render(&mut pass.forget_lifetime(), &self.shapes, &screen);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+    }
+}

@@ -1,0 +1,172 @@
+//! Colours, type, and the few widgets that every panel shares.
+
+use std::sync::Arc;
+
+use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
+use egui::{
+    Button, Color32, Context, FontData, FontFamily, FontId, Frame, Margin, RichText, Stroke,
+    TextStyle, Ui, vec2,
+};
+
+use super::errand::Errand;
+
+pub const PANEL: Color32 = Color32::from_rgb(27, 28, 35);
+pub const CARD: Color32 = Color32::from_rgb(37, 39, 48);
+pub const WELL: Color32 = Color32::from_rgb(19, 20, 25);
+pub const LINE: Color32 = Color32::from_rgb(52, 54, 66);
+pub const TEXT: Color32 = Color32::from_rgb(222, 224, 232);
+pub const FAINT: Color32 = Color32::from_rgb(146, 150, 166);
+pub const ACCENT: Color32 = Color32::from_rgb(150, 140, 255);
+pub const DEEP_ACCENT: Color32 = Color32::from_rgb(92, 80, 206);
+pub const GOOD: Color32 = Color32::from_rgb(98, 204, 150);
+pub const WARNING: Color32 = Color32::from_rgb(240, 190, 96);
+pub const BAD: Color32 = Color32::from_rgb(244, 118, 118);
+
+/// Of each row, the first that the system has: for Japanese, Chinese and Korean.
+const FAMILIES: [&[&str]; 3] = [
+    &[
+        "Noto Sans CJK JP",
+        "Source Han Sans",
+        "Meiryo",
+        "Yu Gothic",
+        "Hiragino Sans",
+        "IPAGothic",
+    ],
+    &[
+        "Noto Sans CJK JP",
+        "Microsoft YaHei",
+        "PingFang SC",
+        "WenQuanYi Micro Hei",
+    ],
+    &[
+        "Noto Sans CJK JP",
+        "Malgun Gothic",
+        "Apple SD Gothic Neo",
+        "NanumGothic",
+    ],
+];
+
+/// The system's fonts, which are looked for while the show goes on.
+pub struct Theme {
+    search: Errand<Vec<FontInsert>>,
+    fonts: Vec<FontInsert>,
+}
+
+impl Theme {
+    pub fn new() -> Self {
+        Self {
+            search: Errand::start(system_fonts),
+            fonts: Vec::new(),
+        }
+    }
+
+    pub fn context(&self) -> Context {
+        let context = Context::default();
+        context.set_theme(egui::Theme::Dark);
+        context.all_styles_mut(dress);
+        self.add_fonts(&context);
+        context
+    }
+
+    pub fn poll(&mut self, context: &Context) {
+        if let Some(fonts) = self.search.outcome() {
+            self.fonts = fonts;
+            self.add_fonts(context);
+        }
+    }
+
+    fn add_fonts(&self, context: &Context) {
+        for font in self.fonts.iter().rev() {
+            context.add_font(font.clone());
+        }
+    }
+}
+
+fn system_fonts() -> Vec<FontInsert> {
+    let mut system = fontdb::Database::new();
+    system.load_system_fonts();
+    let mut faces = Vec::from_iter(FAMILIES.iter().filter_map(|names| {
+        system.query(&fontdb::Query {
+            families: &Vec::from_iter(names.iter().map(|name| fontdb::Family::Name(name))),
+            ..Default::default()
+        })
+    }));
+    faces.dedup();
+    let insert = |face: fontdb::ID| {
+        let copy = |bytes: &[u8], index| FontData::from_blob(Arc::new(bytes.to_vec()), index);
+        let families = vec![InsertFontFamily {
+            family: FontFamily::Proportional,
+            priority: FontPriority::Highest,
+        }];
+        let data = system.with_face_data(face, copy)?;
+        Some(FontInsert::new(&face.to_string(), data, families))
+    };
+    faces.into_iter().filter_map(insert).collect()
+}
+
+fn dress(style: &mut egui::Style) {
+    for (text, size) in [
+        (TextStyle::Small, 12.0),
+        (TextStyle::Body, 13.5),
+        (TextStyle::Button, 13.5),
+        (TextStyle::Heading, 18.0),
+    ] {
+        style.text_styles.insert(text, FontId::proportional(size));
+    }
+    style.drag_value_text_style = TextStyle::Body;
+    style.interaction.selectable_labels = false;
+    let spacing = &mut style.spacing;
+    (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 6.0), vec2(10.0, 2.0));
+    (spacing.interact_size.y, spacing.slider_rail_height) = (24.0, 4.0);
+    let visuals = &mut style.visuals;
+    (visuals.panel_fill, visuals.window_fill) = (PANEL, CARD);
+    (visuals.extreme_bg_color, visuals.weak_text_color) = (WELL, Some(FAINT));
+    (visuals.window_stroke, visuals.menu_corner_radius) = (Stroke::new(1.0, LINE), 8.into());
+    visuals.selection.bg_fill = DEEP_ACCENT;
+    visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
+    visuals.slider_trailing_fill = true;
+    visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.55 };
+    let widgets = &mut visuals.widgets;
+    widgets.noninteractive.bg_stroke.color = LINE;
+    widgets.noninteractive.fg_stroke.color = TEXT;
+    for (state, grey) in [
+        (&mut widgets.inactive, 50),
+        (&mut widgets.open, 58),
+        (&mut widgets.hovered, 66),
+        (&mut widgets.active, 78),
+    ] {
+        let fill = Color32::from_rgb(grey, grey + 2, grey + 14);
+        (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::NONE);
+        (state.corner_radius, state.expansion) = (5.into(), 0.0);
+        state.fg_stroke.color = TEXT;
+    }
+}
+
+pub fn bar(across: i8, down: i8) -> Frame {
+    let margin = Margin::symmetric(across, down);
+    Frame::new().fill(PANEL).inner_margin(margin)
+}
+
+/// For what floats over the picture.
+pub fn card(margin: i8) -> Frame {
+    let frame = Frame::new().fill(CARD).stroke(Stroke::new(1.0, LINE));
+    frame.corner_radius(9).inner_margin(margin)
+}
+
+pub fn main_button(label: &str) -> Button<'_> {
+    Button::new(RichText::new(label).color(Color32::WHITE)).fill(DEEP_ACCENT)
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(title).color(ACCENT));
+}
+
+pub fn hint(ui: &mut Ui, text: impl Into<String>) {
+    ui.label(RichText::new(text).small().weak());
+}
+
+pub fn dot(ui: &mut Ui, colour: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(10.0, 20.0), egui::Sense::hover());
+    ui.painter().circle_filled(rect.center(), 4.0, colour);
+}

@@ -1,0 +1,213 @@
+//! The bar under the picture: play, step, scrub, loop and speed.
+
+use egui::{
+    Align, Align2, Button, ComboBox, CursorIcon, FontId, Layout, Panel, Rect, Response, Sense,
+    Stroke, Ui, pos2, vec2,
+};
+use troupe_protocol::FRAMES_PER_SECOND;
+
+use super::actions::{Action, frame_on_show};
+use super::link::{Link, Ticket};
+use super::{Panels, theme};
+use crate::control::{Edit, Request};
+use crate::director::Snapshot;
+use crate::stage::Stage;
+
+const SPEEDS: [f64; 8] = [0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0];
+/// Seconds between the marks of the ruler: the first that leaves room for their labels.
+const MARKS: [f64; 9] = [1.0, 2.0, 5.0, 10.0, 15.0, 30.0, 60.0, 300.0, 1800.0];
+
+#[derive(Default)]
+pub struct Timeline {
+    /// Each seek makes the hair settle, so the next is held back until the last has been reached.
+    seeking: Option<(Ticket, f64)>,
+    wanted: Option<f64>,
+    /// Whether the last request pauses, until the snapshot can be trusted to say.
+    pausing: Option<(Ticket, bool)>,
+    /// The loop while one of its ends is dragged.
+    range: Option<[f64; 2]>,
+}
+
+impl Timeline {
+    fn is_paused(&self, snapshot: &Snapshot, link: &Link) -> bool {
+        let asked = self.pausing.filter(|(ticket, _)| link.is_pending(*ticket));
+        asked.map_or(snapshot.status.paused, |(_, paused)| paused)
+    }
+
+    pub fn play_or_pause(&mut self, snapshot: &Snapshot, link: &mut Link) {
+        let pause = !self.is_paused(snapshot, link);
+        let request = if pause { Request::Pause } else { Request::Play };
+        self.pausing = Some((link.send(request), pause));
+    }
+
+    pub fn step(&mut self, frames: i32, link: &mut Link) {
+        self.pausing = Some((link.send(Edit::Step { frames }), true));
+    }
+
+    fn track(&mut self, ui: &mut Ui, snapshot: &Snapshot, frame: f64, link: &mut Link) {
+        let length = snapshot.status.length;
+        let size = vec2(ui.available_width(), 34.0);
+        let (whole, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
+        let rail = Rect::from_x_y_ranges(
+            whole.x_range().shrink(7.0),
+            whole.bottom() - 12.0..=whole.bottom() - 6.0,
+        );
+        let painter = ui.painter().clone();
+        painter.rect_filled(rail, 3, theme::LINE);
+        if length <= 0.0 {
+            return;
+        }
+        let x_of = |frame: f64| rail.left() + rail.width() * (frame / length).min(1.0) as f32;
+        let frame_under = |response: &Response| {
+            let share = (response.interact_pointer_pos()?.x - rail.left()) / rail.width();
+            Some((f64::from(share) * length).round().clamp(0.0, length))
+        };
+        let apart = |seconds: f64| x_of(seconds * FRAMES_PER_SECOND) - rail.left();
+        if let Some(step) = MARKS.into_iter().find(|&seconds| apart(seconds) > 70.0) {
+            let marks = (0..).map(|mark| f64::from(mark) * step * FRAMES_PER_SECOND);
+            for mark in marks.take_while(|&mark| x_of(mark) < rail.right() - 30.0) {
+                let (x, font) = (x_of(mark), FontId::proportional(11.0));
+                painter.vline(
+                    x,
+                    whole.top() + 5.0..=rail.top() - 4.0,
+                    Stroke::new(1.0, theme::LINE),
+                );
+                let at = pos2(x + 4.0, whole.top() + 1.0);
+                painter.text(at, Align2::LEFT_TOP, clock(mark), font, theme::FAINT);
+            }
+        }
+
+        let known = snapshot.status.loop_range;
+        let mut range = self.range.or(known).unwrap_or([0.0, length]);
+        let played = rail
+            .with_min_x(x_of(range[0]))
+            .with_max_x(x_of(frame.clamp(range[0], range[1].max(range[0]))));
+        painter.rect_filled(played, 3, theme::ACCENT);
+        if known.is_some() {
+            let span = Rect::from_x_y_ranges(x_of(range[0])..=x_of(range[1]), whole.y_range());
+            painter.rect_filled(span, 3, theme::ACCENT.gamma_multiply(0.14));
+            for end in 0..2 {
+                let grip = Rect::from_center_size(
+                    pos2(x_of(range[end]), whole.center().y),
+                    vec2(4.0, size.y),
+                );
+                painter.rect_filled(grip, 2, theme::ACCENT);
+                let grip = ui.interact(
+                    grip.expand2(vec2(4.0, 0.0)),
+                    ui.scope_id().with(end),
+                    Sense::drag(),
+                );
+                let grip = grip.on_hover_cursor(CursorIcon::ResizeHorizontal);
+                if let Some(to) = frame_under(&grip) {
+                    range[end] = [to.min(range[1] - 1.0).max(0.0), to.max(range[0] + 1.0)][end];
+                    self.range = Some(range);
+                }
+                if grip.drag_stopped() {
+                    let [start, end] = range.map(Some);
+                    link.send(Request::Loop { start, end });
+                    self.range = None;
+                }
+            }
+        }
+        painter.circle_filled(pos2(x_of(frame), rail.center().y), 7.0, theme::TEXT);
+
+        let moved = ui.input(|input| input.pointer.any_pressed() || input.pointer.delta().x != 0.0);
+        self.wanted = frame_under(&response).filter(|_| moved).or(self.wanted);
+        self.seeking
+            .take_if(|(ticket, _)| !link.is_pending(*ticket));
+        if let Some(frame) = self.wanted.take_if(|_| self.seeking.is_none()) {
+            self.seeking = Some((link.send(Request::Seek { frame }), frame));
+        }
+    }
+}
+
+impl Panels {
+    pub(super) fn timeline_bar(&mut self, ui: &mut Ui, snapshot: &Snapshot, stage: &Stage) {
+        let Timeline {
+            seeking, wanted, ..
+        } = self.timeline;
+        let sought = wanted.or(seeking.map(|(_, frame)| frame));
+        let frame = sought.unwrap_or(frame_on_show(snapshot, stage));
+        let panel = Panel::bottom("timeline").exact_size(84.0).resizable(false);
+        panel.frame(theme::bar(12, 6)).show(ui, |ui| {
+            ui.add_enabled_ui(snapshot.status.length > 0.0, |ui| {
+                self.timeline.track(ui, snapshot, frame, &mut self.link);
+                ui.horizontal(|ui| {
+                    self.transport(ui, snapshot, frame);
+                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                        self.speed_and_loop(ui, snapshot);
+                    });
+                });
+            });
+        });
+    }
+
+    fn transport(&mut self, ui: &mut Ui, snapshot: &Snapshot, frame: f64) {
+        let paused = self.timeline.is_paused(snapshot, &self.link);
+        let play = theme::main_button(if paused { "⏵" } else { "⏸" }).min_size(vec2(48.0, 28.0));
+        let plain = |icon| Button::new(icon).min_size(vec2(34.0, 28.0));
+        for (button, action, tip) in [
+            (plain("⏮"), Action::Rewind, "Back to the start (Home)"),
+            (plain("⏪"), Action::Step(-1), "A frame back (Left)"),
+            (play, Action::PlayOrPause, "Play or pause (Space)"),
+            (plain("⏩"), Action::Step(1), "A frame on (Right)"),
+        ] {
+            self.button(ui, button, action, tip);
+        }
+        ui.add_space(8.0);
+        ui.label(format!(
+            "{} / {}",
+            clock(frame),
+            clock(snapshot.status.length)
+        ));
+        ui.weak(format!("frame {}", frame.floor()));
+    }
+
+    fn speed_and_loop(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
+        let status = &snapshot.status;
+        let speeds = ComboBox::from_id_salt("speed").width(70.0).height(300.0);
+        speeds
+            .selected_text(format!("{}×", status.speed))
+            .show_ui(ui, |ui| {
+                for factor in SPEEDS {
+                    if ui
+                        .selectable_label(factor == status.speed, format!("{factor}×"))
+                        .clicked()
+                    {
+                        self.link.send(Request::Speed { factor });
+                    }
+                }
+            });
+        ui.weak("Speed");
+        ui.add_space(14.0);
+        if let Some([start, end]) = status.loop_range {
+            let button = Button::new(format!("{start:.0} – {end:.0}   ×")).selected(true);
+            self.button(ui, button, Action::LoopAll, "Clear the loop (L)");
+        }
+        self.button(
+            ui,
+            Button::new("To here"),
+            Action::LoopToHere,
+            "End the loop at this frame (O)",
+        );
+        self.button(
+            ui,
+            Button::new("From here"),
+            Action::LoopFromHere,
+            "Start the loop at this frame (I)",
+        );
+        ui.weak("Loop");
+    }
+
+    pub(super) fn button(&mut self, ui: &mut Ui, button: Button, action: Action, tip: &str) {
+        if ui.add(button).on_hover_text(tip).clicked() {
+            self.actions.push(action);
+        }
+    }
+}
+
+/// Minutes and seconds.
+pub fn clock(frame: f64) -> String {
+    let seconds = (frame / FRAMES_PER_SECOND) as u64;
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}

@@ -1,0 +1,145 @@
+//! What floats over the picture: the tools, and the next thing to do.
+
+use egui::{Align2, Area, Button, Color32, FontId, Id, LayerId, Order, Pos2, Rect, Ui, vec2};
+
+use super::Pick;
+use crate::director::Snapshot;
+use crate::ui::actions::Action;
+use crate::ui::dialogs::Purpose;
+use crate::ui::{Panels, theme};
+
+fn float(ui: &Ui, name: &str, pivot: Align2, at: Pos2, margin: i8, content: impl FnOnce(&mut Ui)) {
+    let area = Area::new(Id::unique(name)).pivot(pivot).fixed_pos(at);
+    area.show(ui.ctx(), |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        theme::card(margin).show(ui, content)
+    });
+}
+
+impl Panels {
+    pub(super) fn signs(&mut self, ui: &Ui, picture: Rect, snapshot: &Snapshot) {
+        let inside = picture.shrink(10.0);
+        if snapshot.scene.models.is_empty() {
+            if snapshot.loading.is_empty() {
+                ui.painter().rect_filled(picture, 0, theme::WELL);
+                float(
+                    ui,
+                    "welcome",
+                    Align2::CENTER_CENTER,
+                    inside.center(),
+                    28,
+                    |ui| self.welcome(ui),
+                );
+            }
+        } else {
+            float(ui, "tools", Align2::LEFT_TOP, inside.left_top(), 4, |ui| {
+                ui.horizontal(|ui| self.tools(ui));
+            });
+            if self.viewport.orbit.has_moved() {
+                float(ui, "view", Align2::RIGHT_TOP, inside.right_top(), 4, |ui| {
+                    ui.horizontal(|ui| self.own_view(ui));
+                });
+            }
+            let quiet =
+                snapshot.loading.is_empty() && self.film.is_none() && !self.notices.any_shown();
+            if let Some((advice, label, purpose)) = next_step(snapshot).filter(|_| quiet) {
+                float(
+                    ui,
+                    "advice",
+                    Align2::CENTER_BOTTOM,
+                    inside.center_bottom(),
+                    8,
+                    |ui| {
+                        ui.horizontal(|ui| {
+                            ui.add_space(4.0);
+                            ui.label(advice);
+                            let browse = Action::Browse(purpose);
+                            self.button(ui, theme::main_button(label), browse, "Ctrl+O");
+                        });
+                    },
+                );
+            }
+        }
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            let painter = ui
+                .ctx()
+                .layer_painter(LayerId::new(Order::Foreground, Id::unique("drop")));
+            painter.rect_filled(picture, 0, theme::DEEP_ACCENT.gamma_multiply(0.7));
+            let (text, font) = ("Drop to bring it in", FontId::proportional(26.0));
+            painter.text(
+                picture.center(),
+                Align2::CENTER_CENTER,
+                text,
+                font,
+                Color32::WHITE,
+            );
+        }
+    }
+
+    fn welcome(&mut self, ui: &mut Ui) {
+        ui.set_width(340.0);
+        ui.vertical_centered(|ui| {
+            ui.heading("Drop a model here");
+            ui.label("Then a dance and a song, or all three at once.");
+            ui.add_space(10.0);
+            let button = theme::main_button("Choose files…").min_size(vec2(150.0, 32.0));
+            self.button(ui, button, Action::Browse(Purpose::Anything), "Ctrl+O");
+            ui.add_space(6.0);
+            theme::hint(ui, "A downloaded zip works as it is.");
+        });
+    }
+
+    fn tools(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (pick, label, tip) in [
+            (
+                Pick::Models,
+                "Model",
+                "A click selects a model, to move it (1)",
+            ),
+            (
+                Pick::Materials,
+                "Material",
+                "A click selects a material (2)",
+            ),
+            (
+                Pick::Bones,
+                "Bone",
+                "A click selects a bone or an orange IK target, to pose it (3)",
+            ),
+        ] {
+            let button = Button::selectable(self.viewport.pick == pick, label);
+            self.button(ui, button, Action::Pick(pick), tip);
+        }
+    }
+
+    fn own_view(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let tip = "Saving, exports and the clean window use the scene's camera. Make it this view";
+        self.button(ui, Button::new("Use as camera"), Action::KeepView, tip);
+        self.button(
+            ui,
+            Button::new("Reset view"),
+            Action::ResetView,
+            "Back to the scene's camera (R)",
+        );
+    }
+}
+
+fn next_step(snapshot: &Snapshot) -> Option<(&'static str, &'static str, Purpose)> {
+    let models = || snapshot.scene.models.iter();
+    if models().all(|model| model.file.built_in) && !snapshot.unsaved {
+        let advice = "This is the demo. Drop your own model here, and it takes over the dance.";
+        Some((advice, "Choose a model…", Purpose::Model))
+    } else if snapshot.status.length == 0.0
+        && models().all(|model| model.motions().count() == 0 && model.plugin.is_none())
+    {
+        Some((
+            "Now drop a dance here.",
+            "Choose a motion…",
+            Purpose::Motion,
+        ))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,48 @@
+//! What is posed by hand: the touches of the plan, and over them those that are being held.
+
+use troupe_protocol::{Input, Plan, Touch};
+
+#[derive(Default)]
+pub(crate) struct Hand {
+    planned: Vec<Touch>,
+    held: Vec<Touch>,
+    /// Both together.
+    pub touches: Vec<Touch>,
+    live: bool,
+    has_touched: bool,
+}
+
+impl Hand {
+    pub fn prepare(&mut self, plan: &Plan) {
+        self.planned.clone_from(&plan.touches);
+        self.live = plan.is_live();
+        self.merge();
+    }
+
+    /// Returns whether `touches` may have changed.
+    pub fn hear(&mut self, inputs: &[Input]) -> bool {
+        let mut heard = false;
+        for (touch, held) in inputs.iter().filter_map(Touch::of_input) {
+            self.held.retain(|old| !old.has_target_of(touch));
+            self.held.extend(held.then_some(touch));
+            heard = true;
+        }
+        if heard {
+            self.has_touched = true;
+            self.merge();
+        }
+        heard
+    }
+
+    /// Whether hair should swing even though the show is paused.
+    pub fn is_near(&self) -> bool {
+        self.live && self.has_touched
+    }
+
+    fn merge(&mut self) {
+        let is_free = |touch: &&Touch| !self.held.iter().any(|held| held.has_target_of(**touch));
+        self.touches.clear();
+        self.touches.extend(self.planned.iter().filter(is_free));
+        self.touches.extend(&self.held);
+    }
+}

@@ -1,0 +1,100 @@
+//! Building a show with the requests that the panels send.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, slide, square};
+use crate::harness::{Show, Studio, assert_mentions, model, refuses, succeeds};
+
+fn names(show: &Show) -> Vec<Value> {
+    let status = show.status();
+    let models = status["models"].as_array().unwrap().iter();
+    models.map(|model| model["name"].clone()).collect()
+}
+
+#[test]
+fn edits_are_undone_and_saved_beside_the_users_comments() {
+    let studio = Studio::new();
+    studio.write("red.pmx", square(RED));
+    studio.write("more/blue.pmx", square(BLUE));
+    studio.write("up.vmd", slide("root", &[(0, 0.0, 2.0)]));
+    let scene = format!("# Mine\n{FLAT_CAMERA}\n[[model]] # first\nfile = 'red.pmx'\n");
+    studio.write("show.toml", &scene);
+    let show = Show::start(&studio, studio.troupe("show.toml --headless --no-draw"));
+    for command in [
+        "open more/blue.pmx",
+        "open up.vmd --to blue",
+        "change position [-4,0,0] --model blue",
+        "bone red root --position 3,-1,0",
+        "remove red",
+        "undo",
+        "undo",
+        "redo",
+        "save",
+    ] {
+        succeeds(&mut show.ctl(&studio, command));
+    }
+    let saved = String::from_utf8(studio.read("show.toml")).unwrap();
+    assert!(saved.starts_with(&scene), "{saved}");
+    assert_mentions(&saved, &["\"more/blue.pmx\""]);
+    let picture = studio.render(&saved, 0.0);
+    assert_at(&picture, RED, [3.0, -1.0]);
+    assert_at(&picture, BLUE, [-4.0, 2.0]);
+
+    for (command, words) in [
+        ("change scale 0 --model red", "larger"),
+        ("change light.colour pink", "#80c0ff"),
+        ("morph red smile 1", "no morph"),
+        ("save show.pmx", ".toml"),
+    ] {
+        assert_mentions(&refuses(&mut show.ctl(&studio, command)), &[words]);
+    }
+    succeeds(&mut show.ctl(&studio, "new"));
+    assert_mentions(
+        &refuses(&mut show.ctl(&studio, "open up.vmd")),
+        &["Add a model"],
+    );
+    succeeds(&mut show.ctl(&studio, "open show.toml"));
+    assert_eq!(names(&show), ["red", "blue"]);
+}
+
+#[test]
+fn a_first_model_takes_over_the_demo() {
+    let studio = Studio::new();
+    studio.write("mine.pmx", studio.read(troupe_demo::DANCER));
+    let show = Show::start(&studio, studio.troupe("--headless --no-draw"));
+    let length = show.status()["length"].clone();
+    for command in ["open mine.pmx", "save kept.toml", "new", "open kept.toml"] {
+        succeeds(&mut show.ctl(&studio, command));
+    }
+    assert_eq!(names(&show), ["stage", "mine"]);
+    show.until("the demo's dance", |status| {
+        status["length"] == length && model(status, "mine")["state"] == "running"
+    });
+    succeeds(&mut show.ctl(&studio, "kill mine"));
+    show.until("a new worker", |status| {
+        model(status, "mine")["restarts"] == 1 && model(status, "mine")["state"] == "running"
+    });
+}
+
+#[test]
+fn a_zip_gives_up_its_choices_and_its_readme() {
+    let studio = Studio::new();
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(studio.path("pack.zip")).unwrap());
+    // The readme is in Shift-JIS.
+    for (name, bytes) in [
+        ("a/red.pmx", square(RED)),
+        ("a/blue.pmx", square(BLUE)),
+        ("a/readme.txt", b"\x8b\x4b\x96\xf1".to_vec()),
+    ] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
+        zip.write_all(&bytes).unwrap();
+    }
+    zip.finish().unwrap();
+    assert_eq!(
+        serde_json::from_str::<Value>(&studio.run("worker leaflet pack.zip")).unwrap(),
+        json!({ "choices": ["a/red.pmx", "a/blue.pmx"], "readmes": [["a/readme.txt", "規約"]] })
+    );
+}

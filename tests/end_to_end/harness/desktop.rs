@@ -1,0 +1,76 @@
+//! A show in a real window, on a display of its own.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use image::RgbaImage;
+
+use super::models::{FLAT_CAMERA, RED, square};
+use super::process::Running;
+use super::{Show, Studio, succeeds, wait_for};
+
+pub struct Desktop {
+    pub show: Show,
+    _server: Running,
+    display: String,
+    window: String,
+    pub studio: Studio,
+}
+
+impl Desktop {
+    /// Plays `scene.toml`, in which a red square stands at x = 2.
+    pub fn open(flags: &str) -> Self {
+        let studio = Studio::new();
+        studio.write("red.pmx", square(RED));
+        studio.write(
+            "scene.toml",
+            format!("{FLAT_CAMERA}[[model]]\nfile = 'red.pmx'\nposition = [2, 0, 0] # aside\n"),
+        );
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp".split(' '))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut server = Running::start(&mut xvfb);
+        let mut lines = BufReader::new(server.0.stdout.take().unwrap()).lines();
+        let display = format!(":{}", lines.next().unwrap().unwrap());
+        let mut troupe = studio.troupe(&format!("scene.toml {flags}"));
+        troupe.env("DISPLAY", &display);
+        troupe.env("WINIT_X11_SCALE_FACTOR", "1");
+        let mut desktop = Self {
+            show: Show::start(&studio, troupe),
+            _server: server,
+            display,
+            window: String::new(),
+            studio,
+        };
+        desktop.window = desktop.find_window("troupe$");
+        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop
+    }
+
+    pub fn find_window(&self, title: &str) -> String {
+        let found = self.xdotool(&format!("search --sync --onlyvisible --name {title}"));
+        found.trim().to_owned()
+    }
+
+    pub fn xdotool(&self, arguments: &str) -> String {
+        succeeds(
+            Command::new("xdotool")
+                .env("DISPLAY", &self.display)
+                .args(arguments.replace("WINDOW", &self.window).split(' ')),
+        )
+    }
+
+    /// Waits until the window, as the X server has it, is as asked.
+    #[track_caller]
+    pub fn until_seen(&self, what: &str, holds: impl Fn(&RgbaImage) -> bool) -> RgbaImage {
+        wait_for(what, || Some(self.capture(&self.window)).filter(&holds))
+    }
+
+    pub fn capture(&self, window: &str) -> RgbaImage {
+        let mut import = self.studio.program("import");
+        import.env("DISPLAY", &self.display);
+        succeeds(import.args(["-window", window, "PNG24:window.png"]));
+        self.studio.picture("window.png")
+    }
+}
