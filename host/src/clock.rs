@@ -1,7 +1,7 @@
 //! The show's clock. A moment is a tick with a fraction.
 
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::time::Instant;
 
 use troupe_protocol::TICKS_PER_SECOND;
@@ -20,6 +20,12 @@ impl AtomicMoment {
     fn set(&self, moment: f64) {
         self.0.store(moment.to_bits(), Release);
     }
+
+    /// Returns the later of the two. Moments are never negative, so their bits have their order.
+    fn raise(&self, moment: f64) -> f64 {
+        let bits = if moment > 0.0 { moment.to_bits() } else { 0 };
+        f64::from_bits(self.0.fetch_max(bits, AcqRel).max(bits))
+    }
 }
 
 /// It stands at 0 until it is first kept or set.
@@ -28,6 +34,10 @@ pub struct Clock {
     /// Time since `origin` during which the show did not run.
     lost: AtomicMoment,
     limit: AtomicMoment,
+    /// How far the sound device's clock has gained on the wall's.
+    drift: AtomicMoment,
+    /// The latest reading, so that a nudge never turns the clock back.
+    latest: AtomicMoment,
 }
 
 impl Clock {
@@ -37,13 +47,21 @@ impl Clock {
             origin: Instant::now(),
             lost: zero(),
             limit: zero(),
+            drift: zero(),
+            latest: zero(),
         }
     }
 
     pub fn now(&self) -> f64 {
         // The limit first: `keep` writes it last, so a new limit never meets an old `lost`.
         let limit = self.limit.get();
-        (self.elapsed() - self.lost.get()).min(limit)
+        self.latest
+            .raise((self.elapsed() - self.lost.get()).min(limit))
+    }
+
+    /// Moves the clock a little, to follow the sound device's. For the speaker alone.
+    pub fn nudge(&self, ticks: f64) {
+        self.drift.set(self.drift.get() + ticks);
     }
 
     /// Lets the clock run on with the wall's. For the director alone.
@@ -54,13 +72,13 @@ impl Clock {
         self.limit.set(elapsed - lost + SLACK);
     }
 
-    /// Stands the clock at a moment. For a film, which never calls `keep`.
+    /// Moves the clock on to a moment, and stands it there. For a film, which never calls `keep`.
     pub fn set(&self, moment: f64) {
         self.lost.set(f64::NEG_INFINITY);
         self.limit.set(moment);
     }
 
     fn elapsed(&self) -> f64 {
-        self.origin.elapsed().as_secs_f64() * TICKS_PER_SECOND
+        self.origin.elapsed().as_secs_f64() * TICKS_PER_SECOND + self.drift.get()
     }
 }

@@ -14,6 +14,7 @@ mod painter;
 mod play;
 mod scene;
 mod script;
+mod speaker;
 mod stage;
 mod status;
 mod supervisor;

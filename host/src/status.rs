@@ -32,6 +32,8 @@ pub struct MusicStatus {
     pub file: String,
     pub offset: f64,
     pub volume: f64,
+    /// Why it is not heard.
+    pub silent: Option<String>,
 }
 
 /// Over the whole show so far.
@@ -129,6 +131,9 @@ impl fmt::Display for Status {
         if let Some(music) = &self.music {
             let (file, offset, volume) = (printable(&music.file), music.offset, music.volume);
             writeln!(f, "music     {file}, offset {offset} s, volume {volume}")?;
+            if let Some(cause) = &music.silent {
+                writeln!(f, "silent    {}", printable(cause))?;
+            }
         }
         writeln!(
             f,

@@ -45,7 +45,7 @@ fn main() -> Result<()> {
     let (triangles, hits) = (model.mesh.indices.len() / 3, hits.iter().flatten().count());
     println!("{triangles} triangles: built in {build:.1?}, posed and refitted in {refit:.1?}");
     println!(
-        "{hits} of {} rays hit: {tree:.2?} with the tree, {all:.0?} without, {:.0} times faster",
+        "{hits} of {} rays hit: {tree:.2?} with the tree, {all:.2?} without, {:.0} times faster",
         rays.len(),
         all.div_duration_f64(tree)
     );

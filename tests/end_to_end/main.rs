@@ -10,6 +10,7 @@ mod harness;
 mod live;
 mod misbehaviour;
 mod mistakes;
+mod music;
 mod panels;
 mod playing;
 mod reload;

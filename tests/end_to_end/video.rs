@@ -128,6 +128,27 @@ fn music_keeps_its_place_in_a_range_and_names_stay_names() {
 }
 
 #[test]
+fn a_film_has_the_volume_of_its_scene() {
+    let studio = studio_with_music("click.wav", 0.0);
+    let scene = String::from_utf8(studio.read("scene.toml")).unwrap();
+    studio.write(
+        "scene.toml",
+        scene.replace("offset", "volume = 0.25, offset"),
+    );
+    studio.run(&format!("{RENDER} --frames 10..20 -o quiet.mov"));
+    let sound = decode(&studio, "quiet.mov", "-f s16le -ac 1");
+    let samples = sound.as_chunks().0.iter();
+    let peak = samples
+        .map(|&bytes| i16::from_le_bytes(bytes))
+        .max()
+        .unwrap();
+    assert!(
+        (f64::from(peak) / 32768.0 - 0.9 * 0.25).abs() < 0.03,
+        "{peak}"
+    );
+}
+
+#[test]
 fn a_failed_export_spares_the_file_that_was_there() {
     let studio = studio_with_music("click.wav", 0.0);
     studio.write("out/film.mp4", "the earlier film");

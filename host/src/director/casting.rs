@@ -13,7 +13,7 @@ use super::{Director, Mode, Phase, framing, stance};
 use crate::library::{Library, ModelAsset, Unavailable};
 use crate::log;
 use crate::scene::{self, Model, Physics};
-use crate::stage::{ActorId, Cue, Music, Part, Set};
+use crate::stage::{ActorId, Cue, Part, Set};
 use crate::supervisor::{Assignment, Program, Supervisor};
 
 /// What one model of the scene needs, once all its files are there.
@@ -96,7 +96,10 @@ impl Director {
             }
         }
         match set {
-            Ok(set) => (self.set, self.set_error) = (set, None),
+            Ok(set) => {
+                self.play_music(set.music.as_ref());
+                (self.set, self.set_error) = (set, None);
+            }
             Err(Unavailable::Loading) => {}
             Err(Unavailable::Failed(error)) => {
                 if self.set_error.replace(error.clone()).as_ref() != Some(&error)
@@ -167,6 +170,7 @@ impl Director {
     }
 
     fn dress_set(&mut self) -> Result<Set, Unavailable> {
+        let music = self.load_music();
         let (scene, library) = (&self.scene, &mut self.library);
         let camera_motion = scene
             .camera
@@ -179,17 +183,6 @@ impl Director {
             .picture
             .as_ref()
             .map(|picture| library.picture(picture))
-            .transpose();
-        let music = scene
-            .audio
-            .as_ref()
-            .map(|audio| {
-                Ok(Music {
-                    file: library.music(&audio.file)?,
-                    offset: audio.offset.0,
-                    volume: audio.volume.0,
-                })
-            })
             .transpose();
         if let Some(problem) = first_problem([
             camera_motion.as_ref().err(),

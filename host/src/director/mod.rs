@@ -43,6 +43,7 @@ use crate::clock::Clock;
 use crate::control::Request;
 use crate::library::Library;
 use crate::scene::{Scene, Source};
+use crate::speaker::Speaker;
 use crate::stage::{Cue, Report, Set, Stage};
 use crate::status::Status;
 use crate::supervisor::{Graveyard, Program, Round};
@@ -213,6 +214,8 @@ struct Director {
     graveyard: Graveyard,
     set: Set,
     set_error: Option<String>,
+    /// `None` in a film.
+    speaker: Option<Speaker>,
 
     tick: u64,
     /// The first tick that a new plan can still reach in time. It never goes back.
@@ -256,6 +259,7 @@ impl Director {
         Ok(Self {
             library: Library::new(options.backend, options.drawn, live)?,
             trace: options.trace.as_deref().map(Trace::create).transpose()?,
+            speaker: live.then(|| Speaker::start(clock.clone())).transpose()?,
             options,
             phase: Phase::Loading,
             failure: None,
@@ -345,6 +349,7 @@ impl Director {
         feeds.into_iter().for_each(|feed| self.cue(feed));
         self.update_cast();
         self.graveyard.reap();
+        self.speaker.iter_mut().for_each(Speaker::poll);
         self.tend_desk();
         match self.phase {
             Phase::Loading => {}

@@ -1,16 +1,65 @@
-//! The show's music, as requests change it.
+//! The show's music, from the scene and from requests to the speaker.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
+use troupe_audio::Track;
+use troupe_protocol::import::Wanted;
 
-use super::Director;
 use super::requests::Awaited;
+use super::{Director, Phase};
 use crate::library::Unavailable;
+use crate::log;
 use crate::scene::{Audio, Number, Source, Volume};
+use crate::stage::Music;
 use crate::status::MusicStatus;
 
 impl Director {
+    pub(super) fn load_music(&mut self) -> Result<Option<Music>, Unavailable> {
+        let Some(audio) = &self.scene.audio else {
+            return Ok(None);
+        };
+        let mut get = |wanted| self.library.music(&audio.file, wanted);
+        let ((file, sound), decoding_error) =
+            match self.speaker.as_ref().map(|_| get(Wanted::Sound)) {
+                None => (get(Wanted::Anything)?, None),
+                // If it is music at all, ffmpeg may yet read it for an export.
+                Some(Err(Unavailable::Failed(error))) => (get(Wanted::Anything)?, Some(error)),
+                Some(decoded) => (decoded?, None),
+            };
+        Ok(Some(Music {
+            file,
+            offset: audio.offset.0,
+            volume: audio.volume.0,
+            sound,
+            decoding_error,
+        }))
+    }
+
+    /// Before it becomes the set's.
+    pub(super) fn play_music(&self, music: Option<&Music>) {
+        let [before, error] =
+            [self.set.music.as_ref(), music].map(|music| music?.decoding_error.as_ref());
+        if let Some(error) = error.filter(|_| error != before) {
+            log::warn(format_args!("{error}\nThe show goes on silently."));
+        }
+        if let Some(speaker) = &self.speaker {
+            speaker.play(music.and_then(|music| {
+                Some(Track {
+                    sound: music.sound.clone()?,
+                    offset: music.offset,
+                    volume: music.volume,
+                })
+            }));
+        }
+    }
+
+    pub(super) fn retime_music(&self) {
+        if let (Some(speaker), Phase::Playing) = (&self.speaker, self.phase) {
+            speaker.retime(self.time);
+        }
+    }
+
     /// What is not given stays as it is.
     pub(super) fn change_music(
         &mut self,
@@ -41,8 +90,7 @@ impl Director {
 
     /// What a change of music waits for next, or why it was undone.
     pub(super) fn await_music(&mut self, before: Option<Audio>) -> Result<Awaited, String> {
-        let audio = self.scene.audio.as_ref();
-        match audio.and_then(|audio| self.library.music(&audio.file).err()) {
+        match self.load_music().err() {
             None => Ok(Awaited::Tick(self.soon)),
             Some(Unavailable::Loading) => Ok(Awaited::Music(before)),
             Some(Unavailable::Failed(error)) => {
@@ -54,7 +102,9 @@ impl Director {
     }
 
     pub(super) fn music_status(&self) -> Option<MusicStatus> {
+        let trouble = self.speaker.as_ref().and_then(|speaker| speaker.trouble());
         self.set.music.as_ref().map(|music| MusicStatus {
+            silent: music.decoding_error.as_ref().or(trouble).cloned(),
             file: music.file.display().to_string(),
             offset: music.offset,
             volume: music.volume,

@@ -65,7 +65,7 @@ pub(super) fn kind_of(asset: &Asset) -> (FileKind, Wanted) {
         }
         Kind::Motion(_) => (FileKind::Motion, Wanted::Motion),
         Kind::Picture(_) => (FileKind::Picture, Wanted::Picture),
-        Kind::Music => (FileKind::Music, Wanted::Anything),
+        Kind::Music | Kind::Sound(_) => (FileKind::Music, Wanted::Anything),
     }
 }
 
@@ -170,9 +170,7 @@ impl Director {
         {
             self.phase = Phase::Playing;
             self.cue(crate::stage::Cue::Begin);
-            if self.set.music.is_some() && self.options.mode == Mode::Live {
-                log::warn("the player is silent; music is used by `troupe render`");
-            }
+            self.retime_music();
         }
     }
 }

@@ -118,6 +118,7 @@ impl Director {
             });
         }
         self.cue(Cue::Time(time));
+        self.retime_music();
         tick
     }
 }

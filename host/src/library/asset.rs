@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::Vec3;
 use troupe_protocol::import::{Content, Received, Summary};
 use troupe_protocol::os::Sealed;
-use troupe_protocol::pack::{Body, Clip, Mesh, Rig, Textures};
+use troupe_protocol::pack::{Body, Clip, Mesh, Rig, Sound, Textures};
 use troupe_render::Prepared;
 
 use super::own_clips::OwnClips;
@@ -23,6 +23,7 @@ pub enum Kind {
     Motion(Arc<MotionAsset>),
     Picture(Arc<Textures>),
     Music,
+    Sound(Sound),
 }
 
 pub struct ModelAsset {
@@ -108,6 +109,7 @@ impl Asset {
                 Kind::Motion(Arc::new(MotionAsset::new(*clip, sealed_clip)))
             }
             (Content::Picture(picture), _) => Kind::Picture(Arc::new(picture)),
+            (Content::Sound(sound), _) => Kind::Sound(sound),
             _ => Kind::Music,
         };
         Self {

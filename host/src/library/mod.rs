@@ -10,7 +10,7 @@ use std::io;
 use std::sync::Arc;
 
 use troupe_protocol::import::Wanted;
-use troupe_protocol::pack::Textures;
+use troupe_protocol::pack::{Sound, Textures};
 
 pub use self::asset::{Asset, Kind, ModelAsset, MotionAsset, union};
 use self::job::{Job, Outcome};
@@ -115,13 +115,17 @@ impl Library {
         }
     }
 
-    /// Where the music really lies.
-    pub fn music(&mut self, source: &Source) -> Result<std::path::PathBuf, Unavailable> {
-        match self.get(source, Wanted::Anything)? {
-            Asset {
-                kind: Kind::Music,
-                summary,
-            } => Ok(summary.sources.first().unwrap_or(&source.path).clone()),
+    /// Where the music really lies, and its sound if that is what is wanted.
+    pub fn music(
+        &mut self,
+        source: &Source,
+        wanted: Wanted,
+    ) -> Result<(std::path::PathBuf, Option<Sound>), Unavailable> {
+        let Asset { kind, summary } = self.get(source, wanted)?;
+        let file = summary.sources.first().unwrap_or(&source.path).clone();
+        match kind {
+            Kind::Music => Ok((file, None)),
+            Kind::Sound(sound) => Ok((file, Some(sound))),
             _ => Err(wrong_kind(source, "music (WAV, MP3, OGG, FLAC or M4A)")),
         }
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::Vec3;
-use troupe_protocol::pack::Textures;
+use troupe_protocol::pack::{Sound, Textures};
 use troupe_render::{Camera, Light, SelfShadow};
 
 use crate::library::MotionAsset;
@@ -32,6 +32,9 @@ pub struct Music {
     /// Seconds into the show at which it starts.
     pub offset: f64,
     pub volume: f64,
+    /// `None` in a film, or if it could not be decoded.
+    pub sound: Option<Sound>,
+    pub decoding_error: Option<String>,
 }
 
 impl Set {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use self::stream::{Received, receive, send};
-use crate::pack::{Clip, Mesh, Rig, Textures};
+use crate::pack::{Clip, Mesh, Rig, Sound, Textures};
 
 /// The address space that an importer may use.
 pub const MEMORY_CAP: u64 = 8 << 30;
@@ -26,6 +26,7 @@ pub enum Content {
     Picture(Textures),
     /// Recognised, not decoded.
     Music,
+    Sound(Sound),
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +94,8 @@ pub enum Wanted {
     Model,
     Motion,
     Picture,
+    /// Music, decoded.
+    Sound,
 }
 
 impl Wanted {
@@ -103,6 +106,7 @@ impl Wanted {
             Self::Model => "model",
             Self::Motion => "motion",
             Self::Picture => "picture",
+            Self::Sound => "sound",
         }
     }
 }
@@ -111,7 +115,13 @@ impl std::str::FromStr for Wanted {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let all = [Self::Anything, Self::Model, Self::Motion, Self::Picture];
+        let all = [
+            Self::Anything,
+            Self::Model,
+            Self::Motion,
+            Self::Picture,
+            Self::Sound,
+        ];
         all.into_iter()
             .find(|wanted| wanted.name() == name)
             .ok_or("not a kind of file")

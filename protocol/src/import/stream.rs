@@ -19,6 +19,7 @@ enum Kind {
     Motion,
     Picture,
     Music,
+    Sound,
 }
 
 /// Paths travel as `OsString`, because they need not be Unicode.
@@ -44,6 +45,7 @@ pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result
                     Content::Motion(_) => Kind::Motion,
                     Content::Picture(_) => Kind::Picture,
                     Content::Music => Kind::Music,
+                    Content::Sound(_) => Kind::Sound,
                 };
                 (
                     summary.clone(),
@@ -63,6 +65,7 @@ pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result
         }
         Ok(Content::Motion(clip)) => send_pack(&*clip, out)?,
         Ok(Content::Picture(picture)) => send_pack(&picture, out)?,
+        Ok(Content::Sound(sound)) => send_pack(&sound, out)?,
         Ok(Content::Music) | Err(_) => {}
     }
     out.flush()
@@ -112,6 +115,7 @@ pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
         }
         Kind::Picture => (Content::Picture(receive_pack(from)?.0), None),
         Kind::Music => (Content::Music, None),
+        Kind::Sound => (Content::Sound(receive_pack(from)?.0), None),
     };
     Ok(Ok(Received {
         imported: Imported { summary, content },

@@ -8,9 +8,11 @@ mod control;
 mod linux;
 #[cfg(not(target_os = "linux"))]
 mod portable;
+#[cfg(not(target_os = "linux"))]
+mod portable_speaker;
 mod words;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,8 @@ pub use control::{ControlListener, ControlStream, connect_control, control_folde
 pub use linux::*;
 #[cfg(not(target_os = "linux"))]
 pub use portable::*;
+#[cfg(not(target_os = "linux"))]
+pub use portable_speaker::play_sound;
 pub use words::SharedWords;
 
 /// Stands in a command for memory that a [`Courier`] has passed to an [`Inbox`].
@@ -35,6 +39,16 @@ pub enum Confinement {
     Worker(crate::Needs),
     /// The first four, and reading files and folders.
     Importer,
+}
+
+/// What the sound device is to play next.
+pub struct SoundBlock<'a> {
+    /// Left and right, from −1 to 1.
+    pub samples: &'a mut [[f32; 2]],
+    /// Samples a second.
+    pub rate: u32,
+    /// When the first will be heard.
+    pub heard: Instant,
 }
 
 /// What a child may use.

@@ -104,6 +104,7 @@ impl Fault {
         let (wanted, example) = match wanted {
             Wanted::Motion => ("a motion", "a VMD, VPD or VRMA file"),
             Wanted::Picture => ("an image", "a PNG, JPEG, BMP, TGA or DDS file"),
+            Wanted::Sound => ("music", "a WAV, MP3, Ogg or FLAC file"),
             _ => ("a model", "a PMX, PMD, X, glTF or VRM file"),
         };
         Self::WrongKind {

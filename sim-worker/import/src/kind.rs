@@ -52,6 +52,7 @@ impl Kind {
             (Wanted::Anything, _)
             | (Wanted::Model, Self::Model(_) | Self::Gltf)
             | (Wanted::Motion, Self::Motion(_) | Self::Gltf)
+            | (Wanted::Sound, Self::Music(_))
             | (Wanted::Picture, Self::Image(_)) => return Ok(kind),
             (_, Self::Model(_) | Self::Gltf) => "a model",
             (_, Self::Motion(_)) => "a motion",

@@ -1,4 +1,4 @@
-//! Model, motion and image files in; packs out.
+//! Model, motion, image and music files in; packs out.
 //!
 //! A parser only lays a file's records out as a draft. Repairs come afterwards, once for all of
 //! MMD's formats, and leave packs that pass their checks. Nothing is ever written to disk.
@@ -11,6 +11,7 @@ mod model;
 mod motion;
 mod numbers;
 mod reader;
+mod sound;
 mod source;
 mod texture;
 mod warnings;
@@ -119,7 +120,9 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
             ];
             Content::Picture(picture)
         }
-        Kind::Music(_) => Content::Music,
+        Kind::Music(_) if wanted != Wanted::Sound => Content::Music,
+        Kind::Music("m4a") => return Err(sound::UNSUPPORTED),
+        Kind::Music(_) => Content::Sound(sound::decode(bytes, &mut warnings)?),
     };
     summary.name = limits::shortened(&summary.name, limits::NAME_CHARS);
     summary.comment = limits::shortened(&summary.comment, limits::COMMENT_CHARS);

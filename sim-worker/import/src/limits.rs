@@ -69,6 +69,8 @@ pub(crate) const TEXTURE_PIXELS: Limit = limit(1 << 30, "pixels in its textures"
 /// Past this many, the largest textures of a model are halved.
 pub(crate) const KEPT_PIXELS: u64 = 1 << 28;
 
+pub(crate) const SAMPLES: Limit = limit(1 << 28, "samples of sound or more");
+
 pub(crate) const PATH_BYTES: usize = 1024;
 pub(crate) const NAME_CHARS: usize = 120;
 pub(crate) const COMMENT_CHARS: usize = 8192;

@@ -150,7 +150,7 @@ impl Studio {
         std::fs::set_permissions(self.path(&name), std::fs::Permissions::from_mode(0o755)).unwrap();
     }
 
-    /// A program in this folder, with no display, and with its sockets in here too.
+    /// A program in this folder, with no display or sound device, and with its sockets in here too.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let path = format!(
             "{}:{}:{}",
@@ -162,6 +162,7 @@ impl Studio {
         command
             .current_dir(self.folder.path())
             .env("PATH", path)
+            .env("ALSA_CONFIG_PATH", self.path("alsa.conf"))
             .env("TMPDIR", self.path("tmp"));
         ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"]
             .iter()

@@ -206,6 +206,7 @@ impl<R: Read + Seek> Archive<R> {
             Wanted::Model => "model",
             Wanted::Motion => "motion",
             Wanted::Picture => "image",
+            Wanted::Sound => "music",
         };
         let (holds, advice) = match zips.is_empty() {
             true => (String::new(), ""),

@@ -24,7 +24,7 @@ pub(crate) struct Source<'a> {
     /// Its name in messages.
     pub label: String,
     pub kind: Kind,
-    /// Of music, only the first few.
+    /// Of music that is not to be decoded, only the first few.
     pub bytes: Vec<u8>,
     pub folder: Box<dyn Folder + 'a>,
 }
@@ -93,7 +93,7 @@ impl<'a> Opened<'a> {
 
     fn read_wanted(self, name: &str, wanted: Wanted) -> Result<(Kind, Vec<u8>), Fault> {
         match Kind::of_wanted(&self.head, name, wanted)? {
-            music @ Kind::Music(_) => Ok((music, self.head)),
+            music @ Kind::Music(_) if wanted != Wanted::Sound => Ok((music, self.head)),
             kind => Ok((kind, self.read_all()?)),
         }
     }

@@ -35,6 +35,7 @@ fn checked(imported: Imported) -> Imported {
         }
         Content::Motion(clip) => clip.check().unwrap(),
         Content::Picture(picture) => picture.check().unwrap(),
+        Content::Sound(sound) => sound.check().unwrap(),
         Content::Music => {}
     }
     imported
