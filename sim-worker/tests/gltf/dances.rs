@@ -7,7 +7,7 @@ use troupe_protocol::Pose;
 use troupe_protocol::pack::{HumanBone, Rig};
 
 use crate::avatars::on_stage;
-use crate::player::{Player, clip, keyed, moved, rotation, turned};
+use crate::player::{Player, clip, corpus, keyed, moved, open_clip, open_rig, rotation, turned};
 use crate::samples::VERSIONS;
 use crate::{assert_near, model};
 
@@ -89,4 +89,45 @@ fn lips_and_blinks_become_expressions() {
         );
         assert_eq!(troupe_animation::unbound_tracks(&rig, &face[0]), ["にやり"]);
     }
+}
+
+#[test]
+fn a_real_avatar_dances_as_a_real_mmd_model_does() {
+    let Some(corpus) = corpus() else { return };
+    let dance = [open_clip(&corpus.join("vmd/wavefile/wavefile_v2.vmd"))];
+    let rigs = [
+        "vrm/godette/Godette_vrm_v4.vrm",
+        "pmx/appearance-miku/Appearance Miku.pmx",
+    ];
+    let rigs = rigs.map(|path| open_rig(&corpus.join(path)));
+    let mut players = rigs.each_ref().map(|rig| Player::merged(rig, &dance));
+    let rests = rigs.each_ref().map(Pose::rest);
+    let (mut widest, mut planted, mut worst_lift) = (0.0_f32, 0, 0.0_f32);
+    for frame in (0..2800).step_by(7) {
+        let poses = players
+            .each_mut()
+            .map(|player| player.at(frame.into()).clone());
+        for side in 0..2 {
+            let arm = [
+                HumanBone::UPPER_ARMS,
+                HumanBone::LOWER_ARMS,
+                HumanBone::HANDS,
+            ]
+            .map(|pair| pair[side]);
+            for part in arm.windows(2) {
+                let [ours, theirs] = [0, 1].map(|m| limb(&rigs[m], &poses[m], part[0], part[1]));
+                widest = widest.max(ours.angle_between(theirs).to_degrees());
+            }
+            let height = |m: usize, pose| on_stage(&rigs[m], pose, HumanBone::FEET[side]).y;
+            let [ours, theirs] = [0, 1].map(|m| height(m, &poses[m]) - height(m, &rests[m]));
+            if theirs.abs() < 0.02 {
+                planted += 1;
+                worst_lift = worst_lift.max(ours.abs());
+            }
+        }
+    }
+    println!(
+        "arms within {widest}°; {planted} planted feet within {worst_lift} units of the floor"
+    );
+    assert!(widest < 5.0 && planted > 100 && worst_lift < 0.25);
 }

@@ -11,6 +11,8 @@ use crate::math::Vec3;
 /// How high the hip joints are in the models that dances are made for, in MMD's units.
 const LEG_LENGTH: f32 = 10.75;
 const CENTRE_HEIGHT: f32 = 8.0;
+/// How far from the middle their feet rest, at most. From further out, a step would be out of reach.
+const STANCE: f32 = 1.5;
 /// How far below level the arms of those models rest, in radians.
 const ARM_DROOP: f32 = 37.0 * PI / 180.0;
 
@@ -150,11 +152,12 @@ impl Builder {
     }
 
     fn leg(&mut self, side: usize, root: u32, [thigh, knee, foot]: [u32; 3], ankle: Vec3) {
-        let tip = Vec3::new(ankle.x, 0.0, ankle.z - 2.0);
-        let toe = self.sided("つま先", side, foot, tip);
+        let tip = |ankle: Vec3| Vec3::new(ankle.x, 0.0, ankle.z - 2.0);
+        let toe = self.sided("つま先", side, foot, tip(ankle));
+        let ankle = Vec3::new(ankle.x.clamp(-STANCE, STANCE), ankle.y, ankle.z);
         let base = self.sided("足IK親", side, root, Vec3::new(ankle.x, 0.0, ankle.z));
         let goal = self.sided("足ＩＫ", side, base, ankle);
-        let toe_goal = self.sided("つま先ＩＫ", side, goal, tip);
+        let toe_goal = self.sided("つま先ＩＫ", side, goal, tip(ankle));
         let free = |bone| IkLink {
             bone,
             limited: 0,
