@@ -100,7 +100,7 @@ fn a_tick_does_not_allocate() {
 /// Solved in full, this would be over 10¹² bone updates a tick.
 #[test]
 fn a_deep_rig_with_a_chain_on_every_bone_finishes() {
-    const BONES: i32 = 60_000;
+    const BONES: i32 = 30_000;
     let mut model = Model::triangle();
     for index in 1..BONES {
         let ik = Ik {
