@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use troupe_protocol::Simulation;
-use troupe_protocol::import::{Imported, Wanted};
+use troupe_protocol::import::{Imported, Recipe, Wanted};
 use troupe_protocol::pack::Rig;
 
 #[derive(Clone, Copy)]
@@ -11,5 +11,7 @@ pub struct Backend {
     pub simulation: fn(&Rig) -> Box<dyn Simulation>,
     /// For when no importer can be started. The flag marks one of the demo's files.
     pub import: fn(&Path, bool, Wanted) -> Result<Imported, String>,
+    /// The same for a crowd.
+    pub bake: fn(&Path, bool, &Recipe) -> Result<Imported, String>,
     pub demo_scene: &'static str,
 }

@@ -28,7 +28,7 @@ pub enum Command {
     Ctl(CtlArgs),
     /// Run the simulation on its own
     Worker(troupe_worker::Args),
-    /// Measure what a process for each model costs and buys
+    /// Measure what a process for each model costs and buys, and what crowds cost
     Bench(BenchArgs),
     /// Print the JSON Schema of scene files
     Schema,

@@ -34,6 +34,7 @@ use self::cli::{Cli, Command};
 const BACKEND: Backend = Backend {
     simulation: |rig| Box::new(troupe_worker::Builtin::new(rig)),
     import: troupe_worker::import,
+    bake: troupe_worker::bake,
     demo_scene: troupe_worker::DEMO_SCENE,
 };
 

@@ -3,7 +3,7 @@
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
-use troupe_protocol::import::{self, Imported, Wanted};
+use troupe_protocol::import::{self, Imported, Recipe, Wanted};
 use troupe_protocol::os::{self, Confinement};
 
 #[derive(Debug, clap::Args)]
@@ -13,6 +13,15 @@ pub(crate) struct ImportArgs {
     /// The file is one of the demo's
     #[arg(long)]
     built_in: bool,
+    /// Bake the model's clips or these motions for a crowd
+    #[arg(long)]
+    crowd: bool,
+    #[arg(long)]
+    clip: Vec<String>,
+    #[arg(long)]
+    built_in_motion: Vec<PathBuf>,
+    #[arg(long)]
+    motion: Vec<PathBuf>,
     file: PathBuf,
 }
 
@@ -31,12 +40,24 @@ pub(crate) fn serve_import(
     ImportArgs {
         wanted,
         built_in,
+        crowd,
+        clip,
+        built_in_motion,
+        motion,
         file,
     }: ImportArgs,
 ) -> anyhow::Result<()> {
     confine();
+    let motions = built_in_motion.into_iter().map(|path| (path, true));
+    let recipe = Recipe {
+        clips: clip,
+        motions: Vec::from_iter(motions.chain(motion.into_iter().map(|path| (path, false)))),
+    };
     Ok(import::send(
-        import(&file, built_in, wanted),
+        match crowd {
+            true => crate::bake(&file, built_in, &recipe),
+            false => import(&file, built_in, wanted),
+        },
         &mut BufWriter::new(std::io::stdout().lock()),
     )?)
 }

@@ -1,5 +1,6 @@
 //! Troupe's built-in simulation and its GPU-free program.
 
+mod bake;
 mod builtin;
 mod check;
 mod hand;
@@ -10,6 +11,8 @@ use std::process::ExitCode;
 
 use troupe_protocol::{Needs, serve};
 
+#[doc(hidden)]
+pub use bake::bake;
 pub use builtin::Builtin;
 #[doc(hidden)]
 pub use check::CheckArgs;

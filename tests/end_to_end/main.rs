@@ -4,6 +4,7 @@
 mod avatars;
 mod confinement;
 mod control;
+mod crowds;
 mod editing;
 mod export;
 mod harness;

@@ -13,7 +13,7 @@ use super::{Director, Mode, Phase, framing, stance};
 use crate::library::{Library, ModelAsset, Unavailable};
 use crate::log;
 use crate::scene::{self, Model, Physics};
-use crate::stage::{ActorId, Cue, Part, Set};
+use crate::stage::{ActorId, Cue, Part, Set, Throng};
 use crate::supervisor::{Assignment, Program, Supervisor};
 
 /// What one model of the scene needs, once all its files are there.
@@ -120,13 +120,15 @@ impl Director {
                 .map_or(kept(role), |new| new.routine.length())
         });
         self.set_length(
-            lengths.fold(
-                self.set
-                    .camera_motion
-                    .as_ref()
-                    .map_or(0.0, |motion| motion.length),
-                f64::max,
-            ),
+            lengths
+                .chain(self.set.crowds.iter().map(|crowd| crowd.asset.length))
+                .fold(
+                    self.set
+                        .camera_motion
+                        .as_ref()
+                        .map_or(0.0, |motion| motion.length),
+                    f64::max,
+                ),
         );
         let mut errors = Vec::new();
         for (index, (wanted, casting)) in scene.models.iter().zip(castings).enumerate() {
@@ -184,7 +186,11 @@ impl Director {
             .as_ref()
             .map(|picture| library.picture(picture))
             .transpose();
+        let gather = |crowd| Throng::gather(crowd, library, &self.set.crowds);
+        let crowds: Vec<_> = scene.crowds.iter().map(gather).collect();
+        let of_crowds = first_problem(crowds.iter().map(|crowd| crowd.as_ref().err()));
         if let Some(problem) = first_problem([
+            of_crowds.as_ref(),
             camera_motion.as_ref().err(),
             picture.as_ref().err(),
             music.as_ref().err(),
@@ -206,6 +212,7 @@ impl Director {
             camera_motion: camera_motion?,
             picture: picture?,
             music: music?,
+            crowds: crowds.into_iter().flatten().collect(),
             subject: None,
         })
     }
@@ -221,6 +228,12 @@ impl Director {
             let actor = role.actor.as_ref()?;
             Some((actor, stance::placement(model, &actor.model.rig)))
         }));
+        let crowds = self
+            .set
+            .crowds
+            .iter()
+            .filter_map(|it| it.crowd.as_ref()?.bounds());
+        self.set.subject = crowds.chain(self.set.subject).reduce(crate::library::union);
         self.cue(Cue::Set(Box::new(self.set.clone())));
     }
 

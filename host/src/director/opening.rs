@@ -1,6 +1,7 @@
 //! From a command line to the first frame.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, anyhow, bail};
 use troupe_protocol::import::Wanted;
@@ -59,7 +60,7 @@ impl Programme {
 pub(super) fn kind_of(asset: &Asset) -> (FileKind, Wanted) {
     match &asset.kind {
         Kind::Model(model) if model.is_character() => (FileKind::Character, Wanted::Model),
-        Kind::Model(_) => (FileKind::Scenery, Wanted::Model),
+        Kind::Model(_) | Kind::Crowd(_) => (FileKind::Scenery, Wanted::Model),
         Kind::Motion(motion) if motion.has_view_keys() && motion.clip.bone_tracks.is_empty() => {
             (FileKind::CameraMotion, Wanted::Motion)
         }
@@ -147,7 +148,7 @@ impl Director {
         // A film with a dancer missing is of no use, and takes long to find that out.
         let fatal = self.set_error.is_some()
             || self.options.mode == Mode::Film
-            || self.roles.iter().all(|role| role.actor.is_none());
+            || (self.set.crowds.is_empty() && self.roles.iter().all(|role| role.actor.is_none()));
         if fatal && let Some(last) = errors.pop() {
             errors.iter().for_each(log::note);
             return self.abort(anyhow!(last));
@@ -167,6 +168,7 @@ impl Director {
             .iter()
             .filter_map(|role| role.actor.as_ref())
             .all(|actor| actor.is_ready())
+            && (self.set.crowds.iter()).all(|crowd| crowd.uploaded.load(Relaxed))
         {
             self.phase = Phase::Playing;
             self.cue(crate::stage::Cue::Begin);

@@ -21,6 +21,7 @@ pub struct Asset {
 pub enum Kind {
     Model(Arc<ModelAsset>),
     Motion(Arc<MotionAsset>),
+    Crowd(Arc<super::CrowdAsset>),
     Picture(Arc<Textures>),
     Music,
     Sound(Sound),

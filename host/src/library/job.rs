@@ -5,11 +5,11 @@ use std::process::Stdio;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use troupe_protocol::import;
+use troupe_protocol::import::{self, Received};
 use troupe_protocol::os::{self, Child, Ending, Limits};
 
 use super::watcher::Stamps;
-use super::{Asset, Key};
+use super::{Asset, Key, crowd};
 use crate::backend::Backend;
 use crate::threads;
 
@@ -37,6 +37,7 @@ impl Job {
         command.args(["worker", "import", "--wanted", key.wanted.name()]);
         command
             .args(key.source.built_in.then_some("--built-in"))
+            .args(key.recipe.iter().flat_map(crowd::arguments))
             .arg("--")
             .arg(&key.source.path);
         command
@@ -45,8 +46,9 @@ impl Job {
             .stdout(packs_end)
             .stderr(log_end);
         let child = Child::spawn(command, IMPORTER_LIMITS)?;
+        let finish = finisher(&key, drawn);
         Self::start(key, Some(child), known, move || {
-            receive_from_child(packs, log, drawn)
+            receive_from_child(packs, log, finish)
         })
     }
 
@@ -56,14 +58,22 @@ impl Job {
         drawn: bool,
         backend: Backend,
     ) -> io::Result<Self> {
-        let Key { source, wanted } = key.clone();
+        let Key {
+            source,
+            wanted,
+            recipe,
+        } = key.clone();
+        let finish = finisher(&key, drawn);
         Self::start(key, None, known, move || {
             let mut stream = Vec::new();
             import::send(
-                (backend.import)(&source.path, source.built_in, wanted),
+                match recipe {
+                    Some(recipe) => (backend.bake)(&source.path, source.built_in, &recipe),
+                    None => (backend.import)(&source.path, source.built_in, wanted),
+                },
                 &mut stream,
             )?;
-            Ok(import::receive(&mut &stream[..])?.map(|received| Asset::new(received, drawn)))
+            Ok(import::receive(&mut &stream[..])?.map(finish))
         })
     }
 
@@ -74,11 +84,14 @@ impl Job {
         receive: impl FnOnce() -> io::Result<Result<Asset, String>> + Send + 'static,
     ) -> io::Result<Self> {
         let source = key.source.clone();
+        let motions = key.recipe.iter().flat_map(|recipe| &recipe.motions);
+        let motions = Vec::from_iter(motions.filter(|it| !it.1).map(|it| it.0.clone()));
         let thread = threads::spawn("import", move || {
             os::yield_this_thread();
             if !source.built_in {
                 stamps.include([source.path]);
             }
+            stamps.include(motions);
             // Taken before the files are read, so that a save during the import is noticed.
             stamps.refresh();
             let result = receive();
@@ -135,15 +148,23 @@ impl Job {
     }
 }
 
+fn finisher(key: &Key, drawn: bool) -> impl FnOnce(Received) -> Asset + use<> {
+    let make = match key.recipe {
+        Some(_) => Asset::for_crowds,
+        None => Asset::new,
+    };
+    move |received| make(received, drawn)
+}
+
 fn receive_from_child(
     packs: PipeReader,
     log: PipeReader,
-    drawn: bool,
+    finish: impl FnOnce(Received) -> Asset,
 ) -> io::Result<Result<Asset, String>> {
     // The reader is dropped here, which ends a child that is still writing.
     let received = import::receive(&mut BufReader::new(packs));
     match received {
-        Ok(received) => Ok(received.map(|received| Asset::new(received, drawn))),
+        Ok(received) => Ok(received.map(finish)),
         Err(error) => {
             let mut said = Vec::new();
             log.take(MAX_LOG_BYTES).read_to_end(&mut said)?;

@@ -1,6 +1,7 @@
 //! The files of a show: imported once each, shared by all who use them, and reloaded when saved.
 
 mod asset;
+mod crowd;
 mod job;
 mod own_clips;
 mod watcher;
@@ -9,10 +10,11 @@ use std::collections::{HashMap, VecDeque};
 use std::io;
 use std::sync::Arc;
 
-use troupe_protocol::import::Wanted;
+use troupe_protocol::import::{Recipe, Wanted};
 use troupe_protocol::pack::{Sound, Textures};
 
 pub use self::asset::{Asset, Kind, ModelAsset, MotionAsset, union};
+pub use self::crowd::CrowdAsset;
 use self::job::{Job, Outcome};
 pub use self::watcher::{Stamps, Watcher};
 use crate::backend::Backend;
@@ -24,6 +26,8 @@ use crate::supervisor::Graveyard;
 pub struct Key {
     source: Source,
     wanted: Wanted,
+    /// For a crowd.
+    recipe: Option<Recipe>,
 }
 
 /// Why a file is not to be had.
@@ -77,10 +81,14 @@ impl Library {
 
     /// Asking for a file starts its import, and keeps it through the next `sweep`.
     pub fn get(&mut self, source: &Source, wanted: Wanted) -> Result<Asset, Unavailable> {
-        let key = Key {
+        self.fetch(Key {
             source: source.clone(),
             wanted,
-        };
+            recipe: None,
+        })
+    }
+
+    fn fetch(&mut self, key: Key) -> Result<Asset, Unavailable> {
         let entry = self.entries.entry(key).or_insert_with_key(|key| {
             self.queue.push_back(key.clone());
             Entry {
@@ -135,6 +143,7 @@ impl Library {
         let [from, to] = [Wanted::Anything, wanted].map(|wanted| Key {
             source: source.clone(),
             wanted,
+            recipe: None,
         });
         if let Some(entry) = self.entries.remove(&from) {
             if let Some(watcher) = &self.watcher {

@@ -4,6 +4,7 @@
 
 mod arrange;
 mod change;
+mod crowd;
 mod layers;
 mod read;
 mod touches;
@@ -18,6 +19,7 @@ use schemars::transform::{RecursiveTransform, Transform};
 use serde::{Deserialize, Serialize};
 
 pub use self::arrange::{FileKind, SPACING, arrange};
+pub use self::crowd::{Crowd, Titles};
 pub use self::read::{parse, read};
 pub use self::touches::{Nudge, degrees_of, find_morph, turn_of};
 use self::values::{Amount, Name};
@@ -47,6 +49,8 @@ pub struct Scene {
     pub physics: Physics,
     #[serde(rename = "model")]
     pub models: Vec<Model>,
+    #[serde(rename = "crowd")]
+    pub crowds: Vec<Crowd>,
 }
 
 impl Default for Scene {
@@ -60,6 +64,7 @@ impl Default for Scene {
             audio: None,
             physics: Physics::default(),
             models: Vec::new(),
+            crowds: Vec::new(),
         }
     }
 }

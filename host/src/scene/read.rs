@@ -46,7 +46,7 @@ pub fn parse(text: &str, locate: impl Fn(&mut Source)) -> Result<Scene> {
     }
     let mut scene: Scene = toml::from_str(text).map_err(|error| explain(text, &error))?;
     ensure!(
-        !scene.models.is_empty(),
+        !scene.models.is_empty() || !scene.crowds.is_empty(),
         "the scene has no models. Add a [[model]] table with a `file`"
     );
     ensure!(
@@ -74,7 +74,10 @@ pub(super) fn sources(scene: &mut Scene) -> impl Iterator<Item = &mut Source> {
             .chain(layers)
     });
     let music = scene.audio.as_mut().map(|audio| &mut audio.file);
+    let of_crowds = (scene.crowds.iter_mut())
+        .flat_map(|crowd| [&mut crowd.file].into_iter().chain(&mut crowd.motion.0));
     of_models
+        .chain(of_crowds)
         .chain(&mut scene.camera.motion)
         .chain(&mut scene.background.picture)
         .chain(music)
@@ -123,6 +126,7 @@ pub(super) fn check(scene: &Scene) -> Result<()> {
         direction != Some(glam::Vec3::ZERO),
         "the light's `direction` is zero; give the way it travels"
     );
+    super::crowd::check(&scene.crowds)?;
     let mut names = HashSet::new();
     for model in &scene.models {
         let name = model.name.as_str();

@@ -7,6 +7,7 @@ mod feed;
 mod input;
 mod performer;
 mod set;
+mod throng;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub use self::cue::{ActorId, Cue, FrameTimes, Gauges, Part, Report};
 use self::feed::Feed;
 pub use self::performer::Performer;
 pub use self::set::{Music, Set, corners};
+pub use self::throng::Throng;
 use crate::backend::Backend;
 use crate::clock::Clock;
 use crate::control::Mishap;
@@ -40,6 +42,8 @@ pub struct Stage {
     /// The performer of each part that is drawn, and its place on the stage at this moment.
     placed: Vec<(usize, Mat4)>,
     times: VecDeque<TimeMap>,
+    /// Motion frames that went by in laps before the first of `times`, since the last jump.
+    lapped: f64,
     moment: f64,
     pub set: Set,
     /// The camera of the last frame drawn.
@@ -72,6 +76,7 @@ impl Stage {
             cast: Vec::new(),
             placed: Vec::new(),
             times: [TimeMap::default()].into(),
+            lapped: 0.0,
             moment: 0.0,
             set: Set::default(),
             view: None,
@@ -188,6 +193,12 @@ impl Stage {
             .get(1)
             .is_some_and(|next| next.tick as f64 <= moment)
         {
+            let (old, next) = (self.times[0], self.times[1]);
+            let goes_on = (old.frame_at(next.tick as f64) - next.frame).abs() < 1e-6;
+            self.lapped = match goes_on {
+                true => self.frames_played_at(next.tick as f64) - next.frame,
+                false => 0.0,
+            };
             self.times.pop_front();
         }
         let mut placed = std::mem::take(&mut self.placed);
@@ -227,6 +238,19 @@ impl Stage {
 
     pub fn motion_frame(&self) -> f64 {
         self.times[0].frame_at(self.moment)
+    }
+
+    /// The motion frame, but counting on where the show goes round: for what repeats by itself.
+    pub fn frames_played(&self) -> f64 {
+        self.frames_played_at(self.moment)
+    }
+
+    fn frames_played_at(&self, moment: f64) -> f64 {
+        let unlooped = TimeMap {
+            range: None,
+            ..self.times[0]
+        };
+        self.lapped + unlooped.frame_at(moment)
     }
 
     pub fn performers(&self) -> &[Performer] {

@@ -22,6 +22,7 @@ pub struct Set {
     pub colour: Option<Vec3>,
     pub picture: Option<Arc<Textures>>,
     pub music: Option<Music>,
+    pub crowds: Vec<Arc<super::Throng>>,
     /// What the camera must see, where the scene leaves it open.
     pub subject: Option<[Vec3; 2]>,
 }

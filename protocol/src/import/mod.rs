@@ -87,6 +87,15 @@ pub struct Leaflet {
     pub readmes: Vec<(String, String)>,
 }
 
+/// What a crowd plays: motions that are merged into one clip, or else clips of the model's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    /// With none, the model's first.
+    pub clips: Vec<String>,
+    /// The flag marks one of the demo's files.
+    pub motions: Vec<(PathBuf, bool)>,
+}
+
 /// What the caller needs. It picks among the files of an archive, and refuses other kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wanted {

@@ -1,4 +1,8 @@
-//! `troupe bench`: workers in processes of their own, against the same simulation on the frame thread.
+//! `troupe bench`: workers in processes of their own, against the same simulation on the frame
+//! thread; and then crowds.
+
+mod creature;
+mod crowds;
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
@@ -30,12 +34,14 @@ pub struct BenchArgs {
     #[arg(requires = "motion")]
     model: Option<PathBuf>,
     motion: Option<PathBuf>,
-    /// How long each of the five runs plays
+    /// How long each run plays
     #[arg(long, value_name = "N", default_value = "10", value_parser = cli::non_negative)]
     seconds: f64,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    crowds: crowds::CrowdArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -61,6 +67,24 @@ struct Run {
 
 pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     interrupt::listen();
+    let runs = match args.crowds.only_crowds {
+        true => Vec::new(),
+        false => run_arms(args, backend)?,
+    };
+    let crowds = crowds::measure(&args.crowds, args.seconds, backend)?;
+    let mut out = std::io::stdout().lock();
+    let cores = std::thread::available_parallelism()?.get();
+    if args.json {
+        let all = serde_json::json!({ "cores": cores, "runs": runs, "crowds": crowds.ok() });
+        return Ok(writeln!(out, "{all:#}")?);
+    }
+    if !runs.is_empty() {
+        print(&runs, cores, &mut out)?;
+    }
+    Ok(crowds::print(&crowds, &mut out)?)
+}
+
+fn run_arms(args: &BenchArgs, backend: Backend) -> Result<Vec<Run>> {
     let (file, motion) = match args.model.clone().zip(args.motion.clone()) {
         Some((model, motion)) => (Source::file(model), Source::file(motion)),
         None => {
@@ -109,7 +133,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         runs.push(Run::of(load, in_process, &show.finish()?));
         ensure!(!interrupt::requested(), "interrupted");
     }
-    print(&runs, args.json)
+    Ok(runs)
 }
 
 fn dancers(file: &Source, motion: &Source) -> Scene {
@@ -158,16 +182,7 @@ impl Run {
     }
 }
 
-fn print(runs: &[Run], json: bool) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    let cores = std::thread::available_parallelism()?;
-    if json {
-        return Ok(writeln!(
-            out,
-            "{:#}",
-            serde_json::json!({ "cores": cores, "runs": runs })
-        )?);
-    }
+fn print(runs: &[Run], cores: usize, out: &mut impl Write) -> Result<()> {
     writeln!(out, "{DANCERS} dancers on {cores} cores, not drawn\n")?;
     writeln!(
         out,
@@ -197,7 +212,7 @@ fn print(runs: &[Run], json: bool) -> Result<()> {
     let share = runs[0].busy_ms_p50 / runs[1].busy_ms_p50;
     Ok(writeln!(
         out,
-        "\nWith workers, the frame thread is busy for {:.1}% as long.",
+        "\nWith workers, the frame thread is busy for {:.1}% as long.\n",
         share * 100.0
     )?)
 }

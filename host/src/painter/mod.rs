@@ -1,5 +1,7 @@
 //! Draws the stage: keeps the renderer's models in step with it, and turns it into a frame.
 
+mod crowds;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,6 +11,7 @@ use troupe_render::{
     Camera, Frame, Gpu, Instance, ModelId, Offscreen, Prepared, Readback, RenderError, Renderer,
 };
 
+use self::crowds::Crowds;
 use crate::log;
 use crate::stage::{Performer, Report, Stage};
 
@@ -43,6 +46,7 @@ pub struct Painter {
     renderer: Renderer,
     /// By the address of what was prepared, which copies of a model share.
     models: HashMap<*const Prepared, Resident>,
+    crowds: Crowds,
     picture: Option<Arc<Textures>>,
     uploading: bool,
     /// It has seen the stage at least once.
@@ -59,6 +63,7 @@ impl Painter {
             gpu,
             renderer,
             models: HashMap::new(),
+            crowds: Crowds::default(),
             picture: None,
             uploading: false,
             synced: false,
@@ -79,6 +84,9 @@ impl Painter {
             } else {
                 usize::MAX
             });
+            if !self.uploading {
+                self.crowds.change_over(stage, &mut self.renderer);
+            }
             for performer in stage.performers() {
                 let ready = self
                     .id_of(performer)
@@ -113,6 +121,9 @@ impl Painter {
         for Resident { prepared, id } in unused.into_values() {
             id.into_iter().for_each(|id| self.renderer.remove_model(id));
             stage.report(Report::Spent(Box::new(prepared)));
+        }
+        if let Some(failure) = self.crowds.sync(stage, &mut self.renderer) {
+            self.failure = Some(failure);
         }
         let picture = stage.set.picture.clone().filter(|_| !self.transparent);
         if picture.as_ref().map(Arc::as_ptr) != self.picture.as_ref().map(Arc::as_ptr) {
@@ -156,9 +167,9 @@ impl Painter {
             shadow: set.shadow(frame),
             background,
             ground_shadow,
-            seconds: frame / troupe_protocol::FRAMES_PER_SECOND,
+            seconds: stage.frames_played() / troupe_protocol::FRAMES_PER_SECOND,
             instances: &instances,
-            crowds: &[],
+            crowds: &self.crowds.clocks(stage),
         };
         self.renderer.draw(&frame, target);
     }

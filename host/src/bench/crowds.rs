@@ -1,0 +1,189 @@
+//! What crowds cost the GPU.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::Vec3;
+use serde::Serialize;
+use troupe_render::{Crowd, Frame, Gpu, Offscreen, Renderer};
+
+use super::creature::{self, creature};
+use crate::backend::Backend;
+use crate::interrupt;
+use crate::library::{Library, Unavailable};
+use crate::painter::Size;
+use crate::scene::{self, Source, Titles, Vector};
+use crate::stage::{Set, Throng};
+use crate::supervisor::Graveyard;
+
+const CHARACTERS: u32 = 324;
+const JOINTS: u32 = 65;
+const HERD: u32 = 10_000;
+const HERD_JOINTS: u32 = 24;
+const PICTURE: Size = Size {
+    width: 1920,
+    height: 1080,
+};
+/// Frames that are drawn before any is timed.
+const WARM_UP: u32 = 4;
+
+#[derive(clap::Args)]
+pub struct CrowdArgs {
+    /// Measure only crowds, and do so even on a software driver
+    #[arg(long)]
+    pub only_crowds: bool,
+    /// The model of the large crowd; a generated one of 576 triangles unless given
+    #[arg(long, value_name = "MODEL")]
+    crowd: Option<PathBuf>,
+    /// The clip that it plays
+    #[arg(long, value_name = "NAME", requires = "crowd")]
+    clip: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Figures {
+    gpu: String,
+    /// From curves to skin matrices. `None` on a device without timestamps.
+    animate_us_p50: Option<f64>,
+    /// Of the large crowd, from the start of a frame until the GPU has finished it.
+    frame_ms_p50: f64,
+    frame_ms_p95: f64,
+    pass_ms: Vec<(&'static str, f32)>,
+}
+
+/// The error inside says why this machine has no figures to give.
+pub fn measure(
+    args: &CrowdArgs,
+    seconds: f64,
+    backend: Backend,
+) -> Result<Result<Figures, String>> {
+    troupe_protocol::os::hush_drivers();
+    let gpu = match Gpu::headless() {
+        Err(error) if !args.only_crowds => return Ok(Err(error.to_string())),
+        gpu => gpu?,
+    };
+    let adapter = gpu.adapter.get_info();
+    if adapter.device_type == wgpu::DeviceType::Cpu && !args.only_crowds {
+        return Ok(Err("this machine has only a software driver".into()));
+    }
+    let herd = match &args.crowd {
+        Some(path) => load(path.clone(), args.clip.clone(), backend)?,
+        None => generate(HERD, HERD_JOINTS, 1)?,
+    };
+    let characters = generate(CHARACTERS, JOINTS, CHARACTERS)?;
+    let mut characters = time(&gpu, characters, seconds)?;
+    let mut herd = time(&gpu, herd, seconds)?;
+    Ok(Ok(Figures {
+        gpu: adapter.name,
+        animate_us_p50: quantile(&mut characters.animate_ms, 0.5).map(|ms| 1e3 * ms),
+        frame_ms_p50: quantile(&mut herd.frame_ms, 0.5).unwrap_or_default(),
+        frame_ms_p95: quantile(&mut herd.frame_ms, 0.95).unwrap_or_default(),
+        pass_ms: herd.pass_ms,
+    }))
+}
+
+fn generate(count: u32, joints: u32, clips: u32) -> Result<Arc<Crowd>> {
+    let wanted = scene::Crowd {
+        count,
+        clip: Some(Titles::Several(vec![String::new(); clips as usize])),
+        ..scene::Crowd::default()
+    };
+    let members = wanted.members(Vec3::ONE, creature::LENGTH);
+    Ok(Crowd::new(creature(joints, clips), &members)?.into())
+}
+
+fn load(path: PathBuf, clip: Option<String>, backend: Backend) -> Result<Arc<Crowd>> {
+    let wanted = scene::Crowd {
+        file: Source::file(path),
+        count: HERD,
+        clip: clip.map(Titles::One),
+        ..scene::Crowd::default()
+    };
+    let (mut library, mut graveyard) = (Library::new(backend, true, false)?, Graveyard::default());
+    loop {
+        match Throng::gather(&wanted, &mut library, &[]) {
+            Ok(throng) => return throng.crowd.clone().context("the crowd is not drawn"),
+            Err(Unavailable::Failed(error)) => bail!(error),
+            Err(Unavailable::Loading) => ensure!(!interrupt::requested(), "interrupted"),
+        }
+        library.poll(&mut graveyard);
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+#[derive(Default)]
+struct Times {
+    frame_ms: Vec<f64>,
+    animate_ms: Vec<f64>,
+    /// Of one late frame.
+    pass_ms: Vec<(&'static str, f32)>,
+}
+
+/// Draws one frame after another, with all of the crowd in view and both kinds of shadow.
+fn time(gpu: &Gpu, crowd: Arc<Crowd>, seconds: f64) -> Result<Times> {
+    let mut set = Set {
+        subject: crowd.bounds(),
+        ..Set::default()
+    };
+    set.camera.angles = Some(Vector(Vec3::new(-35.0, 0.0, 0.0)));
+    let target = Offscreen::new(gpu, PICTURE.width, PICTURE.height)?;
+    let mut renderer = Renderer::new(gpu);
+    let id = renderer.add_crowd(crowd)?;
+    renderer.upload(usize::MAX);
+    let (mut times, began) = (Times::default(), Instant::now());
+    for tick in 0.. {
+        let (started, motion_frame) = (Instant::now(), f64::from(tick) / 2.0);
+        let frame = Frame {
+            camera: set.camera(motion_frame, PICTURE.aspect()),
+            light: set.light(motion_frame),
+            shadow: set.shadow(motion_frame),
+            background: [1.0; 4],
+            ground_shadow: true,
+            seconds: 0.0,
+            instances: &[],
+            crowds: &[(id, motion_frame)],
+        };
+        renderer.draw(&frame, target.texture());
+        gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+        gpu.check()?;
+        ensure!(!interrupt::requested(), "interrupted");
+        if tick >= WARM_UP {
+            times.frame_ms.push(1e3 * started.elapsed().as_secs_f64());
+            times.pass_ms = renderer.pass_times().unwrap_or_default();
+            let animate = times.pass_ms.iter().find(|(name, _)| *name == "animate");
+            (times.animate_ms).extend(animate.map(|&(_, ms)| f64::from(ms)));
+            if began.elapsed().as_secs_f64() >= seconds {
+                break;
+            }
+        }
+    }
+    Ok(times)
+}
+
+fn quantile(samples: &mut [f64], share: f64) -> Option<f64> {
+    samples.sort_by(f64::total_cmp);
+    samples
+        .get((share * samples.len() as f64) as usize)
+        .copied()
+}
+
+pub fn print(figures: &Result<Figures, String>, out: &mut impl Write) -> std::io::Result<()> {
+    let figures = match figures {
+        Ok(figures) => figures,
+        Err(why) => return writeln!(out, "Crowds were not measured: {why}"),
+    };
+    let (Size { width, height }, frame) = (PICTURE, figures.frame_ms_p50);
+    let animate = (figures.animate_us_p50).map_or("not told".into(), |us| format!("{us:.1} µs"));
+    writeln!(
+        out,
+        "Crowds on {}\n\n\
+         {CHARACTERS} characters of {JOINTS} joints, from curves to skin matrices: {animate}\n\
+         {HERD} members at {width}x{height}: {frame:.2} ms a frame ({:.0} a second), {:.2} ms at 95%",
+        figures.gpu,
+        1e3 / frame,
+        figures.frame_ms_p95,
+    )
+}
