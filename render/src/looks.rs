@@ -35,35 +35,18 @@ pub(crate) struct Look {
     values: MaterialValues,
     uv_motion: [f32; 3],
     animated: u32,
-    maps: [Placing; 11],
+    transforms: [[[f32; 4]; 2]; 11],
     padding: [u32; 60],
 }
 
 const _: () = assert!(size_of::<Look>().is_multiple_of(256));
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Placing {
-    u: [f32; 3],
-    second_uv: u32,
-    v: [f32; 3],
-    own_transform: u32,
-}
-
-impl From<Map> for Placing {
-    fn from(map: Map) -> Self {
-        let own_transform = map.flags & Map::OWN_TRANSFORM;
-        let [u, v] = match own_transform {
-            0 => Map::ABSENT.transform,
-            _ => map.transform,
-        };
-        Self {
-            u,
-            second_uv: map.flags & Map::SECOND_UV,
-            v,
-            own_transform,
-        }
-    }
+fn own_transform(map: Map) -> [[f32; 4]; 2] {
+    let rows = match map.flags & Map::OWN_TRANSFORM {
+        0 => Map::ABSENT.transform,
+        _ => map.transform,
+    };
+    rows.map(|[u, v, shift]| [u, v, shift, 0.0])
 }
 
 /// Empty for a model that is shaded as in MMD.
@@ -139,7 +122,7 @@ fn groups(
         values: surface.material.values,
         uv_motion: linear.uv_motion,
         animated: surface.animated.unwrap_or(0),
-        maps: linear.maps.map(Placing::from),
+        transforms: linear.maps.map(own_transform),
         padding: [0; 60],
     }));
     let looks = uploads.buffer(device, "looks", BufferUsages::STORAGE, looks);

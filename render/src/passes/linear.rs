@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use troupe_protocol::pack::{self, Material, NONE};
+use troupe_protocol::pack::{self, Map, Material, NONE};
 use wgpu::{BindGroupLayout, CompareFunction};
 
 use super::{Drawing, Layouts, Program, colour, shader, shadow};
@@ -18,7 +18,10 @@ struct Features {
     shading: u32,
     alpha_mode: u32,
     writes_depth: bool,
+    /// Each has a bit for each map.
     maps: u32,
+    own_transforms: u32,
+    second_uvs: u32,
     uv_motion: bool,
     vertex_colours: bool,
     shadowed: bool,
@@ -30,12 +33,18 @@ struct Features {
 impl Features {
     fn of(surface: &Surface, model: &Prepared) -> Option<Self> {
         let linear = surface.linear.as_ref()?;
-        let present = (0..).zip(linear.maps).filter(|(_, map)| map.image != NONE);
+        let maps_with = |flags: u32| {
+            let present = (0..).zip(linear.maps).filter(|(_, map)| map.image != NONE);
+            let flagged = present.filter(|(_, map)| map.flags & flags == flags);
+            flagged.map(|(index, _)| 1 << index).sum()
+        };
         Some(Self {
             shading: linear.shading,
             alpha_mode: linear.alpha_mode,
             writes_depth: surface.writes_depth(),
-            maps: present.map(|(index, _)| 1 << index).sum(),
+            maps: maps_with(0),
+            own_transforms: maps_with(Map::OWN_TRANSFORM),
+            second_uvs: maps_with(Map::SECOND_UV),
             uv_motion: linear.uv_motion != [0.0; 3],
             vertex_colours: !model.colours.is_empty(),
             shadowed: surface.shows_shadow,
@@ -105,6 +114,8 @@ fn build([in_colour, in_shadow]: &[Program; 2], set: Features) -> LinearPipeline
         ("SHADING", set.shading.into()),
         ("ALPHA_MODE", set.alpha_mode.into()),
         ("MAPS", set.maps.into()),
+        ("OWN_TRANSFORMS", set.own_transforms.into()),
+        ("SECOND_UVS", set.second_uvs.into()),
         ("UV_MOTION", set.uv_motion.into()),
         ("VERTEX_COLOURS", set.vertex_colours.into()),
         ("SHADOWED", set.shadowed.into()),

@@ -21,9 +21,13 @@ struct Point {
     @location(2) uvs: vec4f,
     @location(3) colour: vec4f,
     @location(4) @interpolate(flat) copy: u32,
+    @location(5) @interpolate(flat) u: vec3f,
+    @location(6) @interpolate(flat) v: vec3f,
+    @location(7) @interpolate(flat) motion: vec3f,
 }
 
 fn point_of(vertex: Vertex, clip: vec4f) -> Point {
+    let transform = shared_transform(finish_of(copy_of(vertex.index)));
     return Point(
         clip,
         vertex.position,
@@ -31,7 +35,14 @@ fn point_of(vertex: Vertex, clip: vec4f) -> Point {
         vec4f(vertex.uv, vertex.second_uv),
         vertex_colour(vertex.index),
         copy_of(vertex.index),
+        transform[0],
+        transform[1],
+        look.uv_motion * scene.seconds,
     );
+}
+
+fn spot_of(in: Point) -> Spot {
+    return moved(Spot(in.uvs, in.u, in.v), in.motion);
 }
 
 @vertex
@@ -68,13 +79,13 @@ fn normal_at(in: Point, finish: Finish, spot: Spot) -> vec3f {
         return normal;
     }
     // The ways in which u grows and v falls, from how both change across the screen.
-    let uv = uv_of(NORMAL, spot);
-    let across = dpdx(uv);
-    let down = dpdy(uv);
+    let slopes = uv_slopes(NORMAL, spot);
+    let across = slopes[0];
+    let down = slopes[1];
     let side = sign(across.x * down.y - across.y * down.x);
     let right = side * (dpdx(in.position) * down.y - dpdy(in.position) * across.y);
     let up = side * (dpdx(in.position) * down.x - dpdy(in.position) * across.x);
-    let bent = 2.0 * textureSample(normal_map, normal_sampler, uv).xyz - 1.0;
+    let bent = 2.0 * texel_of(NORMAL, normal_map, normal_sampler, spot).xyz - 1.0;
     let tilt = direction(right - normal * dot(normal, right)) * bent.x
         + direction(up - normal * dot(normal, up)) * bent.y;
     return direction(tilt * finish.strengths.y + normal * bent.z);
@@ -137,9 +148,8 @@ fn mtoon(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
         let right = direction(cross(at.towards_eye, scene.up));
         let up = cross(right, at.towards_eye);
         let uv = vec3f(0.5 + 0.495 * vec2f(dot(right, at.normal), -dot(up, at.normal)), 1.0);
-        let placing = look.maps[MATCAP];
-        let placed = vec2f(dot(placing.u, uv), dot(placing.v, uv));
-        rim += finish.matcap_and_roughness.rgb * textureSample(matcap_map, matcap_sampler, placed).rgb;
+        let texel = textureSampleLevel(matcap_map, matcap_sampler, uv * look.transforms[MATCAP], 0.0);
+        rim += finish.matcap_and_roughness.rgb * texel.rgb;
     }
     rim *= texel_of(RIM, rim_map, rim_sampler, spot).rgb * mix(vec3f(1.0), light + TOON_AMBIENT, finish.toon.w);
     return mix(shade, base, lit) * light + base * TOON_AMBIENT + rim;
@@ -181,7 +191,7 @@ fn encoded(linear: vec3f, alpha: f32, finish: Finish) -> vec4f {
 @fragment
 fn linear_fragment(in: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     let finish = finish_of(in.copy);
-    let spot = spot_at(in.uvs, finish);
+    let spot = spot_of(in);
     let base = base_colour(in, finish, spot);
     return encoded(shaded(in, select(-1.0, 1.0, front), base.rgb, finish, spot), base.a, finish);
 }
@@ -189,7 +199,7 @@ fn linear_fragment(in: Point, @builtin(front_facing) front: bool) -> @location(0
 @fragment
 fn linear_edge_fragment(in: Point) -> @location(0) vec4f {
     let finish = finish_of(in.copy);
-    let spot = spot_at(in.uvs, finish);
+    let spot = spot_of(in);
     let base = base_colour(in, finish, spot);
     let lit = mix(vec3f(1.0), shaded(in, 1.0, base.rgb, finish, spot), finish.trim.z);
     return encoded(finish.outline_colour.rgb * lit, base.a, finish);
@@ -199,7 +209,7 @@ fn linear_edge_fragment(in: Point) -> @location(0) vec4f {
 fn linear_caster_fragment(in: Point) {
     let finish = finish_of(in.copy);
     let least = select(0.5, finish.emission_and_cutoff.w, ALPHA_MODE == MASK);
-    if base_colour(in, finish, spot_at(in.uvs, finish)).a < least {
+    if base_colour(in, finish, spot_of(in)).a < least {
         discard;
     }
 }

@@ -1,7 +1,9 @@
 // What a material that is lit in linear colour binds, and how its maps are read.
 
-// A bit for each map that it has.
+// Each has a bit for each map.
 override MAPS = 0u;
+override OWN_TRANSFORMS = 0u;
+override SECOND_UVS = 0u;
 override VERTEX_COLOURS = false;
 override UV_MOTION = false;
 
@@ -34,19 +36,12 @@ struct Finish {
     trim: vec4f,
 }
 
-struct Placing {
-    u: vec3f,
-    second_uv: u32,
-    v: vec3f,
-    own_transform: u32,
-}
-
 struct Look {
     finish: Finish,
     uv_motion: vec3f,
     // Where its values lie in a copy's record.
     animated: u32,
-    maps: array<Placing, 11>,
+    transforms: array<mat2x3f, 11>,
 }
 
 @group(2) @binding(0) var<storage> look: Look;
@@ -100,6 +95,9 @@ fn vertex_colour(vertex: u32) -> vec4f {
 }
 
 // Where a fragment's maps are read.
+//
+// It all comes from the vertices. Mesa's software driver reads no buffer for the pixels just outside
+// a triangle, so a UV that depends on one has no sound derivative along the triangle's edges.
 struct Spot {
     // The first and the second pair.
     uvs: vec4f,
@@ -112,35 +110,55 @@ fn has(map: u32) -> bool {
     return (MAPS & (1u << map)) != 0u;
 }
 
-fn uv_of(map: u32, spot: Spot) -> vec2f {
-    let placing = look.maps[map];
-    let uv = vec3f(select(spot.uvs.xy, spot.uvs.zw, placing.second_uv != 0u), 1.0);
-    let own = vec2f(dot(placing.u, uv), dot(placing.v, uv));
-    return select(vec2f(dot(spot.u, uv), dot(spot.v, uv)), own, placing.own_transform != 0u);
+fn is_on_its_own(map: u32) -> bool {
+    return (OWN_TRANSFORMS & (1u << map)) != 0u;
+}
+
+// `whole` is 1 for a place, and 0 for a difference between two.
+fn transformed(map: u32, spot: Spot, uvs: vec4f, whole: f32) -> vec2f {
+    let uv = vec3f(select(uvs.xy, uvs.zw, (SECOND_UVS & (1u << map)) != 0u), whole);
+    if is_on_its_own(map) {
+        return uv * look.transforms[map];
+    }
+    return vec2f(dot(spot.u, uv), dot(spot.v, uv));
+}
+
+// How a map's UV changes across the screen, and down it.
+fn uv_slopes(map: u32, spot: Spot) -> mat2x2f {
+    return mat2x2f(transformed(map, spot, dpdx(spot.uvs), 0.0), transformed(map, spot, dpdy(spot.uvs), 0.0));
 }
 
 // A map that is absent is white.
 fn texel_of(map: u32, image: texture_2d<f32>, filtering: sampler, spot: Spot) -> vec4f {
-    if has(map) {
-        return textureSample(image, filtering, uv_of(map, spot));
+    if !has(map) {
+        return vec4f(1.0);
     }
-    return vec4f(1.0);
+    let uv = transformed(map, spot, spot.uvs, 1.0);
+    if is_on_its_own(map) {
+        let slopes = uv_slopes(map, spot);
+        return textureSampleGrad(image, filtering, uv, slopes[0], slopes[1]);
+    }
+    return textureSample(image, filtering, uv);
 }
 
 fn turned(uv: vec2f, angle: f32) -> vec2f {
     return uv * cos(angle) + vec2f(uv.y, -uv.x) * sin(angle);
 }
 
-fn spot_at(uvs: vec4f, finish: Finish) -> Spot {
+fn shared_transform(finish: Finish) -> mat2x3f {
     let frame = finish.uv_offset_and_scale;
     let along_u = turned(vec2f(frame.z, 0.0), finish.strengths.x);
     let along_v = turned(vec2f(0.0, frame.w), finish.strengths.x);
-    var spot = Spot(uvs, vec3f(along_u.x, along_v.x, frame.x), vec3f(along_u.y, along_v.y, frame.y));
-    if UV_MOTION {
-        let mask = texel_of(UV_MOTION_MASK, motion_map, motion_sampler, spot).b;
-        let moved = look.uv_motion * (scene.seconds * mask);
-        let angle = moved.z % 6.2831853;
-        spot.uvs = vec4f(turned(uvs.xy - 0.5, angle), turned(uvs.zw - 0.5, angle)) + 0.5 + moved.xyxy;
+    return transpose(mat3x2f(along_u, along_v, frame.xy));
+}
+
+// `motion` is a shift along U and V, and an angle.
+fn moved(spot: Spot, motion: vec3f) -> Spot {
+    if !UV_MOTION {
+        return spot;
     }
-    return spot;
+    let by = motion * texel_of(UV_MOTION_MASK, motion_map, motion_sampler, spot).b;
+    let angle = by.z % 6.2831853;
+    let uvs = vec4f(turned(spot.uvs.xy - 0.5, angle), turned(spot.uvs.zw - 0.5, angle));
+    return Spot(uvs + 0.5 + by.xyxy, spot.u, spot.v);
 }

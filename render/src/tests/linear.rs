@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3};
 use troupe_protocol::pack::*;
 
 use super::sketch::{BLUE, RED, Sketch, WHITE, rest};
-use super::studio::{Studio, copy, grey};
+use super::studio::{Studio, close, copy, grey};
 use crate::Instance;
 
 const CLEAR: [u8; 4] = [0; 4];
@@ -165,5 +165,25 @@ fn outlines_are_as_wide_as_their_units_say() {
         picture.expect([-1.2, 0.0], CLEAR);
         picture.expect([2.8, 0.0], [0, 0, 255, 255]);
         picture.expect([3.2, 0.0], CLEAR);
+    }
+}
+
+#[test]
+fn a_map_is_as_sharp_along_the_edges_of_triangles_as_within_them() {
+    for flags in [0, Map::OWN_TRANSFORM | Map::SECOND_UV] {
+        let mut sketch = Sketch::default();
+        let image = sketch.image(2, &[&[grey(200); 4], &[grey(0)]]);
+        let shifted = SurfaceValues {
+            uv_offset: [7.0; 2],
+            ..values(WHITE)
+        };
+        square(&mut sketch, [0.0; 3], shifted).maps[Map::COLOUR] = Map {
+            image,
+            flags,
+            transform: [[1.0, 0.0, 7.0], [0.0, 1.0, 7.0]],
+            ..Map::ABSENT
+        };
+        let picture = Studio::new().show(&[&sketch]);
+        assert_eq!(picture.count(|pixel| close(pixel, grey(200))), 16 * 16);
     }
 }
