@@ -1,8 +1,10 @@
 //! A rig and its curves as one array of quads, which `animate.wgsl` reads.
 
+use std::collections::HashMap;
+
 use bytemuck::{Pod, Zeroable};
 use troupe_protocol::BoneMatrix;
-use troupe_protocol::pack::{Array, Clip, MaterialValues, NONE, Spline};
+use troupe_protocol::pack::{Array, Clip, MaterialValues, NONE, Span, Spline};
 
 use super::twin::Twin;
 use crate::prepared::{OutlineUnits, Prepared, Record};
@@ -71,9 +73,9 @@ impl Table {
         }));
 
         let mut words = Vec::from_iter(lengths.iter().map(|length| length.to_bits()));
-        let mut tracks = Vec::new();
+        let (mut tracks, mut timings) = (Vec::new(), HashMap::new());
         for (clip, splines) in twin.clips.iter().zip(&twin.splines) {
-            let mut add = |spline| add_track(&mut words, clip, spline);
+            let mut add = |spline| add_track(&mut words, &mut timings, clip, spline);
             tracks.extend((slots.iter()).map(|&slot| splines[slot].map_or([0; 4], &mut add)));
         }
         // Reads of absent components go a little past the last key.
@@ -151,7 +153,13 @@ fn channels(model: &Prepared) -> impl Iterator<Item = usize> {
 }
 
 /// A component that never leaves its usual value gets no curve: most of a hinge's, for one.
-fn add_track(words: &mut Vec<u32>, clip: &Clip, spline: &Spline) -> Quad {
+/// Tracks with the same frames share them, so that their searches read the same memory.
+fn add_track<'a>(
+    words: &mut Vec<u32>,
+    timings: &mut HashMap<&'a [u32], u32>,
+    clip: &'a Clip,
+    spline: &Spline,
+) -> Quad {
     let usual = match spline.property {
         Spline::ROTATION => [0.0, 0.0, 0.0, 1.0],
         Spline::SCALE => [1.0; 4],
@@ -164,10 +172,10 @@ fn add_track(words: &mut Vec<u32>, clip: &Clip, spline: &Spline) -> Quad {
         let usual = |row| if is_slope(row) { 0.0 } else { usual[part] };
         (rows().enumerate()).any(|(at, row)| row[part] != usual(at))
     }));
-    let frames_at = words.len() as u32;
-    words.extend(bytemuck::cast_slice::<f32, u32>(
-        spline.frames.of(&clip.spline_frames),
-    ));
+    let frames = bytemuck::cast_slice(spline.frames.of(&clip.spline_frames));
+    let frames_at = *timings
+        .entry(frames)
+        .or_insert_with(|| Span::append(words, frames.iter().copied()).start);
     let values_at = words.len() as u32;
     words.extend(rows().flat_map(|row| curves.iter().map(|&part| row[part].to_bits())));
     let mask: u32 = curves.iter().map(|part| 1 << part).sum();

@@ -112,30 +112,44 @@ fn arc(a: vec4f, b: vec4f, t: f32) -> vec4f {
     return a * sum.x + select(b, -b, cosine < 0.0) * sum.y;
 }
 
+// The keys on either side of a frame.
+struct Segment {
+    a: vec4f,
+    b: vec4f,
+    rows: vec2u,
+    start: f32,
+    end: f32,
+}
+
 // A track is where its frames start, how many keys it has, where its values start, and its form.
-fn value_of(track: vec4u, passed: u32, frame: f32, usual: vec4f, rest: vec4f, turns: bool) -> vec4f {
-    if track.y == 0u {
-        return rest;
-    }
-    let interpolation = track.w >> 4u;
+// Nothing here branches, so that the reads for several tracks can all be under way at once.
+fn segment_of(track: vec4u, passed: u32, usual: vec4f) -> Segment {
     let keys = vec2u(max(passed, 1u) - 1u, min(passed, track.y - 1u));
-    let rows = select(keys, 3u * keys + 1u, interpolation == CUBIC);
-    let a = row_of(track, rows.x, usual);
-    let b = row_of(track, rows.y, usual);
-    let start = floats[track.x + keys.x];
-    let span = floats[track.x + keys.y] - start;
-    if keys.x == keys.y || interpolation == STEP {
-        return a;
+    let rows = select(keys, 3u * keys + 1u, track.w >> 4u == CUBIC);
+    return Segment(
+        row_of(track, rows.x, usual),
+        row_of(track, rows.y, usual),
+        rows,
+        floats[track.x + keys.x],
+        floats[track.x + keys.y],
+    );
+}
+
+fn value_of(track: vec4u, it: Segment, frame: f32, rest: vec4f, turns: bool) -> vec4f {
+    let interpolation = track.w >> 4u;
+    if it.rows.x == it.rows.y || interpolation == STEP {
+        return select(it.a, rest, track.y == 0u);
     }
-    let t = (frame - start) / span;
+    let span = it.end - it.start;
+    let t = (frame - it.start) / span;
     if interpolation == CUBIC {
-        let slopes = row_of(track, rows.x + 1u, vec4f()) * (1.0 - t) - row_of(track, rows.y - 1u, vec4f()) * t;
-        return a + (b - a) * (t * t * (3.0 - 2.0 * t)) + slopes * (span * t * (1.0 - t));
+        let slopes = row_of(track, it.rows.x + 1u, vec4f()) * (1.0 - t) - row_of(track, it.rows.y - 1u, vec4f()) * t;
+        return it.a + (it.b - it.a) * (t * t * (3.0 - 2.0 * t)) + slopes * (span * t * (1.0 - t));
     }
     if turns {
-        return arc(unit_turn(a), unit_turn(b), t);
+        return arc(unit_turn(it.a), unit_turn(it.b), t);
     }
-    return a + (b - a) * t;
+    return it.a + (it.b - it.a) * t;
 }
 
 fn quad(at: u32) -> vec4f {
@@ -162,10 +176,13 @@ fn local_matrix(extra: u32, node: u32) -> mat3x4f {
         let turns = quads[first + 1u];
         let grows = quads[first + 2u];
         let passed = keys_passed(vec3u(moves.x, turns.x, grows.x), vec3u(moves.y, turns.y, grows.y), play.frame);
-        let turn = unit_turn(value_of(turns, passed.y, play.frame, UNTURNED, rest[1], true));
-        sum[0] += play.weight * value_of(moves, passed.x, play.frame, vec4f(), rest[0], false);
+        let moving = segment_of(moves, passed.x, vec4f());
+        let turning = segment_of(turns, passed.y, UNTURNED);
+        let growing = segment_of(grows, passed.z, vec4f(1.0));
+        let turn = unit_turn(value_of(turns, turning, play.frame, rest[1], true));
+        sum[0] += play.weight * value_of(moves, moving, play.frame, rest[0], false);
         sum[1] += play.weight * select(turn, -turn, dot(turn, sum[1]) < 0.0);
-        sum[2] += play.weight * value_of(grows, passed.z, play.frame, vec4f(1.0), rest[2], false);
+        sum[2] += play.weight * value_of(grows, growing, play.frame, rest[2], false);
     }
     let q = unit_turn(sum[1]);
     return transpose(mat4x3f(
@@ -191,9 +208,19 @@ fn channel(extra: u32, index: u32) -> f32 {
         }
         let track = quads[play.first_track + source.y];
         let passed = keys_passed(track.xxx, track.yyy, play.frame).x;
-        sum += play.weight * value_of(track, passed, play.frame, vec4f(), vec4f(rest), false).x;
+        sum += play.weight * value_of(track, segment_of(track, passed, vec4f()), play.frame, vec4f(rest), false).x;
     }
     return sum;
+}
+
+struct Joint {
+    inverse_bind: mat3x4f,
+    index: u32,
+}
+
+fn joint_of(place: u32) -> Joint {
+    let at = call.contents.joints_at + 4u * place;
+    return Joint(mat3x4f(quad(at), quad(at + 1u), quad(at + 2u)), quads[at + 3u].x);
 }
 
 // Tells the cull pass which of a copy's materials show, and how wide their outlines are.
@@ -236,12 +263,19 @@ fn animate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         let node = first + lane;
         // Its parent, and its first joint and the one after its last.
         var links = vec4u();
+        var joint: Joint;
         if node < contents.nodes {
             links = quads[contents.nodes_at + 4u * node];
+            // Asked for early, so that it arrives while keys are searched for.
+            joint = joint_of(links.y);
             parents[lane] = links.x;
             locals[lane] = local_matrix(extra, node);
         }
+        storageBarrier();
         workgroupBarrier();
+        for (var index = spare; first == 0u && index < contents.surfaces; index += TILE) {
+            enrol(extra, copy, index);
+        }
         if node < contents.nodes {
             var matrix = locals[lane];
             var above = links.x;
@@ -255,17 +289,14 @@ fn animate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
             if first + TILE < contents.nodes {
                 posed[copy * contents.nodes + node] = matrix;
             }
-            for (var joint = links.y; joint < links.z; joint++) {
-                let at = contents.joints_at + 4u * joint;
-                let skin = composed(matrix, mat3x4f(quad(at), quad(at + 1u), quad(at + 2u)));
-                palette[copy * contents.joints + quads[at + 3u].x] = Skin(skin, quaternion(axes(skin)));
+            for (var place = links.y; place < links.z; place++) {
+                if place > links.y {
+                    joint = joint_of(place);
+                }
+                let skin = composed(matrix, joint.inverse_bind);
+                palette[copy * contents.joints + joint.index] = Skin(skin, quaternion(axes(skin)));
             }
         }
-        storageBarrier();
         workgroupBarrier();
-    }
-
-    for (var index = lane; index < contents.surfaces; index += TILE) {
-        enrol(extra, copy, index);
     }
 }

@@ -259,7 +259,18 @@ fn random_crowds_agree_with_the_twin() {
             })),
         }));
         let frame = f64::from(rng.u32(..1 << 28)) / 256.0;
-        Figure::new(nodes, binds, clips).posed(&mut studio, &extras, frame);
+        let mut figure = Figure::new(nodes, binds, clips);
+        // Some nodes then carry several joints, and some none.
+        let stray = |&joint: &SkinJoint| SkinJoint {
+            bone: if rng.u8(..8) == 0 {
+                rng.u32(..bones)
+            } else {
+                joint.bone
+            },
+            ..joint
+        };
+        figure.mesh.skin_joints = figure.mesh.skin_joints.iter().map(stray).collect();
+        figure.posed(&mut studio, &extras, frame);
     }
 }
 
