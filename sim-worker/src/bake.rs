@@ -84,7 +84,7 @@ fn record(rig: &Rig, clips: &[Clip]) -> Result<Clip, String> {
     let ticks_per_frame = (TICKS_PER_SECOND / FRAMES_PER_SECOND) as u64;
     for tick in 0..=length.ceil() as u64 * ticks_per_frame {
         simulation.step(&plan.step(tick, &[]), &mut pose);
-        if tick % ticks_per_frame != 0 {
+        if !tick.is_multiple_of(ticks_per_frame) {
             continue;
         }
         let frame = ((tick / ticks_per_frame) as f64).min(length) as f32;

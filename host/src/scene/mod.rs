@@ -223,6 +223,10 @@ pub struct Attach {
 }
 
 impl Scene {
+    pub fn is_empty(&self) -> bool {
+        self.models.is_empty() && self.crowds.is_empty()
+    }
+
     pub fn model(&self, name: &str) -> Option<&Model> {
         self.models.iter().find(|model| *model.name == name)
     }

@@ -46,7 +46,7 @@ pub fn parse(text: &str, locate: impl Fn(&mut Source)) -> Result<Scene> {
     }
     let mut scene: Scene = toml::from_str(text).map_err(|error| explain(text, &error))?;
     ensure!(
-        !scene.models.is_empty() || !scene.crowds.is_empty(),
+        !scene.is_empty(),
         "the scene has no models. Add a [[model]] table with a `file`"
     );
     ensure!(

@@ -171,6 +171,19 @@ mod tests {
     }
 
     #[test]
+    fn a_crowd_survives_a_move_to_another_folder() {
+        let written = "[[crowd]]\nfile = 'a.glb'\ncount = 3\nweights = { Run = [0, 1] }\n";
+        let home = std::env::temp_dir().join("show");
+        let scene = parse(written, |source| source.path = home.join(&source.path)).unwrap();
+        assert_eq!(text(&scene, &home, Some(written)).unwrap(), written);
+        let moved = text(&scene, &home.join("deeper"), Some(written)).unwrap();
+        let mut crowds = parse(&moved, |_| {}).unwrap().crowds;
+        assert_eq!(crowds[0].file.path, Path::new("../a.glb"));
+        crowds[0].file = scene.crowds[0].file.clone();
+        assert_eq!(crowds, scene.crowds);
+    }
+
+    #[test]
     fn names_and_settings_survive_a_move_to_another_folder() {
         let text = edited("deeper", |scene| {
             scene.models.remove(0);

@@ -123,7 +123,7 @@ impl Panels {
         let Some(snapshot) = self.snapshot.clone() else {
             return self.actions.push(action);
         };
-        let unsaved = snapshot.unsaved && !snapshot.scene.models.is_empty();
+        let unsaved = snapshot.unsaved && !snapshot.scene.is_empty();
         match action {
             Action::Anyway(action) => self.carry_out(*action, &snapshot, stage),
             _ if action.loses_work() && unsaved => self.dialog = Some(Dialog::Unsaved(action)),
@@ -162,7 +162,7 @@ impl Panels {
             | Action::Browse(Purpose::Save)
             | Action::ExportPicture
             | Action::ExportVideo
-                if snapshot.scene.models.is_empty() =>
+                if snapshot.scene.is_empty() =>
             {
                 self.notices
                     .news("The stage is empty. Add a model first.".into());

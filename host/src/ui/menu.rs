@@ -34,7 +34,7 @@ impl Panels {
     }
 
     fn file_menu(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
-        let any = !snapshot.scene.models.is_empty();
+        let any = !snapshot.scene.is_empty();
         self.item(ui, "New", Action::New, true);
         let open = Action::Browse(Purpose::Anything);
         self.item(ui, "Open a model, dance, song or scene…", open, true);

@@ -41,7 +41,7 @@ impl Director {
 
     pub(super) fn save(&mut self, file: Option<PathBuf>, copy: bool, reply: &Reply) -> Result<()> {
         ensure!(
-            !self.scene.models.is_empty(),
+            !self.scene.is_empty(),
             "there is nothing to save yet. Add a model first"
         );
         let own = self.scene_file.as_ref().map(|file| file.path.clone());

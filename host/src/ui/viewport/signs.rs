@@ -19,7 +19,7 @@ fn float(ui: &Ui, name: &str, pivot: Align2, at: Pos2, margin: i8, content: impl
 impl Panels {
     pub(super) fn signs(&mut self, ui: &Ui, picture: Rect, snapshot: &Snapshot) {
         let inside = picture.shrink(10.0);
-        if snapshot.scene.models.is_empty() {
+        if snapshot.scene.is_empty() {
             if snapshot.loading.is_empty() {
                 ui.painter().rect_filled(picture, 0, theme::WELL);
                 float(
