@@ -86,7 +86,10 @@ fn a_zip_gives_up_its_choices_and_its_readme() {
     for (name, bytes) in [
         ("a/red.pmx", square(RED)),
         ("a/blue.pmx", square(BLUE)),
-        ("a/readme.txt", b"\x8b\x4b\x96\xf1".to_vec()),
+        (
+            "a/readme.txt",
+            b"\xd3\xc3\xde\xd9\x82\xcc\x8b\x4b\x96\xf1".to_vec(),
+        ),
     ] {
         zip.start_file(name, zip::write::SimpleFileOptions::default())
             .unwrap();
@@ -95,6 +98,6 @@ fn a_zip_gives_up_its_choices_and_its_readme() {
     zip.finish().unwrap();
     assert_eq!(
         serde_json::from_str::<Value>(&studio.run("worker leaflet pack.zip")).unwrap(),
-        json!({ "choices": ["a/red.pmx", "a/blue.pmx"], "readmes": [["a/readme.txt", "規約"]] })
+        json!({ "choices": ["a/red.pmx", "a/blue.pmx"], "readmes": [["a/readme.txt", "ﾓﾃﾞﾙの規約"]] })
     );
 }

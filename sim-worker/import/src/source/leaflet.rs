@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, SHIFT_JIS};
 use troupe_protocol::import::Leaflet;
 
 use super::{Opened, archive, disk, names};
@@ -43,8 +43,12 @@ pub(super) fn is_text(name: &str) -> bool {
 
 pub(super) fn text(opened: Opened) -> Option<String> {
     let bytes = (opened.length <= README_BYTES).then(|| opened.read_all().ok())??;
+    let japanese = SHIFT_JIS.decode(&bytes).0;
+    let is_hiragana = |c| matches!(c, '\u{3041}'..='\u{3096}');
     let text = match Encoding::for_bom(&bytes) {
         Some((encoding, _)) => encoding.decode(&bytes).0,
+        // Prose, unlike a name, has both hiragana and the odd half-width kana.
+        None if str::from_utf8(&bytes).is_err() && japanese.contains(is_hiragana) => japanese,
         None => names::likeliest(&bytes),
     };
     Some(limits::shortened(&text, README_CHARS))
