@@ -16,19 +16,19 @@ need_cargo() {
 # packages MANAGER PURPOSE
 # To play: a C toolchain, the Vulkan loader, Mesa's drivers (the software one among them) and
 # the libraries that winit loads at run time, and a font for Japanese, Chinese and Korean
-# names. To test: a virtual display, and tools that drive it and read pictures and films.
+# names. To test: a virtual display, tools that drive it and read pictures and films, and Python.
 packages() {
     case "$1 $2" in
     "apt-get play") echo gcc libc6-dev libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 \
         libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0 libwayland-client0 fonts-noto-cjk ;;
-    "apt-get test") echo xvfb xauth xdotool imagemagick ffmpeg ;;
+    "apt-get test") echo xvfb xauth xdotool imagemagick ffmpeg python3-venv ;;
     "dnf play") echo gcc glibc-devel vulkan-loader mesa-vulkan-drivers libX11 libX11-xcb \
         libXcursor libXi libxkbcommon libxkbcommon-x11 libwayland-client \
         google-noto-sans-cjk-fonts ;;
-    "dnf test") echo xorg-x11-server-Xvfb xorg-x11-xauth xdotool ImageMagick /usr/bin/ffmpeg ;;
+    "dnf test") echo xorg-x11-server-Xvfb xorg-x11-xauth xdotool ImageMagick /usr/bin/ffmpeg python3 ;;
     "pacman play") echo gcc vulkan-icd-loader vulkan-swrast libx11 libxcursor libxi \
         libxkbcommon libxkbcommon-x11 wayland noto-fonts-cjk ;;
-    "pacman test") echo xorg-server-xvfb xorg-xauth xdotool imagemagick ffmpeg ;;
+    "pacman test") echo xorg-server-xvfb xorg-xauth xdotool imagemagick ffmpeg python ;;
     esac
 }
 

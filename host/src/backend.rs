@@ -14,4 +14,6 @@ pub struct Backend {
     /// The same for a crowd.
     pub bake: fn(&Path, bool, &Recipe) -> Result<Imported, String>,
     pub demo_scene: &'static str,
+    /// A model among the demo's files, and its motion.
+    pub demo_dancer: [&'static str; 2],
 }

@@ -26,6 +26,9 @@ pub enum Command {
     Check(troupe_worker::CheckArgs),
     /// Control a running show
     Ctl(CtlArgs),
+    /// List and test plugins
+    #[command(subcommand)]
+    Plugin(crate::plugins::PluginCommand),
     /// Run the simulation on its own
     Worker(troupe_worker::Args),
     /// Measure what a process for each model costs and buys, and what crowds cost

@@ -7,11 +7,13 @@ mod clock;
 mod control;
 mod director;
 mod export;
+mod gamepad;
 mod interrupt;
 mod library;
 mod log;
 mod painter;
 mod play;
+mod plugins;
 mod scene;
 mod script;
 mod speaker;
@@ -36,6 +38,7 @@ const BACKEND: Backend = Backend {
     import: troupe_worker::import,
     bake: troupe_worker::bake,
     demo_scene: troupe_worker::DEMO_SCENE,
+    demo_dancer: troupe_worker::DEMO_DANCER,
 };
 
 fn main() -> ExitCode {
@@ -58,6 +61,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Render(args)) => export::run(&args, BACKEND)?,
         Some(Command::Check(args)) => return Ok(troupe_worker::main(args.into())),
         Some(Command::Ctl(args)) => control::run(args)?,
+        Some(Command::Plugin(command)) => return plugins::run(command, BACKEND),
         Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),
         Some(Command::Bench(args)) => bench::run(&args, BACKEND)?,
         Some(Command::Schema) => writeln!(std::io::stdout(), "{:#}", scene::schema().as_value())?,

@@ -58,9 +58,4 @@ impl InputKind {
     pub const SPEED: Self = Self(7);
     /// The numbers that `troupe ctl set` gave a name.
     pub const VALUE: Self = Self(8);
-    /// The target is a bone. 1 while it is held or 0 once let go, where it is held in model space,
-    /// and a rotation (x, y, z, w), which is all zeros if there is none.
-    pub const DRAG: Self = Self(9);
-    /// The target is a morph. 1 while it is held or 0 once let go, and its weight.
-    pub const MORPH: Self = Self(10);
 }

@@ -3,6 +3,8 @@
 //! A worker implements [`Simulation`] and calls [`serve`]. The modules that these docs leave out
 //! are shared by Troupe's own programs, and may change with any release.
 
+#[cfg(all(test, not(loom)))]
+mod frozen_tests;
 #[doc(hidden)]
 pub mod import;
 mod input;

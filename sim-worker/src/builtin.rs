@@ -56,9 +56,46 @@ impl Builtin {
     }
 
     /// Lays a pose over the plan's motions from the next step on. It is no part of the saved state.
+    #[doc(hidden)]
     pub fn drive(&mut self, pose: &HumanPose) {
         self.animator.lay_over(pose);
         self.posed = None;
+    }
+
+    /// A step in which `change` gets the animated pose, and physics then follows what it made.
+    /// Physics goes on while the show is paused, since `change` may.
+    pub fn step_with(&mut self, step: &Step, pose: &mut Pose, change: impl FnOnce(&mut Pose)) {
+        let fade = self.animator.fade_at(step.tick);
+        self.hear(step);
+        self.animator.animate(step.frame, fade);
+        self.posed = None;
+        self.animator.write(pose);
+        change(pose);
+        if !self.swings() {
+            self.simulated = None;
+            return;
+        }
+        let mut step = *step;
+        step.speed = 1.0;
+        // Springs cross a seam by animating again, which would lose the change.
+        if matches!(step.entry, Entry::Seam(_)) && !self.springs.is_empty() {
+            step.entry = Entry::Reset;
+        }
+        self.animator.bones_mut().copy_from_slice(pose.bones());
+        self.simulate(&step, [step.frame, fade.into()]);
+        let bones = pose.parts_mut().0;
+        bones.copy_from_slice(self.animator.bones_mut());
+    }
+
+    fn hear(&mut self, step: &Step) {
+        if self.hand.hear(step.inputs) {
+            self.animator.touch(&self.hand.touches);
+            self.posed = None;
+        }
+    }
+
+    fn swings(&self) -> bool {
+        self.settings.physics && !(self.world.driven_bones().is_empty() && self.springs.is_empty())
     }
 
     fn simulate(&mut self, step: &Step, moment: Moment) {
@@ -123,16 +160,12 @@ impl Simulation for Builtin {
     fn step(&mut self, step: &Step, pose: &mut Pose) {
         let fade = self.animator.fade_at(step.tick);
         let moment = [step.frame, fade.into()];
-        if self.hand.hear(step.inputs) {
-            self.animator.touch(&self.hand.touches);
-            self.posed = None;
-        }
+        self.hear(step);
         let standing = step.speed == 0.0 && step.entry != Entry::Reset && !self.hand.is_near();
         if !standing || self.posed != Some(moment) {
             self.animator.animate(step.frame, fade);
             self.posed = Some(moment);
-            let swings = !self.world.driven_bones().is_empty() || !self.springs.is_empty();
-            if self.settings.physics && swings {
+            if self.swings() {
                 self.simulate(step, moment);
             } else {
                 self.simulated = None;

@@ -6,9 +6,11 @@ mod check;
 mod hand;
 mod importer;
 mod run;
+mod vmc;
 
 use std::process::ExitCode;
 
+use troupe_protocol::pack::Rig;
 use troupe_protocol::{Needs, serve};
 
 #[doc(hidden)]
@@ -19,7 +21,13 @@ pub use check::CheckArgs;
 #[doc(hidden)]
 pub use importer::import;
 #[doc(hidden)]
+pub use run::RunArgs;
+pub use troupe_animation::find_expression;
+#[doc(hidden)]
 pub use troupe_demo::SCENE as DEMO_SCENE;
+
+#[doc(hidden)]
+pub const DEMO_DANCER: [&str; 2] = [troupe_demo::DANCER, troupe_demo::DANCE];
 
 /// The command line of `troupe worker` and of `troupe-worker`.
 #[doc(hidden)]
@@ -38,6 +46,9 @@ enum Command {
     /// Simulate a model for the host that started this program
     #[command(hide = true)]
     Serve,
+    /// The same, under live tracking
+    #[command(hide = true)]
+    Vmc,
     /// Turn a file into packs for the host that started this program
     #[command(hide = true)]
     Import(importer::ImportArgs),
@@ -59,16 +70,27 @@ pub fn main(args: Args) -> ExitCode {
     let done = match args.command {
         Command::Run(args) => {
             importer::confine();
-            run::run(args)
+            run::run(args, |rig| Ok(Box::new(Builtin::new(rig))))
         }
         Command::Check(args) => {
             importer::confine();
             check::check(args)
         }
         Command::Serve => return serve(Needs::default(), |setup| Ok(Builtin::new(&setup.rig))),
+        Command::Vmc => return serve(Needs::default().live(), vmc::Vmc::new),
         Command::Import(args) => importer::serve_import(args),
         Command::Leaflet { file } => importer::serve_leaflet(&file),
     };
+    conclude(done)
+}
+
+/// `troupe worker run`, for another simulation.
+#[doc(hidden)]
+pub fn run_with(args: RunArgs, create: impl FnOnce(&Rig) -> run::Created) -> ExitCode {
+    conclude(run::run(args, create))
+}
+
+fn conclude(done: anyhow::Result<()>) -> ExitCode {
     match done {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

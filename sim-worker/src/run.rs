@@ -13,7 +13,7 @@ use troupe_protocol::{
     printable,
 };
 
-use crate::Builtin;
+pub type Created = Result<Box<dyn Simulation>, String>;
 
 /// Over nine hours.
 const LAST_FRAME: f64 = 1e6;
@@ -54,7 +54,7 @@ fn parse_frame(text: &str) -> Result<f64, String> {
 }
 
 /// Prints the bones at each frame asked for, as JSON.
-pub fn run(args: RunArgs) -> anyhow::Result<()> {
+pub fn run(args: RunArgs, create: impl FnOnce(&Rig) -> Created) -> anyhow::Result<()> {
     let Content::Model(model) = import(&args.model, Wanted::Model)? else {
         bail!("{} is not a model", shown(&args.model));
     };
@@ -72,7 +72,8 @@ pub fn run(args: RunArgs) -> anyhow::Result<()> {
     let clips = own.chain(args.motions.iter().map(motion));
     let clips: Vec<_> = clips.collect::<Result<_, _>>()?;
 
-    let frames = play(&args, &model.rig, &clips)?;
+    let simulation = create(&model.rig).map_err(anyhow::Error::msg)?;
+    let frames = play(simulation, &args, &model.rig, &clips)?;
     match print(&Output { frames }) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         printed => Ok(printed?),
@@ -91,7 +92,12 @@ fn import(path: &Path, wanted: Wanted) -> anyhow::Result<Content> {
     Ok(imported.content)
 }
 
-fn play<'a>(args: &RunArgs, rig: &'a Rig, clips: &[Clip]) -> anyhow::Result<Vec<Frame<'a>>> {
+fn play<'a>(
+    mut simulation: Box<dyn Simulation>,
+    args: &RunArgs,
+    rig: &'a Rig,
+    clips: &[Clip],
+) -> anyhow::Result<Vec<Frame<'a>>> {
     let settings = Settings {
         physics: !args.no_physics,
         ik: !args.no_ik,
@@ -99,7 +105,6 @@ fn play<'a>(args: &RunArgs, rig: &'a Rig, clips: &[Clip]) -> anyhow::Result<Vec<
         ..Settings::default()
     };
     let plan = Plan::new((0..clips.len() as u32).map(Layer::of).collect(), settings);
-    let mut simulation = Builtin::new(rig);
     simulation.prepare(&plan, clips);
 
     let unposed = |&frame| Frame {

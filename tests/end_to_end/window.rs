@@ -1,10 +1,12 @@
 //! A real window, under Xvfb.
 
 use image::RgbaImage;
+use troupe_protocol::{Input, InputKind};
 
 use crate::harness::desktop::Desktop;
 use crate::harness::models::{RED, find, square};
 use crate::harness::{Show, Studio, model, succeeds, wait_for};
+use crate::live::{hears, install_echo};
 
 const BARE: &str = "--size 160x120 --no-panels";
 
@@ -99,4 +101,28 @@ fn a_headless_show_survives_a_lost_device() {
     }
     assert!(studio.picture("before.png") == studio.picture("after.png"));
     wait_for("the warning", || show.log().find("device was lost"));
+}
+
+#[test]
+fn keys_and_the_pointer_reach_a_live_plugin() {
+    let desktop = Desktop::open(BARE);
+    let Desktop { studio, show, .. } = &desktop;
+    install_echo(studio);
+    studio.write(
+        "scene.toml",
+        "[[model]]\nname = 'a'\nfile = 'red.pmx'\nplugin = 'echo'",
+    );
+    hears(show, 1, InputKind::SPEED, 0, "1.0");
+    desktop.xdotool("mousemove --window WINDOW 120 30 windowfocus WINDOW click 3 key j");
+    hears(show, 1, InputKind::POINTER, 0, "0.5 0.5");
+    for state in ["1.0", "0.0"] {
+        hears(
+            show,
+            1,
+            InputKind::POINTER_BUTTON,
+            Input::id("Right"),
+            state,
+        );
+        hears(show, 1, InputKind::KEY, Input::id("KeyJ"), state);
+    }
 }

@@ -249,7 +249,8 @@ impl Director {
             self.options.programs.get(wanted.name.as_str()),
         ) {
             (Some(plugin), _) => Some(
-                Program::find_plugin(&plugin.0)
+                self.plugins
+                    .find(&plugin.0)
                     .map_err(|error| format!("{}: {error}", *wanted.name))?,
             ),
             (None, Some(program)) => Some(program.clone()),
@@ -284,6 +285,7 @@ impl Director {
                     options,
                     phase: id.0 * 7,
                     exact,
+                    debugged: self.options.debugged,
                 },
                 first_tick,
             )

@@ -26,7 +26,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use troupe_protocol::{LoopRange, TimeMap, os};
+use troupe_protocol::{Input, LoopRange, TimeMap, os};
 
 use self::actor::Actor;
 use self::desk::Desk;
@@ -42,6 +42,7 @@ use crate::backend::Backend;
 use crate::clock::Clock;
 use crate::control::Request;
 use crate::library::Library;
+use crate::plugins::Plugins;
 use crate::scene::{Scene, Source};
 use crate::speaker::Speaker;
 use crate::stage::{Cue, Report, Set, Stage};
@@ -65,6 +66,9 @@ pub struct Options {
     pub backend: Backend,
     pub drawn: bool,
     pub in_process: bool,
+    /// The watchdog is off.
+    pub debugged: bool,
+    pub gamepad: Option<PathBuf>,
     pub trace: Option<PathBuf>,
     /// For the models among loose files.
     pub clip: Option<String>,
@@ -79,6 +83,8 @@ impl Options {
             backend,
             drawn: true,
             in_process: false,
+            debugged: false,
+            gamepad: None,
             trace: None,
             clip: None,
             programs: HashMap::new(),
@@ -206,6 +212,9 @@ struct Director {
     loose_files: Vec<Source>,
     library: Library,
     desk: Desk,
+    plugins: Plugins,
+    /// Opened when a plugin is first live.
+    gamepad: Option<Receiver<Input>>,
 
     roles: Vec<Role>,
     cast_changed: bool,
@@ -258,6 +267,8 @@ impl Director {
         );
         Ok(Self {
             library: Library::new(options.backend, options.drawn, live)?,
+            plugins: Plugins::new(live)?,
+            gamepad: None,
             trace: options.trace.as_deref().map(Trace::create).transpose()?,
             speaker: live.then(|| Speaker::start(clock.clone())).transpose()?,
             options,
@@ -325,6 +336,8 @@ impl Director {
     }
 
     fn poll(&mut self) {
+        self.pass_on_gamepad();
+        self.scene_changed |= self.plugins.poll();
         if let Some(file) = &mut self.scene_file {
             self.scene_changed |= file.apply_edit(&mut self.scene);
         }

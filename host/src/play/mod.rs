@@ -47,6 +47,12 @@ pub struct PlayArgs {
     /// Simulate on the frame thread, for comparison
     #[arg(long)]
     in_process: bool,
+    /// Wait for a worker that stops or hangs, so that a debugger can be attached to it
+    #[arg(long)]
+    no_watchdog: bool,
+    /// The joystick device that live plugins hear
+    #[arg(long, value_name = "DEVICE", default_value = "/dev/input/js0")]
+    gamepad: PathBuf,
     /// Exit after this many seconds of playing
     #[arg(long, value_name = "N", value_parser = cli::non_negative)]
     seconds: Option<f64>,
@@ -71,6 +77,8 @@ pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
         drawn: !args.no_draw,
         in_process: args.in_process,
         clip: args.clip.clone(),
+        debugged: args.no_watchdog,
+        gamepad: Some(args.gamepad.clone()),
         trace: args.trace.clone(),
         ..Options::new(Mode::Live, backend)
     };

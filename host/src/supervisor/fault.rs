@@ -23,6 +23,8 @@ pub enum Fault {
     Spinning,
     #[error("hung, waiting for something")]
     Blocked,
+    #[error("published no pose within {0:?}")]
+    Late(std::time::Duration),
     #[error("stopped reading commands")]
     Deaf,
     #[error("published a pose with {0}, which is not finite or out of range")]
@@ -49,6 +51,14 @@ pub enum Blame {
 }
 
 impl Fault {
+    /// The whole sentence.
+    pub fn describe(&self, last_words: Option<&str>) -> String {
+        match last_words.filter(|_| matches!(self, Self::Ended(_))) {
+            Some(words) => format!("the worker {self}: {words}"),
+            None => format!("the worker {self}"),
+        }
+    }
+
     pub fn blame(&self) -> Blame {
         match self {
             Self::Ended(Ending::Stopped) => Blame::Outside,

@@ -28,36 +28,17 @@ const LAST_WORDS_GRACE: Duration = Duration::from_millis(30);
 pub enum Program {
     /// This program, with these arguments.
     Own(&'static [&'static str]),
-    Plugin(PathBuf),
+    /// `build` counts up each time that the file changes.
+    Plugin { path: PathBuf, build: u64 },
 }
 
 impl Program {
     pub const BUILT_IN: Self = Self::Own(&["worker", "serve"]);
 
-    /// Looks beside this program, and then along `PATH`.
-    pub fn find_plugin(name: &str) -> Result<Self, String> {
-        let program = format!("troupe-plugin-{name}");
-        let beside = std::env::current_exe()
-            .ok()
-            .and_then(|own| Some(own.parent()?.to_owned()));
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        // A relative entry would let a stranger's folder supply the program.
-        let folders = beside
-            .into_iter()
-            .chain(std::env::split_paths(&path))
-            .filter(|folder| folder.is_absolute());
-        let found = std::env::join_paths(folders)
-            .ok()
-            .and_then(|folders| which::which_in_global(&program, Some(folders)).ok()?.next());
-        found.map(Self::Plugin).ok_or(format!(
-            "the plugin \"{name}\" is not installed. Put the program {program} beside troupe, or on the PATH"
-        ))
-    }
-
     fn arguments(&self) -> Vec<OsString> {
         match self {
             Self::Own(arguments) => arguments.iter().map(Into::into).collect(),
-            Self::Plugin(path) => vec!["launch".into(), path.into()],
+            Self::Plugin { path, .. } => vec!["launch".into(), path.into()],
         }
     }
 }
@@ -72,6 +53,7 @@ pub struct Link {
     orders: Sender<Order>,
     output: Output,
     ended: Option<Instant>,
+    debugged: bool,
 }
 
 impl Link {
@@ -92,13 +74,15 @@ impl Link {
         let mut command = os::own_program()?;
         command
             .args(assignment.program.arguments())
-            .env("RUST_BACKTRACE", "0");
+            .env("RUST_BACKTRACE", "0")
+            // NumPy would otherwise take a thread, and its memory, for each core.
+            .env("OPENBLAS_NUM_THREADS", "1");
         command
             .stdin(input)
             .stdout(printed_end.try_clone()?)
             .stderr(printed_end);
         let mut child = Child::spawn(command, WORKER_LIMITS)?;
-        if matches!(assignment.program, Program::Plugin(_)) {
+        if matches!(assignment.program, Program::Plugin { .. }) {
             child.bind_descendants()?;
         }
         let (greet, greeted) = mpsc::channel();
@@ -121,6 +105,7 @@ impl Link {
             orders,
             output,
             ended: None,
+            debugged: assignment.debugged,
         })
     }
 
@@ -129,9 +114,15 @@ impl Link {
         let _ = self.orders.send(order);
     }
 
+    /// Closes the command channel, which tells the worker to end.
+    pub fn hang_up(&mut self) {
+        self.orders = mpsc::channel().0;
+    }
+
     /// Looks for the faults that show at once. Never waits.
     pub fn check(&mut self, now: Instant) -> Result<(), Fault> {
-        let ending = self.child.ending();
+        let counts = |ending: &_| !self.debugged || *ending != os::Ending::Stopped;
+        let ending = self.child.ending().filter(counts);
         self.output.poll()?;
         let intact = self.region.header_is_intact();
         if (!intact || ending.is_some()) && self.region.memory().was_resized() {

@@ -1,5 +1,6 @@
 //! Keeps one model's worker running: starts it, watches it, and replaces it when it fails.
 
+mod audition;
 mod dispatch;
 mod escalation;
 mod fault;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 use troupe_protocol::PoseFault;
 use troupe_protocol::region::{Checkpoint, Region};
 
+pub use self::audition::Audition;
 use self::dispatch::Order;
 use self::escalation::Record;
 pub use self::escalation::Remedy;
@@ -47,6 +49,8 @@ pub struct Assignment {
     pub phase: u64,
     /// For a film: no remedy may change a pose.
     pub exact: bool,
+    /// A worker that stops or hangs is waited for.
+    pub debugged: bool,
 }
 
 /// The moment of one round of polling.
@@ -187,6 +191,11 @@ impl Supervisor {
         if link.ready && !self.assignment.exact {
             self.asks_live = link.region.needs().live;
         }
+        if self.assignment.debugged {
+            watchdog.newest = link.region.newest();
+            watchdog.caught_up |= watchdog.newest > Some(round.tick);
+            return Ok(());
+        }
         watchdog.check(link, script, round.tick, patience, round.now)?;
         watchdog.survey(link, round.now)?;
         // The first step settles, so it is no guide until others have diluted it.
@@ -292,14 +301,7 @@ impl Supervisor {
         let caught_up = self
             .running()
             .is_some_and(|(_, watchdog)| watchdog.caught_up);
-        let words = self
-            .running()
-            .and_then(|(link, _)| link.last_words())
-            .filter(|_| matches!(fault, Fault::Ended(_)));
-        let cause = format!(
-            "the worker {fault}{}",
-            words.map(|words| format!(": {words}")).unwrap_or_default()
-        );
+        let cause = fault.describe(self.running().and_then(|(link, _)| link.last_words()));
         self.stop(
             !matches!(
                 fault,

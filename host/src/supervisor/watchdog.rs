@@ -172,7 +172,7 @@ impl Watchdog {
     }
 
     /// How long the worker has run, and slept, since it last made progress.
-    fn stalled(&mut self, link: &Link, now: Instant) -> (Duration, Duration) {
+    pub fn stalled(&mut self, link: &Link, now: Instant) -> (Duration, Duration) {
         let Activity { cpu_time, asleep } = link.child.activity().unwrap_or(Activity {
             cpu_time: Duration::ZERO,
             asleep: true,

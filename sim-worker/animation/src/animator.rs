@@ -78,6 +78,11 @@ impl Animator {
         either!(&mut self.0, animator => animator.animate(frame, fade));
     }
 
+    /// The posed bones, in model space. A change lasts until the next [`animate`](Self::animate).
+    pub fn bones_mut(&mut self) -> &mut [BoneMatrix] {
+        either!(&mut self.0, animator => animator.bones_mut())
+    }
+
     /// Lets `physics` overwrite the bones that it drives, then poses all that depends on them.
     /// Springs carry the bones below them by themselves.
     ///

@@ -159,6 +159,11 @@ impl BoneAnimator {
         channels.copy_from_slice(&self.channels);
     }
 
+    pub fn bones_mut(&mut self) -> &mut [BoneMatrix] {
+        self.held = None;
+        &mut self.skeleton.world[..self.drives.len()]
+    }
+
     fn update_group(&mut self, group: usize) {
         for stage in &self.groups[group] {
             for &bone in &stage.bones {

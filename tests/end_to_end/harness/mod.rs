@@ -2,6 +2,7 @@
 
 pub mod desktop;
 pub mod models;
+pub mod plugins;
 pub mod process;
 mod show;
 
@@ -17,7 +18,10 @@ pub use show::{Show, assert_same_poses, model};
 const PATIENCE: Duration = Duration::from_secs(45);
 
 /// Cargo builds no other package's programs for a test, so this does.
-pub static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| build(&[]));
+
+/// Builds the programs and some more targets, and returns their folder.
+fn build(more: &[&str]) -> PathBuf {
     let folder = std::env::current_exe()
         .unwrap()
         .ancestors()
@@ -49,6 +53,7 @@ pub static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
         &profile,
     ]);
     cargo
+        .args(more)
         .arg("--target-dir")
         .arg(folder.parent().unwrap())
         .current_dir(env!("CARGO_MANIFEST_DIR"));
@@ -57,7 +62,7 @@ pub static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
         "the programs did not build"
     );
     folder
-});
+}
 
 /// Polls until `look` finds something.
 #[track_caller]

@@ -87,6 +87,10 @@ impl NodeAnimator {
         }
     }
 
+    pub fn bones_mut(&mut self) -> &mut [BoneMatrix] {
+        &mut self.world
+    }
+
     pub fn simulate(&mut self, physics: impl FnOnce(&mut [BoneMatrix], &[bool])) {
         physics(&mut self.world, &self.keyed.physics_off);
     }

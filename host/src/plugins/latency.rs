@@ -1,0 +1,88 @@
+//! `troupe plugin latency`: how long an input takes to reach the frame that shows its answer.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use troupe_protocol::{Input, InputKind, Needs, Pose, Simulation, Step, TICKS_PER_SECOND};
+
+use crate::backend::Backend;
+use crate::director::{Mode, Options, Programme, Show};
+use crate::play::Player;
+use crate::scene::{Model, Scene, Source};
+use crate::supervisor::Program;
+
+/// Inputs are sent from the first of these seconds to the second.
+const SECONDS: [f64; 2] = [1.0, 11.0];
+
+pub fn measure(backend: Backend) -> Result<()> {
+    let mut out = io::stdout();
+    writeln!(out, "ticks to an answer   median     95%     99%    most")?;
+    for (label, arguments) in [
+        ("live", &["plugin", "echo", "--live"][..]),
+        ("running ahead", &["plugin", "echo"]),
+    ] {
+        let mut ticks = play(Program::Own(arguments), backend)?;
+        ensure!(!ticks.is_empty(), "no input was answered");
+        ticks.sort_by(f64::total_cmp);
+        let [p50, p95, p99, most] = [50, 95, 99, 100].map(|at| ticks[(ticks.len() - 1) * at / 100]);
+        writeln!(out, "{label:<19}{p50:>8.2}{p95:>8.2}{p99:>8.2}{most:>8.2}")?;
+    }
+    Ok(())
+}
+
+/// Sends a count at a random moment between each two frames.
+fn play(program: Program, backend: Backend) -> Result<Vec<f64>> {
+    let (mut scene, mut options) = (Scene::default(), Options::new(Mode::Live, backend));
+    let file = Source {
+        path: backend.demo_dancer[0].into(),
+        built_in: true,
+    };
+    let name = scene.add(Model {
+        file,
+        ..Model::default()
+    });
+    options.drawn = false;
+    options.programs.insert(name, program);
+    let (show, stage) = Show::start(Programme::Scene(scene.into()), options)?;
+    let mut player = Player::new(stage, Some(SECONDS[1]));
+    let period = Duration::from_secs_f64(1.0 / TICKS_PER_SECOND);
+    let sleep_until = |due: Instant| std::thread::sleep(due.duration_since(Instant::now()));
+    let (mut due, mut sent, mut ticks) = (Instant::now(), Vec::new(), Vec::new());
+    while !player.is_over() {
+        sleep_until(due + period.mul_f64(fastrand::f64()));
+        let stage = &mut player.stage;
+        if stage.moment() > SECONDS[0] * TICKS_PER_SECOND {
+            sent.push(Instant::now());
+            let count = Input::new(InputKind::VALUE, 0, &[sent.len() as f32]);
+            stage.send(stage.performers()[0].id, count);
+        }
+        due += period;
+        sleep_until(due);
+        player.frame(period, None);
+        let shown = player.stage.performers().first();
+        let answered = shown.map_or(0, |it| it.poses().0.bones()[0][0][3] as usize);
+        let news = sent.get(ticks.len()..answered).unwrap_or_default();
+        ticks.extend(news.iter().map(|at| at.elapsed().div_duration_f64(period)));
+    }
+    show.finish()?;
+    Ok(ticks)
+}
+
+/// Moves the first bone to the last value.
+struct Echo(f32);
+
+impl Simulation for Echo {
+    fn step(&mut self, step: &Step, pose: &mut Pose) {
+        let value = step.inputs.iter().rfind(|it| it.kind == InputKind::VALUE);
+        self.0 = value.map_or(self.0, |value| value.values[0]);
+        pose.parts_mut().0[0][0][3] = self.0;
+    }
+}
+
+pub fn echo(live: bool) -> ExitCode {
+    let mut needs = Needs::default();
+    needs.live = live;
+    troupe_protocol::serve(needs, |_| Ok(Echo(0.0)))
+}
