@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::submitter::Submitter;
+
 /// An open device. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -10,6 +12,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     loss: Arc<OnceLock<String>>,
+    submitter: Option<Arc<Submitter>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -71,7 +74,34 @@ impl Gpu {
             device,
             queue,
             loss,
+            submitter: None,
         })
+    }
+
+    /// Moves submissions to a thread of their own, if one can be started. From then on, whatever
+    /// must follow a frame goes through [`Self::in_turn`], or comes after [`Self::settle`].
+    pub fn submitting_in_background(self) -> Self {
+        let submitter = Submitter::start(self.queue.clone()).ok().map(Arc::new);
+        Self { submitter, ..self }
+    }
+
+    /// Runs `job` after all that was submitted before it.
+    pub fn in_turn(&self, job: impl FnOnce(&wgpu::Queue) + Send + 'static) {
+        match &self.submitter {
+            Some(submitter) => submitter.push(job),
+            None => job(&self.queue),
+        }
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) {
+        self.in_turn(move |queue| _ = queue.submit([encoder.finish()]));
+    }
+
+    /// Waits until the driver has been handed all that was submitted, but not for the GPU.
+    pub fn settle(&self) {
+        if let Some(submitter) = &self.submitter {
+            submitter.drain();
+        }
     }
 
     /// Opens a device that needs no display.
@@ -82,7 +112,7 @@ impl Gpu {
 
     /// Once this holds, nothing more is drawn: open a new `Gpu` and build a new renderer on it.
     pub fn is_lost(&self) -> bool {
-        self.loss.get().is_some()
+        self.loss.get().is_some() || self.submitter.as_ref().is_some_and(|it| it.has_failed())
     }
 
     /// Why the device is lost, if it is.

@@ -22,6 +22,7 @@ mod prepared;
 mod renderer;
 mod runs;
 mod scene;
+mod submitter;
 #[cfg(test)]
 mod tests;
 mod timer;

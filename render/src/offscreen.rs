@@ -73,7 +73,7 @@ impl Offscreen {
         };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, size);
         let mapped = map_on_submit(&encoder, &buffer);
-        self.gpu.queue.submit([encoder.finish()]);
+        self.gpu.submit(encoder);
         Readback {
             gpu: self.gpu.clone(),
             buffer,

@@ -146,6 +146,7 @@ impl Renderer {
     /// Sends about so many bytes of the models and crowds added, oldest first. True when nothing is
     /// left. With a budget of `usize::MAX` it also waits for the pipelines that they need.
     pub fn upload(&mut self, mut budget_bytes: usize) -> bool {
+        self.gpu.settle();
         let before = budget_bytes;
         for model in self.models.values_mut() {
             model.uploads.send(&self.gpu.queue, &mut budget_bytes);
@@ -185,6 +186,8 @@ impl Renderer {
         if self.gpu.is_lost() {
             return;
         }
+        // This frame's writes must not get ahead of the last frame's commands.
+        self.gpu.settle();
         let size = [target.width(), target.height()];
         let texels = ShadowPass::texels_for(size);
         let mut placed = self.place(frame);
@@ -251,7 +254,7 @@ impl Renderer {
         self.colour
             .encode(device, &mut encoder, timer, &inputs, target);
         timer.end_frame(&mut encoder);
-        queue.submit([encoder.finish()]);
+        gpu.submit(encoder);
     }
 
     /// The GPU's milliseconds for each pass of a recent frame, where the device can tell.

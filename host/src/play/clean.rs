@@ -40,7 +40,7 @@ impl Clean {
             let aspect = Size::of(&texture.texture).aspect();
             let camera = stage.set.camera(stage.motion_frame(), aspect);
             self.screen.painter.draw(stage, camera, &texture.texture);
-            self.screen.painter.gpu.queue.present(texture);
+            self.screen.present(texture);
         }
         Ok(())
     }

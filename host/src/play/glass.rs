@@ -134,6 +134,8 @@ impl Glass {
             self.submit(target);
         }
         for id in self.spent.drain(..) {
+            // Freeing destroys it at once, and the frame may still draw with it.
+            self.gpu.settle();
             self.renderer.free_texture(&id);
         }
     }
@@ -163,6 +165,7 @@ impl Glass {
         });
         self.renderer
             .render(&mut pass.forget_lifetime(), &self.shapes, &screen);
-        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.gpu
+            .in_turn(move |queue| _ = queue.submit(uploads.into_iter().chain([encoder.finish()])));
     }
 }

@@ -27,7 +27,7 @@ pub fn play(mut player: Player, size: Size) -> Result<()> {
     player.stage.at_tick_rate = true;
     let mut gpu = Gpu::headless()?;
     loop {
-        play_until_lost(&mut player, gpu, size)?;
+        play_until_lost(&mut player, gpu.submitting_in_background(), size)?;
         if player.is_over() {
             return Ok(());
         }
@@ -53,7 +53,7 @@ fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
         );
         // As a swap chain would, let the GPU fall one frame behind and no more.
         let (done, drawn) = mpsc::channel();
-        gpu.queue.on_submitted_work_done(move || drop(done));
+        gpu.in_turn(move |queue| queue.on_submitted_work_done(move || drop(done)));
         if let Some(earlier) = in_flight.replace(drawn) {
             wait_for(&gpu, &earlier);
         }
@@ -68,7 +68,7 @@ fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
 fn wait_for(gpu: &Gpu, drawn: &Receiver<()>) {
     let mut waiting = drawn.try_recv() == Err(TryRecvError::Empty);
     while waiting && !gpu.is_lost() {
-        gpu.queue.submit([]);
+        gpu.in_turn(|queue| _ = queue.submit([]));
         waiting = drawn.recv_timeout(Duration::from_millis(1)) == Err(RecvTimeoutError::Timeout);
     }
 }

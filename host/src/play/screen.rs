@@ -44,7 +44,7 @@ impl Screen {
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         // With no driver there is no surface either, and the missing driver is the thing to say.
         let surface = instance.create_surface(window.clone());
-        let gpu = Gpu::new(instance, surface.as_ref().ok())?;
+        let gpu = Gpu::new(instance, surface.as_ref().ok())?.submitting_in_background();
         let surface =
             surface.context("cannot draw in a window here. Try --headless, or `troupe render`")?;
         Ok(Self {
@@ -72,7 +72,14 @@ impl Screen {
         }
     }
 
+    pub fn present(&self, texture: wgpu::SurfaceTexture) {
+        self.painter
+            .gpu
+            .in_turn(move |queue| queue.present(texture));
+    }
+
     pub fn rehearse(&mut self, mishap: Mishap) {
+        self.painter.gpu.settle();
         match mishap {
             Mishap::LostSurface => self.surface = None,
             Mishap::LostDevice => lose(&self.painter.gpu),
@@ -81,6 +88,7 @@ impl Screen {
 
     /// Returns whether there is a new device.
     pub fn recover_device(&mut self) -> Result<bool> {
+        self.painter.gpu.settle();
         let lost = self.painter.gpu.is_lost();
         if lost {
             log::warn("the graphics device was lost; opening it again");
@@ -97,6 +105,7 @@ impl Screen {
             return Ok(None);
         }
         let (gpu, size) = (&self.painter.gpu, self.size);
+        gpu.settle();
         let surface = match &mut self.surface {
             Some(surface) => surface,
             lost => {
@@ -168,8 +177,16 @@ fn size_for(gpu: &Gpu, window: PhysicalSize<u32>) -> Size {
     }
 }
 
+impl Drop for Screen {
+    /// The surface must outlive its last present.
+    fn drop(&mut self) {
+        self.painter.gpu.settle();
+    }
+}
+
 /// Loses the device on purpose.
 pub fn lose(gpu: &Gpu) {
+    gpu.settle();
     gpu.device.destroy();
     // The loss is announced once the queue has drained.
     let _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());

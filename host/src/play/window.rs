@@ -157,7 +157,7 @@ impl App {
         }
         self.player.account(timing, self.period);
         if let Some(texture) = texture {
-            screen.painter.gpu.queue.present(texture);
+            screen.present(texture);
         }
         Ok(())
     }
