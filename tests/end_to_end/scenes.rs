@@ -38,6 +38,8 @@ fn slips_are_explained_with_their_line() {
     let studio = Studio::new();
     let cases: &[(&[u8], &[&str])] = &[
         (b"[[model]]\nfile = 'a'\npositon = [0, 0, 0]", &["line 3", "`positon`", "`position`?"]),
+        ("[[model]]\nfile\u{3000}= 'a'".as_bytes(), &["line 2", "U+3000"]),
+        ("[[model]]\nfile = “a”".as_bytes(), &["line 2", "U+201C"]),
         (b"[[models]]\nfile = 'a'", &["line 1", "`model`?"]),
         (b"[[model]]\nfile = 'a'\nphysics = { Wind = [0, 0, 0] }", &["line 3", "`wind`?"]),
         (b"[[model]]\nfile = \"gene\\Gene.pmx\"", &["line 2", "backslash", "single quotes"]),

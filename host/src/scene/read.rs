@@ -106,6 +106,18 @@ fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
         let likeliest = nearest(key, known.split('`').skip(1).step_by(2)).unwrap_or_default();
         return anyhow!("line {number}: unknown key `{key}`. Did you mean `{likeliest}`?");
     }
+    // As input methods and web pages supply them.
+    let lookalike = |c: &char| !c.is_ascii() && (c.is_whitespace() || "“”‘’＝［］，".contains(*c));
+    if let Some(c) = line
+        .chars()
+        .find(lookalike)
+        .filter(|_| line.parse::<toml::Table>().is_err())
+    {
+        let code = u32::from(c);
+        return anyhow!(
+            "line {number}: TOML does not take the character '{c}' (U+{code:04X}) here. Type it again in plain ASCII"
+        );
+    }
     if line.contains('\\') && line.contains('"') && line.parse::<toml::Table>().is_err() {
         return anyhow!("line {number}: {BACKSLASH_ADVICE}");
     }

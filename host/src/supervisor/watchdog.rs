@@ -109,7 +109,7 @@ impl Watchdog {
         };
         let owed = owed.max(self.first_tick);
         // A live worker may skip a tick, and owes none while its first is still to come.
-        let overdue = !holds(owed) && !(live && newest > Some(owed));
+        let overdue = !(holds(owed) || live && newest > Some(owed));
         let early = live && link.ready && owed > tick;
         if overdue && newest.is_some_and(|newest| newest > owed) {
             return Err(Fault::Scribbled("pose ring"));

@@ -47,8 +47,9 @@ impl Director {
         self.desk.published = in_line.then(Instant::now);
         if in_line {
             let snapshot = self.snapshot();
-            let watcher = self.desk.watcher.as_ref();
-            watcher.map(|watcher| watcher.try_send(snapshot));
+            if let Some(watcher) = &self.desk.watcher {
+                let _ = watcher.try_send(snapshot);
+            }
         }
     }
 
