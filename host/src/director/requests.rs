@@ -27,6 +27,10 @@ pub enum Awaited {
 
 impl Director {
     pub(super) fn handle(&mut self, request: Request, reply: Reply) {
+        // A request must find the show as the answer to the one before it said.
+        if self.phase != Phase::Loading && std::mem::take(&mut self.scene_changed) {
+            self.reconcile();
+        }
         self.desk.stirred |= !matches!(request, Request::Status);
         match request {
             Request::Status => drop(reply.send(Ok(Answer::Status(self.status().into())))),
