@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use clap::CommandFactory;
+
 use crate::bench::BenchArgs;
 use crate::control::CtlArgs;
 use crate::export::RenderArgs;
@@ -35,6 +37,8 @@ pub enum Command {
     Bench(BenchArgs),
     /// Print the JSON Schema of scene files
     Schema,
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Become a plugin, under the limits of a worker
     #[command(hide = true)]
     Launch { plugin: PathBuf },
@@ -44,6 +48,13 @@ pub enum Command {
         #[arg(long)]
         as_worker: bool,
     },
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    // The generator panics if it cannot write, so it is not given standard output.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "troupe", &mut script);
+    script
 }
 
 const MAX_SIDE: u32 = 8192;

@@ -65,6 +65,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),
         Some(Command::Bench(args)) => bench::run(&args, BACKEND)?,
         Some(Command::Schema) => writeln!(std::io::stdout(), "{:#}", scene::schema().as_value())?,
+        Some(Command::Completions { shell }) => {
+            std::io::stdout().write_all(&cli::completions(shell))?
+        }
         Some(Command::Launch { plugin }) => {
             let mut command = std::process::Command::new(&plugin);
             command.arg("serve");
