@@ -31,7 +31,7 @@ impl Default for Needs {
 }
 
 impl Needs {
-    const MAX_STARTUP: Duration = Duration::from_secs(600);
+    pub(crate) const MAX_STARTUP: Duration = Duration::from_secs(600);
 
     pub fn live(self) -> Self {
         Self { live: true, ..self }

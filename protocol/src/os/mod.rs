@@ -1,29 +1,38 @@
 //! The operating system: the only place for `cfg(unix)`, `cfg(windows)` and raw system calls.
 //!
-//! Linux has the whole of it. Elsewhere `portable` shares memory and runs children, but neither
-//! caps nor confines them.
+//! `linux`, `macos` and `windows` each offer the same names. `unix` holds what the first two share.
 
 mod control;
+#[cfg(not(target_os = "linux"))]
+mod cpal_speaker;
 #[cfg(target_os = "linux")]
 mod linux;
-#[cfg(not(target_os = "linux"))]
-mod portable;
-#[cfg(not(target_os = "linux"))]
-mod portable_speaker;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 mod words;
 
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-pub use control::{ControlListener, ControlStream, connect_control, control_folder};
+pub use self::control::{ControlListener, ControlStream, connect_control};
+pub use self::family::socket::control_folder;
 #[cfg(target_os = "linux")]
-pub use linux::*;
-#[cfg(not(target_os = "linux"))]
-pub use portable::*;
-#[cfg(not(target_os = "linux"))]
-pub use portable_speaker::play_sound;
-pub use words::SharedWords;
+use self::linux as system;
+#[cfg(target_os = "macos")]
+use self::macos as system;
+pub use self::system::*;
+#[cfg(unix)]
+use self::unix as family;
+#[cfg(unix)]
+pub use self::unix::{Child, Courier, Inbox, thread_time, timed_receiver};
+#[cfg(windows)]
+use self::windows::{self as family, self as system};
+pub use self::words::SharedWords;
 
 /// Stands in a command for memory that a [`Courier`] has passed to an [`Inbox`].
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,6 +48,15 @@ pub enum Confinement {
     Worker(crate::Needs),
     /// The first four, and reading files and folders.
     Importer,
+}
+
+impl Confinement {
+    fn needs(self) -> crate::Needs {
+        match self {
+            Self::Worker(needs) => needs,
+            Self::Importer => crate::Needs::default().read_files(),
+        }
+    }
 }
 
 /// What the sound device is to play next.
@@ -61,7 +79,7 @@ pub struct Limits {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ending {
     Exited(i32),
-    /// The signal's name.
+    /// The name of the signal or exception.
     Killed(String),
     Stopped,
 }

@@ -4,9 +4,7 @@
 use std::io;
 use std::sync::atomic::AtomicU64;
 
-use shared_memory::{Shmem, ShmemConf};
-
-use super::Backing;
+use super::system::{Backing, create_words};
 
 pub struct SharedWords {
     base: *const AtomicU64,
@@ -22,18 +20,7 @@ unsafe impl Sync for SharedWords {}
 impl SharedWords {
     /// Zeroed words, ready to be passed to a child.
     pub fn create(len: usize) -> io::Result<Self> {
-        let memory = ShmemConf::new()
-            .size(len * 8)
-            .create()
-            .map_err(io::Error::other)?;
-        Self::from_shmem(memory)
-    }
-
-    pub(super) fn from_shmem(memory: Shmem) -> io::Result<Self> {
-        let (base, bytes) = (memory.as_ptr(), memory.len());
-        let backing = Backing::hold(memory)?;
-        // SAFETY: `backing` owns the mapping.
-        Ok(unsafe { Self::new(base, bytes, backing) })
+        create_words(len * 8)
     }
 
     /// # Safety

@@ -111,19 +111,20 @@ fn connect_and_serve<S: Simulation + 'static>(
         .map(|error| error.to_string());
     region.set_reply(&Reply::Ready { unconfined });
     let producer = Producer::new(runner, &region, phase, exact);
-    obey(&commands, &inbox, &region, producer)
+    obey(commands, &inbox, &region, producer)
 }
 
 fn obey(
-    commands: &IpcReceiver<Growing<Command>>,
+    commands: IpcReceiver<Growing<Command>>,
     inbox: &Inbox,
     region: &Region,
     mut producer: Producer,
 ) -> Result<()> {
     let mut clips: HashMap<u64, Clip> = HashMap::new();
     let mut rest = Duration::from_secs(1);
+    let receive = os::timed_receiver(commands)?;
     loop {
-        match commands.try_recv_timeout(rest).map(|sent| sent.open()) {
+        match receive(rest).map(|sent| sent.open()) {
             Ok(Some(Command::Follow { plans, new_clips })) => {
                 for (id, ticket) in new_clips {
                     clips.insert(id, Clip::open(&inbox.take_pack(ticket)?)?);

@@ -1,8 +1,4 @@
-//! A child process, from the host's side.
-//!
-//! Children are started without `pre_exec`, so that the standard library uses `posix_spawn`. A
-//! `fork` would copy the host's page tables and stall its frame thread. The child applies its own
-//! limits instead: see `launch`.
+//! What Linux can do with a child beyond what any Unix can.
 #![allow(unsafe_code)]
 
 use std::io;
@@ -12,10 +8,10 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+use crate::os::unix::clock_time;
+use crate::os::{Activity, Child};
 
-use super::launch::LIMITS_VARIABLE;
-use crate::os::{Activity, Ending, Limits};
+pub type Lifeline = [OwnedFd; 2];
 
 /// This very program, even if its file has been replaced since it started.
 pub fn own_program() -> io::Result<Command> {
@@ -36,30 +32,7 @@ pub fn forget_server(name: &str) {
     }
 }
 
-/// Leads a process group of its own. Dropping it kills the group and waits for the leader.
-pub struct Child {
-    process: std::process::Child,
-    pid: Pid,
-    reaped: bool,
-    lifeline: Option<[OwnedFd; 2]>,
-}
-
 impl Child {
-    /// `command` must call `adopt_limits` first of all. It dies when the calling thread ends.
-    pub fn spawn(mut command: Command, limits: Limits) -> io::Result<Self> {
-        command.env(
-            LIMITS_VARIABLE,
-            format!("{} {}", std::process::id(), limits.memory_bytes),
-        );
-        let process = command.process_group(0).spawn()?;
-        Ok(Self {
-            pid: Pid::from_child(&process),
-            process,
-            reaped: false,
-            lifeline: None,
-        })
-    }
-
     /// Makes the child's own children die with the host too.
     ///
     /// The host holds both ends of a pipe, each set to send SIGKILL to the group on any event.
@@ -85,29 +58,11 @@ impl Child {
         Ok(())
     }
 
-    pub fn id(&self) -> u32 {
-        self.process.id()
-    }
-
-    /// Does not wait, and leaves a dead child unreaped, so that its id still names its group.
-    pub fn ending(&mut self) -> Option<Ending> {
-        let options = WaitIdOptions::EXITED
-            | WaitIdOptions::STOPPED
-            | WaitIdOptions::NOHANG
-            | WaitIdOptions::NOWAIT;
-        let status = rustix::process::waitid(WaitId::Pid(self.pid), options).ok()??;
-        Some(match (status.exit_status(), status.terminating_signal()) {
-            (Some(code), _) => Ending::Exited(code),
-            (_, Some(signal)) => Ending::Killed(signal_name(signal)),
-            _ => Ending::Stopped,
-        })
-    }
-
     pub fn cpu_time(&self) -> Option<Duration> {
         let mut clock = 0;
         // SAFETY: `clock` is a valid place for the result.
         let found = unsafe { libc::clock_getcpuclockid(self.pid.as_raw_pid(), &mut clock) } == 0;
-        found.then(|| super::scheduling::clock_time(clock))
+        found.then(|| clock_time(clock))
     }
 
     pub fn activity(&self) -> Option<Activity> {
@@ -146,37 +101,5 @@ impl Child {
         unsafe {
             libc::sched_setscheduler(self.pid.as_raw_pid(), libc::SCHED_IDLE, &std::mem::zeroed())
         };
-    }
-
-    pub fn kill(&mut self) {
-        if !self.reaped {
-            let _ = rustix::process::kill_process_group(self.pid, Signal::KILL);
-            let _ = self.process.kill();
-        }
-    }
-
-    /// After `kill`: whether it is gone, so that dropping it will not wait.
-    pub fn is_gone(&mut self) -> bool {
-        self.reaped = !matches!(self.process.try_wait(), Ok(None));
-        self.reaped
-    }
-}
-
-impl Drop for Child {
-    fn drop(&mut self) {
-        self.kill();
-        let _ = self.process.wait();
-    }
-}
-
-fn signal_name(signal: i32) -> String {
-    match signal {
-        libc::SIGKILL => "SIGKILL".into(),
-        libc::SIGTERM => "SIGTERM".into(),
-        libc::SIGABRT => "SIGABRT (an abort)".into(),
-        libc::SIGSEGV => "SIGSEGV (a crash)".into(),
-        libc::SIGBUS => "SIGBUS (a crash)".into(),
-        libc::SIGILL => "SIGILL (a crash)".into(),
-        _ => format!("signal {signal}"),
     }
 }

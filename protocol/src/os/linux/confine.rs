@@ -9,7 +9,6 @@ use seccompiler::{
     SeccompRule,
 };
 
-use crate::Needs;
 use crate::os::Confinement;
 
 const WORKER: &[c_long] = &[
@@ -120,10 +119,7 @@ pub fn confine(confinement: Confinement) -> io::Result<()> {
         libc::SYS_tgkill,
         vec![argument(0, SeccompCmpOp::Eq, std::process::id().into())?],
     );
-    let needs = match confinement {
-        Confinement::Worker(needs) => needs,
-        Confinement::Importer => Needs::default().read_files(),
-    };
+    let needs = confinement.needs();
     let mut requests = vec![libc::F_GET_SEALS, libc::F_GETFD];
     if needs.network {
         rules.extend(unconditional(NETWORK));

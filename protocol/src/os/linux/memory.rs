@@ -8,7 +8,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use memmap2::{Mmap, MmapRaw};
 use rustix::fs::{FallocateFlags, MemfdFlags, Mode, SealFlags};
 use rustix::shm;
-use shared_memory::Shmem;
+use shared_memory::{Shmem, ShmemConf};
 
 use super::bus_guard::BusGuard;
 use crate::os::SharedWords;
@@ -37,7 +37,7 @@ enum Mapping {
 
 impl Backing {
     /// Unlinks the name at once, because it would outlive a killed host. Children get a descriptor.
-    pub fn hold(mut memory: Shmem) -> io::Result<Self> {
+    fn hold(mut memory: Shmem) -> io::Result<Self> {
         let file = shm::open(memory.get_os_id(), shm::OFlags::RDWR, Mode::empty())?;
         shm::unlink(memory.get_os_id())?;
         memory.set_owner(false);
@@ -68,12 +68,22 @@ impl Backing {
         rustix::fs::fstat(&self.file).is_ok_and(|stat| stat.st_size as u64 != self.len)
     }
 
-    pub(super) fn file(&self) -> BorrowedFd<'_> {
+    pub fn file(&self) -> BorrowedFd<'_> {
         self.file.as_fd()
     }
 }
 
-pub(super) fn map_words(file: OwnedFd) -> io::Result<SharedWords> {
+pub fn create_words(len: usize) -> io::Result<SharedWords> {
+    let memory = ShmemConf::new().size(len).create();
+    let memory = memory.map_err(io::Error::other)?;
+    let base = memory.as_ptr();
+    let backing = Backing::hold(memory)?;
+    // SAFETY: `backing` owns the mapping.
+    Ok(unsafe { SharedWords::new(base, len, backing) })
+}
+
+/// The file knows its own length.
+pub fn map_words(file: OwnedFd, _: usize) -> io::Result<SharedWords> {
     let memory = MmapRaw::map_raw(&file)?;
     let (base, len) = (memory.as_mut_ptr(), memory.len());
     let backing = Backing {
@@ -87,7 +97,7 @@ pub(super) fn map_words(file: OwnedFd) -> io::Result<SharedWords> {
 
 /// Bytes that no process can change again.
 pub struct Sealed {
-    pub(super) file: File,
+    pub(in crate::os) file: File,
     bytes: Bytes,
 }
 
@@ -100,7 +110,7 @@ impl Sealed {
         }
         rustix::fs::fcntl_add_seals(&file, FROZEN | SealFlags::SEAL)?;
         Ok(Self {
-            bytes: map_sealed(file.as_fd())?,
+            bytes: map_sealed(file.as_fd(), len as usize)?,
             file,
         })
     }
@@ -110,7 +120,7 @@ impl Sealed {
     }
 }
 
-pub(super) fn map_sealed(file: BorrowedFd) -> io::Result<Bytes> {
+pub fn map_sealed(file: BorrowedFd, _: usize) -> io::Result<Bytes> {
     if !rustix::fs::fcntl_get_seals(file)?.contains(FROZEN) {
         return Err(io::Error::other("the pack is not sealed"));
     }

@@ -11,9 +11,15 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags,
 };
 
-use super::memory::{self, Sealed};
-use crate::os::{SharedWords, Ticket};
+use crate::os::system::{map_sealed, map_words};
+use crate::os::{Sealed, SharedWords, Ticket};
 use crate::pack::Bytes;
+
+#[cfg(target_os = "linux")]
+const FLAGS: (SendFlags, RecvFlags) = (SendFlags::NOSIGNAL, RecvFlags::CMSG_CLOEXEC);
+/// Neither flag exists there. The host ignores SIGPIPE, as all Rust programs do.
+#[cfg(target_os = "macos")]
+const FLAGS: (SendFlags, RecvFlags) = (SendFlags::empty(), RecvFlags::empty());
 
 /// The host's end. Giving may block.
 pub struct Courier(UnixStream);
@@ -39,12 +45,7 @@ impl Courier {
         let files = [file];
         control.push(SendAncillaryMessage::ScmRights(&files));
         rustix::io::retry_on_intr(|| {
-            rustix::net::sendmsg(
-                &self.0,
-                &[IoSlice::new(&[0])],
-                &mut control,
-                SendFlags::NOSIGNAL,
-            )
+            rustix::net::sendmsg(&self.0, &[IoSlice::new(&[0])], &mut control, FLAGS.0)
         })?;
         Ok(Ticket {
             name: String::new(),
@@ -61,12 +62,12 @@ impl Inbox {
         Self(io::stdin())
     }
 
-    pub fn take_pack(&self, _: Ticket) -> io::Result<Bytes> {
-        memory::map_sealed(self.take()?.as_fd())
+    pub fn take_pack(&self, ticket: Ticket) -> io::Result<Bytes> {
+        map_sealed(self.take()?.as_fd(), ticket.len as usize)
     }
 
-    pub fn take_words(&self, _: Ticket) -> io::Result<SharedWords> {
-        memory::map_words(self.take()?)
+    pub fn take_words(&self, ticket: Ticket) -> io::Result<SharedWords> {
+        map_words(self.take()?, ticket.len as usize)
     }
 
     fn take(&self) -> io::Result<OwnedFd> {
@@ -77,7 +78,7 @@ impl Inbox {
                 &self.0,
                 &mut [IoSliceMut::new(&mut [0])],
                 &mut control,
-                RecvFlags::CMSG_CLOEXEC,
+                FLAGS.1,
             )
         })?;
         let file = control.drain().find_map(|message| match message {

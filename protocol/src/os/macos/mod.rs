@@ -1,0 +1,29 @@
+//! macOS.
+#![allow(unsafe_code)]
+
+mod child;
+mod confine;
+mod launch;
+mod memory;
+mod scheduling;
+mod sentry;
+
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+
+pub(super) use child::Lifeline;
+pub use child::{forget_server, own_program};
+pub use confine::confine;
+pub use launch::{adopt_limits, become_program, hush_drivers};
+pub use memory::Sealed;
+pub(super) use memory::{Backing, create_words, map_sealed, map_words};
+pub use scheduling::{favour_this_thread, raise_descriptor_limit, yield_this_thread};
+pub use sentry::cap_memory;
+
+pub use super::cpal_speaker::play_sound;
+
+pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {
+    let (mut user, mut group) = (0, 0);
+    // SAFETY: the descriptor is open, and both places are valid.
+    (unsafe { libc::getpeereid(stream.as_raw_fd(), &mut user, &mut group) } == 0).then_some(user)
+}

@@ -1,0 +1,92 @@
+//! Ends a child whose host has died, or that takes too much memory. The kernel does neither.
+//!
+//! A stopped child is ended by the SIGHUP that an orphaned process group is sent.
+
+use std::io::{self, Write};
+use std::ptr::{null, null_mut};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+const WEIGHING_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Zero until there is one.
+static CAP: AtomicU64 = AtomicU64::new(0);
+
+pub(super) fn die_with(host: u32) -> io::Result<()> {
+    let thread = std::thread::Builder::new().name("sentry".into());
+    thread.spawn(move || kill_group_after(host)).map(drop)
+}
+
+/// The same by a second process in the group, since no thread outlives an `exec`.
+pub(super) fn post_guardian(host: u32) -> io::Result<()> {
+    // SAFETY: the copy makes only bare system calls, so it needs no lock that another thread held.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => {
+            for descriptor in 0..3 {
+                // SAFETY: the copy never uses them, and the host waits for the log to close.
+                unsafe { libc::close(descriptor) };
+            }
+            kill_group_after(host)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn kill_group_after(host: u32) -> ! {
+    let exit = libc::kevent {
+        ident: host as usize,
+        filter: libc::EVFILT_PROC,
+        flags: libc::EV_ADD,
+        fflags: libc::NOTE_EXIT,
+        data: 0,
+        udata: null_mut(),
+    };
+    let interrupted = || io::Error::last_os_error().kind() == io::ErrorKind::Interrupted;
+    // SAFETY: each call is given one valid event, and the rest are plain numbers.
+    unsafe {
+        let (queue, mut event) = (libc::kqueue(), exit);
+        // This fails if the host has gone already.
+        if libc::kevent(queue, &exit, 1, null_mut(), 0, null()) == 0 {
+            while libc::kevent(queue, null(), 0, &mut event, 1, null()) == -1 && interrupted() {}
+        }
+        libc::kill(0, libc::SIGKILL);
+        // A sandbox may refuse the signal.
+        libc::_exit(1)
+    }
+}
+
+/// Caps the memory in use. Address space says nothing here, where every process reserves gigabytes.
+pub fn cap_memory(bytes: u64) -> io::Result<()> {
+    if CAP.swap(bytes.max(1), Relaxed) == 0 {
+        std::thread::Builder::new()
+            .name("scales".into())
+            .spawn(weigh)?;
+    }
+    Ok(())
+}
+
+fn weigh() {
+    while footprint() <= CAP.load(Relaxed) {
+        std::thread::sleep(WEIGHING_INTERVAL);
+    }
+    // In the allocator's words, which the host knows.
+    let cap = CAP.load(Relaxed);
+    let _ = writeln!(io::stderr(), "memory allocation of over {cap} bytes failed");
+    // SAFETY: the call takes a plain number.
+    unsafe { libc::_exit(1) }
+}
+
+fn footprint() -> u64 {
+    // SAFETY: zeros are a valid `rusage_info_v0`, which is what this flavour fills in.
+    unsafe {
+        let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
+        libc::proc_pid_rusage(
+            libc::getpid(),
+            libc::RUSAGE_INFO_V0,
+            (&raw mut usage).cast(),
+        );
+        usage.ri_phys_footprint
+    }
+}
