@@ -31,6 +31,9 @@ struct Options {
     frames: u32,
     #[arg(long)]
     no_ground_shadow: bool,
+    /// Leaves out the levels of detail.
+    #[arg(long)]
+    full_detail: bool,
     /// Saves the last frame drawn.
     #[arg(long)]
     picture: Option<PathBuf>,
@@ -45,6 +48,9 @@ fn main() -> Result<()> {
         bail!("give a model and then a motion");
     };
     give_every_material_a_ramp(&mut model);
+    if options.full_detail {
+        (model.mesh.levels, model.mesh.level_spans) = Default::default();
+    }
     let dance = dance(&model, *clip);
     let prepared = Arc::new(Prepared::new(&model.mesh, &model.textures));
 

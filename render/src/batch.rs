@@ -1,6 +1,6 @@
 //! A batch: copies of one model that are skinned, culled and drawn together.
 
-use troupe_protocol::pack::MaterialValues;
+use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use crate::model::Model;
@@ -8,37 +8,75 @@ use crate::passes::{GROUP, Layouts, SKINNED_BYTES};
 use crate::prepared::{Prepared, Record, Surface};
 use crate::runs::{Member, Role, Run, Runs};
 use crate::scene::Placed;
-use crate::{Gpu, bind};
+use crate::{Gpu, bind, records};
 
-const TRIANGLE_BYTES: u64 = 12;
+/// Of the indices of a group of triangles.
+const GROUP_BYTES: u64 = 12 * GROUP as u64;
 const PALETTE_BYTES: u64 = 64;
 const ARGUMENT_BYTES: u64 = size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
 
 /// What a batch's buffers have room for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Capacity {
     copies: u64,
+    vertices: u64,
     groups: u64,
 }
 
 impl Capacity {
-    /// The most that one copy can take of any buffer.
-    pub fn bytes_per_copy(model: &Prepared) -> u64 {
-        let groups: u64 = model
-            .order
-            .iter()
-            .map(|step| u64::from(step.groups()))
-            .sum();
-        (groups * u64::from(GROUP) * TRIANGLE_BYTES)
-            .max(model.vertices.len() as u64 * SKINNED_BYTES)
-            .max(model.joints.len() as u64 * PALETTE_BYTES)
+    /// The most that one copy can take of any buffer, at each level or a coarser one.
+    pub fn bytes_per_copy(model: &Prepared) -> Vec<u64> {
+        let mut most = (model.joints.len() as u64 * PALETTE_BYTES)
             .max(u64::from(model.record.len) * 16)
-            .max(2 * (model.surfaces.len() * size_of::<Member>()) as u64)
+            .max((model.order.len().max(2 * model.surfaces.len()) * size_of::<Member>()) as u64);
+        let mut bytes = vec![0; model.levels.count()];
+        for (level, bytes) in bytes.iter_mut().enumerate().rev() {
+            let groups = model.order.iter().map(|step| u64::from(step.groups(level)));
+            most = most
+                .max(groups.sum::<u64>() * GROUP_BYTES)
+                .max(u64::from(model.levels.vertices(level)) * SKINNED_BYTES);
+            *bytes = most;
+        }
+        bytes
+    }
+
+    /// With room to spare in what must grow, so that a moving camera seldom causes an allocation.
+    fn grown_to(self, needed: Self, most: Self) -> Self {
+        let grown = |had: u64, needed: u64, most: u64| match had >= needed {
+            true => had,
+            false => (needed + needed / 4).min(most),
+        };
+        Self {
+            copies: grown(self.copies, needed.copies, most.copies),
+            vertices: grown(self.vertices, needed.vertices, most.vertices),
+            groups: grown(self.groups, needed.groups, most.groups),
+        }
+    }
+}
+
+/// `Shape` in `batch.wgsl`.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Shape {
+    record: Record,
+    vertices: u32,
+    joints: u32,
+}
+
+impl Shape {
+    fn new(model: &Prepared, level: usize) -> Self {
+        Self {
+            record: model.record,
+            vertices: model.levels.vertices(level),
+            joints: model.joints.len() as u32,
+        }
     }
 }
 
 pub(crate) struct Batch {
     capacity: Capacity,
+    shape: Shape,
+    shape_uniform: wgpu::Buffer,
     runs: Runs,
     pub copies: u32,
     /// The animate pass writes its records, its palette and its members.
@@ -57,7 +95,8 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    /// Sends up to `model.batch_limit` copies to the GPU, in the buffers of `old` if they fit.
+    /// Sends the copies to the GPU, in the buffers of `old` if they fit. They must be sorted by
+    /// level, and within the model's limit for a batch.
     pub fn stage(
         old: Option<Self>,
         gpu: &Gpu,
@@ -65,9 +104,19 @@ impl Batch {
         model: &Model,
         copies: &[Placed],
     ) -> Self {
-        let runs = Runs::new(&model.prepared, copies);
-        let mut batch = Self::fit(old, gpu, layouts, model, runs, copies.len() as u64);
-        write_records(&gpu.queue, &batch.records, &model.prepared, copies);
+        let finest = copies.iter().map(|copy| copy.level).min().unwrap_or(0);
+        let mut shape = Shape::new(&model.prepared, finest);
+        if !copies.iter().any(records::blends_on_gpu) {
+            shape.record.len = shape.record.to;
+        }
+        let runs = Runs::new(&model.prepared, copies, shape.vertices);
+        let mut batch = Self::fit(old, gpu, layouts, model, (shape, runs), copies.len() as u64);
+        records::write(
+            &gpu.queue,
+            &batch.records,
+            (shape.record, shape.vertices),
+            copies,
+        );
         let members = bytemuck::cast_slice(&batch.runs.members);
         gpu.queue.write_buffer(&batch.members, 0, members);
         batch.is_crowd = false;
@@ -82,10 +131,11 @@ impl Batch {
         model: &Model,
         (at_rest, copies): (&Placed, u32),
     ) -> Self {
+        let shape = Shape::new(&model.prepared, at_rest.level);
         let runs = Runs::of_crowd(&model.prepared, at_rest, copies);
         Self {
             is_crowd: true,
-            ..Self::fit(old, gpu, layouts, model, runs, copies.into())
+            ..Self::fit(old, gpu, layouts, model, (shape, runs), copies.into())
         }
     }
 
@@ -94,26 +144,26 @@ impl Batch {
         gpu: &Gpu,
         layouts: &Layouts,
         model: &Model,
-        runs: Runs,
+        (shape, runs): (Shape, Runs),
         count: u64,
     ) -> Self {
-        let groups = u64::from(runs.groups);
-        let had = old.as_ref().map(|old| old.capacity);
-        let mut batch = old
-            .filter(|old| old.capacity.copies >= count && old.capacity.groups >= groups)
-            .unwrap_or_else(|| {
-                // With room to spare, so that a moving camera seldom causes an allocation.
-                let most_groups = gpu.buffer_limit() / (u64::from(GROUP) * TRIANGLE_BYTES);
-                let capacity = Capacity {
-                    copies: (count + count / 4)
-                        .max(had.map_or(0, |had| had.copies))
-                        .min(model.batch_limit as u64),
-                    groups: (groups + groups / 4)
-                        .max(had.map_or(0, |had| had.groups))
-                        .min(most_groups),
-                };
-                Self::new(&gpu.device, layouts, model, capacity)
-            });
+        let needed = Capacity {
+            copies: count,
+            vertices: count * u64::from(shape.vertices),
+            groups: runs.groups.into(),
+        };
+        let most = Capacity {
+            copies: model.batch_limits.iter().max().map_or(0, |&it| it as u64),
+            vertices: gpu.buffer_limit() / SKINNED_BYTES,
+            groups: gpu.buffer_limit() / GROUP_BYTES,
+        };
+        let had = old.as_ref().map(|old| old.capacity).unwrap_or_default();
+        let capacity = had.grown_to(needed, most);
+        let mut batch = (old.filter(|_| capacity == had))
+            .unwrap_or_else(|| Self::new(&gpu.device, layouts, model, capacity));
+        if std::mem::replace(&mut batch.shape, shape) != shape {
+            (gpu.queue).write_buffer(&batch.shape_uniform, 0, bytemuck::bytes_of(&shape));
+        }
         let words = bytemuck::cast_slice::<Run, u32>;
         if words(&runs.runs) != words(&batch.runs.runs) {
             let mut table = vec![runs.runs.len() as u32, runs.groups];
@@ -125,9 +175,14 @@ impl Batch {
     }
 
     fn new(device: &wgpu::Device, layouts: &Layouts, model: &Model, capacity: Capacity) -> Self {
-        let Capacity { copies, groups } = capacity;
+        let Capacity {
+            copies,
+            vertices,
+            groups,
+        } = capacity;
         let prepared = &model.prepared;
-        let runs = prepared.order.len() as u64;
+        let steps = prepared.order.len() as u64;
+        let runs = steps * copies.min(prepared.levels.count() as u64);
         let with =
             |label, size, usage| bind::buffer(device, label, size, usage | BufferUsages::STORAGE);
         let plain = |label, size| with(label, size, BufferUsages::empty());
@@ -138,18 +193,16 @@ impl Batch {
             "palette",
             copies * prepared.joints.len() as u64 * PALETTE_BYTES,
         );
-        let vertices = copies * prepared.vertices.len() as u64;
         let usage = BufferUsages::VERTEX | BufferUsages::COPY_SRC;
         let skinned = with("skinned", vertices * SKINNED_BYTES, usage);
         let run_table = plain("runs", (runs + 1) * size_of::<Run>() as u64);
         let of_crowd = 2 * prepared.surfaces.len() as u64 * copies;
         let members = plain(
             "members",
-            (runs * copies).min(groups).max(of_crowd) * size_of::<Member>() as u64,
+            (steps * copies).min(groups).max(of_crowd) * size_of::<Member>() as u64,
         );
         let marks = plain("marks", mark_bytes(groups));
-        let triangles = groups * u64::from(GROUP);
-        let kept = with("kept", triangles * TRIANGLE_BYTES, BufferUsages::INDEX);
+        let kept = with("kept", groups * GROUP_BYTES, BufferUsages::INDEX);
         let arguments = with("arguments", runs * ARGUMENT_BYTES, BufferUsages::INDIRECT);
 
         let group = |layout, buffers: &[&wgpu::Buffer]| {
@@ -159,8 +212,13 @@ impl Batch {
                 buffers.iter().map(|b| b.as_entire_binding()),
             )
         };
+        let shape = bind::buffer(
+            device,
+            "shape",
+            size_of::<Shape>() as u64,
+            BufferUsages::UNIFORM,
+        );
         let Model {
-            shape,
             vertices,
             indices,
             offsets,
@@ -172,7 +230,7 @@ impl Batch {
             skin_group: group(
                 &layouts.skin,
                 &[
-                    shape, &records, vertices, offsets, joints, sdefs, &palette, &skinned,
+                    &shape, &records, vertices, offsets, joints, sdefs, &palette, &skinned,
                 ],
             ),
             cull_group: group(
@@ -181,8 +239,10 @@ impl Batch {
                     indices, &skinned, &run_table, &members, &marks, &kept, &arguments,
                 ],
             ),
-            draw_group: group(&layouts.batch, &[shape, &records]),
+            draw_group: group(&layouts.batch, &[&shape, &records]),
             capacity,
+            shape: Shape::zeroed(),
+            shape_uniform: shape,
             runs: Runs::default(),
             copies: 0,
             is_crowd: false,
@@ -197,6 +257,11 @@ impl Batch {
         }
     }
 
+    /// Each copy has room for so many.
+    pub fn vertices(&self) -> u32 {
+        self.shape.vertices
+    }
+
     pub fn groups(&self) -> u32 {
         self.runs.groups
     }
@@ -209,7 +274,7 @@ impl Batch {
         encoder.clear_buffer(&self.marks, 0, Some(mark_bytes(self.groups().into())));
     }
 
-    /// Draws what culling kept of each run for which a pipeline is picked.
+    /// Draws what culling kept of each step for which a pipeline is picked.
     pub fn draw<'a>(
         &self,
         pass: &mut wgpu::RenderPass,
@@ -217,7 +282,7 @@ impl Batch {
         pick: impl Fn(Role, &Surface) -> Option<&'a wgpu::RenderPipeline>,
     ) {
         let mut bound = false;
-        for (run, step) in (0..).zip(&self.runs.steps) {
+        for step in &self.runs.draws {
             let Some(pipeline) = pick(step.role, &model.prepared.surfaces[step.surface]) else {
                 continue;
             };
@@ -230,7 +295,7 @@ impl Batch {
             let (pipeline, material) = model.looks.of(step.role, step.surface).unwrap_or(usual);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(2, material, &[]);
-            pass.draw_indexed_indirect(&self.arguments, run * ARGUMENT_BYTES);
+            pass.draw_indexed_indirect(&self.arguments, step.first_run as u64 * ARGUMENT_BYTES);
         }
     }
 }
@@ -238,46 +303,4 @@ impl Batch {
 /// The size of `Marks` in `cull.wgsl`.
 fn mark_bytes(groups: u64) -> u64 {
     8 + 16 * groups
-}
-
-/// Lays out each copy as its model's [`Record`] says.
-fn write_records(queue: &wgpu::Queue, buffer: &wgpu::Buffer, model: &Prepared, copies: &[Placed]) {
-    let Record { from, to, len, .. } = model.record;
-    let [from, to, len] = [from, to, len].map(|vec4s| vec4s as usize * 16);
-    let size = wgpu::BufferSize::new((len * copies.len()) as u64);
-    let Some(mut staging) = size.and_then(|size| queue.write_buffer_with(buffer, 0, size)) else {
-        return;
-    };
-    let mut head: Vec<f32> = Vec::with_capacity(from / 4);
-    for (slot, Placed { instance, .. }) in copies.iter().enumerate() {
-        head.clear();
-        head.extend(&instance.placement.transpose().to_cols_array()[..12]);
-        head.extend([instance.blend, 0.0, 0.0, 0.0]);
-        let blend = |(from, to): (&f32, &f32)| from + (to - from) * instance.blend;
-        let channels = |first: usize| {
-            let pairs = instance.from.channels()[first..].iter();
-            pairs.zip(&instance.to.channels()[first..]).map(blend)
-        };
-        for surface in model.surfaces.iter().filter(|s| s.animated.is_some()) {
-            let first = surface.material.first_channel as usize;
-            head.extend(channels(first).take(MaterialValues::CHANNELS));
-        }
-        head.extend(channels(0).take(from / 4 - head.len()));
-        head.resize(from / 4, 0.0);
-
-        let mut write = |at: usize, bytes: &[u8]| {
-            let start = slot * len + at;
-            staging
-                .slice(start..start + bytes.len())
-                .copy_from_slice(bytes);
-        };
-        write(0, bytemuck::cast_slice(&head));
-        write(
-            from,
-            &bytemuck::cast_slice(instance.from.bones())[..to - from],
-        );
-        if instance.blend > 0.0 {
-            write(to, &bytemuck::cast_slice(instance.to.bones())[..to - from]);
-        }
-    }
 }

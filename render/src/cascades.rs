@@ -36,7 +36,7 @@ impl Cascades {
     pub fn fit(frame: &Frame, aspect: f32, texels: u32, placed: &[Placed]) -> Self {
         let seen = || placed.iter().filter(|copy| copy.is_seen());
         let union = |all: Aabb, copy: &Placed| all.union(copy.bounds);
-        let receivers = (seen().filter(|copy| copy.shows_shadow)).fold(Aabb::EMPTY, union);
+        let receivers = (seen().filter(|copy| copy.model.shows_shadow)).fold(Aabb::EMPTY, union);
         if frame.shadow.mode == 0 || receivers.is_empty() {
             return Self::default();
         }
@@ -44,7 +44,7 @@ impl Cascades {
         let forward = camera.rotation() * Vec3::Z;
         let ahead = forward.extend(-forward.dot(camera.eye()));
         let depth_of = |copy: &Placed| copy.bounds.span(ahead)[0].max(Camera::NEAR);
-        let characters = || seen().filter(|copy| !copy.is_scenery);
+        let characters = || seen().filter(|copy| !copy.model.is_scenery);
         let nearest = characters().map(depth_of).reduce(f32::min);
         let nearest = nearest.unwrap_or(camera.distance.abs());
         let near = nearest + nearest.max(30.0);

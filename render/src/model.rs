@@ -10,14 +10,13 @@ use wgpu::{BindingResource, BufferUsages};
 use crate::batch::Capacity;
 use crate::looks::{Look, Looks};
 use crate::passes::{LONGEST_DISPATCH, Layouts, LinearCompiler};
-use crate::prepared::{Prepared, Record};
+use crate::prepared::Prepared;
 use crate::upload::Uploads;
 use crate::{Gpu, RenderError, bind};
 
 pub(crate) struct Model {
     pub prepared: Arc<Prepared>,
     pub uploads: Uploads,
-    pub shape: wgpu::Buffer,
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub offsets: wgpu::Buffer,
@@ -26,17 +25,8 @@ pub(crate) struct Model {
     /// One for each surface.
     pub materials: Vec<wgpu::BindGroup>,
     pub looks: Looks,
-    /// How many copies fit in one batch.
-    pub batch_limit: usize,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Shape {
-    record: Record,
-    vertices: u32,
-    joints: u32,
-    padding: [u32; 2],
+    /// How many copies fit in one batch, by the finest level among them.
+    pub batch_limits: Vec<usize>,
 }
 
 /// As long as the coarsest alignment that a device may ask of a uniform's offset.
@@ -70,20 +60,14 @@ impl Model {
             size_of_val(&*prepared.sdefs),
             size_of::<Look>() * prepared.surfaces.len(),
         ];
-        let needed = shared.iter().fold(per_copy, |a, &b| a.max(b as u64));
+        let needed = shared.iter().fold(per_copy[0], |a, &b| a.max(b as u64));
         if needed > limit {
             return Err(RenderError::ModelTooLarge { needed, limit });
         }
-        let shape = Array::from(vec![Shape {
-            record: prepared.record,
-            vertices: prepared.vertices.len() as u32,
-            joints: prepared.joints.len() as u32,
-            padding: [0; 2],
-        }]);
+        let fitting = |bytes| u64::from(LONGEST_DISPATCH).min(limit / bytes) as usize;
         let (device, storage) = (&gpu.device, BufferUsages::STORAGE);
         let mut uploads = Uploads::default();
         gpu.try_allocate(|| Self {
-            shape: uploads.buffer(device, "shape", BufferUsages::UNIFORM, shape),
             vertices: uploads.buffer(device, "vertices", storage, prepared.vertices.clone()),
             indices: uploads.buffer(device, "indices", storage, prepared.indices.clone()),
             offsets: uploads.buffer(device, "morphs", storage, prepared.offsets.clone()),
@@ -91,7 +75,7 @@ impl Model {
             sdefs: uploads.buffer(device, "spherical skins", storage, prepared.sdefs.clone()),
             materials: materials(device, layouts, &prepared, &mut uploads),
             looks: Looks::new(gpu, layouts, compiler, &prepared, &mut uploads),
-            batch_limit: (limit / per_copy).min(LONGEST_DISPATCH.into()) as usize,
+            batch_limits: per_copy.iter().map(fitting).collect(),
             uploads,
             prepared,
         })

@@ -2,10 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
-use troupe_protocol::pack::{self, Array, Material, MaterialValues, Mesh, NONE, Textures};
+use troupe_protocol::pack::{self, Array, Material, MaterialValues, Mesh, NONE, Span, Textures};
 use troupe_protocol::{BoneMatrix, Pose, PoseShape};
 
 use crate::bounds::SkinBounds;
+use crate::levels::{Levels, Sorted};
 use crate::looks::outline_scale;
 use crate::opacity::Opacity;
 use crate::runs::Step;
@@ -15,6 +16,7 @@ use crate::runs::Step;
 pub struct Prepared {
     pub(crate) vertices: Array<RestVertex>,
     pub(crate) indices: Array<u32>,
+    pub(crate) levels: Levels,
     pub(crate) offsets: Array<Offset>,
     pub(crate) joints: Array<Joint>,
     /// The centre and the two anchors of each spherical skin.
@@ -29,6 +31,8 @@ pub struct Prepared {
     pub(crate) skin_bounds: SkinBounds,
     /// It has ground to stand on, as a stage does.
     pub(crate) is_scenery: bool,
+    /// A shadow that fell on some part of it would show.
+    pub(crate) shows_shadow: bool,
     /// The widest outline, in units of edge size.
     pub(crate) widest_edge: f32,
 }
@@ -66,8 +70,9 @@ pub(crate) struct Joint {
 
 /// Where things lie in what one instance sends to the GPU each frame, counted in `vec4`s.
 ///
-/// Three rows of placement and the blend come first, and then the animated materials.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+/// Three rows of placement come first, then the blend and the number of vertices to leave unskinned,
+/// and then the animated materials.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Record {
     pub weights: u32,
@@ -85,6 +90,8 @@ impl Record {
 #[derive(Debug)]
 pub(crate) struct Surface {
     pub material: Material,
+    /// Its indices at each level.
+    pub spans: Vec<Span>,
     /// How it is shaded, where that is not as in MMD.
     pub linear: Option<Box<pack::Surface>>,
     /// Where its current values lie in a [`Record`], if morphs change them.
@@ -108,7 +115,12 @@ pub(crate) enum OutlineUnits {
 }
 
 impl Surface {
-    fn in_linear_colour(material: Material, linear: &pack::Surface, animated: Option<u32>) -> Self {
+    fn in_linear_colour(
+        material: Material,
+        spans: Vec<Span>,
+        linear: &pack::Surface,
+        animated: Option<u32>,
+    ) -> Self {
         let see_through = linear.alpha_mode != pack::Surface::OPAQUE;
         Self {
             // Its maps are bound with its look.
@@ -116,6 +128,7 @@ impl Surface {
                 texture: NONE,
                 ..material
             },
+            spans,
             linear: Some(Box::new(*linear)),
             animated,
             shade: Vec4::ONE,
@@ -173,9 +186,16 @@ impl Prepared {
         let edge_sizes = (surfaces.iter().filter(|s| s.has(Material::EDGE)))
             .map(|surface| surface.material.values.edge_size.abs());
         let edge_scales = mesh.vertices.iter().map(|vertex| vertex.edge_scale.abs());
+        let Sorted {
+            levels,
+            order,
+            indices,
+        } = Sorted::new(mesh);
+        let order = || order.iter().map(|&vertex| vertex as usize);
         Self {
-            vertices: vertices.into(),
-            indices: mesh.indices.clone(),
+            vertices: order().map(|vertex| vertices[vertex]).collect(),
+            indices: indices.into(),
+            levels,
             offsets: offsets.into(),
             joints: Array::from_iter(mesh.skin_joints.iter().map(|joint| Joint {
                 inverse_bind: joint.inverse_bind,
@@ -185,7 +205,9 @@ impl Prepared {
             sdefs: Array::from_iter(mesh.sdefs.iter().map(|sdef| {
                 [sdef.centre, sdef.anchors[0], sdef.anchors[1]].map(|p| Vec3::from(p).extend(1.0))
             })),
-            colours: mesh.colours.clone(),
+            colours: order()
+                .filter_map(|vertex| mesh.colours.get(vertex).copied())
+                .collect(),
             textures: textures.clone(),
             record: Record {
                 weights,
@@ -199,6 +221,7 @@ impl Prepared {
             },
             skin_bounds: SkinBounds::new(mesh),
             is_scenery: has_ground(mesh),
+            shows_shadow: surfaces.iter().any(|surface| surface.shows_shadow),
             widest_edge: edge_sizes.fold(0.0, f32::max) * edge_scales.fold(0.0, f32::max),
             order: Step::order(&surfaces),
             surfaces,
@@ -278,8 +301,9 @@ fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
         let values = &material.values;
         let animated = material.first_channel != NONE;
         let place = animated.then(|| next_values.next()).flatten();
+        let spans = Sorted::spans(mesh, index);
         if let Some(linear) = mesh.surfaces.get(index) {
-            return Surface::in_linear_colour(material, linear, place);
+            return Surface::in_linear_colour(material, spans, linear, place);
         }
         let shade = textures
             .images
@@ -295,6 +319,7 @@ fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
             shines || animated || material.toon != NONE || material.flags & Material::LAMBERT != 0;
         Surface {
             material,
+            spans,
             linear: None,
             animated: place,
             shade,

@@ -1,5 +1,6 @@
 //! The models on the GPU, and the order of a frame.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -190,7 +191,7 @@ impl Renderer {
         self.gpu.settle();
         let size = [target.width(), target.height()];
         let texels = ShadowPass::texels_for(size);
-        let mut placed = self.place(frame);
+        let mut placed = place(&self.models, frame);
         let instances = placed.len();
         let musters = place_crowds(&self.crowds, &self.models, frame, &mut placed);
         let scene = Scene::new(frame, size, texels, &mut placed);
@@ -199,7 +200,7 @@ impl Renderer {
         placed.retain(|copy| copy.views != 0);
 
         let (gpu, layouts) = (&self.gpu, &self.layouts);
-        let mut staged = stage(gpu, layouts, &self.models, &mut self.batches, &placed);
+        let mut staged = stage(gpu, layouts, &self.models, &mut self.batches, &mut placed);
         let first_rank = staged.len();
         for (muster, at_rest) in &seen {
             let id = at_rest.instance.model;
@@ -261,23 +262,20 @@ impl Renderer {
     pub fn pass_times(&self) -> Option<Vec<(&'static str, f32)>> {
         self.timer.latest.clone()
     }
+}
 
-    /// The instances that can be drawn, with the copies of each model brought together.
-    fn place<'a>(&self, frame: &Frame<'a>) -> Vec<Placed<'a>> {
-        let mut firsts = BTreeMap::new();
-        let mut placed = Vec::with_capacity(frame.instances.len());
-        for (at, instance) in frame.instances.iter().enumerate() {
-            if self.is_ready(instance.model) {
-                firsts.entry(instance.model).or_insert(at);
-                placed.extend(Placed::new(
-                    instance,
-                    &self.models[&instance.model].prepared,
-                ));
-            }
+/// The instances that can be drawn, with the copies of each model brought together.
+fn place<'a>(models: &'a BTreeMap<ModelId, Model>, frame: &Frame<'a>) -> Vec<Placed<'a>> {
+    let mut firsts = BTreeMap::new();
+    let mut placed = Vec::with_capacity(frame.instances.len());
+    for (at, instance) in frame.instances.iter().enumerate() {
+        if let Some(model) = models.get(&instance.model).filter(|it| it.is_ready()) {
+            firsts.entry(instance.model).or_insert(at);
+            placed.extend(Placed::new(instance, &model.prepared));
         }
-        placed.sort_by_key(|copy| firsts[&copy.instance.model]);
-        placed
     }
+    placed.sort_by_key(|copy| firsts[&copy.instance.model]);
+    placed
 }
 
 /// Adds a stand-in to `placed` for each batch of the crowds that can be drawn.
@@ -301,8 +299,8 @@ fn place_crowds<'a>(
             to: &repertoire.rest,
             blend: 0.0,
         };
-        for &(first_extra, extras, bounds) in &resident.ranks {
-            if let Some(stand_in) = Placed::within(at_rest, &repertoire.model, bounds) {
+        for &(first_extra, extras, extent) in &resident.ranks {
+            if let Some(stand_in) = Placed::within(at_rest, &repertoire.model, extent) {
                 placed.push(stand_in);
                 musters.push(Muster {
                     crowd: id,
@@ -322,13 +320,21 @@ fn stage(
     layouts: &Layouts,
     models: &BTreeMap<ModelId, Model>,
     batches: &mut BTreeMap<(ModelId, usize), Batch>,
-    placed: &[Placed],
+    placed: &mut [Placed],
 ) -> Vec<(ModelId, usize)> {
     let mut staged = Vec::new();
-    for copies in placed.chunk_by(|a, b| a.instance.model == b.instance.model) {
+    for copies in placed.chunk_by_mut(|a, b| a.instance.model == b.instance.model) {
         let id = copies[0].instance.model;
         let model = &models[&id];
-        for (at, copies) in copies.chunks(model.batch_limit).enumerate() {
+        // The farthest come first, so that they show through what is sheer in the nearer ones.
+        copies.sort_by_key(|copy| Reverse(copy.level));
+        let mut rest = &*copies;
+        let fitting = std::iter::from_fn(|| {
+            let fits = |(at, copy): &(usize, &Placed)| *at < model.batch_limits[copy.level];
+            let count = rest.iter().enumerate().take_while(fits).count();
+            rest.split_off(..count).filter(|copies| !copies.is_empty())
+        });
+        for (at, copies) in fitting.enumerate() {
             let old = batches.remove(&(id, at));
             batches.insert((id, at), Batch::stage(old, gpu, layouts, model, copies));
             staged.push((id, at));

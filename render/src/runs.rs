@@ -42,11 +42,12 @@ impl Role {
 }
 
 /// Triangles of a model to draw in one role, with the settings of one surface.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Step {
     pub role: Role,
     pub surface: usize,
-    indices: Span,
+    /// Its indices at each level.
+    spans: Vec<Span>,
 }
 
 impl Step {
@@ -55,7 +56,7 @@ impl Step {
         let step = |role, surface: usize| Self {
             role,
             surface,
-            indices: surfaces[surface].material.indices,
+            spans: surfaces[surface].spans.clone(),
         };
         // Outlines wait for the materials that hide most of them, but not for one that would have
         // let them show through.
@@ -80,7 +81,8 @@ impl Step {
                 let next = step(role, at);
                 match order.last_mut() {
                     Some(last) if last.casts_like(&next, surfaces) => {
-                        last.indices.len += next.indices.len
+                        let pairs = last.spans.iter_mut().zip(next.spans);
+                        pairs.for_each(|(ours, theirs)| ours.len += theirs.len);
                     }
                     _ => order.push(next),
                 }
@@ -93,7 +95,7 @@ impl Step {
     fn casts_like(&self, next: &Self, surfaces: &[Surface]) -> bool {
         let [ours, theirs] = [self, next].map(|step| &surfaces[step.surface]);
         self.role == next.role
-            && self.indices.range().end == next.indices.range().start
+            && (self.spans.iter().zip(&next.spans)).all(|(a, b)| a.range().end == b.range().start)
             && !(ours.see_through || theirs.see_through)
             && self.role.facing(ours) == next.role.facing(theirs)
     }
@@ -117,12 +119,13 @@ impl Step {
         by_texture || copies.iter().take(differing).any(sheer)
     }
 
-    pub fn groups(&self) -> u32 {
-        (self.indices.len / 3).div_ceil(GROUP)
+    pub fn groups(&self, level: usize) -> u32 {
+        (self.spans[level].len / 3).div_ceil(GROUP)
     }
 }
 
 /// What the small triangles of a run do in a crowded frame.
+#[derive(Clone, Copy)]
 enum Claim {
     /// Stakes no claim, and in the camera's view is dropped where it lies behind one.
     Yields,
@@ -134,7 +137,7 @@ enum Claim {
     Voids,
 }
 
-/// One material in one role, for all the copies that show it: a draw call. `Run` in `cull.wgsl`.
+/// One step at one level, for all the copies that show it. `Run` in `cull.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Run {
@@ -142,11 +145,12 @@ pub(crate) struct Run {
     first_index: u32,
     triangles: u32,
     first_member: u32,
-    members: u32,
     view: u32,
     facing: f32,
     claim: u32,
     outline_units: u32,
+    /// A step's runs make one draw call. The first counts the groups of them all, the others 0.
+    groups_drawn: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -157,36 +161,47 @@ pub(crate) struct Member {
     edge_size: f32,
 }
 
+pub(crate) struct Draw {
+    pub role: Role,
+    pub surface: usize,
+    pub first_run: usize,
+}
+
 /// The runs of a batch, in drawing order.
 #[derive(Default)]
 pub(crate) struct Runs {
     pub runs: Vec<Run>,
-    /// What each run draws.
-    pub steps: Vec<Step>,
+    pub draws: Vec<Draw>,
     pub members: Vec<Member>,
     /// Of [`GROUP`] triangles.
     pub groups: u32,
 }
 
 impl Runs {
-    pub fn new(model: &Prepared, copies: &[Placed]) -> Self {
+    /// Copies of one level must lie together. Each has room for so many `vertices`.
+    pub fn new(model: &Prepared, copies: &[Placed], vertices: u32) -> Self {
         let mirrored = |copy: &Placed| u32::from(copy.instance.placement.determinant() < 0.0) << 31;
-        let first_vertices = Vec::from_iter(
-            (copies.iter().enumerate())
-                .map(|(slot, copy)| (slot * model.vertices.len()) as u32 | mirrored(copy)),
-        );
+        let first_vertices = (0..)
+            .zip(copies)
+            .map(|(slot, copy)| (copy, (slot * vertices) | mirrored(copy)));
+        let first_vertices = Vec::from_iter(first_vertices);
+        let by_level = Vec::from_iter(first_vertices.chunk_by(|a, b| a.0.level == b.0.level));
         let mut members = Vec::new();
         let enrol = |step: &Step| {
             let (role, surface) = (step.role, &model.surfaces[step.surface]);
-            let shown = copies.iter().zip(&first_vertices);
-            let shown = shown.filter(|(copy, _)| copy.views & 1 << role.view() != 0);
-            let shown = shown.filter_map(|(copy, &first_vertex)| {
-                Some(Member {
-                    first_vertex,
-                    edge_size: edge_size_if_shown(role, surface, &copy.instance)?,
-                })
-            });
-            Span::append(&mut members, shown)
+            let drawn = by_level
+                .iter()
+                .filter(|alike| step.groups(alike[0].0.level) > 0);
+            Vec::from_iter(drawn.map(|alike| {
+                let shown = (alike.iter()).filter(|(copy, _)| copy.views & 1 << role.view() != 0);
+                let shown = shown.filter_map(|&(copy, first_vertex)| {
+                    Some(Member {
+                        first_vertex,
+                        edge_size: edge_size_if_shown(role, surface, &copy.instance)?,
+                    })
+                });
+                (alike[0].0.level, Span::append(&mut members, shown))
+            }))
         };
         let runs = Self::of(model, |step| step.lets_through(model, copies), enrol);
         Self { members, ..runs }
@@ -203,17 +218,19 @@ impl Runs {
             let (role, surface) = (step.role, &model.surfaces[step.surface]);
             let may_show = surface.animated.is_some()
                 || edge_size_if_shown(role, surface, &at_rest.instance).is_some();
-            Span {
+            let members = Span {
                 start: (2 * step.surface as u32 + u32::from(role == Role::Edge)) * copies,
                 len: copies * u32::from(may_show && at_rest.views & 1 << role.view() != 0),
-            }
+            };
+            vec![(at_rest.level, members)]
         })
     }
 
+    /// `enrol` gives a step's members at each level that has any.
     fn of(
         model: &Prepared,
         lets_through: impl Fn(&Step) -> bool,
-        mut enrol: impl FnMut(&Step) -> Span,
+        mut enrol: impl FnMut(&Step) -> Vec<(usize, Span)>,
     ) -> Self {
         let order = &model.order;
         let opaque = |step: &Step| step.role == Role::Surface && !lets_through(step);
@@ -221,8 +238,9 @@ impl Runs {
         let mut all = Self::default();
         for (at, step) in order.iter().enumerate() {
             let (role, surface) = (step.role, &model.surfaces[step.surface]);
-            let members = enrol(step);
-            if members.len == 0 {
+            let mut enrolled = enrol(step);
+            enrolled.retain(|&(level, members)| members.len * step.groups(level) > 0);
+            if enrolled.is_empty() {
                 continue;
             }
             let claim = match role {
@@ -232,19 +250,27 @@ impl Runs {
                 _ if lets_through(step) && Some(at) < last_opaque => Claim::Voids,
                 _ => Claim::Yields,
             };
-            all.steps.push(*step);
-            all.runs.push(Run {
-                first_group: all.groups,
-                first_index: step.indices.start,
-                triangles: step.indices.len / 3,
-                first_member: members.start,
-                members: members.len,
-                view: role.view() as u32,
-                facing: role.facing(surface),
-                claim: claim as u32,
-                outline_units: surface.outline_units() as u32,
+            let (first_run, first_group) = (all.runs.len(), all.groups);
+            for (level, members) in enrolled {
+                all.runs.push(Run {
+                    first_group: all.groups,
+                    first_index: step.spans[level].start,
+                    triangles: step.spans[level].len / 3,
+                    first_member: members.start,
+                    view: role.view() as u32,
+                    facing: role.facing(surface),
+                    claim: claim as u32,
+                    outline_units: surface.outline_units() as u32,
+                    groups_drawn: 0,
+                });
+                all.groups += members.len * step.groups(level);
+            }
+            all.runs[first_run].groups_drawn = all.groups - first_group;
+            all.draws.push(Draw {
+                role,
+                surface: step.surface,
+                first_run,
             });
-            all.groups += members.len * step.groups();
         }
         all
     }

@@ -21,42 +21,78 @@ const GROUND_LIFT: f32 = 0.02;
 /// An instance that may be drawn.
 pub(crate) struct Placed<'a> {
     pub instance: Instance<'a>,
+    pub model: &'a Prepared,
     /// In the world.
     pub bounds: Aabb,
+    /// The most that a unit of the model measures in the world.
+    scale: f32,
     /// A bit for each view that sees it.
     pub views: u32,
-    pub is_scenery: bool,
-    pub shows_shadow: bool,
-    widest_edge: f32,
+    /// Of detail.
+    pub level: usize,
 }
 
 impl<'a> Placed<'a> {
     /// `None` if it is hidden or has nothing to show.
-    pub fn new(instance: &Instance<'a>, model: &Prepared) -> Option<Self> {
+    pub fn new(instance: &Instance<'a>, model: &'a Prepared) -> Option<Self> {
         let instance = instance.simplified();
         let fits = model.accepts(instance.from) && model.accepts(instance.to);
         if !fits || instance.channel(PoseShape::VISIBILITY) <= 0.5 {
             return None;
         }
         let bounds = (model.skin_bounds).posed(instance.from, instance.to, instance.blend);
-        let bounds = bounds.transformed(&Affine3A::from_mat4(instance.placement));
-        Self::within(instance, model, bounds)
+        let extent = Extent::of(model, bounds, &instance.placement);
+        Self::within(instance, model, extent)
     }
 
-    /// For a crowd, one instance stands in for all the members within `bounds`.
-    pub fn within(instance: Instance<'a>, model: &Prepared, bounds: Aabb) -> Option<Self> {
-        (bounds.half().is_finite() && instance.placement.is_finite()).then(|| Self {
+    /// For a crowd, one instance stands in for all the members within an extent.
+    pub fn within(instance: Instance<'a>, model: &'a Prepared, extent: Extent) -> Option<Self> {
+        let Extent { bounds, scale } = extent;
+        (bounds.half().is_finite() && instance.placement.is_finite()).then_some(Self {
             instance,
+            model,
             bounds,
+            scale,
             views: 0,
-            is_scenery: model.is_scenery,
-            shows_shadow: model.surfaces.iter().any(|surface| surface.shows_shadow),
-            widest_edge: model.widest_edge,
+            level: 0,
         })
     }
 
     pub fn is_seen(&self) -> bool {
         self.views & 1 << CAMERA_VIEW != 0
+    }
+
+    /// One level serves all views, so that a copy's shadow fits the surface that it falls on.
+    fn choose_level(&mut self, views: &[View; VIEWS]) {
+        // A shadow map may be far finer than the picture, which alone shows a copy in view.
+        let heeded = if self.is_seen() {
+            FIRST_SHADOW_VIEW
+        } else {
+            VIEWS
+        };
+        let seeing = (0..heeded).filter(|view| self.views & 1 << view != 0);
+        let sharpest = seeing.map(|view| views[view].pixels_per_unit(self.bounds));
+        self.level = (self.model.levels).coarsest_for(self.scale * sharpest.fold(0.0, f32::max));
+    }
+}
+
+/// The space that copies fill in the world, and how large the largest is drawn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    pub bounds: Aabb,
+    pub scale: f32,
+}
+
+impl Extent {
+    /// Of a copy that fills `posed` in its own space.
+    pub fn of(model: &Prepared, posed: Aabb, placement: &Mat4) -> Self {
+        let placement = Affine3A::from_mat4(*placement);
+        let axes = [0, 1, 2].map(|axis| placement.matrix3.col(axis).length());
+        let growth = model.levels.growth(2.0 * posed.half().max_element());
+        Self {
+            bounds: posed.transformed(&placement),
+            scale: growth * Vec3::from(axes).max_element(),
+        }
     }
 }
 
@@ -83,6 +119,12 @@ impl View {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.matrix.row(row));
         let planes = [w + x, w - x, w + y, w - y, w - z];
         planes.iter().all(|&plane| aabb.span(plane)[1] >= 0.0)
+    }
+
+    /// At the nearest corner of a box; infinite if that lies behind the eye.
+    fn pixels_per_unit(&self, aabb: Aabb) -> f32 {
+        let [x, y] = [0, 1].map(|axis| self.matrix.row(axis).xyz().length() * self.size[axis]);
+        0.5 * x.max(y) / aabb.span(self.matrix.row(3))[0].max(f32::MIN_POSITIVE)
     }
 }
 
@@ -113,7 +155,7 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    /// Also marks in `placed` the views that see each copy.
+    /// Also marks in `placed` the views that see each copy, and the level of detail that they need.
     pub fn new(frame: &Frame, size: [u32; 2], shadow_texels: u32, placed: &mut [Placed]) -> Self {
         let camera = &frame.camera;
         let aspect = size[0] as f32 / size[1] as f32;
@@ -125,7 +167,8 @@ impl Scene {
         views[CAMERA_VIEW] = View::new(matrix, size, SAMPLES);
         for copy in placed.iter_mut() {
             // Morphs may widen an outline, so there is some to spare.
-            let edge = (copy.widest_edge + 4.0) * edge_width * copy.bounds.span(matrix.row(3))[1];
+            let edge =
+                (copy.model.widest_edge + 4.0) * edge_width * copy.bounds.span(matrix.row(3))[1];
             let half = copy.bounds.half() + Vec3A::splat(edge.max(0.0));
             let seen = views[CAMERA_VIEW].sees(Aabb::around(copy.bounds.centre(), half));
             copy.views = u32::from(seen) << CAMERA_VIEW;
@@ -155,6 +198,8 @@ impl Scene {
             let usable = square.usable_half(shadow_texels as f32);
             squares[index] = square.centre.extend(square.side).extend(usable);
         }
+
+        placed.iter_mut().for_each(|copy| copy.choose_level(&views));
 
         let [right, up, forward] = Vec3::AXES.map(|axis| camera.rotation() * axis);
         Self {

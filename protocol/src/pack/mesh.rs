@@ -20,6 +20,11 @@ pack! {
         pub surfaces: [Surface],
         /// Linear RGBA out of 65,535 for each vertex, or none. It multiplies a surface's colour.
         pub colours: [[u16; 4]],
+        /// Coarser and coarser stand-ins for `indices`, over the same vertices.
+        pub levels: [Level],
+        /// For each level, each material's part of `level_indices`.
+        pub level_spans: [Span],
+        pub level_indices: [u32],
     }
 }
 
@@ -92,6 +97,18 @@ record! {
         /// The third is 0 for a UV.
         pub offset: [f32; 3],
     }
+
+    /// A level of detail. Its lengths are those of the model in its rest pose.
+    pub struct Level {
+        /// About how far it strays from the full mesh.
+        pub error: f32,
+        /// The longest side of the box around the model.
+        pub size: f32,
+    }
+}
+
+impl Level {
+    pub const MOST: usize = 16;
 }
 
 impl Vertex {
@@ -162,6 +179,31 @@ impl Mesh {
         })?;
         each("target offsets", &self.target_offsets, |offset| {
             below(offset.vertex, vertices) && finite(&offset.offset)
+        })?;
+        self.check_levels()
+    }
+
+    fn check_levels(&self) -> Result<(), PackError> {
+        if self.levels.len() > Level::MOST
+            || self.level_spans.len() != self.levels.len() * self.materials.len()
+        {
+            return Err(PackError::Layout("levels"));
+        }
+        let mut finer = 0.0;
+        each("levels", &self.levels, |level| {
+            finite(level)
+                && level.size > 0.0
+                && level.error > std::mem::replace(&mut finer, level.error)
+        })?;
+        let mut indices = Runs::over(self.level_indices.len());
+        let mut materials = self.materials.iter().cycle();
+        each("level spans", &self.level_spans, |&span| {
+            indices.take(span)
+                && span.len % 3 == 0
+                && (materials.next()).is_some_and(|full| span.len <= full.indices.len)
+        })?;
+        each("level indices", &self.level_indices, |&index| {
+            below(index, self.vertices.len())
         })
     }
 

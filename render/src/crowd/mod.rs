@@ -7,7 +7,7 @@ pub(crate) mod twin;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3, Vec3A};
+use glam::{Mat4, Vec3, Vec3A};
 use troupe_protocol::pack::{Array, Clip, Rig};
 use troupe_protocol::{BoneMatrix, Pose};
 
@@ -16,6 +16,7 @@ pub(crate) use self::table::Contents;
 use self::table::Table;
 use self::twin::Twin;
 use crate::bounds::Aabb;
+use crate::scene::Extent;
 use crate::{Prepared, RenderError};
 
 /// Every vertex of every member is stored once a frame, in 32 bytes.
@@ -156,8 +157,8 @@ impl PackedExtra {
 pub struct Crowd {
     pub(crate) repertoire: Arc<Repertoire>,
     pub(crate) extras: Array<PackedExtra>,
-    /// The space that each member fills, in the world.
-    reaches: Vec<Aabb>,
+    /// Of each member that fills any space.
+    reaches: Vec<Option<Extent>>,
 }
 
 impl Crowd {
@@ -167,9 +168,9 @@ impl Crowd {
             return Err(RenderError::CrowdTooLarge { most });
         }
         let pack = |extra| PackedExtra::new(extra, &repertoire.lengths);
-        let reach = |extra: &Extra| match repertoire.reach {
-            reach if reach.is_empty() => reach,
-            reach => reach.transformed(&Affine3A::from_mat4(extra.placement)),
+        let reach = |extra: &Extra| {
+            let extent = || Extent::of(&repertoire.model, repertoire.reach, &extra.placement);
+            (!repertoire.reach.is_empty()).then(extent)
         };
         Ok(Self {
             extras: extras.iter().map(pack).collect(),
@@ -180,21 +181,25 @@ impl Crowd {
 
     /// The least and greatest corners of the space that it fills in the world, over all its clips.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
-        let all = self.reaches.iter().copied().fold(Aabb::EMPTY, Aabb::union);
+        let all = self.reaches.iter().flatten().map(|reach| reach.bounds);
+        let all = all.fold(Aabb::EMPTY, Aabb::union);
         (!all.is_empty()).then(|| [all.min.into(), all.max.into()])
     }
 
     /// For each run of so many members: its first, its length and what it may reach.
-    fn ranks(&self, size: usize) -> Vec<(u32, u32, Aabb)> {
+    fn ranks(&self, size: usize) -> Vec<(u32, u32, Extent)> {
         // Blends, and moments between the poses that were looked at, may reach a little farther.
-        let padded = |reach: &Aabb| {
+        let padded = |Extent { bounds: reach, .. }: &Extent| {
             let spare = Vec3A::splat(0.25 * reach.half().max_element());
             Aabb::around(reach.centre(), reach.half() + spare)
         };
         let ranks = (0..).step_by(size).zip(self.reaches.chunks(size));
         Vec::from_iter(ranks.map(|(first, reaches)| {
-            let seen = reaches.iter().filter(|reach| !reach.is_empty());
-            let all = seen.map(padded).fold(Aabb::EMPTY, Aabb::union);
+            let seen = || reaches.iter().flatten();
+            let all = Extent {
+                bounds: seen().map(padded).fold(Aabb::EMPTY, Aabb::union),
+                scale: seen().map(|reach| reach.scale).fold(0.0, f32::max),
+            };
             (first, reaches.len() as u32, all)
         }))
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use wgpu::BufferUsages;
 
 use super::{Contents, Crowd};
-use crate::bounds::Aabb;
 use crate::model::Model;
+use crate::scene::Extent;
 use crate::upload::Uploads;
 use crate::{Gpu, ModelId, RenderError, bind};
 
@@ -20,7 +20,7 @@ pub(crate) struct Resident {
     pub table: wgpu::Buffer,
     pub extras: wgpu::Buffer,
     /// For each batch: its first member, how many it has, and what they may reach.
-    pub ranks: Vec<(u32, u32, Aabb)>,
+    pub ranks: Vec<(u32, u32, Extent)>,
 }
 
 impl Resident {
@@ -42,7 +42,7 @@ impl Resident {
         uploads.fill(&curves, table.quads.clone());
         uploads.fill(&extras, crowd.extras.clone());
         Ok(Self {
-            ranks: crowd.ranks(model.batch_limit.min((limit / scratch) as usize)),
+            ranks: crowd.ranks(model.batch_limits[0].min((limit / scratch) as usize)),
             model: id,
             uploads,
             table: curves,

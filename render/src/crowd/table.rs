@@ -31,7 +31,6 @@ pub(crate) struct Contents {
     tracks_at: u32,
     tracks_per_clip: u32,
     record: u32,
-    vertices: u32,
 }
 
 impl Contents {
@@ -97,7 +96,6 @@ impl Table {
             tracks_at: add(&tracks),
             tracks_per_clip: slots.len() as u32,
             record: model.record.len,
-            vertices: model.vertices.len() as u32,
         };
         Self {
             contents,

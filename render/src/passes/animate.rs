@@ -22,6 +22,8 @@ pub(crate) struct Rank<'a> {
 #[repr(C)]
 struct Call {
     contents: Contents,
+    /// Of each member, at the batch's level of detail.
+    vertices: u32,
     first_extra: u32,
     extras: u32,
     clock: Clock,
@@ -52,6 +54,7 @@ impl AnimatePass {
     pub fn prepare(&mut self, gpu: &Gpu, ranks: &[Rank]) {
         let calls = Vec::from_iter(ranks.iter().map(|rank| Call {
             contents: rank.crowd.contents(),
+            vertices: rank.batch.vertices(),
             first_extra: rank.first_extra,
             extras: rank.batch.copies,
             clock: rank.clock,

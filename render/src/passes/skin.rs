@@ -40,10 +40,9 @@ impl SkinPass {
             dispatch(&mut pass, joints.div_ceil(GROUP), batch.copies);
         }
         pass.set_pipeline(&self.vertices);
-        for (model, batch) in batches {
-            let vertices = model.prepared.vertices.len() as u32;
+        for (_, batch) in batches {
             pass.set_bind_group(0, &batch.skin_group, &[]);
-            dispatch(&mut pass, vertices.div_ceil(GROUP), batch.copies);
+            dispatch(&mut pass, batch.vertices().div_ceil(GROUP), batch.copies);
         }
     }
 }

@@ -24,11 +24,11 @@ struct Contents {
     tracks_at: u32,
     tracks_per_clip: u32,
     record: u32,
-    vertices: u32,
 }
 
 struct Call {
     contents: Contents,
+    vertices: u32,
     first_extra: u32,
     extras: u32,
     // The clock: whole frames, and 65,536ths of one.
@@ -231,7 +231,7 @@ fn enrol(extra: u32, copy: u32, index: u32) {
         bitcast<vec3f>(extras[extra + 1u].xyz),
         bitcast<vec3f>(extras[extra + 2u].xyz),
     );
-    var first_vertex = copy * call.contents.vertices + select(0u, MIRRORED, determinant(rows) < 0.0);
+    var first_vertex = copy * call.vertices + select(0u, MIRRORED, determinant(rows) < 0.0);
     var edge_size = bitcast<f32>(surface.w);
     if surface.x != 0u {
         // Alpha, the outline's width and its alpha each end a vec4.

@@ -6,6 +6,7 @@ struct Shape {
     from_bones: u32,
     to_bones: u32,
     record: u32,
+    // Of the finest level in the batch. Each copy has room for so many.
     vertices: u32,
     joints: u32,
 }

@@ -21,11 +21,11 @@ struct Run {
     first_index: u32,
     triangles: u32,
     first_member: u32,
-    members: u32,
     view: u32,
     facing: f32,
     claim: u32,
     outline_units: u32,
+    groups_drawn: u32,
 }
 
 struct Table {
@@ -241,13 +241,13 @@ fn hide(thread: Thread) {
 const COUNTERS = 256u;
 var<workgroup> totals: array<u32, COUNTERS>;
 
-// One workgroup for each run, whose words its threads share out.
+// One workgroup for each run. Its threads share out the words of the draw call that starts there.
 @compute @workgroup_size(COUNTERS)
 fn count(thread: Thread) {
     let index = group_of(thread);
     let lane = thread.lane;
     let run = table.runs[min(index, table.len - 1u)];
-    let words = 2u * run.members * ((run.triangles + GROUP - 1u) / GROUP);
+    let words = 2u * run.groups_drawn;
     let share = (words + COUNTERS - 1u) / COUNTERS;
     let first = 2u * run.first_group + min(lane * share, words);
     let end = 2u * run.first_group + min((lane + 1u) * share, words);

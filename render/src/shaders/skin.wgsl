@@ -1,4 +1,4 @@
-// Blends two poses, then morphs and skins every vertex of every copy.
+// Blends two poses, then morphs and skins the vertices of each copy's level of detail.
 
 const LINEAR = 0xffffffffu;
 const DUAL_QUATERNION = 0xfffffffeu;
@@ -140,10 +140,10 @@ fn skin(rest: RestVertex, first_joint: u32) -> RestVertex {
 @compute @workgroup_size(GROUP)
 fn skin_vertices(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) size: vec3u) {
     let index = id.z * size.x * GROUP + id.x;
-    if index >= shape.vertices {
+    let record = id.y * shape.record;
+    if index >= shape.vertices - u32(records[record + 3u].y) {
         return;
     }
-    let record = id.y * shape.record;
     let vertex = skin(morph(vertices[index], record), id.y * shape.joints);
     let placement = rows_at(record);
     let normal = unit(vec4f(vertex.normal, 0.0) * placement);

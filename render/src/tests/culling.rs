@@ -144,7 +144,7 @@ fn copies_that_overflow_one_batch_are_all_drawn() {
     sketch.square([0.0; 3], 0.25, RED);
     let (mut studio, pose) = (Studio::new(), rest());
     let id = studio.add(sketch.prepared());
-    studio.renderer.models.get_mut(&id).unwrap().batch_limit = 3;
+    studio.renderer.models.get_mut(&id).unwrap().batch_limits = vec![3];
     let copies = Vec::from_iter((0..7).map(|at| copy(id, &pose, [at as f32 - 3.0, 0.0, 0.0])));
     assert_eq!(studio.draw(&copies).count(|[.., a]| a == 255), 7 * 16);
 }

@@ -12,7 +12,7 @@ const CLEAR: [u8; 4] = [0; 4];
 /// The linear value that is shown as 128.
 const MIDDLE: f32 = 0.2158;
 
-fn values(colour: [f32; 4]) -> SurfaceValues {
+pub fn values(colour: [f32; 4]) -> SurfaceValues {
     SurfaceValues {
         colour,
         uv_scale: [1.0; 2],
@@ -25,7 +25,7 @@ fn values(colour: [f32; 4]) -> SurfaceValues {
     }
 }
 
-fn square(sketch: &mut Sketch, centre: [f32; 3], values: SurfaceValues) -> &mut Surface {
+pub fn square(sketch: &mut Sketch, centre: [f32; 3], values: SurfaceValues) -> &mut Surface {
     sketch.square(centre, 1.0, WHITE).values = values.into();
     sketch.surfaces.push(Surface {
         shading: Surface::UNLIT,
@@ -125,6 +125,61 @@ fn a_normal_map_tilts_a_surface_towards_the_light() {
     let [up, right, flat, left] =
         [[128, 200], [170, 128], [128, 128], [60, 128]].map(|[x, y]| brightness([x, y, 230, 255]));
     assert!(up > right && right > flat && flat > left);
+}
+
+#[test]
+fn vertex_colours_tint_and_fade_each_copy() {
+    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
+    let yellow = values([1.0, MIDDLE, 0.0, 1.0]);
+    square(&mut sketch, [0.0, 2.5, 0.0], yellow);
+    square(&mut sketch, [0.0; 3], values(WHITE)).alpha_mode = Surface::BLEND;
+    square(&mut sketch, [0.0, -2.5, 0.0], values(WHITE)).alpha_mode = Surface::MASK;
+    let [cyan, sheer] = [[0, u16::MAX, u16::MAX, 0], [u16::MAX, 0, 0, 0x8000]];
+    let [solid, clear] = [[u16::MAX; 4], [u16::MAX, u16::MAX, u16::MAX, 0]];
+    let mesh = Mesh {
+        colours: [[cyan; 4], [sheer; 4], [solid, clear, solid, clear]]
+            .concat()
+            .into(),
+        ..sketch.mesh()
+    };
+    let model = studio.add(sketch.prepared_as(&mesh));
+    let picture = studio.draw(&[-2.0, 2.0].map(|x| copy(model, &pose, [x, 0.0, 0.0])));
+    for x in [-2.0, 2.0] {
+        picture.expect([x, 2.5], [0, 128, 0, 255]);
+        picture.expect([x, 0.0], [255, 0, 0, 128]);
+        picture.expect([x - 0.3, -2.5], grey(255));
+        picture.expect([x + 0.3, -2.5], CLEAR);
+    }
+}
+
+#[test]
+fn a_morph_of_normals_is_lit_like_the_normals_that_it_leads_to() {
+    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
+    let plaster = values([0.5, 0.5, 0.5, 1.0]);
+    square(&mut sketch, [0.0; 3], plaster).shading = Surface::METALLIC_ROUGHNESS;
+    let mesh = Mesh {
+        targets: Array::from(vec![MorphTarget {
+            channel: 1,
+            attribute: MorphTarget::NORMAL,
+            offsets: Span { start: 0, len: 4 },
+        }]),
+        target_offsets: Array::from_iter((0..4).map(|vertex| TargetOffset {
+            vertex,
+            offset: [0.0, -1.0, 0.0],
+        })),
+        ..sketch.mesh()
+    };
+    let model = studio.add(sketch.prepared_as(&mesh));
+    let brightness = [0.0, 0.3, 1.0].map(|weight| {
+        let mut pose = rest();
+        pose.parts_mut().1[1] = weight;
+        let morphed = studio.draw(&[copy(model, &pose, [0.0; 3])]).pixels[32 * 64 + 32];
+        let normal = Vec3::new(0.0, -weight, -1.0).normalize();
+        (sketch.vertices.iter_mut()).for_each(|vertex| vertex.normal = normal.into());
+        studio.show(&[&sketch]).expect([0.0; 2], morphed);
+        morphed[0]
+    });
+    assert!(brightness.is_sorted_by(|a, b| *a > b + 8), "{brightness:?}");
 }
 
 #[test]

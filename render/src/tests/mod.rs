@@ -3,6 +3,7 @@
 mod corpus;
 mod crowds;
 mod culling;
+mod levels;
 mod lifetime;
 mod linear;
 mod look;

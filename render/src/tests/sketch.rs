@@ -68,19 +68,27 @@ impl Sketch {
         self.materials.last_mut().unwrap()
     }
 
-    pub fn prepared(&self) -> Prepared {
-        let mesh = Mesh {
+    pub fn mesh(&self) -> Mesh {
+        Mesh {
             vertices: self.vertices.clone().into(),
             indices: self.indices.clone().into(),
             skin_joints: [unmoved_joint(0)].into_iter().collect(),
             materials: self.materials.clone().into(),
             surfaces: self.surfaces.clone().into(),
             ..Default::default()
-        };
+        }
+    }
+
+    pub fn prepared(&self) -> Prepared {
+        self.prepared_as(&self.mesh())
+    }
+
+    /// With a mesh that has been added to.
+    pub fn prepared_as(&self, mesh: &Mesh) -> Prepared {
         let textures = self.textures();
         mesh.check().unwrap();
         mesh.check_against(rest().shape(), &textures).unwrap();
-        Prepared::new(&mesh, &textures)
+        Prepared::new(mesh, &textures)
     }
 
     pub fn textures(&self) -> Textures {

@@ -52,7 +52,7 @@ fn random_mesh(random: &mut Rng, kinds: u32) -> Mesh {
     let mut offsets = Vec::new();
     let targets = Array::from_iter((0..random.u32(0..12)).map(|_| MorphTarget {
         channel: random.u32(1..10),
-        attribute: random.u32(0..3),
+        attribute: random.u32(..=MorphTarget::NORMAL),
         offsets: Span::append(
             &mut offsets,
             (0..random.u32(0..count)).map(|_| TargetOffset {

@@ -6,6 +6,7 @@
 mod error;
 mod gltf;
 mod kind;
+mod levels;
 mod limits;
 mod model;
 mod motion;
@@ -32,7 +33,7 @@ pub fn open(path: &Path, wanted: Wanted) -> Result<Imported, ImportError> {
     import(source::on_disk(path, wanted)?, wanted, Pixels::Decode)
 }
 
-/// As [`open`], but a model's textures are not looked for, and its materials have none.
+/// As [`open`], for a model that will not be drawn: it has no textures and no levels of detail.
 pub fn open_without_textures(path: &Path, wanted: Wanted) -> Result<Imported, ImportError> {
     import(source::on_disk(path, wanted)?, wanted, Pixels::Skip)
 }
@@ -73,7 +74,7 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
         ..Summary::default()
     };
     let mut warnings = Warnings::default();
-    let content = match kind {
+    let mut content = match kind {
         Kind::Model(format) => {
             let draft = model::parse(format, &bytes, &mut warnings)?;
             drop(bytes);
@@ -124,6 +125,9 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
         Kind::Music("m4a") => return Err(sound::UNSUPPORTED),
         Kind::Music(_) => Content::Sound(sound::decode(bytes, &mut warnings)?),
     };
+    if let (Content::Model(model), Pixels::Decode) = (&mut content, pixels) {
+        levels::add(&model.rig, &mut model.mesh);
+    }
     summary.name = limits::shortened(&summary.name, limits::NAME_CHARS);
     summary.comment = limits::shortened(&summary.comment, limits::COMMENT_CHARS);
     summary.incomplete = warnings.incomplete;

@@ -3,6 +3,7 @@
 mod accessories;
 mod corpus;
 mod errors;
+mod levels;
 mod motions;
 mod mutations;
 mod pmd;

@@ -1,0 +1,86 @@
+//! A model's levels of detail, and which of them a view needs.
+
+use troupe_protocol::pack::{Mesh, Span};
+
+/// How far a level may stray from the full mesh, in pixels.
+const TOLERANCE: f32 = 0.5;
+
+/// Level 0 is the full mesh.
+#[derive(Debug)]
+pub(crate) struct Levels {
+    /// In the model's units.
+    errors: Vec<f32>,
+    /// How many vertices each needs, from the first on.
+    vertices: Vec<u32>,
+    /// The longest side of the model at rest.
+    size: f32,
+}
+
+/// A mesh with its vertices sorted, so that those of each level come before all others.
+pub(crate) struct Sorted {
+    pub levels: Levels,
+    /// The vertex of the mesh that lies at each place.
+    pub order: Vec<u32>,
+    /// Of all levels.
+    pub indices: Vec<u32>,
+}
+
+impl Sorted {
+    pub fn new(mesh: &Mesh) -> Self {
+        let mut coarsest = vec![0; mesh.vertices.len()];
+        let of_levels = mesh.level_spans.chunks(mesh.materials.len().max(1));
+        for (level, spans) in (1_u8..).zip(of_levels) {
+            let indices = spans.iter().flat_map(|span| span.of(&mesh.level_indices));
+            indices.for_each(|&vertex| coarsest[vertex as usize] = level);
+        }
+        let mut order = Vec::from_iter(0..mesh.vertices.len() as u32);
+        order.sort_by_key(|&vertex| std::cmp::Reverse(coarsest[vertex as usize]));
+        let mut places = vec![0; order.len()];
+        for (place, &vertex) in (0..).zip(&order) {
+            places[vertex as usize] = place;
+        }
+        let needed = |level| order.partition_point(|&it| coarsest[it as usize] >= level) as u32;
+        let errors = mesh.levels.iter().map(|level| level.error);
+        let indices = mesh.indices.iter().chain(mesh.level_indices.iter());
+        Self {
+            levels: Levels {
+                errors: Vec::from_iter([0.0].into_iter().chain(errors)),
+                vertices: Vec::from_iter((0..=mesh.levels.len() as u8).map(needed)),
+                size: mesh.levels.first().map_or(f32::INFINITY, |it| it.size),
+            },
+            indices: Vec::from_iter(indices.map(|&vertex| places[vertex as usize])),
+            order,
+        }
+    }
+
+    /// Where a material's triangles lie in `indices`, at each level.
+    pub fn spans(mesh: &Mesh, material: usize) -> Vec<Span> {
+        let coarser = (mesh.level_spans.iter().skip(material)).step_by(mesh.materials.len());
+        let coarser = coarser.map(|span| Span {
+            start: mesh.indices.len() as u32 + span.start,
+            len: span.len,
+        });
+        let full = [mesh.materials[material].indices];
+        Vec::from_iter(full.into_iter().chain(coarser))
+    }
+}
+
+impl Levels {
+    pub fn count(&self) -> usize {
+        self.errors.len()
+    }
+
+    pub fn vertices(&self, level: usize) -> u32 {
+        self.vertices[level]
+    }
+
+    /// How much a pose of this size enlarges the model. Stretched limbs alone may double its box.
+    pub fn growth(&self, posed_size: f32) -> f32 {
+        (0.5 * posed_size / self.size).max(1.0)
+    }
+
+    /// The coarsest that looks like the full mesh where a unit of the model spans so many pixels.
+    pub fn coarsest_for(&self, pixels_per_unit: f32) -> usize {
+        self.errors[1..].partition_point(|error| error * pixels_per_unit <= TOLERANCE)
+    }
+}

@@ -1,0 +1,170 @@
+//! Levels of detail: which is drawn, and that it does not show.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+use troupe_protocol::Pose;
+use troupe_protocol::import::{Content, Wanted};
+use troupe_protocol::pack::*;
+
+use super::linear;
+use super::sketch::*;
+use super::studio::*;
+use crate::{Camera, Crowd, Extra, Instance, Prepared, Repertoire};
+
+/// Three squares, one above the other. A level has only the upper two, and the next only the top one.
+/// In the front view a unit is 8 pixels, so the levels serve copies under scales of ½ and ¼.
+fn tower(sketch: &mut Sketch) -> Mesh {
+    for y in [-2.0, 0.0, 2.0] {
+        linear::square(sketch, [0.0, y, 0.0], linear::values(WHITE));
+    }
+    let mut indices = Vec::new();
+    let spans = [false, true, true, false, false, true].into_iter();
+    let spans = spans
+        .zip(sketch.indices.chunks(6).cycle())
+        .map(|(kept, own)| Span::append(&mut indices, own.iter().copied().filter(|_| kept)));
+    let colours = [RED, GREEN, BLUE].map(|it| [it.map(|part| (part * 65_535.0) as u16); 4]);
+    Mesh {
+        level_spans: spans.collect(),
+        level_indices: indices.into(),
+        levels: Array::from_iter([0.125, 0.25].map(|error| Level { error, size: 6.0 })),
+        colours: colours.concat().into(),
+        ..sketch.mesh()
+    }
+}
+
+fn scaled(scale: f32, x: f32) -> Mat4 {
+    Mat4::from_translation(Vec3::X * x) * Mat4::from_scale(Vec3::splat(scale))
+}
+
+/// Checks that a tower at `x` shows just so many of its squares, from the top.
+#[track_caller]
+fn expect_tower(picture: &Picture, x: f32, scale: f32, squares: usize) {
+    for (at, colour) in [BLUE, GREEN, RED].into_iter().enumerate() {
+        let colour = colour.map(|part| (part * 255.0) as u8 * u8::from(at < squares));
+        picture.expect([x, (2.0 - 2.0 * at as f32) * scale], colour);
+    }
+}
+
+const TOWERS: [(f32, f32, usize); 4] = [
+    (-3.0, 0.49, 2),
+    (-1.0, 0.6, 3),
+    (1.0, 0.24, 1),
+    (3.0, 0.3, 2),
+];
+
+#[test]
+fn each_copy_has_the_level_for_its_size_however_batches_are_split() {
+    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
+    let mesh = tower(&mut sketch);
+    for limits in [[9, 9, 9], [1, 2, 2], [1, 1, 1]] {
+        let id = studio.add(sketch.prepared_as(&mesh));
+        studio.renderer.models.get_mut(&id).unwrap().batch_limits = limits.into();
+        // The same buffers serve a finer batch and then coarser ones.
+        for towers in [&TOWERS[..], &TOWERS[2..], &TOWERS[2..3]] {
+            let picture = studio.draw(&Vec::from_iter(towers.iter().map(|&(x, scale, _)| {
+                Instance {
+                    placement: scaled(scale, x),
+                    ..copy(id, &pose, [0.0; 3])
+                }
+            })));
+            for &(x, scale, squares) in towers {
+                expect_tower(&picture, x, scale, squares);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_distant_copy_moves_between_its_poses() {
+    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
+    let mesh = tower(&mut sketch);
+    let id = studio.add(sketch.prepared_as(&mesh));
+    let [from, to] = [-4.0, 12.0].map(|x| pose(&[glam::Affine3A::from_translation(Vec3::X * x)]));
+    let picture = studio.draw(&[(0.3, 0.0), (0.6, -3.0)].map(|(scale, x)| Instance {
+        placement: scaled(scale, x),
+        to: &to,
+        blend: 0.5,
+        ..copy(id, &from, [0.0; 3])
+    }));
+    expect_tower(&picture, 1.2, 0.3, 2);
+    expect_tower(&picture, -0.6, 0.6, 3);
+}
+
+#[test]
+fn a_model_that_its_bones_enlarge_is_drawn_in_full() {
+    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
+    let mesh = tower(&mut sketch);
+    let id = studio.add(sketch.prepared_as(&mesh));
+    let giant = pose(&[glam::Affine3A::from_scale(Vec3::splat(10.0))]);
+    let picture = studio.draw(&[Instance {
+        placement: scaled(0.12, 0.0),
+        ..copy(id, &giant, [0.0; 3])
+    }]);
+    expect_tower(&picture, 0.0, 1.2, 3);
+}
+
+fn dancer() -> Box<troupe_protocol::import::Model> {
+    let imported =
+        troupe_import::open_in_memory(&troupe_demo::files(), troupe_demo::DANCER, Wanted::Model);
+    match imported.unwrap().content {
+        Content::Model(model) => model,
+        _ => panic!("the dancer is no model"),
+    }
+}
+
+#[test]
+fn a_dancer_is_the_same_from_near_and_much_the_same_from_afar() {
+    let (mut studio, mut model) = (Studio::new(), dancer());
+    let pose = Pose::rest(&model.rig);
+    let with_levels = studio.add(Prepared::new(&model.mesh, &model.textures));
+    (model.mesh.levels, model.mesh.level_spans) = Default::default();
+    let in_full = studio.add(Prepared::new(&model.mesh, &model.textures));
+    studio.size = [320; 2];
+    for distance in [-30.0, -140.0, -280.0, -560.0] {
+        studio.frame.camera = Camera {
+            distance,
+            ..Camera::default()
+        };
+        let [found, wanted] =
+            [with_levels, in_full].map(|id| studio.draw(&[copy(id, &pose, [0.0; 3])]));
+        assert_eq!(found == wanted, distance == -30.0, "from {distance}");
+        let parts = found
+            .pixels
+            .as_flattened()
+            .iter()
+            .zip(wanted.pixels.as_flattened());
+        let difference: usize = parts.map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
+        let mean = difference / (4 * wanted.count(|[.., a]| a > 0));
+        assert!(mean < 16, "{mean} of 255 from {distance}");
+    }
+}
+
+#[test]
+fn a_crowd_has_the_level_for_its_largest_member() {
+    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
+    let mesh = tower(&mut sketch);
+    let rig = Rig {
+        bones: vec![Bone::new(Span::default(), NONE, [0.0; 3])].into(),
+        ..Rig::default()
+    };
+    let repertoire = Arc::new(Repertoire::new(
+        Arc::new(sketch.prepared_as(&mesh)),
+        &rig,
+        &[],
+    ));
+    for (scale, squares) in [(0.24, 1), (0.4, 2), (0.6, 3)] {
+        let members = [(0.24, -2.0), (scale, 2.0)];
+        let extras = members.map(|(scale, x)| Extra {
+            placement: scaled(scale, x),
+            plays: Vec::new(),
+        });
+        let crowd = Arc::new(Crowd::new(repertoire.clone(), &extras).unwrap());
+        let id = studio.renderer.add_crowd(crowd).unwrap();
+        assert!(studio.renderer.upload(usize::MAX));
+        let picture = studio.draw_all(&[], &[(id, 0.0)]);
+        for (scale, x) in members {
+            expect_tower(&picture, x, scale, squares);
+        }
+    }
+}
