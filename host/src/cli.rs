@@ -33,7 +33,7 @@ pub enum Command {
     Plugin(crate::plugins::PluginCommand),
     /// Run the simulation on its own
     Worker(troupe_worker::Args),
-    /// Measure what a process for each model costs and buys, and what crowds cost
+    /// Measure what models, their processes and crowds cost on this machine
     Bench(BenchArgs),
     /// Print the JSON Schema of scene files
     Schema,

@@ -28,7 +28,7 @@ impl AtomicMoment {
     }
 }
 
-/// It stands at 0 until it is first kept or set.
+/// It stands at its first tick until it is first kept or set.
 pub struct Clock {
     origin: Instant,
     /// Time since `origin` during which the show did not run.
@@ -41,14 +41,15 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn new() -> Self {
-        let zero = || AtomicMoment(AtomicU64::new(0));
+    pub fn new(first_tick: u64) -> Self {
+        let first = first_tick as f64;
+        let at = |moment: f64| AtomicMoment(AtomicU64::new(moment.to_bits()));
         Self {
             origin: Instant::now(),
-            lost: zero(),
-            limit: zero(),
-            drift: zero(),
-            latest: zero(),
+            lost: at(-first),
+            limit: at(first),
+            drift: at(0.0),
+            latest: at(first),
         }
     }
 

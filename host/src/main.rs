@@ -46,14 +46,17 @@ fn main() -> ExitCode {
         .map_err(Into::into)
         .and_then(|()| run(Cli::parse()));
     if let Err(error) = &outcome {
-        log::note(error);
+        log::last_word(error);
     }
     log::flush();
     outcome.unwrap_or(ExitCode::FAILURE)
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
-    if matches!(cli.command, None | Some(Command::Render(_))) {
+    if matches!(
+        cli.command,
+        None | Some(Command::Render(_) | Command::Bench(_))
+    ) {
         os::hush_drivers();
     }
     match cli.command {

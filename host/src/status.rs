@@ -41,6 +41,8 @@ pub struct MusicStatus {
 pub struct FrameFigures {
     pub frames: u64,
     pub late_frames: u64,
+    /// Those that were stale for any model.
+    pub stale_frames: u64,
     pub fps: f64,
     /// The rate of the slowest hundredth of frames.
     pub fps_low_1_percent: f64,
@@ -111,6 +113,7 @@ impl fmt::Display for Status {
         let FrameFigures {
             frames,
             late_frames,
+            stale_frames,
             fps,
             fps_low_1_percent: low,
             jitter_ms,
@@ -137,7 +140,7 @@ impl fmt::Display for Status {
         }
         writeln!(
             f,
-            "frames    {frames}, {late_frames} late; {fps:.1} a second, 1% low {low:.1}, jitter {jitter_ms:.2} ms"
+            "frames    {frames}, {late_frames} late, {stale_frames} stale; {fps:.1} a second, 1% low {low:.1}, jitter {jitter_ms:.2} ms"
         )?;
         writeln!(f, "frame ms  {}", self.frames.frame_ms)?;
         writeln!(f, "busy ms   {}", self.frames.busy_ms)?;

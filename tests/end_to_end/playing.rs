@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::harness::process::{children, deny, is_alive, signal};
-use crate::harness::{Show, Studio, assert_same_poses, corpus, dancer, model};
+use crate::harness::{Show, Studio, assert_mentions, assert_same_poses, corpus, dancer, model};
 
 #[test]
 fn the_demo_plays_and_reports() {
@@ -125,18 +125,22 @@ fn real_models_play_side_by_side() {
 #[test]
 fn the_benchmark_runs_both_arms() {
     let studio = Studio::new();
-    let result: serde_json::Value =
-        serde_json::from_str(&studio.run("bench --seconds 0.2 --json")).unwrap();
-    let runs = result["runs"].as_array().unwrap();
-    assert_eq!(
-        (
-            runs.len(),
-            runs.iter().filter(|run| run["in_process"] == true).count()
-        ),
-        (5, 2)
-    );
-    assert!(
-        runs.iter()
-            .all(|run| run["busy_ms_p50"].as_f64().unwrap() > 0.0)
-    );
+    let json = studio.run("bench --seconds 0.2 --copies 1,3 --no-draw --plot cost.svg --json");
+    let result: serde_json::Value = serde_json::from_str(&json).unwrap();
+    for (runs, counts) in [
+        (&result["isolation"], (5, 2)),
+        (&result["scale"]["runs"], (4, 2)),
+    ] {
+        let runs = runs.as_array().unwrap();
+        let in_process = runs.iter().filter(|run| run["in_process"] == true);
+        assert_eq!((runs.len(), in_process.count()), counts);
+        assert!(
+            runs.iter()
+                .all(|run| run["busy_ms_p50"].as_f64() > Some(0.0))
+        );
+    }
+    let three = &result["scale"]["runs"][1];
+    assert!(three["playing"] == 3 && three["memory_mb"].as_f64() > Some(0.0));
+    let plot = String::from_utf8(studio.read("cost.svg")).unwrap();
+    assert_mentions(&plot, &["<svg", "workers", "one process"]);
 }

@@ -79,6 +79,11 @@ impl Faulty {
     }
 }
 
+fn burn(time: Duration) {
+    let until = os::thread_time() + time;
+    while os::thread_time() < until {}
+}
+
 fn scribble(words: &[AtomicU64]) {
     words
         .iter()
@@ -100,6 +105,7 @@ impl Simulation for Faulty {
         match self.fault.as_str() {
             "crash" => std::process::abort(),
             "crash-with-physics" if self.physics => std::process::abort(),
+            "costly" => burn(Duration::from_millis(4)),
             "deadlock" => std::thread::sleep(Duration::MAX),
             "nan" => pose.parts_mut().0[0][0][3] = f32::NAN,
             "huge" => pose.parts_mut().1[0] = 1e30,
@@ -122,10 +128,7 @@ impl Simulation for Faulty {
                 block.resize(1 << 20, 1);
                 std::mem::forget(std::hint::black_box(block));
             },
-            "slow" => {
-                let until = os::thread_time() + Duration::from_millis(30);
-                while os::thread_time() < until {}
-            }
+            "slow" => burn(Duration::from_millis(30)),
             "escape" => self.escape(),
             _ => {}
         }

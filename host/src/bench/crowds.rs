@@ -10,6 +10,7 @@ use glam::Vec3;
 use serde::Serialize;
 use troupe_render::{Crowd, Frame, Gpu, Offscreen, Renderer};
 
+use super::PICTURE;
 use super::creature::{self, creature};
 use crate::backend::Backend;
 use crate::interrupt;
@@ -23,18 +24,11 @@ const CHARACTERS: u32 = 324;
 const JOINTS: u32 = 65;
 const HERD: u32 = 10_000;
 const HERD_JOINTS: u32 = 24;
-const PICTURE: Size = Size {
-    width: 1920,
-    height: 1080,
-};
 /// Frames that are drawn before any is timed.
 const WARM_UP: u32 = 4;
 
 #[derive(clap::Args)]
 pub struct CrowdArgs {
-    /// Measure only crowds, and do so even on a software driver
-    #[arg(long)]
-    pub only_crowds: bool,
     /// The model of the large crowd; a generated one of 576 triangles unless given
     #[arg(long, value_name = "MODEL")]
     crowd: Option<PathBuf>,
@@ -45,7 +39,6 @@ pub struct CrowdArgs {
 
 #[derive(Serialize)]
 pub struct Figures {
-    gpu: String,
     /// From curves to skin matrices. `None` on a device without timestamps.
     animate_us_p50: Option<f64>,
     /// Of the large crowd, from the start of a frame until the GPU has finished it.
@@ -54,35 +47,20 @@ pub struct Figures {
     pass_ms: Vec<(&'static str, f32)>,
 }
 
-/// The error inside says why this machine has no figures to give.
-pub fn measure(
-    args: &CrowdArgs,
-    seconds: f64,
-    backend: Backend,
-) -> Result<Result<Figures, String>> {
-    troupe_protocol::os::hush_drivers();
-    let gpu = match Gpu::headless() {
-        Err(error) if !args.only_crowds => return Ok(Err(error.to_string())),
-        gpu => gpu?,
-    };
-    let adapter = gpu.adapter.get_info();
-    if adapter.device_type == wgpu::DeviceType::Cpu && !args.only_crowds {
-        return Ok(Err("this machine has only a software driver".into()));
-    }
+pub fn measure(args: &CrowdArgs, gpu: &Gpu, seconds: f64, backend: Backend) -> Result<Figures> {
     let herd = match &args.crowd {
         Some(path) => load(path.clone(), args.clip.clone(), backend)?,
         None => generate(HERD, HERD_JOINTS, 1)?,
     };
     let characters = generate(CHARACTERS, JOINTS, CHARACTERS)?;
-    let mut characters = time(&gpu, characters, seconds)?;
-    let mut herd = time(&gpu, herd, seconds)?;
-    Ok(Ok(Figures {
-        gpu: adapter.name,
+    let mut characters = time(gpu, characters, seconds)?;
+    let mut herd = time(gpu, herd, seconds)?;
+    Ok(Figures {
         animate_us_p50: quantile(&mut characters.animate_ms, 0.5).map(|ms| 1e3 * ms),
         frame_ms_p50: quantile(&mut herd.frame_ms, 0.5).unwrap_or_default(),
         frame_ms_p95: quantile(&mut herd.frame_ms, 0.95).unwrap_or_default(),
         pass_ms: herd.pass_ms,
-    }))
+    })
 }
 
 fn generate(count: u32, joints: u32, clips: u32) -> Result<Arc<Crowd>> {
@@ -170,19 +148,14 @@ fn quantile(samples: &mut [f64], share: f64) -> Option<f64> {
         .copied()
 }
 
-pub fn print(figures: &Result<Figures, String>, out: &mut impl Write) -> std::io::Result<()> {
-    let figures = match figures {
-        Ok(figures) => figures,
-        Err(why) => return writeln!(out, "Crowds were not measured: {why}"),
-    };
+pub fn print(figures: &Figures, out: &mut impl Write) -> std::io::Result<()> {
     let (Size { width, height }, frame) = (PICTURE, figures.frame_ms_p50);
     let animate = (figures.animate_us_p50).map_or("not told".into(), |us| format!("{us:.1} µs"));
     writeln!(
         out,
-        "Crowds on {}\n\n\
+        "Crowds\n\n\
          {CHARACTERS} characters of {JOINTS} joints, from curves to skin matrices: {animate}\n\
          {HERD} members at {width}x{height}: {frame:.2} ms a frame ({:.0} a second), {:.2} ms at 95%",
-        figures.gpu,
         1e3 / frame,
         figures.frame_ms_p95,
     )

@@ -1,32 +1,31 @@
-//! `troupe bench`: workers in processes of their own, against the same simulation on the frame
-//! thread; and then crowds.
+//! `troupe bench`: what a process for each model costs and buys, and what crowds cost.
 
 mod creature;
 mod crowds;
+mod dancer;
+mod isolation;
+mod load;
+mod plot;
+mod scale;
+mod trial;
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Child, ExitCode, Stdio};
-use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use serde::Serialize;
-use troupe_protocol::{Pose, Simulation, Step, os};
+use anyhow::{Context, Result};
+use troupe_render::Gpu;
 
+use self::dancer::Dancer;
+pub use self::load::burn;
 use crate::backend::Backend;
-use crate::director::{Mode, Options, Programme, Show};
-use crate::play::{Player, play_undrawn};
-use crate::scene::{self, Layer, Model, Number, Scene, Source};
-use crate::status::Status;
-use crate::supervisor::Program;
+use crate::painter::Size;
+use crate::scene::MAX_MODELS;
 use crate::{cli, interrupt, log};
 
-const DANCERS: usize = 8;
-const HOGS: usize = 24;
-/// Motion frames between one dancer's place in the dance and the next one's.
-const STAGGER: f64 = 97.0;
-/// What a burning worker spends on each tick: a tick and a half.
-const BURN: Duration = Duration::from_millis(25);
+const PICTURE: Size = Size {
+    width: 1920,
+    height: 1080,
+};
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
@@ -34,6 +33,24 @@ pub struct BenchArgs {
     #[arg(requires = "motion")]
     model: Option<PathBuf>,
     motion: Option<PathBuf>,
+    /// Measure only these parts; crowds are then measured even on a software driver
+    #[arg(long, value_name = "PART,...", value_delimiter = ',')]
+    only: Vec<Part>,
+    /// The numbers of copies to play
+    #[arg(
+        long,
+        value_name = "N,...",
+        value_delimiter = ',',
+        default_value = "1,64,324"
+    )]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_MODELS as i64))]
+    copies: Vec<u16>,
+    /// Do not draw the copies, though there is a GPU
+    #[arg(long)]
+    no_draw: bool,
+    /// Write an SVG plot of their cost
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     /// How long each run plays
     #[arg(long, value_name = "N", default_value = "10", value_parser = cli::non_negative)]
     seconds: f64,
@@ -44,226 +61,69 @@ pub struct BenchArgs {
     crowds: crowds::CrowdArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-enum Load {
-    Calm,
-    BurningWorkers,
-    BusyPrograms,
-}
-
-/// Of the healthy models only.
-#[derive(Serialize)]
-struct Run {
-    load: Load,
-    in_process: bool,
-    busy_ms_p50: f64,
-    frame_ms_p95: f64,
-    late_percent: f64,
-    /// Of the model that had most.
-    stale_percent: f64,
-    restarts: u64,
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    /// Cost against the number of models
+    Scale,
+    /// Frames beside workers and programs that burn CPU
+    Isolation,
+    /// Animation on the GPU
+    Crowds,
 }
 
 pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     interrupt::listen();
-    let runs = match args.crowds.only_crowds {
-        true => Vec::new(),
-        false => run_arms(args, backend)?,
+    let wants = |part| args.only.is_empty() || args.only.contains(&part);
+    let given = args.model.as_ref().zip(args.motion.as_ref());
+    let dancer = Dancer::choose(given.map(Into::into), backend)?;
+    let gpu = match args.only.contains(&Part::Crowds) {
+        true => Some(Gpu::headless()?),
+        false => hardware_gpu(),
     };
-    let crowds = crowds::measure(&args.crowds, args.seconds, backend)?;
+    let drawn = !args.no_draw && gpu.as_ref().is_some_and(is_hardware);
+    let scale = (wants(Part::Scale) || args.plot.is_some())
+        .then(|| scale::measure(&dancer, &args.copies, drawn, args.seconds))
+        .transpose()?;
+    let isolation = wants(Part::Isolation)
+        .then(|| isolation::measure(&dancer, args.seconds, backend))
+        .transpose()?;
+    let crowds = (gpu.as_ref().filter(|_| wants(Part::Crowds)))
+        .map(|gpu| crowds::measure(&args.crowds, gpu, args.seconds, backend))
+        .transpose()?;
+
     let mut out = std::io::stdout().lock();
     let cores = std::thread::available_parallelism()?.get();
+    let gpu = gpu.map(|gpu| gpu.adapter.get_info().name);
     if args.json {
-        let all = serde_json::json!({ "cores": cores, "runs": runs, "crowds": crowds.ok() });
-        return Ok(writeln!(out, "{all:#}")?);
-    }
-    if !runs.is_empty() {
-        print(&runs, cores, &mut out)?;
-    }
-    Ok(crowds::print(&crowds, &mut out)?)
-}
-
-fn run_arms(args: &BenchArgs, backend: Backend) -> Result<Vec<Run>> {
-    let (file, motion) = match args.model.clone().zip(args.motion.clone()) {
-        Some((model, motion)) => (Source::file(model), Source::file(motion)),
-        None => {
-            let demo = scene::parse(backend.demo_scene, |source| source.built_in = true)?;
-            let dancer = demo
-                .models
-                .into_iter()
-                .find_map(|model| Some((model.motion.0.first()?.clone(), model.file)));
-            dancer
-                .map(|(motion, file)| (file, motion))
-                .unwrap_or_default()
-        }
-    };
-    let arms = [
-        (Load::Calm, false),
-        (Load::Calm, true),
-        (Load::BurningWorkers, false),
-        (Load::BusyPrograms, false),
-        (Load::BusyPrograms, true),
-    ];
-    let mut runs = Vec::new();
-    for (number, (load, in_process)) in arms.into_iter().enumerate() {
-        log::note(format_args!("run {} of {}", number + 1, arms.len()));
-        let mut options = Options {
-            drawn: false,
-            in_process,
-            ..Options::new(Mode::Live, backend)
-        };
-        let mut scene = dancers(&file, &motion);
-        for _ in 0..if load == Load::BurningWorkers {
-            HOGS
-        } else {
-            0
-        } {
-            let name = scene.add(Model {
-                file: file.clone(),
-                ..Model::default()
-            });
-            options
-                .programs
-                .insert(name, Program::Own(&["burn", "--as-worker"]));
-        }
-        let _busy = BusyPrograms::start(if load == Load::BusyPrograms { HOGS } else { 0 })?;
-        let (show, stage) = Show::start(Programme::Scene(scene.into()), options)?;
-        play_undrawn(Player::new(stage, Some(args.seconds)));
-        runs.push(Run::of(load, in_process, &show.finish()?));
-        ensure!(!interrupt::requested(), "interrupted");
-    }
-    Ok(runs)
-}
-
-fn dancers(file: &Source, motion: &Source) -> Scene {
-    let mut scene = Scene {
-        looping: false,
-        ..Scene::default()
-    };
-    for place in 0..DANCERS {
-        let start = Number(-STAGGER * place as f64);
-        let layer = Layer {
-            motion: motion.clone(),
-            weight: None,
-            start,
-            end: None,
-            fade: Default::default(),
-            looping: true,
-        };
-        scene.add(Model {
-            file: file.clone(),
-            layers: vec![layer],
-            ..Model::default()
+        let all = serde_json::json!({
+            "cores": cores, "gpu": gpu, "scale": scale, "isolation": isolation, "crowds": crowds,
         });
-    }
-    scene
-}
-
-impl Run {
-    fn of(load: Load, in_process: bool, status: &Status) -> Self {
-        let healthy = &status.models[..DANCERS];
-        let percent = |count: u64| 100.0 * count as f64 / status.frames.frames.max(1) as f64;
-        Self {
-            load,
-            in_process,
-            busy_ms_p50: status.frames.busy_ms.p50,
-            frame_ms_p95: status.frames.frame_ms.p95,
-            late_percent: percent(status.frames.late_frames),
-            stale_percent: percent(
-                healthy
-                    .iter()
-                    .map(|model| model.stale_frames)
-                    .max()
-                    .unwrap_or(0),
-            ),
-            restarts: healthy.iter().map(|model| model.restarts).sum(),
-        }
-    }
-}
-
-fn print(runs: &[Run], cores: usize, out: &mut impl Write) -> Result<()> {
-    writeln!(out, "{DANCERS} dancers on {cores} cores, not drawn\n")?;
-    writeln!(
-        out,
-        "beside               simulated in   median busy ms   95% frame ms   late %   stale %   restarts"
-    )?;
-    for Run {
-        load,
-        in_process,
-        busy_ms_p50,
-        frame_ms_p95,
-        late_percent,
-        stale_percent,
-        restarts,
-    } in runs
-    {
-        let load = match load {
-            Load::Calm => "nothing".into(),
-            Load::BurningWorkers => format!("{HOGS} burning workers"),
-            Load::BusyPrograms => format!("{HOGS} busy programs"),
-        };
-        let arm = if *in_process { "the host" } else { "workers" };
+        writeln!(out, "{all:#}")?;
+    } else {
         writeln!(
             out,
-            "{load:<20} {arm:<12} {busy_ms_p50:>16.3} {frame_ms_p95:>14.2} {late_percent:>8.2} {stale_percent:>9.2} {restarts:>10}"
+            "{cores} cores, {}\n",
+            gpu.as_deref().unwrap_or("no GPU")
         )?;
+        scale.iter().try_for_each(|it| scale::print(it, &mut out))?;
+        (isolation.iter()).try_for_each(|it| isolation::print(it, &mut out))?;
+        (crowds.iter()).try_for_each(|it| crowds::print(it, &mut out))?;
     }
-    let share = runs[0].busy_ms_p50 / runs[1].busy_ms_p50;
-    Ok(writeln!(
-        out,
-        "\nWith workers, the frame thread is busy for {:.1}% as long.\n",
-        share * 100.0
-    )?)
+    if let Some((series, path)) = scale.as_ref().zip(args.plot.as_ref()) {
+        plot::save(series, path).context("cannot write the plot")?;
+    }
+    Ok(())
 }
 
-/// They run at the host's own priority, as other people's programs would.
-struct BusyPrograms(Vec<Child>);
-
-impl BusyPrograms {
-    fn start(count: usize) -> std::io::Result<Self> {
-        let mut programs = Self(Vec::new());
-        for _ in 0..count {
-            programs.0.push(
-                os::own_program()?
-                    .arg("burn")
-                    .stdin(Stdio::piped())
-                    .spawn()?,
-            );
-        }
-        Ok(programs)
+/// A software driver would take the cores that are being measured.
+fn hardware_gpu() -> Option<Gpu> {
+    let gpu = Gpu::headless().ok().filter(is_hardware);
+    if gpu.is_none() {
+        log::note("there is no GPU here, or only a software driver, so nothing is drawn");
     }
+    gpu
 }
 
-impl Drop for BusyPrograms {
-    fn drop(&mut self) {
-        for program in &mut self.0 {
-            let _ = program.kill();
-            let _ = program.wait();
-        }
-    }
-}
-
-struct Burner;
-
-impl Simulation for Burner {
-    fn step(&mut self, _: &Step, _: &mut Pose) {
-        let until = os::thread_time() + BURN;
-        while os::thread_time() < until {}
-    }
-}
-
-/// The other end of the benchmark's load.
-pub fn burn(as_worker: bool) -> ExitCode {
-    if as_worker {
-        return troupe_protocol::serve(Default::default(), |_| Ok(Burner));
-    }
-    std::thread::spawn(|| {
-        loop {
-            std::hint::spin_loop();
-        }
-    });
-    // Ends with the benchmark, however that ends.
-    let _ = std::io::stdin().read(&mut [0]);
-    ExitCode::SUCCESS
+fn is_hardware(gpu: &Gpu) -> bool {
+    gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use troupe_protocol::os::{self, ControlStream};
 
 use super::{DEFAULT_SOCKET, Request, Response};
+use crate::status::Status;
 
 /// Longer than an import may take.
 const TIMEOUT: Duration = Duration::from_secs(150);
@@ -35,14 +36,7 @@ pub fn run(
     for path in paths(&mut request) {
         *path = std::path::absolute(&*path)?;
     }
-    let mut stream = connect(control.as_deref())?;
-    stream.set_read_timeout(Some(TIMEOUT))?;
-    let mut line = String::new();
-    writeln!(stream, "{}", serde_json::to_string(&request)?)
-        .and_then(|()| BufReader::new(stream).read_line(&mut line))
-        .context("the show did not answer")?;
-    let response: Response = serde_json::from_str(&line).context("the show did not answer")?;
-    match response.map_err(|error| anyhow!(error))? {
+    match ask(control.as_deref(), &request)? {
         Some(status) if json => writeln!(
             std::io::stdout(),
             "{}",
@@ -52,6 +46,18 @@ pub fn run(
         None => {}
     }
     Ok(())
+}
+
+/// Returns once the show has answered.
+pub fn ask(control: Option<&Path>, request: &Request) -> Result<Option<Status>> {
+    let mut stream = connect(control)?;
+    stream.set_read_timeout(Some(TIMEOUT))?;
+    let mut line = String::new();
+    writeln!(stream, "{}", serde_json::to_string(request)?)
+        .and_then(|()| BufReader::new(stream).read_line(&mut line))
+        .context("the show did not answer")?;
+    let response: Response = serde_json::from_str(&line).context("the show did not answer")?;
+    response.map_err(|error| anyhow!(error))
 }
 
 fn paths(request: &mut Request) -> Vec<&mut PathBuf> {

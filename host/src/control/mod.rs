@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use troupe_render::Readback;
 
-pub use self::client::{CtlArgs, run};
+pub use self::client::{CtlArgs, ask, run};
 pub use self::edit::Edit;
 pub use self::server::Server;
 use crate::painter::Size;

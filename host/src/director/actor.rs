@@ -74,6 +74,8 @@ pub struct Actor {
     pub gauges: Arc<Gauges>,
     /// The space that it fills over its whole routine, in model space.
     pub reach: Option<[Vec3; 2]>,
+    /// Its stale frames when the director last looked.
+    pub stale_before: u64,
     born: Instant,
     cued_epoch: u32,
 }
@@ -98,6 +100,7 @@ impl Actor {
             supervisor,
             gauges,
             reach,
+            stale_before: 0,
             born: Instant::now(),
             cued_epoch: 0,
         }
@@ -212,7 +215,17 @@ impl Actor {
     }
 
     fn is_overdue(&self) -> bool {
-        self.born.elapsed() > LONGEST_WAIT_FOR_POSES
+        let since = (self.supervisor.as_ref()).map_or(Some(self.born), |it| it.admitted);
+        since.is_some_and(|since| since.elapsed() > LONGEST_WAIT_FOR_POSES)
+    }
+
+    pub fn is_admitted(&self) -> bool {
+        (self.supervisor.as_ref()).is_none_or(|supervisor| supervisor.admitted.is_some())
+    }
+
+    /// Why the machine has no room for it.
+    pub fn refusal(&self) -> Option<&String> {
+        self.supervisor.as_ref()?.refusal()
     }
 
     pub fn describe(&self, status: &mut ModelStatus, tick: u64) {

@@ -82,6 +82,7 @@ impl Director {
             .map(|model| cast(model, &scene.physics, &mut self.library))
             .collect();
         let set = self.dress_set();
+        self.read_ahead();
         self.library.sweep();
         self.match_roles();
         // The first plans wait for every file, because the length of the loop is part of them.
@@ -258,7 +259,7 @@ impl Director {
         };
         let options = serde_json::Value::from(wanted.options.clone()).to_string();
         let first_tick = if self.phase == Phase::Loading {
-            0
+            self.options.first_tick
         } else {
             self.soon
         };
@@ -277,7 +278,7 @@ impl Director {
                 self.options.mode == Mode::Film,
             );
             // An odd stride visits every phase, and spreads a small cast widely.
-            Supervisor::new(
+            let mut supervisor = Supervisor::new(
                 Assignment {
                     name,
                     program,
@@ -288,7 +289,9 @@ impl Director {
                     debugged: self.options.debugged,
                 },
                 first_tick,
-            )
+            );
+            supervisor.has_a_place = self.roles[index].shown().is_some();
+            supervisor
         });
         let act = routine.opening_act(first_tick, self.time);
         let actor = Actor::new(id, model.clone(), routine, act, supervisor);
@@ -365,12 +368,13 @@ impl Director {
     /// Puts actors on stage as they become presentable, and tells the stage who is drawn where.
     pub(super) fn update_cast(&mut self) {
         for role in &mut self.roles {
-            let opening = self.phase != Phase::Playing;
+            // All begin together, but for those that are kept out.
+            let opens = |actor: &Actor| self.phase != Phase::Playing && actor.is_admitted();
             if !role.on_stage
                 && role
                     .actor
                     .as_ref()
-                    .is_some_and(|actor| opening || actor.is_presentable())
+                    .is_some_and(|actor| opens(actor) || actor.is_presentable())
             {
                 (role.on_stage, self.cast_changed) = (true, true);
                 if let Some(outgoing) = role.outgoing.take() {

@@ -14,6 +14,7 @@ pub struct FrameLog {
     intervals: Histogram<u64>,
     busy: Histogram<u64>,
     late: u64,
+    stale: u64,
     poses: Duration,
     draw: Duration,
     pub gpu_ms: Vec<(&'static str, f32)>,
@@ -27,6 +28,7 @@ impl FrameLog {
             intervals: histogram(),
             busy: histogram(),
             late: 0,
+            stale: 0,
             poses: Duration::ZERO,
             draw: Duration::ZERO,
             gpu_ms: Vec::new(),
@@ -41,6 +43,7 @@ impl FrameLog {
         }
         self.busy
             .saturating_record((times.poses + times.draw).as_nanos() as u64);
+        self.stale += u64::from(times.stale);
         self.poses += times.poses;
         self.draw += times.draw;
     }
@@ -53,6 +56,7 @@ impl FrameLog {
         FrameFigures {
             frames,
             late_frames: self.late,
+            stale_frames: self.stale,
             fps: rate(self.intervals.mean()),
             fps_low_1_percent: rate(self.slowest_hundredth()),
             jitter_ms: self.intervals.stdev() / NANOS_PER_MS,

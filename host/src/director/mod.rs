@@ -11,10 +11,12 @@ mod framing;
 mod live;
 mod music;
 mod opening;
+mod playlist;
 mod requests;
 mod role;
 mod scene_file;
 mod stance;
+mod strain;
 mod timeline;
 mod trace;
 
@@ -33,10 +35,12 @@ use self::desk::Desk;
 pub use self::desk::{Member, Snapshot};
 use self::frame_log::FrameLog;
 pub use self::opening::{Billing, Programme};
+use self::playlist::{Item, Playlist};
 use self::requests::Awaited;
 pub use self::requests::Reply;
 use self::role::Role;
 use self::scene_file::SceneFile;
+use self::strain::Strain;
 use self::trace::Trace;
 use crate::backend::Backend;
 use crate::clock::Clock;
@@ -47,11 +51,13 @@ use crate::scene::{Scene, Source};
 use crate::speaker::Speaker;
 use crate::stage::{Cue, Report, Set, Stage};
 use crate::status::Status;
-use crate::supervisor::{Graveyard, Program, Round};
+use crate::supervisor::{Gate, Graveyard, Program, Round};
 use crate::{log, threads};
 
 /// Half a tick.
 const POLL_INTERVAL: Duration = Duration::from_millis(8);
+/// Two ticks: a worker is not yet overdue if it learns the time that late.
+const PAUSED_POLL_INTERVAL: Duration = Duration::from_millis(33);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -68,6 +74,8 @@ pub struct Options {
     pub in_process: bool,
     /// The watchdog is off.
     pub debugged: bool,
+    /// As if it had been playing until then.
+    pub first_tick: u64,
     pub gamepad: Option<PathBuf>,
     pub trace: Option<PathBuf>,
     /// For the models among loose files.
@@ -84,6 +92,7 @@ impl Options {
             drawn: true,
             in_process: false,
             debugged: false,
+            first_tick: 0,
             gamepad: None,
             trace: None,
             clip: None,
@@ -133,12 +142,12 @@ pub struct Show {
 
 impl Show {
     pub fn start(programme: Programme, options: Options) -> Result<(Self, Stage)> {
-        os::raise_descriptor_limit();
+        os::raise_limits();
         let (events, inbox) = mpsc::channel();
         let (cues, cue_sheet) = mpsc::channel();
         let (report, reports) = mpsc::channel();
         let (bill, billing) = mpsc::channel();
-        let clock = Arc::new(Clock::new());
+        let clock = Arc::new(Clock::new(options.first_tick));
         let stage = Stage::new(
             cue_sheet,
             report,
@@ -209,6 +218,7 @@ struct Director {
     scene: Scene,
     scene_changed: bool,
     scene_file: Option<SceneFile>,
+    playlist: Playlist,
     loose_files: Vec<Source>,
     library: Library,
     desk: Desk,
@@ -221,6 +231,8 @@ struct Director {
     departures: Vec<Actor>,
     actors_made: u64,
     graveyard: Graveyard,
+    gate: Gate,
+    strain: Strain,
     set: Set,
     set_error: Option<String>,
     /// `None` in a film.
@@ -251,16 +263,17 @@ impl Director {
         billing: Sender<Billing>,
     ) -> Result<Self> {
         let live = options.mode == Mode::Live;
-        let (scene, scene_file, loose_files) = match programme {
-            Programme::Scene(scene) => (*scene, None, Vec::new()),
-            Programme::SceneFile(scene, path, stamps) => {
-                let file = live
-                    .then(|| SceneFile::watch(path, stamps, (*scene).clone()))
-                    .transpose()?;
-                (*scene, file, Vec::new())
-            }
-            Programme::Files(files) => (Scene::default(), None, files),
+        let (scene, playlist, loose_files) = match programme {
+            Programme::Scene(scene) => (*scene, Playlist::new(), Vec::new()),
+            Programme::SceneFiles(list) => (list[0].scene.clone(), list, Vec::new()),
+            Programme::Files(files) => (Scene::default(), Playlist::new(), files),
         };
+        anyhow::ensure!(
+            live || playlist.len() < 2,
+            "a film is of one scene. Render each on its own"
+        );
+        let watched = playlist.front().filter(|_| live);
+        let scene_file = watched.map(Item::watch).transpose()?;
         anyhow::ensure!(
             options.clip.is_none() || !loose_files.is_empty(),
             "--clip is for models named on the command line. In a scene, give the model a `clip`"
@@ -280,6 +293,7 @@ impl Director {
             scene,
             scene_changed: true,
             scene_file,
+            playlist,
             loose_files,
             desk: Desk::default(),
             roles: Vec::new(),
@@ -287,6 +301,8 @@ impl Director {
             departures: Vec::new(),
             actors_made: 0,
             graveyard: Graveyard::default(),
+            gate: Gate::new(),
+            strain: Strain::default(),
             set: Set::default(),
             set_error: None,
             tick: 0,
@@ -320,7 +336,7 @@ impl Director {
             if let Some(failure) = self.failure.take() {
                 break Err(failure);
             }
-            event = events.recv_timeout(POLL_INTERVAL);
+            event = events.recv_timeout(self.poll_interval());
         };
         // All are killed before any is waited for.
         for actor in self
@@ -333,6 +349,15 @@ impl Director {
         }
         self.trace.map(Trace::finish).transpose()?;
         outcome
+    }
+
+    fn poll_interval(&self) -> Duration {
+        let paused = self.time.speed == 0.0 && self.tick > self.time.tick;
+        let busy = self.scene_changed || !self.awaited.is_empty() || self.gate.is_busy();
+        match paused && !busy && self.gamepad.is_none() {
+            true => PAUSED_POLL_INTERVAL,
+            false => POLL_INTERVAL,
+        }
     }
 
     fn poll(&mut self) {
@@ -360,6 +385,7 @@ impl Director {
             .flatten()
             .collect();
         feeds.into_iter().for_each(|feed| self.cue(feed));
+        self.gate.end_round(Instant::now());
         self.update_cast();
         self.graveyard.reap();
         self.speaker.iter_mut().for_each(Speaker::poll);
@@ -369,6 +395,8 @@ impl Director {
             Phase::Opening => self.open_when_ready(),
             Phase::Playing => {
                 self.library.warnings.drain(..).for_each(log::warn);
+                self.watch_strain();
+                self.follow_playlist();
                 self.answer_the_waiting();
                 // One at a time, so that each finds the show as the one before left it.
                 if let Some((request, reply)) = self.deferred.pop_front() {
@@ -376,14 +404,10 @@ impl Director {
                 }
             }
         }
-        let given_up = |role: &Role| {
-            Some(anyhow!(
-                "{}: {}, again and again",
-                role.name,
-                role.actor.as_ref()?.supervisor.as_ref()?.given_up()?
-            ))
-        };
-        self.failure = self.roles.iter().find_map(given_up);
+        // A film with a dancer missing is of no use.
+        if self.options.mode == Mode::Film {
+            self.failure = self.roles.iter().find_map(Role::dead_end);
+        }
     }
 
     fn round(&mut self) -> (&mut [Role], Round<'_>) {
@@ -394,6 +418,7 @@ impl Director {
                 tick: self.tick,
                 soon: self.soon,
                 graveyard: &mut self.graveyard,
+                gate: &mut self.gate,
             },
         )
     }
@@ -461,6 +486,7 @@ impl Director {
             errors: of_scene
                 .into_iter()
                 .chain(&self.set_error)
+                .chain(&self.strain.complaint)
                 .chain(self.library.refusals())
                 .cloned()
                 .collect(),

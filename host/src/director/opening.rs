@@ -6,8 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::{Result, anyhow, bail};
 use troupe_protocol::import::Wanted;
 
+use super::playlist::{Item, Playlist};
 use super::{Director, Mode, Phase};
-use crate::library::{Asset, Kind, Stamps, Unavailable};
+use crate::library::{Asset, Kind, Unavailable};
 use crate::log;
 use crate::scene::{self, FileKind, Scene, Source, has_extension};
 use crate::stage::Music;
@@ -15,8 +16,8 @@ use crate::stage::Music;
 /// What a show is made from.
 pub enum Programme {
     Scene(Box<Scene>),
-    /// With the file that it was read from, which is watched.
-    SceneFile(Box<Scene>, PathBuf, Stamps),
+    /// One or more.
+    SceneFiles(Playlist),
     /// Of kinds yet to be told.
     Files(Vec<Source>),
 }
@@ -35,18 +36,13 @@ impl Programme {
             [] => Ok(Self::Scene(
                 scene::parse(demo, |source| source.built_in = true)?.into(),
             )),
-            [file] if scene::is_scene(file) => {
-                let mut stamps = Stamps::default();
-                stamps.include([file.clone()]);
-                Ok(Self::SceneFile(
-                    scene::read(file)?.into(),
-                    file.clone(),
-                    stamps,
-                ))
+            _ if files.iter().all(|file| scene::is_scene(file)) => {
+                let items = files.iter().map(|file| Item::read(file));
+                Ok(Self::SceneFiles(items.collect::<Result<_>>()?))
             }
             _ => match files.iter().find(|file| scene::is_scene(file)) {
                 Some(scene) => bail!(
-                    "{}: a scene is named on its own. Add the other files to it",
+                    "{}: only other scenes can be named beside a scene. Add the other files to it",
                     scene.display()
                 ),
                 None => Ok(Self::Files(

@@ -156,11 +156,9 @@ impl Director {
             match awaited {
                 Awaited::Tick(tick) if tick <= self.tick => drop(reply.send(Ok(Answer::Done))),
                 Awaited::Files { name, before }
-                    if self
-                        .role(&name)
-                        .is_none_or(|role| role.error.is_some() && !role.loading) =>
+                    if self.role(&name).is_none_or(|role| role.failure().is_some()) =>
                 {
-                    let error = self.role(&name).and_then(|role| role.error.clone());
+                    let error = self.role(&name).and_then(|role| role.failure());
                     if let Ok(index) = self.find(&name) {
                         self.scene
                             .models

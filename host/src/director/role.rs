@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use anyhow::anyhow;
 use troupe_protocol::Input;
 
 use super::actor::Actor;
@@ -71,6 +72,25 @@ impl Role {
         let mut status = self.history.clone();
         actor.describe(&mut status, 0);
         (self.history.restarts, self.history.stale_frames) = (status.restarts, status.stale_frames);
+    }
+
+    /// Why it is not playing as the scene asks, and will not by itself.
+    pub fn failure(&self) -> Option<String> {
+        let refused = |why| format!("{}: there is no room for it: {why}", self.name);
+        let error = self.error.clone().filter(|_| !self.loading);
+        error.or_else(|| self.actor.as_ref()?.refusal().map(refused))
+    }
+
+    /// Why it will have no more poses.
+    pub fn dead_end(&self) -> Option<anyhow::Error> {
+        let supervisor = self.actor.as_ref()?.supervisor.as_ref()?;
+        match supervisor.given_up() {
+            Some(fault) => Some(anyhow!("{}: {fault}, again and again", self.name)),
+            None => supervisor
+                .refusal()
+                .and(self.failure())
+                .map(|it| anyhow!(it)),
+        }
     }
 
     pub fn status(&self, tick: u64) -> ModelStatus {

@@ -11,6 +11,7 @@ use std::io;
 use std::sync::Arc;
 
 use troupe_protocol::import::{Recipe, Wanted};
+use troupe_protocol::os;
 use troupe_protocol::pack::{Sound, Textures};
 
 pub use self::asset::{Asset, Kind, ModelAsset, MotionAsset, union};
@@ -208,8 +209,9 @@ impl Library {
                 Ok(job) => self.jobs.push(job),
                 Err(error) => {
                     let message = format!(
-                        "{}: cannot start the importer: {error}",
-                        key.source.path.display()
+                        "{}: cannot start the importer: {}",
+                        key.source.path.display(),
+                        os::explain(&error)
                     );
                     self.take(key, (Err(message), stamps));
                     changed = true;
@@ -224,8 +226,9 @@ impl Library {
             let job = Job::in_child(key.clone(), stamps.clone(), self.drawn);
             match (&job, *self.has_processes.get_or_insert(job.is_ok())) {
                 (Err(error), false) => log::warn(format_args!(
-                    "no process can be started ({error}), so files are read and models are simulated \
-                     in this process, where a bad one can stall or end the show"
+                    "no process can be started ({}), so files are read and models are simulated \
+                     in this process, where a bad one can stall or end the show",
+                    os::explain(error)
                 )),
                 _ => return job,
             }

@@ -52,6 +52,8 @@ pub struct Painter {
     /// It has seen the stage at least once.
     synced: bool,
     transparent: bool,
+    /// The revision of the stage that was last drawn, and from where.
+    drawn: Option<(u64, Camera)>,
     /// Why models could not be put on the GPU.
     pub failure: Option<String>,
 }
@@ -68,6 +70,7 @@ impl Painter {
             uploading: false,
             synced: false,
             transparent,
+            drawn: None,
             failure: None,
         }
     }
@@ -79,6 +82,7 @@ impl Painter {
             self.sync(stage);
         }
         if self.uploading {
+            self.drawn = None;
             self.uploading = !self.renderer.upload(if stage.begun && !is_new {
                 UPLOAD_BYTES
             } else {
@@ -142,7 +146,13 @@ impl Painter {
             .id
     }
 
+    /// Whether `draw` would give the same picture as it last did.
+    pub fn is_current(&self, stage: &Stage, camera: Camera) -> bool {
+        self.drawn == Some((stage.revision, camera))
+    }
+
     pub fn draw(&mut self, stage: &Stage, camera: Camera, target: &wgpu::Texture) {
+        self.drawn = Some((stage.revision, camera));
         let instance = |(performer, placement): (_, _)| {
             let (from, to, blend) = Performer::poses(performer);
             Some(Instance {
@@ -183,6 +193,7 @@ impl Painter {
     ) -> Result<Readback, RenderError> {
         let target = Offscreen::new(&self.gpu, size.width, size.height)?;
         self.draw(stage, camera, target.texture());
+        self.drawn = None;
         Ok(target.start_read())
     }
 

@@ -47,6 +47,7 @@ fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
             Some(Canvas {
                 painter: &mut painter,
                 target: Some(target.texture()),
+                kept: true,
                 size,
                 view: &|camera| camera,
             }),

@@ -21,9 +21,11 @@ use crate::painter::Size;
 use crate::ui::{Backdrop, Panels, Wishes};
 use crate::{cli, interrupt};
 
+const TICKS_PER_DAY: u64 = 24 * 60 * 60 * troupe_protocol::TICKS_PER_SECOND as u64;
+
 #[derive(clap::Args)]
 pub struct PlayArgs {
-    /// A scene (.toml), or models, motions, a camera motion, music and a background; none plays the demo
+    /// Scenes (.toml) to play in turn, or models, motions, a camera motion, music and a background; none plays the demo
     files: Vec<PathBuf>,
     /// Play this clip of a glTF file's own
     #[arg(long, value_name = "NAME")]
@@ -56,6 +58,9 @@ pub struct PlayArgs {
     /// Exit after this many seconds of playing
     #[arg(long, value_name = "N", value_parser = cli::non_negative)]
     seconds: Option<f64>,
+    /// Start the clock as if the show had been playing for this many days
+    #[arg(long, value_name = "DAYS", default_value = "0")]
+    days_in: u16,
     /// The size of the window, or of the picture if there is none
     #[arg(long, value_name = "WxH", default_value = "1280x720")]
     size: Size,
@@ -78,6 +83,7 @@ pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
         in_process: args.in_process,
         clip: args.clip.clone(),
         debugged: args.no_watchdog,
+        first_tick: u64::from(args.days_in) * TICKS_PER_DAY,
         gamepad: Some(args.gamepad.clone()),
         trace: args.trace.clone(),
         ..Options::new(Mode::Live, backend)

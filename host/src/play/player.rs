@@ -17,6 +17,8 @@ pub struct Canvas<'a> {
     pub painter: &'a mut Painter,
     /// `None` while the window cannot be seen.
     pub target: Option<&'a wgpu::Texture>,
+    /// The target still holds what was last drawn.
+    pub kept: bool,
     pub size: Size,
     /// The viewer's own change to the camera.
     pub view: &'a dyn Fn(Camera) -> Camera,
@@ -36,10 +38,10 @@ pub struct Player {
 
 impl Player {
     pub fn new(stage: Stage, seconds: Option<f64>) -> Self {
-        let last_tick = seconds.map_or(f64::INFINITY, |seconds| seconds * TICKS_PER_SECOND);
+        let ticks = seconds.map_or(f64::INFINITY, |seconds| seconds * TICKS_PER_SECOND);
         Self {
+            last_tick: stage.first_tick as f64 + ticks,
             stage,
-            last_tick,
             last_frame: None,
             gpu_reported: None,
         }
@@ -81,6 +83,7 @@ impl Player {
             self.stage.report(Report::Frame(FrameTimes {
                 interval,
                 period,
+                stale: self.stage.performers().iter().any(|it| it.stale),
                 poses: posed - began,
                 draw: posed.elapsed(),
             }));
@@ -95,6 +98,7 @@ impl Player {
         Canvas {
             painter,
             target,
+            kept,
             size,
             view,
         }: &mut Canvas,
@@ -109,7 +113,8 @@ impl Player {
                 .camera(self.stage.motion_frame(), size.aspect()),
         );
         self.stage.view = Some(camera);
-        if let Some(target) = target {
+        if let Some(target) = target.filter(|_| !(*kept && painter.is_current(&self.stage, camera)))
+        {
             painter.draw(&self.stage, camera, target);
         }
         for reply in std::mem::take(&mut self.stage.screenshots) {

@@ -150,6 +150,7 @@ impl App {
             size: target.map_or(screen.size, Size::of),
             painter: &mut screen.painter,
             target,
+            kept: false,
             view: &|camera| panels.view(camera),
         });
         if let Some((glass, surface)) = glass {

@@ -50,10 +50,7 @@ fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Act)> {
     let program = super::find(&name.0).map_err(|error| anyhow!(error))?;
     serde_json::from_str::<serde_json::Map<_, _>>(&args.options)
         .map_err(|error| anyhow!("--options is not a JSON object: {error}"))?;
-    let [dancer, dance] = backend.demo_dancer.map(|path| Source {
-        path: path.into(),
-        built_in: true,
-    });
+    let [dancer, dance] = backend.demo_dancer.map(Source::of_demo);
     let (model, motions) = match args.model {
         Some(model) => (
             Source::file(model),

@@ -35,10 +35,7 @@ pub fn measure(backend: Backend) -> Result<()> {
 /// Sends a count at a random moment between each two frames.
 fn play(program: Program, backend: Backend) -> Result<Vec<f64>> {
     let (mut scene, mut options) = (Scene::default(), Options::new(Mode::Live, backend));
-    let file = Source {
-        path: backend.demo_dancer[0].into(),
-        built_in: true,
-    };
+    let file = Source::of_demo(backend.demo_dancer[0]);
     let name = scene.add(Model {
         file,
         ..Model::default()

@@ -172,6 +172,13 @@ impl Source {
             built_in: false,
         }
     }
+
+    pub fn of_demo(name: &str) -> Self {
+        Self {
+            path: name.into(),
+            built_in: true,
+        }
+    }
 }
 
 impl TryFrom<String> for Source {

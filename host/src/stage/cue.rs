@@ -90,6 +90,8 @@ pub struct FrameTimes {
     pub interval: Option<Duration>,
     /// What `interval` should be.
     pub period: Duration,
+    /// Some model had no pose for it.
+    pub stale: bool,
     pub poses: Duration,
     pub draw: Duration,
 }

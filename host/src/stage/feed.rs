@@ -12,6 +12,10 @@ use troupe_protocol::{Input, Plan, Pose, Simulation, pack::Rig};
 use super::{ActorId, Gauges, Report};
 use crate::script::Script;
 
+/// Missed ticks that the frame thread makes up in one go. With no bound, a slow frame would make
+/// the next one slower still.
+const LOCAL_CATCH_UP: u64 = 3;
+
 pub enum Feed {
     /// Workers' rings, best first. Reading them takes only atomic loads.
     Rings {
@@ -90,9 +94,26 @@ impl Feed {
         self.ring().iter().for_each(|ring| ring.raise_clock(tick));
     }
 
-    /// The newest tick that the current worker claims to have published.
+    /// The newest tick that the current worker claims to have published, or the next to step here.
     pub fn newest(&self) -> Option<u64> {
-        self.ring()?.newest()
+        match self {
+            Self::Rings { .. } => self.ring()?.newest(),
+            Self::Local { runner, .. } => Some(runner.next_tick()),
+        }
+    }
+
+    /// Whether every tick from `first` to `last` has one and the same pose.
+    pub fn rests(&self, first: u64, last: u64) -> bool {
+        let Self::Rings { rings, script } = self else {
+            return false;
+        };
+        let repeats = || {
+            rings
+                .first()?
+                .poses()
+                .repeats(last, script.as_ref()?.epoch_at(last)?)
+        };
+        repeats().is_some_and(|repeats| first + u64::from(repeats) >= last)
     }
 
     /// Puts the checked pose of `tick` into `pose`. After a false, `pose` may hold anything.
@@ -131,7 +152,8 @@ impl Feed {
             } => {
                 let began = Instant::now();
                 let mut taken = false;
-                while runner.next_tick() <= tick {
+                let reach = tick.min(runner.next_tick() + LOCAL_CATCH_UP);
+                while runner.next_tick() <= reach {
                     let last = runner.next_tick() == tick;
                     let Some((_, stepped)) = runner.step() else {
                         break;

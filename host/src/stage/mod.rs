@@ -45,6 +45,10 @@ pub struct Stage {
     /// Motion frames that went by in laps before the first of `times`, since the last jump.
     lapped: f64,
     moment: f64,
+    /// The tick at which the show began.
+    pub first_tick: u64,
+    /// Counts up whenever the picture may have changed.
+    pub revision: u64,
     pub set: Set,
     /// The camera of the last frame drawn.
     pub view: Option<Camera>,
@@ -69,6 +73,9 @@ impl Stage {
         Self {
             cues,
             reports,
+            first_tick: clock.now() as u64,
+            moment: clock.now(),
+            revision: 0,
             clock,
             backend,
             traced,
@@ -77,7 +84,6 @@ impl Stage {
             placed: Vec::new(),
             times: [TimeMap::default()].into(),
             lapped: 0.0,
-            moment: 0.0,
             set: Set::default(),
             view: None,
             at_tick_rate: false,
@@ -100,6 +106,7 @@ impl Stage {
 
     fn follow(&mut self, cue: Cue) {
         self.changed |= matches!(cue, Cue::Enter { .. } | Cue::Exit(_) | Cue::Set(_));
+        self.revision += u64::from(self.changed || matches!(cue, Cue::Cast(_)));
         match cue {
             Cue::Enter {
                 actor,
@@ -171,7 +178,10 @@ impl Stage {
         self.performers
             .iter_mut()
             .for_each(|performer| performer.advance(moment, &self.reports));
+        let before = self.frames_played();
         self.arrive(moment);
+        let moved = self.performers.iter().any(|performer| performer.moved);
+        self.revision += u64::from(moved || self.frames_played() != before);
         self.prompt();
     }
 

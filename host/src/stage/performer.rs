@@ -34,7 +34,9 @@ pub struct Performer {
     taken: [Taken; 2],
     /// Poses are checked here, so that a bad one replaces nothing.
     scratch: Pose,
-    stale: bool,
+    pub stale: bool,
+    /// It may look different than in the frame before.
+    pub moved: bool,
     /// The pose that it held, and the moment at which it had new ones again.
     held: Pose,
     recovering_since: Option<f64>,
@@ -64,6 +66,7 @@ impl Performer {
             }),
             scratch: rest.clone(),
             stale: false,
+            moved: true,
             held: rest,
             recovering_since: None,
             moment: 0.0,
@@ -97,6 +100,7 @@ impl Performer {
         let had_begun = self.taken[1].tick.is_some();
         self.moment = moment;
         self.live = self.feed.is_live_at(tick);
+        self.moved = self.recovering_since.is_some();
         if self.live {
             return self.take_newest(tick, reports);
         }
@@ -150,14 +154,14 @@ impl Performer {
         if self.taken[1].tick >= Some(tick) {
             return self.has(tick);
         }
-        if !self
-            .feed
-            .take(tick, &mut self.scratch, self.id, &self.gauges, reports)
-        {
-            return false;
+        if (self.taken[0].tick).is_none_or(|older| !self.feed.rests(older, tick)) {
+            if !(self.feed).take(tick, &mut self.scratch, self.id, &self.gauges, reports) {
+                return false;
+            }
+            std::mem::swap(&mut self.taken[0].pose, &mut self.scratch);
+            self.moved = true;
         }
         self.taken.swap(0, 1);
-        std::mem::swap(&mut self.taken[1].pose, &mut self.scratch);
         if self.taken[0].tick.is_none() {
             self.gauges.began.store(true, Relaxed);
         }

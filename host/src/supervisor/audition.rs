@@ -93,7 +93,7 @@ impl Audition {
         let mut watchdog = Watchdog::new(0, Instant::now());
         loop {
             let (ran, asleep) = watchdog.stalled(&self.link, Instant::now());
-            let checked = self.link.check(Instant::now());
+            let checked = self.link.check(Instant::now(), true);
             match checked.and_then(|()| done(&self.link, ran + asleep)) {
                 Ok(true) => return Ok(()),
                 Ok(false) => std::thread::sleep(Duration::from_millis(1)),

@@ -1,13 +1,13 @@
 //! The ways in which a worker fails.
 
 use troupe_protocol::PoseFault;
-use troupe_protocol::os::Ending;
+use troupe_protocol::os::{self, Ending};
 use troupe_protocol::region::BadReply;
 
 /// Each reads as the end of a sentence that begins "the worker".
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
-    #[error("could not be started: {0}")]
+    #[error("could not be started: {}", os::explain(.0))]
     NotStarted(std::io::Error),
     #[error("{0}")]
     Ended(Ending),

@@ -63,7 +63,8 @@ impl Link {
         checkpoint: Option<&Checkpoint>,
     ) -> io::Result<Self> {
         let region = Region::create(&assignment.model.rig).map_err(|error| {
-            io::Error::other(format!("no shared memory is to be had ({error})"))
+            let cause = os::explain(&error);
+            io::Error::other(format!("its shared memory could not be made: {cause}"))
         })?;
         region.set_clock(tick);
         if let Some(Checkpoint { tick, epoch, state }) = checkpoint {
@@ -120,10 +121,14 @@ impl Link {
     }
 
     /// Looks for the faults that show at once. Never waits.
-    pub fn check(&mut self, now: Instant) -> Result<(), Fault> {
-        let counts = |ending: &_| !self.debugged || *ending != os::Ending::Stopped;
-        let ending = self.child.ending().filter(counts);
+    ///
+    /// Asking after the process takes a system call, so that waits for a reason: its output has
+    /// ended, or the caller is `uneasy`.
+    pub fn check(&mut self, now: Instant, uneasy: bool) -> Result<(), Fault> {
         self.output.poll()?;
+        let asks = uneasy || self.output.last_words().is_some();
+        let counts = |ending: &_| !self.debugged || *ending != os::Ending::Stopped;
+        let ending = asks.then(|| self.child.ending()).flatten().filter(counts);
         let intact = self.region.header_is_intact();
         if (!intact || ending.is_some()) && self.region.memory().was_resized() {
             return Err(Fault::Resized);

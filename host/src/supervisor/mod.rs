@@ -4,6 +4,7 @@ mod audition;
 mod dispatch;
 mod escalation;
 mod fault;
+mod gate;
 mod graveyard;
 mod link;
 mod output;
@@ -20,6 +21,8 @@ use self::dispatch::Order;
 use self::escalation::Record;
 pub use self::escalation::Remedy;
 use self::fault::{Blame, Fault};
+use self::gate::Admission;
+pub use self::gate::Gate;
 pub use self::graveyard::Graveyard;
 use self::link::Link;
 pub use self::link::Program;
@@ -35,6 +38,8 @@ const MAX_PATIENCE: Duration = Duration::from_secs(5);
 /// A seek settles in one step, which may cost as much as this many.
 const STEPS_IN_A_SEEK: u32 = 200;
 const STEPS_FOR_A_MEAN: u64 = 32;
+/// A model that is slower to start keeps no others waiting.
+const LONGEST_WARMING: Duration = Duration::from_millis(200);
 /// A film gives up after this many faults with no new pose between them.
 const FILM_ATTEMPTS: u32 = 30;
 /// A fault of the worker's own counts as this many kills from outside.
@@ -60,9 +65,12 @@ pub struct Round<'a> {
     /// The first tick that a new plan can still reach in time.
     pub soon: u64,
     pub graveyard: &'a mut Graveyard,
+    pub gate: &'a mut Gate,
 }
 
 enum Worker {
+    /// It has yet to be let in, and may have been told why not.
+    Queued(Option<String>),
     Running(Box<(Link, Watchdog)>),
     /// It is started at this time.
     Due(Instant),
@@ -72,6 +80,10 @@ enum Worker {
 pub struct Supervisor {
     pub assignment: Arc<Assignment>,
     worker: Worker,
+    /// It takes over from a model that has a worker.
+    pub has_a_place: bool,
+    /// When its first worker was started.
+    pub admitted: Option<Instant>,
     /// The rings of dead workers, newest first, each with its last tick. They are played out.
     old_rings: Vec<(Arc<Region>, u64)>,
     checkpoint: Option<Checkpoint>,
@@ -94,7 +106,9 @@ impl Supervisor {
     pub fn new(assignment: Assignment, first_tick: u64) -> Self {
         Self {
             assignment: Arc::new(assignment),
-            worker: Worker::Due(Instant::now()),
+            worker: Worker::Queued(None),
+            has_a_place: false,
+            admitted: None,
             old_rings: Vec::new(),
             checkpoint: None,
             first_tick,
@@ -131,9 +145,24 @@ impl Supervisor {
     /// Whether waiting longer for its first poses is pointless.
     pub fn has_settled(&self) -> bool {
         self.last_error.is_some()
+            || self.refusal().is_some()
             || self
                 .running()
                 .is_some_and(|(_, watchdog)| watchdog.caught_up)
+    }
+
+    /// Why the machine has no room for it.
+    pub fn refusal(&self) -> Option<&String> {
+        match &self.worker {
+            Worker::Queued(refusal) => refusal.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The mean cost of a tick, unless its worker only gets what the others leave.
+    pub fn demand(&self) -> Option<Duration> {
+        let (link, watchdog) = self.running()?;
+        mean_step(&link.region).filter(|_| watchdog.greedy.is_none())
     }
 
     pub fn given_up(&self) -> Option<&String> {
@@ -154,8 +183,11 @@ impl Supervisor {
         if let Err(fault) = self.watch(script, round) {
             self.fail(&fault, script, round);
         }
-        if matches!(self.worker, Worker::Due(due) if due <= round.now) {
+        if self.is_due(round) {
             self.start(script, physics, round);
+        }
+        if let Some(admitted) = self.admitted {
+            (round.gate).count(!self.has_settled() && round.now - admitted < LONGEST_WARMING);
         }
         if let Some((link, _)) = self.running()
             && self.record.forgive(round.now - link.began)
@@ -178,6 +210,24 @@ impl Supervisor {
         self.rings_changed |= self.old_rings.len() != rings;
     }
 
+    fn is_due(&mut self, round: &mut Round) -> bool {
+        match &mut self.worker {
+            Worker::Queued(refusal) => {
+                let rig = &self.assignment.model.rig;
+                match round.gate.admit(rig, self.has_a_place, round.now) {
+                    Admission::Granted => return true,
+                    Admission::Refused(why) if refusal.as_deref() != Some(why) => {
+                        *refusal = Some(why.into())
+                    }
+                    _ => {}
+                }
+                false
+            }
+            Worker::Due(due) => *due <= round.now && round.gate.allows_restart(),
+            _ => false,
+        }
+    }
+
     fn watch(&mut self, script: &Script, round: &Round) -> Result<(), Fault> {
         let patience = self.patience();
         let Worker::Running(running) = &mut self.worker else {
@@ -187,7 +237,10 @@ impl Supervisor {
         // The frame thread prompts a live worker, so that it steps once between two frames.
         let lag = script.is_live_at(round.tick).into();
         link.region.raise_clock(round.tick.saturating_sub(lag));
-        link.check(round.now)?;
+        link.check(
+            round.now,
+            self.assignment.debugged || watchdog.is_uneasy(round.now),
+        )?;
         if link.ready && !self.assignment.exact {
             self.asks_live = link.region.needs().live;
         }
@@ -235,6 +288,7 @@ impl Supervisor {
             (self.first_tick, self.checkpoint) = (script.latest().plan.first_tick, None);
         }
         self.starts += 1;
+        self.admitted.get_or_insert(round.now);
         match Link::start(&self.assignment, round.tick, self.checkpoint.as_ref()) {
             Ok(link) => {
                 self.worker =
@@ -387,7 +441,11 @@ impl Supervisor {
                 State::Quarantined
             }
             Worker::Due(_) if self.starts > 0 => State::Restarting,
-            Worker::Due(_) => State::Loading,
+            Worker::Due(_) | Worker::Queued(None) => State::Loading,
+            Worker::Queued(Some(why)) => {
+                status.last_error = Some(format!("there is no room for it: {why}"));
+                State::Failed
+            }
             Worker::GivenUp => State::Failed,
         };
     }

@@ -88,7 +88,7 @@ fn listen(name: &str, pipe: PipeReader, greeted: Sender<String>, tell: &SyncSend
             None => {
                 window_lines += 1;
                 if window_lines <= SHOWN_LINES {
-                    log::note(format_args!("{name} says: {line}"));
+                    log::quote(name, line);
                 }
                 last.push_back(line.to_owned());
                 last.drain(..last.len().saturating_sub(LAST_WORDS));

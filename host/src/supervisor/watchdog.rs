@@ -171,6 +171,15 @@ impl Watchdog {
         Ok(())
     }
 
+    /// The worker owes a pose, or has not been looked at for a while.
+    pub fn is_uneasy(&self, now: Instant) -> bool {
+        self.stall.is_some() || self.survey_is_due(now)
+    }
+
+    fn survey_is_due(&self, now: Instant) -> bool {
+        (self.survey).is_none_or(|last| now - last.at >= SURVEY_INTERVAL)
+    }
+
     /// How long the worker has run, and slept, since it last made progress.
     pub fn stalled(&mut self, link: &Link, now: Instant) -> (Duration, Duration) {
         let Activity { cpu_time, asleep } = link.child.activity().unwrap_or(Activity {
@@ -191,11 +200,7 @@ impl Watchdog {
 
     /// Now and then, looks for what costs a system call to see, and demotes a worker that burns CPU.
     pub fn survey(&mut self, link: &Link, now: Instant) -> Result<(), Fault> {
-        if self.newest.is_none()
-            || self
-                .survey
-                .is_some_and(|last| now - last.at < SURVEY_INTERVAL)
-        {
+        if self.newest.is_none() || !self.survey_is_due(now) {
             return Ok(());
         }
         if link.region.memory().was_resized() {

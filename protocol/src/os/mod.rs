@@ -34,6 +34,11 @@ pub use self::unix::{Child, Courier, Inbox, thread_time, timed_receiver};
 use self::windows::{self as family, self as system};
 pub use self::words::SharedWords;
 
+/// An error in starting a child, with the limit that it comes from, if it comes from one.
+pub fn explain(error: &std::io::Error) -> String {
+    limit_behind(error).unwrap_or_else(|| error.to_string())
+}
+
 /// Stands in a command for memory that a [`Courier`] has passed to an [`Inbox`].
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Ticket {

@@ -89,6 +89,10 @@ impl Region {
         Ok(region)
     }
 
+    pub fn bytes_for(rig: &Rig) -> usize {
+        Layout::of(rig).checkpoints().end * size_of::<u64>()
+    }
+
     pub fn open(memory: SharedWords, rig: &Rig) -> io::Result<Self> {
         let layout = Layout::of(rig);
         if memory.words().len() < layout.checkpoints().end {

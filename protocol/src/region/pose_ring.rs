@@ -11,6 +11,8 @@ use crate::{Pose, PoseShape};
 
 const LABEL_WORDS: usize = 2;
 const CUT: u64 = 1 << 32;
+/// Where the label counts, in a byte, the ticks just before that had the very same pose.
+const REPEATS_SHIFT: u32 = 40;
 
 #[derive(Clone, Copy)]
 pub struct PoseRing<'a> {
@@ -32,25 +34,36 @@ impl PoseRing<'_> {
     }
 
     pub fn publish(&self, tick: u64, epoch: u32, pose: &Pose) {
+        self.repeat(tick, epoch, pose, 0);
+    }
+
+    /// For a pose that was also published at each of the `repeats` ticks before.
+    pub(crate) fn repeat(&self, tick: u64, epoch: u32, pose: &Pose, repeats: u8) {
+        let cut = if pose.cut { CUT } else { 0 };
+        let flags = u64::from(epoch) | cut | u64::from(repeats) << REPEATS_SHIFT;
         self.slot(tick).write(|words| {
-            slot::store(
-                words,
-                &[tick, u64::from(epoch) | if pose.cut { CUT } else { 0 }],
-            );
-            slot::store(&words[LABEL_WORDS..], pose.words());
+            slot::store(words, &[tick, flags]);
+            // After a lap the slot holds it already.
+            if usize::from(repeats) < Self::SLOTS {
+                slot::store(&words[LABEL_WORDS..], pose.words());
+            }
         });
     }
 
     pub fn holds(&self, tick: u64, epoch: u32) -> bool {
-        self.slot(tick)
-            .read(|words| cut_if_labelled(words, tick, epoch))
-            .is_some()
+        self.repeats(tick, epoch).is_some()
+    }
+
+    /// How many ticks before this one had the same pose, if the worker is to be believed.
+    pub fn repeats(&self, tick: u64, epoch: u32) -> Option<u8> {
+        let flags = self.slot(tick).read(|words| flags_of(words, tick, epoch))?;
+        Some((flags >> REPEATS_SHIFT) as u8)
     }
 
     /// Copies the pose out, unchecked. After a false, `pose` may hold anything.
     pub fn take(&self, tick: u64, epoch: u32, pose: &mut Pose) -> bool {
         let copy = |words: &[Word]| {
-            pose.cut = cut_if_labelled(words, tick, epoch)?;
+            pose.cut = flags_of(words, tick, epoch)? & CUT != 0;
             slot::load(&words[LABEL_WORDS..], pose.words_mut());
             Some(())
         };
@@ -58,7 +71,8 @@ impl PoseRing<'_> {
     }
 }
 
-fn cut_if_labelled(words: &[Word], tick: u64, epoch: u32) -> Option<bool> {
+/// `None` if the slot has another label.
+fn flags_of(words: &[Word], tick: u64, epoch: u32) -> Option<u64> {
     let flags = words[1].load(Relaxed);
-    (words[0].load(Relaxed) == tick && flags as u32 == epoch).then_some(flags & CUT != 0)
+    (words[0].load(Relaxed) == tick && flags as u32 == epoch).then_some(flags)
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::pack::Clip;
 use crate::region::{Checkpoints, InputRing, PoseRing, Region};
 use crate::runner::Runner;
-use crate::{Input, Plan, TICKS_PER_SECOND, os};
+use crate::{Input, Plan, Pose, TICKS_PER_SECOND, os};
 
 /// A live show skips ticks where catching up on them would take longer than this.
 const LONGEST_CATCH_UP: Duration = Duration::from_millis(500);
@@ -31,6 +31,15 @@ pub(super) struct Producer<'a> {
     next_input: u64,
     inputs: Vec<Input>,
     state: Vec<u8>,
+    rest: Option<Rest>,
+}
+
+/// The pose that was last published in a pause.
+struct Rest {
+    tick: u64,
+    epoch: u32,
+    pose: Pose,
+    repeats: u8,
 }
 
 impl<'a> Producer<'a> {
@@ -47,6 +56,7 @@ impl<'a> Producer<'a> {
             next_input: 0,
             inputs: Vec::with_capacity(InputRing::SLOTS),
             state: Vec::with_capacity(region.checkpoints().capacity()),
+            rest: None,
         }
     }
 
@@ -153,11 +163,27 @@ impl<'a> Producer<'a> {
             let inputs = self.inputs.drain(..);
             inputs.for_each(|input| self.runner.hear(input));
         }
+        let paused = (self.runner.plan_at(tick)).is_some_and(|plan| plan.time.speed == 0.0);
         let Some((epoch, pose)) = self.runner.step() else {
             return;
         };
         if tick >= self.publish_from {
-            self.region.poses().publish(tick, epoch, pose);
+            let repeats = match &mut self.rest {
+                Some(rest) if (rest.tick + 1, rest.epoch, &rest.pose) == (tick, epoch, pose) => {
+                    (rest.tick, rest.repeats) = (tick, rest.repeats.saturating_add(1));
+                    rest.repeats
+                }
+                rest => {
+                    *rest = paused.then(|| Rest {
+                        tick,
+                        epoch,
+                        pose: pose.clone(),
+                        repeats: 0,
+                    });
+                    0
+                }
+            };
+            self.region.poses().repeat(tick, epoch, pose, repeats);
             self.region.set_newest(tick);
         }
         if (tick + self.phase).is_multiple_of(Checkpoints::INTERVAL)

@@ -129,7 +129,8 @@ impl Director {
         Ok((index, &actor.model))
     }
 
-    fn start_over(&mut self, scene: Scene, file: Option<super::SceneFile>) {
+    pub(super) fn start_over(&mut self, scene: Scene, file: Option<super::SceneFile>) {
+        self.playlist.clear();
         self.desk.history = History::of(&scene);
         self.desk.pristine = scene.clone();
         (self.scene, self.scene_file, self.scene_changed) = (scene, file, true);

@@ -8,7 +8,6 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::os::unix::clock_time;
 use crate::os::{Activity, Child};
 
 pub type Lifeline = [OwnedFd; 2];
@@ -59,10 +58,7 @@ impl Child {
     }
 
     pub fn cpu_time(&self) -> Option<Duration> {
-        let mut clock = 0;
-        // SAFETY: `clock` is a valid place for the result.
-        let found = unsafe { libc::clock_getcpuclockid(self.pid.as_raw_pid(), &mut clock) } == 0;
-        found.then(|| clock_time(clock))
+        super::cpu_time_of(self.id())
     }
 
     pub fn activity(&self) -> Option<Activity> {

@@ -8,7 +8,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use memmap2::{Mmap, MmapRaw};
 use rustix::fs::{FallocateFlags, MemfdFlags, Mode, SealFlags};
 use rustix::shm;
-use shared_memory::{Shmem, ShmemConf};
+use shared_memory::{Shmem, ShmemConf, ShmemError};
 
 use super::bus_guard::BusGuard;
 use crate::os::SharedWords;
@@ -75,7 +75,12 @@ impl Backing {
 
 pub fn create_words(len: usize) -> io::Result<SharedWords> {
     let memory = ShmemConf::new().size(len).create();
-    let memory = memory.map_err(io::Error::other)?;
+    let memory = memory.map_err(|error| match error {
+        ShmemError::MapCreateFailed(code) | ShmemError::UnknownOsError(code) => {
+            io::Error::from_raw_os_error(code as i32)
+        }
+        error => io::Error::other(error),
+    })?;
     let base = memory.as_ptr();
     let backing = Backing::hold(memory)?;
     // SAFETY: `backing` owns the mapping.

@@ -4,9 +4,11 @@ mod bus_guard;
 mod child;
 mod confine;
 mod launch;
+mod limits;
 mod memory;
 mod scheduling;
 mod speaker;
+mod usage;
 
 use std::os::unix::net::UnixStream;
 
@@ -14,10 +16,13 @@ pub(super) use child::Lifeline;
 pub use child::{forget_server, own_program};
 pub use confine::confine;
 pub use launch::{adopt_limits, become_program, cap_memory, hush_drivers};
+pub(super) use limits::limit_behind;
+pub use limits::{check_room, raise_limits};
 pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
-pub use scheduling::{favour_this_thread, raise_descriptor_limit, yield_this_thread};
+pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use speaker::play_sound;
+pub use usage::{cpu_time_of, memory_of};
 
 pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {
     let peer = rustix::net::sockopt::socket_peercred(stream).ok()?;

@@ -1,8 +1,6 @@
 //! What the host asks of the scheduler for its own threads.
 #![allow(unsafe_code)]
 
-use rustix::process::Resource;
-
 /// Asks to run as soon as this thread wakes.
 ///
 /// From Linux 6.12 a thread with a shorter time slice preempts those with longer ones. It needs no
@@ -28,11 +26,4 @@ pub fn favour_this_thread() {
 pub fn yield_this_thread() {
     // On Linux niceness belongs to a thread.
     let _ = rustix::process::nice(5);
-}
-
-/// Each worker costs the host five descriptors, and the usual soft limit is 1,024.
-pub fn raise_descriptor_limit() {
-    let mut limit = rustix::process::getrlimit(Resource::Nofile);
-    limit.current = limit.maximum;
-    let _ = rustix::process::setrlimit(Resource::Nofile, limit);
 }

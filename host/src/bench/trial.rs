@@ -1,0 +1,219 @@
+//! One show, in a host of its own, measured from outside.
+
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use troupe_protocol::os;
+
+use super::PICTURE;
+use crate::control::{self, Edit, Request};
+use crate::interrupt;
+use crate::scene::{self, Scene};
+use crate::status::{State, Status};
+
+const KILL_INTERVAL: Duration = Duration::from_secs(1);
+const LOOK_INTERVAL: Duration = Duration::from_millis(10);
+/// Workers step through a pause's first ticks at once, to refill their rings.
+const PAUSE_SETTLES: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy)]
+pub struct Conditions {
+    pub drawn: bool,
+    pub in_process: bool,
+    pub playing: Duration,
+}
+
+#[derive(Serialize)]
+pub struct Figures {
+    pub copies: usize,
+    pub in_process: bool,
+    /// Those that the machine had room for.
+    pub playing: usize,
+    /// From the command to the first frame.
+    pub start_s: f64,
+    pub frames: u64,
+    pub late_frames: u64,
+    /// Frames in which any model was stale.
+    pub stale_frames: u64,
+    pub kills: u64,
+    pub restarts: u64,
+    pub busy_ms_p50: f64,
+    pub busy_ms_p99: f64,
+    pub poses_ms: f64,
+    /// Of one late frame.
+    pub gpu_ms: Option<f64>,
+    /// These three are of the host and its workers together.
+    pub memory_mb: Option<f64>,
+    pub cores: Option<f64>,
+    pub cores_paused: Option<f64>,
+}
+
+impl Figures {
+    pub fn missed_percent(&self) -> f64 {
+        100.0 * (self.late_frames + self.stale_frames).min(self.frames) as f64 / self.frames as f64
+    }
+
+    pub fn holds(&self) -> bool {
+        self.playing == self.copies && self.missed_percent() < 0.1
+    }
+}
+
+/// Plays a scene while a worker is killed every second, and then pauses it.
+pub fn measure(scene: &Scene, conditions: Conditions) -> Result<Figures> {
+    let mut host = Host::start(scene, conditions)?;
+    let opening = host.wait_for_first_frame()?;
+    let start_s = host.began.elapsed().as_secs_f64();
+
+    let (meter, mut kills) = (Meter::start(host.pids(&opening)), 0);
+    let mut victims = fastrand::Rng::with_seed(1);
+    while let Some(left) = conditions.playing.checked_sub(meter.began.elapsed()) {
+        rest(left.min(KILL_INTERVAL))?;
+        let victim = victims
+            .choice(&scene.models)
+            .filter(|_| left > KILL_INTERVAL);
+        if let Some(victim) = victim.filter(|_| !conditions.in_process) {
+            let name = victim.name.to_string();
+            // A model for which there was no room has no worker.
+            kills += u64::from(host.ask(Edit::Kill { name }.into()).is_ok());
+        }
+    }
+    let played = host.status()?;
+    let pids = host.pids(&played);
+    let cores = meter.cores();
+    let memory: Option<u64> = pids.iter().map(|&pid| os::memory_of(pid)).sum();
+
+    host.ask(Request::Pause)?;
+    rest(PAUSE_SETTLES.min(conditions.playing))?;
+    let meter = Meter::start(pids);
+    rest(LONGEST_PAUSE.min(conditions.playing))?;
+    let cores_paused = meter.cores();
+
+    let (frames, models) = (&played.frames, &played.models);
+    let gpu_ms = frames.gpu_ms.iter().map(|&(_, ms)| f64::from(ms));
+    Ok(Figures {
+        copies: scene.models.len(),
+        in_process: conditions.in_process,
+        playing: (models.iter().filter(|model| model.state != State::Failed)).count(),
+        start_s,
+        frames: frames.frames,
+        late_frames: frames.late_frames,
+        stale_frames: frames.stale_frames,
+        kills,
+        restarts: models.iter().map(|model| model.restarts).sum(),
+        busy_ms_p50: frames.busy_ms.p50,
+        busy_ms_p99: frames.busy_ms.p99,
+        poses_ms: frames.phases_ms.poses,
+        gpu_ms: gpu_ms.reduce(|all, ms| all + ms),
+        memory_mb: memory.map(|bytes| bytes as f64 / 1e6),
+        cores,
+        cores_paused,
+    })
+}
+
+fn rest(time: Duration) -> Result<()> {
+    std::thread::sleep(time);
+    ensure!(!interrupt::requested(), "interrupted");
+    Ok(())
+}
+
+struct Host {
+    process: Child,
+    began: Instant,
+    control: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl Host {
+    fn start(scene: &Scene, conditions: Conditions) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let [file, control] = ["scene.toml", "control"].map(|name| folder.path().join(name));
+        std::fs::write(&file, scene::text(scene, folder.path(), None)?)?;
+        // It ends by itself even if the benchmark is killed.
+        let longest = 2 * conditions.playing.as_secs() + 60;
+        let mut command = os::own_program()?;
+        command
+            .arg(file)
+            .arg("--headless")
+            .args((!conditions.drawn).then_some("--no-draw"))
+            .args(conditions.in_process.then_some("--in-process"))
+            .arg(format!("--size={}x{}", PICTURE.width, PICTURE.height))
+            .arg(format!("--seconds={longest}"))
+            .arg("--control")
+            .arg(&control)
+            .stdin(Stdio::null())
+            .stderr(std::fs::File::create(control.with_extension("log"))?);
+        Ok(Self {
+            began: Instant::now(),
+            process: command.spawn()?,
+            control,
+            _folder: folder,
+        })
+    }
+
+    fn wait_for_first_frame(&mut self) -> Result<Status> {
+        loop {
+            if self.process.try_wait()?.is_some() {
+                let log = std::fs::read_to_string(self.control.with_extension("log"))?;
+                bail!("{}", log.replace("troupe: ", "").trim());
+            }
+            match self.status() {
+                Ok(status) if status.frames.frames > 0 => return Ok(status),
+                // A status costs the host more for each model.
+                _ => rest(LOOK_INTERVAL.max(self.began.elapsed() / 50))?,
+            }
+        }
+    }
+
+    fn ask(&self, request: Request) -> Result<Option<Status>> {
+        control::ask(Some(&self.control), &request)
+    }
+
+    fn status(&self) -> Result<Status> {
+        (self.ask(Request::Status)?).context("the show gave no status")
+    }
+
+    fn pids(&self, status: &Status) -> Vec<u32> {
+        let workers = status.models.iter().filter_map(|model| model.pid);
+        workers.chain([self.process.id()]).collect()
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        if self.ask(Request::Quit).is_err() {
+            let _ = self.process.kill();
+        }
+        let _ = self.process.wait();
+    }
+}
+
+/// The CPU time of a host, which comes last, and of its workers.
+struct Meter {
+    began: Instant,
+    before: Vec<(u32, Option<Duration>)>,
+}
+
+impl Meter {
+    fn start(pids: Vec<u32>) -> Self {
+        Self {
+            before: Vec::from_iter(pids.into_iter().map(|pid| (pid, os::cpu_time_of(pid)))),
+            began: Instant::now(),
+        }
+    }
+
+    /// A worker that has been killed meanwhile counts as the mean of the others.
+    fn cores(&self) -> Option<f64> {
+        let used = |&(pid, before): &(u32, Option<Duration>)| {
+            let used = os::cpu_time_of(pid)?.checked_sub(before?)?;
+            Some(used.div_duration_f64(self.began.elapsed()))
+        };
+        let (host, workers) = self.before.split_last()?;
+        let survivors = Vec::from_iter(workers.iter().filter_map(used));
+        let share = workers.len() as f64 / survivors.len().max(1) as f64;
+        Some(used(host)? + share * survivors.iter().sum::<f64>())
+    }
+}

@@ -1,0 +1,177 @@
+//! Lets models in a few at a time, and only while the machine has room for them.
+//!
+//! Some of each limit is kept free, so that those who are in can always be restarted, and files
+//! and `troupe ctl` still work.
+
+use std::io;
+use std::sync::RwLock;
+use std::time::{Duration, Instant};
+
+use troupe_protocol::os;
+use troupe_protocol::pack::Rig;
+use troupe_protocol::region::Region;
+
+use crate::log;
+
+/// A start holds the director up for about a millisecond.
+const STARTS_IN_A_ROUND: usize = 8;
+const WARMING_TO_A_CORE: usize = 4;
+const TASKS_OF_A_WORKER: usize = 3;
+const SPARE_TASKS: usize = 8;
+const SPARE_DESCRIPTORS: usize = 32;
+const SPARE_REGIONS: usize = 2;
+const RETRY_INTERVAL: Duration = Duration::from_secs(5);
+
+/// The answer to a model that has no worker yet.
+pub enum Admission<'a> {
+    Granted,
+    Later,
+    Refused(&'a str),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Census {
+    admitted: usize,
+    /// They are still filling their rings for the first time.
+    warming: usize,
+    queueing: usize,
+    refused: usize,
+}
+
+pub struct Gate {
+    pub cores: usize,
+    /// Of the last round, and whoever has been let in since.
+    present: Census,
+    counted: Census,
+    first_starts: usize,
+    restarts: usize,
+    /// Workers for which there are known to be processes and threads.
+    tasks_for: usize,
+    /// The limit that was met, and when.
+    closed: Option<(String, Instant)>,
+    warned: bool,
+    /// How many workers the cores can carry, once that has proved too few, and the reason.
+    capacity: Option<(usize, String)>,
+}
+
+impl Gate {
+    pub fn new() -> Self {
+        Self {
+            cores: std::thread::available_parallelism().map_or(1, Into::into),
+            present: Census::default(),
+            counted: Census::default(),
+            first_starts: 0,
+            restarts: 0,
+            tasks_for: 0,
+            closed: None,
+            warned: false,
+            capacity: None,
+        }
+    }
+
+    /// Each model that has been let in says so once a round.
+    pub(super) fn count(&mut self, warming: bool) {
+        self.counted.admitted += 1;
+        self.counted.warming += usize::from(warming);
+    }
+
+    pub(super) fn allows_restart(&mut self) -> bool {
+        self.restarts += 1;
+        self.restarts <= STARTS_IN_A_ROUND
+    }
+
+    /// One that `has_a_place` takes over from another, which is about to give up its share.
+    pub(super) fn admit(&mut self, rig: &Rig, has_a_place: bool, now: Instant) -> Admission<'_> {
+        // The first has nobody to leave room for.
+        let needs_room = !has_a_place && self.present.admitted > 0;
+        if needs_room && self.refusal().is_some() {
+            self.counted.refused += 1;
+            return Admission::Refused(self.refusal().unwrap_or_default());
+        }
+        if self.first_starts >= STARTS_IN_A_ROUND
+            || self.present.warming >= WARMING_TO_A_CORE * self.cores
+            || needs_room && self.tasks_for == 0
+        {
+            self.counted.queueing += 1;
+            return Admission::Later;
+        }
+        if needs_room {
+            // Each that is warming may have a descriptor yet to open.
+            let descriptors = SPARE_DESCRIPTORS + self.present.warming;
+            let bytes = (1 + SPARE_REGIONS) * Region::bytes_for(rig);
+            if let Err(error) = os::check_room(descriptors as u64, bytes as u64) {
+                self.closed = Some((os::explain(&error), now));
+                self.counted.queueing += 1;
+                return Admission::Later;
+            }
+            self.tasks_for -= 1;
+        }
+        self.first_starts += 1;
+        self.present.admitted += 1;
+        self.present.warming += 1;
+        Admission::Granted
+    }
+
+    fn refusal(&self) -> Option<&str> {
+        match (&self.capacity, &self.closed) {
+            (Some((most, why)), _) if self.present.admitted >= *most => Some(why),
+            (_, closed) => closed.as_ref().map(|(why, _)| why.as_str()),
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.present.queueing + self.present.warming > 0
+    }
+
+    /// Lets no more than `most` in, for as long as any is kept out.
+    pub fn limit_to(&mut self, most: usize, why: String) {
+        self.capacity = Some((most, why));
+    }
+
+    pub fn end_round(&mut self, now: Instant) {
+        let before = std::mem::replace(&mut self.present, std::mem::take(&mut self.counted));
+        (self.first_starts, self.restarts) = (0, 0);
+        let Census {
+            admitted,
+            queueing,
+            refused,
+            ..
+        } = self.present;
+        if queueing + refused == 0 {
+            (self.tasks_for, self.capacity, self.warned) = (0, None, false);
+        }
+        if let Some((why, _)) = &self.closed
+            && refused > 0
+            && !std::mem::replace(&mut self.warned, true)
+        {
+            let all = admitted + queueing + refused;
+            log::warn(format_args!("only {admitted} of {all} models play: {why}"));
+        }
+        let has_left = admitted < before.admitted;
+        (self.closed).take_if(|(_, since)| has_left || now - *since > RETRY_INTERVAL);
+        // Now, so that the threads are gone by the time that their places are needed.
+        if queueing > 0 && self.tasks_for == 0 && self.closed.is_none() {
+            match try_tasks(queueing.min(STARTS_IN_A_ROUND)) {
+                Ok(workers) => self.tasks_for = workers,
+                Err(error) => self.closed = Some((os::explain(&error), now)),
+            }
+        }
+    }
+}
+
+/// For how many of these workers there are tasks, if for any. Several limits apply, and no system
+/// tells what is left of them all, so threads are started until one fails.
+fn try_tasks(workers: usize) -> io::Result<usize> {
+    let latch = RwLock::new(());
+    std::thread::scope(|scope| {
+        let _shut = latch.write();
+        for started in 0..SPARE_TASKS + workers * TASKS_OF_A_WORKER {
+            let thread = std::thread::Builder::new();
+            if let Err(error) = thread.spawn_scoped(scope, || drop(latch.read())) {
+                let fit = started.saturating_sub(SPARE_TASKS) / TASKS_OF_A_WORKER;
+                return if fit > 0 { Ok(fit) } else { Err(error) };
+            }
+        }
+        Ok(workers)
+    })
+}

@@ -1,0 +1,21 @@
+//! What any process has used, for benchmarks.
+#![allow(unsafe_code)]
+
+use std::time::Duration;
+
+use crate::os::unix::clock_time;
+
+/// Of all its threads.
+pub fn cpu_time_of(pid: u32) -> Option<Duration> {
+    let mut clock = 0;
+    // SAFETY: `clock` is a valid place for the result.
+    let found = unsafe { libc::clock_getcpuclockid(pid as i32, &mut clock) } == 0;
+    found.then(|| clock_time(clock))
+}
+
+/// Its proportional set size in bytes: shared pages are divided among those who share them.
+pub fn memory_of(pid: u32) -> Option<u64> {
+    let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
+    let line = rollup.lines().find_map(|line| line.strip_prefix("Pss:"))?;
+    Some(line.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10)
+}
