@@ -5,8 +5,7 @@ use crate::{Input, LoopRange, Plan, Pose};
 
 /// Turns ticks into poses for one model.
 ///
-/// All calls come from one thread. A simulation whose poses depend only on its plans, its steps and
-/// the state that it saves is restarted invisibly.
+/// `troupe_plugin::Simulation` is its public face, and states the contract.
 pub trait Simulation {
     /// Called before the first step under `plan`, and before any restore into it. The place to
     /// allocate. The state must survive it.

@@ -13,24 +13,17 @@ use std::process::ExitCode;
 use troupe_protocol::pack::Rig;
 use troupe_protocol::{Needs, serve};
 
-#[doc(hidden)]
 pub use bake::bake;
 pub use builtin::Builtin;
-#[doc(hidden)]
 pub use check::CheckArgs;
-#[doc(hidden)]
 pub use importer::import;
-#[doc(hidden)]
 pub use run::RunArgs;
 pub use troupe_animation::find_expression;
-#[doc(hidden)]
 pub use troupe_demo::SCENE as DEMO_SCENE;
 
-#[doc(hidden)]
 pub const DEMO_DANCER: [&str; 2] = [troupe_demo::DANCER, troupe_demo::DANCE];
 
 /// The command line of `troupe worker` and of `troupe-worker`.
-#[doc(hidden)]
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -65,7 +58,6 @@ impl From<CheckArgs> for Args {
     }
 }
 
-#[doc(hidden)]
 pub fn main(args: Args) -> ExitCode {
     let done = match args.command {
         Command::Run(args) => {
@@ -85,7 +77,6 @@ pub fn main(args: Args) -> ExitCode {
 }
 
 /// `troupe worker run`, for another simulation.
-#[doc(hidden)]
 pub fn run_with(args: RunArgs, create: impl FnOnce(&Rig) -> run::Created) -> ExitCode {
     conclude(run::run(args, create))
 }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::ffi::{CString, c_char, c_void};
 use std::ptr;
 
-use troupe_plugin::{Builtin, Clip, Entry, Input, Plan, Pose, PoseShape, Setup, Simulation, Step};
+use troupe_plugin::{Builtin, Entry, Input, Plan, Pose, Setup, Simulation, Step};
 
 use crate::{
     TroupeInput, TroupePlugin, TroupePose, TroupePoseData, TroupeRig, TroupeRigData, TroupeStep,
@@ -47,15 +47,16 @@ fn describe(Setup { rig, options, .. }: &Setup) -> Result<&'static TroupeRig, Bo
         options: serde_json::from_str(options)
             .map_err(|error| format!("the options are not JSON: {error}"))?,
     };
+    let bones = || 0..rig.bone_count();
     Ok(Box::leak(Box::new(TroupeRig {
         data: array([data]),
         options: string(options),
-        bone_count: rig.bones.len(),
-        bone_names: array(rig.bones.iter().map(|bone| string(rig.name(bone.name)))),
-        parents: array(rig.bones.iter().map(|bone| bone.parent as i32)),
+        bone_count: rig.bone_count(),
+        bone_names: array(bones().map(|bone| string(rig.bone_name(bone)))),
+        parents: array(bones().map(|bone| rig.parent(bone).map_or(-1, |parent| parent as i32))),
         rest: array(rig.rest_matrices()),
-        morph_count: rig.morphs.len(),
-        morph_names: array(rig.morphs.iter().map(|morph| string(rig.name(morph.name)))),
+        morph_count: rig.morph_count(),
+        morph_names: array((0..rig.morph_count()).map(|morph| string(rig.morph_name(morph)))),
         to_stage: rig.to_stage(),
     })))
 }
@@ -69,21 +70,21 @@ fn call(stage: Stage, own: *mut c_void, step: &Step, pose: &mut Pose) {
         input_count: step.inputs.len(),
         reset: step.entry == Entry::Reset,
     };
-    let (bones, channels) = pose.parts_mut();
+    let (bones, morphs) = pose.parts_mut();
     let mut view = TroupePose {
         bones: bones.as_mut_ptr(),
-        morphs: channels[PoseShape::FIRST_MORPH..].as_mut_ptr(),
+        morphs: morphs.as_mut_ptr(),
         data: ptr::null_mut(),
     };
-    let mut data = TroupePoseData(pose);
+    let mut data = TroupePoseData(ptr::from_mut(pose).cast());
     view.data = &mut data;
     // SAFETY: the plugin's own function gets what the header promises, and all outlives the call.
     unsafe { stage(own, &step, &mut view) }
 }
 
 impl Simulation for Adapter {
-    fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
-        self.builtin.prepare(plan, clips);
+    fn prepare(&mut self, plan: &Plan) {
+        self.builtin.prepare(plan);
     }
 
     fn step(&mut self, step: &Step, pose: &mut Pose) {

@@ -9,7 +9,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use troupe_plugin::{HumanBone, Input, Needs, Pose, Rig};
+use troupe_plugin::{Input, Needs, Pose, Rig};
 
 /// Step just ahead of the clock and get live input, instead of running ahead.
 pub const TROUPE_LIVE: u32 = 1;
@@ -41,7 +41,7 @@ pub struct TroupeRigData {
 }
 
 /// The library's own part of a pose.
-pub struct TroupePoseData(*mut Pose);
+pub struct TroupePoseData(*mut Pose<'static>);
 
 /// The model. It lasts as long as the plugin.
 #[repr(C)]
@@ -148,7 +148,7 @@ pub unsafe extern "C" fn troupe_main(
         (own, arguments.iter().map(|&it| text(it).into()))
     };
     if plugin.size == 0 {
-        troupe_protocol::fail("set TroupePlugin.size to sizeof(TroupePlugin)");
+        troupe_plugin::fail("set TroupePlugin.size to sizeof(TroupePlugin)");
     }
     let mut needs = Needs::default()
         .startup(Duration::from_millis(plugin.startup_ms.into()))
@@ -167,7 +167,7 @@ pub unsafe extern "C" fn troupe_main(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn troupe_fail(why: *const c_char) {
     // SAFETY: the caller passes a string.
-    troupe_protocol::fail(&unsafe { text(why) })
+    troupe_plugin::fail(&unsafe { text(why) })
 }
 
 /// The target of inputs about the key, button or value of that name.
@@ -194,9 +194,7 @@ pub unsafe extern "C" fn troupe_option(
 pub unsafe extern "C" fn troupe_find_bone(rig: *const TroupeRig, name: *const c_char) -> i32 {
     // SAFETY: the caller passes the rig that it was given, and a string.
     let (rig, name) = unsafe { (&(*(*rig).data).rig, text(name)) };
-    let human = || rig.human_bone(HumanBone::named(&name)?);
-    let found = rig.find_bone(&name).or_else(human);
-    found.map_or(-1, |bone| bone as i32)
+    rig.find_bone(&name).map_or(-1, |bone| bone as i32)
 }
 
 /// A morph by its own name, or by VRM's for that expression ("blink", "aa"); or -1.
@@ -204,7 +202,7 @@ pub unsafe extern "C" fn troupe_find_bone(rig: *const TroupeRig, name: *const c_
 pub unsafe extern "C" fn troupe_find_morph(rig: *const TroupeRig, name: *const c_char) -> i32 {
     // SAFETY: the caller passes the rig that it was given, and a string.
     let (rig, name) = unsafe { (&(*(*rig).data).rig, text(name)) };
-    troupe_plugin::find_expression(rig, &name).map_or(-1, |morph| morph as i32)
+    rig.find_morph(&name).map_or(-1, |morph| morph as i32)
 }
 
 /// Turns a bone about its own origin and then moves it, with all that hangs from it. `rotation` is
@@ -228,7 +226,7 @@ pub unsafe extern "C" fn troupe_move_bone(
             offset.cast::<[f32; 3]>().as_ref().copied(),
         )
     };
-    if (bone as usize) < rig.bones.len() {
+    if (bone as usize) < rig.bone_count() {
         let rotation = rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]);
         let offset = offset.unwrap_or_default();
         troupe_plugin::move_bone(rig, pose, bone as usize, rotation, offset);

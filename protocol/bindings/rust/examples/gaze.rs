@@ -11,8 +11,8 @@ struct Gaze {
 }
 
 impl Simulation for Gaze {
-    fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
-        self.dance.prepare(plan, clips);
+    fn prepare(&mut self, plan: &Plan) {
+        self.dance.prepare(plan);
     }
 
     fn step(&mut self, step: &Step, pose: &mut Pose) {
@@ -48,7 +48,7 @@ fn main() -> std::process::ExitCode {
         Ok(Gaze {
             dance: Builtin::new(rig),
             rig: rig.clone(),
-            head: rig.human_bone(HumanBone::HEAD).ok_or("no head to turn")?,
+            head: rig.find_bone("head").ok_or("no head to turn")?,
             camera: None,
         })
     })
