@@ -14,21 +14,27 @@ need_cargo() {
 }
 
 # packages MANAGER PURPOSE
-# To play: a C toolchain, the Vulkan loader, Mesa's drivers (the software one among them) and
-# the libraries that winit loads at run time, and a font for Japanese, Chinese and Korean
-# names. To test: a virtual display, tools that drive it and read pictures and films, and Python.
+# To build: a C toolchain. To play: the Vulkan loader, Mesa's drivers (the software one among them),
+# the libraries that winit loads at run time, and a font for Japanese, Chinese and Korean names.
+# To test: a virtual display, tools that drive it and read pictures and films, and Python.
 packages() {
     case "$1 $2" in
-    "apt-get play") echo gcc libc6-dev libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 \
+    "apt-get build") echo gcc libc6-dev ;;
+    "apt-get play") echo libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 \
         libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0 libwayland-client0 fonts-noto-cjk ;;
     "apt-get test") echo xvfb xauth xdotool imagemagick ffmpeg python3-venv ;;
-    "dnf play") echo gcc glibc-devel vulkan-loader mesa-vulkan-drivers libX11 libX11-xcb \
+    "apt-get package") echo python3 ;;
+    "dnf build") echo gcc glibc-devel ;;
+    "dnf play") echo vulkan-loader mesa-vulkan-drivers libX11 libX11-xcb \
         libXcursor libXi libxkbcommon libxkbcommon-x11 libwayland-client \
         google-noto-sans-cjk-fonts ;;
     "dnf test") echo xorg-x11-server-Xvfb xorg-x11-xauth xdotool ImageMagick /usr/bin/ffmpeg python3 ;;
-    "pacman play") echo gcc vulkan-icd-loader vulkan-swrast libx11 libxcursor libxi \
+    "dnf package") echo python3 ;;
+    "pacman build") echo gcc ;;
+    "pacman play") echo vulkan-icd-loader vulkan-swrast libx11 libxcursor libxi \
         libxkbcommon libxkbcommon-x11 wayland noto-fonts-cjk ;;
     "pacman test") echo xorg-server-xvfb xorg-xauth xdotool imagemagick ffmpeg python ;;
+    "pacman package") echo python ;;
     esac
 }
 
