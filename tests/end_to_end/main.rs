@@ -8,6 +8,7 @@ mod crowds;
 mod editing;
 mod export;
 mod harness;
+mod installing;
 mod live;
 mod misbehaviour;
 mod mistakes;

@@ -26,6 +26,7 @@ const TIMER_SHARE: f64 = 0.995;
 const HIDDEN_FOR: Duration = Duration::from_secs(1);
 
 pub fn play(player: Player, size: Size, panels: Panels) -> Result<()> {
+    troupe_protocol::os::check_window_libraries()?;
     let events = EventLoop::new().map_err(|_| {
         anyhow!("there is no display to open a window on. Play with --headless, or make a picture with `troupe render -o picture.png`")
     })?;

@@ -3,6 +3,7 @@
 mod bus_guard;
 mod child;
 mod confine;
+mod desktop;
 mod launch;
 mod limits;
 mod memory;
@@ -15,6 +16,7 @@ use std::os::unix::net::UnixStream;
 pub(super) use child::Lifeline;
 pub use child::{forget_server, own_program};
 pub use confine::confine;
+pub use desktop::check_window_libraries;
 pub use launch::{adopt_limits, become_program, cap_memory, hush_drivers};
 pub(super) use limits::limit_behind;
 pub use limits::{check_room, raise_limits};

@@ -27,3 +27,8 @@ pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {
     // SAFETY: the descriptor is open, and both places are valid.
     (unsafe { libc::getpeereid(stream.as_raw_fd(), &mut user, &mut group) } == 0).then_some(user)
 }
+
+/// They come with the system.
+pub fn check_window_libraries() -> std::io::Result<()> {
+    Ok(())
+}

@@ -22,3 +22,8 @@ pub use passing::{Courier, Inbox, timed_receiver};
 pub use scheduling::{favour_this_thread, raise_descriptor_limit, thread_time, yield_this_thread};
 
 pub use super::cpal_speaker::play_sound;
+
+/// They come with the system.
+pub fn check_window_libraries() -> std::io::Result<()> {
+    Ok(())
+}
