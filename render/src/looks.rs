@@ -1,6 +1,8 @@
 //! A model's materials on the GPU, where they are lit in linear colour.
 
 use std::collections::HashMap;
+use std::f64::consts::TAU;
+use std::mem::offset_of;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
@@ -9,7 +11,7 @@ use troupe_protocol::pack::{self, Array, Map, MaterialValues};
 use wgpu::{AddressMode, BindingResource, BufferUsages, FilterMode, TextureFormat};
 
 use crate::passes::{Layouts, LinearCompiler, LinearPipelines};
-use crate::prepared::Prepared;
+use crate::prepared::{Prepared, Surface};
 use crate::runs::Role;
 use crate::upload::Uploads;
 use crate::{Gpu, bind};
@@ -33,7 +35,7 @@ pub(crate) const BOUND_MAPS: [usize; 10] = [
 #[repr(C)]
 pub(crate) struct Look {
     values: MaterialValues,
-    uv_motion: [f32; 3],
+    drift: [f32; 3],
     animated: u32,
     transforms: [[[f32; 4]; 2]; 11],
     padding: [u32; 60],
@@ -52,6 +54,7 @@ fn own_transform(map: Map) -> [[f32; 4]; 2] {
 /// Empty for a model that is shaded as in MMD.
 #[derive(Default)]
 pub(crate) struct Looks {
+    buffer: Option<wgpu::Buffer>,
     /// Both have one for each surface.
     groups: Vec<wgpu::BindGroup>,
     pipelines: Vec<LinearPipelines>,
@@ -74,8 +77,10 @@ impl Looks {
             .name("pipelines".into())
             .spawn(move || its_compiler.compile(&its_model))
             .ok();
+        let buffer = uploads.buffer(&gpu.device, "looks", BufferUsages::STORAGE, looks(model));
         Self {
-            groups: groups(gpu, layouts, model, uploads),
+            groups: groups(gpu, layouts, model, &buffer, uploads),
+            buffer: Some(buffer),
             pipelines: match compiling {
                 Some(_) => Vec::new(),
                 None => compiler.compile(model),
@@ -97,6 +102,20 @@ impl Looks {
         self.compiling.is_none()
     }
 
+    /// Moves the maps that drift to where they are after so many seconds.
+    pub fn drift(&self, queue: &wgpu::Queue, model: &Prepared, seconds: f64) {
+        let Some(buffer) = &self.buffer else {
+            return;
+        };
+        for (index, (_, linear)) in surfaces(model).enumerate() {
+            if linear.uv_motion != [0.0; 3] {
+                let at = index * size_of::<Look>() + offset_of!(Look, drift);
+                let drift = drift(linear.uv_motion, seconds);
+                queue.write_buffer(buffer, at as u64, bytemuck::bytes_of(&drift));
+            }
+        }
+    }
+
     /// What takes the place of MMD's pipeline and material.
     pub fn of(
         &self,
@@ -110,22 +129,38 @@ impl Looks {
     }
 }
 
+/// Kept small, since an `f32` of a month's drift would move in jerks. It goes back by a whole number
+/// of turns, or of mirrored pairs of tiles, at each of the 255 speeds that a mask can give.
+fn drift(speeds: [f32; 3], seconds: f64) -> [f32; 3] {
+    let periods = [2.0, 2.0, TAU].map(|period| 255.0 * period);
+    std::array::from_fn(|axis| {
+        let whole = f64::from(speeds[axis]) * seconds;
+        (whole - periods[axis] * (whole / periods[axis]).round()) as f32
+    })
+}
+
+fn surfaces(model: &Prepared) -> impl Iterator<Item = (&Surface, &pack::Surface)> {
+    (model.surfaces.iter()).filter_map(|it| Some((it, it.linear.as_deref()?)))
+}
+
+fn looks(model: &Prepared) -> Array<Look> {
+    Array::from_iter(surfaces(model).map(|(surface, linear)| Look {
+        values: surface.material.values,
+        drift: [0.0; 3],
+        animated: surface.animated.unwrap_or(0),
+        transforms: linear.maps.map(own_transform),
+        padding: [0; 60],
+    }))
+}
+
 fn groups(
     gpu: &Gpu,
     layouts: &Layouts,
     model: &Prepared,
+    looks: &wgpu::Buffer,
     uploads: &mut Uploads,
 ) -> Vec<wgpu::BindGroup> {
     let device = &gpu.device;
-    let surfaces = || (model.surfaces.iter()).filter_map(|it| Some((it, it.linear.as_deref()?)));
-    let looks = Array::from_iter(surfaces().map(|(surface, linear)| Look {
-        values: surface.material.values,
-        uv_motion: linear.uv_motion,
-        animated: surface.animated.unwrap_or(0),
-        transforms: linear.maps.map(own_transform),
-        padding: [0; 60],
-    }));
-    let looks = uploads.buffer(device, "looks", BufferUsages::STORAGE, looks);
     let colours = model.colours.clone();
     let colours = uploads.buffer(device, "colours", BufferUsages::STORAGE, colours);
 
@@ -146,7 +181,7 @@ fn groups(
             (view.clone(), sampler.clone())
         });
         let look = BindingResource::Buffer(wgpu::BufferBinding {
-            buffer: &looks,
+            buffer: looks,
             offset: index * size,
             size: wgpu::BufferSize::new(size),
         });
@@ -159,7 +194,7 @@ fn groups(
         let resources = [look, colours.as_entire_binding()].into_iter().chain(maps);
         bind::group(device, &layouts.look, resources)
     };
-    Vec::from_iter((0..).zip(surfaces()).map(group))
+    Vec::from_iter((0..).zip(surfaces(model)).map(group))
 }
 
 fn sampler(gpu: &Gpu, wrap: [u32; 2], nearest: bool) -> wgpu::Sampler {

@@ -227,6 +227,9 @@ impl Renderer {
 
         let Gpu { device, queue, .. } = gpu;
         queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&scene));
+        for (model, _) in &batches {
+            model.looks.drift(queue, &model.prepared, frame.seconds);
+        }
         self.shadow
             .reserve(device, &self.layouts, texels, scene.cascades);
         let mut encoder = device.create_command_encoder(&Default::default());

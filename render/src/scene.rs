@@ -149,9 +149,8 @@ pub(crate) struct Scene {
     ground_depth: Vec3,
     /// The words that a crowded frame needs for claims and painted shadows.
     pub claims: u32,
-    seconds: f32,
     view_height: f32,
-    padding: [u32; 2],
+    padding: [u32; 3],
 }
 
 impl Scene {
@@ -222,9 +221,8 @@ impl Scene {
             cascades: cascades.squares.len() as u32,
             ground_depth: ground_depth(views[GROUND_VIEW].matrix),
             claims,
-            seconds: frame.seconds as f32,
             view_height: 2.0 / matrix.row(1).truncate().length(),
-            padding: [0; 2],
+            padding: [0; 3],
         }
     }
 

@@ -37,7 +37,7 @@ fn point_of(vertex: Vertex, clip: vec4f) -> Point {
         copy_of(vertex.index),
         transform[0],
         transform[1],
-        look.uv_motion * scene.seconds,
+        look.drift,
     );
 }
 

@@ -38,7 +38,8 @@ struct Finish {
 
 struct Look {
     finish: Finish,
-    uv_motion: vec3f,
+    // How far its maps have moved by now: along U and V, and as an angle.
+    drift: vec3f,
     // Where its values lie in a copy's record.
     animated: u32,
     transforms: array<mat2x3f, 11>,

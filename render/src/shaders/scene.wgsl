@@ -30,7 +30,6 @@ struct Scene {
     // The depth of the ground is this times (x, y, 1) in clip space.
     ground_depth: vec3f,
     claims: u32,
-    seconds: f32,
     // The height of what the camera sees, over clip-space w.
     view_height: f32,
 }

@@ -305,6 +305,21 @@ fn ends_hold_and_two_keys_at_one_frame_are_a_step() {
 }
 
 #[test]
+fn members_move_as_evenly_after_a_month_as_at_first() {
+    let slide = [Spline::TRANSLATION, 0, Spline::LINEAR];
+    let clip = Tracks::default().with(slide, &[0.0, 47.0], &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
+    let (figure, mut studio) = (Figure::simple([clip]), Studio::new());
+    for start in [0.0, 78e6] {
+        let xs = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|frames| {
+            figure.posed(&mut studio, &[extra(0.0, 0.0, &[1.0])], start + frames)[0][0][0][3]
+        });
+        for [before, after] in xs.array_windows() {
+            assert_close(&[after - before], &[0.2 / 47.0]);
+        }
+    }
+}
+
+#[test]
 fn weights_are_scaled_down_to_one_or_filled_up_with_rest() {
     let figure = Figure::simple([slides(&[5.0], &[3.0]), slides(&[0.0], &[-1.0]), long()]);
     let cases: [(&[f32], f32); 5] = [

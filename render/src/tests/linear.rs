@@ -97,6 +97,36 @@ fn maps_are_transformed_wrapped_and_moved() {
 }
 
 #[test]
+fn maps_drift_as_smoothly_after_a_month_as_at_first() {
+    let mut sketch = Sketch::default();
+    let image = sketch.image(2, &[&[grey(100), grey(255)]]);
+    let dim = sketch.image(1, &[&[grey(85)]]);
+    for (x, mask, motion) in [
+        (-2.5, NONE, [0.75, 0.0, 0.0]),
+        (0.0, dim, [2.0, 0.0, 0.0]),
+        (2.5, NONE, [0.0, 0.0, 1.0]),
+    ] {
+        let surface = square(&mut sketch, [x, 0.0, 0.0], values(WHITE));
+        surface.uv_motion = motion;
+        surface.maps[Map::COLOUR].image = image;
+        surface.maps[Map::UV_MOTION_MASK].image = mask;
+    }
+    let (mut studio, pose) = (Studio::new(), rest());
+    let model = studio.add(sketch.prepared());
+    // About thirty days, and very nearly a whole number of turns and of tiles for all three.
+    let month = 2_500_092.0;
+    let mut last = Vec::new();
+    for tick in 0..4 {
+        let [early, late] = [0.0, month].map(|start| {
+            studio.frame.seconds = start + f64::from(tick) / 60.0;
+            studio.draw(&[copy(model, &pose, [0.0; 3])]).pixels
+        });
+        assert!(early.iter().zip(&late).all(|(a, b)| close(*a, *b)));
+        assert!(std::mem::replace(&mut last, late) != last);
+    }
+}
+
+#[test]
 fn a_toon_has_its_colour_in_the_light_and_its_shade_out_of_it() {
     let mut sketch = Sketch::default();
     let toon = SurfaceValues {
