@@ -4,6 +4,8 @@ use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 use troupe_protocol::pack::{Mesh, MorphTarget, Vertex};
 use troupe_protocol::{BoneMatrix, Pose};
 
+use crate::deform::affine;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Aabb {
     pub min: Vec3A,
@@ -56,23 +58,16 @@ impl Aabb {
     }
 }
 
-#[inline]
-fn rows([x, y, z]: &BoneMatrix) -> [Vec4; 3] {
-    [Vec4::from(*x), Vec4::from(*y), Vec4::from(*z)]
-}
-
-#[inline]
-fn columns([x, y, z]: [Vec4; 3]) -> Affine3A {
-    Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
-}
-
 /// The vertices that one joint moves, in its bone's space.
 #[derive(Debug)]
 struct JointBox {
-    centre: Vec3A,
-    half: Vec3A,
+    /// Each part of these two fills a vector, ready to multiply an axis of the bone.
+    centre: [Vec4; 3],
+    half: [Vec4; 3],
     /// How much `half` grows when a morph moves a vertex by one unit.
-    growth: f32,
+    growth: Vec4,
+    /// How far it lies from the bone's origin along each axis, at most.
+    reach: Vec4,
     bone: usize,
 }
 
@@ -87,11 +82,7 @@ pub(crate) struct SkinBounds {
 
 impl SkinBounds {
     pub fn new(mesh: &Mesh) -> Self {
-        let binds = Vec::from_iter(
-            mesh.skin_joints
-                .iter()
-                .map(|j| columns(rows(&j.inverse_bind))),
-        );
+        let binds = Vec::from_iter(mesh.skin_joints.iter().map(|j| affine(&j.inverse_bind)));
         let scales = Vec::from_iter(binds.iter().map(|bind| {
             let rows = bind.matrix3.transpose();
             Vec3::from_array([rows.x_axis, rows.y_axis, rows.z_axis].map(Vec3A::length))
@@ -119,9 +110,10 @@ impl SkinBounds {
         let joints = (boxes.iter().zip(scales).zip(mesh.skin_joints.iter()))
             .filter(|((aabb, _), _)| !aabb.is_empty())
             .map(|((aabb, growth), joint)| JointBox {
-                centre: aabb.centre(),
-                half: aabb.half(),
-                growth,
+                centre: aabb.centre().to_array().map(Vec4::splat),
+                half: aabb.half().to_array().map(Vec4::splat),
+                growth: Vec4::splat(growth),
+                reach: (aabb.centre().abs() + aabb.half()).extend(0.0),
                 bone: joint.bone as usize,
             });
         let morphs = (mesh.targets.iter())
@@ -146,22 +138,47 @@ impl SkinBounds {
             })
             .sum();
         let (from, to) = (from.bones(), to.bones());
-        let (mut all, mut chord) = (Aabb::EMPTY, Vec4::ZERO);
-        for joint in &self.joints {
-            let (from, to) = (rows(&from[joint.bone]), rows(&to[joint.bone]));
-            let change = [to[0] - from[0], to[1] - from[1], to[2] - from[2]];
-            let bone = columns(std::array::from_fn(|row| from[row] + change[row] * blend));
-            let half = joint.half + morphed * joint.growth;
-            let centre = bone.transform_point3a(joint.centre);
-            all = all.union(Aabb::around(centre, bone.matrix3.abs() * half));
-            let turn = change[0].abs().max(change[1].abs()).max(change[2].abs());
-            chord = chord.max(turn * (joint.centre.abs() + half).extend(0.0));
+        if blend == 0.0 {
+            return self.around(morphed, |joint| rows(&from[joint.bone]));
         }
+        let mut chord = Vec4::ZERO;
+        let all = self.around(morphed, |joint| {
+            let ([a, b, c], [x, y, z]) = (rows(&from[joint.bone]), rows(&to[joint.bone]));
+            let [x, y, z] = [x - a, y - b, z - c];
+            let turn = x.abs().max(y.abs()).max(z.abs());
+            chord = chord.max(turn * (joint.reach + joint.growth * morphed));
+            [a + x * blend, b + y * blend, c + z * blend]
+        });
         // The matrices above take the chord where a turning bone takes the arc.
-        let bulge = chord.element_sum() * blend.min(1.0 - blend);
+        let bulge = chord.truncate().element_sum() * blend.min(1.0 - blend);
         Aabb {
             min: all.min - bulge,
             max: all.max + bulge,
         }
     }
+
+    /// This loop is most of what a copy costs the frame thread.
+    #[inline]
+    fn around(&self, morphed: f32, mut bone_of: impl FnMut(&JointBox) -> [Vec4; 3]) -> Aabb {
+        let (mut min, mut max) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+        for joint in &self.joints {
+            let [x, y, z] = bone_of(joint);
+            let bone = Mat4::from_cols(x, y, z, z).transpose();
+            let (x, y, z) = (bone.x_axis, bone.y_axis, bone.z_axis);
+            let ([a, b, c], grown) = (joint.centre, joint.growth * morphed);
+            let centre = x * a + y * b + z * c + bone.w_axis;
+            let [a, b, c] = joint.half;
+            let half = x.abs() * (a + grown) + y.abs() * (b + grown) + z.abs() * (c + grown);
+            (min, max) = (min.min(centre - half), max.max(centre + half));
+        }
+        Aabb {
+            min: Vec3A::from_vec4(min),
+            max: Vec3A::from_vec4(max),
+        }
+    }
+}
+
+#[inline]
+fn rows([x, y, z]: &BoneMatrix) -> [Vec4; 3] {
+    [Vec4::from(*x), Vec4::from(*y), Vec4::from(*z)]
 }
