@@ -1,4 +1,4 @@
-//! Load time and peak memory, on generated files as large as big real ones and ten times that.
+//! Load time and peak memory, on generated files as large as big real ones and many times that.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -7,6 +7,7 @@ use std::time::Instant;
 use std::{env, fs};
 
 use fastrand::Rng;
+use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 use troupe_demo::{pmx, vmd};
 use troupe_protocol::import::Wanted;
@@ -24,15 +25,16 @@ fn main() {
         load(path.as_ref());
         return print!("{}", start.elapsed().as_secs_f64() * 1e3);
     }
-    let generators: [(_, Generator); 4] = [
-        ("PMX", model),
-        ("textures", textured),
-        ("VMD", motion),
-        ("X text", accessory),
+    let generators: [(_, Generator, &[usize]); 4] = [
+        // The largest that gets levels of detail, and a million triangles.
+        ("PMX", model, &[1, 8, 21]),
+        ("textures", textured, &[1, 10]),
+        ("VMD", motion, &[1, 10]),
+        ("X text", accessory, &[1, 10]),
     ];
     println!("file      scale  files MB  time ms  peak MB");
-    for (name, generate) in generators {
-        for scale in [1, 10] {
+    for (name, generate, scales) in generators {
+        for &scale in scales {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("file");
             fs::write(&path, generate(folder.path(), scale)).unwrap();
@@ -68,24 +70,43 @@ fn milliseconds(path: &Path) -> f64 {
 
 fn model(_: &Path, scale: usize) -> Vec<u8> {
     let mut rng = Rng::with_seed(1);
-    let (vertices, bones, bodies) = (36_000 * scale, 230 * scale as i32, 100 * scale as i32);
+    let (bones, bodies) = (230 * scale as i32, 100 * scale as i32);
     let mut model = pmx::Model::default();
     for bone in 0..bones {
         model.add_bone(pmx::Bone::new(&format!("髪{bone}"), [0.0; 3], bone - 1));
     }
-    model.vertices.resize_with(vertices, || pmx::Vertex {
-        skin: pmx::Skin::Bdef4 {
-            bones: [(); 4].map(|()| rng.i32(0..bones)),
-            weights: [0.25; 4],
-        },
-        ..pmx::Vertex::default()
-    });
-    let mut vertex = || rng.u32(..vertices as u32);
-    model.indices.resize_with(15 * scale * 9600, &mut vertex);
+    // A rippled sheet for each material, which gives the simplifier real work.
+    for sheet in 0..15 * scale {
+        let first = model.vertices.len() as u32;
+        let (across, down) = (sheet % 15, sheet / 15);
+        model.vertices.extend((0..41 * 41).map(|at| {
+            let uv = Vec2::new((at % 41) as f32, (at / 41) as f32) / 40.0;
+            let (ripple, slope) = (9.0 * (uv.x + uv.y * uv.y)).sin_cos();
+            let place = Vec3::new(
+                across as f32 + uv.x,
+                15.0 * uv.y,
+                down as f32 + 0.2 * ripple,
+            );
+            let bone = (15 * sheet) as i32 + at / 41 / 3;
+            pmx::Vertex {
+                uv: uv.into(),
+                normal: Vec3::new(1.8 * slope, 0.0, -1.0).normalize().into(),
+                skin: pmx::Skin::Bdef2 {
+                    bones: [bone + 1, bone],
+                    weight: (at / 41 % 3) as f32 / 3.0,
+                },
+                ..pmx::Vertex::new(place.into(), 0)
+            }
+        }));
+        let corners = (0..40 * 40).map(|cell| first + cell / 40 * 41 + cell % 40);
+        let cell = |at| [at, at + 41, at + 1, at + 1, at + 41, at + 42];
+        model.indices.extend(corners.flat_map(cell));
+    }
     model.materials = vec![pmx::Material::new("服", [1.0; 4], 9600); 15 * scale];
     model.morphs.resize_with(190 * scale, || {
-        let offsets = (0..400).map(|_| (vertex(), [0.1; 3])).collect();
-        pmx::Morph::new("あ", pmx::Offsets::Vertex(offsets))
+        let first = rng.u32(..model.vertices.len() as u32 - 400);
+        let offsets = (first..first + 400).map(|vertex| (vertex, [0.01; 3]));
+        pmx::Morph::new("あ", pmx::Offsets::Vertex(offsets.collect()))
     });
     model.bodies = vec![pmx::Body::default(); bodies as usize];
     let joint = |n| pmx::Joint::new([n % bodies, (n + 1) % bodies], [0.0; 3], [0.5; 3]);

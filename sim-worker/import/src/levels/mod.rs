@@ -16,6 +16,8 @@ use surface::Surface;
 
 /// Fewer triangles are cheap as they are. More would take too long to simplify.
 const TRIANGLES: std::ops::RangeInclusive<usize> = 256..=400_000;
+/// Triangles to look at over all levels, for a mesh that hardly gets any simpler.
+const EFFORT: usize = 1_000_000;
 /// A level with more than this share of the triangles of the one before is not worth its memory.
 const WORTHWHILE: f32 = 0.85;
 
@@ -32,8 +34,12 @@ pub(crate) fn add(rig: &Rig, mesh: &mut Mesh) {
         return;
     };
     let (mut levels, mut spans, mut indices) = (Vec::new(), Vec::new(), Vec::new());
-    let mut to_beat = mesh.indices.len();
+    let (mut to_beat, mut effort) = (mesh.indices.len(), 0);
     for share in shares() {
+        effort += corners.len() / 3;
+        if effort > EFFORT {
+            break;
+        }
         let error = share * surface.size;
         corners = simplified(&surface, &corners, error);
         if corners.len() as f32 > WORTHWHILE * to_beat as f32 {
