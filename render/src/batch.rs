@@ -5,10 +5,12 @@ use wgpu::BufferUsages;
 
 use crate::model::Model;
 use crate::passes::{GROUP, Layouts, SKINNED_BYTES};
-use crate::prepared::{Prepared, Record, Surface};
-use crate::runs::{Member, Role, Run, Runs};
-use crate::scene::Placed;
-use crate::{Gpu, bind, records};
+use crate::placed::Placed;
+use crate::records::{self, Record};
+use crate::runs::{Member, Run, Runs};
+use crate::steps::Role;
+use crate::surface::Surface;
+use crate::{Gpu, Prepared, bind};
 
 /// Of the indices of a group of triangles.
 const GROUP_BYTES: u64 = 12 * GROUP as u64;

@@ -7,7 +7,7 @@
 use glam::{Affine3A, BVec3A, Mat4, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 use crate::bounds::Aabb;
-use crate::scene::Placed;
+use crate::placed::Placed;
 use crate::{Camera, Frame};
 
 pub(crate) const MAX_CASCADES: usize = 3;

@@ -131,6 +131,10 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
+    pub(crate) fn anisotropy(&self) -> u16 {
+        if self.is_software() { 1 } else { 8 }
+    }
+
     /// The size of the largest storage buffer that will be made.
     pub(crate) fn buffer_limit(&self) -> u64 {
         let limits = self.device.limits();

@@ -13,22 +13,27 @@ mod deform;
 mod frame;
 mod gpu;
 mod levels;
+mod lineup;
 mod looks;
 mod model;
 mod offscreen;
 mod opacity;
 mod passes;
 mod picking;
+mod placed;
 mod prepared;
 mod records;
 mod renderer;
 mod runs;
 mod scene;
+mod steps;
 mod submitter;
+mod surface;
 #[cfg(test)]
 mod tests;
 mod timer;
 mod upload;
+mod vertices;
 
 pub use camera::Camera;
 pub use crowd::{Crowd, Extra, Play, Repertoire};

@@ -11,8 +11,9 @@ use troupe_protocol::pack::{self, Array, Map, MaterialValues};
 use wgpu::{AddressMode, BindingResource, BufferUsages, FilterMode, TextureFormat};
 
 use crate::passes::{Layouts, LinearCompiler, LinearPipelines};
-use crate::prepared::{Prepared, Surface};
-use crate::runs::Role;
+use crate::prepared::Prepared;
+use crate::steps::Role;
+use crate::surface::Surface;
 use crate::upload::Uploads;
 use crate::{Gpu, bind};
 
@@ -212,39 +213,7 @@ fn sampler(gpu: &Gpu, wrap: [u32; 2], nearest: bool) -> wgpu::Sampler {
         },
         min_filter: FilterMode::Linear,
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        anisotropy_clamp: if nearest || gpu.is_software() { 1 } else { 8 },
+        anisotropy_clamp: if nearest { 1 } else { gpu.anisotropy() },
         ..Default::default()
     })
-}
-
-/// The share of its width that an outline has at a vertex.
-pub(crate) fn outline_scale(
-    linear: &pack::Surface,
-    values: pack::SurfaceValues,
-    textures: &pack::Textures,
-    vertex: &pack::Vertex,
-) -> Option<f32> {
-    let map = &linear.maps[Map::OUTLINE_WIDTH];
-    let image = textures.images.get(map.image as usize)?;
-    let [u, v] = match map.flags & Map::SECOND_UV {
-        0 => vertex.uv,
-        _ => vertex.second_uv,
-    };
-    let uv = if map.flags & Map::OWN_TRANSFORM != 0 {
-        map.transform.map(|row| row[0] * u + row[1] * v + row[2])
-    } else {
-        let scaled = glam::Vec2::new(u, v) * glam::Vec2::from(values.uv_scale);
-        let turned = glam::Vec2::from_angle(-values.uv_rotation).rotate(scaled);
-        (turned + glam::Vec2::from(values.uv_offset)).into()
-    };
-    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, side)| {
-        let within = match map.wrap[axis] {
-            Map::CLAMP => uv[axis],
-            Map::MIRROR => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-            _ => uv[axis].rem_euclid(1.0),
-        };
-        ((within * side as f32) as u32).min(side - 1)
-    });
-    let texel = image.pixels.of(&textures.pixels)[(y * image.width + x) as usize];
-    Some(f32::from(texel[1]) / 255.0)
 }

@@ -2,14 +2,15 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
-use troupe_protocol::pack::{self, Array, Material, MaterialValues, Mesh, NONE, Span, Textures};
+use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, Textures};
 use troupe_protocol::{BoneMatrix, Pose, PoseShape};
 
 use crate::bounds::SkinBounds;
 use crate::levels::{Levels, Sorted};
-use crate::looks::outline_scale;
-use crate::opacity::Opacity;
-use crate::runs::Step;
+use crate::records::Record;
+use crate::steps::Step;
+use crate::surface::{Surface, surfaces};
+use crate::vertices::{self, Offset, RestVertex};
 
 /// A checked mesh and its textures, ready for [`Renderer::add_model`](crate::Renderer::add_model).
 #[derive(Debug)]
@@ -39,137 +40,16 @@ pub struct Prepared {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct RestVertex {
-    position: [f32; 3],
-    edge_scale: f32,
-    normal: [f32; 3],
-    skinning: u32,
-    uvs: [[f32; 2]; 2],
-    weights: [f32; 4],
-    joints: [u16; 4],
-    first_offset: u32,
-    end_offset: u32,
-}
-
-/// What one morph does to one vertex.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Offset {
-    offset: [f32; 3],
-    /// The channel times 4, plus the attribute.
-    source: u32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
 pub(crate) struct Joint {
     pub inverse_bind: BoneMatrix,
     pub bone: u32,
     padding: [u32; 3],
 }
 
-/// Where things lie in what one instance sends to the GPU each frame, counted in `vec4`s.
-///
-/// Three rows of placement come first, then the blend and the number of vertices to leave unskinned,
-/// and then the animated materials.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Record {
-    pub weights: u32,
-    pub from: u32,
-    pub to: u32,
-    pub len: u32,
-}
-
-impl Record {
-    pub const HEADER: u32 = 4;
-    pub const MATERIAL: u32 = MaterialValues::CHANNELS as u32 / 4;
-}
-
-/// A material that has triangles, and what drawing it takes.
-#[derive(Debug)]
-pub(crate) struct Surface {
-    pub material: Material,
-    /// Its indices at each level.
-    pub spans: Vec<Span>,
-    /// How it is shaded, where that is not as in MMD.
-    pub linear: Option<Box<pack::Surface>>,
-    /// Where its current values lie in a [`Record`], if morphs change them.
-    pub animated: Option<u32>,
-    /// Its colour in shadow: the bottom of the toon ramp.
-    pub shade: Vec4,
-    pub has_clear_texels: bool,
-    /// By its texture or by its alpha, in some pose.
-    pub see_through: bool,
-    /// A shadow that fell on it would show.
-    pub shows_shadow: bool,
-}
-
-/// What an outline's width counts.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum OutlineUnits {
-    EdgeSizes,
-    /// The model's, times the scale of its placement.
-    World,
-    ScreenHeights,
-}
-
-impl Surface {
-    fn in_linear_colour(
-        material: Material,
-        spans: Vec<Span>,
-        linear: &pack::Surface,
-        animated: Option<u32>,
-    ) -> Self {
-        let see_through = linear.alpha_mode != pack::Surface::OPAQUE;
-        Self {
-            // Its maps are bound with its look.
-            material: Material {
-                texture: NONE,
-                ..material
-            },
-            spans,
-            linear: Some(Box::new(*linear)),
-            animated,
-            shade: Vec4::ONE,
-            has_clear_texels: see_through,
-            see_through,
-            shows_shadow: material.flags & Material::RECEIVES_SHADOW != 0
-                && linear.shading != pack::Surface::UNLIT,
-        }
-    }
-
-    pub fn heeds_alpha(&self) -> bool {
-        self.linear.is_none() || self.see_through
-    }
-
-    pub fn writes_depth(&self) -> bool {
-        (self.linear.as_ref())
-            .is_none_or(|it| it.alpha_mode != pack::Surface::BLEND || it.writes_depth != 0)
-    }
-
-    pub fn outline_units(&self) -> OutlineUnits {
-        match self.linear.as_ref().map(|linear| linear.outline_mode) {
-            None => OutlineUnits::EdgeSizes,
-            Some(pack::Surface::OUTLINE_IN_MODEL_UNITS) => OutlineUnits::World,
-            Some(_) => OutlineUnits::ScreenHeights,
-        }
-    }
-
-    pub fn has(&self, flag: u32) -> bool {
-        self.material.flags & flag != 0
-    }
-
-    pub fn has_sphere(&self) -> bool {
-        self.material.sphere != NONE && self.material.sphere_mode != Material::SPHERE_OFF
-    }
-}
-
 impl Prepared {
     /// The packs must have passed their checks, [`Mesh::check_against`] included.
     pub fn new(mesh: &Mesh, textures: &Textures) -> Self {
-        let (mut vertices, offsets) = vertices_with_offsets(mesh);
-        scale_outlines(&mut vertices, mesh, textures);
+        let (vertices, offsets) = vertices::at_rest(mesh, textures);
         let surfaces = surfaces(mesh, textures);
         let animated = Vec::from_iter(surfaces.iter().filter(|s| s.animated.is_some()));
 
@@ -180,8 +60,6 @@ impl Prepared {
         let channels = (animated.iter())
             .map(|surface| surface.material.first_channel as usize + MaterialValues::CHANNELS)
             .fold(weighted as usize, usize::max);
-        let weights = Record::HEADER + Record::MATERIAL * animated.len() as u32;
-        let from = weights + weighted.div_ceil(4);
 
         let edge_sizes = (surfaces.iter().filter(|s| s.has(Material::EDGE)))
             .map(|surface| surface.material.values.edge_size.abs());
@@ -209,12 +87,7 @@ impl Prepared {
                 .filter_map(|vertex| mesh.colours.get(vertex).copied())
                 .collect(),
             textures: textures.clone(),
-            record: Record {
-                weights,
-                from,
-                to: from + 3 * bones,
-                len: from + 6 * bones,
-            },
+            record: Record::new(animated.len() as u32, weighted, bones),
             shape: PoseShape {
                 bones: bones as usize,
                 channels,
@@ -240,94 +113,6 @@ impl Prepared {
     pub(crate) fn accepts(&self, pose: &Pose) -> bool {
         pose.shape().bones >= self.shape.bones && pose.shape().channels >= self.shape.channels
     }
-}
-
-/// Regroups the morphs' offsets by vertex, so that one thread adds them in a fixed order.
-fn vertices_with_offsets(mesh: &Mesh) -> (Vec<RestVertex>, Vec<Offset>) {
-    let all_offsets = || {
-        mesh.targets.iter().flat_map(|target| {
-            let offsets = target.offsets.of(&mesh.target_offsets).iter();
-            offsets.map(|offset| (target.channel << 2 | target.attribute, offset))
-        })
-    };
-    let mut counts = vec![0; mesh.vertices.len()];
-    all_offsets().for_each(|(_, offset)| counts[offset.vertex as usize] += 1);
-    let mut total = 0;
-    let mut vertices = Vec::from_iter(mesh.vertices.iter().zip(counts).map(|(vertex, count)| {
-        let first_offset = total;
-        total += count;
-        RestVertex {
-            position: vertex.position,
-            edge_scale: vertex.edge_scale,
-            normal: vertex.normal,
-            skinning: vertex.skinning,
-            uvs: [vertex.uv, vertex.second_uv],
-            weights: vertex.weights,
-            joints: vertex.joints,
-            first_offset,
-            end_offset: first_offset,
-        }
-    }));
-    let mut offsets = vec![Offset::zeroed(); total as usize];
-    for (source, offset) in all_offsets() {
-        let end = &mut vertices[offset.vertex as usize].end_offset;
-        offsets[*end as usize] = Offset {
-            offset: offset.offset,
-            source,
-        };
-        *end += 1;
-    }
-    (vertices, offsets)
-}
-
-fn scale_outlines(vertices: &mut [RestVertex], mesh: &Mesh, textures: &Textures) {
-    for (material, linear) in mesh.materials.iter().zip(mesh.surfaces.iter()) {
-        for &index in material.indices.of(&mesh.indices) {
-            let vertex = &mesh.vertices[index as usize];
-            let Some(scale) = outline_scale(linear, material.values.into(), textures, vertex)
-            else {
-                break;
-            };
-            vertices[index as usize].edge_scale = scale;
-        }
-    }
-}
-
-fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
-    let mut opacity = Opacity::new(mesh, textures);
-    let mut next_values = (Record::HEADER..).step_by(Record::MATERIAL as usize);
-    let drawn = (mesh.materials.iter().enumerate()).filter(|(_, m)| m.indices.len > 0);
-    Vec::from_iter(drawn.map(|(index, &material)| {
-        let values = &material.values;
-        let animated = material.first_channel != NONE;
-        let place = animated.then(|| next_values.next()).flatten();
-        let spans = Sorted::spans(mesh, index);
-        if let Some(linear) = mesh.surfaces.get(index) {
-            return Surface::in_linear_colour(material, spans, linear, place);
-        }
-        let shade = textures
-            .images
-            .get(material.toon as usize)
-            .map_or(Vec4::ONE, |ramp| {
-                let bottom =
-                    ramp.pixels.of(&textures.pixels)[((ramp.height - 1) * ramp.width) as usize];
-                Vec4::from(bottom.map(f32::from)) / 255.0
-            });
-        let has_clear_texels = opacity.has_clear_texels(&material);
-        let shines = values.specular_power > 0.0 && values.specular != [0.0; 3];
-        let lit_differently =
-            shines || animated || material.toon != NONE || material.flags & Material::LAMBERT != 0;
-        Surface {
-            material,
-            spans,
-            linear: None,
-            animated: place,
-            shade,
-            see_through: animated || values.diffuse[3] < 1.0 || has_clear_texels,
-            has_clear_texels,
-            shows_shadow: material.flags & Material::RECEIVES_SHADOW != 0 && lit_differently,
-        }
-    }))
 }
 
 fn has_ground(mesh: &Mesh) -> bool {

@@ -1,10 +1,39 @@
 //! What each copy sends to the GPU each frame.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 use troupe_protocol::pack::MaterialValues;
 
-use crate::prepared::Record;
-use crate::scene::Placed;
+use crate::placed::Placed;
+
+/// Where things lie in what one instance sends to the GPU each frame, counted in `vec4`s.
+///
+/// Three rows of placement come first, then the blend and the number of vertices to leave unskinned,
+/// and then the animated materials.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Record {
+    pub weights: u32,
+    pub from: u32,
+    pub to: u32,
+    pub len: u32,
+}
+
+impl Record {
+    pub const HEADER: u32 = 4;
+    pub const MATERIAL: u32 = MaterialValues::CHANNELS as u32 / 4;
+
+    pub fn new(animated_materials: u32, morph_channels: u32, bones: u32) -> Self {
+        let weights = Self::HEADER + Self::MATERIAL * animated_materials;
+        let from = weights + morph_channels.div_ceil(4);
+        Self {
+            weights,
+            from,
+            to: from + 3 * bones,
+            len: from + 6 * bones,
+        }
+    }
+}
 
 /// Only the GPU keeps a turning bone on its arc. From afar the chord will do, at half the bytes.
 pub(crate) fn blends_on_gpu(copy: &Placed) -> bool {

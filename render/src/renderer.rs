@@ -1,6 +1,5 @@
 //! The models on the GPU, and the order of a frame.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -8,15 +7,16 @@ use troupe_protocol::pack::Textures;
 use wgpu::BindingResource;
 
 use crate::batch::Batch;
-use crate::crowd::{Clock, Resident, Spares};
+use crate::crowd::{Resident, Spares};
+use crate::lineup::{BatchKey, Lineup};
 use crate::model::Model;
 use crate::passes::{
-    AnimatePass, ColourPass, CullPass, Inputs, Layouts, LinearCompiler, Rank, ShadowPass, SkinPass,
+    AnimatePass, ColourPass, CullPass, Inputs, Layouts, LinearCompiler, ShadowPass, SkinPass,
 };
-use crate::scene::{Placed, Scene};
+use crate::scene::Scene;
 use crate::timer::Timer;
 use crate::upload::Uploads;
-use crate::{Crowd, CrowdId, Frame, Gpu, Instance, ModelId, Prepared, RenderError, bind};
+use crate::{Crowd, CrowdId, Frame, Gpu, ModelId, Prepared, RenderError, bind};
 
 pub struct Renderer {
     gpu: Gpu,
@@ -32,19 +32,11 @@ pub struct Renderer {
     scene_group: wgpu::BindGroup,
     picture: Option<wgpu::BindGroup>,
     pub(crate) models: BTreeMap<ModelId, Model>,
-    /// By model, and by place among that model's batches. They are kept for their buffers.
-    pub(crate) batches: BTreeMap<(ModelId, usize), Batch>,
+    /// They are kept for their buffers.
+    pub(crate) batches: BTreeMap<BatchKey, Batch>,
     pub(crate) crowds: BTreeMap<CrowdId, Resident>,
     spares: Spares,
     next_id: u64,
-}
-
-/// A batch of a crowd's members, before it is known which views see it.
-struct Muster {
-    crowd: CrowdId,
-    first_extra: u32,
-    extras: u32,
-    clock: Clock,
 }
 
 impl Renderer {
@@ -63,7 +55,6 @@ impl Renderer {
                 ..Default::default()
             })
         };
-        let anisotropy = if gpu.is_software() { 1 } else { 8 };
         let size = size_of::<Scene>() as u64;
         let scene = bind::buffer(device, "scene", size, wgpu::BufferUsages::UNIFORM);
         let scene_group = bind::group(
@@ -71,7 +62,7 @@ impl Renderer {
             &layouts.scene,
             [
                 scene.as_entire_binding(),
-                BindingResource::Sampler(&sampler(wgpu::AddressMode::Repeat, anisotropy)),
+                BindingResource::Sampler(&sampler(wgpu::AddressMode::Repeat, gpu.anisotropy())),
                 BindingResource::Sampler(&sampler(wgpu::AddressMode::ClampToEdge, 1)),
             ],
         );
@@ -191,38 +182,10 @@ impl Renderer {
         self.gpu.settle();
         let size = [target.width(), target.height()];
         let texels = ShadowPass::texels_for(size);
-        let mut placed = place(&self.models, frame);
-        let instances = placed.len();
-        let musters = place_crowds(&self.crowds, &self.models, frame, &mut placed);
-        let scene = Scene::new(frame, size, texels, &mut placed);
-        let mut seen = Vec::from_iter(musters.into_iter().zip(placed.split_off(instances)));
-        seen.retain(|(_, at_rest)| at_rest.views != 0);
-        placed.retain(|copy| copy.views != 0);
-
         let (gpu, layouts) = (&self.gpu, &self.layouts);
-        let mut staged = stage(gpu, layouts, &self.models, &mut self.batches, &mut placed);
-        let first_rank = staged.len();
-        for (muster, at_rest) in &seen {
-            let id = at_rest.instance.model;
-            let key = (id, staged.iter().filter(|key| key.0 == id).count());
-            let (old, members) = (self.batches.remove(&key), (at_rest, muster.extras));
-            let batch = Batch::muster(old, gpu, layouts, &self.models[&id], members);
-            self.batches.insert(key, batch);
-            staged.push(key);
-        }
-        let batches = Vec::from_iter(
-            staged
-                .iter()
-                .map(|key| (&self.models[&key.0], &self.batches[key])),
-        );
-
-        let ranks = seen.iter().zip(&batches[first_rank..]);
-        let ranks = Vec::from_iter(ranks.map(|((muster, _), (_, batch))| Rank {
-            crowd: &self.crowds[&muster.crowd],
-            first_extra: muster.first_extra,
-            clock: muster.clock,
-            batch,
-        }));
+        let mut lineup = Lineup::new(frame, &self.models, &self.crowds);
+        let scene = Scene::new(frame, size, texels, &mut lineup.placed);
+        let (batches, ranks) = lineup.stage(gpu, layouts, &mut self.batches);
         self.animate.prepare(gpu, &ranks);
 
         let Gpu { device, queue, .. } = gpu;
@@ -265,83 +228,4 @@ impl Renderer {
     pub fn pass_times(&self) -> Option<Vec<(&'static str, f32)>> {
         self.timer.latest.clone()
     }
-}
-
-/// The instances that can be drawn, with the copies of each model brought together.
-fn place<'a>(models: &'a BTreeMap<ModelId, Model>, frame: &Frame<'a>) -> Vec<Placed<'a>> {
-    let mut firsts = BTreeMap::new();
-    let mut placed = Vec::with_capacity(frame.instances.len());
-    for (at, instance) in frame.instances.iter().enumerate() {
-        if let Some(model) = models.get(&instance.model).filter(|it| it.is_ready()) {
-            firsts.entry(instance.model).or_insert(at);
-            placed.extend(Placed::new(instance, &model.prepared));
-        }
-    }
-    placed.sort_by_key(|copy| firsts[&copy.instance.model]);
-    placed
-}
-
-/// Adds a stand-in to `placed` for each batch of the crowds that can be drawn.
-fn place_crowds<'a>(
-    crowds: &'a BTreeMap<CrowdId, Resident>,
-    models: &BTreeMap<ModelId, Model>,
-    frame: &Frame,
-    placed: &mut Vec<Placed<'a>>,
-) -> Vec<Muster> {
-    let mut musters = Vec::new();
-    for &(id, motion_frame) in frame.crowds {
-        let ready = |crowd: &&Resident| crowd.uploads.is_done() && models[&crowd.model].is_ready();
-        let Some(resident) = crowds.get(&id).filter(ready) else {
-            continue;
-        };
-        let repertoire = &resident.crowd.repertoire;
-        let at_rest = Instance {
-            model: resident.model,
-            placement: glam::Mat4::IDENTITY,
-            from: &repertoire.rest,
-            to: &repertoire.rest,
-            blend: 0.0,
-        };
-        for &(first_extra, extras, extent) in &resident.ranks {
-            if let Some(stand_in) = Placed::within(at_rest, &repertoire.model, extent) {
-                placed.push(stand_in);
-                musters.push(Muster {
-                    crowd: id,
-                    first_extra,
-                    extras,
-                    clock: Clock::at(motion_frame),
-                });
-            }
-        }
-    }
-    musters
-}
-
-/// Fills batches with the copies, and returns their keys in drawing order.
-fn stage(
-    gpu: &Gpu,
-    layouts: &Layouts,
-    models: &BTreeMap<ModelId, Model>,
-    batches: &mut BTreeMap<(ModelId, usize), Batch>,
-    placed: &mut [Placed],
-) -> Vec<(ModelId, usize)> {
-    let mut staged = Vec::new();
-    for copies in placed.chunk_by_mut(|a, b| a.instance.model == b.instance.model) {
-        let id = copies[0].instance.model;
-        let model = &models[&id];
-        // The farthest come first, so that they show through what is sheer in the nearer ones.
-        copies.sort_by_key(|copy| Reverse(copy.level));
-        let mut rest = &*copies;
-        let fitting = std::iter::from_fn(|| {
-            let fits = |(at, copy): &(usize, &Placed)| *at < model.batch_limits[copy.level];
-            let count = rest.iter().enumerate().take_while(fits).count();
-            rest.split_off(..count).filter(|copies| !copies.is_empty())
-        });
-        for (at, copies) in fitting.enumerate() {
-            let old = batches.remove(&(id, at));
-            batches.insert((id, at), Batch::stage(old, gpu, layouts, model, copies));
-            staged.push((id, at));
-        }
-    }
-    staged
 }

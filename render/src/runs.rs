@@ -3,126 +3,12 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use troupe_protocol::pack::{Material, MaterialValues, Span};
+use troupe_protocol::pack::{MaterialValues, Span};
 
-use crate::Instance;
-use crate::cascades::MAX_CASCADES;
-use crate::passes::GROUP;
-use crate::prepared::{OutlineUnits, Prepared, Surface};
-use crate::scene::{CAMERA_VIEW, FIRST_SHADOW_VIEW, GROUND_VIEW, Placed};
-
-/// Why a material is drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Role {
-    Surface,
-    Edge,
-    GroundShadow,
-    /// Into this cascade.
-    Caster(usize),
-}
-
-impl Role {
-    fn view(self) -> usize {
-        match self {
-            Self::Surface | Self::Edge => CAMERA_VIEW,
-            Self::GroundShadow => GROUND_VIEW,
-            Self::Caster(cascade) => FIRST_SHADOW_VIEW + cascade,
-        }
-    }
-
-    /// 1 to keep front faces, −1 back faces, 0 both.
-    fn facing(self, surface: &Surface) -> f32 {
-        match self {
-            Self::Edge => -1.0,
-            Self::GroundShadow => 0.0,
-            _ if surface.has(Material::TWO_SIDED) => 0.0,
-            _ => 1.0,
-        }
-    }
-}
-
-/// Triangles of a model to draw in one role, with the settings of one surface.
-#[derive(Clone, Debug)]
-pub(crate) struct Step {
-    pub role: Role,
-    pub surface: usize,
-    /// Its indices at each level.
-    spans: Vec<Span>,
-}
-
-impl Step {
-    /// All that any frame may draw of a model.
-    pub fn order(surfaces: &[Surface]) -> Vec<Self> {
-        let step = |role, surface: usize| Self {
-            role,
-            surface,
-            spans: surfaces[surface].spans.clone(),
-        };
-        // Outlines wait for the materials that hide most of them, but not for one that would have
-        // let them show through.
-        let (mut order, mut outlines) = (Vec::new(), Vec::new());
-        for (at, surface) in surfaces.iter().enumerate() {
-            if surface.see_through {
-                order.append(&mut outlines);
-            }
-            let outline = surface.has(Material::EDGE).then(|| step(Role::Edge, at));
-            // A surface that leaves depth alone cannot hide its outline, so it is painted over it.
-            match surface.writes_depth() {
-                true => outlines.extend(outline),
-                false => order.extend(outline),
-            }
-            order.push(step(Role::Surface, at));
-        }
-        order.append(&mut outlines);
-
-        let casters = (0..MAX_CASCADES).map(|at| (Role::Caster(at), Material::CASTS_SHADOW));
-        for (role, flag) in casters.chain([(Role::GroundShadow, Material::GROUND_SHADOW)]) {
-            for at in (0..surfaces.len()).filter(|&at| surfaces[at].has(flag)) {
-                let next = step(role, at);
-                match order.last_mut() {
-                    Some(last) if last.casts_like(&next, surfaces) => {
-                        let pairs = last.spans.iter_mut().zip(next.spans);
-                        pairs.for_each(|(ours, theirs)| ours.len += theirs.len);
-                    }
-                    _ => order.push(next),
-                }
-            }
-        }
-        order
-    }
-
-    /// Whether one draw call can throw both shadows.
-    fn casts_like(&self, next: &Self, surfaces: &[Surface]) -> bool {
-        let [ours, theirs] = [self, next].map(|step| &surfaces[step.surface]);
-        self.role == next.role
-            && (self.spans.iter().zip(&next.spans)).all(|(a, b)| a.range().end == b.range().start)
-            && !(ours.see_through || theirs.see_through)
-            && self.role.facing(ours) == next.role.facing(theirs)
-    }
-
-    fn lets_through(&self, model: &Prepared, copies: &[Placed]) -> bool {
-        let surface = &model.surfaces[self.surface];
-        let (alpha, by_texture) = match self.role {
-            _ if surface.linear.is_some() => return surface.see_through,
-            Role::Edge => (EDGE_ALPHA, false),
-            _ => (ALPHA, surface.has_clear_texels),
-        };
-        // A copy at alpha 0 is not drawn at all.
-        let sheer = |copy: &Placed| {
-            (f32::MIN_POSITIVE..1.0).contains(&value(surface, &copy.instance, alpha))
-        };
-        let differing = if surface.animated.is_some() {
-            copies.len()
-        } else {
-            1
-        };
-        by_texture || copies.iter().take(differing).any(sheer)
-    }
-
-    pub fn groups(&self, level: usize) -> u32 {
-        (self.spans[level].len / 3).div_ceil(GROUP)
-    }
-}
+use crate::placed::Placed;
+use crate::steps::{Role, Step};
+use crate::surface::{OutlineUnits, Surface};
+use crate::{Instance, Prepared};
 
 /// What the small triangles of a run do in a crowded frame.
 #[derive(Clone, Copy)]
@@ -193,7 +79,7 @@ impl Runs {
                 .iter()
                 .filter(|alike| step.groups(alike[0].0.level) > 0);
             Vec::from_iter(drawn.map(|alike| {
-                let shown = (alike.iter()).filter(|(copy, _)| copy.views & 1 << role.view() != 0);
+                let shown = (alike.iter()).filter(|(copy, _)| copy.is_in(role.view()));
                 let shown = shown.filter_map(|&(copy, first_vertex)| {
                     Some(Member {
                         first_vertex,
@@ -203,7 +89,7 @@ impl Runs {
                 (alike[0].0.level, Span::append(&mut members, shown))
             }))
         };
-        let runs = Self::of(model, |step| step.lets_through(model, copies), enrol);
+        let runs = Self::of(model, |step| is_sheer(step, model, copies), enrol);
         Self { members, ..runs }
     }
 
@@ -212,7 +98,7 @@ impl Runs {
         let lets_through = |step: &Step| {
             let surface = &model.surfaces[step.surface];
             (surface.animated.is_some() && surface.see_through)
-                || step.lets_through(model, std::slice::from_ref(at_rest))
+                || is_sheer(step, model, std::slice::from_ref(at_rest))
         };
         Self::of(model, lets_through, |step| {
             let (role, surface) = (step.role, &model.surfaces[step.surface]);
@@ -220,7 +106,7 @@ impl Runs {
                 || edge_size_if_shown(role, surface, &at_rest.instance).is_some();
             let members = Span {
                 start: (2 * step.surface as u32 + u32::from(role == Role::Edge)) * copies,
-                len: copies * u32::from(may_show && at_rest.views & 1 << role.view() != 0),
+                len: copies * u32::from(may_show && at_rest.is_in(role.view())),
             };
             vec![(at_rest.level, members)]
         })
@@ -287,6 +173,25 @@ fn value(surface: &Surface, instance: &Instance, place: usize) -> f32 {
         Some(_) => instance.channel(material.first_channel as usize + place),
         None => bytemuck::cast_slice(std::slice::from_ref(&material.values))[place],
     }
+}
+
+/// Whether what lies behind a step shows through in any of the copies.
+fn is_sheer(step: &Step, model: &Prepared, copies: &[Placed]) -> bool {
+    let surface = &model.surfaces[step.surface];
+    let (alpha, by_texture) = match step.role {
+        _ if surface.linear.is_some() => return surface.see_through,
+        Role::Edge => (EDGE_ALPHA, false),
+        _ => (ALPHA, surface.has_clear_texels),
+    };
+    // A copy at alpha 0 is not drawn at all.
+    let sheer =
+        |copy: &Placed| (f32::MIN_POSITIVE..1.0).contains(&value(surface, &copy.instance, alpha));
+    let differing = if surface.animated.is_some() {
+        copies.len()
+    } else {
+        1
+    };
+    by_texture || copies.iter().take(differing).any(sheer)
 }
 
 /// How far the triangles are pushed out in this role; `None` if they would not show.

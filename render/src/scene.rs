@@ -1,13 +1,13 @@
 //! The views of a frame, and which copies of which models each of them sees.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat3, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
-use troupe_protocol::PoseShape;
+use glam::{Mat3, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
+use crate::Frame;
 use crate::bounds::Aabb;
 use crate::cascades::{Cascades, MAX_CASCADES};
 use crate::passes::SAMPLES;
-use crate::{Frame, Instance, Prepared};
+use crate::placed::Placed;
 
 pub(crate) const CAMERA_VIEW: usize = 0;
 /// The camera's view of things flattened onto the ground.
@@ -17,84 +17,6 @@ pub(crate) const VIEWS: usize = FIRST_SHADOW_VIEW + MAX_CASCADES;
 
 /// Ground shadows lie this far above y = 0, clear of a stage's floor.
 const GROUND_LIFT: f32 = 0.02;
-
-/// An instance that may be drawn.
-pub(crate) struct Placed<'a> {
-    pub instance: Instance<'a>,
-    pub model: &'a Prepared,
-    /// In the world.
-    pub bounds: Aabb,
-    /// The most that a unit of the model measures in the world.
-    scale: f32,
-    /// A bit for each view that sees it.
-    pub views: u32,
-    /// Of detail.
-    pub level: usize,
-}
-
-impl<'a> Placed<'a> {
-    /// `None` if it is hidden or has nothing to show.
-    pub fn new(instance: &Instance<'a>, model: &'a Prepared) -> Option<Self> {
-        let instance = instance.simplified();
-        let fits = model.accepts(instance.from) && model.accepts(instance.to);
-        if !fits || instance.channel(PoseShape::VISIBILITY) <= 0.5 {
-            return None;
-        }
-        let bounds = (model.skin_bounds).posed(instance.from, instance.to, instance.blend);
-        let extent = Extent::of(model, bounds, &instance.placement);
-        Self::within(instance, model, extent)
-    }
-
-    /// For a crowd, one instance stands in for all the members within an extent.
-    pub fn within(instance: Instance<'a>, model: &'a Prepared, extent: Extent) -> Option<Self> {
-        let Extent { bounds, scale } = extent;
-        (bounds.half().is_finite() && instance.placement.is_finite()).then_some(Self {
-            instance,
-            model,
-            bounds,
-            scale,
-            views: 0,
-            level: 0,
-        })
-    }
-
-    pub fn is_seen(&self) -> bool {
-        self.views & 1 << CAMERA_VIEW != 0
-    }
-
-    /// One level serves all views, so that a copy's shadow fits the surface that it falls on.
-    fn choose_level(&mut self, views: &[View; VIEWS]) {
-        // A shadow map may be far finer than the picture, which alone shows a copy in view.
-        let heeded = if self.is_seen() {
-            FIRST_SHADOW_VIEW
-        } else {
-            VIEWS
-        };
-        let seeing = (0..heeded).filter(|view| self.views & 1 << view != 0);
-        let sharpest = seeing.map(|view| views[view].pixels_per_unit(self.bounds));
-        self.level = (self.model.levels).coarsest_for(self.scale * sharpest.fold(0.0, f32::max));
-    }
-}
-
-/// The space that copies fill in the world, and how large the largest is drawn.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
-    pub bounds: Aabb,
-    pub scale: f32,
-}
-
-impl Extent {
-    /// Of a copy that fills `posed` in its own space.
-    pub fn of(model: &Prepared, posed: Aabb, placement: &Mat4) -> Self {
-        let placement = Affine3A::from_mat4(*placement);
-        let axes = [0, 1, 2].map(|axis| placement.matrix3.col(axis).length());
-        let growth = model.levels.growth(2.0 * posed.half().max_element());
-        Self {
-            bounds: posed.transformed(&placement),
-            scale: growth * Vec3::from(axes).max_element(),
-        }
-    }
-}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -198,7 +120,9 @@ impl Scene {
             squares[index] = square.centre.extend(square.side).extend(usable);
         }
 
-        placed.iter_mut().for_each(|copy| copy.choose_level(&views));
+        for copy in placed {
+            copy.level = level_for(copy, &views);
+        }
 
         let [right, up, forward] = Vec3::AXES.map(|axis| camera.rotation() * axis);
         Self {
@@ -229,6 +153,19 @@ impl Scene {
     pub fn has_ground_shadow(&self) -> bool {
         self.views[GROUND_VIEW].samples > 0
     }
+}
+
+/// One level serves all views, so that a copy's shadow fits the surface that it falls on.
+fn level_for(copy: &Placed, views: &[View; VIEWS]) -> usize {
+    // A shadow map may be far finer than the picture, which alone shows a copy in view.
+    let heeded = if copy.is_seen() {
+        FIRST_SHADOW_VIEW
+    } else {
+        VIEWS
+    };
+    let seeing = (0..heeded).filter(|&view| copy.is_in(view));
+    let sharpest = seeing.map(|view| views[view].pixels_per_unit(copy.bounds));
+    (copy.model.levels).coarsest_for(copy.scale * sharpest.fold(0.0, f32::max))
 }
 
 /// The plane y = 0 in a view's clip space, as depth over x, y and 1.

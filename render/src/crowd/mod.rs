@@ -16,7 +16,7 @@ pub(crate) use self::table::Contents;
 use self::table::Table;
 use self::twin::Twin;
 use crate::bounds::Aabb;
-use crate::scene::Extent;
+use crate::placed::Extent;
 use crate::{Prepared, RenderError};
 
 /// Every vertex of every member is stored once a frame, in 32 bytes.

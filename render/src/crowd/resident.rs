@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 
 use super::{Contents, Crowd};
 use crate::model::Model;
-use crate::scene::Extent;
+use crate::placed::Extent;
 use crate::upload::Uploads;
 use crate::{Gpu, ModelId, RenderError, bind};
 

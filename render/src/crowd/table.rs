@@ -7,7 +7,9 @@ use troupe_protocol::BoneMatrix;
 use troupe_protocol::pack::{Array, Clip, MaterialValues, NONE, Span, Spline};
 
 use super::twin::Twin;
-use crate::prepared::{OutlineUnits, Prepared, Record};
+use crate::Prepared;
+use crate::records::Record;
+use crate::surface::OutlineUnits;
 
 type Quad = [u32; 4];
 

@@ -5,8 +5,8 @@ use wgpu::{CompareFunction, TextureFormat, TextureUsages};
 use super::skin::SKINNED;
 use super::{Batches, Drawing, Layouts, Program, shader};
 use crate::bind;
-use crate::prepared::Surface;
-use crate::runs::Role;
+use crate::steps::Role;
+use crate::surface::Surface;
 use crate::timer::Timer;
 
 pub(crate) const SAMPLES: u32 = 4;

@@ -9,8 +9,9 @@ use troupe_protocol::pack::{self, Map, Material, NONE};
 use wgpu::{BindGroupLayout, CompareFunction};
 
 use super::{Drawing, Layouts, Program, colour, shader, shadow};
-use crate::prepared::{Prepared, Surface};
-use crate::runs::Role;
+use crate::Prepared;
+use crate::steps::Role;
+use crate::surface::Surface;
 
 /// All that is compiled into a pipeline.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use wgpu::BindingResource;
 use super::skin::SKINNED;
 use super::{Batches, Drawing, Layouts, Program, shader};
 use crate::cascades::MAX_CASCADES;
-use crate::runs::Role;
+use crate::steps::Role;
 use crate::timer::Timer;
 use crate::{Gpu, bind};
 

@@ -36,7 +36,7 @@ struct Scene {
 
 @group(0) @binding(0) var<uniform> scene: Scene;
 
-// `OutlineUnits` in prepared.rs.
+// `OutlineUnits` in surface.rs.
 const EDGE_SIZES = 0u;
 const WORLD_UNITS = 1u;
 

@@ -11,9 +11,8 @@ use troupe_protocol::{BoneMatrix, PoseShape};
 use super::sketch::{self, GREEN, RED, Sketch, rows};
 use super::studio::Studio;
 use crate::crowd::twin::Twin;
-use crate::prepared::Record;
-use crate::timer::map_on_submit;
-use crate::{Crowd, CrowdId, Extra, Play, Prepared, Repertoire, bind};
+use crate::records::Record;
+use crate::{Crowd, CrowdId, Extra, Play, Prepared, Repertoire};
 
 const TOLERANCE: f32 = 1e-5;
 const CLEAR: [u8; 4] = [0; 4];
@@ -113,7 +112,7 @@ impl Figure {
         studio.draw_all(&[], &[(id, frame)]);
         let resident = &studio.renderer.crowds[&id];
         let batch = &studio.renderer.batches[&(resident.model, 0)];
-        let [palette, records] = [&batch.palette, &batch.records].map(|it| read(studio, it));
+        let [palette, records] = [&batch.palette, &batch.records].map(|it| studio.read::<f32>(it));
         let (twin, record) = (Twin::new(&self.rig, &self.clips), repertoire.model.record);
         let mut palette = palette.as_chunks::<16>().0.iter();
         let check = |(copy, extra): (usize, &crate::crowd::PackedExtra)| {
@@ -153,18 +152,6 @@ fn enter(studio: &mut Studio, repertoire: &Arc<Repertoire>, extras: &[Extra]) ->
     let id = studio.renderer.add_crowd(crowd.into()).unwrap();
     assert!(studio.renderer.upload(usize::MAX));
     id
-}
-
-fn read(Studio { gpu, .. }: &Studio, buffer: &wgpu::Buffer) -> Vec<f32> {
-    let usage = wgpu::BufferUsages::MAP_READ;
-    let copy = bind::buffer(&gpu.device, "copy", buffer.size(), usage);
-    let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
-    let mapped = map_on_submit(&encoder, &copy);
-    gpu.queue.submit([encoder.finish()]);
-    (gpu.device.poll(wgpu::PollType::wait_indefinitely())).unwrap();
-    assert!(mapped.recv().unwrap());
-    bytemuck::pod_collect_to_vec(&copy.get_mapped_range(..).unwrap())
 }
 
 #[track_caller]

@@ -73,6 +73,18 @@ impl Studio {
         }
     }
 
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Vec<T> {
+        let device = &self.gpu.device;
+        let readable = bind::buffer(device, "", buffer.size(), wgpu::BufferUsages::MAP_READ);
+        let mut encoder = device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(buffer, 0, &readable, 0, None);
+        let mapped = timer::map_on_submit(&encoder, &readable);
+        self.gpu.submit(encoder);
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        assert!(mapped.recv().unwrap());
+        bytemuck::pod_collect_to_vec(&readable.get_mapped_range(..).unwrap())
+    }
+
     /// Draws each model once, at rest.
     pub fn show(&mut self, sketches: &[&Sketch]) -> Picture {
         let pose = rest();

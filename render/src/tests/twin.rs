@@ -5,7 +5,7 @@ use troupe_protocol::pack::Mesh;
 
 use super::studio::Studio;
 use crate::deform::{affine, morphed, skin_matrix};
-use crate::{Camera, Instance, bind};
+use crate::{Camera, Instance};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Skinned {
@@ -45,17 +45,7 @@ pub fn on_gpu(studio: &mut Studio, instances: &[Instance]) -> Vec<Vec<Skinned>> 
     studio.draw(instances);
     let id = instances[0].model;
     let source = &studio.renderer.batches[&(id, 0)].skinned;
-    let device = &studio.gpu.device;
-    let readable = bind::buffer(device, "", source.size(), wgpu::BufferUsages::MAP_READ);
-    let mut encoder = device.create_command_encoder(&Default::default());
-    encoder.copy_buffer_to_buffer(source, 0, &readable, 0, None);
-    let mapped = crate::timer::map_on_submit(&encoder, &readable);
-    studio.gpu.queue.submit([encoder.finish()]);
-    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-    assert!(mapped.recv().unwrap());
-
-    let words: Vec<[u32; 8]> =
-        bytemuck::pod_collect_to_vec(&readable.get_mapped_range(..).unwrap());
+    let words = studio.read::<[u32; 8]>(source);
     let unpack = |words: &[u32; 8]| Skinned {
         position: [0, 1, 2].map(|at| f32::from_bits(words[at])).into(),
         normal: halves(words[4]).extend(halves(words[5]).x),

@@ -1,0 +1,118 @@
+//! Vertices at rest, as the skin pass reads them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+use troupe_protocol::pack::{self, Map, Mesh, Textures};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RestVertex {
+    position: [f32; 3],
+    edge_scale: f32,
+    normal: [f32; 3],
+    skinning: u32,
+    uvs: [[f32; 2]; 2],
+    weights: [f32; 4],
+    joints: [u16; 4],
+    first_offset: u32,
+    end_offset: u32,
+}
+
+/// What one morph does to one vertex.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Offset {
+    offset: [f32; 3],
+    /// The channel times 4, plus the attribute.
+    source: u32,
+}
+
+/// In the mesh's order, and the offsets that they point into.
+pub(crate) fn at_rest(mesh: &Mesh, textures: &Textures) -> (Vec<RestVertex>, Vec<Offset>) {
+    let (mut vertices, offsets) = with_offsets(mesh);
+    scale_outlines(&mut vertices, mesh, textures);
+    (vertices, offsets)
+}
+
+/// Regroups the morphs' offsets by vertex, so that one thread adds them in a fixed order.
+fn with_offsets(mesh: &Mesh) -> (Vec<RestVertex>, Vec<Offset>) {
+    let all_offsets = || {
+        mesh.targets.iter().flat_map(|target| {
+            let offsets = target.offsets.of(&mesh.target_offsets).iter();
+            offsets.map(|offset| (target.channel << 2 | target.attribute, offset))
+        })
+    };
+    let mut counts = vec![0; mesh.vertices.len()];
+    all_offsets().for_each(|(_, offset)| counts[offset.vertex as usize] += 1);
+    let mut total = 0;
+    let mut vertices = Vec::from_iter(mesh.vertices.iter().zip(counts).map(|(vertex, count)| {
+        let first_offset = total;
+        total += count;
+        RestVertex {
+            position: vertex.position,
+            edge_scale: vertex.edge_scale,
+            normal: vertex.normal,
+            skinning: vertex.skinning,
+            uvs: [vertex.uv, vertex.second_uv],
+            weights: vertex.weights,
+            joints: vertex.joints,
+            first_offset,
+            end_offset: first_offset,
+        }
+    }));
+    let mut offsets = vec![Offset::zeroed(); total as usize];
+    for (source, offset) in all_offsets() {
+        let end = &mut vertices[offset.vertex as usize].end_offset;
+        offsets[*end as usize] = Offset {
+            offset: offset.offset,
+            source,
+        };
+        *end += 1;
+    }
+    (vertices, offsets)
+}
+
+fn scale_outlines(vertices: &mut [RestVertex], mesh: &Mesh, textures: &Textures) {
+    for (material, linear) in mesh.materials.iter().zip(mesh.surfaces.iter()) {
+        for &index in material.indices.of(&mesh.indices) {
+            let vertex = &mesh.vertices[index as usize];
+            let Some(scale) = outline_scale(linear, material.values.into(), textures, vertex)
+            else {
+                break;
+            };
+            vertices[index as usize].edge_scale = scale;
+        }
+    }
+}
+
+/// The share of its width that an outline has at a vertex.
+fn outline_scale(
+    linear: &pack::Surface,
+    values: pack::SurfaceValues,
+    textures: &Textures,
+    vertex: &pack::Vertex,
+) -> Option<f32> {
+    let map = &linear.maps[Map::OUTLINE_WIDTH];
+    let image = textures.images.get(map.image as usize)?;
+    let [u, v] = match map.flags & Map::SECOND_UV {
+        0 => vertex.uv,
+        _ => vertex.second_uv,
+    };
+    let uv = if map.flags & Map::OWN_TRANSFORM != 0 {
+        map.transform.map(|row| row[0] * u + row[1] * v + row[2])
+    } else {
+        let scaled = Vec2::new(u, v) * Vec2::from(values.uv_scale);
+        let turned = Vec2::from_angle(-values.uv_rotation).rotate(scaled);
+        (turned + Vec2::from(values.uv_offset)).into()
+    };
+    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, side)| {
+        let within = match map.wrap[axis] {
+            Map::CLAMP => uv[axis],
+            Map::MIRROR => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+            _ => uv[axis].rem_euclid(1.0),
+        };
+        ((within * side as f32) as u32).min(side - 1)
+    });
+    let texel = image.pixels.of(&textures.pixels)[(y * image.width + x) as usize];
+    Some(f32::from(texel[1]) / 255.0)
+}
