@@ -143,7 +143,7 @@ fn the_region_keeps_its_layout() {
     region.inputs().send(&Input::new(InputKind::KEY, 0, &[]));
     let mut pose = Pose::new(crate::PoseShape::of(&rig));
     (pose.cut, pose.parts_mut().1[0]) = (true, f32::from_bits(105));
-    region.poses().publish(65, 7, &pose);
+    region.poses().repeat(65, 7, &pose, 3);
     region.checkpoints().keep(16, 7, &[106]);
     let words = region.memory().words().iter().map(|it| it.load(Relaxed));
     let written: Vec<_> = words.enumerate().filter(|(_, word)| *word != 0).collect();
@@ -161,7 +161,12 @@ fn the_region_keeps_its_layout() {
         // The reply, an input, a pose and a checkpoint.
         &[(16, 2), (17, 2), (18, 1)],
         &[(512, 1), (513, 2), (516, 2)],
-        &[(2591, 2), (2592, 65), (2593, 1 << 32 | 7), (2600, 105)],
+        &[
+            (2591, 2),
+            (2592, 65),
+            (2593, 3 << 40 | 1 << 32 | 7),
+            (2600, 105),
+        ],
         &[
             (6670, 2),
             (6671, 16),

@@ -167,6 +167,8 @@ fn a_spinning_child_uses_cpu_time() {
     let (child, _printed) = start(command("spin"));
     let enough = child.cpu_time().unwrap() + Duration::from_millis(50);
     wait_for(|| child.cpu_time().filter(|&used| used > enough));
+    assert!(os::cpu_time_of(child.id()).unwrap() > Duration::ZERO);
+    assert!((1..LIMITS.memory_bytes).contains(&os::memory_of(child.id()).unwrap()));
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! The system's limits on descriptors, processes and shared memory.
 
 use std::io;
-use std::os::fd::AsRawFd;
 
 use rustix::io::Errno;
 use rustix::process::Resource;
+
+use crate::os::unix::limits::{check_descriptors, soft_limit};
 
 /// Each worker costs the host five descriptors and three tasks, and the usual soft limit on
 /// descriptors is 1,024.
@@ -18,20 +19,16 @@ pub fn raise_limits() {
 
 /// The limit that an error in starting a worker comes from, and how to raise it.
 pub(in crate::os) fn limit_behind(error: &io::Error) -> Option<String> {
-    let of = |resource| {
-        let limit = rustix::process::getrlimit(resource).current;
-        limit.map_or("unlimited".into(), |limit| limit.to_string())
-    };
     Some(match error.raw_os_error()? {
         libc::EMFILE => format!(
             "too few file descriptors: the limit is {}. Raise `ulimit -n`, or a service's LimitNOFILE",
-            of(Resource::Nofile)
+            soft_limit(Resource::Nofile)
         ),
         libc::ENFILE => "too few file descriptors in the whole system. Raise fs.file-max".into(),
         libc::EAGAIN => format!(
             "too few processes and threads. Raise `ulimit -u`, which is {}, or a service's TasksMax \
              or a container's pids.max",
-            of(Resource::Nproc)
+            soft_limit(Resource::Nproc)
         ),
         libc::ENOSPC => {
             let shm = rustix::fs::statvfs("/dev/shm").ok()?;
@@ -48,12 +45,7 @@ pub(in crate::os) fn limit_behind(error: &io::Error) -> Option<String> {
 
 /// Fails as a worker's start would, unless this much is still free.
 pub fn check_room(descriptors: u64, shared_bytes: u64) -> io::Result<()> {
-    // A new descriptor gets the lowest free number.
-    let lowest_free = io::pipe()?.0.as_raw_fd() as u64;
-    let limit = rustix::process::getrlimit(Resource::Nofile).current;
-    if limit.is_some_and(|limit| lowest_free + descriptors > limit) {
-        return Err(Errno::MFILE.into());
-    }
+    check_descriptors(descriptors)?;
     match rustix::fs::statvfs("/dev/shm") {
         // One without a size has no blocks at all.
         Ok(shm) if shm.f_blocks > 0 && shm.f_bavail * shm.f_frsize < shared_bytes => {

@@ -2,11 +2,9 @@
 
 use std::io;
 use std::process::Command;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use mach2::mach_time::mach_timebase_info;
-
+use super::usage;
 use crate::os::{Activity, Child};
 
 /// A census counts no further.
@@ -30,23 +28,11 @@ impl Child {
     }
 
     pub fn cpu_time(&self) -> Option<Duration> {
-        Some(self.activity()?.cpu_time)
+        usage::cpu_time_of(self.id())
     }
 
     pub fn activity(&self) -> Option<Activity> {
-        let size = size_of::<libc::proc_taskinfo>() as libc::c_int;
-        // SAFETY: zeros are a valid `proc_taskinfo`, and the call is told its size.
-        let task = unsafe {
-            let mut task: libc::proc_taskinfo = std::mem::zeroed();
-            let (pid, place) = (self.pid.as_raw_pid(), (&raw mut task).cast());
-            (libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, place, size) == size)
-                .then_some(task)
-        }?;
-        Some(Activity {
-            cpu_time: from_mach_time(task.pti_total_user + task.pti_total_system),
-            // The count includes threads that wait for a CPU.
-            asleep: task.pti_numrunning == 0,
-        })
+        usage::activity_of(self.id())
     }
 
     /// How many processes it has started. Only a child whose descendants are bound can start any.
@@ -70,15 +56,4 @@ impl Child {
         // SAFETY: the call takes plain numbers.
         unsafe { libc::setpriority(libc::PRIO_DARWIN_PROCESS, self.id(), libc::PRIO_DARWIN_BG) };
     }
-}
-
-/// Its unit is a nanosecond on Intel processors, but not on Apple's.
-fn from_mach_time(time: u64) -> Duration {
-    static UNIT: LazyLock<mach_timebase_info> = LazyLock::new(|| {
-        let mut unit = mach_timebase_info { numer: 1, denom: 1 };
-        // SAFETY: `unit` is a valid place for the result.
-        unsafe { mach_timebase_info(&mut unit) };
-        unit
-    });
-    Duration::from_nanos(time) * UNIT.numer / UNIT.denom
 }

@@ -4,9 +4,11 @@
 mod child;
 mod confine;
 mod launch;
+mod limits;
 mod memory;
 mod scheduling;
 mod sentry;
+mod usage;
 
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
@@ -15,10 +17,13 @@ pub(super) use child::Lifeline;
 pub use child::{forget_server, own_program};
 pub use confine::confine;
 pub use launch::{adopt_limits, become_program, hush_drivers};
+pub(super) use limits::limit_behind;
+pub use limits::{check_room, raise_limits};
 pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
-pub use scheduling::{favour_this_thread, raise_descriptor_limit, yield_this_thread};
+pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use sentry::cap_memory;
+pub use usage::{cpu_time_of, memory_of};
 
 pub use super::cpal_speaker::play_sound;
 

@@ -1,7 +1,6 @@
 //! What the host asks of the scheduler for its own threads.
 
 use libc::qos_class_t;
-use rustix::process::Resource;
 
 /// Asks to run as soon as this thread wakes, and on a fast core.
 pub fn favour_this_thread() {
@@ -16,14 +15,4 @@ pub fn yield_this_thread() {
 fn set_class(class: qos_class_t) {
     // SAFETY: the call takes plain numbers.
     unsafe { libc::pthread_set_qos_class_self_np(class, 0) };
-}
-
-/// The usual soft limit is 256.
-pub fn raise_descriptor_limit() {
-    /// The hard limit is usually infinite, which the soft one may not be.
-    const OPEN_MAX: u64 = 10_240;
-    let mut limit = rustix::process::getrlimit(Resource::Nofile);
-    let most = limit.maximum.map_or(OPEN_MAX, |most| most.min(OPEN_MAX));
-    limit.current = limit.current.map(|current| current.max(most));
-    let _ = rustix::process::setrlimit(Resource::Nofile, limit);
 }

@@ -68,7 +68,7 @@ pub fn cap_memory(bytes: u64) -> io::Result<()> {
 }
 
 fn weigh() {
-    while footprint() <= CAP.load(Relaxed) {
+    while super::memory_of(std::process::id()).unwrap_or(0) <= CAP.load(Relaxed) {
         std::thread::sleep(WEIGHING_INTERVAL);
     }
     // In the allocator's words, which the host knows.
@@ -76,17 +76,4 @@ fn weigh() {
     let _ = writeln!(io::stderr(), "memory allocation of over {cap} bytes failed");
     // SAFETY: the call takes a plain number.
     unsafe { libc::_exit(1) }
-}
-
-fn footprint() -> u64 {
-    // SAFETY: zeros are a valid `rusage_info_v0`, which is what this flavour fills in.
-    unsafe {
-        let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
-        libc::proc_pid_rusage(
-            libc::getpid(),
-            libc::RUSAGE_INFO_V0,
-            (&raw mut usage).cast(),
-        );
-        usage.ri_phys_footprint
-    }
 }

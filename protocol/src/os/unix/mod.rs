@@ -3,6 +3,7 @@
 mod child;
 mod clock;
 pub mod launch;
+pub mod limits;
 mod passing;
 pub mod socket;
 

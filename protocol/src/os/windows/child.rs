@@ -11,11 +11,11 @@ use windows_sys::Win32::Foundation::{
     STATUS_ILLEGAL_INSTRUCTION, STATUS_STACK_BUFFER_OVERRUN, STATUS_STACK_OVERFLOW,
 };
 use windows_sys::Win32::System::Threading::{
-    BELOW_NORMAL_PRIORITY_CLASS, CREATE_NEW_PROCESS_GROUP, IDLE_PRIORITY_CLASS, OpenProcess,
+    BELOW_NORMAL_PRIORITY_CLASS, CREATE_NEW_PROCESS_GROUP, IDLE_PRIORITY_CLASS,
     PROCESS_SET_INFORMATION, SetPriorityClass,
 };
 
-use super::handle::{fresh_name, own};
+use super::handle::{fresh_name, open_process};
 use super::job::Job;
 use super::launch::JOB_VARIABLE;
 use super::threads;
@@ -90,11 +90,9 @@ impl Child {
     /// Gives the job only the CPU time that nobody else wants.
     pub fn demote(&self) {
         for pid in self.job.members() {
-            // SAFETY: the calls take plain numbers and a handle, which is new.
-            unsafe {
-                if let Ok(process) = own(OpenProcess(PROCESS_SET_INFORMATION, 0, pid)) {
-                    SetPriorityClass(process.as_raw_handle(), IDLE_PRIORITY_CLASS);
-                }
+            if let Ok(process) = open_process(pid, PROCESS_SET_INFORMATION) {
+                // SAFETY: the handle is open.
+                unsafe { SetPriorityClass(process.as_raw_handle(), IDLE_PRIORITY_CLASS) };
             }
         }
     }

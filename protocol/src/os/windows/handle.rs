@@ -5,6 +5,7 @@ use std::io;
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 
 use windows_sys::Win32::Foundation::HANDLE;
+use windows_sys::Win32::System::Threading::OpenProcess;
 use windows_sys::core::BOOL;
 
 pub fn check(succeeded: BOOL) -> io::Result<()> {
@@ -20,6 +21,11 @@ pub unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
     check((!handle.is_null()).into())?;
     // SAFETY: the handle is open, and nobody else has it.
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
+}
+
+pub fn open_process(pid: u32, access: u32) -> io::Result<OwnedHandle> {
+    // SAFETY: the call takes plain numbers, and the handle is new.
+    unsafe { own(OpenProcess(access, 0, pid)) }
 }
 
 /// With the closing NUL.

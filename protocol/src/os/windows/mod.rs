@@ -6,20 +6,25 @@ mod confine;
 mod handle;
 mod job;
 mod launch;
+mod limits;
 mod memory;
 mod passing;
 mod scheduling;
 mod security;
 pub(super) mod socket;
 mod threads;
+mod usage;
 
 pub use child::{Child, forget_server, own_program};
 pub use confine::confine;
 pub use launch::{adopt_limits, become_program, cap_memory, hush_drivers};
+pub(super) use limits::limit_behind;
+pub use limits::{check_room, raise_limits};
 pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words};
 pub use passing::{Courier, Inbox, timed_receiver};
-pub use scheduling::{favour_this_thread, raise_descriptor_limit, thread_time, yield_this_thread};
+pub use scheduling::{favour_this_thread, yield_this_thread};
+pub use usage::{cpu_time_of, memory_of, thread_time};
 
 pub use super::cpal_speaker::play_sound;
 

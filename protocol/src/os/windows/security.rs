@@ -17,10 +17,10 @@ use windows_sys::Win32::Security::{
 };
 use windows_sys::Win32::System::SystemServices::SE_GROUP_INTEGRITY;
 use windows_sys::Win32::System::Threading::{
-    GetCurrentProcess, OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION,
+    GetCurrentProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION,
 };
 
-use super::handle::{check, own, wide};
+use super::handle::{check, open_process, own, wide};
 
 const LOW_INTEGRITY: &str = "S-1-16-4096";
 
@@ -77,8 +77,7 @@ fn token(process: HANDLE, access: u32) -> io::Result<OwnedHandle> {
 
 /// The security identifier of the user whom a process runs as.
 pub fn user_of(pid: u32) -> io::Result<String> {
-    // SAFETY: the call takes plain numbers, and returns a new handle.
-    let process = unsafe { own(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid)) }?;
+    let process = open_process(pid, PROCESS_QUERY_LIMITED_INFORMATION)?;
     let token = token(process.as_raw_handle(), TOKEN_QUERY)?;
     // Room for the identifier, at most 68 bytes, behind the record that points to it.
     let mut user = [TOKEN_USER::default(); 12];
