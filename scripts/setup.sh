@@ -22,18 +22,18 @@ packages() {
     "apt-get build") echo gcc libc6-dev ;;
     "apt-get play") echo libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 \
         libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0 libwayland-client0 fonts-noto-cjk ;;
-    "apt-get test") echo xvfb xauth xdotool imagemagick ffmpeg python3-venv ;;
+    "apt-get test") echo xvfb xauth xdotool xclip openbox imagemagick ffmpeg python3-venv ;;
     "apt-get package") echo python3 ;;
     "dnf build") echo gcc glibc-devel ;;
     "dnf play") echo vulkan-loader mesa-vulkan-drivers libX11 libX11-xcb \
         libXcursor libXi libxkbcommon libxkbcommon-x11 libwayland-client \
         google-noto-sans-cjk-fonts ;;
-    "dnf test") echo xorg-x11-server-Xvfb xorg-x11-xauth xdotool ImageMagick /usr/bin/ffmpeg python3 ;;
+    "dnf test") echo xorg-x11-server-Xvfb xorg-x11-xauth xdotool xclip openbox ImageMagick /usr/bin/ffmpeg python3 ;;
     "dnf package") echo python3 ;;
     "pacman build") echo gcc ;;
     "pacman play") echo vulkan-icd-loader vulkan-swrast libx11 libxcursor libxi \
         libxkbcommon libxkbcommon-x11 wayland noto-fonts-cjk ;;
-    "pacman test") echo xorg-server-xvfb xorg-xauth xdotool imagemagick ffmpeg python ;;
+    "pacman test") echo xorg-server-xvfb xorg-xauth xdotool xclip openbox imagemagick ffmpeg python ;;
     "pacman package") echo python ;;
     esac
 }
