@@ -14,7 +14,6 @@ use crate::warnings::{Warnings, quoted};
 /// Six days in, where a float no longer tells frames apart.
 const LAST_FRAME: f32 = 16_777_216.0;
 
-const UNSORTED: &str = "keys that were out of order were sorted";
 const REPEATED: &str = "of repeated keys on one frame, the last was kept";
 const TOO_LATE: &str = "keys at impossible frames were dropped";
 const NAMELESS: &str = "keys without a name were dropped";
@@ -77,9 +76,9 @@ pub(super) fn in_order<K: Mend>(
     warn_if(keys.len() < before, TOO_LATE);
     let invalid = keys.iter_mut().fold(false, |any, key| any | key.mend());
     warn_if(invalid, INVALID);
+    // MMD itself saves keys in any order, so this is no repair.
     if !keys.is_sorted_by_key(K::frame) {
         keys.sort_by_cached_key(|key| key.frame() as u32);
-        warn_if(true, UNSORTED);
     }
     let before = keys.len();
     keys.dedup_by(|later, kept| {

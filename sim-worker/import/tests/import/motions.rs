@@ -113,12 +113,7 @@ fn keys_are_sorted_and_the_last_of_a_frame_holds() {
         .map(|key| (key.frame, key.translation[0]))
         .collect();
     assert_eq!(read, [(0.0, 0.0), (2.0, 2.0), (9.0, 3.0)]);
-    let expected: [&[_]; 4] = [
-        &["impossible frames"],
-        &["NaN"],
-        &["sorted", "頭"],
-        &["repeated", "頭"],
-    ];
+    let expected: [&[_]; 3] = [&["impossible frames"], &["NaN"], &["repeated", "頭"]];
     assert_warns(&summary, &expected);
 }
 
