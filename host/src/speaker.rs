@@ -16,18 +16,31 @@ use crate::{log, threads};
 const RETRY: Duration = Duration::from_secs(2);
 /// With no music for this long, the device is closed. The last of it has been heard by then.
 const LINGER: Duration = Duration::from_millis(500);
+/// A show waits at most this long for a device to take its first note.
+const MAX_COUNT_IN: Duration = Duration::from_secs(1);
+/// Ticks from the reading of the clock to the middle of that frame's time on screen: one to draw
+/// it, and half of its stay. The music is held back by as much.
+const PICTURE_LAG: f64 = 1.5;
 
 enum Order {
     Track(Option<Track>),
     Time(TimeMap),
+    /// Start the music ahead of the clock, and say when that is to start.
+    CountIn(TimeMap),
+}
+
+enum Report {
+    Trouble(Option<String>),
+    Downbeat(Instant),
 }
 
 /// Dropping it ends the music.
 pub struct Speaker {
     orders: Sender<Order>,
-    reports: Receiver<Option<String>>,
+    reports: Receiver<Report>,
     trouble: Option<String>,
     warned: bool,
+    downbeat: Option<Instant>,
 }
 
 impl Speaker {
@@ -40,6 +53,8 @@ impl Speaker {
             clock,
             mixer: Mixer::default(),
             sounding: false,
+            counting_in: false,
+            downbeat: None,
             last_music: Instant::now(),
             dismissed: false,
         };
@@ -49,6 +64,7 @@ impl Speaker {
             reports,
             trouble: None,
             warned: false,
+            downbeat: None,
         })
     }
 
@@ -61,9 +77,28 @@ impl Speaker {
         let _ = self.orders.send(Order::Time(time));
     }
 
+    /// When the clock should start. A device plays what it is given only after all that it holds,
+    /// so the music must set out first. Ask again until then: the answer comes from the device.
+    pub fn count_in(&mut self, time: TimeMap) -> Instant {
+        if self.trouble.is_some() {
+            return Instant::now();
+        }
+        *self.downbeat.get_or_insert_with(|| {
+            let _ = self.orders.send(Order::CountIn(time));
+            Instant::now() + MAX_COUNT_IN
+        })
+    }
+
     /// Never waits.
     pub fn poll(&mut self) {
-        for trouble in self.reports.try_iter() {
+        for report in self.reports.try_iter() {
+            let trouble = match report {
+                Report::Trouble(trouble) => trouble,
+                Report::Downbeat(heard) => {
+                    self.downbeat = self.downbeat.map(|latest| latest.min(heard));
+                    continue;
+                }
+            };
             if let Some(trouble) = &trouble
                 && !std::mem::replace(&mut self.warned, true)
             {
@@ -84,10 +119,13 @@ impl Speaker {
 /// Used by the speaker's thread while no device is open, and by the device's while one is.
 struct Desk {
     inbox: Receiver<Order>,
-    report: Sender<Option<String>>,
+    report: Sender<Report>,
     clock: Arc<Clock>,
     mixer: Mixer,
     sounding: bool,
+    counting_in: bool,
+    /// When the clock is to start. It stands in for the clock until then.
+    downbeat: Option<Instant>,
     last_music: Instant,
     dismissed: bool,
 }
@@ -102,9 +140,12 @@ fn serve(shared: &Arc<Mutex<Desk>>) -> Option<()> {
         if let Err(error) = played {
             let mut desk = shared.lock().ok()?;
             desk.sounding = false;
-            let _ = desk
-                .report
-                .send(Some(format!("no sound device answers: {error}")));
+            let trouble = match error.kind() {
+                // "No such file" would be taken to mean the song.
+                io::ErrorKind::NotFound => "no sound device answers".into(),
+                _ => format!("no sound device answers: {error}"),
+            };
+            let _ = desk.report.send(Report::Trouble(Some(trouble)));
             std::thread::sleep(RETRY);
         }
     }
@@ -115,6 +156,10 @@ impl Desk {
         match order {
             Order::Track(track) => self.mixer.track = track,
             Order::Time(time) => self.mixer.retime(time),
+            Order::CountIn(time) => {
+                self.mixer.retime(time);
+                self.counting_in = true;
+            }
         }
     }
 
@@ -148,15 +193,22 @@ impl Desk {
         }: SoundBlock,
     ) -> bool {
         if !std::mem::replace(&mut self.sounding, true) {
-            let _ = self.report.send(None);
+            let _ = self.report.send(Report::Trouble(None));
         }
         self.take_orders();
+        if std::mem::take(&mut self.counting_in) {
+            self.downbeat = Some(heard);
+            let _ = self.report.send(Report::Downbeat(heard));
+        }
         let (now, moment) = (Instant::now(), self.clock.now());
+        let then = self.downbeat.filter(|_| moment == 0.0).unwrap_or(now);
         // One of the two is zero.
-        let ahead = (heard - now).as_secs_f64() - (now - heard).as_secs_f64();
-        let nudge = self
-            .mixer
-            .fill(samples, rate, moment + ahead * TICKS_PER_SECOND);
+        let ahead = (heard - then).as_secs_f64() - (then - heard).as_secs_f64();
+        let nudge = self.mixer.fill(
+            samples,
+            rate,
+            moment + ahead * TICKS_PER_SECOND - PICTURE_LAG,
+        );
         self.clock.nudge(nudge);
         if self.mixer.track.is_some() {
             self.last_music = now;

@@ -25,6 +25,15 @@ pub struct Status {
     /// Why saved files were not taken.
     pub errors: Vec<String>,
     pub models: Vec<ModelStatus>,
+    pub crowds: Vec<CrowdStatus>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CrowdStatus {
+    pub file: String,
+    pub count: u32,
+    pub state: State,
+    pub last_error: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,6 +78,8 @@ pub struct Spread {
 pub struct Phases {
     pub poses: f64,
     pub draw: f64,
+    /// The part of `draw` that goes to the window's panels.
+    pub panels: f64,
     pub wait: f64,
 }
 
@@ -119,7 +130,12 @@ impl fmt::Display for Status {
             jitter_ms,
             ..
         } = self.frames;
-        let Phases { poses, draw, wait } = self.frames.phases_ms;
+        let Phases {
+            poses,
+            draw,
+            panels,
+            wait,
+        } = self.frames.phases_ms;
         writeln!(
             f,
             "{} at frame {:.1} of {}, speed {}",
@@ -146,7 +162,7 @@ impl fmt::Display for Status {
         writeln!(f, "busy ms   {}", self.frames.busy_ms)?;
         writeln!(
             f,
-            "spent ms  poses {poses:.3}, draw {draw:.3}, wait {wait:.2}"
+            "spent ms  poses {poses:.3}, draw {draw:.3} (panels {panels:.3}), wait {wait:.2}"
         )?;
         if !self.frames.gpu_ms.is_empty() {
             let passes: Vec<String> = self
@@ -188,6 +204,14 @@ impl fmt::Display for Status {
                 printable(name)
             )?;
             for line in last_error.iter().flat_map(|error| error.lines()) {
+                writeln!(f, "    {}", printable(line))?;
+            }
+        }
+        for crowd in &self.crowds {
+            let state = format!("{:?}", crowd.state).to_lowercase();
+            let (count, file) = (crowd.count, printable(&crowd.file));
+            writeln!(f, "{state:<49} a crowd of {count}: {file}")?;
+            for line in crowd.last_error.iter().flat_map(|error| error.lines()) {
                 writeln!(f, "    {}", printable(line))?;
             }
         }

@@ -1,7 +1,5 @@
 //! Building a show with the requests that the panels send.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 
 use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, slide, square};
@@ -60,6 +58,53 @@ fn edits_are_undone_and_saved_beside_the_users_comments() {
 }
 
 #[test]
+fn an_empty_stage_is_saved_and_opened() {
+    let studio = Studio::new();
+    studio.write("red.pmx", square(RED));
+    let show = studio.play("# Mine\nloop = false\n[[model]]\nfile = 'red.pmx'\n", "");
+    for command in ["remove red", "save", "undo", "open scene.toml"] {
+        succeeds(&mut show.ctl(&studio, command));
+    }
+    assert!(names(&show).is_empty());
+    for command in ["open red.pmx", "save"] {
+        succeeds(&mut show.ctl(&studio, command));
+    }
+    let saved = String::from_utf8(studio.read("scene.toml")).unwrap();
+    assert_eq!(
+        saved,
+        "# Mine\nloop = false\n\n[[model]]\nfile = \"red.pmx\"\n"
+    );
+}
+
+#[test]
+fn a_crowd_that_cannot_load_is_reported_and_the_others_play() {
+    let studio = Studio::new();
+    studio.write("red.pmx", square(RED));
+    let crowd = |file| format!("[[crowd]]\nfile = '{file}.pmx'\ncount = 3\n");
+    let show = studio.play(&(crowd("late") + &crowd("red")), "");
+    let states = |status: &Value| [0, 1].map(|index| status["crowds"][index]["state"].clone());
+    assert_eq!(states(&show.status()), ["failed", "running"]);
+    let text = succeeds(&mut show.ctl(&studio, "status"));
+    assert_mentions(
+        &text,
+        &["a crowd of 3: red.pmx", "late.pmx: ", "no such file"],
+    );
+
+    studio.write("late.pmx", square(BLUE));
+    show.until("it to join", |status| states(status) == ["running"; 2]);
+    succeeds(&mut show.ctl(&studio, "change crowd.2.count 7"));
+    succeeds(&mut show.ctl(&studio, "change crowd.1"));
+    assert_eq!(
+        show.status()["crowds"],
+        json!([{ "file": "red.pmx", "count": 7, "state": "running", "last_error": null }])
+    );
+    assert_mentions(
+        &refuses(&mut show.ctl(&studio, "change crowd.2")),
+        &["a list of 1"],
+    );
+}
+
+#[test]
 fn a_first_model_takes_over_the_demo() {
     let studio = Studio::new();
     studio.write("mine.pmx", studio.read(troupe_demo::DANCER));
@@ -81,21 +126,14 @@ fn a_first_model_takes_over_the_demo() {
 #[test]
 fn a_zip_gives_up_its_choices_and_its_readme() {
     let studio = Studio::new();
-    let mut zip = zip::ZipWriter::new(std::fs::File::create(studio.path("pack.zip")).unwrap());
-    // The readme is in Shift-JIS.
-    for (name, bytes) in [
+    // In Shift-JIS.
+    let readme = b"\xd3\xc3\xde\xd9\x82\xcc\x8b\x4b\x96\xf1".to_vec();
+    let entries = [
         ("a/red.pmx", square(RED)),
         ("a/blue.pmx", square(BLUE)),
-        (
-            "a/readme.txt",
-            b"\xd3\xc3\xde\xd9\x82\xcc\x8b\x4b\x96\xf1".to_vec(),
-        ),
-    ] {
-        zip.start_file(name, zip::write::SimpleFileOptions::default())
-            .unwrap();
-        zip.write_all(&bytes).unwrap();
-    }
-    zip.finish().unwrap();
+        ("a/readme.txt", readme),
+    ];
+    studio.write_zip("pack.zip", &entries);
     assert_eq!(
         serde_json::from_str::<Value>(&studio.run("worker leaflet pack.zip")).unwrap(),
         json!({ "choices": ["a/red.pmx", "a/blue.pmx"], "readmes": [["a/readme.txt", "ﾓﾃﾞﾙの規約"]] })

@@ -3,17 +3,20 @@
 use std::io::Read;
 
 use serde_json::{Value, json};
+use troupe_protocol::InputKind;
 use troupe_protocol::import::{Content, Wanted};
 
 use crate::harness::models::{RED, slide, square};
-use crate::harness::{Show, Studio, assert_mentions, refuses, succeeds, wait_for};
+use crate::harness::{Show, Studio, assert_mentions, dancer, refuses, succeeds, wait_for};
+use crate::live::{hears, install_echo};
+use crate::plugins::in_c;
 
 const RATE: usize = 48_000;
 /// Ten milliseconds of tone, four times a second.
 const CLICKS: &str = "aevalsrc='lt(mod(t,0.25),0.01)*0.8*sin(6000*t)':s=44100:d=8";
 const NO_DEVICE: &str = "no sound device answers";
 
-fn make(studio: &Studio, music: &str, options: &str) {
+pub fn make(studio: &Studio, music: &str, options: &str) {
     let mut ffmpeg = studio.program("ffmpeg");
     ffmpeg.args(["-v", "error", "-f", "lavfi", "-i", CLICKS]);
     succeeds(ffmpeg.args(options.split_whitespace()).arg(music));
@@ -150,6 +153,43 @@ fn music_follows_the_speed_the_loop_and_the_volume() {
     });
     show.quit();
     assert!(!show.log().contains(NO_DEVICE), "{}", show.log());
+}
+
+#[test]
+fn music_is_heard_from_its_first_sample() {
+    let studio = Studio::new();
+    make(&studio, "one.wav", "-t 0.2");
+    plug_in(&studio);
+    studio.write("still.pmx", square(RED));
+    // A machine that starves the show may spoil a start, but not every one.
+    wait_for("the whole of the first click", || {
+        studio.run("still.pmx one.wav --headless --no-draw --seconds 0.3 --control control");
+        let heard = studio.read("heard.raw");
+        let samples = heard.as_chunks::<8>().0.iter();
+        let energy: f32 = samples
+            .map(|it| f32::from_ne_bytes(*it.first_chunk().unwrap()).powi(2))
+            .sum();
+        let of_one_click = 0.8 * 0.8 / 2.0 * RATE as f32 / 100.0;
+        ((energy / of_one_click - 1.0).abs() < 0.05).then_some(())
+    });
+}
+
+#[test]
+fn plugins_hear_of_a_change_of_speed() {
+    let studio = Studio::new();
+    let body = r#"static double last = -1;
+        if (step->speed != last) fprintf(stderr, "speed %.1f\n", last = step->speed);"#;
+    studio.install_c("ahead", &in_c(body, ""));
+    install_echo(&studio);
+    let scene = dancer("a", "plugin = 'echo'") + &dancer("b", "plugin = 'ahead'");
+    let show = studio.play(&scene, "");
+    for speed in ["0.5", "2.0"] {
+        succeeds(&mut show.ctl(&studio, &format!("speed {speed}")));
+        hears(&show, 1, InputKind::SPEED, 0, speed);
+        wait_for("a step at that speed", || {
+            show.log().find(&format!("b says: speed {speed}"))
+        });
+    }
 }
 
 #[test]

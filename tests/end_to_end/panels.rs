@@ -1,14 +1,19 @@
 //! The panels, used as a person would: with keys and clicks.
 
+use std::process::Stdio;
+
 use image::{RgbaImage, imageops};
 
 use crate::harness::desktop::Desktop;
-use crate::harness::models::{BLUE, RED, find, slide, square};
-use crate::harness::{assert_mentions, model, wait_for};
+use crate::harness::models::{BLUE, FLAT_CAMERA, RED, find, slide, square, square_on_a_string};
+use crate::harness::process::{Running, signal};
+use crate::harness::{assert_mentions, model, succeeds, wait_for};
 
 const SIZE: &str = "--size 790x500";
 /// The side bar takes 310 pixels, so the picture is 480 wide: 30 to a unit.
 const PICTURE_LEFT: u32 = 310;
+const SCENE_TAB: [f32; 2] = [155.0, 61.0];
+const PROCESSES_TAB: [f32; 2] = [250.0, 61.0];
 
 impl Desktop {
     /// Where a square is in the window.
@@ -25,9 +30,7 @@ impl Desktop {
     }
 
     fn click(&self, [x, y]: [f32; 2]) {
-        self.xdotool(&format!("mousemove --window WINDOW {x:.0} {y:.0}"));
-        self.show.play_frames(2);
-        self.xdotool("click 1");
+        self.xdotool(&format!("mousemove --window WINDOW {x:.0} {y:.0} click 1"));
         self.show.play_frames(3);
     }
 
@@ -51,6 +54,12 @@ impl Desktop {
         wait_for(title, || {
             (self.xdotool("getwindowname WINDOW").trim() == title).then_some(())
         });
+    }
+
+    /// The scene as it stands.
+    fn scene(&self) -> String {
+        succeeds(&mut self.show.ctl(&self.studio, "save copy.toml --copy"));
+        self.text_of("copy.toml")
     }
 
     fn text_of(&self, file: &str) -> String {
@@ -91,7 +100,7 @@ fn from_an_empty_window_to_a_saved_scene_and_a_video() {
         studio.path("film.mp4").exists().then_some(())
     });
     let mut still = studio.program("ffmpeg");
-    crate::harness::succeeds(still.args("-v error -i film.mp4 -frames:v 1 still.png".split(' ')));
+    succeeds(still.args("-v error -i film.mp4 -frames:v 1 still.png".split(' ')));
     assert!(find(&studio.picture("still.png"), BLUE).is_some());
 }
 
@@ -147,6 +156,179 @@ fn a_bone_follows_the_hand_before_it_is_let_go() {
         .studio
         .render(desktop.studio.read("scene.toml"), 0.0);
     crate::harness::models::assert_at(&exported, RED, [0.0, 1.0]);
+}
+
+#[test]
+fn dropped_files_go_where_they_belong_and_a_zip_asks_which() {
+    let desktop = Desktop::open(SIZE);
+    let (studio, show) = (&desktop.studio, &desktop.show);
+    // With IK, all three count as dancers.
+    let [red, green, blue] = [RED, [0.0, 1.0, 0.0], BLUE].map(square_on_a_string);
+    studio.write("red.pmx", red);
+    studio.write_zip("a pair.zip", &[("green.pmx", green), ("blue.pmx", blue)]);
+    studio.write("up.vmd", slide("root", &[(0, 0.0, 2.0)]));
+    crate::music::make(studio, "song.ogg", "-t 1");
+    desktop.square_at(RED, |_| true);
+
+    let drag = desktop.drag_in(&["a pair.zip"]);
+    desktop.until_seen("the picture to be tinted", |window| {
+        window.get_pixel(700, 100)[1] < 200
+    });
+    drag.let_go();
+    desktop.until_dialog(true);
+    desktop.click([395.0, 272.0]);
+    show.until("the second model", |status| {
+        model(status, "blue")["state"] == "running"
+    });
+    desktop.until_dialog(false);
+    desktop.drag_in(&["up.vmd", "song.ogg"]).let_go();
+    show.until("the song", |status| status["music"].is_object());
+    assert_mentions(
+        &desktop.scene(),
+        &["# aside\n\n[[model]]\nfile = \"a pair.zip/blue.pmx\"\nmotion = \"up.vmd\"\n"],
+    );
+}
+
+#[test]
+fn sliders_menus_and_buttons_answer_clicks_that_share_one_frame() {
+    let desktop = Desktop::open(SIZE);
+    let (studio, show) = (&desktop.studio, &desktop.show);
+    studio.write("slide.vmd", slide("root", &[(0, 0.0, 0.0), (90, 1.0, 0.0)]));
+    crate::music::make(studio, "song.wav", "-t 1");
+    succeeds(&mut show.ctl(studio, "open slide.vmd song.wav"));
+    show.until("word of the silence", |status| {
+        status["music"]["silent"].is_string()
+    });
+    desktop.click(SCENE_TAB);
+    show.play_frames(20);
+
+    signal(show.process.id(), libc::SIGSTOP);
+    desktop.xdotool("mousemove --window WINDOW 120 183 click 1 mousemove --window WINDOW 190 213 click 1 mousemove 500 100");
+    signal(show.process.id(), libc::SIGCONT);
+    show.until("both sliders to move", |status| {
+        let number = |key: &str| status["music"][key].as_f64().unwrap();
+        (0.3..0.7).contains(&number("volume")) && (2.0..3.5).contains(&number("offset"))
+    });
+
+    desktop.click([740.0, 477.0]);
+    desktop.click([735.0, 296.0]);
+    show.until("half speed", |status| status["speed"] == 0.5);
+
+    desktop.click(PROCESSES_TAB);
+    for button in [[210.0, 311.0], [268.0, 311.0]] {
+        let before = show.pid_of("red");
+        show.play_frames(20);
+        desktop.click(button);
+        show.until("a new worker", |status| {
+            model(status, "red")["pid"] != before && model(status, "red")["state"] == "running"
+        });
+    }
+}
+
+#[test]
+fn hair_follows_an_ik_target_that_is_dragged_while_paused() {
+    let desktop = Desktop::open(SIZE);
+    let (studio, show) = (&desktop.studio, &desktop.show);
+    studio.write("blue.pmx", square_on_a_string(BLUE));
+    studio.write(
+        "scene.toml",
+        format!("{FLAT_CAMERA}[[model]]\nfile = 'blue.pmx'\nphysics.floor = false\n"),
+    );
+    let [x, y] = desktop.square_at(BLUE, |_| true);
+    succeeds(&mut show.ctl(studio, "pause"));
+    desktop.xdotool("key 3");
+    show.play_frames(3);
+    // The arm turns until it points down.
+    desktop.xdotool(&format!(
+        "mousemove {x:.0} {:.0} mousedown 1 mousemove_relative -- -90 90",
+        y - 60.0
+    ));
+    desktop.square_at(BLUE, |[now_x, now_y]| {
+        (now_x - x + 90.0).hypot(now_y - y - 90.0) < 12.0
+    });
+    desktop.xdotool("mouseup 1");
+    desktop.until_title("scene.toml* - troupe");
+    assert_mentions(&desktop.scene(), &["goal = { position = [-3, -3, 0]"]);
+}
+
+#[test]
+fn a_ring_turns_a_bone() {
+    let desktop = Desktop::open(SIZE);
+    let [x, y] = desktop.square_at(RED, |_| true);
+    desktop.xdotool("key 3");
+    desktop.click([x, y]);
+    // From the ring's upper left, along it by its radius of 52 pixels: one radian.
+    desktop.xdotool(
+        "mousemove_relative -- -37 -37 mousedown 1 mousemove_relative -- -37 37 mouseup 1",
+    );
+    desktop.until_title("scene.toml* - troupe");
+    assert_mentions(
+        &desktop.scene(),
+        &["root = { position = [0, 0, 0], rotation = [0, 0, 57."],
+    );
+}
+
+#[test]
+fn the_panels_hide_and_the_picture_fills_the_screen() {
+    let desktop = Desktop::open(SIZE);
+    let _manager = Running::start(desktop.program("openbox").stdout(Stdio::null()));
+    wait_for("the window to be managed", || {
+        let mut activate = desktop.program("xdotool");
+        activate.args([
+            "search",
+            "--name",
+            "troupe$",
+            "windowactivate",
+            "getactivewindow",
+        ]);
+        activate.output().unwrap().status.success().then_some(())
+    });
+    for (key, size, panels) in [
+        ("h", (790, 500), false),
+        ("h", (790, 500), true),
+        ("F11", (800, 600), false),
+        ("Escape", (790, 500), true),
+    ] {
+        desktop.xdotool(&format!("key {key}"));
+        desktop.until_seen(key, |window| {
+            window.dimensions() == size && (window.get_pixel(4, 400).0 != [255; 4]) == panels
+        });
+    }
+}
+
+#[test]
+fn a_picture_is_exported_from_the_menu_under_a_pasted_name() {
+    let desktop = Desktop::open(SIZE);
+    let studio = &desktop.studio;
+    let xclip = |flag| {
+        let mut command = desktop.program("xclip");
+        command.args(["-selection", "clipboard", flag]);
+        command
+    };
+    let until_copied = |text: &str| {
+        wait_for(text, || {
+            (xclip("-out").output().unwrap().stdout == text.as_bytes()).then_some(())
+        });
+    };
+    desktop.square_at(RED, |_| true);
+    desktop.click([27.0, 17.0]);
+    desktop.click([80.0, 202.0]);
+    desktop.until_dialog(true);
+    desktop.xdotool("key Return");
+    desktop.show.play_frames(6);
+    desktop.xdotool("key ctrl+c");
+    until_copied("scene.png");
+
+    studio.write("name.txt", "写真");
+    let _owner = Running::start(xclip("-quiet").arg("name.txt").stderr(Stdio::null()));
+    until_copied("写真");
+    desktop.xdotool("key ctrl+v Return");
+    wait_for("the picture", || {
+        studio.path("写真.png").exists().then_some(())
+    });
+    let picture = studio.picture("写真.png");
+    assert_eq!(picture.dimensions(), (1920, 1080));
+    assert!((find(&picture, RED).unwrap().0[0] - 2.0).abs() < 0.1);
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub enum Edit {
         #[arg(long, requires = "file")]
         copy: bool,
     },
-    /// Change a key of the scene, such as light.colour; with no value, take it out
+    /// Change a key of the scene, such as light.colour or crowd.1.count; with no value, take it out
     Change {
         key: String,
         /// As in a scene file

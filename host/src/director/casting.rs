@@ -13,7 +13,7 @@ use super::{Director, Mode, Phase, framing, stance};
 use crate::library::{Library, ModelAsset, Unavailable};
 use crate::log;
 use crate::scene::{self, Model, Physics};
-use crate::stage::{ActorId, Cue, Part, Set, Throng};
+use crate::stage::{ActorId, Cue, Part, Set};
 use crate::supervisor::{Assignment, Program, Supervisor};
 
 /// What one model of the scene needs, once all its files are there.
@@ -83,12 +83,14 @@ impl Director {
             .collect();
         let set = self.dress_set();
         self.read_ahead();
+        self.gather_crowds();
         self.library.sweep();
         self.match_roles();
         // The first plans wait for every file, because the length of the loop is part of them.
         if self.phase == Phase::Loading {
             let loading = |problem: Option<&Unavailable>| problem == Some(&Unavailable::Loading);
             if loading(set.as_ref().err())
+                || self.crowds.iter().any(|it| loading(it.problem.as_ref()))
                 || castings
                     .iter()
                     .any(|casting| loading(casting.as_ref().err()))
@@ -110,6 +112,7 @@ impl Director {
                 }
             }
         }
+        self.set.crowds = Vec::from_iter(self.crowds.iter().filter_map(|it| it.throng.clone()));
         let kept = |role: &Role| {
             role.actor
                 .as_ref()
@@ -187,11 +190,7 @@ impl Director {
             .as_ref()
             .map(|picture| library.picture(picture))
             .transpose();
-        let gather = |crowd| Throng::gather(crowd, library, &self.set.crowds);
-        let crowds: Vec<_> = scene.crowds.iter().map(gather).collect();
-        let of_crowds = first_problem(crowds.iter().map(|crowd| crowd.as_ref().err()));
         if let Some(problem) = first_problem([
-            of_crowds.as_ref(),
             camera_motion.as_ref().err(),
             picture.as_ref().err(),
             music.as_ref().err(),
@@ -213,7 +212,7 @@ impl Director {
             camera_motion: camera_motion?,
             picture: picture?,
             music: music?,
-            crowds: crowds.into_iter().flatten().collect(),
+            crowds: Vec::new(),
             subject: None,
         })
     }

@@ -17,6 +17,7 @@ pub struct FrameLog {
     stale: u64,
     poses: Duration,
     draw: Duration,
+    panels: Duration,
     pub gpu_ms: Vec<(&'static str, f32)>,
     pub gpu_bytes: Option<u64>,
 }
@@ -31,6 +32,7 @@ impl FrameLog {
             stale: 0,
             poses: Duration::ZERO,
             draw: Duration::ZERO,
+            panels: Duration::ZERO,
             gpu_ms: Vec::new(),
             gpu_bytes: None,
         }
@@ -46,6 +48,7 @@ impl FrameLog {
         self.stale += u64::from(times.stale);
         self.poses += times.poses;
         self.draw += times.draw;
+        self.panels += times.panels;
     }
 
     pub fn figures(&self) -> FrameFigures {
@@ -65,6 +68,7 @@ impl FrameLog {
             phases_ms: Phases {
                 poses,
                 draw,
+                panels: mean_ms(self.panels),
                 wait: (self.intervals.mean() / NANOS_PER_MS - poses - draw).max(0.0),
             },
             gpu_ms: self

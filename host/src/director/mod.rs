@@ -5,6 +5,7 @@
 
 mod actor;
 mod casting;
+mod crowds;
 mod desk;
 mod frame_log;
 mod framing;
@@ -31,6 +32,7 @@ use anyhow::{Result, anyhow};
 use troupe_protocol::{Input, LoopRange, TimeMap, os};
 
 use self::actor::Actor;
+use self::crowds::CrowdRole;
 use self::desk::Desk;
 pub use self::desk::{Member, Snapshot};
 use self::frame_log::FrameLog;
@@ -227,6 +229,7 @@ struct Director {
     gamepad: Option<Receiver<Input>>,
 
     roles: Vec<Role>,
+    crowds: Vec<CrowdRole>,
     cast_changed: bool,
     departures: Vec<Actor>,
     actors_made: u64,
@@ -297,6 +300,7 @@ impl Director {
             loose_files,
             desk: Desk::default(),
             roles: Vec::new(),
+            crowds: Vec::new(),
             cast_changed: false,
             departures: Vec::new(),
             actors_made: 0,
@@ -491,6 +495,7 @@ impl Director {
                 .cloned()
                 .collect(),
             models,
+            crowds: self.crowds.iter().map(CrowdRole::status).collect(),
         }
     }
 }

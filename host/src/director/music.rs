@@ -1,13 +1,14 @@
 //! The show's music, from the scene and from requests to the speaker.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use troupe_audio::Track;
 use troupe_protocol::import::Wanted;
 
 use super::requests::Awaited;
-use super::{Director, Phase};
+use super::{Director, POLL_INTERVAL, Phase};
 use crate::library::Unavailable;
 use crate::log;
 use crate::scene::{Audio, Number, Source, Volume};
@@ -52,6 +53,13 @@ impl Director {
                 })
             }));
         }
+    }
+
+    /// Returns whether the clock is to start, which it does on the next poll.
+    pub(super) fn count_in(&mut self) -> bool {
+        let has_sound = (self.set.music.as_ref()).is_some_and(|music| music.sound.is_some());
+        let speaker = self.speaker.as_mut().filter(|_| has_sound);
+        speaker.is_none_or(|speaker| speaker.count_in(self.time) <= Instant::now() + POLL_INTERVAL)
     }
 
     pub(super) fn retime_music(&self) {

@@ -136,6 +136,7 @@ impl Director {
             .set_error
             .iter()
             .chain(self.roles.iter().filter_map(|role| role.error.as_ref()))
+            .chain(self.crowds.iter().filter_map(|crowd| crowd.error()))
         {
             if !errors.contains(error) {
                 errors.push(error.clone());
@@ -157,7 +158,7 @@ impl Director {
         });
     }
 
-    /// Starts the clock once every model has its first poses and is on the GPU.
+    /// Starts the clock once every model has its first poses and is on the GPU, and the music is due.
     pub(super) fn open_when_ready(&mut self) {
         if self
             .roles
@@ -165,6 +166,7 @@ impl Director {
             .filter_map(|role| role.actor.as_ref())
             .all(|actor| actor.is_ready())
             && (self.set.crowds.iter()).all(|crowd| crowd.uploaded.load(Relaxed))
+            && self.count_in()
         {
             self.phase = Phase::Playing;
             self.cue(crate::stage::Cue::Begin);

@@ -1,7 +1,7 @@
 //! Lays the panels over a frame: egui's input, and its pass on the GPU.
 
 use anyhow::Result;
-use egui::{ClippedPrimitive, TextureId, ViewportId};
+use egui::{ClippedPrimitive, Event, FullOutput, RawInput, TextureId, ViewportId};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use troupe_render::{Gpu, Offscreen};
 use winit::event::WindowEvent;
@@ -88,12 +88,19 @@ impl Glass {
         stage: &mut Stage,
     ) -> Option<&wgpu::Texture> {
         let (context, mut input) = (self.context().clone(), self.input.take_egui_input(window));
-        panels.take_keys(&context, &mut input);
         let (picture, mut place) = (
             panels.wishes.panels.then_some(self.picture_id),
             egui::Rect::ZERO,
         );
-        let mut output = context.run_ui(input, |ui| place = panels.show(ui, stage, picture));
+        let mut output = FullOutput::default();
+        for events in split_at_buttons(std::mem::take(&mut input.events)) {
+            let mut input = RawInput {
+                events,
+                ..input.take()
+            };
+            panels.take_keys(&context, &mut input);
+            output.append(context.run_ui(input, |ui| place = panels.show(ui, stage, picture)));
+        }
         self.input
             .handle_platform_output(window, output.platform_output);
         let Gpu { device, queue, .. } = &self.gpu;
@@ -168,4 +175,13 @@ impl Glass {
         self.gpu
             .in_turn(move |queue| _ = queue.submit(uploads.into_iter().chain([encoder.finish()])));
     }
+}
+
+/// A pass of egui knows only where the pointer ended, and takes a press and a release together for
+/// no drag at all. A slow frame may hold several of each, so every one ends a pass.
+fn split_at_buttons(events: Vec<Event>) -> Vec<Vec<Event>> {
+    let passes = events.split_inclusive(|event| matches!(event, Event::PointerButton { .. }));
+    let mut passes = Vec::from_iter(passes.map(Vec::from));
+    passes.resize(passes.len().max(1), Vec::new());
+    passes
 }

@@ -27,6 +27,7 @@ pub struct Canvas<'a> {
 pub struct Timing {
     began: Instant,
     posed: Instant,
+    pub panels: Duration,
 }
 
 pub struct Player {
@@ -73,11 +74,23 @@ impl Player {
             self.stage.advance();
         }
         let posed = Instant::now();
-        Timing { began, posed }
+        Timing {
+            began,
+            posed,
+            panels: Duration::ZERO,
+        }
     }
 
     /// Reports what the frame cost.
-    pub fn account(&mut self, Timing { began, posed }: Timing, period: Duration) {
+    pub fn account(
+        &mut self,
+        Timing {
+            began,
+            posed,
+            panels,
+        }: Timing,
+        period: Duration,
+    ) {
         if self.stage.begun {
             let interval = self.last_frame.replace(began).map(|last| began - last);
             self.stage.report(Report::Frame(FrameTimes {
@@ -86,6 +99,7 @@ impl Player {
                 stale: self.stage.performers().iter().any(|it| it.stale),
                 poses: posed - began,
                 draw: posed.elapsed(),
+                panels,
             }));
             if interval.is_none() {
                 os::favour_this_thread();

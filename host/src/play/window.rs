@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
+use winit::error::EventLoopError;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Window, WindowId};
@@ -27,7 +28,7 @@ const HIDDEN_FOR: Duration = Duration::from_secs(1);
 
 pub fn play(player: Player, size: Size, panels: Panels) -> Result<()> {
     troupe_protocol::os::check_window_libraries()?;
-    let events = EventLoop::new().map_err(|_| {
+    let events = event_loop().map_err(|_| {
         anyhow!("there is no display to open a window on. Play with --headless, or make a picture with `troupe render -o picture.png`")
     })?;
     let period = period_of(USUAL_MILLIHERTZ);
@@ -44,6 +45,16 @@ pub fn play(player: Player, size: Size, panels: Panels) -> Result<()> {
     };
     events.run_app(&mut app)?;
     app.outcome
+}
+
+fn event_loop() -> Result<EventLoop<()>, EventLoopError> {
+    let mut builder = EventLoop::builder();
+    // On Wayland, winit hears of no dropped file. Through XWayland it does.
+    #[cfg(target_os = "linux")]
+    if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+    }
+    builder.build()
 }
 
 fn period_of(millihertz: u32) -> Duration {
@@ -134,18 +145,20 @@ impl App {
             )?);
         }
 
-        let timing = self.player.take_poses();
+        let mut timing = self.player.take_poses();
         let (stage, panels) = (&mut self.player.stage, &mut self.panels);
-        panels.listen(stage);
         if let Some(Err(error)) = self.clean.as_mut().map(|clean| clean.frame(stage)) {
             log::warn(format_args!("the clean window was closed: {error:#}"));
             panels.wishes.clean_window = None;
         }
+        let before_panels = Instant::now();
+        panels.listen(stage);
         let mut glass = glass.as_mut().zip(surface);
         let picture = glass.as_mut().and_then(|(glass, _)| {
             self.theme.poll(glass.context());
             glass.lay_out(&screen.window, panels, stage)
         });
+        timing.panels = before_panels.elapsed();
         let target = picture.or(surface);
         self.player.paint(&mut Canvas {
             size: target.map_or(screen.size, Size::of),

@@ -8,6 +8,11 @@ use super::{Audio, Model, Scene, Source, Vector};
 /// Between neighbours in the row, in MMD units: outstretched arms just clear.
 pub const SPACING: f32 = 14.0;
 
+/// So many places to the right of the middle.
+pub fn place_in_row(places: f32) -> Vec3 {
+    Vec3::new(SPACING * places, 0.0, 0.0)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
     /// It joins the row of dancers.
@@ -91,7 +96,7 @@ pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
         .zip(kinds)
         .filter(|(_, kind)| *kind == FileKind::Character);
     for (place, (model, _)) in characters.enumerate() {
-        model.position = Vector(Vec3::X * SPACING * (place as f32 - (row - 1) as f32 / 2.0));
+        model.position = Vector(place_in_row(place as f32 - (row - 1) as f32 / 2.0));
     }
     Ok(scene)
 }

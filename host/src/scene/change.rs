@@ -1,6 +1,6 @@
 //! Changes one key of a scene, under the rules of a scene file.
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
@@ -9,8 +9,8 @@ use super::Scene;
 use super::read::check;
 
 impl Scene {
-    /// `key` is dotted, and belongs to the model at that index if one is given. `value` is TOML or
-    /// bare text; none takes the key out.
+    /// `key` is dotted, counts in a list from 1, and belongs to the model at that index if one is
+    /// given. `value` is TOML or bare text; none takes the key out.
     pub fn set(&mut self, model: Option<usize>, key: &str, value: Option<&str>) -> Result<()> {
         ensure!(
             !matches!(key, "name" | "model" | "version"),
@@ -33,18 +33,38 @@ impl Scene {
 }
 
 fn changed<T: Serialize + DeserializeOwned>(old: &T, key: &str, value: Option<Value>) -> Result<T> {
-    let mut whole = Table::try_from(old)?;
-    let (mut table, mut rest) = (&mut whole, key);
-    while let Some((first, after)) = rest.split_once('.') {
-        let Value::Table(inner) = table.entry(first).or_insert(Table::new().into()) else {
-            bail!("`{key}`: `{first}` has no keys of its own");
-        };
-        (table, rest) = (inner, after);
-    }
-    match value {
-        Some(value) => table.insert(rest.into(), value),
-        None => table.remove(rest),
-    };
+    let mut whole = Value::try_from(old)?;
+    put(&mut whole, key, value).with_context(|| format!("`{key}`"))?;
     let explain = |error: toml::de::Error| anyhow!("`{key}`: {}", error.message().trim());
     whole.try_into().map_err(explain)
+}
+
+fn put(within: &mut Value, key: &str, value: Option<Value>) -> Result<()> {
+    let (first, rest) = key
+        .split_once('.')
+        .map_or((key, None), |it| (it.0, Some(it.1)));
+    match (within, rest, value) {
+        (Value::Table(table), None, None) => _ = table.remove(first),
+        (Value::Table(table), None, Some(value)) => _ = table.insert(first.into(), value),
+        (Value::Table(table), Some(rest), value) => {
+            put(
+                table.entry(first).or_insert(Table::new().into()),
+                rest,
+                value,
+            )?;
+        }
+        (Value::Array(list), rest, value) => {
+            let (count, number) = (list.len(), first.parse::<usize>().ok());
+            let number = number.filter(|number| (1..=count).contains(number));
+            let missing = || format!("there is no `{first}` in a list of {count}. Count from 1");
+            let index = number.with_context(missing)? - 1;
+            match (rest, value) {
+                (None, None) => _ = list.remove(index),
+                (None, Some(value)) => list[index] = value,
+                (Some(rest), value) => put(&mut list[index], rest, value)?,
+            }
+        }
+        _ => bail!("what comes before `{first}` has no keys of its own"),
+    }
+    Ok(())
 }

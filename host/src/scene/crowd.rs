@@ -14,7 +14,7 @@ use troupe_render::{Extra, Play};
 use super::values::{Amount, Number, Source, Sources, Vector};
 
 /// In all the crowds of a scene.
-const MAX_MEMBERS: u64 = 100_000;
+pub const MAX_MEMBERS: u64 = 100_000;
 const MAX_CROWDS: usize = 256;
 const MAX_CLIPS: usize = 1024;
 const MAX_TITLE_BYTES: usize = 512;

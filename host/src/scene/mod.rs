@@ -18,8 +18,8 @@ use schemars::JsonSchema;
 use schemars::transform::{RecursiveTransform, Transform};
 use serde::{Deserialize, Serialize};
 
-pub use self::arrange::{FileKind, SPACING, arrange};
-pub use self::crowd::{Crowd, Titles};
+pub use self::arrange::{FileKind, SPACING, arrange, place_in_row};
+pub use self::crowd::{Crowd, Layout, MAX_MEMBERS, Titles};
 pub use self::read::{parse, read};
 pub use self::touches::{Nudge, degrees_of, find_morph, turn_of};
 use self::values::{Amount, Name};

@@ -34,19 +34,21 @@ pub fn read(path: &Path) -> Result<Scene> {
 /// `locate` turns each path as written into the place of its file.
 pub fn parse(text: &str, locate: impl Fn(&mut Source)) -> Result<Scene> {
     #[derive(Deserialize)]
-    struct Versioned {
+    struct Outline {
         version: Option<f64>,
+        model: Option<serde::de::IgnoredAny>,
     }
     // First on its own, so that a newer scene is not blamed for its newer keys.
-    let Versioned { version } = toml::from_str(text).map_err(|error| explain(text, &error))?;
+    let Outline { version, model } = toml::from_str(text).map_err(|error| explain(text, &error))?;
     if let Some(version) = version.filter(|&version| version != f64::from(VERSION)) {
         bail!(
             "the scene has version {version}, but this Troupe reads version {VERSION}. Update Troupe, or correct the number"
         );
     }
     let mut scene: Scene = toml::from_str(text).map_err(|error| explain(text, &error))?;
+    // An empty stage must say so, to be told from a file that is half written.
     ensure!(
-        !scene.is_empty(),
+        !scene.is_empty() || model.is_some(),
         "the scene has no models. Add a [[model]] table with a `file`"
     );
     ensure!(

@@ -26,6 +26,9 @@ pub fn text(scene: &Scene, folder: &Path, original: Option<&str>) -> Result<Stri
     let (from, to) = (Table::try_from(before)?, Table::try_from(after)?);
     amend(document.as_table_mut(), &from, &to, true);
     amend_models(&mut document, &old, &new)?;
+    if scene.is_empty() {
+        document.insert("model", toml_edit::value(toml_edit::Array::new()));
+    }
     let written = document.to_string();
     Ok(match text.contains("\r\n") {
         true => written.replace("\r\n", "\n").replace('\n', "\r\n"),
@@ -109,6 +112,12 @@ fn amend(table: &mut dyn TableLike, before: &Table, after: &Table, takes_headers
                     amend(inner, &old, new, takes_headers);
                 }
             }
+            Value::Array(new) if slot.is_array_of_tables() => {
+                let old = old.and_then(Value::as_array).map_or(&[][..], |old| old);
+                if let Some(written) = slot.as_array_of_tables_mut() {
+                    amend_list(written, old, new);
+                }
+            }
             _ => {
                 let mut value = inline(new);
                 if let Some(replaced) = slot.as_value() {
@@ -117,6 +126,27 @@ fn amend(table: &mut dyn TableLike, before: &Table, after: &Table, takes_headers
                 *slot = Item::Value(value);
             }
         }
+    }
+}
+
+/// Tables with no names, such as crowds: each continues the old one that shares most with it.
+fn amend_list(written: &mut ArrayOfTables, before: &[Value], after: &[Value]) {
+    let tables = std::mem::take(written).into_iter();
+    let mut old = Vec::from_iter(tables.zip(before.iter().filter_map(Value::as_table)));
+    for new in after.iter().filter_map(Value::as_table) {
+        let changes = |old: &Table| {
+            let entries = new.iter();
+            entries
+                .filter(|(key, new)| old.get(*key) != Some(new))
+                .count()
+        };
+        let nearest = (0..old.len()).min_by_key(|&index| changes(old[index].1));
+        let (mut table, before) = match nearest.map(|index| old.remove(index)) {
+            Some((table, before)) => (table, before.clone()),
+            None => Default::default(),
+        };
+        amend(&mut table, &before, new, false);
+        written.push(table);
     }
 }
 
@@ -181,6 +211,20 @@ mod tests {
         assert_eq!(crowds[0].file.path, Path::new("../a.glb"));
         crowds[0].file = scene.crowds[0].file.clone();
         assert_eq!(crowds, scene.crowds);
+    }
+
+    #[test]
+    fn a_crowd_keeps_its_comments_when_it_changes_and_another_goes() {
+        let (first, second) = (
+            "[[crowd]] # left\nfile = 'a.glb'\ncount = 3\n",
+            "[[crowd]] # right\ncount = 4 # or so\nfile = 'b.glb'\n",
+        );
+        let (written, home) = ([first, second].concat(), std::env::temp_dir());
+        let mut scene = parse(&written, |source| source.path = home.join(&source.path)).unwrap();
+        scene.set(None, "crowd.2.count", Some("9")).unwrap();
+        scene.set(None, "crowd.1", None).unwrap();
+        let saved = text(&scene, &home, Some(&written)).unwrap();
+        assert_eq!(saved, second.replace('4', "9"));
     }
 
     #[test]

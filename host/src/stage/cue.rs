@@ -94,4 +94,6 @@ pub struct FrameTimes {
     pub stale: bool,
     pub poses: Duration,
     pub draw: Duration,
+    /// The part of `draw` that went to the window's panels.
+    pub panels: Duration,
 }

@@ -263,6 +263,10 @@ impl Stage {
         self.lapped + unlooped.frame_at(moment)
     }
 
+    pub fn performer(&self, actor: ActorId) -> Option<&Performer> {
+        self.find(actor).map(|index| &self.performers[index])
+    }
+
     pub fn performers(&self) -> &[Performer] {
         &self.performers
     }

@@ -8,7 +8,7 @@ use super::dialogs::{Browser, Dialog, Export, Purpose};
 use super::errand::Errand;
 use super::link::{number, vector};
 use super::viewport::Pick;
-use super::{Panels, leaflet};
+use super::{Panels, Part, Selection, leaflet};
 use crate::control::{Edit, Request};
 use crate::director::Snapshot;
 use crate::scene;
@@ -64,7 +64,7 @@ pub const KEYS: &[(Modifiers, Key, Action, &str)] = &[
     (PLAIN, Key::Num2, Action::Pick(Pick::Materials), "Pick materials"),
     (PLAIN, Key::Num3, Action::Pick(Pick::Bones), "Pick bones"),
     (PLAIN, Key::Escape, Action::Deselect, "Select nothing"),
-    (PLAIN, Key::Delete, Action::Remove, "Remove the model"),
+    (PLAIN, Key::Delete, Action::Remove, "Take it off the stage"),
     (PLAIN, Key::R, Action::ResetView, "Reset the view"),
     (PLAIN, Key::H, Action::Panels, "Hide or show the panels"),
     (PLAIN, Key::F11, Action::FullScreen, "Full screen"),
@@ -123,10 +123,11 @@ impl Panels {
         let Some(snapshot) = self.snapshot.clone() else {
             return self.actions.push(action);
         };
-        let unsaved = snapshot.unsaved && !snapshot.scene.is_empty();
         match action {
             Action::Anyway(action) => self.carry_out(*action, &snapshot, stage),
-            _ if action.loses_work() && unsaved => self.dialog = Some(Dialog::Unsaved(action)),
+            _ if action.loses_work() && snapshot.unsaved => {
+                self.dialog = Some(Dialog::Unsaved(action))
+            }
             Action::Quit if self.film.is_some() => self.dialog = Some(Dialog::Unfinished),
             _ => self.carry_out(action, &snapshot, stage),
         }
@@ -158,12 +159,7 @@ impl Panels {
                 };
                 files.into_iter().map(with_leaflet).collect()
             })),
-            Action::Save
-            | Action::Browse(Purpose::Save)
-            | Action::ExportPicture
-            | Action::ExportVideo
-                if snapshot.scene.is_empty() =>
-            {
+            Action::ExportPicture | Action::ExportVideo if snapshot.scene.is_empty() => {
                 self.notices
                     .news("The stage is empty. Add a model first.".into());
             }
@@ -190,17 +186,24 @@ impl Panels {
             Action::Undo if snapshot.can_undo || !link.is_idle() => _ = link.send(Edit::Undo),
             Action::Redo if snapshot.can_redo || !link.is_idle() => _ = link.send(Edit::Redo),
             Action::Undo | Action::Redo | Action::Anyway(_) => {}
-            Action::Remove => {
-                let name = self.selection.take().map(|selection| selection.model);
-                name.map(|name| link.send(Request::Remove { name }));
-            }
+            Action::Remove => match self.selection.take() {
+                Some(Selection::Model(name, _)) => _ = link.send(Request::Remove { name }),
+                Some(Selection::Crowd(index)) => link.clear(None, &format!("crowd.{}", index + 1)),
+                None => {}
+            },
             Action::Deselect if self.wishes.full_screen => self.act(Action::FullScreen, stage),
             Action::Deselect if !self.wishes.panels => self.wishes.panels = true,
             Action::Deselect => self.selection = None,
             Action::PlayOrPause => self.timeline.play_or_pause(snapshot, link),
             Action::Step(frames) => self.timeline.step(frames, link),
             Action::Rewind => _ = link.send(Request::Seek { frame: start }),
-            Action::Pick(pick) => self.viewport.pick = pick,
+            Action::Pick(pick) => {
+                self.viewport.pick = pick;
+                if let (Pick::Models, Some(Selection::Model(_, part))) = (pick, &mut self.selection)
+                {
+                    *part = Part::Whole;
+                }
+            }
             Action::ResetView => self.viewport.orbit.reset(),
             Action::KeepView => self.keep_view(stage),
             Action::Panels => self.wishes.panels ^= true,

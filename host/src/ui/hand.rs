@@ -9,7 +9,7 @@ use troupe_protocol::Touch;
 
 use super::link::{Link, Ticket, number};
 use crate::control::{Edit, Request};
-use crate::scene::{Nudge, Vector};
+use crate::scene::Nudge;
 use crate::stage::{ActorId, Stage};
 
 /// A model stays live this long after it was let go, for its hair to come to rest.
@@ -80,12 +80,19 @@ impl Hand {
 
 impl Grip {
     pub fn of_bone(actor: ActorId, model: &str, index: usize, bone: &str, nudge: Nudge) -> Self {
-        let rounded = |given: Vector| Some(given.0.to_array().map(|value| number(value) as f32));
+        // In a glTF file, one unit of a bone's parent may be a hundred metres.
+        let finely = |value: f32| (number(value * 1e3) / 1e3) as f32;
         let edit = Edit::Bone {
             name: model.into(),
             bone: bone.into(),
-            position: rounded(nudge.position),
-            rotation: rounded(nudge.rotation),
+            position: Some(nudge.position.0.to_array().map(finely)),
+            rotation: Some(
+                nudge
+                    .rotation
+                    .0
+                    .to_array()
+                    .map(|value| number(value) as f32),
+            ),
         };
         let touch = nudge.of(index);
         Self { actor, touch, edit }

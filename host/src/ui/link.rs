@@ -101,5 +101,6 @@ pub fn vector(value: glam::Vec3) -> Vec<f64> {
 }
 
 pub fn number(value: f32) -> f64 {
-    (f64::from(value) * 1e3).round() / 1e3
+    // Adding zero takes the sign off -0.
+    (f64::from(value) * 1e3).round() / 1e3 + 0.0
 }

@@ -19,7 +19,7 @@ impl Panels {
                     self.item(ui, "Redo", Action::Redo, snapshot.can_redo);
                     ui.separator();
                     let any = self.selection.is_some();
-                    self.item(ui, "Remove the model", Action::Remove, any);
+                    self.item(ui, "Take it off the stage", Action::Remove, any);
                     self.item(ui, "Select nothing", Action::Deselect, any);
                 });
                 ui.menu_button("View", |ui| self.view_menu(ui));
@@ -39,8 +39,8 @@ impl Panels {
         let open = Action::Browse(Purpose::Anything);
         self.item(ui, "Open a model, dance, song or scene…", open, true);
         ui.separator();
-        self.item(ui, "Save", Action::Save, any);
-        self.item(ui, "Save as…", Action::Browse(Purpose::Save), any);
+        self.item(ui, "Save", Action::Save, true);
+        self.item(ui, "Save as…", Action::Browse(Purpose::Save), true);
         ui.separator();
         self.item(ui, "Export a picture…", Action::ExportPicture, any);
         self.item(ui, "Export a video…", Action::ExportVideo, any);

@@ -36,6 +36,7 @@ use crate::control::Edit;
 use crate::director::{Intercom, Member, Snapshot};
 use crate::scene::Model;
 use crate::stage::{Report, Stage};
+use crate::status::ModelStatus;
 
 /// What the user wants of the windows.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -53,11 +54,11 @@ pub enum Backdrop {
     Transparent,
 }
 
-/// The selected model, and the part of it.
 #[derive(Clone, PartialEq)]
-struct Selection {
-    model: String,
-    part: Part,
+enum Selection {
+    Model(String, Part),
+    /// By its place in the scene.
+    Crowd(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,6 +72,7 @@ enum Part {
 #[derive(Clone, Copy)]
 struct Chosen<'a> {
     model: &'a Model,
+    status: &'a ModelStatus,
     member: Option<&'a Member>,
     part: Part,
 }
@@ -159,10 +161,12 @@ impl Panels {
             && old.scene.model(&last.name).is_none()
             && new.unsaved
         {
-            let (model, part) = (last.name.to_string(), Part::Whole);
-            self.selection = Some(Selection { model, part });
+            self.selection = Some(Selection::Model(last.name.to_string(), Part::Whole));
         }
-        (self.selection).take_if(|selection| new.scene.model(&selection.model).is_none());
+        self.selection.take_if(|selection| match selection {
+            Selection::Model(name, _) => new.scene.model(name).is_none(),
+            Selection::Crowd(_) => new.scene.crowds.len() != old.scene.crowds.len(),
+        });
     }
 
     /// Lays out one frame, and returns where the picture goes. With panels it is drawn from
@@ -222,7 +226,9 @@ impl Panels {
     }
 
     fn chosen<'a>(&self, snapshot: &'a Snapshot) -> Option<Chosen<'a>> {
-        let Selection { model, part } = self.selection.as_ref()?;
+        let Selection::Model(model, part) = self.selection.as_ref()? else {
+            return None;
+        };
         let mut models = snapshot.scene.models.iter();
         let index = models.position(|found| *found.name == *model)?;
         let member = snapshot.members[index].as_ref();
@@ -233,14 +239,15 @@ impl Panels {
         };
         Some(Chosen {
             model: &snapshot.scene.models[index],
+            status: &snapshot.status.models[index],
             member,
             part,
         })
     }
 
     fn select(&mut self, model: &str, part: Part) {
-        let model = model.into();
-        self.selection = Some(Selection { model, part });
+        self.selection = Some(Selection::Model(model.into(), part));
+        self.side.turn_to(part);
     }
 
     /// A motion goes to the selected model, unless that is scenery.

@@ -1,10 +1,12 @@
 //! Errors, warnings and progress, in the corner of the picture.
 
 use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use egui::{Align, Align2, Area, Button, Color32, Id, Label, Layout, ProgressBar, Rect, Ui, vec2};
+use troupe_protocol::printable;
 
 use super::{Panels, file_name, theme};
 use crate::director::Snapshot;
@@ -25,6 +27,8 @@ pub struct Notices {
     warnings: Receiver<String>,
     /// Newest first.
     pub all: VecDeque<Notice>,
+    /// The most files that have been loading at once, since none was.
+    batch: usize,
 }
 
 impl Notices {
@@ -32,6 +36,7 @@ impl Notices {
         Self {
             warnings: log::warnings(),
             all: VecDeque::new(),
+            batch: 0,
         }
     }
 
@@ -53,20 +58,30 @@ impl Notices {
         self.add(text, theme::GOOD, 8);
     }
 
-    fn add(&mut self, text: String, colour: Color32, seconds: u64) {
-        let mut lines: Vec<_> = text.lines().map(troupe_protocol::printable).collect();
-        // A message about a file begins with its path, which makes a good heading once it is short.
-        for line in &mut lines {
-            if let Some((path, rest)) = line.split_once(": ")
-                && std::path::Path::new(path).is_absolute()
-            {
-                *line = format!("{}: {rest}", file_name(path.as_ref()));
+    fn loading(&mut self, ui: &mut Ui, files: &[PathBuf]) {
+        let Some(first) = files.first() else {
+            return self.batch = 0;
+        };
+        self.batch = self.batch.max(files.len());
+        card(ui, theme::ACCENT, "", |ui| {
+            ui.horizontal(|ui| {
+                ui.spinner();
+                ui.add(Label::new(format!("Loading {}", file_name(first))).truncate());
+            });
+            if self.batch > 1 {
+                let done = self.batch - files.len();
+                progress(
+                    ui,
+                    done as f32 / self.batch as f32,
+                    format!("{done} of {} done", self.batch),
+                );
             }
-        }
-        let (text, until) = (
-            lines.join("\n"),
-            Instant::now() + Duration::from_secs(seconds),
-        );
+        });
+    }
+
+    fn add(&mut self, text: String, colour: Color32, seconds: u64) {
+        let text = for_reading(&text);
+        let until = Instant::now() + Duration::from_secs(seconds);
         self.all.retain(|notice| notice.text != text);
         self.all.push_front(Notice {
             text,
@@ -75,6 +90,17 @@ impl Notices {
         });
         self.all.truncate(MOST_KEPT);
     }
+}
+
+/// A message about a file begins with its path, which makes a good heading once it is short.
+pub fn for_reading(message: &str) -> String {
+    let shorten = |line: &str| match line.split_once(": ") {
+        Some((path, rest)) if Path::new(path).is_absolute() => {
+            format!("{}: {}", file_name(path.as_ref()), printable(rest))
+        }
+        _ => printable(line),
+    };
+    Vec::from_iter(message.lines().map(shorten)).join("\n")
 }
 
 impl Panels {
@@ -92,33 +118,27 @@ impl Panels {
                     notice.until = now;
                 }
             }
-            if let [first, rest @ ..] = &snapshot.loading[..] {
-                card(ui, theme::ACCENT, "", |ui| {
-                    let more = match rest.len() {
-                        0 => String::new(),
-                        more => format!(" and {more} more"),
-                    };
-                    ui.horizontal(|ui| {
-                        ui.spinner();
-                        ui.add(
-                            Label::new(format!("Loading {}{more}", file_name(first))).truncate(),
-                        );
-                    });
-                });
-            }
+            self.notices.loading(ui, &snapshot.loading);
             self.film.take_if(|film| {
                 card(ui, theme::ACCENT, "Cancel", |ui| {
                     ui.add(Label::new(format!("Exporting {}", file_name(&film.path))).truncate());
                     let (share, left) = film.progress().unzip();
-                    let bar = ProgressBar::new(share.unwrap_or(0.0)).desired_height(6.0);
-                    ui.add(bar.fill(theme::ACCENT));
                     let left =
                         left.map(|left| format!("About {} left", indicatif::HumanDuration(left)));
-                    theme::hint(ui, left.unwrap_or("Starting".into()));
+                    progress(ui, share.unwrap_or(0.0), left.unwrap_or("Starting".into()));
                 })
             });
         });
     }
+}
+
+fn progress(ui: &mut Ui, share: f32, words: String) {
+    ui.add(
+        ProgressBar::new(share)
+            .desired_height(6.0)
+            .fill(theme::ACCENT),
+    );
+    theme::hint(ui, words);
 }
 
 /// Returns whether its button was pressed.

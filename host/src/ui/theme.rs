@@ -64,6 +64,8 @@ impl Theme {
         let context = Context::default();
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(dress);
+        // Time is told by frames, and a slow one would make a click too long to count.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         self.add_fonts(&context);
         context
     }
@@ -136,9 +138,11 @@ fn dress(style: &mut egui::Style) {
         (&mut widgets.active, 78),
     ] {
         let fill = Color32::from_rgb(grey, grey + 2, grey + 14);
-        (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::NONE);
+        (state.weak_bg_fill, state.bg_stroke) = (fill, Stroke::NONE);
         (state.corner_radius, state.expansion) = (5.into(), 0.0);
         state.fg_stroke.color = TEXT;
+        // Boxes and rails are small, and must show on a card.
+        state.bg_fill = Color32::from_rgb(grey + 18, grey + 20, grey + 34);
     }
 }
 
@@ -164,6 +168,17 @@ pub fn section(ui: &mut Ui, title: &str) {
 
 pub fn hint(ui: &mut Ui, text: impl Into<String>) {
     ui.label(RichText::new(text).small().weak());
+}
+
+/// Why something is not working, if it is not.
+pub fn trouble(ui: &mut Ui, cause: &Option<String>) {
+    if let Some(cause) = cause {
+        ui.label(
+            RichText::new(super::notices::for_reading(cause))
+                .small()
+                .color(WARNING),
+        );
+    }
 }
 
 pub fn dot(ui: &mut Ui, colour: Color32) {

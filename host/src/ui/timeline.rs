@@ -8,6 +8,7 @@ use troupe_protocol::FRAMES_PER_SECOND;
 
 use super::actions::{Action, frame_on_show};
 use super::link::{Link, Ticket};
+use super::notices::for_reading;
 use super::{Panels, theme};
 use crate::control::{Edit, Request};
 use crate::director::Snapshot;
@@ -161,6 +162,10 @@ impl Panels {
             clock(snapshot.status.length)
         ));
         ui.weak(format!("frame {}", frame.floor()));
+        if let Some(cause) = (snapshot.status.music.as_ref()).and_then(|it| it.silent.as_ref()) {
+            let sign = ui.colored_label(theme::WARNING, "🔇 No sound");
+            sign.on_hover_text(for_reading(cause));
+        }
     }
 
     fn speed_and_loop(&mut self, ui: &mut Ui, snapshot: &Snapshot) {

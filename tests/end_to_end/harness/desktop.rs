@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use image::RgbaImage;
 
+use super::dragging::Drag;
 use super::models::{FLAT_CAMERA, RED, square};
 use super::process::Running;
 use super::{Show, Studio, succeeds, wait_for};
@@ -53,12 +54,21 @@ impl Desktop {
         found.trim().to_owned()
     }
 
+    /// Another program on this display.
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = self.studio.program(program);
+        command.env("DISPLAY", &self.display);
+        command
+    }
+
     pub fn xdotool(&self, arguments: &str) -> String {
-        succeeds(
-            Command::new("xdotool")
-                .env("DISPLAY", &self.display)
-                .args(arguments.replace("WINDOW", &self.window).split(' ')),
-        )
+        let arguments = arguments.replace("WINDOW", &self.window);
+        succeeds(self.program("xdotool").args(arguments.split(' ')))
+    }
+
+    pub fn drag_in(&self, files: &[&str]) -> Drag {
+        let files = files.iter().map(|file| self.studio.path(file));
+        Drag::over(&self.display, self.window.parse().unwrap(), files)
     }
 
     /// Waits until the window, as the X server has it, is as asked.
@@ -68,9 +78,10 @@ impl Desktop {
     }
 
     pub fn capture(&self, window: &str) -> RgbaImage {
-        let mut import = self.studio.program("import");
-        import.env("DISPLAY", &self.display);
-        succeeds(import.args(["-window", window, "PNG24:window.png"]));
+        succeeds(
+            self.program("import")
+                .args(["-window", window, "PNG24:window.png"]),
+        );
         self.studio.picture("window.png")
     }
 }

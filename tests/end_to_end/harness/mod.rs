@@ -1,11 +1,13 @@
 //! A scratch folder with the demo's files in it, and ways to run the programs there.
 
 pub mod desktop;
+mod dragging;
 pub mod models;
 pub mod plugins;
 pub mod process;
 mod show;
 
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -136,6 +138,16 @@ impl Studio {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn write_zip(&self, name: &str, entries: &[(&str, Vec<u8>)]) {
+        let mut zip = zip::ZipWriter::new(std::fs::File::create(self.path(name)).unwrap());
+        for (name, bytes) in entries {
+            zip.start_file(name, zip::write::SimpleFileOptions::default())
+                .unwrap();
+            zip.write_all(bytes).unwrap();
+        }
+        zip.finish().unwrap();
     }
 
     /// Hidden files too.

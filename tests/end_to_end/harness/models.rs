@@ -12,6 +12,37 @@ pub const FLAT_CAMERA: &str = "[camera]\ntarget = [0, 0, 0]\ndistance = 16\north
 
 /// A flat-coloured square of two units that faces the camera, on a bone "root" with a child "tip" at x = 3.
 pub fn square(colour: [f32; 3]) -> Vec<u8> {
+    square_model(colour).to_bytes()
+}
+
+/// A square that only physics moves. It hangs two units below the end of an arm, which reaches from
+/// (-3, 2) to an IK target at (0, 2).
+pub fn square_on_a_string(colour: [f32; 3]) -> Vec<u8> {
+    let (mut model, top) = (square_model(colour), [0.0, 2.0, 0.0]);
+    let arm = model.add_bone(pmx::Bone::new("arm", [-3.0, 2.0, 0.0], pmx::NONE));
+    let hand = model.add_bone(pmx::Bone::new("hand", top, arm));
+    let ik = pmx::Ik {
+        effector: hand,
+        loops: 20,
+        unit_angle: 1.0,
+        links: vec![pmx::IkLink::free(arm)],
+    };
+    model.add_bone(pmx::Bone {
+        ik: Some(ik),
+        ..pmx::Bone::new("goal", top, pmx::NONE)
+    });
+    let bodies = [
+        (hand, pmx::Mode::Kinematic, top),
+        (0, pmx::Mode::Dynamic, [0.0; 3]),
+    ];
+    let bodies = bodies.map(|(bone, mode, at)| {
+        model.add_body(pmx::Body::new(bone, mode, pmx::Shape::Sphere, [0.2; 3], at))
+    });
+    model.joints.push(pmx::Joint::new(bodies, top, [1.0; 3]));
+    model.to_bytes()
+}
+
+fn square_model(colour: [f32; 3]) -> pmx::Model {
     let mut model = pmx::Model::default();
     let root = model.add_bone(pmx::Bone::new("root", [0.0; 3], pmx::NONE));
     model.add_bone(pmx::Bone::new("tip", [3.0, 0.0, 0.0], root));
@@ -26,7 +57,7 @@ pub fn square(colour: [f32; 3]) -> Vec<u8> {
         flags: pmx::Material::TWO_SIDED,
         ..material
     });
-    model.to_bytes()
+    model
 }
 
 /// Moves a bone through (frame, x, y).

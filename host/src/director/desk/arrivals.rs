@@ -9,12 +9,21 @@ use troupe_protocol::import::Wanted;
 use crate::director::opening::kind_of;
 use crate::director::requests::Awaited;
 use crate::director::{Director, Reply};
-use crate::library::{Asset, Kind, Unavailable};
+use crate::library::{Asset, Kind, Library, Unavailable};
 use crate::scene::{self, FileKind, MAX_MODELS, Model, SPACING, Source, Sources, Vector};
 
 pub struct Arrival {
     files: Vec<Source>,
     to: Option<String>,
+}
+
+/// Music is waited for until it is decoded, or the dance would begin without it.
+fn ready_to_play(file: &Source, library: &mut Library) -> Result<Asset, Unavailable> {
+    let asset = library.get(file, Wanted::Anything)?;
+    match matches!(asset.kind, Kind::Music).then(|| library.get(file, Wanted::Sound)) {
+        Some(Err(Unavailable::Loading)) => Err(Unavailable::Loading),
+        _ => Ok(asset),
+    }
 }
 
 impl Director {
@@ -41,7 +50,7 @@ impl Director {
     pub(super) fn take_arrivals(&mut self) {
         let mut assets_of = |(arrival, _): &(Arrival, _)| -> Vec<_> {
             let files = arrival.files.iter();
-            Vec::from_iter(files.map(|file| self.library.get(file, Wanted::Anything)))
+            Vec::from_iter(files.map(|file| ready_to_play(file, &mut self.library)))
         };
         let all: Vec<_> = self.desk.arrivals.iter().map(&mut assets_of).collect();
         let Some(assets) = all.into_iter().next() else {
@@ -152,7 +161,7 @@ impl Director {
         let standing = models.filter(|model| self.is_character(model));
         let taken: Vec<Vec3> = standing.map(|model| model.position.0).collect();
         let steps = (0..).flat_map(|step: i32| [step, -step]);
-        let mut places = steps.map(|step| Vec3::X * SPACING * step as f32);
+        let mut places = steps.map(|step| scene::place_in_row(step as f32));
         let is_free = |place: &Vec3| taken.iter().all(|at| at.distance(*place) > SPACING * 0.7);
         places.find(is_free).unwrap_or_default()
     }

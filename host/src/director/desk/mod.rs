@@ -134,7 +134,8 @@ impl Director {
         self.desk.history = History::of(&scene);
         self.desk.pristine = scene.clone();
         (self.scene, self.scene_file, self.scene_changed) = (scene, file, true);
-        self.passage = None;
+        (self.passage, self.speed) = (None, 1.0);
+        self.play();
         self.seek(0.0);
     }
 

@@ -40,10 +40,6 @@ impl Director {
     }
 
     pub(super) fn save(&mut self, file: Option<PathBuf>, copy: bool, reply: &Reply) -> Result<()> {
-        ensure!(
-            !self.scene.is_empty(),
-            "there is nothing to save yet. Add a model first"
-        );
         let own = self.scene_file.as_ref().map(|file| file.path.clone());
         let path = file.or(own.clone());
         let path = path.context("this show has no scene file yet. Name one")?;

@@ -25,7 +25,7 @@ pub struct Snapshot {
     pub unsaved: bool,
     pub can_undo: bool,
     pub can_redo: bool,
-    /// The files that are being read, or wait their turn.
+    /// The files that are being read or wait their turn, and then the models that are yet to come on.
     pub loading: Vec<PathBuf>,
 }
 
@@ -65,6 +65,9 @@ impl Director {
             })
         });
         let members = members.collect();
+        let waiting = (self.scene.models.iter().zip(&self.roles)).filter_map(|(model, role)| {
+            (role.actor.is_some() && !role.on_stage).then_some(&model.file.path)
+        });
         let file = self.scene_file.as_ref();
         Snapshot {
             status: self.status(),
@@ -74,7 +77,7 @@ impl Director {
             unsaved: self.scene != *file.map_or(&self.desk.pristine, |file| &file.saved),
             can_undo: self.desk.history.can_undo(),
             can_redo: self.desk.history.can_redo(),
-            loading: self.library.loading().cloned().collect(),
+            loading: self.library.loading().chain(waiting).cloned().collect(),
         }
     }
 }

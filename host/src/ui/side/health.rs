@@ -1,17 +1,24 @@
 //! The frames and the processes, on show.
 
-use egui::{Align, Align2, FontId, Frame, Label, Layout, Rect, Sense, Stroke, Ui, pos2, vec2};
+use egui::{
+    Align, Align2, CollapsingHeader, FontId, Frame, Label, Layout, Rect, RichText, ScrollArea,
+    Sense, Stroke, TextWrapMode, Ui, pos2, vec2,
+};
 use troupe_protocol::printable;
 
 use super::{GRAPHED_FRAMES, describe};
 use crate::control::{Edit, Request};
 use crate::director::Snapshot;
 use crate::status::ModelStatus;
+use crate::ui::notices::for_reading;
 use crate::ui::{Panels, theme};
+
+/// All alike, so that only those in view need be laid out.
+const CARD_HEIGHT: f32 = 82.0;
 
 impl Panels {
     pub(super) fn health(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
-        let (status, frames) = (&snapshot.status, &snapshot.status.frames);
+        let frames = &snapshot.status.frames;
         self.graph(ui, frames.frame_ms.p50 as f32);
         let figures = [
             (format!("{:.1}", frames.fps), "a second"),
@@ -29,28 +36,36 @@ impl Panels {
             }
         });
         ui.separator();
+        self.messages(ui);
         theme::hint(
             ui,
             "Each model runs in a process of its own. Kill one: the dance goes on.",
         );
-        for model in &status.models {
-            // A large cast is laid out only where it is seen.
-            let room = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), 64.0));
-            match ui.is_rect_visible(room) || model.last_error.is_some() {
-                true => _ = ui.push_id(&model.name, |ui| self.process(ui, model)),
-                false => _ = ui.allocate_space(room.size()),
+        let models = self.listed(ui, snapshot);
+        let area = ScrollArea::vertical()
+            .id_salt("processes")
+            .auto_shrink(false);
+        area.show_rows(ui, CARD_HEIGHT, models.len(), |ui, rows| {
+            for model in &models[rows] {
+                ui.push_id(&model.name, |ui| self.process(ui, model));
             }
+        });
+    }
+
+    fn messages(&self, ui: &mut Ui) {
+        let notices = &self.notices.all;
+        if notices.is_empty() {
+            return;
         }
-        if !self.notices.all.is_empty() {
-            theme::section(ui, "Messages");
-        }
-        for notice in &self.notices.all {
-            ui.label(
-                egui::RichText::new(&notice.text)
-                    .small()
-                    .color(notice.colour),
-            );
-        }
+        let header = CollapsingHeader::new(format!("Messages ({})", notices.len()));
+        header.id_salt("messages").show_unindented(ui, |ui| {
+            ScrollArea::vertical().max_height(160.0).show(ui, |ui| {
+                for notice in notices {
+                    let text = RichText::new(&notice.text).small().color(notice.colour);
+                    ui.add(Label::new(text).selectable(true));
+                }
+            });
+        });
     }
 
     fn process(&mut self, ui: &mut Ui, model: &ModelStatus) {
@@ -59,7 +74,8 @@ impl Panels {
             .corner_radius(7)
             .inner_margin(8);
         card.show(ui, |ui| {
-            ui.set_min_height(48.0);
+            ui.set_height(CARD_HEIGHT - 16.0);
+            ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
             ui.spacing_mut().item_spacing.y = 3.0;
             let (state, colour) = describe(model.state);
             let heading = |ui: &mut Ui| {
@@ -88,12 +104,13 @@ impl Panels {
                 ui,
                 format!("{state}, {process}, {cost:.0} µs a tick, {restarts} restart{plural}"),
             );
-            if let Some(error) = &model.last_error {
-                ui.label(
-                    egui::RichText::new(printable(error))
-                        .small()
-                        .color(theme::WARNING),
-                );
+            match &model.last_error {
+                // The whole of it is shown under the pointer.
+                Some(error) => {
+                    let text = RichText::new(for_reading(error).replace('\n', " "));
+                    ui.add(Label::new(text.small().color(theme::WARNING)).truncate());
+                }
+                None => theme::hint(ui, "No errors"),
             }
         });
     }
@@ -104,7 +121,9 @@ impl Panels {
         let (painter, inside) = (ui.painter_at(rect), rect.shrink(4.0));
         painter.rect_filled(rect, 6, theme::WELL);
         let usual_ms = usual_ms.max(1.0);
-        let y_of = |ms: f32| inside.bottom() - inside.height() * (ms / usual_ms / 2.5).min(1.0);
+        // The label takes the rest.
+        let tallest = inside.height() - 16.0;
+        let y_of = |ms: f32| inside.bottom() - tallest * (ms / usual_ms / 2.5).min(1.0);
         let width = inside.width() / GRAPHED_FRAMES as f32;
         for (age, &ms) in self.side.intervals.iter().rev().enumerate() {
             let right = inside.right() - age as f32 * width;

@@ -1,29 +1,38 @@
-//! The side bar, and its list of the cast.
+//! The side bar: its tabs, and the widgets that they share.
 
+mod bones;
+mod cast;
+mod crowd;
 mod health;
 mod model;
-mod posing;
+mod morphs;
 mod setting;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use egui::{Align, Button, Color32, DragValue, Label, Layout, Panel, ScrollArea, Ui, vec2};
+use egui::{
+    Align, Button, Color32, DragValue, Label, Layout, Panel, ScrollArea, Slider, SliderClamping,
+    TextEdit, Ui, vec2,
+};
 use glam::Vec3;
 
 use super::actions::Action;
 use super::dialogs::Purpose;
 use super::errand::Errand;
 use super::leaflet::Leaflet;
-use super::{Panels, Part, file_name, theme};
+use super::link::vector;
+use super::{Panels, Part, Selection, file_name, theme};
 use crate::director::Snapshot;
-use crate::scene::Source;
+use crate::scene::{Source, Vector};
 use crate::stage::Stage;
-use crate::status::State;
+use crate::status::{ModelStatus, State};
 
 const WIDTH: f32 = 310.0;
 const ROW: f32 = 26.0;
+/// More models than this can be searched.
+const SHORT_LIST: usize = 5;
 const GRAPHED_FRAMES: usize = 140;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -38,8 +47,11 @@ enum Tab {
 pub struct Side {
     tab: Tab,
     page: model::Page,
-    /// Narrows the list of morphs.
-    search: String,
+    model_search: String,
+    morph_search: String,
+    bone_search: String,
+    /// The selection that the list of the cast last scrolled to.
+    revealed: Option<Selection>,
     /// Of the model whose readme was last asked for.
     leaflet: Option<(PathBuf, Errand<Leaflet>, Option<Leaflet>)>,
     /// The milliseconds between the latest frames, oldest first.
@@ -48,6 +60,15 @@ pub struct Side {
 }
 
 impl Side {
+    /// Turns to the page that tells of it.
+    pub(super) fn turn_to(&mut self, part: Part) {
+        match part {
+            Part::Whole => {}
+            Part::Material(_) => self.page = model::Page::Setup,
+            Part::Bone(_) => self.page = model::Page::Bones,
+        }
+    }
+
     pub fn note_frame(&mut self) {
         let now = Instant::now();
         let interval = self.last_frame.replace(now).map(|last| now - last);
@@ -63,62 +84,46 @@ impl Panels {
         let width = WIDTH.min(ui.available_width() / 2.0);
         let panel = Panel::left("side").exact_size(width).resizable(false);
         panel.frame(theme::bar(12, 10)).show(ui, |ui| {
-            let all = [(Tab::Cast, "Cast"), (Tab::Scene, "Scene"), (Tab::Health, "Processes")];
+            let all = [
+                (Tab::Cast, "Cast"),
+                (Tab::Scene, "Scene"),
+                (Tab::Health, "Processes"),
+            ];
             tabs(ui, &mut self.side.tab, all);
             ui.add_space(2.0);
-            if self.side.tab == Tab::Cast {
-                self.cast(ui, snapshot);
-                match self.chosen(snapshot) {
-                    Some(chosen) => self.model(ui, chosen, stage),
-                    None if snapshot.scene.models.is_empty() => {}
-                    None => theme::hint(ui, "Click a model, here or in the picture, to move it, pose it or give it a dance of its own."),
-                }
-                return;
+            match self.side.tab {
+                Tab::Cast => self.cast(ui, snapshot, stage),
+                Tab::Scene => page(ui, "scene", |ui| self.setting(ui, snapshot, stage)),
+                Tab::Health => self.health(ui, snapshot),
             }
-            let area = ScrollArea::vertical().id_salt(self.side.tab as u8).auto_shrink(false);
-            area.show(ui, |ui| match self.side.tab {
-                Tab::Scene => self.setting(ui, snapshot, stage),
-                _ => self.health(ui, snapshot),
-            });
         });
     }
 
-    fn cast(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
-        let models = &snapshot.status.models;
-        ui.scope(|ui| {
-            ui.spacing_mut().item_spacing.y = 1.0;
-            let area = ScrollArea::vertical().id_salt("cast").max_height(ROW * 5.5);
-            area.min_scrolled_height(0.0)
-                .show_rows(ui, ROW, models.len(), |ui, rows| {
-                    for model in &models[rows] {
-                        let selected = self
-                            .selection
-                            .as_ref()
-                            .is_some_and(|it| it.model == model.name);
-                        let (state, colour) = describe(model.state);
-                        let state = if model.state == State::Running {
-                            ""
-                        } else {
-                            state
-                        };
-                        let name = format!("      {}", troupe_protocol::printable(&model.name));
-                        let row = Button::selectable(selected, name)
-                            .right_text(state)
-                            .truncate();
-                        let row = ui.add(row.min_size(vec2(ui.available_width(), ROW)));
-                        let at = row.rect.left_center() + vec2(14.0, 0.0);
-                        ui.painter().circle_filled(at, 4.0, colour);
-                        if row.clicked() {
-                            self.select(&model.name, Part::Whole);
-                        }
-                    }
-                });
-        });
-        let add = Button::new("Add a model…");
-        if ui.add_sized(vec2(ui.available_width(), ROW), add).clicked() {
-            self.actions.push(Action::Browse(Purpose::Model));
+    /// The models that are to be listed. A large cast gets a field that narrows it.
+    fn listed<'a>(&mut self, ui: &mut Ui, snapshot: &'a Snapshot) -> Vec<&'a ModelStatus> {
+        let (models, search) = (&snapshot.status.models, &mut self.side.model_search);
+        if models.len() <= SHORT_LIST {
+            return models.iter().collect();
         }
-        ui.separator();
+        let matches = search_field(ui, search, &format!("Find among {} models", models.len()));
+        models.iter().filter(|model| matches(&model.name)).collect()
+    }
+
+    /// Position and rotation, of a model or of the table that `prefix` leads to.
+    fn place(&mut self, ui: &mut Ui, model: Option<&str>, prefix: &str, now: [Vector; 2]) {
+        theme::section(ui, "Place");
+        let fields = [("position", "Position", 0.1), ("rotation", "Rotation", 1.0)];
+        for ((key, label, speed), now) in fields.into_iter().zip(now) {
+            if let Some(value) = vector_field(ui, label, now.0, speed) {
+                self.link
+                    .change(model, &format!("{prefix}{key}"), vector(value));
+            }
+        }
+    }
+
+    fn remove_button(&mut self, ui: &mut Ui) {
+        let tip = "Take it off the stage (Delete)";
+        self.button(ui, Button::new("Remove"), Action::Remove, tip);
     }
 
     /// A file's name, with buttons to choose another and to take it away. Returns the latter.
@@ -152,7 +157,7 @@ fn describe(state: State) -> (&'static str, Color32) {
     }
 }
 
-fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, all: [(T, &str); 3]) {
+fn tabs<T: Copy + PartialEq, const N: usize>(ui: &mut Ui, current: &mut T, all: [(T, &str); N]) {
     let well = egui::Frame::new()
         .fill(theme::WELL)
         .corner_radius(7)
@@ -160,7 +165,8 @@ fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, all: [(T, &str); 3]) 
     well.show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.visuals_mut().selection.bg_fill = theme::LINE;
-        let size = vec2((ui.available_width() - 4.0) / 3.0, ROW);
+        let size = vec2((ui.available_width() + 2.0) / N as f32 - 2.0, ROW);
+        ui.spacing_mut().button_padding.x = 2.0;
         ui.horizontal(|ui| {
             for (tab, label) in all {
                 if ui
@@ -174,6 +180,20 @@ fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: &mut T, all: [(T, &str); 3]) 
     });
 }
 
+/// Takes the rest of the bar, and scrolls.
+fn page(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
+    let area = ScrollArea::vertical().id_salt(name).auto_shrink(false);
+    area.show(ui, content);
+}
+
+/// Returns the test of a name.
+fn search_field(ui: &mut Ui, text: &mut String, hint: &str) -> impl Fn(&str) -> bool + use<> {
+    let field = TextEdit::singleline(text).hint_text(hint);
+    ui.add(field.desired_width(f32::INFINITY).margin(vec2(8.0, 3.0)));
+    let wanted = text.to_lowercase();
+    move |name| wanted.is_empty() || name.to_lowercase().contains(&wanted)
+}
+
 /// A line of a form.
 fn field<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
     let line = ui.horizontal(|ui| {
@@ -185,14 +205,25 @@ fn field<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
     line.inner
 }
 
+/// Returns whether it was moved. A value from outside its range is left alone until then.
+fn slider_field(ui: &mut Ui, label: &str, slider: Slider) -> bool {
+    field(ui, label, |ui| {
+        ui.add(slider.clamping(SliderClamping::Edits))
+    })
+    .changed()
+}
+
 /// Returns the new value if it was changed.
 fn vector_field(ui: &mut Ui, label: &str, value: Vec3, speed: f32) -> Option<Vec3> {
     field(ui, label, |ui| {
         let size = vec2((ui.available_width() - 12.0) / 3.0, 24.0);
         ui.spacing_mut().button_padding.x = 2.0;
+        let decimals = -speed.log10().floor() as usize;
         let (mut values, mut changed) = (value.to_array(), false);
         for value in &mut values {
-            let drag = DragValue::new(value).speed(speed).max_decimals(2);
+            let drag = DragValue::new(value)
+                .speed(speed)
+                .max_decimals(decimals.max(2));
             changed |= ui
                 .add_sized(size, drag.update_while_editing(false))
                 .changed();

@@ -1,23 +1,22 @@
 //! The selected model: where it stands, what it dances, and what its maker says.
 
-use egui::{Button, ComboBox, Label, RichText, ScrollArea, Slider, SliderClamping, Ui};
+use egui::{ComboBox, Label, RichText, Slider, Ui};
 use troupe_protocol::pack::Clip;
 use troupe_protocol::printable;
 
-use super::{field, tabs, vector_field};
+use super::{field, page, slider_field, tabs};
 use crate::control::Request;
 use crate::scene::Model;
 use crate::stage::Stage;
-use crate::ui::actions::Action;
 use crate::ui::dialogs::Purpose;
 use crate::ui::errand::Errand;
-use crate::ui::link::vector;
 use crate::ui::{Chosen, Panels, Part, leaflet, theme};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Page {
     #[default]
     Setup,
+    Bones,
     Morphs,
     About,
 }
@@ -26,33 +25,31 @@ impl Panels {
     pub(super) fn model(&mut self, ui: &mut Ui, chosen: Chosen, stage: &mut Stage) {
         let pages = [
             (Page::Setup, "Setup"),
+            (Page::Bones, "Bones"),
             (Page::Morphs, "Morphs"),
             (Page::About, "Readme"),
         ];
         tabs(ui, &mut self.side.page, pages);
-        if self.side.page == Page::Morphs {
-            return self.morphs(ui, chosen, stage);
+        let name = format!("{} {}", self.side.page as u8, *chosen.model.name);
+        match (self.side.page, chosen.part) {
+            (Page::Setup, Part::Material(index)) => {
+                page(ui, &name, |ui| material(ui, chosen, index))
+            }
+            (Page::Setup, _) => page(ui, &name, |ui| self.setup(ui, chosen)),
+            (Page::Bones, _) => self.bones(ui, chosen, stage),
+            (Page::Morphs, _) => self.morphs(ui, chosen, stage),
+            (Page::About, _) => page(ui, &name, |ui| self.about(ui, chosen)),
         }
-        let area = ScrollArea::vertical().id_salt((self.side.page as u8, &*chosen.model.name));
-        area.auto_shrink(false).show(ui, |ui| {
-            if self.side.page == Page::About {
-                return self.about(ui, chosen);
-            }
-            match chosen.part {
-                Part::Whole => self.setup(ui, chosen),
-                Part::Bone(bone) => self.bone(ui, chosen, bone, stage),
-                Part::Material(material) => self::material(ui, chosen, material),
-            }
-        });
     }
 
-    fn setup(&mut self, ui: &mut Ui, Chosen { model, member, .. }: Chosen) {
-        let name = Some(model.name.as_str());
-        let status = self.snapshot.iter().flat_map(|show| &show.status.models);
-        for status in status.filter(|status| status.name == *model.name && status.pid.is_none()) {
-            if let Some(error) = &status.last_error {
-                ui.colored_label(theme::BAD, printable(error));
-            }
+    fn setup(&mut self, ui: &mut Ui, chosen: Chosen) {
+        let (model, member, name) = (
+            chosen.model,
+            chosen.member,
+            Some(chosen.model.name.as_str()),
+        );
+        if chosen.status.pid.is_none() {
+            theme::trouble(ui, &chosen.status.last_error);
         }
         theme::section(ui, "Motion");
         let motions = Vec::from_iter(model.motion.0.iter().chain(&model.playlist.0));
@@ -84,34 +81,17 @@ impl Panels {
                 }
             }
         });
-        theme::section(ui, "Place");
-        for (key, label, value, speed) in [
-            ("position", "Position", model.position.0, 0.1),
-            ("rotation", "Rotation", model.rotation.0, 1.0),
-        ] {
-            if let Some(value) = vector_field(ui, label, value, speed) {
-                self.link.change(name, key, vector(value));
-            }
-        }
+        self.place(ui, name, "", [model.position, model.rotation]);
         let mut scale = model.scale.map_or(1.0, |scale| scale.0);
         let slider = Slider::new(&mut scale, 0.1..=10.0)
             .logarithmic(true)
             .max_decimals(2);
-        if field(ui, "Scale", |ui| {
-            ui.add(slider.clamping(SliderClamping::Edits))
-        })
-        .changed()
-        {
+        if slider_field(ui, "Scale", slider) {
             self.link.change(name, "scale", scale);
         }
         ui.add_space(10.0);
         ui.horizontal(|ui| {
-            self.button(
-                ui,
-                Button::new("Remove"),
-                Action::Remove,
-                "Take it off the stage (Delete)",
-            );
+            self.remove_button(ui);
             if !model.bones.is_empty() && ui.button("Let go of all bones").clicked() {
                 self.link.clear(name, "bones");
             }

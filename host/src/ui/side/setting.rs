@@ -3,7 +3,7 @@
 use egui::{Slider, SliderClamping, Ui};
 use glam::Vec3;
 
-use super::{field, vector_field};
+use super::{field, slider_field, vector_field};
 use crate::director::Snapshot;
 use crate::stage::Stage;
 use crate::ui::dialogs::Purpose;
@@ -18,16 +18,15 @@ impl Panels {
         if self.file_row(ui, &music, Purpose::Music) {
             self.link.clear(None, "audio");
         }
+        if let Some(music) = &snapshot.status.music {
+            theme::trouble(ui, &music.silent);
+        }
         if let Some(audio) = &scene.audio {
             let (mut percent, mut offset) = (audio.volume.0 * 100.0, audio.offset.0);
             let volume = Slider::new(&mut percent, 0.0..=200.0)
                 .max_decimals(0)
                 .suffix("%");
-            if field(ui, "Volume", |ui| {
-                ui.add(volume.clamping(SliderClamping::Edits))
-            })
-            .changed()
-            {
+            if slider_field(ui, "Volume", volume) {
                 self.link.change(None, "audio.volume", percent / 100.0);
             }
             let delay = Slider::new(&mut offset, -5.0..=5.0)

@@ -9,6 +9,7 @@ use super::lens::{Lens, circle};
 const ARROW: f32 = 76.0;
 const RING: f32 = 52.0;
 const REACH: f32 = 9.0;
+const LIT: Color32 = Color32::from_rgb(255, 226, 84);
 const AXES: [(Vec3, Color32); 3] = [
     (Vec3::X, Color32::from_rgb(244, 92, 104)),
     (Vec3::Y, Color32::from_rgb(104, 212, 112)),
@@ -88,11 +89,7 @@ impl Gizmo {
         let centre = self.at(Vec3::ZERO, 0.0)?;
         let shade = Color32::from_black_alpha(110);
         let line = |points: Vec<Pos2>, colour, is_lit| {
-            let (width, colour) = if is_lit {
-                (3.5, Color32::WHITE)
-            } else {
-                (2.2, colour)
-            };
+            let (width, colour) = if is_lit { (3.5, LIT) } else { (2.2, colour) };
             painter.add(Shape::line(points.clone(), Stroke::new(width + 2.0, shade)));
             painter.add(Shape::line(points, Stroke::new(width, colour)));
             colour

@@ -2,11 +2,12 @@
 
 use glam::{Mat4, Quat, Vec3};
 
+use super::Pick;
 use super::gizmo::{Gizmo, Motion};
 use super::lens::Lens;
 use crate::control::Edit;
 use crate::scene::{Nudge, Vector, degrees_of, turn_of};
-use crate::stage::{ActorId, Stage};
+use crate::stage::{ActorId, Performer, Stage};
 use crate::ui::hand::Grip;
 use crate::ui::link::vector;
 use crate::ui::{Chosen, Panels, Part};
@@ -24,6 +25,13 @@ pub struct Grab {
     to_own: Mat4,
 }
 
+/// The axes of a bone's nudge, in model space.
+pub fn parent_of(performer: &Performer, bone: usize) -> Mat4 {
+    let bones = &performer.model.rig.bones;
+    let parent = Some(bones[bone].parent as usize).filter(|&parent| parent < bones.len());
+    parent.map_or(Mat4::IDENTITY, |parent| performer.bone(parent))
+}
+
 impl Panels {
     pub(super) fn grab(&self, chosen: Chosen, stage: &Stage, lens: Lens) -> Option<Grab> {
         let (model, actor) = (chosen.model, chosen.member?.actor);
@@ -31,6 +39,8 @@ impl Panels {
         let rig = &performer.model.rig;
         let (bone, start, axes, own) = match chosen.part {
             Part::Material(_) => return None,
+            // A model's handles would lie over the IK targets of its feet.
+            Part::Whole if self.viewport.pick == Pick::Bones => return None,
             Part::Whole => {
                 let (position, rotation) = (model.position, model.rotation);
                 let placed = model.placement() * Mat4::from_scale(rig.to_stage().into());
@@ -39,9 +49,7 @@ impl Panels {
             }
             Part::Bone(bone) => {
                 let name = rig.name(rig.bones[bone].name);
-                let parent =
-                    Some(rig.bones[bone].parent as usize).filter(|&it| it < rig.bones.len());
-                let axes = placement * parent.map_or(Mat4::IDENTITY, |it| performer.bone(it));
+                let axes = placement * parent_of(performer, bone);
                 let start = self.nudge(chosen, name);
                 (Some((bone, name.into())), start, axes, performer.bone(bone))
             }

@@ -2,14 +2,28 @@
 
 use egui::{Color32, Painter, Pos2, Shape, Stroke};
 use glam::{EulerRot, Mat4, Quat, Vec3};
-use troupe_protocol::pack::Body;
+use troupe_protocol::pack::{Body, Rig};
 
 use super::lens::{Lens, circle};
-use crate::stage::{Performer, corners};
-use crate::ui::theme;
+use crate::stage::{Performer, Stage, corners};
+use crate::ui::{Chosen, theme};
 
 const BONE: Color32 = Color32::from_rgb(120, 208, 255);
 const GOAL: Color32 = Color32::from_rgb(255, 168, 64);
+
+/// Whose bones and bodies are shown. More than a few are a tangle, and would cost the frame.
+pub(super) fn subjects<'a>(
+    chosen: Option<Chosen>,
+    stage: &'a Stage,
+) -> impl Iterator<Item = (&'a Performer, Mat4)> + use<'a> {
+    let actor = chosen.and_then(|chosen| Some(chosen.member?.actor));
+    let is_wanted = move |(it, _): &(&Performer, _)| actor.is_none_or(|actor| actor == it.id);
+    stage.drawn().filter(is_wanted).take(8)
+}
+
+pub fn is_goal(rig: &Rig, bone: usize) -> bool {
+    rig.iks.iter().any(|ik| ik.bone as usize == bone)
+}
 
 /// Where each bone's joint is seen.
 pub fn joints(lens: &Lens, performer: &Performer, placement: Mat4) -> Vec<Option<Pos2>> {

@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 use troupe_protocol::Pose;
 use troupe_render::{Hit, Picker, Ray};
 
 use crate::library::ModelAsset;
-use crate::stage::{ActorId, Stage};
+use crate::stage::{ActorId, Performer, Stage};
 use crate::ui::errand::Errand;
+
+/// Each costs the frame a copy of its pose, and the click a refit.
+const MOST_TRIED: usize = 32;
 
 type Trees = Vec<(Weak<ModelAsset>, Picker)>;
 
@@ -21,7 +24,13 @@ pub struct Picking {
 
 impl Picking {
     pub fn start(&mut self, stage: &Stage, ray: Ray) {
-        let cast = Vec::from_iter(stage.drawn().map(|(performer, placement)| {
+        let mut near = Vec::from_iter(stage.drawn());
+        // The bits of a positive number have its order.
+        near.sort_by_cached_key(|&(performer, placement)| {
+            miss(performer, placement, ray).to_bits()
+        });
+        near.truncate(MOST_TRIED);
+        let cast = Vec::from_iter(near.into_iter().map(|(performer, placement)| {
             let pose = performer.poses().0.clone();
             (performer.id, performer.model.clone(), pose, placement)
         }));
@@ -40,6 +49,18 @@ impl Picking {
     pub fn outcome(&self) -> Option<Option<(ActorId, Hit)>> {
         self.errand.as_ref()?.outcome()
     }
+}
+
+/// How far the ray passes from the nearest joint, in sizes of the model.
+fn miss(performer: &Performer, placement: Mat4, ray: Ray) -> f32 {
+    let to_model = placement.inverse();
+    let origin = to_model.transform_point3(ray.origin);
+    let way = to_model.transform_vector3(ray.direction).normalize();
+    let joints =
+        (performer.poses().0.bones().iter()).map(|bone| Vec3::from(bone.map(|row| row[3])));
+    let squares = joints.map(|joint| (joint - origin).cross(way).length_squared());
+    let [low, high] = performer.model.bounds.unwrap_or_default();
+    squares.fold(f32::MAX, f32::min).sqrt() / low.distance(high)
 }
 
 fn pick(

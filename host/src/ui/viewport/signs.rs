@@ -1,6 +1,8 @@
 //! What floats over the picture: the tools, and the next thing to do.
 
-use egui::{Align2, Area, Button, Color32, FontId, Id, LayerId, Order, Pos2, Rect, Ui, vec2};
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Area, Button, Color32, FontId, Id, Rect, Ui, vec2};
 
 use super::Pick;
 use crate::director::Snapshot;
@@ -8,71 +10,88 @@ use crate::ui::actions::Action;
 use crate::ui::dialogs::Purpose;
 use crate::ui::{Panels, theme};
 
-fn float(ui: &Ui, name: &str, pivot: Align2, at: Pos2, margin: i8, content: impl FnOnce(&mut Ui)) {
-    let area = Area::new(Id::unique(name)).pivot(pivot).fixed_pos(at);
-    area.show(ui.ctx(), |ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        theme::card(margin).show(ui, content)
-    });
+/// In a narrower picture, the button stands alone.
+const ROOM_FOR_ADVICE: f32 = 540.0;
+const REMINDER: Duration = Duration::from_secs(3);
+
+/// A row on a card, in one corner or at one edge of `within`.
+fn float(ui: &Ui, name: &str, pivot: Align2, within: Rect, margin: i8, row: impl FnOnce(&mut Ui)) {
+    let area = Area::new(Id::unique(name)).pivot(pivot);
+    area.fixed_pos(pivot.pos_in_rect(&within))
+        .show(ui.ctx(), |ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            theme::card(margin).show(ui, |ui| ui.horizontal(row))
+        });
+}
+
+/// For one who has just hidden the panels, perhaps by a slip of the hand.
+pub fn way_back(ui: &Ui, picture: Rect, panels_seen: Instant) {
+    if panels_seen.elapsed() < REMINDER {
+        float(
+            ui,
+            "way back",
+            Align2::CENTER_TOP,
+            picture.shrink(10.0),
+            8,
+            |ui| {
+                ui.label("Escape brings the panels back");
+            },
+        );
+    }
+}
+
+fn drop_zone(ui: &Ui, picture: Rect) {
+    let (painter, font) = (ui.painter(), FontId::proportional(26.0));
+    painter.rect_filled(picture, 0, theme::DEEP_ACCENT.gamma_multiply(0.85));
+    let text = "Drop to bring it in";
+    painter.text(
+        picture.center(),
+        Align2::CENTER_CENTER,
+        text,
+        font,
+        Color32::WHITE,
+    );
 }
 
 impl Panels {
     pub(super) fn signs(&mut self, ui: &Ui, picture: Rect, snapshot: &Snapshot) {
         let inside = picture.shrink(10.0);
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            return drop_zone(ui, picture);
+        }
         if snapshot.scene.is_empty() {
+            ui.painter().rect_filled(picture, 0, theme::WELL);
             if snapshot.loading.is_empty() {
-                ui.painter().rect_filled(picture, 0, theme::WELL);
-                float(
-                    ui,
-                    "welcome",
-                    Align2::CENTER_CENTER,
-                    inside.center(),
-                    28,
-                    |ui| self.welcome(ui),
-                );
-            }
-        } else {
-            float(ui, "tools", Align2::LEFT_TOP, inside.left_top(), 4, |ui| {
-                ui.horizontal(|ui| self.tools(ui));
-            });
-            if self.viewport.orbit.has_moved() {
-                float(ui, "view", Align2::RIGHT_TOP, inside.right_top(), 4, |ui| {
-                    ui.horizontal(|ui| self.own_view(ui));
+                float(ui, "welcome", Align2::CENTER_CENTER, inside, 28, |ui| {
+                    self.welcome(ui)
                 });
             }
-            let quiet =
-                snapshot.loading.is_empty() && self.film.is_none() && !self.notices.any_shown();
-            if let Some((advice, label, purpose)) = next_step(snapshot).filter(|_| quiet) {
-                float(
-                    ui,
-                    "advice",
-                    Align2::CENTER_BOTTOM,
-                    inside.center_bottom(),
-                    8,
-                    |ui| {
-                        ui.horizontal(|ui| {
-                            ui.add_space(4.0);
-                            ui.label(advice);
-                            let browse = Action::Browse(purpose);
-                            self.button(ui, theme::main_button(label), browse, "Ctrl+O");
-                        });
-                    },
-                );
-            }
+            return;
         }
-        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-            let painter = ui
-                .ctx()
-                .layer_painter(LayerId::new(Order::Foreground, Id::unique("drop")));
-            painter.rect_filled(picture, 0, theme::DEEP_ACCENT.gamma_multiply(0.7));
-            let (text, font) = ("Drop to bring it in", FontId::proportional(26.0));
-            painter.text(
-                picture.center(),
-                Align2::CENTER_CENTER,
-                text,
-                font,
-                Color32::WHITE,
-            );
+        float(ui, "tools", Align2::LEFT_TOP, inside, 4, |ui| {
+            self.tools(ui)
+        });
+        if self.viewport.orbit.has_moved() {
+            float(ui, "view", Align2::RIGHT_TOP, inside, 4, |ui| {
+                self.own_view(ui)
+            });
+        }
+        let quiet = snapshot.loading.is_empty() && self.film.is_none() && !self.notices.any_shown();
+        let wanted = !self.viewport.advised && self.viewport.pick == Pick::Models;
+        if let Some((advice, label, purpose)) = next_step(snapshot).filter(|_| quiet && wanted) {
+            float(ui, "advice", Align2::CENTER_BOTTOM, inside, 8, |ui| {
+                ui.add_space(4.0);
+                if inside.width() > ROOM_FOR_ADVICE {
+                    ui.label(advice);
+                }
+                self.button(
+                    ui,
+                    theme::main_button(label),
+                    Action::Browse(purpose),
+                    advice,
+                );
+                self.viewport.advised |= ui.button("×").clicked();
+            });
         }
     }
 
@@ -129,7 +148,7 @@ impl Panels {
 fn next_step(snapshot: &Snapshot) -> Option<(&'static str, &'static str, Purpose)> {
     let models = || snapshot.scene.models.iter();
     if models().all(|model| model.file.built_in) && !snapshot.unsaved {
-        let advice = "This is the demo. Drop your own model here, and it takes over the dance.";
+        let advice = "This is the demo. Drop your own model here to dance it.";
         Some((advice, "Choose a model…", Purpose::Model))
     } else if snapshot.status.length == 0.0
         && models().all(|model| model.motions().count() == 0 && model.plugin.is_none())

@@ -1,11 +1,10 @@
-//! The selected model's morphs, and its selected bone.
+//! The selected model's morphs.
 
-use egui::{Button, Label, RichText, ScrollArea, Slider, SliderClamping, TextEdit, Ui, vec2};
+use egui::{Label, RichText, ScrollArea, Slider, SliderClamping, Ui, vec2};
 use troupe_protocol::{PoseShape, printable};
 
-use super::vector_field;
+use super::search_field;
 use crate::control::Edit;
-use crate::scene::{Nudge, Vector};
 use crate::stage::Stage;
 use crate::ui::hand::Grip;
 use crate::ui::{Chosen, Panels, theme};
@@ -16,19 +15,17 @@ impl Panels {
             return theme::hint(ui, "This model has no morphs.");
         };
         let (rig, model) = (&member.model.rig, chosen.model.name.as_str());
-        let search = TextEdit::singleline(&mut self.side.search).hint_text("Find a morph");
-        ui.add(search.desired_width(f32::INFINITY).margin(vec2(8.0, 3.0)));
-        let search = self.side.search.to_lowercase();
+        let matches = search_field(ui, &mut self.side.morph_search, "Find a morph");
         let names = rig
             .morphs
             .iter()
             .map(|morph| rig.name(morph.name))
             .enumerate();
-        let found = Vec::from_iter(names.filter(|(_, name)| name.to_lowercase().contains(&search)));
+        let found = Vec::from_iter(names.filter(|(_, name)| matches(name)));
         let area = ScrollArea::vertical().id_salt(model).auto_shrink(false);
         area.show_rows(ui, 24.0, found.len(), |ui, rows| {
             for &(index, name) in &found[rows] {
-                let performer = stage.performers().iter().find(|it| it.id == member.actor);
+                let performer = stage.performer(member.actor);
                 let playing =
                     performer.map(|it| it.poses().1.channels()[PoseShape::FIRST_MORPH + index]);
                 let in_hand = self.hand.edits(member.actor).find_map(|edit| match edit {
@@ -53,37 +50,6 @@ impl Panels {
                 }
             }
         });
-    }
-
-    pub(super) fn bone(&mut self, ui: &mut Ui, chosen: Chosen, index: usize, stage: &mut Stage) {
-        let Some(member) = chosen.member else { return };
-        let (rig, model) = (&member.model.rig, chosen.model.name.as_str());
-        let name = rig.name(rig.bones[index].name);
-        let is_goal = rig.iks.iter().any(|ik| ik.bone as usize == index);
-        let kind = if is_goal { "IK target" } else { "Bone" };
-        theme::section(ui, &format!("{kind}  {}", printable(name)));
-        let old = self.nudge(chosen, name);
-        let edit = |ui: &mut Ui, label, old: Vector, speed| {
-            vector_field(ui, label, old.0, speed).map_or(old, Vector)
-        };
-        let mut new = Nudge {
-            position: edit(ui, "Moved", old.position, 0.02),
-            rotation: edit(ui, "Turned", old.rotation, 0.5),
-        };
-        if ui
-            .add_enabled(old != Nudge::default(), Button::new("Let go"))
-            .clicked()
-        {
-            new = Nudge::default();
-        }
-        if new != old {
-            let grip = Grip::of_bone(member.actor, model, index, name, new);
-            self.hand.hold(model, grip, stage, &mut self.link);
-        }
-        theme::hint(
-            ui,
-            "Drag the white dot or an arrow to move it, and a ring to turn it. The dance goes on underneath.",
-        );
     }
 }
 
