@@ -1,9 +1,12 @@
 //! A calm show.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use crate::harness::process::{children, deny, is_alive, signal};
-use crate::harness::{Show, Studio, assert_mentions, assert_same_poses, corpus, dancer, model};
+use crate::harness::{
+    Show, Studio, assert_mentions, assert_same_poses, corpus, dancer, model, wait_for,
+};
 
 #[test]
 fn the_demo_plays_and_reports() {
@@ -143,4 +146,24 @@ fn the_benchmark_runs_both_arms() {
     assert!(three["playing"] == 3 && three["memory_mb"].as_f64() > Some(0.0));
     let plot = String::from_utf8(studio.read("cost.svg")).unwrap();
     assert_mentions(&plot, &["<svg", "workers", "one process"]);
+}
+
+#[test]
+fn workers_take_turns_to_refill() {
+    /// The word of a region's header that follows the newest tick.
+    const HEAD: usize = 8;
+    let studio = Studio::new();
+    let scene: String = (0..8).map(|n| dancer(&format!("m{n}"), "")).collect();
+    let show = studio.play(&scene, "");
+    let host = show.process.id();
+    // With the clock at a stand, each ring ends where its last refill did.
+    signal(host, libc::SIGSTOP);
+    wait_for("eight rings that end at eight ticks", || {
+        let files = std::fs::read_dir(format!("/proc/{host}/fd")).unwrap();
+        let is_region =
+            |file: &PathBuf| file.read_link().is_ok_and(|to| to.starts_with("/dev/shm"));
+        let regions = files.map(|file| file.unwrap().path()).filter(is_region);
+        let heads = regions.map(|file| std::fs::read(file).unwrap()[8 * HEAD] % 16);
+        (HashSet::<u8>::from_iter(heads).len() == 8).then_some(())
+    });
 }

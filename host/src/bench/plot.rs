@@ -17,7 +17,7 @@ pub fn save(series: &Series, path: &Path) -> Result<()> {
         let runs = series
             .runs
             .iter()
-            .filter(|run| run.in_process == in_process);
+            .filter(|run| run.in_process == in_process && !(in_process && run.is_swamped()));
         Vec::from_iter(runs.filter_map(|run| Some((run.playing as f64, cost(run)?))))
     };
     let busy = |run: &Figures| Some(run.busy_ms_p50);

@@ -17,7 +17,7 @@ pub struct Series {
     pub runs: Vec<Figures>,
 }
 
-/// The arm in one process ends with the first count that it cannot hold.
+/// The arm in one process ends with the first count that swamps it.
 pub fn measure(dancer: &Dancer, counts: &[u16], drawn: bool, seconds: f64) -> Result<Series> {
     let mut runs = Vec::new();
     for in_process in [false, true] {
@@ -29,7 +29,7 @@ pub fn measure(dancer: &Dancer, counts: &[u16], drawn: bool, seconds: f64) -> Re
         for &count in counts {
             log::note(format_args!("scale: {count} in {}", arm(in_process)));
             let run = trial::measure(&dancer.copies(count.into()), conditions)?;
-            let hopeless = in_process && run.missed_percent() > 50.0;
+            let hopeless = in_process && run.is_swamped();
             runs.push(run);
             if hopeless {
                 break;

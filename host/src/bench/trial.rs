@@ -53,8 +53,13 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub fn missed_percent(&self) -> f64 {
+    fn missed_percent(&self) -> f64 {
         100.0 * (self.late_frames + self.stale_frames).min(self.frames) as f64 / self.frames as f64
+    }
+
+    /// Its frames then catch up on missed ticks, and say little of what one costs.
+    pub fn is_swamped(&self) -> bool {
+        self.missed_percent() > 50.0
     }
 
     pub fn holds(&self) -> bool {

@@ -205,6 +205,10 @@ enum Phase {
     Loading,
     /// Workers are filling their rings, and models are going to the GPU.
     Opening,
+    /// The first frame is being drawn. It costs most, so the clock waits for it.
+    Rehearsing,
+    /// The first sound is on its way through the device.
+    CountingIn,
     Playing,
 }
 
@@ -389,14 +393,19 @@ impl Director {
             .flatten()
             .collect();
         feeds.into_iter().for_each(|feed| self.cue(feed));
-        self.gate.end_round(Instant::now());
+        if let (Some(warning), Mode::Live) =
+            (self.gate.end_round(Instant::now()), self.options.mode)
+        {
+            log::warn(warning);
+        }
         self.update_cast();
         self.graveyard.reap();
         self.speaker.iter_mut().for_each(Speaker::poll);
         self.tend_desk();
         match self.phase {
-            Phase::Loading => {}
+            Phase::Loading | Phase::Rehearsing => {}
             Phase::Opening => self.open_when_ready(),
+            Phase::CountingIn => self.raise_curtain(),
             Phase::Playing => {
                 self.library.warnings.drain(..).for_each(log::warn);
                 self.watch_strain();
@@ -429,6 +438,7 @@ impl Director {
 
     fn hear(&mut self, report: Report) {
         match report {
+            Report::Rehearsed => self.phase = Phase::CountingIn,
             Report::Frame(times) => self.frames.record(&times),
             Report::Gpu { pass_ms, bytes } => {
                 (self.frames.gpu_ms, self.frames.gpu_bytes) = (pass_ms, bytes)

@@ -11,7 +11,7 @@ use super::{Director, Mode, Phase};
 use crate::library::{Asset, Kind, Unavailable};
 use crate::log;
 use crate::scene::{self, FileKind, Scene, Source, has_extension};
-use crate::stage::Music;
+use crate::stage::{Cue, Music};
 
 /// What a show is made from.
 pub enum Programme {
@@ -158,7 +158,7 @@ impl Director {
         });
     }
 
-    /// Starts the clock once every model has its first poses and is on the GPU, and the music is due.
+    /// Has the first frame drawn once every model has its first poses and is on the GPU.
     pub(super) fn open_when_ready(&mut self) {
         if self
             .roles
@@ -166,10 +166,19 @@ impl Director {
             .filter_map(|role| role.actor.as_ref())
             .all(|actor| actor.is_ready())
             && (self.set.crowds.iter()).all(|crowd| crowd.uploaded.load(Relaxed))
-            && self.count_in()
         {
+            self.phase = match self.options.mode {
+                Mode::Live => Phase::Rehearsing,
+                Mode::Film => Phase::CountingIn,
+            };
+            self.cue(Cue::Begin);
+        }
+    }
+
+    /// Starts the clock once the music is due.
+    pub(super) fn raise_curtain(&mut self) {
+        if self.count_in() {
             self.phase = Phase::Playing;
-            self.cue(crate::stage::Cue::Begin);
             self.retime_music();
         }
     }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use troupe_protocol::{TICKS_PER_SECOND, os};
-use troupe_render::Camera;
+use troupe_render::{Camera, Readback};
 
 use crate::control::Answer;
 use crate::interrupt;
@@ -33,6 +33,8 @@ pub struct Timing {
 pub struct Player {
     pub stage: Stage,
     last_tick: f64,
+    /// A frame of the show has been drawn, unseen and uncounted, for the driver to set itself up.
+    rehearsed: bool,
     last_frame: Option<Instant>,
     gpu_reported: Option<Instant>,
 }
@@ -43,6 +45,7 @@ impl Player {
         Self {
             last_tick: stage.first_tick as f64 + ticks,
             stage,
+            rehearsed: false,
             last_frame: None,
             gpu_reported: None,
         }
@@ -91,7 +94,9 @@ impl Player {
         }: Timing,
         period: Duration,
     ) {
-        if self.stage.begun {
+        if self.stage.begun && !std::mem::replace(&mut self.rehearsed, true) {
+            self.stage.report(Report::Rehearsed);
+        } else if self.stage.begun {
             let interval = self.last_frame.replace(began).map(|last| began - last);
             self.stage.report(Report::Frame(FrameTimes {
                 interval,
@@ -127,6 +132,12 @@ impl Player {
                 .camera(self.stage.motion_frame(), size.aspect()),
         );
         self.stage.view = Some(camera);
+        if !self.rehearsed {
+            // What fails here fails again in the next frame, which reports it.
+            let picture = painter.photograph(&self.stage, camera, *size);
+            drop(picture.and_then(Readback::wait));
+            return;
+        }
         if let Some(target) = target.filter(|_| !(*kept && painter.is_current(&self.stage, camera)))
         {
             painter.draw(&self.stage, camera, target);

@@ -66,6 +66,8 @@ pub struct Gauges {
 }
 
 pub enum Report {
+    /// The GPU has finished the first frame.
+    Rehearsed,
     Frame(FrameTimes),
     Gpu {
         pass_ms: Vec<(&'static str, f32)>,

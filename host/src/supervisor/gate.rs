@@ -11,8 +11,6 @@ use troupe_protocol::os;
 use troupe_protocol::pack::Rig;
 use troupe_protocol::region::Region;
 
-use crate::log;
-
 /// A start holds the director up for about a millisecond.
 const STARTS_IN_A_ROUND: usize = 8;
 const WARMING_TO_A_CORE: usize = 4;
@@ -128,7 +126,8 @@ impl Gate {
         self.capacity = Some((most, why));
     }
 
-    pub fn end_round(&mut self, now: Instant) {
+    /// Returns a warning when the first model has been refused.
+    pub fn end_round(&mut self, now: Instant) -> Option<String> {
         let before = std::mem::replace(&mut self.present, std::mem::take(&mut self.counted));
         (self.first_starts, self.restarts) = (0, 0);
         let Census {
@@ -140,13 +139,12 @@ impl Gate {
         if queueing + refused == 0 {
             (self.tasks_for, self.capacity, self.warned) = (0, None, false);
         }
-        if let Some((why, _)) = &self.closed
-            && refused > 0
-            && !std::mem::replace(&mut self.warned, true)
-        {
-            let all = admitted + queueing + refused;
-            log::warn(format_args!("only {admitted} of {all} models play: {why}"));
-        }
+        let news = (self.closed.as_ref())
+            .filter(|_| refused > 0 && !std::mem::replace(&mut self.warned, true))
+            .map(|(why, _)| {
+                let all = admitted + queueing + refused;
+                format!("only {admitted} of {all} models play: {why}")
+            });
         let has_left = admitted < before.admitted;
         (self.closed).take_if(|(_, since)| has_left || now - *since > RETRY_INTERVAL);
         // Now, so that the threads are gone by the time that their places are needed.
@@ -156,6 +154,7 @@ impl Gate {
                 Err(error) => self.closed = Some((os::explain(&error), now)),
             }
         }
+        news
     }
 }
 

@@ -17,8 +17,10 @@ use crate::script::Script;
 const OVERDUE: u64 = Checkpoints::INTERVAL + 3;
 /// The director's own delays are not a worker's sleep.
 const LONGEST_POLL: Duration = Duration::from_millis(20);
-const PING_INTERVAL: Duration = Duration::from_secs(1);
-/// Refills that a worker may make while a command waits unread.
+/// Each ping wakes two threads, which is most of what a paused model costs.
+const PING_INTERVAL: Duration = Duration::from_secs(4);
+/// How long a command may wait unread, and how many refills the worker may make meanwhile.
+const DEAF_TIME: Duration = Duration::from_secs(2);
 const DEAF_REFILLS: u32 = 8;
 const SURVEY_INTERVAL: Duration = Duration::from_millis(200);
 /// Counting a plugin's children means listing every process, so it is done only this often.
@@ -164,7 +166,7 @@ impl Watchdog {
         } else if progressed {
             self.refills_unheard += 1;
             // A burst that waits for the CPU between its steps looks like several refills.
-            if self.refills_unheard > DEAF_REFILLS && now - self.pinged > 2 * PING_INTERVAL {
+            if self.refills_unheard > DEAF_REFILLS && now - self.pinged > DEAF_TIME {
                 return Err(Fault::Deaf);
             }
         }
