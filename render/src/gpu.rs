@@ -1,6 +1,8 @@
 //! The device, and what can go wrong with it.
 
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use crate::submitter::Submitter;
 
@@ -101,6 +103,22 @@ impl Gpu {
     pub fn settle(&self) {
         if let Some(submitter) = &self.submitter {
             submitter.drain();
+        }
+    }
+
+    /// Waits for what a callback of wgpu's sends. `None` if it hangs up instead.
+    pub fn wait_for<T>(&self, callback: &Receiver<T>) -> Result<Option<T>, RenderError> {
+        let mut patience = Duration::ZERO;
+        loop {
+            let answer = callback.recv_timeout(patience);
+            self.check()?;
+            if self.is_lost() || !matches!(answer, Err(RecvTimeoutError::Timeout)) {
+                return Ok(answer.ok());
+            }
+            // An empty submission delivers callbacks, and unlike a poll it neither holds up the
+            // thread that draws nor panics on a lost device.
+            self.in_turn(|queue| _ = queue.submit([]));
+            patience = Duration::from_millis(1);
         }
     }
 

@@ -1,8 +1,7 @@
 //! A picture to draw into and read back.
 
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use crate::timer::map_on_submit;
 use crate::{Gpu, RenderError, bind};
@@ -88,17 +87,8 @@ impl Readback {
     /// Tight RGBA rows with straight alpha, top row first.
     pub fn wait(self) -> Result<Vec<u8>, RenderError> {
         let failed = || RenderError::Lost("a picture could not be read back".into());
-        loop {
-            // An empty submission delivers finished copies, and unlike a poll it neither holds up
-            // the thread that draws nor panics on a lost device.
-            self.gpu.queue.submit([]);
-            let answer = self.mapped.recv_timeout(Duration::from_millis(1));
-            self.gpu.check()?;
-            match answer {
-                Ok(true) => break,
-                Err(RecvTimeoutError::Timeout) => {}
-                _ => return Err(failed()),
-            }
+        if self.gpu.wait_for(&self.mapped)? != Some(true) {
+            return Err(failed());
         }
         let row = 4 * self.size.width as usize;
         let mut pixels = Vec::with_capacity(row * self.size.height as usize);

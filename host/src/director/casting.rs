@@ -4,16 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::Mat4;
 use troupe_protocol::Layer;
 
 use super::actor::{Actor, Routine};
 use super::role::Role;
-use super::{Director, Mode, Phase, framing, stance};
+use super::{Director, Mode, Phase};
 use crate::library::{Library, ModelAsset, Unavailable};
 use crate::log;
-use crate::scene::{self, Model, Physics};
-use crate::stage::{ActorId, Cue, Part, Set};
+use crate::scene::{Model, Physics};
+use crate::stage::{ActorId, Cue};
 use crate::supervisor::{Assignment, Program, Supervisor};
 
 /// What one model of the scene needs, once all its files are there.
@@ -22,24 +21,13 @@ struct Casting {
     routine: Routine,
 }
 
-/// A failure comes before a wait, so that it is reported at once.
-fn first_problem<'a>(
-    problems: impl IntoIterator<Item = Option<&'a Unavailable>>,
-) -> Option<Unavailable> {
-    problems
-        .into_iter()
-        .flatten()
-        .min_by_key(|problem| **problem == Unavailable::Loading)
-        .cloned()
-}
-
 fn cast(wanted: &Model, physics: &Physics, library: &mut Library) -> Result<Casting, Unavailable> {
     let model = library.model(&wanted.file);
     let clips: Vec<_> = wanted
         .motions()
         .map(|motion| library.motion(motion))
         .collect();
-    if let Some(problem) = first_problem(
+    if let Some(problem) = Unavailable::first(
         [model.as_ref().err()]
             .into_iter()
             .chain(clips.iter().map(|clip| clip.as_ref().err())),
@@ -98,21 +86,7 @@ impl Director {
                 return;
             }
         }
-        match set {
-            Ok(set) => {
-                self.play_music(set.music.as_ref());
-                (self.set, self.set_error) = (set, None);
-            }
-            Err(Unavailable::Loading) => {}
-            Err(Unavailable::Failed(error)) => {
-                if self.set_error.replace(error.clone()).as_ref() != Some(&error)
-                    && self.phase != Phase::Loading
-                {
-                    log::warn(error);
-                }
-            }
-        }
-        self.set.crowds = Vec::from_iter(self.crowds.iter().filter_map(|it| it.throng.clone()));
+        self.take_set(set);
         let kept = |role: &Role| {
             role.actor
                 .as_ref()
@@ -173,68 +147,6 @@ impl Director {
         {
             self.departures.push(actor);
         }
-    }
-
-    fn dress_set(&mut self) -> Result<Set, Unavailable> {
-        let music = self.load_music();
-        let (scene, library) = (&self.scene, &mut self.library);
-        let camera_motion = scene
-            .camera
-            .motion
-            .as_ref()
-            .map(|motion| library.motion(motion))
-            .transpose();
-        let picture = scene
-            .background
-            .picture
-            .as_ref()
-            .map(|picture| library.picture(picture))
-            .transpose();
-        if let Some(problem) = first_problem([
-            camera_motion.as_ref().err(),
-            picture.as_ref().err(),
-            music.as_ref().err(),
-        ]) {
-            return Err(problem);
-        }
-        if let (Ok(Some(motion)), Some(source)) = (&camera_motion, &scene.camera.motion)
-            && !motion.has_view_keys()
-        {
-            let path = source.path.display();
-            return Err(Unavailable::Failed(format!(
-                "{path}: this motion has no camera or light keys. Give it to a model instead"
-            )));
-        }
-        Ok(Set {
-            camera: scene.camera.clone(),
-            light: scene.light.clone(),
-            colour: scene.background.colour.map(|colour| colour.0),
-            camera_motion: camera_motion?,
-            picture: picture?,
-            music: music?,
-            crowds: Vec::new(),
-            subject: None,
-        })
-    }
-
-    fn cue_set(&mut self) {
-        let standing = self
-            .scene
-            .models
-            .iter()
-            .zip(&self.roles)
-            .filter(|(model, _)| model.attach.is_none());
-        self.set.subject = framing::subject(standing.filter_map(|(model, role)| {
-            let actor = role.actor.as_ref()?;
-            Some((actor, stance::placement(model, &actor.model.rig)))
-        }));
-        let crowds = self
-            .set
-            .crowds
-            .iter()
-            .filter_map(|it| it.crowd.as_ref()?.bounds());
-        self.set.subject = crowds.chain(self.set.subject).reduce(crate::library::union);
-        self.cue(Cue::Set(Box::new(self.set.clone())));
     }
 
     fn fill(
@@ -331,80 +243,6 @@ impl Director {
                 log::warn(error);
             }
             self.roles[index].error = error;
-        }
-    }
-
-    /// The actor and the bone that a model rides on, with its grip on that, if they are there.
-    fn attachment(
-        &self,
-        model: &Model,
-        actor_of: fn(&Role) -> Option<&Actor>,
-    ) -> Result<Option<(ActorId, usize, Mat4)>, String> {
-        let Some(attach) = &model.attach else {
-            return Ok(None);
-        };
-        let Some(carrier) = self.role(&attach.model).and_then(actor_of) else {
-            return Ok(None);
-        };
-        let rig = &carrier.model.rig;
-        stance::find_bone(rig, &attach.bone)
-            .map(|bone| Some((carrier.id, bone, stance::grip(rig, bone))))
-            .ok_or_else(|| {
-                let hint = scene::nearest(
-                    &attach.bone,
-                    rig.bones.iter().map(|bone| rig.name(bone.name)),
-                );
-                let hint = hint
-                    .map(|name| format!(". Did you mean \"{name}\"?"))
-                    .unwrap_or_default();
-                format!(
-                    "{} is attached to the bone \"{}\", but {} has no such bone{hint}",
-                    *model.name, *attach.bone, *attach.model
-                )
-            })
-    }
-
-    /// Puts actors on stage as they become presentable, and tells the stage who is drawn where.
-    pub(super) fn update_cast(&mut self) {
-        for role in &mut self.roles {
-            // All begin together, but for those that are kept out.
-            let opens = |actor: &Actor| self.phase != Phase::Playing && actor.is_admitted();
-            if !role.on_stage
-                && role
-                    .actor
-                    .as_ref()
-                    .is_some_and(|actor| opens(actor) || actor.is_presentable())
-            {
-                (role.on_stage, self.cast_changed) = (true, true);
-                if let Some(outgoing) = role.outgoing.take() {
-                    role.remember(&outgoing);
-                    self.departures.push(outgoing);
-                }
-            }
-        }
-        if std::mem::take(&mut self.cast_changed) {
-            self.desk.stirred = true;
-            let part = |(model, role): (&Model, &Role)| {
-                let rides = self.attachment(model, Role::shown).unwrap_or_default();
-                let (actor, grip) = (role.shown()?, rides.map_or(Mat4::IDENTITY, |rides| rides.2));
-                Some(Part {
-                    actor: actor.id,
-                    placement: grip * stance::placement(model, &actor.model.rig),
-                    rides: rides.map(|(carrier, bone, _)| (carrier, bone)),
-                })
-            };
-            self.cue(Cue::Cast(
-                self.scene
-                    .models
-                    .iter()
-                    .zip(&self.roles)
-                    .filter_map(part)
-                    .collect(),
-            ));
-        }
-        for actor in std::mem::take(&mut self.departures) {
-            let exit = actor.dismiss(&mut self.graveyard);
-            self.cue(exit);
         }
     }
 }

@@ -4,31 +4,33 @@
 //! worker, a file or a client, because the workers learn the time from it.
 
 mod actor;
+mod blocking;
 mod casting;
 mod crowds;
 mod desk;
+mod dressing;
 mod frame_log;
 mod framing;
 mod live;
 mod music;
 mod opening;
 mod playlist;
+mod reports;
 mod requests;
 mod role;
 mod scene_file;
+mod show;
 mod stance;
 mod strain;
 mod timeline;
 mod trace;
 
-use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
+use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::JoinHandle;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use troupe_protocol::{Input, LoopRange, TimeMap, os};
 
 use self::actor::Actor;
@@ -42,162 +44,25 @@ use self::requests::Awaited;
 pub use self::requests::Reply;
 use self::role::Role;
 use self::scene_file::SceneFile;
+use self::show::Event;
+pub use self::show::{Intercom, Mode, Options, Show};
 use self::strain::Strain;
 use self::trace::Trace;
-use crate::backend::Backend;
 use crate::clock::Clock;
 use crate::control::Request;
 use crate::library::Library;
+use crate::log;
 use crate::plugins::Plugins;
 use crate::scene::{Scene, Source};
 use crate::speaker::Speaker;
-use crate::stage::{Cue, Report, Set, Stage};
+use crate::stage::{Cue, Report, Set};
 use crate::status::Status;
-use crate::supervisor::{Gate, Graveyard, Program, Round};
-use crate::{log, threads};
+use crate::supervisor::{Gate, Graveyard, Round};
 
 /// Half a tick.
 const POLL_INTERVAL: Duration = Duration::from_millis(8);
 /// Two ticks: a worker is not yet overdue if it learns the time that late.
 const PAUSED_POLL_INTERVAL: Duration = Duration::from_millis(33);
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
-    /// The clock runs, and nothing is waited for.
-    Live,
-    /// The frame thread sets the clock, and waits for each pose.
-    Film,
-}
-
-pub struct Options {
-    pub mode: Mode,
-    pub backend: Backend,
-    pub drawn: bool,
-    pub in_process: bool,
-    /// The watchdog is off.
-    pub debugged: bool,
-    /// As if it had been playing until then.
-    pub first_tick: u64,
-    pub gamepad: Option<PathBuf>,
-    pub trace: Option<PathBuf>,
-    /// For the models among loose files.
-    pub clip: Option<String>,
-    /// Workers for the models of these names, in place of the built-in one.
-    pub programs: HashMap<String, Program>,
-}
-
-impl Options {
-    pub fn new(mode: Mode, backend: Backend) -> Self {
-        Self {
-            mode,
-            backend,
-            drawn: true,
-            in_process: false,
-            debugged: false,
-            first_tick: 0,
-            gamepad: None,
-            trace: None,
-            clip: None,
-            programs: HashMap::new(),
-        }
-    }
-}
-
-enum Event {
-    Request(Request, Reply),
-    Watch(mpsc::SyncSender<Snapshot>),
-    Finish,
-}
-
-/// A way for other threads to ask something of the director.
-#[derive(Clone)]
-pub struct Intercom(Sender<Event>);
-
-impl Intercom {
-    pub fn ask(&self, request: Request) -> Result<crate::control::Answer, String> {
-        self.post(request)
-            .recv()
-            .unwrap_or_else(|_| Err("the show has ended".into()))
-    }
-
-    /// Does not wait for the answer.
-    pub fn post(&self, request: Request) -> Receiver<Result<crate::control::Answer, String>> {
-        let (reply, answer) = mpsc::channel();
-        let _ = self.0.send(Event::Request(request, reply));
-        answer
-    }
-
-    /// Snapshots of the show, after each change and a few times a second. There is one watcher.
-    pub fn watch(&self) -> Receiver<Snapshot> {
-        let (watcher, snapshots) = mpsc::sync_channel(16);
-        let _ = self.0.send(Event::Watch(watcher));
-        snapshots
-    }
-}
-
-/// A running director. Dropping it ends the workers.
-pub struct Show {
-    events: Sender<Event>,
-    billing: Receiver<Billing>,
-    thread: Option<JoinHandle<Result<Status>>>,
-}
-
-impl Show {
-    pub fn start(programme: Programme, options: Options) -> Result<(Self, Stage)> {
-        os::raise_limits();
-        let (events, inbox) = mpsc::channel();
-        let (cues, cue_sheet) = mpsc::channel();
-        let (report, reports) = mpsc::channel();
-        let (bill, billing) = mpsc::channel();
-        let clock = Arc::new(Clock::new(options.first_tick));
-        let stage = Stage::new(
-            cue_sheet,
-            report,
-            clock.clone(),
-            options.backend,
-            options.trace.is_some(),
-        );
-        let director = Director::new(programme, options, clock, cues, bill)?;
-        // Children die with the thread that started them, so this one starts them all.
-        let thread = threads::spawn("director", move || director.run(&inbox, &reports))?;
-        Ok((
-            Self {
-                events,
-                billing,
-                thread: Some(thread),
-            },
-            stage,
-        ))
-    }
-
-    pub fn intercom(&self) -> Intercom {
-        Intercom(self.events.clone())
-    }
-
-    /// Waits until the files have loaded. `None` if there is no show; `finish` says why.
-    pub fn billing(&self) -> Option<Billing> {
-        self.billing.recv().ok()
-    }
-
-    /// The status just before the workers were ended, or why the show broke off.
-    pub fn finish(mut self) -> Result<Status> {
-        self.end()
-    }
-
-    fn end(&mut self) -> Result<Status> {
-        let _ = self.events.send(Event::Finish);
-        self.thread
-            .take()
-            .and_then(|thread| thread.join().ok())
-            .unwrap_or_else(|| Err(anyhow!("the director failed")))
-    }
-}
-
-impl Drop for Show {
-    fn drop(&mut self) {
-        let _ = self.end();
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
@@ -436,35 +301,6 @@ impl Director {
         )
     }
 
-    fn hear(&mut self, report: Report) {
-        match report {
-            Report::Rehearsed => self.phase = Phase::CountingIn,
-            Report::Frame(times) => self.frames.record(&times),
-            Report::Gpu { pass_ms, bytes } => {
-                (self.frames.gpu_ms, self.frames.gpu_bytes) = (pass_ms, bytes)
-            }
-            Report::Taken { model, tick, hash } => self
-                .trace
-                .iter()
-                .for_each(|trace| trace.record(model.clone(), tick, hash)),
-            Report::BadPose { actor, ring, fault } => {
-                let (roles, mut round) = self.round();
-                if let Some(Actor {
-                    supervisor: Some(supervisor),
-                    script,
-                    ..
-                }) = roles
-                    .iter_mut()
-                    .flat_map(Role::actors)
-                    .find(|found| found.id == actor)
-                {
-                    supervisor.reject(&ring, fault, script, &mut round);
-                }
-            }
-            Report::Spent(spent) => drop(spent),
-        }
-    }
-
     fn cue(&self, cue: Cue) {
         let _ = self.cues.send(cue);
     }
@@ -475,37 +311,5 @@ impl Director {
 
     fn role(&self, name: &str) -> Option<&Role> {
         self.roles.iter().find(|role| *role.name == *name)
-    }
-
-    fn status(&self) -> Status {
-        let models: Vec<_> = self
-            .roles
-            .iter()
-            .map(|role| role.status(self.tick))
-            .collect();
-        let slowest = models
-            .iter()
-            .filter(|model| model.step_us > 0.0)
-            .max_by(|a, b| a.step_us.total_cmp(&b.step_us));
-        let of_scene = self.scene_file.as_ref().and_then(SceneFile::error);
-        Status {
-            motion_frame: self.time.frame_at(self.tick.max(self.time.tick) as f64),
-            paused: self.time.speed == 0.0,
-            speed: self.speed,
-            length: self.length,
-            loop_range: self.passage.map(|range| [range.start, range.end]),
-            music: self.music_status(),
-            frames: self.frames.figures(),
-            slowest_worker: slowest.map(|model| model.name.clone()),
-            errors: of_scene
-                .into_iter()
-                .chain(&self.set_error)
-                .chain(&self.strain.complaint)
-                .chain(self.library.refusals())
-                .cloned()
-                .collect(),
-            models,
-            crowds: self.crowds.iter().map(CrowdRole::status).collect(),
-        }
     }
 }

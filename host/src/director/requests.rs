@@ -144,11 +144,9 @@ impl Director {
 
     pub(super) fn find(&self, name: &str) -> Result<usize> {
         let names = || self.scene.models.iter().map(|model| model.name.as_str());
-        names().position(|found| found == name).ok_or_else(|| {
-            let hint =
-                scene::nearest(name, names()).map(|near| format!(". Did you mean \"{near}\"?"));
-            anyhow!("no model is named \"{name}\"{}", hint.unwrap_or_default())
-        })
+        names()
+            .position(|found| found == name)
+            .ok_or_else(|| anyhow!("no model is named \"{name}\"{}", scene::hint(name, names())))
     }
 
     pub(super) fn answer_the_waiting(&mut self) {

@@ -38,6 +38,17 @@ pub enum Unavailable {
     Failed(String),
 }
 
+impl Unavailable {
+    /// A failure comes before a wait, so that it is reported at once.
+    pub fn first<'a>(problems: impl IntoIterator<Item = Option<&'a Self>>) -> Option<Self> {
+        problems
+            .into_iter()
+            .flatten()
+            .min_by_key(|problem| **problem == Self::Loading)
+            .cloned()
+    }
+}
+
 struct Entry {
     asset: Result<Asset, Unavailable>,
     /// Why the latest save was not taken.

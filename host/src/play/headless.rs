@@ -1,6 +1,6 @@
 //! A live show with no window, paced at 60 frames a second.
 
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -56,20 +56,12 @@ fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
         let (done, drawn) = mpsc::channel();
         gpu.in_turn(move |queue| queue.on_submitted_work_done(move || drop(done)));
         if let Some(earlier) = in_flight.replace(drawn) {
-            wait_for(&gpu, &earlier);
+            // A lost device ends the loop.
+            let _ = gpu.wait_for::<()>(&earlier);
         }
         if player.stage.mishap.take() == Some(Mishap::LostDevice) {
             super::screen::lose(&gpu);
         }
     }
     Ok(())
-}
-
-/// `Device::poll` would panic on a lost device; an empty submission delivers callbacks just as well.
-fn wait_for(gpu: &Gpu, drawn: &Receiver<()>) {
-    let mut waiting = drawn.try_recv() == Err(TryRecvError::Empty);
-    while waiting && !gpu.is_lost() {
-        gpu.in_turn(|queue| _ = queue.submit([]));
-        waiting = drawn.recv_timeout(Duration::from_millis(1)) == Err(RecvTimeoutError::Timeout);
-    }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::values::BACKSLASH_ADVICE;
-use super::{MAX_MODELS, Scene, Source, VERSION, nearest};
+use super::{MAX_MODELS, Scene, Source, VERSION, hint, nearest};
 
 const MAX_BYTES: u64 = 4 << 20;
 
@@ -175,10 +175,7 @@ fn check_attachment(scene: &Scene, model: &super::Model) -> Result<()> {
         };
         rider = scene.model(&attach.model).ok_or_else(|| {
             let others = scene.models.iter().filter(|other| other.name != rider.name);
-            let hint = nearest(&attach.model, others.map(|other| other.name.as_str()));
-            let hint = hint
-                .map(|name| format!(". Did you mean \"{name}\"?"))
-                .unwrap_or_default();
+            let hint = hint(&attach.model, others.map(|other| other.name.as_str()));
             anyhow!(
                 "model \"{}\" is attached to \"{}\", which is not in the scene{hint}",
                 *rider.name,

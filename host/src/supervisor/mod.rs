@@ -1,6 +1,7 @@
 //! Keeps one model's worker running: starts it, watches it, and replaces it when it fails.
 
 mod audition;
+mod describe;
 mod dispatch;
 mod escalation;
 mod fault;
@@ -8,19 +9,19 @@ mod gate;
 mod graveyard;
 mod link;
 mod output;
+mod succession;
 mod watchdog;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use troupe_protocol::PoseFault;
 use troupe_protocol::region::{Checkpoint, Region};
 
 pub use self::audition::Audition;
 use self::dispatch::Order;
 use self::escalation::Record;
 pub use self::escalation::Remedy;
-use self::fault::{Blame, Fault};
+use self::fault::Fault;
 use self::gate::Admission;
 pub use self::gate::Gate;
 pub use self::graveyard::Graveyard;
@@ -28,9 +29,7 @@ use self::link::Link;
 pub use self::link::Program;
 use self::watchdog::Watchdog;
 use crate::library::ModelAsset;
-use crate::log;
 use crate::script::{Act, Script};
-use crate::status::{ModelStatus, State};
 
 /// A hang is noticed with about 20 ticks left in the ring, which is ample for a restart.
 const PATIENCE: Duration = Duration::from_millis(120);
@@ -40,8 +39,6 @@ const STEPS_IN_A_SEEK: u32 = 200;
 const STEPS_FOR_A_MEAN: u64 = 32;
 /// A model that is slower to start keeps no others waiting.
 const LONGEST_WARMING: Duration = Duration::from_millis(200);
-/// A film gives up after this many faults with no new pose between them.
-const FILM_ATTEMPTS: u32 = 30;
 /// A fault of the worker's own counts as this many kills from outside.
 const FILM_FAULT_WEIGHT: u32 = 10;
 
@@ -274,180 +271,6 @@ impl Supervisor {
             1
         };
         (usual * factor).min(MAX_PATIENCE)
-    }
-
-    fn start(&mut self, script: &mut Script, physics: bool, round: &mut Round) {
-        if self.record.remedy() == Some(Remedy::Quarantine) {
-            self.record.leave_quarantine();
-        }
-        if self.record.remedy() > Some(Remedy::Checkpoint) {
-            let physics = physics && !self.forbids_physics();
-            script.amend(round.soon, |act| {
-                (act.plan.settings.physics, act.plan.reset) = (physics, true)
-            });
-            (self.first_tick, self.checkpoint) = (script.latest().plan.first_tick, None);
-        }
-        self.starts += 1;
-        self.admitted.get_or_insert(round.now);
-        match Link::start(&self.assignment, round.tick, self.checkpoint.as_ref()) {
-            Ok(link) => {
-                self.worker =
-                    Worker::Running(Box::new((link, Watchdog::new(self.first_tick, round.now))));
-                (self.told_epoch, self.rings_changed) = (0, true);
-            }
-            Err(error) => self.fail(&Fault::NotStarted(error), script, round),
-        }
-    }
-
-    /// The frame thread found a bad pose in `ring`.
-    pub fn reject(
-        &mut self,
-        ring: &Arc<Region>,
-        fault: PoseFault,
-        script: &Script,
-        round: &mut Round,
-    ) {
-        self.old_rings.retain(|(old, _)| !Arc::ptr_eq(old, ring));
-        if self
-            .running()
-            .is_some_and(|(link, _)| Arc::ptr_eq(&link.region, ring))
-        {
-            self.fail(&Fault::BadPose(fault), script, round);
-        }
-    }
-
-    /// Replaces the worker on request, with a clean record.
-    pub fn restart(&mut self, script: &Script, round: &mut Round) {
-        let was_degraded = self.record.remedy() >= Some(Remedy::PhysicsOff);
-        self.stop(true, script, round);
-        self.record = Record::default();
-        if was_degraded {
-            self.record.leave_quarantine();
-        }
-    }
-
-    /// Kills the worker from outside, as it were: its end is found, and mended, like any other.
-    pub fn kill(&mut self) {
-        if let Worker::Running(running) = &mut self.worker {
-            running.0.child.kill();
-        }
-    }
-
-    /// Kills the worker, and keeps what its successor needs.
-    fn stop(&mut self, play_out: bool, script: &Script, round: &mut Round) {
-        let Worker::Running(running) = std::mem::replace(&mut self.worker, Worker::Due(round.now))
-        else {
-            return;
-        };
-        let (link, watchdog) = *running;
-        round.graveyard.bury(link.child);
-        let usable = |tick, epoch| tick < round.tick && script.epoch_at(tick) == Some(epoch);
-        if let Some(checkpoint) = link.region.checkpoints().latest(usable) {
-            self.checkpoint = Some(checkpoint);
-        }
-        if let Some(last) = watchdog.newest.filter(|_| play_out) {
-            self.old_rings.insert(0, (link.region, last));
-        }
-        self.rings_changed = true;
-    }
-
-    fn fail(&mut self, fault: &Fault, script: &Script, round: &mut Round) {
-        let caught_up = self
-            .running()
-            .is_some_and(|(_, watchdog)| watchdog.caught_up);
-        let cause = fault.describe(self.running().and_then(|(link, _)| link.last_words()));
-        self.stop(
-            !matches!(
-                fault,
-                Fault::BadPose(_) | Fault::Scribbled(_) | Fault::Resized
-            ),
-            script,
-            round,
-        );
-        self.furthest.1 += if fault.blame() == Blame::Outside {
-            1
-        } else {
-            FILM_FAULT_WEIGHT
-        };
-        let remedy = if self.assignment.exact {
-            Remedy::Checkpoint
-        } else {
-            self.record.escalate(fault.blame(), caught_up, round.now)
-        };
-        let action = match remedy {
-            _ if self.assignment.exact && self.furthest.1 > FILM_ATTEMPTS => {
-                self.worker = Worker::GivenUp;
-                None
-            }
-            Remedy::Checkpoint => Some("restarting from a checkpoint".into()),
-            Remedy::Reset => Some("restarting from a reset".into()),
-            Remedy::PhysicsOff => Some("restarting with physics off".into()),
-            Remedy::Quarantine => {
-                let delay = self.record.next_quarantine();
-                self.worker = Worker::Due(round.now + delay);
-                Some(format!(
-                    "quarantined; trying again in {} s",
-                    delay.as_secs()
-                ))
-            }
-        };
-        if let Some(action) = action {
-            log::warn(format_args!("{}: {cause}; {action}", self.assignment.name));
-        }
-        self.last_error = Some(cause);
-    }
-
-    /// Hands the worker over to be killed.
-    pub fn dismiss(self, graveyard: &mut Graveyard) {
-        if let Worker::Running(running) = self.worker {
-            graveyard.bury(running.0.child);
-        }
-    }
-
-    pub fn describe(&self, status: &mut ModelStatus, tick: u64) {
-        status.restarts += self.starts.saturating_sub(1);
-        status.recovery = self.record.remedy();
-        status.last_error.clone_from(&self.last_error);
-        status.state = match &self.worker {
-            Worker::Running(running) => {
-                let (link, watchdog) = &**running;
-                status.pid = Some(link.child.id());
-                status.step_us = mean_step(&link.region).unwrap_or_default().as_secs_f64() * 1e6;
-                let behind = watchdog.newest.is_none_or(|newest| newest < tick);
-                if status.last_error.is_none() && watchdog.descendants > 0 {
-                    let count = watchdog.descendants;
-                    status.last_error = Some(format!(
-                        "the worker has started {count} other processes, which will end with it"
-                    ));
-                }
-                if let Some(cost) = watchdog.greedy {
-                    let pace = if behind {
-                        "runs slower than real time"
-                    } else {
-                        "burns CPU"
-                    };
-                    status.last_error = Some(format!(
-                        "the worker {pace}: {:.0} ms a tick",
-                        cost.as_secs_f64() * 1e3
-                    ));
-                }
-                match watchdog.newest {
-                    Some(_) if watchdog.caught_up || watchdog.greedy.is_some() => State::Running,
-                    _ if self.starts > 1 => State::Restarting,
-                    _ => State::Loading,
-                }
-            }
-            Worker::Due(_) if self.record.remedy() == Some(Remedy::Quarantine) => {
-                State::Quarantined
-            }
-            Worker::Due(_) if self.starts > 0 => State::Restarting,
-            Worker::Due(_) | Worker::Queued(None) => State::Loading,
-            Worker::Queued(Some(why)) => {
-                status.last_error = Some(format!("there is no room for it: {why}"));
-                State::Failed
-            }
-            Worker::GivenUp => State::Failed,
-        };
     }
 }
 
