@@ -22,10 +22,10 @@ const X11: Libraries = &[
 /// The error names what to install.
 pub fn check_window_libraries() -> io::Result<()> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let needed = if is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET") {
-        WAYLAND
-    } else if is_set("DISPLAY") {
+    let needed = if is_set("DISPLAY") {
         X11
+    } else if is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET") {
+        WAYLAND
     } else {
         &[]
     };
