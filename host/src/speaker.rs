@@ -18,9 +18,8 @@ const RETRY: Duration = Duration::from_secs(2);
 const LINGER: Duration = Duration::from_millis(500);
 /// A show waits at most this long for a device to take its first note.
 const MAX_COUNT_IN: Duration = Duration::from_secs(1);
-/// Ticks from the reading of the clock to the middle of that frame's time on screen: one to draw
-/// it, and half of its stay. The music is held back by as much.
-const PICTURE_LAG: f64 = 1.5;
+/// Ticks from the reading of the clock until that frame is on screen. Music is held back as long.
+const PICTURE_LAG: f64 = 1.0;
 
 enum Order {
     Track(Option<Track>),
