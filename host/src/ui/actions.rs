@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use egui::{Event, Key, KeyboardShortcut, Modifiers, RawInput};
 
 use super::dialogs::{Browser, Dialog, Export, Purpose};
-use super::errand::Errand;
 use super::link::{number, vector};
 use super::viewport::Pick;
-use super::{Panels, Part, Selection, leaflet};
+use super::{Panels, Part, Selection};
 use crate::control::{Edit, Request};
 use crate::director::Snapshot;
 use crate::scene;
@@ -152,13 +151,7 @@ impl Panels {
                 link.send(Edit::New);
                 self.viewport.orbit.reset();
             }
-            Action::Bring(files) => self.incoming.push(Errand::start(|| {
-                let with_leaflet = |file: PathBuf| match scene::has_extension(&file, &["zip"]) {
-                    true => (file.clone(), leaflet::read(&file)),
-                    false => (file, Default::default()),
-                };
-                files.into_iter().map(with_leaflet).collect()
-            })),
+            Action::Bring(files) => self.bring(files),
             Action::ExportPicture | Action::ExportVideo if snapshot.scene.is_empty() => {
                 self.notices
                     .news("The stage is empty. Add a model first.".into());

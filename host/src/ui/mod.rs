@@ -8,10 +8,12 @@ mod dialogs;
 mod errand;
 mod film;
 mod hand;
+mod incoming;
 mod leaflet;
 mod link;
 mod menu;
 mod notices;
+mod selection;
 mod side;
 mod theme;
 mod timeline;
@@ -31,12 +33,10 @@ use self::hand::Hand;
 use self::leaflet::Leaflet;
 use self::link::Link;
 use self::notices::Notices;
+use self::selection::{Chosen, Part, Selection};
 pub use self::theme::Theme;
-use crate::control::Edit;
-use crate::director::{Intercom, Member, Snapshot};
-use crate::scene::Model;
+use crate::director::{Intercom, Snapshot};
 use crate::stage::{Report, Stage};
-use crate::status::ModelStatus;
 
 /// What the user wants of the windows.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -52,29 +52,6 @@ pub enum Backdrop {
     /// The scene's own background
     Scene,
     Transparent,
-}
-
-#[derive(Clone, PartialEq)]
-enum Selection {
-    Model(String, Part),
-    /// By its place in the scene.
-    Crowd(usize),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
-    Whole,
-    Material(usize),
-    Bone(usize),
-}
-
-/// The selected model as the snapshot has it.
-#[derive(Clone, Copy)]
-struct Chosen<'a> {
-    model: &'a Model,
-    status: &'a ModelStatus,
-    member: Option<&'a Member>,
-    part: Part,
 }
 
 pub struct Panels {
@@ -152,23 +129,6 @@ impl Panels {
         }
     }
 
-    /// A single new model is selected, so that the next motion is for it.
-    fn follow_cast(&mut self, old: Option<&Snapshot>) {
-        let Some((new, old)) = self.snapshot.as_deref().zip(old) else {
-            return;
-        };
-        if let Some(last) = new.scene.models.last()
-            && old.scene.model(&last.name).is_none()
-            && new.unsaved
-        {
-            self.selection = Some(Selection::Model(last.name.to_string(), Part::Whole));
-        }
-        self.selection.take_if(|selection| match selection {
-            Selection::Model(name, _) => new.scene.model(name).is_none(),
-            Selection::Crowd(_) => new.scene.crowds.len() != old.scene.crowds.len(),
-        });
-    }
-
     /// Lays out one frame, and returns where the picture goes. With panels it is drawn from
     /// `picture`; without, it is already beneath.
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, picture: Option<TextureId>) -> Rect {
@@ -223,55 +183,6 @@ impl Panels {
     /// Quits, unless there is something to ask first.
     pub fn close(&mut self) {
         self.actions.push(Action::Quit);
-    }
-
-    fn chosen<'a>(&self, snapshot: &'a Snapshot) -> Option<Chosen<'a>> {
-        let Selection::Model(model, part) = self.selection.as_ref()? else {
-            return None;
-        };
-        let mut models = snapshot.scene.models.iter();
-        let index = models.position(|found| *found.name == *model)?;
-        let member = snapshot.members[index].as_ref();
-        // The model may have been reloaded with fewer bones.
-        let part = match (*part, member) {
-            (Part::Bone(bone), Some(member)) if bone >= member.model.rig.bones.len() => Part::Whole,
-            (part, _) => part,
-        };
-        Some(Chosen {
-            model: &snapshot.scene.models[index],
-            status: &snapshot.status.models[index],
-            member,
-            part,
-        })
-    }
-
-    fn select(&mut self, model: &str, part: Part) {
-        self.selection = Some(Selection::Model(model.into(), part));
-        self.side.turn_to(part);
-    }
-
-    /// A motion goes to the selected model, unless that is scenery.
-    fn bring_in(&mut self, files: Vec<PathBuf>) {
-        let chosen = self.snapshot.as_deref().and_then(|show| self.chosen(show));
-        let dances = |chosen: &Chosen| chosen.member.is_none_or(|it| it.model.is_character());
-        let to = chosen.filter(dances).map(|it| it.model.name.to_string());
-        self.link.send(Edit::Open { files, to });
-    }
-
-    fn take_incoming(&mut self) {
-        while self.dialog.is_none()
-            && let Some(files) = self.incoming.first().and_then(Errand::outcome)
-        {
-            self.incoming.remove(0);
-            self.ask_or_bring_in(files);
-        }
-    }
-
-    fn ask_or_bring_in(&mut self, files: Vec<(PathBuf, Leaflet)>) {
-        match files.iter().any(|(_, leaflet)| leaflet.choices.len() > 1) {
-            true => self.dialog = Some(Dialog::Which(files)),
-            false => self.bring_in(files.into_iter().map(|(path, _)| path).collect()),
-        }
     }
 }
 

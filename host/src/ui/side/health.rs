@@ -9,7 +9,7 @@ use troupe_protocol::printable;
 use super::{GRAPHED_FRAMES, describe};
 use crate::control::{Edit, Request};
 use crate::director::Snapshot;
-use crate::status::ModelStatus;
+use crate::status::{ModelStatus, State};
 use crate::ui::notices::for_reading;
 use crate::ui::{Panels, theme};
 
@@ -86,7 +86,11 @@ impl Panels {
                 {
                     self.link.send(Edit::Kill { name: name() });
                 }
-                if ui.button("Restart").clicked() {
+                let restart = egui::Button::new("Restart");
+                if ui
+                    .add_enabled(model.state != State::Failed, restart)
+                    .clicked()
+                {
                     self.link.send(Request::Restart { name: name() });
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
