@@ -88,6 +88,26 @@ fn mishaps_restart_no_worker() {
 }
 
 #[test]
+fn a_still_picture_is_not_presented_again_until_it_changes_or_is_uncovered() {
+    let desktop = Desktop::open(BARE);
+    let (studio, show) = (&desktop.studio, &desktop.show);
+    succeeds(&mut show.ctl(studio, "pause"));
+    desktop.until_as_staged();
+    // Paint that another program puts on the window stays there only while nothing is presented.
+    wait_for("the window to be left alone", || {
+        desktop.deface();
+        show.play_frames(40);
+        find(&desktop.until_seen("the window", |_| true), RED)
+            .is_none()
+            .then_some(())
+    });
+    desktop.xdotool("windowunmap --sync WINDOW windowmap --sync WINDOW");
+    desktop.until_as_staged();
+    succeeds(&mut show.ctl(studio, "change position [-3,0,0] --model red"));
+    desktop.until_square("the move", |[x, _], _| (x + 3.0).abs() < 0.1);
+}
+
+#[test]
 fn a_headless_show_survives_a_lost_device() {
     let studio = Studio::new();
     studio.write("red.pmx", square(RED));

@@ -36,9 +36,10 @@ impl Clean {
         let changed = stage.changed;
         self.screen.painter.prepare(stage);
         stage.changed = changed;
-        if let Some(texture) = self.screen.acquire()? {
-            let aspect = Size::of(&texture.texture).aspect();
-            let camera = stage.set.camera(stage.motion_frame(), aspect);
+        let camera = (stage.set).camera(stage.motion_frame(), self.screen.size.aspect());
+        if (self.screen.stale || !self.screen.painter.is_current(stage, camera))
+            && let Some(texture) = self.screen.acquire()?
+        {
             self.screen.painter.draw(stage, camera, &texture.texture);
             self.screen.present(texture);
         }

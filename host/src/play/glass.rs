@@ -1,6 +1,9 @@
 //! Lays the panels over a frame: egui's input, and its pass on the GPU.
 
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
+use egui::epaint::ClippedShape;
 use egui::{ClippedPrimitive, Event, FullOutput, RawInput, TextureId, ViewportId};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use troupe_render::{Gpu, Offscreen};
@@ -12,6 +15,11 @@ use crate::painter::Size;
 use crate::stage::Stage;
 use crate::ui::{Panels, Theme};
 
+/// Panels that nothing disturbs are laid out this often, to show what other threads have done.
+const REST: Duration = Duration::from_millis(250);
+/// After any input they are laid out every frame for this long, so that its outcome shows at once.
+const ALERT: Duration = Duration::from_secs(1);
+
 /// Belongs to one device, and is made again with it.
 pub struct Glass {
     gpu: Gpu,
@@ -20,8 +28,12 @@ pub struct Glass {
     /// What the show is drawn on while panels surround it.
     picture: Offscreen,
     picture_id: TextureId,
-    shapes: Vec<ClippedPrimitive>,
+    has_panels: bool,
+    shapes: Vec<ClippedShape>,
+    triangles: Vec<ClippedPrimitive>,
     spent: Vec<TextureId>,
+    last_input: Instant,
+    due: Instant,
 }
 
 impl Glass {
@@ -60,8 +72,12 @@ impl Glass {
             ),
             renderer,
             picture,
+            has_panels: false,
             shapes: Vec::new(),
+            triangles: Vec::new(),
             spent: Vec::new(),
+            last_input: Instant::now(),
+            due: Instant::now(),
         })
     }
 
@@ -74,24 +90,27 @@ impl Glass {
         // Space held down would pause and play in a flutter.
         let flutters = matches!(event, WindowEvent::KeyboardInput { event, .. }
             if event.repeat && event.logical_key == NamedKey::Space);
-        if !flutters {
-            let _ = self.input.on_window_event(window, event);
+        if !flutters && self.input.on_window_event(window, event).repaint {
+            self.last_input = Instant::now();
         }
         matches!(event, WindowEvent::KeyboardInput { .. }) && self.context().text_edit_focused()
     }
 
-    /// Runs the panels. Returns what the show is to be drawn on, unless that is the window itself.
-    pub fn lay_out(
-        &mut self,
-        window: &Window,
-        panels: &mut Panels,
-        stage: &mut Stage,
-    ) -> Option<&wgpu::Texture> {
+    /// Whether the panels are to be run even though the stage stands still.
+    pub fn is_due(&self) -> bool {
+        self.last_input.elapsed() < ALERT || Instant::now() >= self.due
+    }
+
+    /// What the show is to be drawn on, unless that is the window itself.
+    pub fn picture(&self) -> Option<&wgpu::Texture> {
+        self.has_panels.then(|| self.picture.texture())
+    }
+
+    /// Runs the panels. Returns whether they now look different.
+    pub fn lay_out(&mut self, window: &Window, panels: &mut Panels, stage: &mut Stage) -> bool {
         let (context, mut input) = (self.context().clone(), self.input.take_egui_input(window));
-        let (picture, mut place) = (
-            panels.wishes.panels.then_some(self.picture_id),
-            egui::Rect::ZERO,
-        );
+        self.has_panels = panels.wishes.panels;
+        let (picture, mut place) = (self.has_panels.then_some(self.picture_id), egui::Rect::ZERO);
         let mut output = FullOutput::default();
         for events in split_at_buttons(std::mem::take(&mut input.events)) {
             let mut input = RawInput {
@@ -104,20 +123,26 @@ impl Glass {
         self.input
             .handle_platform_output(window, output.platform_output);
         let Gpu { device, queue, .. } = &self.gpu;
+        let new_glyphs = !output.textures_delta.is_empty();
         for (id, deltas) in output.textures_delta.set.drain() {
             for delta in deltas {
                 self.renderer.update_texture(device, queue, id, &delta);
             }
         }
         self.spent.extend(output.textures_delta.free.drain());
-        self.shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let size = (place.size() * output.pixels_per_point).round();
-        picture?;
-        self.fit_picture(Size {
-            width: (size.x as u32).max(1),
-            height: (size.y as u32).max(1),
-        });
-        Some(self.picture.texture())
+        let wishes = output.viewport_output.values().map(|it| it.repaint_delay);
+        self.due = Instant::now() + wishes.fold(REST, Duration::min);
+        if self.has_panels {
+            let size = (place.size() * output.pixels_per_point).round();
+            let [width, height] = [size.x, size.y].map(|side| (side as u32).max(1));
+            self.fit_picture(Size { width, height });
+        }
+        let differs = new_glyphs || output.shapes != self.shapes;
+        if differs {
+            self.shapes.clone_from(&output.shapes);
+            self.triangles = context.tessellate(output.shapes, output.pixels_per_point);
+        }
+        differs
     }
 
     fn fit_picture(&mut self, size: Size) {
@@ -137,7 +162,7 @@ impl Glass {
     }
 
     pub fn draw(&mut self, target: &wgpu::Texture) {
-        if !self.shapes.is_empty() && !self.gpu.is_lost() {
+        if !self.triangles.is_empty() && !self.gpu.is_lost() {
             self.submit(target);
         }
         for id in self.spent.drain(..) {
@@ -156,7 +181,7 @@ impl Glass {
         let mut encoder = device.create_command_encoder(&Default::default());
         let uploads =
             self.renderer
-                .update_buffers(device, queue, &mut encoder, &self.shapes, &screen);
+                .update_buffers(device, queue, &mut encoder, &self.triangles, &screen);
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("panels"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -171,7 +196,7 @@ impl Glass {
             ..Default::default()
         });
         self.renderer
-            .render(&mut pass.forget_lifetime(), &self.shapes, &screen);
+            .render(&mut pass.forget_lifetime(), &self.triangles, &screen);
         self.gpu
             .in_turn(move |queue| _ = queue.submit(uploads.into_iter().chain([encoder.finish()])));
     }

@@ -3,6 +3,7 @@
 mod clean;
 mod glass;
 mod headless;
+mod main_window;
 mod pacer;
 mod player;
 mod screen;

@@ -30,7 +30,9 @@ pub struct Screen {
     pub window: Arc<Window>,
     used_as: Use,
     pub size: Size,
-    occluded: bool,
+    pub occluded: bool,
+    /// What the window shows is lost or out of date.
+    pub stale: bool,
     pub painter: Painter,
     /// `None` once lost.
     surface: Option<wgpu::Surface<'static>>,
@@ -52,6 +54,7 @@ impl Screen {
             window,
             used_as,
             occluded: false,
+            stale: true,
             painter: Painter::new(gpu, used_as == Use::Clean { transparent: true }),
             surface: Some(surface),
             configured: None,
@@ -68,8 +71,10 @@ impl Screen {
                 }
             }
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
-            _ => {}
+            WindowEvent::RedrawRequested => {}
+            _ => return,
         }
+        self.stale = true;
     }
 
     pub fn present(&self, texture: wgpu::SurfaceTexture) {
@@ -80,6 +85,7 @@ impl Screen {
 
     pub fn rehearse(&mut self, mishap: Mishap) {
         self.painter.gpu.settle();
+        self.stale = true;
         match mishap {
             Mishap::LostSurface => self.surface = None,
             Mishap::LostDevice => lose(&self.painter.gpu),
@@ -101,6 +107,7 @@ impl Screen {
 
     /// Waits for the display. `None` if there is nothing to draw on just now.
     pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        self.stale = true;
         if self.occluded {
             return Ok(None);
         }
@@ -156,7 +163,10 @@ impl Screen {
         let current = surface.get_current_texture();
         drop(scope);
         match current {
-            CurrentSurfaceTexture::Success(texture) => return Ok(Some(texture)),
+            CurrentSurfaceTexture::Success(texture) => {
+                self.stale = false;
+                return Ok(Some(texture));
+            }
             CurrentSurfaceTexture::Suboptimal(texture) => {
                 self.configured = None;
                 return Ok(Some(texture));

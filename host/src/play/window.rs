@@ -1,21 +1,18 @@
-//! A live show in a window.
+//! A live show in a window: the event loop, and the order of a frame.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use winit::application::ApplicationHandler;
-use winit::dpi::PhysicalSize;
 use winit::error::EventLoopError;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{Fullscreen, Window, WindowId};
+use winit::window::{Fullscreen, WindowId};
 
 use super::clean::Clean;
-use super::glass::Glass;
+use super::main_window::Main;
 use super::pacer::Pacer;
-use super::player::{Canvas, Player};
-use super::screen::{Screen, Use};
+use super::player::Player;
 use crate::log;
 use crate::painter::Size;
 use crate::ui::{Panels, Theme};
@@ -74,30 +71,9 @@ struct App {
     outcome: Result<()>,
 }
 
-struct Main {
-    screen: Screen,
-    /// `None` until the screen's device has given a frame.
-    glass: Option<Glass>,
-    /// When it was made, until it is shown.
-    hidden: Option<Instant>,
-    title: String,
-    full_screen: bool,
-}
-
 impl App {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let title = self.panels.title();
-        let attributes = Window::default_attributes()
-            .with_title(&title)
-            .with_inner_size(PhysicalSize::new(self.size.width, self.size.height))
-            .with_visible(false);
-        self.main = Some(Main {
-            screen: Screen::new(Arc::new(events.create_window(attributes)?), Use::Main)?,
-            glass: None,
-            hidden: Some(Instant::now()),
-            title,
-            full_screen: false,
-        });
+        self.main = Some(Main::open(events, self.size, self.panels.title())?);
         self.follow_display();
         Ok(())
     }
@@ -114,37 +90,21 @@ impl App {
     }
 
     fn frame(&mut self) -> Result<()> {
-        let Some(Main {
-            screen,
-            glass,
-            hidden,
-            ..
-        }) = &mut self.main
-        else {
+        let Some(main) = &mut self.main else {
             return Ok(());
         };
         if let Some(mishap) = self.player.stage.mishap.take() {
-            screen.rehearse(mishap);
+            main.screen.rehearse(mishap);
         }
-        if screen.recover_device()? {
-            *glass = None;
+        if main.screen.recover_device()? {
+            main.glass = None;
         }
-        let texture = if hidden.is_none() {
-            screen.acquire()?
-        } else {
-            None
+        // A moving picture waits for the display first, so that its poses are fresh. One that
+        // stood still may not need the display at all.
+        let mut texture = match main.moving || main.glass.is_none() {
+            true => main.acquire(&self.theme)?,
+            false => None,
         };
-        let surface = texture.as_ref().map(|texture| &texture.texture);
-        if let (None, Some(surface)) = (&glass, surface) {
-            let gpu = &screen.painter.gpu;
-            *glass = Some(Glass::new(
-                gpu,
-                &screen.window,
-                surface.format(),
-                &self.theme,
-            )?);
-        }
-
         let mut timing = self.player.take_poses();
         let (stage, panels) = (&mut self.player.stage, &mut self.panels);
         if let Some(Err(error)) = self.clean.as_mut().map(|clean| clean.frame(stage)) {
@@ -153,26 +113,20 @@ impl App {
         }
         let before_panels = Instant::now();
         panels.listen(stage);
-        let mut glass = glass.as_mut().zip(surface);
-        let picture = glass.as_mut().and_then(|(glass, _)| {
-            self.theme.poll(glass.context());
-            glass.lay_out(&screen.window, panels, stage)
-        });
+        let restyled = main.lay_out(panels, stage, &mut self.theme);
         timing.panels = before_panels.elapsed();
-        let target = picture.or(surface);
-        self.player.paint(&mut Canvas {
-            size: target.map_or(screen.size, Size::of),
-            painter: &mut screen.painter,
-            target,
-            kept: false,
-            view: &|camera| panels.view(camera),
-        });
-        if let Some((glass, surface)) = glass {
-            glass.draw(surface);
+
+        let size = main.picture().map_or(main.screen.size, Size::of);
+        let camera = panels.view(stage.set.camera(stage.motion_frame(), size.aspect()));
+        main.moving = !main.screen.painter.is_current(stage, camera);
+        if texture.is_none() && (main.moving || restyled || main.screen.stale) {
+            texture = main.acquire(&self.theme)?;
         }
+        let surface = texture.as_ref().map(|texture| &texture.texture);
+        main.paint(&mut self.player, camera, size, surface);
         self.player.account(timing, self.period);
         if let Some(texture) = texture {
-            screen.present(texture);
+            main.screen.present(texture);
         }
         Ok(())
     }

@@ -4,6 +4,8 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use image::RgbaImage;
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, Rectangle};
 
 use super::dragging::Drag;
 use super::models::{FLAT_CAMERA, RED, square};
@@ -64,6 +66,21 @@ impl Desktop {
     pub fn xdotool(&self, arguments: &str) -> String {
         let arguments = arguments.replace("WINDOW", &self.window);
         succeeds(self.program("xdotool").args(arguments.split(' ')))
+    }
+
+    /// Paints the window black, behind its program's back.
+    pub fn deface(&self) {
+        let (server, _) = x11rb::connect(Some(&self.display)).unwrap();
+        let (window, pen) = (self.window.parse().unwrap(), server.generate_id().unwrap());
+        server.create_gc(pen, window, &Default::default()).unwrap();
+        let whole = Rectangle {
+            x: 0,
+            y: 0,
+            width: 800,
+            height: 600,
+        };
+        let painted = server.poly_fill_rectangle(window, pen, &[whole]);
+        painted.unwrap().check().unwrap();
     }
 
     pub fn drag_in(&self, files: &[&str]) -> Drag {
