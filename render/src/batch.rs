@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use crate::model::Model;
 use crate::passes::{GROUP, Layouts, SKINNED_BYTES};
 use crate::placed::Placed;
-use crate::records::{self, Record};
+use crate::records::{self, Drafts, Record};
 use crate::runs::{Member, Run, Runs};
 use crate::steps::Role;
 use crate::surface::Surface;
@@ -18,7 +18,7 @@ const PALETTE_BYTES: u64 = 64;
 const ARGUMENT_BYTES: u64 = size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
 
 /// What a batch's buffers have room for.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Capacity {
     copies: u64,
     vertices: u64,
@@ -42,16 +42,28 @@ impl Capacity {
         bytes
     }
 
-    /// With room to spare in what must grow, so that a moving camera seldom causes an allocation.
-    fn grown_to(self, needed: Self, most: Self) -> Self {
-        let grown = |had: u64, needed: u64, most: u64| match had >= needed {
-            true => had,
-            false => (needed + needed / 4).min(most),
-        };
+    fn holds(self, needed: Self) -> bool {
+        self.copies >= needed.copies
+            && self.vertices >= needed.vertices
+            && self.groups >= needed.groups
+    }
+
+    /// Growing can make a frame late, so it leaves room for more copies, and for the next finer level.
+    fn grown_to(self, needed: Self, gpu: &Gpu, model: &Model) -> Self {
+        let most_copies = model.batch_limits.iter().max().map_or(0, |&it| it as u64);
+        let copies = needed.copies + needed.copies / 4;
+        let finer = model
+            .prepared
+            .levels
+            .more_vertices_than(needed.vertices / needed.copies);
         Self {
-            copies: grown(self.copies, needed.copies, most.copies),
-            vertices: grown(self.vertices, needed.vertices, most.vertices),
-            groups: grown(self.groups, needed.groups, most.groups),
+            copies: copies.max(self.copies).min(most_copies),
+            vertices: (copies * finer)
+                .max(self.vertices)
+                .min(gpu.buffer_limit() / SKINNED_BYTES),
+            groups: (needed.groups + needed.groups / 2)
+                .max(self.groups)
+                .min(gpu.buffer_limit() / GROUP_BYTES),
         }
     }
 }
@@ -104,7 +116,7 @@ impl Batch {
         gpu: &Gpu,
         layouts: &Layouts,
         model: &Model,
-        copies: &[Placed],
+        (copies, drafts): (&[Placed], &Drafts),
     ) -> Self {
         let finest = copies.iter().map(|copy| copy.level).min().unwrap_or(0);
         let mut shape = Shape::new(&model.prepared, finest);
@@ -113,7 +125,7 @@ impl Batch {
         }
         let runs = Runs::new(&model.prepared, copies, shape.vertices);
         let mut batch = Self::fit(old, gpu, layouts, model, (shape, runs), copies.len() as u64);
-        records::write(
+        drafts.send(
             &gpu.queue,
             &batch.records,
             (shape.record, shape.vertices),
@@ -154,15 +166,15 @@ impl Batch {
             vertices: count * u64::from(shape.vertices),
             groups: runs.groups.into(),
         };
-        let most = Capacity {
-            copies: model.batch_limits.iter().max().map_or(0, |&it| it as u64),
-            vertices: gpu.buffer_limit() / SKINNED_BYTES,
-            groups: gpu.buffer_limit() / GROUP_BYTES,
-        };
         let had = old.as_ref().map(|old| old.capacity).unwrap_or_default();
-        let capacity = had.grown_to(needed, most);
-        let mut batch = (old.filter(|_| capacity == had))
-            .unwrap_or_else(|| Self::new(&gpu.device, layouts, model, capacity));
+        let mut batch = (old.filter(|_| had.holds(needed))).unwrap_or_else(|| {
+            Self::new(
+                &gpu.device,
+                layouts,
+                model,
+                had.grown_to(needed, gpu, model),
+            )
+        });
         if std::mem::replace(&mut batch.shape, shape) != shape {
             (gpu.queue).write_buffer(&batch.shape_uniform, 0, bytemuck::bytes_of(&shape));
         }

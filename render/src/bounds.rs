@@ -76,12 +76,16 @@ struct JointBox {
 #[derive(Debug)]
 pub(crate) struct SkinBounds {
     joints: Vec<JointBox>,
-    /// A channel, and the length of its longest offset.
-    morphs: Vec<(usize, f32)>,
+    /// For each channel, the farthest that it moves a vertex.
+    morphs: Vec<f32>,
+    /// In w, for each bone of a record: the most that the parts of a point in its boxes add up to.
+    radii: Vec<Vec4>,
+    longest_radius: f32,
+    most_growth: f32,
 }
 
 impl SkinBounds {
-    pub fn new(mesh: &Mesh) -> Self {
+    pub fn new(mesh: &Mesh, sent_bones: &[usize]) -> Self {
         let binds = Vec::from_iter(mesh.skin_joints.iter().map(|j| affine(&j.inverse_bind)));
         let scales = Vec::from_iter(binds.iter().map(|bind| {
             let rows = bind.matrix3.transpose();
@@ -116,27 +120,63 @@ impl SkinBounds {
                 reach: (aabb.centre().abs() + aabb.half()).extend(0.0),
                 bone: joint.bone as usize,
             });
-        let morphs = (mesh.targets.iter())
-            .filter(|target| target.attribute == MorphTarget::POSITION)
-            .map(|target| {
-                let offsets = target.offsets.of(&mesh.target_offsets).iter();
-                let lengths = offsets.map(|offset| Vec3::from(offset.offset).length());
-                (target.channel as usize, lengths.fold(0.0, f32::max))
-            });
+        let joints = Vec::from_iter(joints);
+        let mut radii = vec![Vec4::ZERO; sent_bones.len()];
+        for joint in &joints {
+            let radius = &mut radii[sent_bones.partition_point(|&bone| bone < joint.bone)];
+            *radius = radius.max(Vec4::W * joint.reach.element_sum());
+        }
+        let mut morphs = Vec::new();
+        for target in (mesh.targets.iter()).filter(|it| it.attribute == MorphTarget::POSITION) {
+            let offsets = target.offsets.of(&mesh.target_offsets).iter();
+            let lengths = offsets.map(|offset| Vec3::from(offset.offset).length());
+            morphs.resize(morphs.len().max(target.channel as usize + 1), 0.0);
+            morphs[target.channel as usize] += lengths.fold(0.0, f32::max);
+        }
         Self {
-            joints: joints.collect(),
-            morphs: morphs.collect(),
+            longest_radius: radii.iter().map(|it| it.w).fold(0.0, f32::max),
+            most_growth: joints.iter().map(|it| it.growth.x).fold(0.0, f32::max),
+            joints,
+            morphs,
+            radii,
+        }
+    }
+
+    /// The farthest that these weights move a vertex.
+    fn morphed(&self, channels: &[f32]) -> f32 {
+        let (reaches, last_reaches) = self.morphs.as_chunks();
+        let (weights, last_weights) = channels[..self.morphs.len()].as_chunks();
+        let fours = (weights.iter().zip(reaches))
+            .map(|(&weight, &reach)| Vec4::from_array(weight).abs() * Vec4::from_array(reach));
+        let last =
+            (last_weights.iter().zip(last_reaches)).map(|(weight, reach)| weight.abs() * reach);
+        fours.sum::<Vec4>().element_sum() + last.sum::<f32>()
+    }
+
+    /// Around the bones of a record, however they have turned.
+    pub fn rough(&self, bones: &[BoneMatrix], channels: &[f32]) -> Aabb {
+        // Row by row: w gathers the box, and the other parts how far any bone scales.
+        let (mut low, mut high) = ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]);
+        for (bone, &radius) in bones.iter().zip(&self.radii) {
+            for (axis, row) in rows(bone).into_iter().enumerate() {
+                low[axis] = low[axis].min(row - radius);
+                high[axis] = high[axis].max(row + radius);
+            }
+        }
+        let entries = (0..3).map(|axis| high[axis].max(-low[axis]).truncate().max_element());
+        let scale = entries.fold(1.0, f32::max);
+        let spare = (scale - 1.0) * self.longest_radius
+            + 3.0 * scale * self.most_growth * self.morphed(channels);
+        Aabb {
+            min: Vec3A::new(low[0].w, low[1].w, low[2].w) - spare,
+            max: Vec3A::new(high[0].w, high[1].w, high[2].w) + spare,
         }
     }
 
     /// Around the mesh in a blend of two poses, which may be the same.
     pub fn posed(&self, from: &Pose, to: &Pose, blend: f32) -> Aabb {
-        let channels = [from.channels(), to.channels()];
-        let morphed: f32 = (self.morphs.iter())
-            .map(|&(at, reach)| {
-                (channels[0][at] * (1.0 - blend) + channels[1][at] * blend).abs() * reach
-            })
-            .sum();
+        let morphed =
+            self.morphed(from.channels()) * (1.0 - blend) + self.morphed(to.channels()) * blend;
         let (from, to) = (from.bones(), to.bones());
         if blend == 0.0 {
             return self.around(morphed, |joint| rows(&from[joint.bone]));
@@ -157,7 +197,6 @@ impl SkinBounds {
         }
     }
 
-    /// This loop is most of what a copy costs the frame thread.
     #[inline]
     fn around(&self, morphed: f32, mut bone_of: impl FnMut(&JointBox) -> [Vec4; 3]) -> Aabb {
         let (mut min, mut max) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
@@ -179,6 +218,6 @@ impl SkinBounds {
 }
 
 #[inline]
-fn rows([x, y, z]: &BoneMatrix) -> [Vec4; 3] {
+pub(crate) fn rows([x, y, z]: &BoneMatrix) -> [Vec4; 3] {
     [Vec4::from(*x), Vec4::from(*y), Vec4::from(*z)]
 }

@@ -2,6 +2,8 @@
 
 use troupe_protocol::pack::{Mesh, Span};
 
+use crate::bounds::Aabb;
+
 /// How far a level may stray from the full mesh, in pixels.
 const TOLERANCE: f32 = 0.5;
 
@@ -74,9 +76,15 @@ impl Levels {
         self.vertices[level]
     }
 
-    /// How much a pose of this size enlarges the model. Stretched limbs alone may double its box.
-    pub fn growth(&self, posed_size: f32) -> f32 {
-        (0.5 * posed_size / self.size).max(1.0)
+    /// The vertices of the coarsest level that has more than so many, or else of the full mesh.
+    pub fn more_vertices_than(&self, count: u64) -> u64 {
+        let finer = self.vertices.partition_point(|&it| u64::from(it) > count);
+        self.vertices[finer.saturating_sub(1)].into()
+    }
+
+    /// How much a pose that fills this box enlarges the model. Stretched limbs alone may double its box.
+    pub fn growth(&self, posed: Aabb) -> f32 {
+        (posed.half().max_element() / self.size).max(1.0)
     }
 
     /// The coarsest that looks like the full mesh where a unit of the model spans so many pixels.

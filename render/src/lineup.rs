@@ -10,6 +10,7 @@ use crate::crowd::{Clock, Resident};
 use crate::model::Model;
 use crate::passes::{Batches, Layouts, Rank};
 use crate::placed::Placed;
+use crate::records::Drafts;
 use crate::{CrowdId, Frame, Gpu, Instance, ModelId};
 
 /// A model, and a place among its batches.
@@ -20,6 +21,7 @@ pub(crate) struct Lineup<'a> {
     /// The instances, with the copies of each model together, and then a stand-in for each muster.
     pub placed: Vec<Placed<'a>>,
     musters: Vec<Muster<'a>>,
+    drafts: &'a Drafts,
 }
 
 /// The members of a crowd that would fill one batch.
@@ -36,14 +38,16 @@ impl<'a> Lineup<'a> {
         frame: &Frame<'a>,
         models: &'a BTreeMap<ModelId, Model>,
         crowds: &'a BTreeMap<CrowdId, Resident>,
+        drafts: &'a mut Drafts,
     ) -> Self {
+        drafts.clear();
         let ready = |id| models.get(&id).filter(|model| model.is_ready());
         let mut firsts = BTreeMap::new();
         let mut placed = Vec::with_capacity(frame.instances.len());
         for (at, instance) in frame.instances.iter().enumerate() {
             if let Some(model) = ready(instance.model) {
                 firsts.entry(instance.model).or_insert(at);
-                placed.extend(Placed::new(instance, &model.prepared));
+                placed.extend(Placed::new(instance, &model.prepared, drafts));
             }
         }
         placed.sort_by_key(|copy| firsts[&copy.instance.model]);
@@ -51,6 +55,7 @@ impl<'a> Lineup<'a> {
             models,
             placed,
             musters: Vec::new(),
+            drafts,
         };
         for (id, motion_frame) in frame.crowds {
             if let Some(crowd) = crowds.get(id)
@@ -108,7 +113,10 @@ impl<'a> Lineup<'a> {
             copies.sort_by_key(|copy| Reverse(copy.level));
             for (at, copies) in batchfuls(copies, &model.batch_limits).enumerate() {
                 let old = kept.remove(&(id, at));
-                kept.insert((id, at), Batch::stage(old, gpu, layouts, model, copies));
+                kept.insert(
+                    (id, at),
+                    Batch::stage(old, gpu, layouts, model, (copies, self.drafts)),
+                );
                 keys.push((id, at));
             }
         }

@@ -4,6 +4,7 @@ use glam::{Affine3A, Mat4, Vec3};
 use troupe_protocol::PoseShape;
 
 use crate::bounds::Aabb;
+use crate::records::Drafts;
 use crate::scene::CAMERA_VIEW;
 use crate::{Instance, Prepared};
 
@@ -11,27 +12,37 @@ use crate::{Instance, Prepared};
 pub(crate) struct Placed<'a> {
     pub instance: Instance<'a>,
     pub model: &'a Prepared,
-    /// In the world.
+    /// In the world. At first it is rough.
     pub bounds: Aabb,
     /// The most that a unit of the model measures in the world.
-    pub scale: f32,
+    scale: f32,
     /// A bit for each view that sees it.
     pub views: u32,
     /// Of detail.
     pub level: usize,
+    /// Where its pose lies among the frame's [`Drafts`]; a crowd has none.
+    pub draft: Option<usize>,
 }
 
 impl<'a> Placed<'a> {
     /// `None` if it is hidden or has nothing to show.
-    pub fn new(instance: &Instance<'a>, model: &'a Prepared) -> Option<Self> {
+    pub fn new(instance: &Instance<'a>, model: &'a Prepared, drafts: &mut Drafts) -> Option<Self> {
         let instance = instance.simplified();
         let fits = model.accepts(instance.from) && model.accepts(instance.to);
         if !fits || instance.channel(PoseShape::VISIBILITY) <= 0.5 {
             return None;
         }
-        let bounds = (model.skin_bounds).posed(instance.from, instance.to, instance.blend);
-        let extent = Extent::of(model, bounds, &instance.placement);
-        Self::within(instance, model, extent)
+        let (draft, rough) = drafts.add(&instance, model);
+        let mut copy = Self::within(
+            instance,
+            model,
+            Extent::of(model, rough, &instance.placement),
+        )?;
+        copy.draft = Some(draft);
+        if model.levels.growth(rough) > 1.0 {
+            copy.tighten();
+        }
+        Some(copy)
     }
 
     /// For a crowd, one instance stands in for all the members within an extent.
@@ -44,7 +55,31 @@ impl<'a> Placed<'a> {
             scale,
             views: 0,
             level: 0,
+            draft: None,
         })
+    }
+
+    /// Trades its rough box for one that fits, which takes several times as long to find.
+    pub fn tighten(&mut self) {
+        let Self {
+            instance,
+            model,
+            draft: Some(_),
+            ..
+        } = *self
+        else {
+            return;
+        };
+        let posed = (model.skin_bounds).posed(instance.from, instance.to, instance.blend);
+        Extent {
+            bounds: self.bounds,
+            scale: self.scale,
+        } = Extent::of(model, posed, &instance.placement);
+    }
+
+    /// The level that it needs where a unit of the world spans so many pixels.
+    pub fn level_at(&self, pixels_per_unit: f32) -> usize {
+        self.model.levels.coarsest_for(self.scale * pixels_per_unit)
     }
 
     pub fn is_seen(&self) -> bool {
@@ -68,10 +103,9 @@ impl Extent {
     pub fn of(model: &Prepared, posed: Aabb, placement: &Mat4) -> Self {
         let placement = Affine3A::from_mat4(*placement);
         let axes = [0, 1, 2].map(|axis| placement.matrix3.col(axis).length());
-        let growth = model.levels.growth(2.0 * posed.half().max_element());
         Self {
             bounds: posed.transformed(&placement),
-            scale: growth * Vec3::from(axes).max_element(),
+            scale: model.levels.growth(posed) * Vec3::from(axes).max_element(),
         }
     }
 }

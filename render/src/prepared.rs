@@ -1,8 +1,11 @@
 //! A model in the form that the shaders read, made off the frame thread.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
-use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, Textures};
+use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, Textures, Vertex};
 use troupe_protocol::{BoneMatrix, Pose, PoseShape};
 
 use crate::bounds::SkinBounds;
@@ -27,6 +30,9 @@ pub struct Prepared {
     pub(crate) order: Vec<Step>,
     pub(crate) textures: Textures,
     pub(crate) record: Record,
+    /// The parts of a pose that a record holds, in its order.
+    pub(crate) sent_channels: Vec<Range<usize>>,
+    pub(crate) sent_bones: Vec<usize>,
     /// The least that a pose must hold.
     shape: PoseShape,
     pub(crate) skin_bounds: SkinBounds,
@@ -43,7 +49,9 @@ pub struct Prepared {
 pub(crate) struct Joint {
     pub inverse_bind: BoneMatrix,
     pub bone: u32,
-    padding: [u32; 3],
+    /// The place of that bone in a record; any, if the joint moves no vertex.
+    slot: u32,
+    padding: [u32; 2],
 }
 
 impl Prepared {
@@ -51,15 +59,19 @@ impl Prepared {
     pub fn new(mesh: &Mesh, textures: &Textures) -> Self {
         let (vertices, offsets) = vertices::at_rest(mesh, textures);
         let surfaces = surfaces(mesh, textures);
-        let animated = Vec::from_iter(surfaces.iter().filter(|s| s.animated.is_some()));
-
-        let bones = mesh.skin_joints.iter().map(|joint| joint.bone + 1).max();
-        let bones = bones.unwrap_or(0);
+        let sent_bones = moving_bones(mesh);
         let weighted = mesh.targets.iter().map(|target| target.channel + 1).max();
         let weighted = weighted.unwrap_or(1);
-        let channels = (animated.iter())
-            .map(|surface| surface.material.first_channel as usize + MaterialValues::CHANNELS)
-            .fold(weighted as usize, usize::max);
+        let animated = surfaces.iter().filter(|s| s.animated.is_some());
+        let firsts = animated.map(|surface| surface.material.first_channel as usize);
+        let mut sent_channels = Vec::from_iter(firsts.map(|at| at..at + MaterialValues::CHANNELS));
+        let record = Record::new(
+            sent_channels.len() as u32,
+            weighted,
+            sent_bones.len() as u32,
+        );
+        sent_channels.push(0..weighted as usize);
+        let bones = mesh.skin_joints.iter().map(|joint| joint.bone as usize + 1);
 
         let edge_sizes = (surfaces.iter().filter(|s| s.has(Material::EDGE)))
             .map(|surface| surface.material.values.edge_size.abs());
@@ -75,10 +87,15 @@ impl Prepared {
             indices: indices.into(),
             levels,
             offsets: offsets.into(),
-            joints: Array::from_iter(mesh.skin_joints.iter().map(|joint| Joint {
-                inverse_bind: joint.inverse_bind,
-                bone: joint.bone,
-                padding: [0; 3],
+            joints: Array::from_iter(mesh.skin_joints.iter().map(|joint| {
+                Joint {
+                    inverse_bind: joint.inverse_bind,
+                    bone: joint.bone,
+                    slot: sent_bones
+                        .binary_search(&(joint.bone as usize))
+                        .unwrap_or(0) as u32,
+                    padding: [0; 2],
+                }
             })),
             sdefs: Array::from_iter(mesh.sdefs.iter().map(|sdef| {
                 [sdef.centre, sdef.anchors[0], sdef.anchors[1]].map(|p| Vec3::from(p).extend(1.0))
@@ -87,12 +104,14 @@ impl Prepared {
                 .filter_map(|vertex| mesh.colours.get(vertex).copied())
                 .collect(),
             textures: textures.clone(),
-            record: Record::new(animated.len() as u32, weighted, bones),
+            record,
             shape: PoseShape {
-                bones: bones as usize,
-                channels,
+                bones: bones.fold(0, usize::max),
+                channels: sent_channels.iter().map(|run| run.end).fold(0, usize::max),
             },
-            skin_bounds: SkinBounds::new(mesh),
+            skin_bounds: SkinBounds::new(mesh, &sent_bones),
+            sent_channels,
+            sent_bones,
             is_scenery: has_ground(mesh),
             shows_shadow: surfaces.iter().any(|surface| surface.shows_shadow),
             widest_edge: edge_sizes.fold(0.0, f32::max) * edge_scales.fold(0.0, f32::max),
@@ -113,6 +132,25 @@ impl Prepared {
     pub(crate) fn accepts(&self, pose: &Pose) -> bool {
         pose.shape().bones >= self.shape.bones && pose.shape().channels >= self.shape.channels
     }
+}
+
+/// In rising order. Many bones of a rig only steer others.
+fn moving_bones(mesh: &Mesh) -> Vec<usize> {
+    let mut moves = vec![false; mesh.skin_joints.len()];
+    for vertex in mesh.vertices.iter() {
+        for (joint, weight) in vertex.joints.into_iter().zip(vertex.weights) {
+            // The other kinds of skinning compare rotations, whatever their weights.
+            moves[usize::from(joint)] |= weight != 0.0 || vertex.skinning != Vertex::LINEAR;
+        }
+    }
+    let joints = mesh
+        .skin_joints
+        .iter()
+        .zip(moves)
+        .filter(|&(_, moves)| moves);
+    Vec::from_iter(BTreeSet::from_iter(
+        joints.map(|(joint, _)| joint.bone as usize),
+    ))
 }
 
 fn has_ground(mesh: &Mesh) -> bool {

@@ -1,15 +1,17 @@
 //! What each copy sends to the GPU each frame.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec4;
 use troupe_protocol::pack::MaterialValues;
+use troupe_protocol::{BoneMatrix, Pose};
 
+use crate::bounds::{Aabb, rows};
 use crate::placed::Placed;
+use crate::{Instance, Prepared};
 
 /// Where things lie in what one instance sends to the GPU each frame, counted in `vec4`s.
 ///
 /// Three rows of placement come first, then the blend and the number of vertices to leave unskinned,
-/// and then the animated materials.
+/// then the animated materials, the morphs' weights, and the bones of each pose.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Record {
@@ -40,62 +42,102 @@ pub(crate) fn blends_on_gpu(copy: &Placed) -> bool {
     copy.level == 0 && copy.instance.blend > 0.0
 }
 
-/// Lays out each copy as `record` says, for a batch in which each has room for so many `vertices`.
-pub(crate) fn write(
-    queue: &wgpu::Queue,
-    buffer: &wgpu::Buffer,
-    (record, vertices): (Record, u32),
-    copies: &[Placed],
-) {
-    let [from, to, len] = [record.from, record.to, record.len].map(|vec4s| vec4s as usize);
-    let size = wgpu::BufferSize::new((16 * len * copies.len()) as u64);
-    let Some(mut staging) = size.and_then(|size| queue.write_buffer_with(buffer, 0, size)) else {
-        return;
-    };
-    let (mut head, mut blended) = (Vec::with_capacity(4 * from), Vec::new());
-    for (slot, copy) in copies.iter().enumerate() {
-        let mut write = |at: usize, bytes: &[u8]| {
-            let start = 16 * (slot * len + at);
-            (staging.slice(start..start + bytes.len())).copy_from_slice(bytes);
-        };
-        fill_head(&mut head, 4 * from, copy, vertices);
-        write(0, bytemuck::cast_slice(&head));
-        let instance = &copy.instance;
-        let [earlier, later] =
-            [instance.from, instance.to].map(|pose| &pose.bones().as_flattened()[..to - from]);
-        if blends_on_gpu(copy) {
-            write(from, bytemuck::cast_slice(earlier));
-            write(to, bytemuck::cast_slice(later));
-        } else if instance.blend > 0.0 {
-            let rows = earlier.iter().zip(later);
-            blended.clear();
-            blended.extend(rows.map(|(&a, &b)| Vec4::from(a).lerp(b.into(), instance.blend)));
-            write(from, bytemuck::cast_slice(&blended));
-        } else {
-            write(from, bytemuck::cast_slice(earlier));
-        }
-    }
+/// The blended poses of a frame, each as it follows a record's header.
+///
+/// A thousand poses overflow the processor's caches, so each is read once, here. Which batch it goes
+/// to is only known later.
+#[derive(Default)]
+pub(crate) struct Drafts {
+    vec4s: Vec<[f32; 4]>,
+    used: usize,
 }
 
-/// The `len` floats that come before the bones.
-fn fill_head(head: &mut Vec<f32>, len: usize, copy: &Placed, vertices: u32) {
-    let Placed {
-        instance, model, ..
-    } = copy;
-    let unskinned = vertices - model.levels.vertices(copy.level);
-    let blend = instance.blend * f32::from(blends_on_gpu(copy));
-    head.clear();
-    head.extend(&instance.placement.transpose().to_cols_array()[..12]);
-    head.extend([blend, unskinned as f32, 0.0, 0.0]);
-    let [from, to] = [instance.from, instance.to].map(|pose| pose.channels());
-    let channels = |first: usize| {
-        let pairs = from[first..].iter().zip(&to[first..]);
-        pairs.map(|(from, to)| from + (to - from) * instance.blend)
-    };
-    for surface in model.surfaces.iter().filter(|s| s.animated.is_some()) {
-        let first = surface.material.first_channel as usize;
-        head.extend(channels(first).take(MaterialValues::CHANNELS));
+impl Drafts {
+    pub fn clear(&mut self) {
+        self.used = 0;
     }
-    head.extend(channels(0).take(len - head.len()));
-    head.resize(len, 0.0);
+
+    /// Returns where the copy's draft starts, and a rough box around it in its own space.
+    pub fn add(&mut self, instance: &Instance, model: &Prepared) -> (usize, Aabb) {
+        let Record {
+            weights, from, to, ..
+        } = model.record;
+        let [weights, bones, len] = [weights, from, to].map(|at| (at - Record::HEADER) as usize);
+        let (start, blend) = (self.used, instance.blend);
+        self.used += len;
+        if self.vec4s.len() < self.used {
+            self.vec4s.resize(self.used, [0.0; 4]);
+        }
+        let (values, bones) = self.vec4s[start..self.used].split_at_mut(bones);
+        let bones: &mut [BoneMatrix] = bones.as_chunks_mut().0;
+
+        let (from, to) = (instance.from.bones(), instance.to.bones());
+        let places = bones.iter_mut().zip(&model.sent_bones);
+        if blend == 0.0 {
+            places.for_each(|(place, &bone)| *place = from[bone]);
+        } else {
+            for (place, &bone) in places {
+                let (from, to) = (rows(&from[bone]), rows(&to[bone]));
+                *place = std::array::from_fn(|at| (from[at] + (to[at] - from[at]) * blend).into());
+            }
+        }
+        let (from, to) = (instance.from.channels(), instance.to.channels());
+        let mut rest = values.as_flattened_mut();
+        for run in &model.sent_channels {
+            let places = rest.split_off_mut(..run.len()).unwrap_or_default();
+            let pairs = from[run.clone()].iter().zip(&to[run.clone()]);
+            for (place, (from, to)) in places.iter_mut().zip(pairs) {
+                *place = from + (to - from) * blend;
+            }
+        }
+        (
+            start,
+            (model.skin_bounds).rough(bones, values[weights..].as_flattened()),
+        )
+    }
+
+    /// Sends the copies as `record` says, to a batch in which each has room for so many `vertices`.
+    pub fn send(
+        &self,
+        queue: &wgpu::Queue,
+        buffer: &wgpu::Buffer,
+        (record, vertices): (Record, u32),
+        copies: &[Placed],
+    ) {
+        let [header, from, to, len] =
+            [Record::HEADER, record.from, record.to, record.len].map(|vec4s| vec4s as usize);
+        let size = wgpu::BufferSize::new((16 * len * copies.len()) as u64);
+        let Some(mut staging) = size.and_then(|size| queue.write_buffer_with(buffer, 0, size))
+        else {
+            return;
+        };
+        let mut bones = Vec::new();
+        for (
+            slot,
+            copy @ Placed {
+                instance, model, ..
+            },
+        ) in copies.iter().enumerate()
+        {
+            let mut write = |at: usize, vec4s: &[[f32; 4]]| {
+                let (start, bytes) = (16 * (slot * len + at), bytemuck::cast_slice(vec4s));
+                (staging.slice(start..start + bytes.len())).copy_from_slice(bytes);
+            };
+            let [x, y, z, _] = instance.placement.transpose().to_cols_array_2d();
+            let blend = instance.blend * f32::from(blends_on_gpu(copy));
+            let unskinned = vertices - model.levels.vertices(copy.level);
+            write(0, &[x, y, z, [blend, unskinned as f32, 0.0, 0.0]]);
+            let draft = &self.vec4s[copy.draft.unwrap_or_default()..][..to - header];
+            if blends_on_gpu(copy) {
+                bones.clear();
+                for pose in [instance.from, instance.to].map(Pose::bones) {
+                    bones.extend(model.sent_bones.iter().flat_map(|&bone| pose[bone]));
+                }
+                write(header, &draft[..from - header]);
+                write(from, &bones);
+            } else {
+                write(header, draft);
+            }
+        }
+    }
 }

@@ -13,6 +13,7 @@ use crate::model::Model;
 use crate::passes::{
     AnimatePass, ColourPass, CullPass, Inputs, Layouts, LinearCompiler, ShadowPass, SkinPass,
 };
+use crate::records::Drafts;
 use crate::scene::Scene;
 use crate::timer::Timer;
 use crate::upload::Uploads;
@@ -36,6 +37,7 @@ pub struct Renderer {
     pub(crate) batches: BTreeMap<BatchKey, Batch>,
     pub(crate) crowds: BTreeMap<CrowdId, Resident>,
     spares: Spares,
+    drafts: Drafts,
     next_id: u64,
 }
 
@@ -83,6 +85,7 @@ impl Renderer {
             batches: BTreeMap::new(),
             crowds: BTreeMap::new(),
             spares: Spares::default(),
+            drafts: Drafts::default(),
             next_id: 0,
         }
     }
@@ -183,7 +186,7 @@ impl Renderer {
         let size = [target.width(), target.height()];
         let texels = ShadowPass::texels_for(size);
         let (gpu, layouts) = (&self.gpu, &self.layouts);
-        let mut lineup = Lineup::new(frame, &self.models, &self.crowds);
+        let mut lineup = Lineup::new(frame, &self.models, &self.crowds, &mut self.drafts);
         let scene = Scene::new(frame, size, texels, &mut lineup.placed);
         let (batches, ranks) = lineup.stage(gpu, layouts, &mut self.batches);
         self.animate.prepare(gpu, &ranks);

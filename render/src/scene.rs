@@ -87,6 +87,10 @@ impl Scene {
         let mut views = [View::zeroed(); VIEWS];
         views[CAMERA_VIEW] = View::new(matrix, size, SAMPLES);
         for copy in placed.iter_mut() {
+            // Shadow maps are fitted to the boxes, and must be sharp on what is near.
+            if copy.level_at(views[CAMERA_VIEW].pixels_per_unit(copy.bounds)) == 0 {
+                copy.tighten();
+            }
             // Morphs may widen an outline, so there is some to spare.
             let edge =
                 (copy.model.widest_edge + 4.0) * edge_width * copy.bounds.span(matrix.row(3))[1];
@@ -165,7 +169,7 @@ fn level_for(copy: &Placed, views: &[View; VIEWS]) -> usize {
     };
     let seeing = (0..heeded).filter(|&view| copy.is_in(view));
     let sharpest = seeing.map(|view| views[view].pixels_per_unit(copy.bounds));
-    (copy.model.levels).coarsest_for(copy.scale * sharpest.fold(0.0, f32::max))
+    copy.level_at(sharpest.fold(0.0, f32::max))
 }
 
 /// The plane y = 0 in a view's clip space, as depth over x, y and 1.

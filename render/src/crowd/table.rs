@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 use troupe_protocol::BoneMatrix;
-use troupe_protocol::pack::{Array, Clip, MaterialValues, NONE, Span, Spline};
+use troupe_protocol::pack::{Array, Clip, NONE, Span, Spline};
 
 use super::twin::Twin;
 use crate::Prepared;
-use crate::records::Record;
 use crate::surface::OutlineUnits;
 
 type Quad = [u32; 4];
@@ -25,7 +24,7 @@ pub(crate) struct Contents {
     nodes: u32,
     joints_at: u32,
     joints: u32,
-    /// The floats of a [`Record`] that come from channels.
+    /// The floats of a record that come from channels.
     values_at: u32,
     values: u32,
     surfaces_at: u32,
@@ -54,16 +53,23 @@ impl Table {
         let (nodes, joints) = skeleton(model, twin, &bones);
         // Which of the twin's slots each track of a clip plays.
         let mut slots = Vec::from_iter(bones.iter().flat_map(|bone| 3 * bone..3 * bone + 3));
-        let values = Vec::from_iter(channels(model).map(|channel| {
-            let rest = twin.rest.channels().get(channel);
-            let slot = 3 * twin.nodes.len() + channel;
-            let mut track = NONE;
-            if rest.is_some() && twin.splines.iter().any(|clip| clip[slot].is_some()) {
-                track = slots.len() as u32;
-                slots.push(slot);
-            }
-            [rest.map_or(0, |rest| rest.to_bits()), track, 0, 0]
-        }));
+        let values = Vec::from_iter(
+            model
+                .sent_channels
+                .iter()
+                .cloned()
+                .flatten()
+                .map(|channel| {
+                    let rest = twin.rest.channels().get(channel);
+                    let slot = 3 * twin.nodes.len() + channel;
+                    let mut track = NONE;
+                    if rest.is_some() && twin.splines.iter().any(|clip| clip[slot].is_some()) {
+                        track = slots.len() as u32;
+                        slots.push(slot);
+                    }
+                    [rest.map_or(0, |rest| rest.to_bits()), track, 0, 0]
+                }),
+        );
         let surfaces = Vec::from_iter(model.surfaces.iter().map(|surface| {
             [
                 surface.animated.unwrap_or(0),
@@ -141,15 +147,6 @@ fn skeleton(model: &Prepared, twin: &Twin, bones: &[usize]) -> (Vec<Quad>, Vec<Q
         nodes.extend(parts.map(|part| part.map(f32::to_bits)));
     }
     (nodes, joints)
-}
-
-/// The pose channel of each float that follows a record's header.
-fn channels(model: &Prepared) -> impl Iterator<Item = usize> {
-    let animated = model.surfaces.iter().filter(|s| s.animated.is_some());
-    let firsts = animated.map(|surface| surface.material.first_channel as usize);
-    let materials = firsts.flat_map(|first| first..first + MaterialValues::CHANNELS);
-    let floats = 4 * (model.record.from - Record::HEADER) as usize;
-    materials.chain(0..).take(floats)
 }
 
 /// A component that never leaves its usual value gets no curve: most of a hinge's, for one.

@@ -23,6 +23,7 @@ struct Offset {
 struct Joint {
     inverse_bind: mat3x4f,
     bone: u32,
+    slot: u32,
 }
 
 struct Sdef {
@@ -74,9 +75,9 @@ fn pose_joints(@builtin(global_invocation_id) id: vec3u) {
     let joint = joints[id.x];
     let record = id.y * shape.record;
     let blend = records[record + 3u].x;
-    var bone = rows_at(record + shape.from_bones + 3u * joint.bone);
+    var bone = rows_at(record + shape.from_bones + 3u * joint.slot);
     if blend > 0.0 {
-        bone = blend_bones(bone, rows_at(record + shape.to_bones + 3u * joint.bone), blend);
+        bone = blend_bones(bone, rows_at(record + shape.to_bones + 3u * joint.slot), blend);
     }
     let matrix = composed(bone, joint.inverse_bind);
     palette[id.y * shape.joints + id.x] = Skin(matrix, quaternion(axes(matrix)));

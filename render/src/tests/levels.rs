@@ -76,6 +76,22 @@ fn each_copy_has_the_level_for_its_size_however_batches_are_split() {
 }
 
 #[test]
+fn a_copy_that_steps_one_level_nearer_needs_no_new_buffers() {
+    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
+    let mesh = tower(&mut sketch);
+    let id = studio.add(sketch.prepared_as(&mesh));
+    let [before, after] = [0.2, 0.4].map(|scale| {
+        studio.draw(&[0.2, 0.2, 0.2, scale].map(|scale| Instance {
+            placement: scaled(scale, 0.0),
+            ..copy(id, &pose, [0.0; 3])
+        }));
+        let batch = &studio.renderer.batches[&(id, 0)];
+        (batch.vertices(), batch.skinned.clone())
+    });
+    assert!(before.0 < after.0 && before.1 == after.1);
+}
+
+#[test]
 fn a_distant_copy_moves_between_its_poses() {
     let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
     let mesh = tower(&mut sketch);
@@ -121,7 +137,7 @@ fn a_dancer_is_the_same_from_near_and_much_the_same_from_afar() {
     (model.mesh.levels, model.mesh.level_spans) = Default::default();
     let in_full = studio.add(Prepared::new(&model.mesh, &model.textures));
     studio.size = [320; 2];
-    for distance in [-30.0, -140.0, -280.0, -560.0] {
+    for distance in [-30.0, -180.0, -280.0, -560.0] {
         studio.frame.camera = Camera {
             distance,
             ..Camera::default()

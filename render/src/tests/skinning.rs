@@ -10,6 +10,7 @@ use troupe_protocol::pack::*;
 use super::sketch::*;
 use super::studio::{Studio, copy};
 use super::twin;
+use crate::records::Drafts;
 use crate::{Instance, Prepared};
 
 const BONES: u32 = 7;
@@ -126,12 +127,14 @@ fn posed_bounds_hold_every_vertex() {
             blend,
             ..copy(crate::ModelId(0), from, [0.0; 3])
         };
-        let aabb = Prepared::new(&mesh, &Textures::default())
-            .skin_bounds
-            .posed(from, to, blend);
+        let model = Prepared::new(&mesh, &Textures::default());
+        let fitting = model.skin_bounds.posed(from, to, blend);
+        let (_, rough) = Drafts::default().add(&instance, &model);
         for twin::Skinned { position, .. } in twin::on_cpu(&mesh, &instance) {
-            let nearest = position.clamp(aabb.min.into(), aabb.max.into());
-            assert!(nearest.distance(position) < 1e-3, "seed {seed}");
+            for aabb in [fitting, rough] {
+                let nearest = position.clamp(aabb.min.into(), aabb.max.into());
+                assert!(nearest.distance(position) < 1e-3, "seed {seed}");
+            }
         }
     }
 }
