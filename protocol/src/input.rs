@@ -58,4 +58,8 @@ impl InputKind {
     pub const SPEED: Self = Self(7);
     /// The numbers that `troupe ctl set` gave a name.
     pub const VALUE: Self = Self(8);
+    /// The target is a bone. 1 while it is held or 0 once let go, its translation and its rotation.
+    pub(crate) const BONE_TOUCH: Self = Self(16);
+    /// The target is a morph. 1 while it is held or 0 once let go, and its weight.
+    pub(crate) const MORPH_TOUCH: Self = Self(17);
 }

@@ -23,9 +23,10 @@ mod touch;
 pub use input::{Input, InputKind};
 pub use needs::Needs;
 pub use plan::{FRAMES_PER_SECOND, Layer, LoopRange, Plan, Settings, TICKS_PER_SECOND, TimeMap};
-pub use pose::{BoneMatrix, Pose, PoseFault, PoseShape};
-pub use serve::fail;
-pub use serve::{Setup, serve};
+pub use pose::{
+    BoneMatrix, IDENTITY, METRES_PER_UNIT, Pose, PoseFault, PoseShape, UNITS_PER_METRE,
+};
+pub use serve::{Setup, fail, serve};
 pub use simulation::{Entry, Simulation, Step};
 pub use text::printable;
 pub use touch::Touch;

@@ -152,7 +152,7 @@ impl TimeMap {
     }
 
     /// The range, if the show went round it between the tick before and this one.
-    pub fn seam_at(&self, tick: u64) -> Option<LoopRange> {
+    pub(crate) fn seam_at(&self, tick: u64) -> Option<LoopRange> {
         let lap = |moment| self.lap_and_frame(moment).0;
         self.range
             .filter(|_| lap(tick as f64) > lap(tick as f64 - 1.0))

@@ -7,6 +7,17 @@ use crate::pack::{MaterialValues, Rig};
 /// The three rows of an affine matrix; the last column is the translation.
 pub type BoneMatrix = [[f32; 4]; 3];
 
+/// A bone at the origin, in the model's own axes.
+pub const IDENTITY: BoneMatrix = [
+    [1.0, 0.0, 0.0, 0.0],
+    [0.0, 1.0, 0.0, 0.0],
+    [0.0, 0.0, 1.0, 0.0],
+];
+
+/// The stage is measured in MMD's units.
+pub const UNITS_PER_METRE: f32 = 12.5;
+pub const METRES_PER_UNIT: f32 = 1.0 / UNITS_PER_METRE;
+
 const BONE_FLOATS: usize = 12;
 
 /// How many bones and channels the poses of one rig have.

@@ -80,7 +80,7 @@ impl Runner {
     }
 
     /// The latest tick, up to `tick`, that needs no past.
-    pub fn last_reset(&self, tick: u64) -> Option<u64> {
+    pub(crate) fn last_reset(&self, tick: u64) -> Option<u64> {
         let resets = self.plans.iter().filter(|(plan, _)| plan.reset);
         resets
             .map(|(plan, _)| plan.first_tick)
@@ -92,7 +92,7 @@ impl Runner {
     }
 
     /// Goes on from `tick` with the state that there is.
-    pub fn jump_to(&mut self, tick: u64) {
+    pub(crate) fn jump_to(&mut self, tick: u64) {
         self.next_tick = tick.max(self.plans.first().map_or(0, |(plan, _)| plan.first_tick));
     }
 

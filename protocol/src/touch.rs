@@ -16,13 +16,6 @@ pub enum Touch {
     Morph { morph: u32, weight: f32 },
 }
 
-impl InputKind {
-    /// The target is a bone. 1 while it is held or 0 once let go, its translation and its rotation.
-    pub const BONE_TOUCH: Self = Self(16);
-    /// The target is a morph. 1 while it is held or 0 once let go, and its weight.
-    pub const MORPH_TOUCH: Self = Self(17);
-}
-
 impl Touch {
     pub fn has_target_of(self, other: Self) -> bool {
         let [own, other] = [self, other].map(|touch| touch.to_input(true));

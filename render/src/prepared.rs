@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, Textures, Vertex};
-use troupe_protocol::{BoneMatrix, Pose, PoseShape};
+use troupe_protocol::{BoneMatrix, Pose, PoseShape, UNITS_PER_METRE};
 
 use crate::bounds::SkinBounds;
 use crate::levels::{Levels, Sorted};
@@ -168,6 +168,10 @@ fn has_ground(mesh: &Mesh) -> bool {
         });
     let level = areas.filter(|area| area.y.abs() > 0.99 * area.length());
     // Models with surfaces are measured in metres.
-    let unit: f32 = if mesh.surfaces.is_empty() { 1.0 } else { 12.5 };
+    let unit = if mesh.surfaces.is_empty() {
+        1.0
+    } else {
+        UNITS_PER_METRE
+    };
     level.map(|area| area.y.abs()).sum::<f32>() * unit * unit > LEAST_AREA
 }

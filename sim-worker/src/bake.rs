@@ -18,7 +18,6 @@ const MOST_SAMPLES: f64 = 6e7;
 const STILL: f32 = 1e-4;
 
 /// The model, with the clips of the recipe in place of its own. They are all splines.
-#[doc(hidden)]
 pub fn bake(path: &Path, built_in: bool, recipe: &Recipe) -> Result<Imported, String> {
     let blame = |path: &Path, what: &str| printable(&format!("{}: {what}", path.display()));
     let mut imported = import(path, built_in, Wanted::Model)?;

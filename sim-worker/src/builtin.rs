@@ -56,7 +56,6 @@ impl Builtin {
     }
 
     /// Lays a pose over the plan's motions from the next step on. It is no part of the saved state.
-    #[doc(hidden)]
     pub fn drive(&mut self, pose: &HumanPose) {
         self.animator.lay_over(pose);
         self.posed = None;

@@ -39,7 +39,7 @@ struct Report {
 }
 
 /// Prints a report, or fails if a file cannot be played.
-pub fn check(args: CheckArgs) -> anyhow::Result<()> {
+pub(crate) fn check(args: CheckArgs) -> anyhow::Result<()> {
     let (mut subject, mut motions) = (None, Vec::new());
     for path in &args.files {
         let wanted = match subject {

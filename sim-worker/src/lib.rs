@@ -3,90 +3,19 @@
 mod bake;
 mod builtin;
 mod check;
+mod cli;
 mod hand;
 mod importer;
 mod run;
 mod vmc;
 
-use std::process::ExitCode;
-
-use troupe_protocol::pack::Rig;
-use troupe_protocol::{Needs, serve};
-
 pub use bake::bake;
 pub use builtin::Builtin;
 pub use check::CheckArgs;
+pub use cli::{Args, main, run_with};
 pub use importer::import;
 pub use run::RunArgs;
 pub use troupe_animation::find_expression;
 pub use troupe_demo::SCENE as DEMO_SCENE;
 
 pub const DEMO_DANCER: [&str; 2] = [troupe_demo::DANCER, troupe_demo::DANCE];
-
-/// The command line of `troupe worker` and of `troupe-worker`.
-#[derive(Debug, clap::Args)]
-pub struct Args {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Debug, clap::Subcommand)]
-enum Command {
-    /// Play a model without a window, and print its bones as JSON
-    Run(run::RunArgs),
-    /// Say what a file holds, what had to be repaired, and which tracks do not bind
-    Check(CheckArgs),
-    /// Simulate a model for the host that started this program
-    #[command(hide = true)]
-    Serve,
-    /// The same, under live tracking
-    #[command(hide = true)]
-    Vmc,
-    /// Turn a file into packs for the host that started this program
-    #[command(hide = true)]
-    Import(importer::ImportArgs),
-    /// Print a model's readmes, and what else is in its zip, for the window
-    #[command(hide = true)]
-    Leaflet { file: std::path::PathBuf },
-}
-
-impl From<CheckArgs> for Args {
-    fn from(args: CheckArgs) -> Self {
-        Self {
-            command: Command::Check(args),
-        }
-    }
-}
-
-pub fn main(args: Args) -> ExitCode {
-    let done = match args.command {
-        Command::Run(args) => {
-            importer::confine();
-            run::run(args, |rig| Ok(Box::new(Builtin::new(rig))))
-        }
-        Command::Check(args) => {
-            importer::confine();
-            check::check(args)
-        }
-        Command::Serve => return serve(Needs::default(), |setup| Ok(Builtin::new(&setup.rig))),
-        Command::Vmc => return serve(Needs::default().live(), vmc::Vmc::new),
-        Command::Import(args) => importer::serve_import(args),
-        Command::Leaflet { file } => importer::serve_leaflet(&file),
-    };
-    conclude(done)
-}
-
-/// `troupe worker run`, for another simulation.
-pub fn run_with(args: RunArgs, create: impl FnOnce(&Rig) -> run::Created) -> ExitCode {
-    conclude(run::run(args, create))
-}
-
-fn conclude(done: anyhow::Result<()>) -> ExitCode {
-    match done {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("troupe: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
-}

@@ -13,7 +13,7 @@ use troupe_protocol::{
     printable,
 };
 
-pub type Created = Result<Box<dyn Simulation>, String>;
+pub(crate) type Created = Result<Box<dyn Simulation>, String>;
 
 /// Over nine hours.
 const LAST_FRAME: f64 = 1e6;
@@ -54,7 +54,7 @@ fn parse_frame(text: &str) -> Result<f64, String> {
 }
 
 /// Prints the bones at each frame asked for, as JSON.
-pub fn run(args: RunArgs, create: impl FnOnce(&Rig) -> Created) -> anyhow::Result<()> {
+pub(crate) fn run(args: RunArgs, create: impl FnOnce(&Rig) -> Created) -> anyhow::Result<()> {
     let Content::Model(model) = import(&args.model, Wanted::Model)? else {
         bail!("{} is not a model", shown(&args.model));
     };

@@ -66,7 +66,7 @@ impl Link {
             let cause = os::explain(&error);
             io::Error::other(format!("its shared memory could not be made: {cause}"))
         })?;
-        region.set_clock(tick);
+        region.raise_clock(tick);
         if let Some(Checkpoint { tick, epoch, state }) = checkpoint {
             region.checkpoints().keep(*tick, *epoch, state);
         }

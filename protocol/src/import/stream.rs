@@ -23,7 +23,8 @@ enum Kind {
 }
 
 /// Paths travel as `OsString`, because they need not be Unicode.
-type Header = Result<(Summary, Vec<OsString>, Kind), String>;
+type Heading = (Summary, Vec<OsString>, Kind);
+type Header = Result<Heading, String>;
 
 /// An import as the host holds it: sealed and checked.
 pub struct Received {
@@ -33,26 +34,7 @@ pub struct Received {
 }
 
 pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result<()> {
-    let header: Header =
-        result
-            .as_ref()
-            .map_err(String::clone)
-            .map(|Imported { summary, content }| {
-                let kind = match content {
-                    Content::Model(model) => Kind::Model {
-                        clips: model.clips.len(),
-                    },
-                    Content::Motion(_) => Kind::Motion,
-                    Content::Picture(_) => Kind::Picture,
-                    Content::Music => Kind::Music,
-                    Content::Sound(_) => Kind::Sound,
-                };
-                (
-                    summary.clone(),
-                    summary.sources.iter().map(OsString::from).collect(),
-                    kind,
-                )
-            });
+    let header: Header = result.as_ref().map(heading).map_err(String::clone);
     out.write_all(&message::encode(&header))?;
     match result.map(|imported| imported.content) {
         Ok(Content::Model(model)) => {
@@ -71,6 +53,20 @@ pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result
     out.flush()
 }
 
+fn heading(Imported { summary, content }: &Imported) -> Heading {
+    let kind = match content {
+        Content::Model(model) => Kind::Model {
+            clips: model.clips.len(),
+        },
+        Content::Motion(_) => Kind::Motion,
+        Content::Picture(_) => Kind::Picture,
+        Content::Music => Kind::Music,
+        Content::Sound(_) => Kind::Sound,
+    };
+    let sources = summary.sources.iter().map(OsString::from);
+    (summary.clone(), sources.collect(), kind)
+}
+
 fn send_pack(pack: &impl Pack, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(&pack.byte_len().to_le_bytes())?;
     pack.write_to(out)
@@ -82,11 +78,8 @@ pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
     let (mut summary, sources, kind) = match header {
         Ok(header) => header,
         Err(message) => {
-            return Ok(Err(message
-                .lines()
-                .map(printable)
-                .collect::<Vec<_>>()
-                .join("\n")));
+            let lines: Vec<_> = message.lines().map(printable).collect();
+            return Ok(Err(lines.join("\n")));
         }
     };
     summary.sources = sources.into_iter().map(Into::into).collect();

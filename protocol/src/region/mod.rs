@@ -139,10 +139,6 @@ impl Region {
         self.words()[header::CLOCK].load(Acquire) // CLOCK
     }
 
-    pub fn set_clock(&self, tick: u64) {
-        self.words()[header::CLOCK].store(tick, Relaxed);
-    }
-
     /// Never turns it back, so that two threads may keep it.
     pub fn raise_clock(&self, tick: u64) {
         self.words()[header::CLOCK].fetch_max(tick, Release); // CLOCK

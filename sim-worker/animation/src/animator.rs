@@ -2,10 +2,10 @@
 
 use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Clip, Rig};
-use troupe_protocol::{BoneMatrix, Plan, Pose, Touch};
+use troupe_protocol::{BoneMatrix, METRES_PER_UNIT, Plan, Pose, Touch};
 
 use crate::bone_animator::BoneAnimator;
-use crate::human::{HumanPose, METRES_PER_UNIT};
+use crate::human::HumanPose;
 use crate::nodes::NodeAnimator;
 use crate::skeleton::Drive;
 

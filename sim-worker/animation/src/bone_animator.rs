@@ -6,7 +6,8 @@ use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings, Touch};
 
 use crate::human::{Figure, Human, HumanPose, set_weights};
 use crate::ik::Solver;
-use crate::layers::{Keyed, Mixer};
+use crate::keyed::Keyed;
+use crate::layers::Mixer;
 use crate::morphs::Morphs;
 use crate::schedule::{Stage, schedule};
 use crate::skeleton::{Drive, Skeleton};

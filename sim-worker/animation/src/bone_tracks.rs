@@ -5,7 +5,7 @@ use troupe_protocol::pack::BoneKey;
 
 use crate::binding::BoundTrack;
 use crate::curve::{Segment, control_points, ease, passed};
-use crate::layers::Keyed;
+use crate::keyed::Keyed;
 use crate::math::{Transform, arc, near_side, slerp, unit};
 
 /// Up to eight tracks, each with the segment that it was last sampled in.

@@ -3,10 +3,9 @@
 use troupe_lanes::{atan2, sin_cos};
 use troupe_protocol::pack::{HumanBone, Rig};
 
-use crate::layers::{Keyed, mix_value};
+use crate::keyed::{Keyed, mix_value};
 use crate::math::{NO_TURN, Quat, Transform, Vec3, unit};
 
-pub(crate) const METRES_PER_UNIT: f32 = 0.08;
 /// Eyeballs are drawn too large to turn as far as the gaze does.
 pub(crate) const GAZE_PER_EYE_TURN: f32 = 6.0;
 

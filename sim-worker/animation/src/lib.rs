@@ -12,6 +12,7 @@ mod curve;
 mod faces;
 mod human;
 mod ik;
+mod keyed;
 mod layers;
 mod math;
 mod morphs;

@@ -8,11 +8,6 @@ pub(crate) type Vec3 = troupe_lanes::Vec3<f32>;
 pub(crate) type Quat = troupe_lanes::Quat<f32>;
 
 pub(crate) const NO_TURN: Quat = Quat::new(0.0, 0.0, 0.0, 1.0);
-pub(crate) const IDENTITY: BoneMatrix = [
-    [1.0, 0.0, 0.0, 0.0],
-    [0.0, 1.0, 0.0, 0.0],
-    [0.0, 0.0, 1.0, 0.0],
-];
 
 /// A turn, then a move.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use troupe_protocol::BoneMatrix;
 use troupe_protocol::pack::{Bone, NONE, Rig};
+use troupe_protocol::{BoneMatrix, IDENTITY};
 
-use crate::math::{IDENTITY, NO_TURN, Quat, Transform, Vec3, position, power, rotation_of};
+use crate::math::{NO_TURN, Quat, Transform, Vec3, position, power, rotation_of};
 
 const APPENDS: u32 = Bone::APPEND_ROTATION | Bone::APPEND_TRANSLATION;
 

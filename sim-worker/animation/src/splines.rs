@@ -6,7 +6,7 @@ use troupe_protocol::pack::{Clip, Rig, Span, Spline};
 
 use crate::faces::Faces;
 use crate::human::{Figure, Human};
-use crate::layers::{Keyed, mix_values};
+use crate::keyed::{Keyed, mix_values};
 use crate::math::{lerp, mix_rotations, unit};
 
 /// The splines of a clip that fit a rig, with that rig's targets.

@@ -2,7 +2,7 @@
 
 use troupe_protocol::Touch;
 
-use crate::layers::Keyed;
+use crate::keyed::Keyed;
 use crate::math::{Quat, Vec3};
 
 /// A target that the rig lacks is passed over.

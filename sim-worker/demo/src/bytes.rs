@@ -1,4 +1,4 @@
-//! Little-endian output, which both formats share.
+//! Little-endian output, for PMX and VMD.
 
 #[derive(Default)]
 pub(crate) struct Bytes(pub(crate) Vec<u8>);

@@ -4,8 +4,10 @@ use troupe_lanes::{Block, LANES, Quat, Real, Vec3, Wide};
 use troupe_protocol::pack::{Body, NONE, Rig};
 
 use crate::TICK;
-use crate::layout::{FLOOR, Layout, Tether, is_dynamic};
-use crate::transform::{Quad, Transform, gather, quad, vector};
+use crate::layout::{FLOOR, Layout, is_dynamic};
+use crate::quad::{Quad, gather, quad, vector};
+use crate::tether::Tether;
+use crate::transform::Transform;
 
 const MASSES: (f32, f32) = (1e-10, 1e20);
 const LARGEST_SIZE: f32 = 1e4;

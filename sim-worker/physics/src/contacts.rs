@@ -5,8 +5,8 @@ use troupe_lanes::{Block, LANES, Mask, Real, Vec3, Wide};
 use crate::bodies::Record;
 use crate::collision::{Point, Touches};
 use crate::colouring::{Batch, Colouring};
+use crate::quad::gather;
 use crate::rows::{Change, End, Ends, Row, UNBOUNDED};
-use crate::transform::gather;
 use crate::{PASSES, TICKS_PER_SECOND};
 
 /// A contact removes a fifth of its overlap each tick.

@@ -1,12 +1,13 @@
 //! Takes the animation in: each body's goal, the physics switches, and jumps.
 
 use troupe_lanes::{LANES, Mask, Quat, Real, Vec3, Wide};
-use troupe_protocol::BoneMatrix;
 use troupe_protocol::pack::{NONE, Rig};
+use troupe_protocol::{BoneMatrix, IDENTITY};
 
 use crate::TICKS_PER_SECOND;
 use crate::bodies::{Bodies, Motion};
-use crate::layout::{FLOOR, Layout, Tether, is_dynamic};
+use crate::layout::{FLOOR, Layout, is_dynamic};
+use crate::tether::Tether;
 use crate::transform::Transform;
 
 /// No dancer's limb goes this far, or turns this much, in one tick.
@@ -23,12 +24,6 @@ pub(crate) fn is_jump<F: Real>(velocity: Vec3<F>, spin: Vec3<F>) -> F::Mask {
     velocity.dot(velocity).greater(F::splat(speed * speed))
         | spin.dot(spin).greater(F::splat(turning * turning))
 }
-
-const NO_BONE: BoneMatrix = [
-    [1.0, 0.0, 0.0, 0.0],
-    [0.0, 1.0, 0.0, 0.0],
-    [0.0, 0.0, 1.0, 0.0],
-];
 
 /// A dynamic body's switch, and the nearest dynamic body on the bone above it.
 struct Switch {
@@ -117,9 +112,9 @@ impl Follower {
             .iter_mut()
             .zip(bodies.bones.as_chunks::<LANES>().0);
         for (index, (block, indices)) in blocks.enumerate() {
-            let mut rows = [[&NO_BONE[0]; LANES]; 3];
+            let mut rows = [[&IDENTITY[0]; LANES]; 3];
             for (lane, &index) in indices.iter().enumerate() {
-                let [x, y, z] = bones.get(index as usize).unwrap_or(&NO_BONE);
+                let [x, y, z] = bones.get(index as usize).unwrap_or(&IDENTITY);
                 (rows[0][lane], rows[1][lane], rows[2][lane]) = (x, y, z);
             }
             let rows = [

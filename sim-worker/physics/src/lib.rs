@@ -7,20 +7,24 @@ mod bodies;
 mod collision;
 mod colouring;
 mod contacts;
+mod driven;
+mod easing;
 mod follow;
 mod joints;
 mod layout;
 mod motion;
+mod quad;
 mod rows;
-mod settle;
 mod springs;
 mod state;
 mod stillness;
+mod tether;
 mod transform;
 mod world;
 
+pub use driven::DrivenBone;
 pub use springs::Springs;
-pub use world::{Animated, DrivenBone, World};
+pub use world::{Animated, World};
 
 const TICKS_PER_SECOND: f32 = troupe_protocol::TICKS_PER_SECOND as f32;
 /// The length of a step, in seconds.

@@ -5,8 +5,9 @@ use troupe_protocol::{BoneMatrix, Settings};
 
 use crate::bodies::{Bodies, BodyBlock, Damping, Motion, Record};
 use crate::follow::is_jump;
+use crate::quad::quads;
 use crate::rows::Change;
-use crate::transform::{Transform, quads};
+use crate::transform::Transform;
 use crate::{TICK, TICKS_PER_SECOND};
 
 /// Far beyond any dance, in units and radians a second. They keep a broken rig finite.
@@ -33,7 +34,7 @@ pub(crate) struct Surroundings {
     pub fall: Vec3<f32>,
     pub wind: Vec3<f32>,
     pub floor: bool,
-    /// The share of every speed that is kept; less than 1 while settling .
+    /// The share of every speed that is kept; less than 1 while settling.
     pub calm: f32,
 }
 

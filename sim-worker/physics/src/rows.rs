@@ -7,7 +7,8 @@
 use troupe_lanes::{Block, LANES, Mat3, Real, Vec3, Wide};
 
 use crate::bodies::Record;
-use crate::transform::{Quad, Transform, gather, pick, quads};
+use crate::quad::{Quad, gather, pick, quads};
+use crate::transform::Transform;
 
 pub(crate) const UNBOUNDED: f32 = 1e30;
 

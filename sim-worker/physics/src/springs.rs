@@ -1,7 +1,7 @@
 //! Spring bones: each has a tail that trails behind it, and turns to point at that.
 
 use troupe_protocol::pack::{Collider, Rig, Spring, compose};
-use troupe_protocol::{BoneMatrix, Settings};
+use troupe_protocol::{BoneMatrix, IDENTITY, Settings};
 
 use crate::TICK;
 
@@ -9,11 +9,6 @@ type Vec3 = troupe_lanes::Vec3<f32>;
 type Quat = troupe_lanes::Quat<f32>;
 
 const SETTLING_TICKS: usize = 90;
-const IDENTITY: BoneMatrix = [
-    [1.0, 0.0, 0.0, 0.0],
-    [0.0, 1.0, 0.0, 0.0],
-    [0.0, 0.0, 1.0, 0.0],
-];
 
 /// A bone with a spring, or one that hangs from such a bone.
 struct Link {

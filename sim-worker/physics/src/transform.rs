@@ -3,59 +3,9 @@
 use std::f32::consts::FRAC_PI_8;
 use std::ops::Mul;
 
-use troupe_lanes::{Block, LANES, Mat3, Quat, Real, Vec3, Wide, atan2, sin_cos};
+use troupe_lanes::{Block, Mat3, Quat, Real, Vec3, Wide, atan2, sin_cos};
 
 use crate::{TICK, TICKS_PER_SECOND};
-
-/// A vector and one more value, as the lanes are gathered and scattered.
-pub(crate) type Quad = [f32; 4];
-
-pub(crate) fn quad(vector: Vec3<f32>, last: f32) -> Quad {
-    [vector.x, vector.y, vector.z, last]
-}
-
-pub(crate) fn vector(&[x, y, z, _]: &Quad) -> Vec3<f32> {
-    Vec3::new(x, y, z)
-}
-
-/// One quad of each of eight items, as a wide vector and a wide value.
-#[inline(always)]
-pub(crate) fn gather<F: Wide, T>(items: [&T; LANES], quad: impl Fn(&T) -> &Quad) -> (Vec3<F>, F) {
-    let [a, b, c, d, e, f, g, h] = items;
-    let [x, y, z, last] = F::from_rows([
-        quad(a),
-        quad(b),
-        quad(c),
-        quad(d),
-        quad(e),
-        quad(f),
-        quad(g),
-        quad(h),
-    ]);
-    (Vec3::new(x, y, z), last)
-}
-
-#[inline(always)]
-pub(crate) fn quads<F: Wide>(vector: Vec3<F>, last: F) -> [Quad; LANES] {
-    F::to_rows([vector.x, vector.y, vector.z, last])
-}
-
-#[inline(always)]
-pub(crate) fn pick<'a, T>(items: &'a [T], indices: &[u32; LANES]) -> [&'a T; LANES] {
-    let [a, b, c, d, e, f, g, h] = *indices;
-    let at = |index: u32| &items[index as usize];
-    [at(a), at(b), at(c), at(d), at(e), at(f), at(g), at(h)]
-}
-
-/// The lanes whose bit is set, lowest first.
-#[inline(always)]
-pub(crate) fn set_lanes(mut bits: u8) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Transform<T> {

@@ -1,20 +1,21 @@
 //! The physics of one model, and the stages of its step.
 
 use troupe_lanes::{InstructionSet, Kernel, LANES, Wide};
-use troupe_protocol::pack::{NONE, Rig};
+use troupe_protocol::pack::Rig;
 use troupe_protocol::{BoneMatrix, Settings};
 
 use crate::bodies::Bodies;
 use crate::collision::Collisions;
 use crate::contacts::Contacts;
+use crate::driven::{DrivenBone, driven_bones};
+use crate::easing::Easing;
 use crate::follow::Follower;
 use crate::joints::Joints;
-use crate::layout::{self, Layout, is_dynamic};
+use crate::layout::Layout;
 use crate::motion::Surroundings;
 use crate::rows::Change;
-use crate::settle::Easing;
 use crate::stillness::Stillness;
-
+use crate::tether::tethers;
 use crate::{PASSES, state};
 
 /// Settling eases the limbs into the pose, and then holds it.
@@ -32,15 +33,6 @@ pub struct Animated<'a> {
     pub bones: &'a [BoneMatrix],
     /// True while a motion has switched the bone's physics off.
     pub physics_off: &'a [bool],
-}
-
-/// A bone that has a dynamic body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DrivenBone {
-    pub bone: usize,
-    /// False if it turns with its body, but stays where its parent puts it.
-    pub moves: bool,
-    slot: usize,
 }
 
 /// The bodies and joints of one model. Only [`World::new`] allocates.
@@ -90,11 +82,7 @@ impl World {
 
     /// Every instruction set gives the same bits.
     pub fn with_instruction_set(rig: &Rig, instruction_set: InstructionSet) -> Self {
-        let (layout, tethers, bone_order) = (
-            Layout::of(rig),
-            layout::tethers(rig),
-            layout::parents_first(rig),
-        );
+        let (layout, tethers, bone_order) = (Layout::of(rig), tethers(rig), rig.descent());
         let slots = layout.body_in.len();
         let mut world = Self {
             instruction_set,
@@ -210,35 +198,32 @@ impl World {
             let moved = world.bodies.advance::<F>(&world.surroundings);
             world.stillness.count(moved, &world.surroundings)
         });
-        stage!(self, FindPairs, |world| world
-            .collisions
-            .find_pairs::<F>(&world.bodies, world.surroundings.floor));
-        stage!(self, TestPairs, |world| world
-            .collisions
-            .test_pairs::<F>(&world.bodies.records));
+        stage!(self, FindPairs, |world| {
+            let floor = world.surroundings.floor;
+            world.collisions.find_pairs::<F>(&world.bodies, floor);
+        });
+        stage!(self, TestPairs, |world| {
+            world.collisions.test_pairs::<F>(&world.bodies.records);
+        });
         self.collisions.update_touches(&self.bodies.records);
-        stage!(self, PrepareJoints, |world| world
-            .joints
-            .prepare::<F>(&world.bodies.records));
+        stage!(self, PrepareJoints, |world| {
+            world.joints.prepare::<F>(&world.bodies.records);
+        });
         stage!(self, PrepareContacts, |world| {
             let (touches, records) = (&world.collisions.touches, &world.bodies.records);
-            world.contacts.prepare::<F>(
-                touches,
-                records,
-                world.surroundings.fall,
-                &mut world.changes,
-            )
+            let (fall, changes) = (world.surroundings.fall, &mut world.changes);
+            world.contacts.prepare::<F>(touches, records, fall, changes);
         });
-        stage!(self, PushApart, |world| world
-            .contacts
-            .push_apart::<F>(&mut world.pushes));
+        stage!(self, PushApart, |world| {
+            world.contacts.push_apart::<F>(&mut world.pushes);
+        });
         for _ in 0..PASSES {
-            stage!(self, SolveJoints, |world| world
-                .joints
-                .pass::<F>(&mut world.changes));
-            stage!(self, SolveContacts, |world| world
-                .contacts
-                .pass::<F>(&mut world.changes));
+            stage!(self, SolveJoints, |world| {
+                world.joints.pass::<F>(&mut world.changes);
+            });
+            stage!(self, SolveContacts, |world| {
+                world.contacts.pass::<F>(&mut world.changes);
+            });
         }
         self.contacts.remember(&mut self.collisions.touches);
         stage!(self, Finish, |world| {
@@ -268,29 +253,8 @@ impl World {
     }
 
     fn place_bones(&mut self) {
-        stage!(self, PlaceBones, |world| world
-            .bodies
-            .place_bones::<F>(&mut world.bones));
+        stage!(self, PlaceBones, |world| {
+            world.bodies.place_bones::<F>(&mut world.bones);
+        });
     }
-}
-
-/// Of several dynamic bodies on one bone, the last drives it.
-fn driven_bones(rig: &Rig, layout: &Layout) -> Vec<DrivenBone> {
-    let mut driven = vec![None; rig.bones.len()];
-    for ((body, &slot), moves) in rig
-        .bodies
-        .iter()
-        .zip(&layout.slot_of)
-        .zip(layout::moves_bone(rig))
-    {
-        if is_dynamic(body) && body.bone != NONE {
-            let bone = body.bone as usize;
-            driven[bone] = Some(DrivenBone {
-                bone,
-                moves,
-                slot: slot as usize,
-            });
-        }
-    }
-    driven.into_iter().flatten().collect()
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use glam::{Quat, Vec3, Vec4};
 use rosc::{OscPacket, OscType};
 use troupe_animation::{HumanPose, find_expression};
+use troupe_protocol::METRES_PER_UNIT;
 use troupe_protocol::pack::{HumanBone, Rig};
 
 /// Names of blend shapes whose look-up is remembered. Others are ignored.
@@ -99,7 +100,6 @@ impl Tracking {
     }
 
     fn hips_at_rest(&self) -> Vec3 {
-        const METRES_PER_UNIT: f32 = 0.08;
         let hips = self.rig.human_bone(HumanBone::HIPS);
         let height = hips.map_or(0.0, |bone| self.rig.bones[bone].position[1]);
         Vec3::Y * height * self.rig.to_stage()[1] * METRES_PER_UNIT

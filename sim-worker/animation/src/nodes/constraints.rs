@@ -11,13 +11,13 @@ fn lineage<'a>(rig: &'a Rig, nodes: &'a [Node], bone: u32) -> impl Iterator<Item
     std::iter::successors(Some(bone), parent).map_while(|bone| nodes.get(bone as usize))
 }
 
-/// In model space. `bone` may be none.
-pub(super) fn rotation_of(rig: &Rig, nodes: &[Node], bone: u32) -> Quat {
+/// `bone` may be none.
+pub(super) fn rotation_in_model(rig: &Rig, nodes: &[Node], bone: u32) -> Quat {
     let within = |inner, node: &Node| Quat::from(node.rotation) * inner;
     lineage(rig, nodes, bone).fold(NO_TURN, within)
 }
 
-fn position_of(rig: &Rig, nodes: &[Node], bone: u32) -> Vec3 {
+fn position_in_model(rig: &Rig, nodes: &[Node], bone: u32) -> Vec3 {
     lineage(rig, nodes, bone).fold(Vec3::zero(), |point, node| {
         let turned = Quat::from(node.rotation).rotate(point.scale(node.scale.into()));
         turned + node.translation.into()
@@ -37,9 +37,9 @@ pub(super) fn apply(rig: &Rig, nodes: &mut [Node]) {
                 rest * swing.conjugate() * turn
             }
             _ => {
-                let parent = rotation_of(rig, nodes, rig.bones[bone].parent);
-                let line = position_of(rig, nodes, constraint.source)
-                    - position_of(rig, nodes, constraint.bone);
+                let parent = rotation_in_model(rig, nodes, rig.bones[bone].parent);
+                let line = position_in_model(rig, nodes, constraint.source)
+                    - position_in_model(rig, nodes, constraint.bone);
                 Quat::between(rest.rotate(axis), parent.conjugate().rotate(line)) * rest
             }
         };

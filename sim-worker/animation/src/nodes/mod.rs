@@ -10,7 +10,8 @@ use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings, Touch};
 
 use crate::faces;
 use crate::human::{HumanPose, set_weights};
-use crate::layers::{Keyed, Mixer};
+use crate::keyed::Keyed;
+use crate::layers::Mixer;
 use crate::morphs::Morphs;
 use retarget::Retarget;
 

@@ -1,19 +1,18 @@
 //! Plays dances and figures on a stand-in, and turns a humanoid's nodes as that turns.
 
 use troupe_lanes::{InstructionSet, Real};
-use troupe_protocol::Plan;
 use troupe_protocol::pack::{Clip, HumanBone, LookAt, Rig};
+use troupe_protocol::{METRES_PER_UNIT, Plan};
 
-use super::constraints::rotation_of;
+use super::constraints::rotation_in_model;
 use super::stand_in::Proportions;
 use crate::bone_animator::BoneAnimator;
 use crate::faces::Faces;
 use crate::human::{
-    BOTH_EYES, GAZE_PER_EYE_TURN, HIPS_MARKER, HumanPose, METRES_PER_UNIT, looking, mirrored,
-    yaw_and_pitch,
+    BOTH_EYES, GAZE_PER_EYE_TURN, HIPS_MARKER, HumanPose, looking, mirrored, yaw_and_pitch,
 };
-use crate::layers::Keyed;
-use crate::math::{self, NO_TURN, Quat, Vec3};
+use crate::keyed::Keyed;
+use crate::math::{NO_TURN, Quat, Vec3, position, rotation_of};
 use crate::splines::is_of_figure;
 
 struct Part {
@@ -73,7 +72,7 @@ impl Retarget {
                 part,
                 node,
                 above: part.ancestors().find(|&up| rig.human_bone(up).is_some()),
-                parent_axes: rotation_of(rig, &rig.nodes, rig.bones[node].parent).normalize(),
+                parent_axes: rotation_in_model(rig, &rig.nodes, rig.bones[node].parent).normalize(),
             })
         };
         let hips_parent = rig.bones[rig.human_bone(HumanBone::HIPS)?].parent as usize;
@@ -133,9 +132,9 @@ impl Retarget {
         } = &self.stand_in;
         let (world, lifts) = (animator.world(), &animator.human().lifts);
         let on_stage = |part: HumanBone| {
-            math::rotation_of(&world[bones[part.index()]]) * lifts[part.index()].conjugate()
+            rotation_of(&world[bones[part.index()]]) * lifts[part.index()].conjugate()
         };
-        let eye_turn = on_stage(HumanBone::HEAD).conjugate() * math::rotation_of(&world[*eyes]);
+        let eye_turn = on_stage(HumanBone::HEAD).conjugate() * rotation_of(&world[*eyes]);
         let gaze = yaw_and_pitch(mirrored(eye_turn)).map(|angle| angle * GAZE_PER_EYE_TURN);
         let eye_turns = self.look(gaze.map(f32::to_degrees), &mut keyed.morphs);
 
@@ -152,7 +151,7 @@ impl Retarget {
             let axis = to_parent.rotate(turn.vector().scale(self.axis_signs));
             node.rotation = (Quat::from_parts(axis, turn.w) * Quat::from(node.rotation)).to_array();
             if part.part == HumanBone::HIPS && self.hips_scale.is_normal() {
-                let moved = math::position(&world[*hips]) - self.proportions.joint(part.part);
+                let moved = position(&world[*hips]) - self.proportions.joint(part.part);
                 let moved = to_parent.rotate(moved.scale(self.to_model)) * (1.0 / self.hips_scale);
                 node.translation = (moved + node.translation.into()).to_array();
             }

@@ -16,7 +16,7 @@ mod rig;
 mod surface;
 mod write;
 
-pub use physics::{Anchor, Body, Joint, JointKind, Mode, Shape, SoftBody};
+pub use physics::{Body, Joint, JointKind, Mode, Shape, SoftBody};
 pub use rig::{Append, Bone, DisplayFrame, DisplayItem, Ik, IkLink, Tail};
 pub use surface::{Impulse, Material, MaterialOffset, Morph, Offsets, Skin, Toon, Vertex};
 

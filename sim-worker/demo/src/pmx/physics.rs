@@ -117,13 +117,7 @@ impl Joint {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Anchor {
-    pub body: i32,
-    pub vertex: u32,
-    pub near: bool,
-}
-
+/// It has no anchors and no pins.
 #[derive(Clone, Debug, Default)]
 pub struct SoftBody {
     pub name: String,
@@ -136,6 +130,4 @@ pub struct SoftBody {
     pub flags: u8,
     /// Bullet's settings, each the bits of an `i32` or an `f32`.
     pub settings: [u32; 30],
-    pub anchors: Vec<Anchor>,
-    pub pins: Vec<u32>,
 }

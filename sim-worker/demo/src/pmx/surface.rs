@@ -86,13 +86,9 @@ pub struct Material {
 
 impl Material {
     pub const TWO_SIDED: u8 = 0x1;
-    pub const GROUND_SHADOW: u8 = 0x2;
     pub const CASTS_SHADOW: u8 = 0x4;
     pub const RECEIVES_SHADOW: u8 = 0x8;
     pub const EDGE: u8 = 0x10;
-    pub const VERTEX_COLOUR: u8 = 0x20;
-    pub const POINTS: u8 = 0x40;
-    pub const LINES: u8 = 0x80;
 
     /// A flat colour, whose ambient part makes it show as given under MMD's default light.
     pub fn new(name: &str, colour: [f32; 4], index_count: u32) -> Self {

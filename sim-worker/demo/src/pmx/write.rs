@@ -285,20 +285,15 @@ impl Layout {
     }
 
     fn soft_body(&self, out: &mut Bytes, body: &SoftBody) {
-        let widths = self.widths;
         self.texts(out, [&body.name, &body.english_name]);
         out.byte(body.shape)
-            .index(widths.material, body.material)
+            .index(self.widths.material, body.material)
             .byte(body.group)
             .raw(&body.mask.to_le_bytes())
             .byte(body.flags)
             .raw(body.settings.map(u32::to_le_bytes).as_flattened())
-            .list(&body.anchors, |out, anchor| {
-                out.index(widths.body, anchor.body)
-                    .index(widths.vertex, anchor.vertex)
-                    .byte(anchor.near);
-            })
-            .list(&body.pins, |out, &pin| _ = out.index(widths.vertex, pin));
+            .word(0)
+            .word(0);
     }
 }
 

@@ -12,6 +12,7 @@ mod old_mtoon;
 mod primitive;
 
 use glam::Affine3A;
+use troupe_protocol::UNITS_PER_METRE;
 use troupe_protocol::import::{Content, Model, Summary, Wanted};
 use troupe_protocol::pack::{MaterialOffset, Morph, MorphMember, Rig, Span, Textures};
 
@@ -23,9 +24,6 @@ use avatar::Avatar;
 use document::Document;
 use json::Json;
 use materials::Materials;
-
-/// MMD's units in a metre.
-const UNITS_PER_METRE: f32 = 12.5;
 
 /// A rig while it is being read.
 struct Draft<'a> {

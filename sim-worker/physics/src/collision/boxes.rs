@@ -6,7 +6,7 @@ use troupe_lanes::{Real, Vec3};
 use super::manifold::{Manifold, Point};
 use super::{Nearest, Shapes};
 use crate::bodies::Record;
-use crate::transform::vector;
+use crate::quad::vector;
 
 /// Axes 0 to 2 are the faces of the first box, 3 to 5 those of the second, and the rest cross an
 /// edge of each.

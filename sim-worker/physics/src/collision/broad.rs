@@ -5,7 +5,7 @@ use troupe_protocol::pack::Rig;
 
 use crate::bodies::{Bodies, is_solid};
 use crate::layout::{FLOOR, Layout};
-use crate::transform::set_lanes;
+use crate::quad::set_lanes;
 
 /// Eight bounding boxes. An empty one has its low corner above its high one.
 #[derive(Clone, Copy)]

@@ -6,7 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use troupe_lanes::Vec3;
 
 use crate::bodies::Record;
-use crate::transform::{Quad, Transform, quad, vector};
+use crate::quad::{Quad, quad, vector};
+use crate::transform::Transform;
 
 pub(crate) const MOST_POINTS: usize = 4;
 

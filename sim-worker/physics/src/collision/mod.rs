@@ -12,7 +12,8 @@ pub(crate) use self::manifold::{MOST_POINTS, Point, Touch, Touches};
 use self::{broad::BroadPhase, manifold::Manifold};
 use crate::bodies::{Bodies, Record};
 use crate::layout::{FLOOR, Layout};
-use crate::transform::{Transform, gather, pick, quads, set_lanes, vector};
+use crate::quad::{gather, pick, quads, set_lanes, vector};
+use crate::transform::Transform;
 
 /// Room for each body, on average. Beyond it, pairs of dynamic bodies are left out first.
 const PAIRS_PER_BODY: usize = 64;

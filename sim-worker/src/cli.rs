@@ -1,0 +1,78 @@
+//! The command line of `troupe worker` and of `troupe-worker`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use troupe_protocol::pack::Rig;
+use troupe_protocol::{Needs, serve};
+
+use crate::check::{self, CheckArgs};
+use crate::run::{self, RunArgs};
+use crate::{Builtin, importer, vmc};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Play a model without a window, and print its bones as JSON
+    Run(RunArgs),
+    /// Say what a file holds, what had to be repaired, and which tracks do not bind
+    Check(CheckArgs),
+    /// Simulate a model for the host that started this program
+    #[command(hide = true)]
+    Serve,
+    /// The same, under live tracking
+    #[command(hide = true)]
+    Vmc,
+    /// Turn a file into packs for the host that started this program
+    #[command(hide = true)]
+    Import(importer::ImportArgs),
+    /// Print a model's readmes, and what else is in its zip, for the window
+    #[command(hide = true)]
+    Leaflet { file: PathBuf },
+}
+
+impl From<CheckArgs> for Args {
+    fn from(args: CheckArgs) -> Self {
+        Self {
+            command: Command::Check(args),
+        }
+    }
+}
+
+pub fn main(args: Args) -> ExitCode {
+    let done = match args.command {
+        Command::Run(args) => {
+            importer::confine();
+            run::run(args, |rig| Ok(Box::new(Builtin::new(rig))))
+        }
+        Command::Check(args) => {
+            importer::confine();
+            check::check(args)
+        }
+        Command::Serve => return serve(Needs::default(), |setup| Ok(Builtin::new(&setup.rig))),
+        Command::Vmc => return serve(Needs::default().live(), vmc::Vmc::new),
+        Command::Import(args) => importer::serve_import(args),
+        Command::Leaflet { file } => importer::serve_leaflet(&file),
+    };
+    conclude(done)
+}
+
+/// `troupe worker run`, for another simulation.
+pub fn run_with(args: RunArgs, create: impl FnOnce(&Rig) -> run::Created) -> ExitCode {
+    conclude(run::run(args, create))
+}
+
+fn conclude(done: anyhow::Result<()>) -> ExitCode {
+    match done {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("troupe: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
