@@ -28,7 +28,8 @@ pub(crate) struct ImportArgs {
 /// Opens a file, or one of the demo's, in this process.
 pub fn import(path: &Path, built_in: bool, wanted: Wanted) -> Result<Imported, String> {
     let imported = if built_in {
-        troupe_import::open_in_memory(&troupe_demo::files(), &path.to_string_lossy(), wanted)
+        let name = path.to_string_lossy();
+        troupe_import::open_in_memory(&troupe_demo::files_for(&name), &name, wanted)
     } else {
         troupe_import::open(path, wanted)
     };

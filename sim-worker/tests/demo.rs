@@ -77,17 +77,22 @@ fn place(matrix: Mat4) -> Vec3 {
 }
 
 #[test]
-fn the_files_are_the_same_every_time() {
-    assert!(troupe_demo::files() == troupe_demo::files());
+fn each_file_is_the_same_when_it_is_made_alone() {
+    for file in troupe_demo::files() {
+        assert!(
+            troupe_demo::files_for(&file.0).contains(&file),
+            "{}",
+            file.0
+        );
+    }
 }
 
 #[test]
 fn every_file_that_the_scene_names_loads_without_a_warning() {
-    let files = troupe_demo::files();
     let named: Vec<&str> = troupe_demo::SCENE.split('"').skip(1).step_by(2).collect();
     assert!(named.contains(&troupe_demo::DANCER) && named.contains(&troupe_demo::DANCE));
     for name in named {
-        let imported = open_in_memory(&files, name, Wanted::Anything).unwrap();
+        let imported = troupe_worker::import(name.as_ref(), true, Wanted::Anything).unwrap();
         assert_eq!(imported.summary.warnings, [""; 0], "{name}");
         if let Content::Model(model) = imported.content {
             // A software driver has to keep up with them.

@@ -25,13 +25,24 @@ pub const DANCE: &str = "poppy.vmd";
 
 /// The name and bytes of every model, motion and picture of the demo, all for one folder.
 pub fn files() -> Vec<(String, Vec<u8>)> {
-    let mut files = stage::files();
-    for design in &cast::CAST {
-        files.extend(figure::files(design));
-        files.push((
-            format!("{}.vmd", design.name),
-            dance::motion(design).to_bytes(),
-        ));
+    let of_cast =
+        (cast::CAST.iter()).flat_map(|it| ["pmx", "vmd"].map(|kind| format!("{}.{kind}", it.name)));
+    let names = ["stage.pmx".into(), "sky.png".into()]
+        .into_iter()
+        .chain(of_cast);
+    names.flat_map(|name| files_for(&name)).collect()
+}
+
+/// One of [`files`], with those that are made along with it.
+pub fn files_for(name: &str) -> Vec<(String, Vec<u8>)> {
+    // A model's pictures are named after it.
+    let owner = name.split(['.', '-']).next().unwrap_or_default();
+    let alone = |extension, bytes| vec![(format!("{owner}.{extension}"), bytes)];
+    match cast::CAST.iter().find(|design| design.name == owner) {
+        Some(design) if name.ends_with(".vmd") => alone("vmd", dance::motion(design).to_bytes()),
+        Some(design) => figure::files(design),
+        None if owner == "stage" => stage::files(),
+        None if owner == "sky" => alone("png", stage::backdrop()),
+        None => Vec::new(),
     }
-    files
 }

@@ -28,9 +28,11 @@ pub(crate) fn files() -> Vec<(String, Vec<u8>)> {
     };
     platform(&mut kit);
     bunting(&mut kit, finish);
-    let mut files = kit.into_files();
-    files.push(("sky.png".into(), picture([256, 144], sky)));
-    files
+    kit.into_files()
+}
+
+pub(crate) fn backdrop() -> Vec<u8> {
+    picture([256, 144], sky)
 }
 
 fn rim(round: f32, reach: f32, height: f32) -> Vec3 {
