@@ -41,10 +41,10 @@ pub fn bake(path: &Path, built_in: bool, recipe: &Recipe) -> Result<Imported, St
     let is_plain = rig.constraints.len() + rig.springs.len() + rig.expressions.len() == 0;
     let own = |index: usize| match is_plain {
         true => Ok(model.clips[index].clone()),
-        false => record(rig, &model.clips[index..=index]),
+        false => record(rig, &model.clips[index..=index], recipe.settings),
     };
     let clips = if !motions.is_empty() {
-        record(rig, &motions).map(|clip| vec![clip])
+        record(rig, &motions, recipe.settings).map(|clip| vec![clip])
     } else if recipe.clips.is_empty() {
         (0..model.clips.len().min(1)).map(own).collect()
     } else {
@@ -56,7 +56,7 @@ pub fn bake(path: &Path, built_in: bool, recipe: &Recipe) -> Result<Imported, St
 }
 
 /// Plays merged clips through, with a key for each motion frame.
-fn record(rig: &Rig, clips: &[Clip]) -> Result<Clip, String> {
+fn record(rig: &Rig, clips: &[Clip], settings: Settings) -> Result<Clip, String> {
     let length = clips.iter().map(Clip::length).fold(0.0, f64::max);
     let shape = PoseShape::of(rig);
     let longest = MOST_SAMPLES / (shape.bones + shape.channels) as f64;
@@ -66,7 +66,7 @@ fn record(rig: &Rig, clips: &[Clip]) -> Result<Clip, String> {
         ));
     }
     let layers = (0..clips.len() as u32).map(Layer::of).collect();
-    let plan = Plan::new(layers, Settings::default());
+    let plan = Plan::new(layers, settings);
     let mut simulation = Builtin::new(rig);
     simulation.prepare(&plan, clips);
 

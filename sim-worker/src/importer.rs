@@ -3,6 +3,7 @@
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
+use troupe_protocol::Settings;
 use troupe_protocol::import::{self, Imported, Recipe, Wanted};
 use troupe_protocol::os::{self, Confinement};
 
@@ -13,15 +14,16 @@ pub(crate) struct ImportArgs {
     /// The file is one of the demo's
     #[arg(long)]
     built_in: bool,
-    /// Bake the model's clips or these motions for a crowd
-    #[arg(long)]
-    crowd: bool,
+    /// Bake the model's clips or these motions for a crowd, under these settings
+    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Settings>(text))]
+    crowd: Option<Settings>,
     #[arg(long)]
     clip: Vec<String>,
     #[arg(long)]
-    built_in_motion: Vec<PathBuf>,
-    #[arg(long)]
     motion: Vec<PathBuf>,
+    /// The motion of this number is one of the demo's
+    #[arg(long)]
+    built_in_motion: Vec<usize>,
     file: PathBuf,
 }
 
@@ -36,30 +38,22 @@ pub fn import(path: &Path, built_in: bool, wanted: Wanted) -> Result<Imported, S
     imported.map_err(|error| error.to_string())
 }
 
-pub(crate) fn serve_import(
-    ImportArgs {
-        wanted,
-        built_in,
-        crowd,
-        clip,
-        built_in_motion,
-        motion,
-        file,
-    }: ImportArgs,
-) -> anyhow::Result<()> {
+pub(crate) fn serve_import(args: ImportArgs) -> anyhow::Result<()> {
     confine();
-    let motions = built_in_motion.into_iter().map(|path| (path, true));
-    let recipe = Recipe {
-        clips: clip,
-        motions: Vec::from_iter(motions.chain(motion.into_iter().map(|path| (path, false)))),
+    let imported = match args.crowd {
+        Some(settings) => {
+            let built_in = (0..).map(|number| args.built_in_motion.contains(&number));
+            let recipe = Recipe {
+                clips: args.clip,
+                motions: args.motion.into_iter().zip(built_in).collect(),
+                settings,
+            };
+            crate::bake(&args.file, args.built_in, &recipe)
+        }
+        None => import(&args.file, args.built_in, args.wanted),
     };
-    Ok(import::send(
-        match crowd {
-            true => crate::bake(&file, built_in, &recipe),
-            false => import(&file, built_in, wanted),
-        },
-        &mut BufWriter::new(std::io::stdout().lock()),
-    )?)
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    Ok(import::send(imported, &mut out)?)
 }
 
 pub(crate) fn serve_leaflet(file: &Path) -> anyhow::Result<()> {

@@ -45,9 +45,28 @@ fn a_baked_dancer_looks_like_one_with_a_worker() {
     let studio = Studio::new();
     let common = format!("file = '{DANCER}'\nmotion = '{DANCE}'\n");
     let camera = "[camera]\ntarget = [0, 10, 0]\ndistance = 45\n";
-    let model = studio.render(format!("{camera}[[model]]\n{common}"), 40.0);
-    let crowd = format!("{camera}[[crowd]]\n{common}count = 1\nphase = 0");
-    assert!(unlikeness(&model, &studio.render(crowd, 40.0)) < 0.02);
+    let [still, windy] = ["", "physics.wind = [90, 0, 0]\n"].map(|air| {
+        let model = studio.render(format!("{air}{camera}[[model]]\n{common}"), 40.0);
+        let crowd = format!("{air}{camera}[[crowd]]\n{common}count = 1\nphase = 0");
+        assert!(
+            unlikeness(&model, &studio.render(crowd, 40.0)) < 0.02,
+            "{air}"
+        );
+        model
+    });
+    assert!(unlikeness(&still, &windy) > 0.1);
+}
+
+#[test]
+fn the_later_of_a_crowds_motions_wins_though_it_is_built_in() {
+    let studio = Studio::new();
+    studio.write("away.vmd", slide("センター", &[(0, 5.0, 0.0)]));
+    let [alone, merged] = ["", "'away.vmd', "].map(|first| {
+        let keys = format!("file = '{DANCER}'\nmotion = [{first}'demo:{DANCE}']\ncount = 1");
+        let camera = "[camera]\ntarget = [0, 10, 0]\ndistance = 45";
+        studio.render(format!("{camera}\n[[crowd]]\n{keys}"), 0.0)
+    });
+    assert_eq!(unlikeness(&alone, &merged), 0.0);
 }
 
 #[test]

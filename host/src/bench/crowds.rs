@@ -82,7 +82,7 @@ fn load(path: PathBuf, clip: Option<String>, backend: Backend) -> Result<Arc<Cro
     };
     let (mut library, mut graveyard) = (Library::new(backend, true, false)?, Graveyard::default());
     loop {
-        match Throng::gather(&wanted, &mut library, &[]) {
+        match Throng::gather(&wanted, &scene::Physics::default(), &mut library, &[]) {
             Ok(throng) => return throng.crowd.clone().context("the crowd is not drawn"),
             Err(Unavailable::Failed(error)) => bail!(error),
             Err(Unavailable::Loading) => ensure!(!interrupt::requested(), "interrupted"),

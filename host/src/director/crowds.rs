@@ -46,7 +46,8 @@ impl Director {
         // Crowds have no names, so only their places tell which is an edit of which.
         let in_place = old.len() == self.scene.crowds.len();
         for (index, wanted) in self.scene.crowds.iter().enumerate() {
-            let gathered = Throng::gather(wanted, &mut self.library, &self.set.crowds);
+            let (physics, present) = (&self.scene.physics, &self.set.crowds);
+            let gathered = Throng::gather(wanted, physics, &mut self.library, present);
             let earlier = || old.get(index).filter(|_| in_place)?.throng.clone();
             let role = CrowdRole {
                 file: wanted.file.path.display().to_string(),

@@ -63,7 +63,9 @@ impl Director {
             )
             .chain(scene.audio.iter().map(|it| (&it.file, Wanted::Sound)));
         files.for_each(|(file, wanted)| drop(library.get(file, wanted)));
-        scene.crowds.iter().for_each(|it| drop(library.crowd(it)));
+        for crowd in &scene.crowds {
+            drop(library.crowd(crowd, &scene.physics));
+        }
     }
 
     pub(super) fn follow_playlist(&mut self) {

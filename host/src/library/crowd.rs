@@ -47,11 +47,15 @@ impl Asset {
 }
 
 impl Library {
-    pub fn crowd(&mut self, crowd: &scene::Crowd) -> Result<Arc<CrowdAsset>, Unavailable> {
+    pub fn crowd(
+        &mut self,
+        crowd: &scene::Crowd,
+        physics: &scene::Physics,
+    ) -> Result<Arc<CrowdAsset>, Unavailable> {
         let key = Key {
             source: crowd.file.clone(),
             wanted: Wanted::Model,
-            recipe: Some(crowd.recipe()),
+            recipe: Some(crowd.recipe(physics)),
         };
         match self.fetch(key)?.kind {
             Kind::Crowd(asset) => Ok(asset),
@@ -61,15 +65,15 @@ impl Library {
 }
 
 /// For the importer's command line. Each value is joined to its option, so none can pass for another.
-pub(super) fn arguments(recipe: &Recipe) -> impl Iterator<Item = OsString> {
-    let clips = (recipe.clips.iter()).map(|title| format!("--clip={title}").into());
-    let motions = recipe.motions.iter().map(|(path, built_in)| {
-        let mut option = OsString::from(match built_in {
-            true => "--built-in-motion=",
-            false => "--motion=",
-        });
+pub(super) fn arguments(recipe: &Recipe) -> Vec<OsString> {
+    let settings = serde_json::to_string(&recipe.settings).expect("settings are plain data");
+    let mut arguments = vec![OsString::from(format!("--crowd={settings}"))];
+    arguments.extend((recipe.clips.iter()).map(|title| format!("--clip={title}").into()));
+    for (number, (path, built_in)) in recipe.motions.iter().enumerate() {
+        let mut option = OsString::from("--motion=");
         option.push(path);
-        option
-    });
-    ["--crowd".into()].into_iter().chain(clips).chain(motions)
+        arguments.push(option);
+        arguments.extend(built_in.then(|| format!("--built-in-motion={number}").into()));
+    }
+    arguments
 }

@@ -12,6 +12,7 @@ use troupe_protocol::import::Recipe;
 use troupe_render::{Extra, Play};
 
 use super::values::{Amount, Number, Source, Sources, Vector};
+use super::{Model, Physics};
 
 /// In all the crowds of a scene.
 pub const MAX_MEMBERS: u64 = 100_000;
@@ -118,11 +119,17 @@ impl Crowd {
         }
     }
 
-    pub fn recipe(&self) -> Recipe {
+    /// All members share one bake, so gravity and wind can follow only the layout's rotation.
+    pub fn recipe(&self, physics: &Physics) -> Recipe {
+        let member = Model {
+            rotation: self.rotation,
+            ..Model::default()
+        };
         let file = |source: &Source| (source.path.clone(), source.built_in);
         Recipe {
             clips: self.titles(),
             motions: self.motion.0.iter().map(file).collect(),
+            settings: member.settings(physics),
         }
     }
 

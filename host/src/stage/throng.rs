@@ -21,10 +21,11 @@ impl Throng {
     /// One of `present` if that is still what is wanted.
     pub fn gather(
         wanted: &scene::Crowd,
+        physics: &scene::Physics,
         library: &mut Library,
         present: &[Arc<Self>],
     ) -> Result<Arc<Self>, Unavailable> {
-        let asset = library.crowd(wanted)?;
+        let asset = library.crowd(wanted, physics)?;
         let same = |old: &&Arc<Self>| old.wanted == *wanted && Arc::ptr_eq(&old.asset, &asset);
         if let Some(old) = present.iter().find(same) {
             return Ok(old.clone());

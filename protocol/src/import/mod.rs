@@ -2,11 +2,13 @@
 
 mod stream;
 
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::stream::{Received, receive, send};
+use crate::Settings;
 use crate::pack::{Clip, Mesh, Rig, Sound, Textures};
 
 /// The address space that an importer may use.
@@ -88,12 +90,22 @@ pub struct Leaflet {
 }
 
 /// What a crowd plays: motions that are merged into one clip, or else clips of the model's own.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recipe {
     /// With none, the model's first.
     pub clips: Vec<String>,
     /// The flag marks one of the demo's files.
     pub motions: Vec<(PathBuf, bool)>,
+    /// Of what has to be baked. Its numbers are finite.
+    pub settings: Settings,
+}
+
+impl Eq for Recipe {}
+
+impl Hash for Recipe {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.clips, &self.motions).hash(hasher);
+    }
 }
 
 /// What the caller needs. It picks among the files of an archive, and refuses other kinds.
