@@ -55,6 +55,14 @@ impl Builtin {
         }
     }
 
+    /// For frames that are sampled alone, to compare with other players. It differs only in
+    /// [`Animator::keep_update_order`].
+    pub fn for_sampling(rig: &Rig) -> Self {
+        let mut builtin = Self::new(rig);
+        builtin.animator.keep_update_order();
+        builtin
+    }
+
     /// Lays a pose over the plan's motions from the next step on. It is no part of the saved state.
     pub fn drive(&mut self, pose: &HumanPose) {
         self.animator.lay_over(pose);

@@ -48,7 +48,12 @@ pub fn main(args: Args) -> ExitCode {
     let done = match args.command {
         Command::Run(args) => {
             importer::confine();
-            run::run(args, |rig| Ok(Box::new(Builtin::new(rig))))
+            let create = if args.no_physics {
+                Builtin::for_sampling
+            } else {
+                Builtin::new
+            };
+            run::run(args, |rig| Ok(Box::new(create(rig))))
         }
         Command::Check(args) => {
             importer::confine();

@@ -34,7 +34,7 @@ pub struct RunArgs {
     at: Vec<f64>,
     /// Sample just those frames, with hair and cloth as keyed
     #[arg(long)]
-    no_physics: bool,
+    pub(crate) no_physics: bool,
     /// Take away the ground plane
     #[arg(long)]
     no_floor: bool,

@@ -50,6 +50,14 @@ impl Animator {
         }
     }
 
+    /// Leaves a bone that is updated before its parent as if that were at the origin, as
+    /// babylon-mmd does.
+    pub fn keep_update_order(&mut self) {
+        if let Kind::Bones(animator) = &mut self.0 {
+            animator.keep_update_order();
+        }
+    }
+
     /// Binds the clips of the plan's layers to the rig.
     pub fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
         either!(&mut self.0, animator => animator.prepare(plan, clips));

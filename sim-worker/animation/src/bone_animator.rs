@@ -23,7 +23,7 @@ pub(crate) struct BoneAnimator {
     solver: Solver,
     /// Before physics, and after it.
     groups: [Vec<Stage>; 2],
-    /// The topmost bones that are updated before their parents.
+    /// The topmost bones that are updated before their parents, and so have to be placed again.
     hasty: Vec<usize>,
     channels: Vec<f32>,
     /// What the rig's bodies do to each bone.
@@ -73,6 +73,11 @@ impl BoneAnimator {
 
     pub fn set_drive(&mut self, bone: usize, drive: Drive) {
         self.drives[bone] = drive;
+        self.held = None;
+    }
+
+    pub fn keep_update_order(&mut self) {
+        self.hasty.clear();
         self.held = None;
     }
 
@@ -138,11 +143,8 @@ impl BoneAnimator {
         // Bones that wait for physics may carry bodies too, so they are posed once without it.
         self.update_group(0);
         self.update_group(1);
-        if self.settings.physics {
-            // Left near the origin, such a bone would drag its bodies there.
-            for &bone in &self.hasty {
-                self.skeleton.place_with_descendants(bone);
-            }
+        for &bone in &self.hasty {
+            self.skeleton.place_with_descendants(bone);
         }
     }
 

@@ -126,13 +126,15 @@ fn bones_follow_the_ones_that_physics_drives() {
 }
 
 #[test]
-fn a_bone_that_is_updated_before_its_parent_still_hangs_from_it_under_physics() {
+fn a_bone_that_is_updated_before_its_parent_hangs_from_it_with_physics_or_without() {
     let mut model = Model::triangle();
     model.add_bone(Bone::new("child", [0.0, 9.0, 0.0], 2));
     model.add_bone(Bone::new("parent", [0.0, 10.0, 0.0], 0));
     let plan = Plan::new(vec![Layer::of(0)], Settings::default());
     let clips = [keyed([moved("parent", 0, [2.0, 0.0, 0.0])])];
     let mut player = Player::new(&rig(&model), plan, &clips);
+    assert_at(player.at(0.0), 1, [2.0, 9.0, 0.0]);
+    let mut player = Player::merged(&rig(&model), &clips);
     assert_at(player.at(0.0), 1, [2.0, 9.0, 0.0]);
 }
 

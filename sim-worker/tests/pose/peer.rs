@@ -5,6 +5,8 @@ use std::path::Path;
 
 use glam::Vec3;
 use troupe_demo::vmd::Motion;
+use troupe_protocol::Simulation;
+use troupe_worker::Builtin;
 
 use crate::generated::{FRAMES, generate};
 use crate::support::*;
@@ -16,7 +18,10 @@ fn generated_rigs_pose_as_in_babylon_mmd() {
     assert!(!peer.is_empty());
     for (seed, poses) in peer {
         let (model, motion) = generate(seed);
-        let mut player = Player::merged(&rig(&model), &[clip(&motion)]);
+        let (rig, clips) = (rig(&model), [clip(&motion)]);
+        let mut player = Player::merged(&rig, &clips);
+        player.simulation = Builtin::for_sampling(&rig);
+        player.simulation.prepare(&player.plan, &clips);
         for (frame, expected) in FRAMES.into_iter().zip(poses) {
             let pose = player.at(frame);
             assert_eq!(pose.bones().len(), expected.len());

@@ -24,13 +24,16 @@ fn busy_plan() -> Plan {
     }
 }
 
-fn hash_of_generated_rigs(set: InstructionSet) -> u64 {
+fn hash_of_generated_rigs(set: InstructionSet, keep_update_order: bool) -> u64 {
     let mut hash = 0_u64;
     for seed in 0..24 {
         let (model, motion) = generate(seed);
         let rig = rig(&model);
         let (mut animator, mut pose) =
             (Animator::with_instruction_set(&rig, set), Pose::rest(&rig));
+        if keep_update_order {
+            animator.keep_update_order();
+        }
         animator.prepare(&busy_plan(), &[clip(&motion)]);
         for tick in 0..60 {
             animator.animate(tick as f64 * 0.5, animator.fade_at(tick));
@@ -41,13 +44,18 @@ fn hash_of_generated_rigs(set: InstructionSet) -> u64 {
     hash
 }
 
-/// The figure is stored so that builds and machines are held to it too. A change to the arithmetic
-/// of the pose changes it.
+/// The figures are stored so that builds and machines are held to them too. A change to the
+/// arithmetic of the pose changes them.
 #[test]
 fn every_instruction_set_and_build_gives_the_same_bits() {
     for set in InstructionSet::available() {
-        let hash = hash_of_generated_rigs(set);
-        assert_eq!(hash, 0x9220_d5c2_410b_bd1e, "{}", set.name());
+        let hashes = [true, false].map(|keep| hash_of_generated_rigs(set, keep));
+        assert_eq!(
+            hashes,
+            [0x9220_d5c2_410b_bd1e, 0xe8f8_580f_5984_9707],
+            "{}",
+            set.name()
+        );
     }
 }
 
