@@ -135,6 +135,9 @@ impl Expression {
     }
 }
 
+/// The share of its range that a map of [`LookAt`] gives, at even steps from no gaze to the largest.
+pub type LookCurve = [f32; 17];
+
 impl Constraint {
     /// Copies the source's own turn from rest.
     pub const ROTATION: u32 = 0;
@@ -218,6 +221,7 @@ impl Rig {
         each("look-at", &self.look_at, |look| {
             finite(&[look.inner, look.outer, look.down, look.up])
         })?;
+        each("look-at curves", &self.look_curves, finite)?;
         each("constraints", &self.constraints, |constraint| {
             below(constraint.bone.max(constraint.source), nodes)
                 && constraint.kind <= Constraint::AIM

@@ -3,7 +3,8 @@
 use super::check::{Runs, below, below_or_none, each, finite, within};
 use super::container::{pack, record};
 use super::{
-    Collider, Constraint, Expression, LookAt, MaterialValues, NONE, Node, PackError, Span, Spring,
+    Collider, Constraint, Expression, LookAt, LookCurve, MaterialValues, NONE, Node, PackError,
+    Span, Spring,
 };
 
 pack! {
@@ -41,6 +42,8 @@ pack! {
         /// Indices into `colliders`.
         pub spring_colliders: [u32],
         pub colliders: [Collider],
+        /// For the inner, outer, down and up maps of `look_at`. With none, they are straight.
+        pub look_curves: [LookCurve],
     }
 }
 

@@ -129,6 +129,21 @@ fn a_gaze_turns_the_eyes_or_weighs_expressions() {
 }
 
 #[test]
+fn an_old_avatars_gaze_follows_its_curves() {
+    let mut file = File::avatar(Version::Old);
+    // From (0, 0) to (1, 1), with slopes of 0 and 2: a square.
+    file.json["extensions"]["VRM"]["firstPerson"]["lookAtHorizontalOuter"] =
+        json!({"curve": [0, 0, 0, 0, 1, 1, 2, 2], "xRange": 90, "yRange": 20});
+    let gazing = HumanPose {
+        gaze: Some(turn(Vec3::Y, 45.0).to_array()),
+        ..HumanPose::default()
+    };
+    let pose = driven(&model(&file).rig, &gazing);
+    assert_turned(&pose, file.find("leftEye"), turn(Vec3::Y, 20.0 * 0.25));
+    assert_turned(&pose, file.find("rightEye"), turn(Vec3::Y, 10.0 * 0.5));
+}
+
+#[test]
 fn one_human_pose_looks_the_same_on_every_kind_of_model() {
     let [old, new] = VERSIONS.map(|version| model(&File::avatar(version)).rig);
     let mut pose = HumanPose {

@@ -1,6 +1,7 @@
 //! The order of a tick, for a rig of nodes: keys, figure, gaze, expressions and constraints.
 
 mod constraints;
+mod gaze;
 mod retarget;
 pub(crate) mod stand_in;
 

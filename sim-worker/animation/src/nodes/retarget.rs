@@ -1,16 +1,14 @@
 //! Plays dances and figures on a stand-in, and turns a humanoid's nodes as that turns.
 
-use troupe_lanes::{InstructionSet, Real};
-use troupe_protocol::pack::{Clip, HumanBone, LookAt, Rig};
+use troupe_lanes::InstructionSet;
+use troupe_protocol::pack::{Clip, HumanBone, Rig};
 use troupe_protocol::{METRES_PER_UNIT, Plan};
 
 use super::constraints::rotation_in_model;
+use super::gaze::Gaze;
 use super::stand_in::Proportions;
 use crate::bone_animator::BoneAnimator;
-use crate::faces::Faces;
-use crate::human::{
-    BOTH_EYES, GAZE_PER_EYE_TURN, HIPS_MARKER, HumanPose, looking, mirrored, yaw_and_pitch,
-};
+use crate::human::{BOTH_EYES, GAZE_PER_EYE_TURN, HIPS_MARKER, HumanPose, mirrored, yaw_and_pitch};
 use crate::keyed::Keyed;
 use crate::math::{NO_TURN, Quat, Vec3, position, rotation_of};
 use crate::splines::is_of_figure;
@@ -41,9 +39,7 @@ pub(super) struct Retarget {
     to_model: Vec3,
     /// The scale at rest of the hips' parent.
     hips_scale: f32,
-    look_at: Option<LookAt>,
-    /// The morphs that look left, right, down and up.
-    glances: [Option<usize>; 4],
+    gaze: Option<Gaze>,
     /// Some layer moves the figure.
     played: bool,
     live: Option<HumanPose>,
@@ -78,15 +74,13 @@ impl Retarget {
         let hips_parent = rig.bones[rig.human_bone(HumanBone::HIPS)?].parent as usize;
         let column = |rows: &[[f32; 4]; 3]| Vec3::from(rows.map(|row| row[1])).length();
         let [x, y, z] = rig.to_stage().map(f32::signum);
-        let faces = Faces::new(rig);
         Some(Self {
             stand_in: StandIn::new(&proportions.stand_in(false), set),
             parts: HumanBone::all().filter_map(part).collect(),
             axis_signs: Vec3::new(y * z, x * z, x * y),
             to_model: rig.to_stage().map(|s| 1.0 / (s * proportions.scale)).into(),
             hips_scale: rig.rest_matrices().get(hips_parent).map_or(1.0, column),
-            look_at: rig.look_at.first().copied(),
-            glances: ["lookLeft", "lookRight", "lookDown", "lookUp"].map(|name| faces.find(name)),
+            gaze: Gaze::of(rig),
             proportions,
             played: false,
             live: None,
@@ -135,8 +129,9 @@ impl Retarget {
             rotation_of(&world[bones[part.index()]]) * lifts[part.index()].conjugate()
         };
         let eye_turn = on_stage(HumanBone::HEAD).conjugate() * rotation_of(&world[*eyes]);
-        let gaze = yaw_and_pitch(mirrored(eye_turn)).map(|angle| angle * GAZE_PER_EYE_TURN);
-        let eye_turns = self.look(gaze.map(f32::to_degrees), &mut keyed.morphs);
+        let angles = yaw_and_pitch(mirrored(eye_turn)).map(|angle| angle * GAZE_PER_EYE_TURN);
+        let follow = |gaze: &Gaze| gaze.follow(angles.map(f32::to_degrees), &mut keyed.morphs);
+        let eye_turns = self.gaze.as_ref().map_or([NO_TURN; 2], follow);
 
         // Whole rotations are copied, which folds in the bones that only one of the two has.
         let mut whole = [NO_TURN; HumanBone::COUNT];
@@ -156,30 +151,5 @@ impl Retarget {
                 node.translation = (moved + node.translation.into()).to_array();
             }
         }
-    }
-
-    /// Follows a gaze, in degrees, with the weights of morphs or with the turns of the two eyes.
-    fn look(&self, [yaw, pitch]: [f32; 2], weights: &mut [f32]) -> [Quat; 2] {
-        let Some(look) = &self.look_at else {
-            return [NO_TURN; 2];
-        };
-        let mapped = |angle: f32, [most, becomes]: [f32; 2]| {
-            // Below a hundredth of a degree, it is rounding.
-            (angle / most.at_least(1.0)).at_most(1.0) * becomes * f32::from(angle > 0.01)
-        };
-        let (down, up) = (mapped(pitch, look.down), mapped(-pitch, look.up));
-        if look.turns_bones != 0 {
-            return [[look.outer, look.inner], [look.inner, look.outer]].map(|[left, right]| {
-                let across = mapped(yaw, left) - mapped(-yaw, right);
-                looking([across, down - up].map(f32::to_radians))
-            });
-        }
-        let amounts = [mapped(yaw, look.outer), mapped(-yaw, look.outer), down, up];
-        for (glance, amount) in self.glances.into_iter().zip(amounts) {
-            glance
-                .into_iter()
-                .for_each(|morph| weights[morph] += amount);
-        }
-        [NO_TURN; 2]
     }
 }

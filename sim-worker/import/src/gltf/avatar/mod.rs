@@ -1,12 +1,13 @@
-//! What VRM adds to a rig: the humanoid, its gaze, and nodes that follow other nodes.
+//! What VRM adds to a rig: the humanoid, and nodes that follow other nodes.
 
 mod expressions;
+mod gaze;
 mod springs;
 mod terms;
 
 use std::collections::BTreeMap;
 
-use troupe_protocol::pack::{Bone, Constraint, HumanBone, LookAt, NONE};
+use troupe_protocol::pack::{Bone, Constraint, HumanBone, NONE};
 
 use super::Draft;
 use super::json::Json;
@@ -29,40 +30,6 @@ impl<'a> Avatar<'a> {
             .map(Self::New)
             .or(find("VRM").map(Self::Old))
     }
-
-    fn look_at(self) -> Option<LookAt> {
-        let (look, prefix, keys) = match self {
-            Self::Old(vrm) => (vrm.get("firstPerson"), "lookAt", ["xRange", "yRange"]),
-            Self::New(vrm) => (
-                vrm.get("lookAt"),
-                "rangeMap",
-                ["inputMaxValue", "outputScale"],
-            ),
-        };
-        let kind = look.get("type").or(look.get("lookAtTypeName")).text();
-        let turns_bones = !matches!(kind, "expression" | "BlendShape");
-        let maps = [
-            "HorizontalInner",
-            "HorizontalOuter",
-            "VerticalDown",
-            "VerticalUp",
-        ];
-        let maps = maps.map(|map| look.get(&format!("{prefix}{map}")));
-        let usual = if turns_bones { 10.0 } else { 1.0 };
-        let [inner, outer, down, up] = maps.map(|map| {
-            [
-                map.get(keys[0]).number(90.0),
-                map.get(keys[1]).number(usual),
-            ]
-        });
-        look.exists().then_some(LookAt {
-            turns_bones: turns_bones.into(),
-            inner,
-            outer,
-            down,
-            up,
-        })
-    }
 }
 
 impl<'a> Draft<'a> {
@@ -70,7 +37,9 @@ impl<'a> Draft<'a> {
     pub(super) fn add_avatar(&mut self, avatar: Option<Avatar<'a>>) -> Result<(), Fault> {
         if let Some(avatar) = avatar {
             self.add_humanoid(avatar);
-            self.rig.look_at = avatar.look_at().into_iter().collect();
+            if let Some((look_at, curves)) = gaze::look_at(avatar) {
+                (self.rig.look_at, self.rig.look_curves) = (vec![look_at].into(), curves.into());
+            }
             self.add_expressions(avatar)?;
         }
         self.add_constraints()?;
