@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, slide, square};
-use crate::harness::{Show, Studio, assert_mentions, model, refuses, succeeds};
+use crate::harness::{Show, Studio, assert_mentions, dancer, model, refuses, succeeds};
 
 fn names(show: &Show) -> Vec<Value> {
     let status = show.status();
@@ -138,4 +138,16 @@ fn a_zip_gives_up_its_choices_and_its_readme() {
         serde_json::from_str::<Value>(&studio.run("worker leaflet pack.zip")).unwrap(),
         json!({ "choices": ["a/red.pmx", "a/blue.pmx"], "readmes": [["a/readme.txt", "ﾓﾃﾞﾙの規約"]] })
     );
+}
+
+#[test]
+fn a_scene_that_has_lost_a_carrier_can_be_saved_and_read_again() {
+    let studio = Studio::new();
+    let rider = dancer("rider", "attach = { model = 'lead', bone = '頭' }");
+    let show = studio.play(&(dancer("lead", "") + &rider), "");
+    show.play_frames(1);
+    for command in ["remove lead", "save alone.toml --copy"] {
+        succeeds(&mut show.ctl(&studio, command));
+    }
+    studio.run("render alone.toml -o out.png --size 32x24");
 }

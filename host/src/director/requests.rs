@@ -117,6 +117,7 @@ impl Director {
             Request::Remove { name } => {
                 let index = self.find(&name)?;
                 self.scene.models.remove(index);
+                self.scene.release_riders();
                 self.scene_changed = true;
                 Awaited::Tick(0)
             }

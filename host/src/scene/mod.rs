@@ -241,6 +241,14 @@ impl Scene {
         name
     }
 
+    /// Detaches what rides on a model that has gone, or the scene could not be read again.
+    pub fn release_riders(&mut self) {
+        for index in 0..self.models.len() {
+            let attach = self.models[index].attach.take();
+            self.models[index].attach = attach.filter(|it| self.model(&it.model).is_some());
+        }
+    }
+
     fn free_name(&self, file: &Source) -> String {
         let stem = file
             .path
@@ -279,6 +287,7 @@ impl Scene {
         };
         self.models
             .extend(live.models.into_iter().filter(added_live));
+        self.release_riders();
     }
 }
 
