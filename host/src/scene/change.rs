@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::Scene;
-use super::read::check;
+use super::read::{check, in_plain_words};
 
 impl Scene {
     /// `key` is dotted, counts in a list from 1, and belongs to the model at that index if one is
@@ -35,7 +35,8 @@ impl Scene {
 fn changed<T: Serialize + DeserializeOwned>(old: &T, key: &str, value: Option<Value>) -> Result<T> {
     let mut whole = Value::try_from(old)?;
     put(&mut whole, key, value).with_context(|| format!("`{key}`"))?;
-    let explain = |error: toml::de::Error| anyhow!("`{key}`: {}", error.message().trim());
+    let explain =
+        |error: toml::de::Error| anyhow!("`{key}`: {}", in_plain_words(error.message().trim()));
     whole.try_into().map_err(explain)
 }
 

@@ -123,10 +123,56 @@ fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
     if line.contains('\\') && line.contains('"') && line.parse::<toml::Table>().is_err() {
         return anyhow!("line {number}: {BACKSLASH_ADVICE}");
     }
-    anyhow!(
-        "line {number}: {}",
-        message.replace("missing field", "missing key")
-    )
+    if let Some(table) = line
+        .trim_start()
+        .strip_prefix('[')
+        .and_then(|rest| rest.split(']').next())
+    {
+        match table.strip_prefix('[') {
+            None if message.ends_with("map, expected a sequence") => {
+                return anyhow!(
+                    "line {number}: there can be several of these, so write [[{table}]]"
+                );
+            }
+            Some(table) if message.starts_with("invalid type") => {
+                return anyhow!("line {number}: there is only one of these, so write [{table}]");
+            }
+            _ => {}
+        }
+    }
+    anyhow!("line {number}: {}", in_plain_words(message))
+}
+
+/// Serde speaks of Rust's types, which a scene's author need not know.
+pub(super) fn in_plain_words(message: &str) -> String {
+    let Some((found, wanted)) = message.rsplit_once(", expected ") else {
+        return message.replace("missing field", "missing key");
+    };
+    let wanted = match wanted {
+        "f64" => "a number",
+        "u32" => "a whole number that is not negative",
+        "a boolean" => "true or false",
+        "a string" => "text in quotes",
+        "a sequence" => "a list in [ ]",
+        _ if wanted == "a map" || wanted.starts_with("struct ") => "a table of keys in { }",
+        _ => wanted,
+    };
+    let found = match found.split_once(": ").map_or(found, |(_, value)| value) {
+        "sequence" => "a list",
+        "map" => "a table",
+        value => ([
+            "unknown field ",
+            "unknown variant ",
+            "integer ",
+            "floating point ",
+            "boolean ",
+            "string ",
+        ]
+        .iter())
+        .find_map(|kind| value.strip_prefix(kind))
+        .unwrap_or(value),
+    };
+    format!("expected {wanted}, not {found}")
 }
 
 pub(super) fn check(scene: &Scene) -> Result<()> {
@@ -187,4 +233,30 @@ fn check_attachment(scene: &Scene, model: &super::Model) -> Result<()> {
         "the attachments of model \"{}\" form a circle, or a chain of more than {MAX_DEPTH}. Remove one `attach`",
         *model.name
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_of_the_wrong_kind_is_explained_in_the_terms_of_a_scene() {
+        for (keys, said) in [
+            ("scale = '2'", "expected a number, not \"2\""),
+            ("ik = 1", "expected true or false, not `1`"),
+            ("name = [3]", "expected text in quotes, not a list"),
+            ("attach = 'a'", "expected a table of keys in { }, not \"a\""),
+            (
+                "[crowd]",
+                "there can be several of these, so write [[crowd]]",
+            ),
+            (
+                "[[camera]]",
+                "there is only one of these, so write [camera]",
+            ),
+        ] {
+            let error = parse(&format!("[[model]]\nfile = 'a'\n{keys}"), |_| {}).unwrap_err();
+            assert_eq!(error.to_string(), format!("line 3: {said}"));
+        }
+    }
 }
