@@ -117,6 +117,11 @@ fn what_can_be_repaired_is() {
         ),
         ("/nodes/4/children", json!([0]), "in a circle"),
         ("/nodes/3/mesh", json!(5), "mesh 5"),
+        (
+            "/nodes/3/mesh",
+            json!("0"),
+            "as text were ignored: \"mesh\"",
+        ),
         ("/meshes/0/primitives/0/mode", json!(1), "points and lines"),
         (
             "/animations/0/channels/0/target/path",

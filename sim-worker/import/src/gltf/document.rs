@@ -56,6 +56,7 @@ impl<'a> Document<'a> {
         };
         let json = parse(text)?;
         check_features(Json(&json), warnings)?;
+        note_quoted_numbers("", &json, warnings);
         let mut total = 0;
         let load = |(index, buffer): (usize, Json)| {
             let bytes = match buffer.get("uri").0.as_str() {
@@ -146,6 +147,33 @@ fn parse(bytes: &[u8]) -> Result<Value, Fault> {
         },
         false => Fault::Damaged(format!("its JSON is not valid ({error})")),
     })
+}
+
+/// Such a number reads as absent, which can leave a whole model empty.
+fn note_quoted_numbers(key: &str, value: &Value, warnings: &mut Warnings) {
+    const FREE_TEXT: [&str; 6] = [
+        "asset",
+        "extensions",
+        "extras",
+        "name",
+        "targetNames",
+        "uri",
+    ];
+    match value {
+        _ if FREE_TEXT.contains(&key) => {}
+        Value::String(text) if text.parse().is_ok_and(f64::is_finite) => {
+            warnings.add("numbers that are written as text were ignored", || {
+                quoted(key)
+            });
+        }
+        Value::Array(items) => {
+            (items.iter()).for_each(|item| note_quoted_numbers(key, item, warnings))
+        }
+        Value::Object(all) => {
+            (all.iter()).for_each(|(key, item)| note_quoted_numbers(key, item, warnings))
+        }
+        _ => {}
+    }
 }
 
 fn check_features(root: Json, warnings: &mut Warnings) -> Result<(), Fault> {
