@@ -72,6 +72,10 @@ impl Levels {
         self.errors.len()
     }
 
+    pub fn error(&self, level: usize) -> f32 {
+        self.errors[level]
+    }
+
     pub fn vertices(&self, level: usize) -> u32 {
         self.vertices[level]
     }

@@ -135,10 +135,11 @@ impl<'a> Lineup<'a> {
         let kept = &*kept;
         let batches = Box::from_iter(keys.iter().map(|key| (&self.models[&key.0], &kept[key])));
         let ranks = musters.iter().zip(&batches[first_rank..]);
-        let ranks = Vec::from_iter(ranks.map(|((muster, _), (_, batch))| Rank {
+        let ranks = Vec::from_iter(ranks.map(|((muster, at_rest), (_, batch))| Rank {
             crowd: muster.crowd,
             first_extra: muster.first_extra,
             clock: muster.clock,
+            error: at_rest.model.levels.error(at_rest.level),
             batch,
         }));
         (batches, ranks)

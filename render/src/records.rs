@@ -10,8 +10,8 @@ use crate::{Instance, Prepared};
 
 /// Where things lie in what one instance sends to the GPU each frame, counted in `vec4`s.
 ///
-/// Three rows of placement come first, then the blend and the number of vertices to leave unskinned,
-/// then the animated materials, the morphs' weights, and the bones of each pose.
+/// Three rows of placement come first, then the blend, the number of vertices to leave unskinned and
+/// the level's error. The animated materials, the morphs' weights and each pose's bones follow.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Record {
@@ -126,7 +126,8 @@ impl Drafts {
             let [x, y, z, _] = instance.placement.transpose().to_cols_array_2d();
             let blend = instance.blend * f32::from(blends_on_gpu(copy));
             let unskinned = vertices - model.levels.vertices(copy.level);
-            write(0, &[x, y, z, [blend, unskinned as f32, 0.0, 0.0]]);
+            let error = model.levels.error(copy.level);
+            write(0, &[x, y, z, [blend, unskinned as f32, 0.0, error]]);
             let draft = &self.vec4s[copy.draft.unwrap_or_default()..][..to - header];
             if blends_on_gpu(copy) {
                 bones.clear();

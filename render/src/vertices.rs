@@ -23,9 +23,12 @@ pub(crate) struct RestVertex {
 #[repr(C)]
 pub(crate) struct Offset {
     offset: [f32; 3],
-    /// The channel times 4, plus the attribute.
+    /// The channel times 4, plus the attribute; or [`BY_LEVEL`].
     source: u32,
 }
+
+/// As in `skin.wgsl`.
+const BY_LEVEL: u32 = !3;
 
 /// In the mesh's order, and the offsets that they point into.
 pub(crate) fn at_rest(mesh: &Mesh, textures: &Textures) -> (Vec<RestVertex>, Vec<Offset>) {
@@ -37,10 +40,11 @@ pub(crate) fn at_rest(mesh: &Mesh, textures: &Textures) -> (Vec<RestVertex>, Vec
 /// Regroups the morphs' offsets by vertex, so that one thread adds them in a fixed order.
 fn with_offsets(mesh: &Mesh) -> (Vec<RestVertex>, Vec<Offset>) {
     let all_offsets = || {
-        mesh.targets.iter().flat_map(|target| {
+        let by_level = mesh.level_offsets.iter().map(|offset| (BY_LEVEL, offset));
+        by_level.chain(mesh.targets.iter().flat_map(|target| {
             let offsets = target.offsets.of(&mesh.target_offsets).iter();
             offsets.map(|offset| (target.channel << 2 | target.attribute, offset))
-        })
+        }))
     };
     let mut counts = vec![0; mesh.vertices.len()];
     all_offsets().for_each(|(_, offset)| counts[offset.vertex as usize] += 1);

@@ -25,6 +25,8 @@ pack! {
         /// For each level, each material's part of `level_indices`.
         pub level_spans: [Span],
         pub level_indices: [u32],
+        /// Added to positions, times the error of the level that is drawn. They keep layers apart.
+        pub level_offsets: [TargetOffset],
     }
 }
 
@@ -177,9 +179,10 @@ impl Mesh {
         each("morph targets", &self.targets, |target| {
             offsets.take(target.offsets) && target.attribute <= MorphTarget::NORMAL
         })?;
-        each("target offsets", &self.target_offsets, |offset| {
-            below(offset.vertex, vertices) && finite(&offset.offset)
-        })?;
+        let sound =
+            |offset: &TargetOffset| below(offset.vertex, vertices) && finite(&offset.offset);
+        each("target offsets", &self.target_offsets, sound)?;
+        each("level offsets", &self.level_offsets, sound)?;
         self.check_levels()
     }
 

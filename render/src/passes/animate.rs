@@ -14,6 +14,8 @@ pub(crate) struct Rank<'a> {
     pub crowd: &'a Resident,
     pub first_extra: u32,
     pub clock: Clock,
+    /// Of the batch's level of detail.
+    pub error: f32,
     pub batch: &'a Batch,
 }
 
@@ -27,7 +29,8 @@ struct Call {
     first_extra: u32,
     extras: u32,
     clock: Clock,
-    padding: [u32; 48],
+    error: f32,
+    padding: [u32; 47],
 }
 
 const CALL_BYTES: u64 = size_of::<Call>() as u64;
@@ -58,7 +61,8 @@ impl AnimatePass {
             first_extra: rank.first_extra,
             extras: rank.batch.copies,
             clock: rank.clock,
-            padding: [0; 48],
+            error: rank.error,
+            padding: [0; 47],
         }));
         let scratch = |call: &Call| call.contents.scratch_bytes() * u64::from(call.extras);
         let Some(scratch) = calls.iter().map(scratch).max() else {

@@ -34,6 +34,7 @@ struct Call {
     // The clock: whole frames, and 65,536ths of one.
     frames: u32,
     fraction: u32,
+    error: f32,
 }
 
 @group(0) @binding(0) var<storage> call: Call;
@@ -254,6 +255,8 @@ fn animate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     let spare = TILE - 1u - lane;
     if spare < 12u {
         records[record + spare] = bitcast<f32>(extras[extra + spare / 4u][spare % 4u]);
+    } else if spare == 15u {
+        records[record + spare] = call.error;
     }
     for (var index = spare; index < contents.values; index += TILE) {
         records[record + 16u + index] = channel(extra, index);

@@ -2,6 +2,8 @@
 
 const LINEAR = 0xffffffffu;
 const DUAL_QUATERNION = 0xfffffffeu;
+// The source of an offset whose weight is the level's error, which ends a record's header.
+const BY_LEVEL = 0xfffffffcu;
 
 struct RestVertex {
     position: vec3f,
@@ -87,7 +89,8 @@ fn morph(rest: RestVertex, record: u32) -> RestVertex {
     var vertex = rest;
     for (var at = rest.first_offset; at < rest.end_offset; at++) {
         let source = offsets[at].source;
-        let weight = records[record + shape.weights + (source >> 4u)][(source >> 2u) & 3u];
+        let weights = select(shape.weights + (source >> 4u), 3u, source == BY_LEVEL);
+        let weight = records[record + weights][(source >> 2u) & 3u];
         if weight != 0.0 {
             let offset = weight * offsets[at].offset;
             let kind = source & 3u;

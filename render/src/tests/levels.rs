@@ -120,6 +120,28 @@ fn a_model_that_its_bones_enlarge_is_drawn_in_full() {
     expect_tower(&picture, 0.0, 1.2, 3);
 }
 
+#[test]
+fn a_level_moves_layers_apart_by_its_error() {
+    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
+    let mesh = Mesh {
+        level_offsets: Array::from_iter((0..12).map(|vertex| TargetOffset {
+            vertex,
+            offset: [24.0, 0.0, 0.0],
+        })),
+        ..tower(&mut sketch)
+    };
+    let id = studio.add(sketch.prepared_as(&mesh));
+    for (scale, x, squares) in [(0.6, 0.0, 3), (0.4, 1.2, 2), (0.24, 1.44, 1)] {
+        let placement = scaled(scale, 0.0);
+        let alone = studio.draw(&[Instance {
+            placement,
+            ..copy(id, &pose, [0.0; 3])
+        }]);
+        expect_tower(&alone, x, scale, squares);
+        assert!(alone == crowd_of(&mut studio, sketch.prepared_as(&mesh), &[placement]));
+    }
+}
+
 fn dancer() -> Box<troupe_protocol::import::Model> {
     let imported =
         troupe_import::open_in_memory(&troupe_demo::files(), troupe_demo::DANCER, Wanted::Model);
@@ -156,29 +178,30 @@ fn a_dancer_is_the_same_from_near_and_much_the_same_from_afar() {
     }
 }
 
-#[test]
-fn a_crowd_has_the_level_for_its_largest_member() {
-    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
-    let mesh = tower(&mut sketch);
+fn crowd_of(studio: &mut Studio, model: Prepared, placements: &[Mat4]) -> Picture {
     let rig = Rig {
         bones: vec![Bone::new(Span::default(), NONE, [0.0; 3])].into(),
         ..Rig::default()
     };
-    let repertoire = Arc::new(Repertoire::new(
-        Arc::new(sketch.prepared_as(&mesh)),
-        &rig,
-        &[],
-    ));
+    let repertoire = Arc::new(Repertoire::new(Arc::new(model), &rig, &[]));
+    let extras = Vec::from_iter(placements.iter().map(|&placement| Extra {
+        placement,
+        plays: Vec::new(),
+    }));
+    let crowd = Arc::new(Crowd::new(repertoire, &extras).unwrap());
+    let id = studio.renderer.add_crowd(crowd).unwrap();
+    assert!(studio.renderer.upload(usize::MAX));
+    studio.draw_all(&[], &[(id, 0.0)])
+}
+
+#[test]
+fn a_crowd_has_the_level_for_its_largest_member() {
+    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
+    let mesh = tower(&mut sketch);
     for (scale, squares) in [(0.24, 1), (0.4, 2), (0.6, 3)] {
         let members = [(0.24, -2.0), (scale, 2.0)];
-        let extras = members.map(|(scale, x)| Extra {
-            placement: scaled(scale, x),
-            plays: Vec::new(),
-        });
-        let crowd = Arc::new(Crowd::new(repertoire.clone(), &extras).unwrap());
-        let id = studio.renderer.add_crowd(crowd).unwrap();
-        assert!(studio.renderer.upload(usize::MAX));
-        let picture = studio.draw_all(&[], &[(id, 0.0)]);
+        let placements = members.map(|(scale, x)| scaled(scale, x));
+        let picture = crowd_of(&mut studio, sketch.prepared_as(&mesh), &placements);
         for (scale, x) in members {
             expect_tower(&picture, x, scale, squares);
         }

@@ -3,7 +3,11 @@
 //! Each level is simplified from the one before, with all materials at once so that they stay joined.
 
 mod features;
+mod layers;
 mod surface;
+
+use std::panic::resume_unwind;
+use std::thread;
 
 use optimesh::simplifier::{
     Attributes, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_PERMISSIVE, SIMPLIFY_SPARSE, SimplifyTarget,
@@ -30,9 +34,25 @@ pub(crate) fn add(rig: &Rig, mesh: &mut Mesh) {
     if !TRIANGLES.contains(&(mesh.indices.len() / 3)) {
         return;
     }
-    let Some((surface, mut corners)) = Surface::new(rig, mesh) else {
+    let Some((surface, corners)) = Surface::new(rig, mesh) else {
         return;
     };
+    *mesh = thread::scope(|scope| {
+        let parting = || surface.parting(mesh, &corners);
+        let beside = thread::Builder::new().spawn_scoped(scope, parting);
+        let with_levels = with_levels(mesh, &surface, corners.clone());
+        let offsets = match beside {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            Err(_) => parting(),
+        };
+        Mesh {
+            level_offsets: offsets.into(),
+            ..with_levels
+        }
+    });
+}
+
+fn with_levels(mesh: &Mesh, surface: &Surface, mut corners: Vec<u32>) -> Mesh {
     let (mut levels, mut spans, mut indices) = (Vec::new(), Vec::new(), Vec::new());
     let (mut to_beat, mut effort) = (mesh.indices.len(), 0);
     for share in shares() {
@@ -41,7 +61,7 @@ pub(crate) fn add(rig: &Rig, mesh: &mut Mesh) {
             break;
         }
         let error = share * surface.size;
-        corners = simplified(&surface, &corners, error);
+        corners = simplified(surface, &corners, error);
         if corners.len() as f32 > WORTHWHILE * to_beat as f32 {
             continue;
         }
@@ -56,9 +76,12 @@ pub(crate) fn add(rig: &Rig, mesh: &mut Mesh) {
         });
         to_beat = corners.len();
     }
-    mesh.levels = levels.into();
-    mesh.level_spans = spans.into();
-    mesh.level_indices = indices.into();
+    Mesh {
+        levels: levels.into(),
+        level_spans: spans.into(),
+        level_indices: indices.into(),
+        ..mesh.clone()
+    }
 }
 
 fn simplified(surface: &Surface, corners: &[u32], error: f32) -> Vec<u32> {

@@ -3,12 +3,17 @@
 use glam::Vec3;
 use optimesh::indexgenerator::generate_position_remap;
 use optimesh::simplifier::{SIMPLIFY_VERTEX_LOCK, SIMPLIFY_VERTEX_PROTECT};
-use troupe_protocol::pack::{Mesh, NONE, Rig};
+use troupe_protocol::pack::{Mesh, NONE, Rig, TargetOffset};
 
 use super::features::{Features, Posed, shape_morphs};
+use super::layers;
 
 /// Points lie this share of the way along their morphs, which keeps closed lips apart.
 const NUDGE: f32 = 1e-3;
+/// Between layers that are moved apart, as a share of the model's size.
+const WIDEST_GAP: f32 = 1.0 / 128.0;
+/// How far each of them moves, as a share of a level's error.
+const PARTING: f32 = 0.8;
 /// The simplifier's time grows with the square of the number of triangles that meet in one place.
 const MOST_MEAN_VALENCE: u64 = 200;
 
@@ -18,6 +23,8 @@ pub(super) struct Surface {
     pub has_colours: bool,
     pub positions: Vec<Vec3>,
     pub features: Vec<Features>,
+    /// As [`Posed::scales`].
+    scales: Vec<f32>,
     points: Vec<Point>,
 }
 
@@ -67,6 +74,7 @@ impl Surface {
             has_colours: !mesh.colours.is_empty(),
             positions,
             features,
+            scales: posed.scales,
             points,
         };
         surface.scale_uvs(mesh, &corners);
@@ -90,6 +98,26 @@ impl Surface {
             // A texture that serves as a palette has no area under its triangles.
             features.uv *= (in_space / in_uv).sqrt().min(2.0 * self.size) * f32::from(is_mapped);
         }
+    }
+
+    /// Moves each vertex along its normal, away from any layer that lies close to it.
+    pub fn parting(&self, mesh: &Mesh, corners: &[u32]) -> Vec<TargetOffset> {
+        let material_of = |point: u32| self.points[point as usize].material;
+        let reach = WIDEST_GAP * self.size;
+        let sides = layers::sides(&self.positions, corners.as_chunks().0, material_of, reach);
+        let mut steps = vec![0.0; mesh.vertices.len()];
+        for (vertex, side) in self.points.iter().map(|it| it.vertex as usize).zip(sides) {
+            steps[vertex] = PARTING * side / self.scales[vertex];
+        }
+        let moved = (0..).zip(steps).filter(|(_, step)| step.is_normal());
+        Vec::from_iter(moved.map(|(vertex, step)| {
+            TargetOffset {
+                vertex,
+                offset: mesh.vertices[vertex as usize]
+                    .normal
+                    .map(|part| part * step),
+            }
+        }))
     }
 
     /// The simplifier's flags for each point.

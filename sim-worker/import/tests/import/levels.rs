@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3};
 use troupe_demo::pmx::{self, Morph, Offsets, Skin};
-use troupe_protocol::pack::{Array, Level, Mesh, Span, Vertex};
+use troupe_protocol::pack::{Array, Level, Mesh, Span, TargetOffset, Vertex};
 
 use crate::model;
 
@@ -155,6 +155,26 @@ fn what_a_morph_raises_or_unfolds_is_kept() {
 }
 
 #[test]
+fn layers_are_moved_apart_only_where_they_overlap() {
+    let mut layered = sheet(|_| Skin::Bdef1(0));
+    // The sheets face −Z. This one lies just over the left half of the first.
+    add_grid(&mut layered, |at| {
+        pmx::Vertex::new([5.1 * at.x, 10.0 * at.y, -0.01], 0)
+    });
+    let mesh = model(&layered.to_bytes()).0.mesh;
+    let mut lifts = vec![0.0; mesh.vertices.len()];
+    (mesh.level_offsets.iter()).for_each(|it| lifts[it.vertex as usize] = -it.offset[2]);
+    for (vertex, lift) in mesh.vertices.iter().zip(lifts) {
+        match vertex.position {
+            [_, _, -0.01] => assert!(lift > 0.4, "{vertex:?}"),
+            [..5.1, ..] => assert!(lift < -0.4, "{vertex:?}"),
+            _ => assert_eq!(lift, 0.0),
+        }
+    }
+    assert!(ball().level_offsets.is_empty());
+}
+
+#[test]
 fn a_heap_of_triangles_in_one_place_is_left_as_it_is() {
     let mut heap = empty();
     add_grid(&mut heap, |at| {
@@ -170,7 +190,14 @@ fn the_host_refuses_unsound_levels() {
         change(&mut items);
         *array = items.into();
     }
-    let faults: [fn(&mut Mesh); 8] = [
+    let faults: [fn(&mut Mesh); 9] = [
+        |mesh| {
+            mesh.level_offsets = vec![TargetOffset {
+                vertex: u32::MAX,
+                offset: [0.0; 3],
+            }]
+            .into()
+        },
         |mesh| {
             with(&mut mesh.level_indices, |it| {
                 it[0] = mesh.vertices.len() as u32
