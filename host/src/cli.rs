@@ -7,7 +7,6 @@ use clap::CommandFactory;
 use crate::bench::BenchArgs;
 use crate::control::CtlArgs;
 use crate::export::RenderArgs;
-use crate::painter::Size;
 use crate::play::PlayArgs;
 
 /// Plays MMD, glTF and VRM models and their dances, each model in a process of its own.
@@ -30,7 +29,7 @@ pub enum Command {
     Ctl(CtlArgs),
     /// List and test plugins
     #[command(subcommand)]
-    Plugin(crate::plugins::PluginCommand),
+    Plugin(crate::plugin_tools::PluginCommand),
     /// Run the simulation on its own
     Worker(troupe_worker::Args),
     /// Measure what models, their processes and crowds cost on this machine
@@ -55,38 +54,4 @@ pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "troupe", &mut script);
     script
-}
-
-const MAX_SIDE: u32 = 8192;
-
-impl std::str::FromStr for Size {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let side = |text: &str| {
-            text.trim()
-                .parse()
-                .ok()
-                .filter(|side| (1..=MAX_SIDE).contains(side))
-        };
-        let size = text
-            .split_once(['x', 'X', '×'])
-            .and_then(|(width, height)| {
-                Some(Self {
-                    width: side(width)?,
-                    height: side(height)?,
-                })
-            });
-        size.ok_or(format!(
-            "expected a size such as 1920x1080, with sides from 1 to {MAX_SIDE}"
-        ))
-    }
-}
-
-pub fn non_negative(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number| (0.0..=1e9).contains(number))
-        .ok_or("expected a number from 0 to 1000000000")
 }

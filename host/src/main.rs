@@ -1,5 +1,6 @@
 //! Troupe's host: it owns the window and the GPU, and keeps a worker running for each model.
 
+mod arguments;
 mod backend;
 mod bench;
 mod cli;
@@ -8,14 +9,19 @@ mod control;
 mod director;
 mod export;
 mod gamepad;
+mod graveyard;
 mod interrupt;
 mod library;
 mod log;
 mod painter;
+mod partial;
 mod play;
+mod plugin_tools;
 mod plugins;
+mod request;
 mod scene;
 mod script;
+mod size;
 mod speaker;
 mod stage;
 mod status;
@@ -64,7 +70,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Render(args)) => export::run(&args, BACKEND)?,
         Some(Command::Check(args)) => return Ok(troupe_worker::main(args.into())),
         Some(Command::Ctl(args)) => control::run(args)?,
-        Some(Command::Plugin(command)) => return plugins::run(command, BACKEND),
+        Some(Command::Plugin(command)) => return plugin_tools::run(command, BACKEND),
         Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),
         Some(Command::Bench(args)) => bench::run(&args, BACKEND)?,
         Some(Command::Schema) => writeln!(std::io::stdout(), "{:#}", scene::schema().as_value())?,

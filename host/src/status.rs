@@ -5,8 +5,6 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use troupe_protocol::printable;
 
-use crate::supervisor::Remedy;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Status {
     pub motion_frame: f64,
@@ -107,6 +105,16 @@ pub enum State {
     Restarting,
     Quarantined,
     Failed,
+}
+
+/// What is tried after a fault, mildest first.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Remedy {
+    Checkpoint,
+    Reset,
+    PhysicsOff,
+    Quarantine,
 }
 
 impl fmt::Display for Spread {

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 use serde::Serialize;
 use troupe_render::{Crowd, Frame, Gpu, Offscreen, Renderer};
@@ -14,11 +14,10 @@ use super::PICTURE;
 use super::creature::{self, creature};
 use crate::backend::Backend;
 use crate::interrupt;
-use crate::library::{Library, Unavailable};
-use crate::painter::Size;
+use crate::library::Library;
 use crate::scene::{self, Source, Titles, Vector};
+use crate::size::Size;
 use crate::stage::{Set, Throng};
-use crate::supervisor::Graveyard;
 
 const CHARACTERS: u32 = 324;
 const JOINTS: u32 = 65;
@@ -80,16 +79,9 @@ fn load(path: PathBuf, clip: Option<String>, backend: Backend) -> Result<Arc<Cro
         clip: clip.map(Titles::One),
         ..scene::Crowd::default()
     };
-    let (mut library, mut graveyard) = (Library::new(backend, true, false)?, Graveyard::default());
-    loop {
-        match Throng::gather(&wanted, &scene::Physics::default(), &mut library, &[]) {
-            Ok(throng) => return throng.crowd.clone().context("the crowd is not drawn"),
-            Err(Unavailable::Failed(error)) => bail!(error),
-            Err(Unavailable::Loading) => ensure!(!interrupt::requested(), "interrupted"),
-        }
-        library.poll(&mut graveyard);
-        std::thread::sleep(Duration::from_millis(5));
-    }
+    let (mut library, physics) = (Library::new(backend, true, false)?, Default::default());
+    let throng = library.wait_for(|library| Throng::gather(&wanted, &physics, library, &[]))?;
+    throng.crowd.clone().context("the crowd is not drawn")
 }
 
 #[derive(Default)]

@@ -18,9 +18,9 @@ use troupe_render::Gpu;
 use self::dancer::Dancer;
 pub use self::load::burn;
 use crate::backend::Backend;
-use crate::painter::Size;
 use crate::scene::MAX_MODELS;
-use crate::{cli, interrupt, log};
+use crate::size::Size;
+use crate::{arguments, interrupt, log};
 
 const PICTURE: Size = Size {
     width: 1920,
@@ -52,7 +52,7 @@ pub struct BenchArgs {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     /// How long each run plays
-    #[arg(long, value_name = "N", default_value = "10", value_parser = cli::non_negative)]
+    #[arg(long, value_name = "N", default_value = "10", value_parser = arguments::non_negative)]
     seconds: f64,
     /// Print JSON
     #[arg(long)]

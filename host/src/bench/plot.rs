@@ -74,5 +74,5 @@ pub fn save(series: &Series, path: &Path) -> Result<()> {
         .background_style(WHITE.mix(0.9))
         .draw()?;
     drop((chart, area));
-    crate::export::save_whole(path, text.as_bytes())
+    crate::partial::save_whole(path, text.as_bytes())
 }

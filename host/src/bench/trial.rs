@@ -9,8 +9,9 @@ use serde::Serialize;
 use troupe_protocol::os;
 
 use super::PICTURE;
-use crate::control::{self, Edit, Request};
+use crate::control;
 use crate::interrupt;
+use crate::request::{Edit, Request};
 use crate::scene::{self, Scene};
 use crate::status::{State, Status};
 

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use troupe_protocol::os::{self, ControlStream};
 
-use super::{DEFAULT_SOCKET, Request, Response};
+use super::{DEFAULT_SOCKET, Response};
+use crate::request::Request;
 use crate::status::Status;
 
 /// Longer than an import may take.

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use troupe_protocol::os::{self, ControlListener, ControlStream};
 
-use super::{Answer, DEFAULT_SOCKET, Request, Response};
+use super::{DEFAULT_SOCKET, Response};
 use crate::director::Intercom;
-use crate::{export, log, threads};
+use crate::request::{Answer, Request};
+use crate::{log, partial, threads};
 
 const MAX_REQUEST_BYTES: u64 = 64 * 1024;
 const MAX_CLIENTS: usize = 512;
@@ -139,7 +140,7 @@ fn answer(request: Request, intercom: &Intercom) -> Response {
         Answer::Status(status) => Ok(Some(*status)),
         Answer::Picture(readback, size) => {
             let pixels = readback.wait().map_err(|error| error.to_string())?;
-            export::save_png(&file, &pixels, size)
+            partial::save_png(&file, &pixels, size)
                 .map(|()| None)
                 .map_err(|error| format!("{error:#}"))
         }

@@ -8,11 +8,12 @@ use glam::Vec3;
 use troupe_protocol::{FRAMES_PER_SECOND, Layer, Plan, Settings, TICKS_PER_SECOND, TimeMap, Touch};
 
 use super::framing;
+use crate::graveyard::Graveyard;
 use crate::library::{ModelAsset, MotionAsset};
 use crate::script::{Act, Script};
 use crate::stage::{ActorId, Cue, Gauges};
 use crate::status::{ModelStatus, State};
-use crate::supervisor::{Graveyard, Program, Round, Supervisor};
+use crate::supervisor::{Program, Round, Supervisor};
 
 /// A model whose worker has shown nothing by now is drawn at rest meanwhile.
 const LONGEST_WAIT_FOR_POSES: Duration = Duration::from_secs(1);

@@ -41,7 +41,6 @@ use self::frame_log::FrameLog;
 pub use self::opening::{Billing, Programme};
 use self::playlist::{Item, Playlist};
 use self::requests::Awaited;
-pub use self::requests::Reply;
 use self::role::Role;
 use self::scene_file::SceneFile;
 use self::show::Event;
@@ -49,15 +48,16 @@ pub use self::show::{Intercom, Mode, Options, Show};
 use self::strain::Strain;
 use self::trace::Trace;
 use crate::clock::Clock;
-use crate::control::Request;
+use crate::graveyard::Graveyard;
 use crate::library::Library;
 use crate::log;
 use crate::plugins::Plugins;
+use crate::request::{Reply, Request};
 use crate::scene::{Scene, Source};
 use crate::speaker::Speaker;
 use crate::stage::{Cue, Report, Set};
 use crate::status::Status;
-use crate::supervisor::{Gate, Graveyard, Round};
+use crate::supervisor::{Gate, Round};
 
 /// Half a tick.
 const POLL_INTERVAL: Duration = Duration::from_millis(8);

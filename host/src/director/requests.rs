@@ -1,17 +1,14 @@
 //! Carries out what `troupe ctl` asks, and answers once it has taken effect.
 
 use std::path::PathBuf;
-use std::sync::mpsc::Sender;
 
 use anyhow::{Result, anyhow, ensure};
 use glam::Vec3;
 
 use super::{Director, Phase};
-use crate::control::{Answer, Request};
+use crate::request::{Answer, Reply, Request};
 use crate::scene::{self, Audio, MAX_MODELS, Model, Number, Source, Sources, Vector};
 use crate::stage::Cue;
-
-pub type Reply = Sender<Result<Answer, String>>;
 
 /// What an answer is waiting for.
 pub enum Awaited {

@@ -9,10 +9,10 @@ use std::thread::JoinHandle;
 use anyhow::{Result, anyhow};
 use troupe_protocol::os;
 
-use super::{Billing, Director, Programme, Reply, Snapshot};
+use super::{Billing, Director, Programme, Snapshot};
 use crate::backend::Backend;
 use crate::clock::Clock;
-use crate::control::{Answer, Request};
+use crate::request::{Answer, Reply, Request};
 use crate::stage::Stage;
 use crate::status::Status;
 use crate::supervisor::Program;

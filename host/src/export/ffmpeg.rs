@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::RenderArgs;
-use super::partial::{Partial, cannot_write};
+use crate::partial::{Partial, cannot_write};
 use crate::stage::Music;
 use crate::threads;
 

@@ -3,7 +3,6 @@
 mod ffmpeg;
 mod frames;
 mod output;
-mod partial;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -16,10 +15,10 @@ use troupe_render::{Gpu, Offscreen, Readback};
 
 use self::frames::{FrameRange, Shot};
 use self::output::{Output, Sink};
-pub use self::partial::{save_png, save_whole};
 use crate::backend::Backend;
 use crate::director::{Mode, Options, Programme, Show};
-use crate::painter::{Painter, Size};
+use crate::painter::Painter;
+use crate::size::Size;
 use crate::stage::Stage;
 use crate::{interrupt, log};
 

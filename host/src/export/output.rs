@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use super::RenderArgs;
 use super::ffmpeg::{Encoder, Format};
 use super::frames::{FrameRange, Shot, Shots};
-use super::partial::{Partial, cannot_write, save_png};
-use crate::painter::Size;
+use crate::partial::{Partial, cannot_write, save_png};
+use crate::size::Size;
 use crate::stage::Music;
 
 /// More would only hold more pictures in memory.

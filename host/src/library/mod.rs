@@ -9,6 +9,7 @@ mod watcher;
 use std::collections::{HashMap, VecDeque};
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use troupe_protocol::import::{Recipe, Wanted};
 use troupe_protocol::os;
@@ -19,9 +20,9 @@ pub use self::crowd::CrowdAsset;
 use self::job::{Job, Outcome};
 pub use self::watcher::{Stamps, Watcher};
 use crate::backend::Backend;
-use crate::log;
+use crate::graveyard::Graveyard;
 use crate::scene::Source;
-use crate::supervisor::Graveyard;
+use crate::{interrupt, log};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Key {
@@ -188,6 +189,25 @@ impl Library {
             if let Some(watcher) = &self.watcher {
                 watcher.forget(key);
             }
+        }
+    }
+
+    /// For a command with no show: imports until `ask` has all that it needs.
+    pub fn wait_for<T>(
+        &mut self,
+        mut ask: impl FnMut(&mut Self) -> Result<T, Unavailable>,
+    ) -> anyhow::Result<T> {
+        let mut graveyard = Graveyard::default();
+        loop {
+            match ask(self) {
+                Ok(found) => return Ok(found),
+                Err(Unavailable::Failed(error)) => anyhow::bail!(error),
+                Err(Unavailable::Loading) => {
+                    anyhow::ensure!(!interrupt::requested(), "interrupted")
+                }
+            }
+            self.poll(&mut graveyard);
+            std::thread::sleep(Duration::from_millis(5));
         }
     }
 

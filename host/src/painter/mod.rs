@@ -13,27 +13,11 @@ use troupe_render::{
 
 use self::crowds::Crowds;
 use crate::log;
+use crate::size::Size;
 use crate::stage::{Performer, Report, Stage};
 
 /// What goes to the GPU in one frame of a running show: about a millisecond of copying.
 const UPLOAD_BYTES: usize = 2 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Size {
-    pub width: u32,
-    pub height: u32,
-}
-
-impl Size {
-    pub fn of(texture: &wgpu::Texture) -> Self {
-        let (width, height) = (texture.width(), texture.height());
-        Self { width, height }
-    }
-
-    pub fn aspect(self) -> f32 {
-        self.width as f32 / self.height as f32
-    }
-}
 
 struct Resident {
     prepared: Arc<Prepared>,

@@ -8,7 +8,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::screen::{Screen, Use};
-use crate::painter::Size;
+use crate::size::Size;
 use crate::stage::Stage;
 use crate::ui::Backdrop;
 

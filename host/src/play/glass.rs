@@ -11,7 +11,7 @@ use winit::event::WindowEvent;
 use winit::keyboard::NamedKey;
 use winit::window::Window;
 
-use crate::painter::Size;
+use crate::size::Size;
 use crate::stage::Stage;
 use crate::ui::{Panels, Theme};
 

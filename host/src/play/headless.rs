@@ -8,9 +8,10 @@ use troupe_render::{Gpu, Offscreen};
 
 use super::pacer::Pacer;
 use super::player::{Canvas, Player};
-use crate::control::Mishap;
 use crate::log;
-use crate::painter::{Painter, Size};
+use crate::painter::Painter;
+use crate::request::Mishap;
+use crate::size::Size;
 
 const PERIOD: Duration = Duration::from_nanos(16_666_667);
 

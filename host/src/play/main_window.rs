@@ -12,7 +12,7 @@ use winit::window::Window;
 use super::glass::Glass;
 use super::player::{Canvas, Player};
 use super::screen::{Screen, Use};
-use crate::painter::Size;
+use crate::size::Size;
 use crate::stage::Stage;
 use crate::ui::{Panels, Theme};
 

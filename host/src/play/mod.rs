@@ -18,9 +18,9 @@ pub use self::player::Player;
 use crate::backend::Backend;
 use crate::control::Server;
 use crate::director::{Mode, Options, Programme, Show};
-use crate::painter::Size;
+use crate::size::Size;
 use crate::ui::{Backdrop, Panels, Wishes};
-use crate::{cli, interrupt};
+use crate::{arguments, interrupt};
 
 const TICKS_PER_DAY: u64 = 24 * 60 * 60 * troupe_protocol::TICKS_PER_SECOND as u64;
 
@@ -57,7 +57,7 @@ pub struct PlayArgs {
     #[arg(long, value_name = "DEVICE", default_value = "/dev/input/js0")]
     gamepad: PathBuf,
     /// Exit after this many seconds of playing
-    #[arg(long, value_name = "N", value_parser = cli::non_negative)]
+    #[arg(long, value_name = "N", value_parser = arguments::non_negative)]
     seconds: Option<f64>,
     /// Start the clock as if the show had been playing for this many days
     #[arg(long, value_name = "DAYS", default_value = "0")]

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use troupe_protocol::{TICKS_PER_SECOND, os};
 use troupe_render::{Camera, Readback};
 
-use crate::control::Answer;
 use crate::interrupt;
-use crate::painter::{Painter, Size};
+use crate::painter::Painter;
+use crate::request::Answer;
+use crate::size::Size;
 use crate::stage::{FrameTimes, Report, Stage};
 
 const GPU_REPORT_INTERVAL: Duration = Duration::from_secs(1);

@@ -10,9 +10,10 @@ use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use crate::control::Mishap;
 use crate::log;
-use crate::painter::{Painter, Size};
+use crate::painter::Painter;
+use crate::request::Mishap;
+use crate::size::Size;
 
 /// How long a driver may take to come back from a reset.
 const RESET_TIME: Duration = Duration::from_secs(10);

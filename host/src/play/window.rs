@@ -14,7 +14,7 @@ use super::main_window::Main;
 use super::pacer::Pacer;
 use super::player::Player;
 use crate::log;
-use crate::painter::Size;
+use crate::size::Size;
 use crate::ui::{Panels, Theme};
 
 const USUAL_MILLIHERTZ: u32 = 60_000;

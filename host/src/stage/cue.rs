@@ -10,9 +10,8 @@ use troupe_protocol::region::Region;
 use troupe_protocol::{Input, PoseFault, TimeMap};
 
 use super::Set;
-use crate::control::Mishap;
-use crate::director::Reply;
 use crate::library::ModelAsset;
+use crate::request::{Mishap, Reply};
 use crate::script::Script;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,7 +9,7 @@ use winit::event::WindowEvent;
 use winit::keyboard::PhysicalKey;
 
 use super::{ActorId, Stage};
-use crate::painter::Size;
+use crate::size::Size;
 
 /// The shape of the picture of a show that draws none.
 const USUAL_ASPECT: f32 = 16.0 / 9.0;

@@ -24,8 +24,7 @@ pub use self::set::{Music, Set, corners};
 pub use self::throng::Throng;
 use crate::backend::Backend;
 use crate::clock::Clock;
-use crate::control::Mishap;
-use crate::director::Reply;
+use crate::request::{Mishap, Reply};
 
 /// Attachments added live can form a circle, which ends here.
 const MAX_RIDERS: u32 = 17;

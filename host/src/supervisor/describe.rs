@@ -1,7 +1,7 @@
 //! How a model's worker is doing, for the status.
 
-use super::{Remedy, Supervisor, Worker, mean_step};
-use crate::status::{ModelStatus, State};
+use super::{Supervisor, Worker, mean_step};
+use crate::status::{ModelStatus, Remedy, State};
 
 impl Supervisor {
     pub fn describe(&self, status: &mut ModelStatus, tick: u64) {

@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
 use super::fault::Blame;
+use crate::status::Remedy;
 
 const FIRST_QUARANTINE: Duration = Duration::from_secs(1);
 const HEALTHY_SPELL: Duration = Duration::from_secs(10);
@@ -14,15 +13,6 @@ const MAX_DOUBLINGS: u32 = 6;
 /// This many faults within the window escalate, whoever is to blame.
 const BURST: usize = 20;
 const BURST_WINDOW: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Remedy {
-    Checkpoint,
-    Reset,
-    PhysicsOff,
-    Quarantine,
-}
 
 #[derive(Default)]
 pub struct Record {

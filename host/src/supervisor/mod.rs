@@ -6,7 +6,6 @@ mod dispatch;
 mod escalation;
 mod fault;
 mod gate;
-mod graveyard;
 mod link;
 mod output;
 mod succession;
@@ -20,16 +19,16 @@ use troupe_protocol::region::{Checkpoint, Region};
 pub use self::audition::Audition;
 use self::dispatch::Order;
 use self::escalation::Record;
-pub use self::escalation::Remedy;
 use self::fault::Fault;
 use self::gate::Admission;
 pub use self::gate::Gate;
-pub use self::graveyard::Graveyard;
 use self::link::Link;
 pub use self::link::Program;
 use self::watchdog::Watchdog;
+use crate::graveyard::Graveyard;
 use crate::library::ModelAsset;
 use crate::script::{Act, Script};
+use crate::status::Remedy;
 
 /// A hang is noticed with about 20 ticks left in the ring, which is ample for a restart.
 const PATIENCE: Duration = Duration::from_millis(120);

@@ -9,9 +9,11 @@ use super::escalation::Record;
 use super::fault::{Blame, Fault};
 use super::link::Link;
 use super::watchdog::Watchdog;
-use super::{FILM_FAULT_WEIGHT, Graveyard, Remedy, Round, Supervisor, Worker};
+use super::{FILM_FAULT_WEIGHT, Round, Supervisor, Worker};
+use crate::graveyard::Graveyard;
 use crate::log;
 use crate::script::Script;
+use crate::status::Remedy;
 
 /// A film gives up after this many faults with no new pose between them.
 const FILM_ATTEMPTS: u32 = 30;

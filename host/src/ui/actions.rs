@@ -8,8 +8,8 @@ use super::dialogs::{Browser, Dialog, Export, Purpose};
 use super::link::{number, vector};
 use super::viewport::Pick;
 use super::{Panels, Part, Selection};
-use crate::control::{Edit, Request};
 use crate::director::Snapshot;
+use crate::request::{Edit, Request};
 use crate::scene;
 use crate::stage::Stage;
 

@@ -10,8 +10,8 @@ use anyhow::{Result, anyhow, ensure};
 use troupe_protocol::os;
 
 use super::errand::Errand;
-use crate::control::Edit;
 use crate::director::Intercom;
+use crate::request::Edit;
 
 /// Dropping it cancels the export.
 pub struct Film {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use troupe_protocol::Touch;
 
 use super::link::{Link, Ticket, number};
-use crate::control::{Edit, Request};
+use crate::request::{Edit, Request};
 use crate::scene::Nudge;
 use crate::stage::{ActorId, Stage};
 

@@ -6,7 +6,7 @@ use super::dialogs::Dialog;
 use super::errand::Errand;
 use super::leaflet::{self, Leaflet};
 use super::{Chosen, Panels};
-use crate::control::Edit;
+use crate::request::Edit;
 use crate::scene;
 
 impl Panels {

@@ -2,8 +2,8 @@
 
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use crate::control::{Answer, Edit, Request};
 use crate::director::{Intercom, Snapshot};
+use crate::request::{Answer, Edit, Request};
 
 /// Names a request, to ask whether it has taken effect.
 #[derive(Clone, Copy, PartialEq)]

@@ -10,8 +10,8 @@ use super::actions::{Action, frame_on_show};
 use super::link::{Link, Ticket};
 use super::notices::for_reading;
 use super::{Panels, theme};
-use crate::control::{Edit, Request};
 use crate::director::Snapshot;
+use crate::request::{Edit, Request};
 use crate::stage::Stage;
 
 const SPEEDS: [f64; 8] = [0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0];

@@ -6,10 +6,11 @@ use anyhow::{Result, bail, ensure};
 use glam::Vec3;
 use troupe_protocol::import::Wanted;
 
+use crate::director::Director;
 use crate::director::opening::kind_of;
 use crate::director::requests::Awaited;
-use crate::director::{Director, Reply};
 use crate::library::{Asset, Kind, Library, Unavailable};
+use crate::request::Reply;
 use crate::scene::{self, FileKind, MAX_MODELS, Model, SPACING, Source, Sources, Vector};
 
 pub struct Arrival {

@@ -14,10 +14,10 @@ use self::arrivals::Arrival;
 use self::history::History;
 use self::saving::Paperwork;
 pub use self::snapshot::{Member, Snapshot};
-use super::requests::{Awaited, Reply};
+use super::requests::Awaited;
 use super::{Director, Phase};
-use crate::control::Edit;
 use crate::library::ModelAsset;
+use crate::request::{Edit, Reply};
 use crate::scene::{self, Nudge, Number, Scene, Vector};
 
 #[derive(Default)]

@@ -5,11 +5,11 @@ use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::control::Answer;
-use crate::director::{Director, Reply, SceneFile};
+use crate::director::{Director, SceneFile};
 use crate::library::Stamps;
+use crate::request::{Answer, Reply};
 use crate::scene::{self, Scene};
-use crate::{export, threads};
+use crate::{partial, threads};
 
 pub struct Paperwork {
     purpose: Purpose,
@@ -57,7 +57,7 @@ impl Director {
             let text = scene::text(&scene, &folder, original.as_deref())?;
             // A link stays a link.
             let real = path.canonicalize().unwrap_or(path.to_owned());
-            export::save_whole(&real, text.as_bytes())?;
+            partial::save_whole(&real, text.as_bytes())?;
             Ok((scene, stamps_of(path)))
         })
     }

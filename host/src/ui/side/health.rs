@@ -7,8 +7,8 @@ use egui::{
 use troupe_protocol::printable;
 
 use super::{GRAPHED_FRAMES, describe};
-use crate::control::{Edit, Request};
 use crate::director::Snapshot;
+use crate::request::{Edit, Request};
 use crate::status::{ModelStatus, State};
 use crate::ui::notices::for_reading;
 use crate::ui::{Panels, theme};

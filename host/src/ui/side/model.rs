@@ -5,7 +5,7 @@ use troupe_protocol::pack::Clip;
 use troupe_protocol::printable;
 
 use super::{field, page, slider_field, tabs};
-use crate::control::Request;
+use crate::request::Request;
 use crate::scene::Model;
 use crate::stage::Stage;
 use crate::ui::dialogs::Purpose;

@@ -4,7 +4,7 @@ use egui::{Label, RichText, ScrollArea, Slider, SliderClamping, Ui, vec2};
 use troupe_protocol::{PoseShape, printable};
 
 use super::search_field;
-use crate::control::Edit;
+use crate::request::Edit;
 use crate::stage::Stage;
 use crate::ui::hand::Grip;
 use crate::ui::{Chosen, Panels, theme};

@@ -5,7 +5,7 @@ use glam::{Mat4, Quat, Vec3};
 use super::Pick;
 use super::gizmo::{Gizmo, Motion};
 use super::lens::Lens;
-use crate::control::Edit;
+use crate::request::Edit;
 use crate::scene::{Nudge, Vector, degrees_of, turn_of};
 use crate::stage::{ActorId, Performer, Stage};
 use crate::ui::hand::Grip;

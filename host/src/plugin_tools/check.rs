@@ -4,17 +4,16 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use troupe_protocol::region::Checkpoint;
 use troupe_protocol::{Layer, Needs, Plan, Settings, printable};
 
 use crate::backend::Backend;
-use crate::library::{Library, Unavailable};
+use crate::library::Library;
 use crate::scene::{PluginName, Source};
 use crate::script::{Act, Script};
-use crate::supervisor::{Assignment, Audition, Graveyard};
+use crate::supervisor::{Assignment, Audition};
 
 /// The ticks at which the second plan is sent, it seeks, it pauses, and the run ends.
 const NOTICE: u64 = 90;
@@ -47,7 +46,7 @@ pub fn run(args: CheckArgs, backend: Backend) -> Result<()> {
 
 fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Act)> {
     let name = PluginName::try_from(args.name).map_err(|error| anyhow!(error))?;
-    let program = super::find(&name.0).map_err(|error| anyhow!(error))?;
+    let program = crate::plugins::find(&name.0).map_err(|error| anyhow!(error))?;
     serde_json::from_str::<serde_json::Map<_, _>>(&args.options)
         .map_err(|error| anyhow!("--options is not a JSON object: {error}"))?;
     let [dancer, dance] = backend.demo_dancer.map(Source::of_demo);
@@ -58,16 +57,10 @@ fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Act)> {
         ),
         None => (dancer, vec![dance]),
     };
-    let (mut library, mut graveyard) = (Library::new(backend, false, false)?, Graveyard::default());
-    let (model, clips) = loop {
+    let (model, clips) = Library::new(backend, false, false)?.wait_for(|library| {
         let clips: Result<Vec<_>, _> = motions.iter().map(|it| library.motion(it)).collect();
-        match library.model(&model).and_then(|model| Ok((model, clips?))) {
-            Ok(loaded) => break loaded,
-            Err(Unavailable::Failed(error)) => return Err(anyhow!(error)),
-            Err(Unavailable::Loading) => std::thread::sleep(Duration::from_millis(5)),
-        }
-        library.poll(&mut graveyard);
-    };
+        Ok((library.model(&model)?, clips?))
+    })?;
     let layers = (0..clips.len() as u32).map(Layer::of).collect();
     let plan = Plan::new(layers, Settings::default());
     let assignment = Assignment {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 
-use crate::painter::Size;
+use crate::size::Size;
 
 const SUFFIX: &str = ".part";
 

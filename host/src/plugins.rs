@@ -1,62 +1,15 @@
-//! Plugins: how they are found, and the `troupe plugin` command.
-
-mod check;
-mod latency;
+//! Finds plugins by name, and notices when one is rebuilt.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use anyhow::Result;
-use troupe_protocol::printable;
-
-use crate::backend::Backend;
 use crate::library::{Stamps, Watcher};
 use crate::scene;
 use crate::supervisor::Program;
 
 const PREFIX: &str = "troupe-plugin-";
 const BUILT_IN: [(&str, &[&str]); 1] = [("vmc", &["worker", "vmc"])];
-
-#[derive(clap::Subcommand)]
-pub enum PluginCommand {
-    /// Show the plugins that are installed, and where
-    List,
-    /// Test a plugin against the protocol, and explain what fails
-    Check(check::CheckArgs),
-    /// Measure how soon a live plugin's answer is shown
-    Latency,
-    /// The other end of that
-    #[command(hide = true)]
-    Echo {
-        #[arg(long)]
-        live: bool,
-    },
-}
-
-pub fn run(command: PluginCommand, backend: Backend) -> Result<ExitCode> {
-    match command {
-        PluginCommand::List => list()?,
-        PluginCommand::Check(args) => check::run(args, backend)?,
-        PluginCommand::Latency => latency::measure(backend)?,
-        PluginCommand::Echo { live } => return Ok(latency::echo(live)),
-    }
-    Ok(ExitCode::SUCCESS)
-}
-
-fn list() -> io::Result<()> {
-    let installed = installed();
-    let width = installed.keys().map(String::len).max().unwrap_or(0);
-    for (name, program) in installed {
-        let place = match program {
-            Program::Own(_) => "built in".into(),
-            Program::Plugin { path, .. } => printable(&path.to_string_lossy()),
-        };
-        writeln!(io::stdout(), "{name:width$}  {place}")?;
-    }
-    Ok(())
-}
 
 /// Beside this program, and then along `PATH`.
 fn folders() -> Vec<PathBuf> {
@@ -81,7 +34,7 @@ fn locate(name: &str) -> Option<Program> {
     found.next().map(|path| Program::Plugin { path, build: 0 })
 }
 
-fn installed() -> BTreeMap<String, Program> {
+pub fn installed() -> BTreeMap<String, Program> {
     let name = |entry: std::fs::DirEntry| {
         let name = entry.path().file_stem()?.to_str()?.to_owned();
         scene::PluginName::try_from(name.strip_prefix(PREFIX)?.to_owned()).ok()
@@ -95,7 +48,7 @@ fn installed() -> BTreeMap<String, Program> {
         .collect()
 }
 
-fn find(name: &str) -> Result<Program, String> {
+pub fn find(name: &str) -> Result<Program, String> {
     locate(name).ok_or(format!(
         "the plugin \"{name}\" is not installed. Put the program {PREFIX}{name} beside troupe, or on the PATH"
     ))
