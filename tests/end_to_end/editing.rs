@@ -1,6 +1,8 @@
 //! Building a show with the requests that the panels send.
 
 use serde_json::{Value, json};
+use troupe_demo::pmx::{Bone, Ik, IkLink, Model};
+use troupe_demo::{DANCE, DANCER};
 
 use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, slide, square};
 use crate::harness::{Show, Studio, assert_mentions, dancer, model, refuses, succeeds};
@@ -150,4 +152,28 @@ fn a_scene_that_has_lost_a_carrier_can_be_saved_and_read_again() {
         succeeds(&mut show.ctl(&studio, command));
     }
     studio.run("render alone.toml -o out.png --size 32x24");
+}
+
+#[test]
+fn a_stage_whose_machinery_has_ik_stays_at_the_origin_and_does_not_dance() {
+    let mut clock = Model::triangle();
+    let effector = clock.add_bone(Bone::new("weight", [0.0, 1.0, 0.0], 0));
+    let links = vec![IkLink::free(0)];
+    clock.add_bone(Bone {
+        ik: Some(Ik {
+            effector,
+            links,
+            ..Ik::default()
+        }),
+        ..Bone::default()
+    });
+    let studio = Studio::new();
+    studio.write("clock.pmx", clock.to_bytes());
+    let files = format!("clock.pmx {DANCER} {DANCE} --headless --no-draw");
+    let show = Show::start(&studio, studio.troupe(&files));
+    show.play_frames(1);
+    succeeds(&mut show.ctl(&studio, "save show.toml"));
+    let saved = String::from_utf8(studio.read("show.toml")).unwrap();
+    assert_eq!(saved.matches(DANCE).count(), 1, "{saved}");
+    assert!(!saved.contains("position"), "{saved}");
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::Vec3;
 use troupe_protocol::import::{Content, Received, Summary};
 use troupe_protocol::os::Sealed;
-use troupe_protocol::pack::{Body, Clip, Mesh, Rig, Sound, Textures};
+use troupe_protocol::pack::{Body, Clip, HumanBone, Mesh, Rig, Sound, Textures};
 use troupe_render::Prepared;
 
 use super::own_clips::OwnClips;
@@ -50,9 +50,10 @@ pub struct MotionAsset {
 }
 
 impl ModelAsset {
-    /// Stages and props have no IK, hair, humanoid or glTF skin.
+    /// Stages and props have no hair, humanoid or glTF skin. Their machinery may have IK, but no limbs.
     pub fn is_character(&self) -> bool {
-        !self.rig.iks.is_empty()
+        let has_limbs = || HumanBone::all().any(|part| self.rig.human_bone(part).is_some());
+        (!self.rig.iks.is_empty() && has_limbs())
             || !self.rig.human_bones.is_empty()
             || self.is_skinned
             || self
