@@ -8,7 +8,7 @@ use troupe_protocol::pack::Rig;
 
 #[derive(Clone, Copy)]
 pub struct Backend {
-    pub simulation: fn(&Rig) -> Box<dyn Simulation>,
+    pub simulation: fn(&Rig) -> Box<dyn Simulation + Send>,
     /// For when no importer can be started. The flag marks one of the demo's files.
     pub import: fn(&Path, bool, Wanted) -> Result<Imported, String>,
     /// The same for a crowd.

@@ -63,7 +63,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         cli.command,
         None | Some(Command::Render(_) | Command::Bench(_))
     ) {
-        os::hush_drivers();
+        os::prepare_graphics();
     }
     match cli.command {
         None => play::run(&cli.play, BACKEND)?,

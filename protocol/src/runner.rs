@@ -12,8 +12,8 @@ pub fn governing<T>(plans: &[T], tick: u64, plan: impl Fn(&T) -> &Plan) -> Optio
     plans.iter().rfind(|entry| plan(entry).first_tick <= tick)
 }
 
-pub struct Runner {
-    simulation: Box<dyn Simulation>,
+pub struct Runner<S: ?Sized = dyn Simulation> {
+    simulation: Box<S>,
     plans: Vec<(Plan, Vec<Clip>)>,
     prepared_epoch: Option<u32>,
     pose: Pose,
@@ -25,8 +25,8 @@ pub struct Runner {
     seen: usize,
 }
 
-impl Runner {
-    pub fn new(simulation: Box<dyn Simulation>, rig: &Rig) -> Self {
+impl<S: Simulation + ?Sized> Runner<S> {
+    pub fn new(simulation: Box<S>, rig: &Rig) -> Self {
         let pose = Pose::rest(rig);
         Self {
             simulation,

@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use crate::model::Model;
 use crate::passes::{GROUP, Layouts, SKINNED_BYTES};
 use crate::placed::Placed;
-use crate::records::{self, Drafts, Record};
+use crate::records::{self, Record};
 use crate::runs::{Member, Run, Runs};
 use crate::steps::Role;
 use crate::surface::Surface;
@@ -116,7 +116,7 @@ impl Batch {
         gpu: &Gpu,
         layouts: &Layouts,
         model: &Model,
-        (copies, drafts): (&[Placed], &Drafts),
+        copies: &[Placed],
     ) -> Self {
         let finest = copies.iter().map(|copy| copy.level).min().unwrap_or(0);
         let mut shape = Shape::new(&model.prepared, finest);
@@ -125,7 +125,7 @@ impl Batch {
         }
         let runs = Runs::new(&model.prepared, copies, shape.vertices);
         let mut batch = Self::fit(old, gpu, layouts, model, (shape, runs), copies.len() as u64);
-        drafts.send(
+        records::send(
             &gpu.queue,
             &batch.records,
             (shape.record, shape.vertices),

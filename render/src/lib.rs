@@ -8,6 +8,7 @@ mod bind;
 mod bounds;
 mod camera;
 mod cascades;
+mod crew;
 mod crowd;
 mod deform;
 mod frame;
@@ -36,6 +37,7 @@ mod upload;
 mod vertices;
 
 pub use camera::Camera;
+pub use crew::share;
 pub use crowd::{Crowd, Extra, Play, Repertoire};
 pub use frame::{CrowdId, Frame, Instance, Light, ModelId, SelfShadow};
 pub use gpu::{Gpu, GpuError, RenderError};

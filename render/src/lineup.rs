@@ -10,8 +10,8 @@ use crate::crowd::{Clock, Resident};
 use crate::model::Model;
 use crate::passes::{Batches, Layouts, Rank};
 use crate::placed::Placed;
-use crate::records::Drafts;
-use crate::{CrowdId, Frame, Gpu, Instance, ModelId};
+use crate::records::Draft;
+use crate::{CrowdId, Frame, Gpu, Instance, ModelId, crew};
 
 /// A model, and a place among its batches.
 pub(crate) type BatchKey = (ModelId, usize);
@@ -21,7 +21,6 @@ pub(crate) struct Lineup<'a> {
     /// The instances, with the copies of each model together, and then a stand-in for each muster.
     pub placed: Vec<Placed<'a>>,
     musters: Vec<Muster<'a>>,
-    drafts: &'a Drafts,
 }
 
 /// The members of a crowd that would fill one batch.
@@ -38,24 +37,24 @@ impl<'a> Lineup<'a> {
         frame: &Frame<'a>,
         models: &'a BTreeMap<ModelId, Model>,
         crowds: &'a BTreeMap<CrowdId, Resident>,
-        drafts: &'a mut Drafts,
+        drafts: &'a mut Vec<Draft>,
     ) -> Self {
-        drafts.clear();
+        drafts.resize(frame.instances.len(), Draft::default());
         let ready = |id| models.get(&id).filter(|model| model.is_ready());
         let mut firsts = BTreeMap::new();
-        let mut placed = Vec::with_capacity(frame.instances.len());
         for (at, instance) in frame.instances.iter().enumerate() {
-            if let Some(model) = ready(instance.model) {
-                firsts.entry(instance.model).or_insert(at);
-                placed.extend(Placed::new(instance, &model.prepared, drafts));
-            }
+            firsts.entry(instance.model).or_insert(at);
         }
+        let placed = crew::share(drafts, |(at, draft)| {
+            let instance = &frame.instances[at];
+            Placed::new(instance, &ready(instance.model)?.prepared, draft)
+        });
+        let mut placed = Vec::from_iter(placed.into_iter().flatten());
         placed.sort_by_key(|copy| firsts[&copy.instance.model]);
         let mut lineup = Self {
             models,
             placed,
             musters: Vec::new(),
-            drafts,
         };
         for (id, motion_frame) in frame.crowds {
             if let Some(crowd) = crowds.get(id)
@@ -113,10 +112,7 @@ impl<'a> Lineup<'a> {
             copies.sort_by_key(|copy| Reverse(copy.level));
             for (at, copies) in batchfuls(copies, &model.batch_limits).enumerate() {
                 let old = kept.remove(&(id, at));
-                kept.insert(
-                    (id, at),
-                    Batch::stage(old, gpu, layouts, model, (copies, self.drafts)),
-                );
+                kept.insert((id, at), Batch::stage(old, gpu, layouts, model, copies));
                 keys.push((id, at));
             }
         }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat4, Vec3};
 use troupe_protocol::PoseShape;
 
 use crate::bounds::Aabb;
-use crate::records::Drafts;
+use crate::records::Draft;
 use crate::scene::CAMERA_VIEW;
 use crate::{Instance, Prepared};
 
@@ -20,19 +20,19 @@ pub(crate) struct Placed<'a> {
     pub views: u32,
     /// Of detail.
     pub level: usize,
-    /// Where its pose lies among the frame's [`Drafts`]; a crowd has none.
-    pub draft: Option<usize>,
+    /// A crowd has none.
+    pub draft: Option<&'a Draft>,
 }
 
 impl<'a> Placed<'a> {
     /// `None` if it is hidden or has nothing to show.
-    pub fn new(instance: &Instance<'a>, model: &'a Prepared, drafts: &mut Drafts) -> Option<Self> {
+    pub fn new(instance: &Instance<'a>, model: &'a Prepared, draft: &'a mut Draft) -> Option<Self> {
         let instance = instance.simplified();
         let fits = model.accepts(instance.from) && model.accepts(instance.to);
         if !fits || instance.channel(PoseShape::VISIBILITY) <= 0.5 {
             return None;
         }
-        let (draft, rough) = drafts.add(&instance, model);
+        let rough = draft.write(&instance, model);
         let mut copy = Self::within(
             instance,
             model,

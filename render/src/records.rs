@@ -42,33 +42,23 @@ pub(crate) fn blends_on_gpu(copy: &Placed) -> bool {
     copy.level == 0 && copy.instance.blend > 0.0
 }
 
-/// The blended poses of a frame, each as it follows a record's header.
+/// A copy's blended pose, as it follows a record's header.
 ///
 /// A thousand poses overflow the processor's caches, so each is read once, here. Which batch it goes
 /// to is only known later.
-#[derive(Default)]
-pub(crate) struct Drafts {
-    vec4s: Vec<[f32; 4]>,
-    used: usize,
-}
+#[derive(Clone, Default)]
+pub(crate) struct Draft(Vec<[f32; 4]>);
 
-impl Drafts {
-    pub fn clear(&mut self) {
-        self.used = 0;
-    }
-
-    /// Returns where the copy's draft starts, and a rough box around it in its own space.
-    pub fn add(&mut self, instance: &Instance, model: &Prepared) -> (usize, Aabb) {
+impl Draft {
+    /// Returns a rough box around the copy, in its own space.
+    pub fn write(&mut self, instance: &Instance, model: &Prepared) -> Aabb {
         let Record {
             weights, from, to, ..
         } = model.record;
         let [weights, bones, len] = [weights, from, to].map(|at| (at - Record::HEADER) as usize);
-        let (start, blend) = (self.used, instance.blend);
-        self.used += len;
-        if self.vec4s.len() < self.used {
-            self.vec4s.resize(self.used, [0.0; 4]);
-        }
-        let (values, bones) = self.vec4s[start..self.used].split_at_mut(bones);
+        let blend = instance.blend;
+        self.0.resize(len, [0.0; 4]);
+        let (values, bones) = self.0.split_at_mut(bones);
         let bones: &mut [BoneMatrix] = bones.as_chunks_mut().0;
 
         let (from, to) = (instance.from.bones(), instance.to.bones());
@@ -90,55 +80,49 @@ impl Drafts {
                 *place = from + (to - from) * blend;
             }
         }
-        (
-            start,
-            (model.skin_bounds).rough(bones, values[weights..].as_flattened()),
-        )
+        (model.skin_bounds).rough(bones, values[weights..].as_flattened())
     }
+}
 
-    /// Sends the copies as `record` says, to a batch in which each has room for so many `vertices`.
-    pub fn send(
-        &self,
-        queue: &wgpu::Queue,
-        buffer: &wgpu::Buffer,
-        (record, vertices): (Record, u32),
-        copies: &[Placed],
-    ) {
-        let [header, from, to, len] =
-            [Record::HEADER, record.from, record.to, record.len].map(|vec4s| vec4s as usize);
-        let size = wgpu::BufferSize::new((16 * len * copies.len()) as u64);
-        let Some(mut staging) = size.and_then(|size| queue.write_buffer_with(buffer, 0, size))
-        else {
-            return;
+/// Sends the copies as `record` says, to a batch in which each has room for so many `vertices`.
+pub(crate) fn send(
+    queue: &wgpu::Queue,
+    buffer: &wgpu::Buffer,
+    (record, vertices): (Record, u32),
+    copies: &[Placed],
+) {
+    let [header, from, len] = [Record::HEADER, record.from, record.len].map(|vec4s| vec4s as usize);
+    let size = wgpu::BufferSize::new((16 * len * copies.len()) as u64);
+    let Some(mut staging) = size.and_then(|size| queue.write_buffer_with(buffer, 0, size)) else {
+        return;
+    };
+    let mut bones = Vec::new();
+    for (
+        slot,
+        copy @ Placed {
+            instance, model, ..
+        },
+    ) in copies.iter().enumerate()
+    {
+        let mut write = |at: usize, vec4s: &[[f32; 4]]| {
+            let (start, bytes) = (16 * (slot * len + at), bytemuck::cast_slice(vec4s));
+            (staging.slice(start..start + bytes.len())).copy_from_slice(bytes);
         };
-        let mut bones = Vec::new();
-        for (
-            slot,
-            copy @ Placed {
-                instance, model, ..
-            },
-        ) in copies.iter().enumerate()
-        {
-            let mut write = |at: usize, vec4s: &[[f32; 4]]| {
-                let (start, bytes) = (16 * (slot * len + at), bytemuck::cast_slice(vec4s));
-                (staging.slice(start..start + bytes.len())).copy_from_slice(bytes);
-            };
-            let [x, y, z, _] = instance.placement.transpose().to_cols_array_2d();
-            let blend = instance.blend * f32::from(blends_on_gpu(copy));
-            let unskinned = vertices - model.levels.vertices(copy.level);
-            let error = model.levels.error(copy.level);
-            write(0, &[x, y, z, [blend, unskinned as f32, 0.0, error]]);
-            let draft = &self.vec4s[copy.draft.unwrap_or_default()..][..to - header];
-            if blends_on_gpu(copy) {
-                bones.clear();
-                for pose in [instance.from, instance.to].map(Pose::bones) {
-                    bones.extend(model.sent_bones.iter().flat_map(|&bone| pose[bone]));
-                }
-                write(header, &draft[..from - header]);
-                write(from, &bones);
-            } else {
-                write(header, draft);
+        let [x, y, z, _] = instance.placement.transpose().to_cols_array_2d();
+        let blend = instance.blend * f32::from(blends_on_gpu(copy));
+        let unskinned = vertices - model.levels.vertices(copy.level);
+        let error = model.levels.error(copy.level);
+        write(0, &[x, y, z, [blend, unskinned as f32, 0.0, error]]);
+        let draft = copy.draft.map_or(&[][..], |draft| &draft.0);
+        if blends_on_gpu(copy) {
+            bones.clear();
+            for pose in [instance.from, instance.to].map(Pose::bones) {
+                bones.extend(model.sent_bones.iter().flat_map(|&bone| pose[bone]));
             }
+            write(header, &draft[..from - header]);
+            write(from, &bones);
+        } else {
+            write(header, draft);
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::model::Model;
 use crate::passes::{
     AnimatePass, ColourPass, CullPass, Inputs, Layouts, LinearCompiler, ShadowPass, SkinPass,
 };
-use crate::records::Drafts;
+use crate::records::Draft;
 use crate::scene::Scene;
 use crate::timer::Timer;
 use crate::upload::Uploads;
@@ -37,7 +37,7 @@ pub struct Renderer {
     pub(crate) batches: BTreeMap<BatchKey, Batch>,
     pub(crate) crowds: BTreeMap<CrowdId, Resident>,
     spares: Spares,
-    drafts: Drafts,
+    drafts: Vec<Draft>,
     next_id: u64,
 }
 
@@ -85,7 +85,7 @@ impl Renderer {
             batches: BTreeMap::new(),
             crowds: BTreeMap::new(),
             spares: Spares::default(),
-            drafts: Drafts::default(),
+            drafts: Vec::new(),
             next_id: 0,
         }
     }

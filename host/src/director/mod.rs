@@ -70,7 +70,7 @@ enum Phase {
     Loading,
     /// Workers are filling their rings, and models are going to the GPU.
     Opening,
-    /// The first frame is being drawn. It costs most, so the clock waits for it.
+    /// The first frames are being drawn. They cost most, so the clock waits for them.
     Rehearsing,
     /// The first sound is on its way through the device.
     CountingIn,

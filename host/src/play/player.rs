@@ -12,6 +12,8 @@ use crate::size::Size;
 use crate::stage::{FrameTimes, Report, Stage};
 
 const GPU_REPORT_INTERVAL: Duration = Duration::from_secs(1);
+/// A large cast takes some frames to fill the driver's pools, and to bring the GPU up to speed.
+const MODELS_TO_A_REHEARSAL: usize = 32;
 
 /// Where a frame goes.
 pub struct Canvas<'a> {
@@ -34,7 +36,8 @@ pub struct Timing {
 pub struct Player {
     pub stage: Stage,
     last_tick: f64,
-    /// A frame of the show has been drawn, unseen and uncounted, for the driver to set itself up.
+    /// Frames that were drawn before the clock started, for the driver to set itself up.
+    rehearsals: usize,
     rehearsed: bool,
     last_frame: Option<Instant>,
     gpu_reported: Option<Instant>,
@@ -46,6 +49,7 @@ impl Player {
         Self {
             last_tick: stage.first_tick as f64 + ticks,
             stage,
+            rehearsals: 0,
             rehearsed: false,
             last_frame: None,
             gpu_reported: None,
@@ -95,8 +99,8 @@ impl Player {
         }: Timing,
         period: Duration,
     ) {
-        if self.stage.begun && !std::mem::replace(&mut self.rehearsed, true) {
-            self.stage.report(Report::Rehearsed);
+        if self.stage.begun && !self.rehearsed {
+            self.rehearse();
         } else if self.stage.begun {
             let interval = self.last_frame.replace(began).map(|last| began - last);
             self.stage.report(Report::Frame(FrameTimes {
@@ -110,6 +114,16 @@ impl Player {
             if interval.is_none() {
                 os::favour_this_thread();
             }
+        }
+    }
+
+    /// Has the same picture drawn again, or the clock started.
+    fn rehearse(&mut self) {
+        self.stage.revision += 1;
+        self.rehearsals += 1;
+        if self.rehearsals > self.stage.performers().len() / MODELS_TO_A_REHEARSAL {
+            self.rehearsed = true;
+            self.stage.report(Report::Rehearsed);
         }
     }
 
@@ -133,7 +147,7 @@ impl Player {
                 .camera(self.stage.motion_frame(), size.aspect()),
         );
         self.stage.view = Some(camera);
-        if !self.rehearsed {
+        if self.rehearsals == 0 {
             // What fails here fails again in the next frame, which reports it.
             let picture = painter.photograph(&self.stage, camera, *size);
             drop(picture.and_then(Readback::wait));

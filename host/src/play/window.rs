@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use winit::application::ApplicationHandler;
-use winit::error::EventLoopError;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, WindowId};
@@ -25,7 +24,7 @@ const HIDDEN_FOR: Duration = Duration::from_secs(1);
 
 pub fn play(player: Player, size: Size, panels: Panels) -> Result<()> {
     troupe_protocol::os::check_window_libraries()?;
-    let events = event_loop().map_err(|_| {
+    let events = EventLoop::new().map_err(|_| {
         anyhow!("there is no display to open a window on. Play with --headless, or make a picture with `troupe render -o picture.png`")
     })?;
     let period = period_of(USUAL_MILLIHERTZ);
@@ -42,16 +41,6 @@ pub fn play(player: Player, size: Size, panels: Panels) -> Result<()> {
     };
     events.run_app(&mut app)?;
     app.outcome
-}
-
-fn event_loop() -> Result<EventLoop<()>, EventLoopError> {
-    let mut builder = EventLoop::builder();
-    // On Wayland, winit hears of no dropped file. Through XWayland it does.
-    #[cfg(target_os = "linux")]
-    if std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
-        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
-    }
-    builder.build()
 }
 
 fn period_of(millihertz: u32) -> Duration {

@@ -65,7 +65,7 @@ pub struct Gauges {
 }
 
 pub enum Report {
-    /// The GPU has finished the first frame.
+    /// The first frames have been drawn, with the clock at a stand.
     Rehearsed,
     Frame(FrameTimes),
     Gpu {

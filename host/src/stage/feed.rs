@@ -24,14 +24,14 @@ pub enum Feed {
     },
     /// The control arm.
     Local {
-        runner: Box<Runner>,
+        runner: Box<Runner<dyn Simulation + Send>>,
         steps: u32,
         cost: Duration,
     },
 }
 
 impl Feed {
-    pub fn new(simulation: Option<Box<dyn Simulation>>, rig: &Rig) -> Self {
+    pub fn new(simulation: Option<Box<dyn Simulation + Send>>, rig: &Rig) -> Self {
         match simulation {
             Some(simulation) => Self::Local {
                 runner: Runner::new(simulation, rig).into(),

@@ -174,9 +174,14 @@ impl Stage {
             (false, true) => now.floor(),
             (false, false) => now,
         };
-        self.performers
-            .iter_mut()
-            .for_each(|performer| performer.advance(moment, &self.reports));
+        let advance = |performer: &mut Performer| performer.advance(moment, &self.reports);
+        let is_local = |performer: &Performer| matches!(performer.feed, Feed::Local { .. });
+        // A pause has nothing to copy, and the control arm has one thread.
+        if paused || self.performers.iter().any(is_local) {
+            self.performers.iter_mut().for_each(advance);
+        } else {
+            troupe_render::share(&mut self.performers, |(_, performer)| advance(performer));
+        }
         let before = self.frames_played();
         self.arrive(moment);
         let moved = self.performers.iter().any(|performer| performer.moved);

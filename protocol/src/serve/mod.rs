@@ -105,7 +105,8 @@ fn connect_and_serve<S: Simulation + 'static>(
     region.set_needs(needs);
     region.count_command();
     os::cap_memory(u64::from(region.needs().memory_mb) << 20)?;
-    let runner = Runner::new(Box::new(create(&setup)?), &setup.rig);
+    let simulation: Box<dyn Simulation> = Box::new(create(&setup)?);
+    let runner = Runner::new(simulation, &setup.rig);
     let unconfined = os::confine(Confinement::Worker(needs))
         .err()
         .map(|error| error.to_string());

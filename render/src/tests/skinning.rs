@@ -10,7 +10,7 @@ use troupe_protocol::pack::*;
 use super::sketch::*;
 use super::studio::{Studio, copy};
 use super::twin;
-use crate::records::Drafts;
+use crate::records::Draft;
 use crate::{Instance, Prepared};
 
 const BONES: u32 = 7;
@@ -129,7 +129,7 @@ fn posed_bounds_hold_every_vertex() {
         };
         let model = Prepared::new(&mesh, &Textures::default());
         let fitting = model.skin_bounds.posed(from, to, blend);
-        let (_, rough) = Drafts::default().add(&instance, &model);
+        let rough = Draft::default().write(&instance, &model);
         for twin::Skinned { position, .. } in twin::on_cpu(&mesh, &instance) {
             for aabb in [fitting, rough] {
                 let nearest = position.clamp(aabb.min.into(), aabb.max.into());

@@ -1,4 +1,4 @@
-//! The libraries that a window needs. winit loads them at run time, and panics without some.
+//! What a window and a GPU need of the desktop.
 #![allow(unsafe_code)]
 
 use std::io;
@@ -19,9 +19,32 @@ const X11: Libraries = &[
     ("libxkbcommon-x11.so.0", "libxkbcommon-x11-0"),
 ];
 
-/// The error names what to install.
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+/// Steers the graphics libraries through the environment. Call it before any thread is started.
+pub fn prepare_graphics() {
+    if !std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1) {
+        return;
+    }
+    // On Wayland, winit hears of no dropped file. Through XWayland it does.
+    if is_set("DISPLAY") {
+        for variable in ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {
+            // SAFETY: there is no other thread that could be reading the environment.
+            unsafe { std::env::remove_var(variable) };
+        }
+    }
+    // Mesa's device chooser prints errors about Wayland where there can be none.
+    let chooser = ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"];
+    if !chooser.into_iter().any(is_set) {
+        // SAFETY: as above.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
+/// winit loads them at run time, and panics without some. The error names what to install.
 pub fn check_window_libraries() -> io::Result<()> {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let needed = if is_set("DISPLAY") {
         X11
     } else if is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET") {

@@ -24,22 +24,6 @@ pub fn adopt_limits() -> io::Result<()> {
     limit(Resource::As, memory, false)
 }
 
-/// Keeps Mesa's device chooser from printing errors about Wayland where there can be none.
-/// Call it before any thread is started.
-pub fn hush_drivers() {
-    let unset = |name| std::env::var_os(name).is_none();
-    if ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"]
-        .into_iter()
-        .all(unset)
-    {
-        let alone = std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
-        if alone {
-            // SAFETY: there is no other thread that could be reading the environment.
-            unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
-        }
-    }
-}
-
 /// For good.
 pub fn cap_memory(bytes: u64) -> io::Result<()> {
     limit(Resource::As, bytes, true)

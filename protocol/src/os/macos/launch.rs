@@ -33,8 +33,8 @@ fn close_inherited() -> io::Result<()> {
     Ok(())
 }
 
-/// Metal has nothing to say.
-pub fn hush_drivers() {}
+/// The graphics libraries need no steering.
+pub fn prepare_graphics() {}
 
 /// Replaces this process with a plugin, which keeps its priority. Returns only on failure.
 pub fn become_program(mut command: Command) -> io::Result<std::convert::Infallible> {

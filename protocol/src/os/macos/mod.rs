@@ -16,7 +16,7 @@ use std::os::unix::net::UnixStream;
 pub(super) use child::Lifeline;
 pub use child::{forget_server, own_program};
 pub use confine::confine;
-pub use launch::{adopt_limits, become_program, hush_drivers};
+pub use launch::{adopt_limits, become_program, prepare_graphics};
 pub(super) use limits::limit_behind;
 pub use limits::{check_room, raise_limits};
 pub use memory::Sealed;

@@ -34,8 +34,8 @@ pub fn cap_memory(bytes: u64) -> io::Result<()> {
     }
 }
 
-/// The drivers have nothing to say.
-pub fn hush_drivers() {}
+/// The graphics libraries need no steering.
+pub fn prepare_graphics() {}
 
 /// Runs a plugin in this process's job, and ends as it does. Returns only on failure.
 pub fn become_program(mut command: Command) -> io::Result<std::convert::Infallible> {

@@ -17,7 +17,7 @@ mod usage;
 
 pub use child::{Child, forget_server, own_program};
 pub use confine::confine;
-pub use launch::{adopt_limits, become_program, cap_memory, hush_drivers};
+pub use launch::{adopt_limits, become_program, cap_memory, prepare_graphics};
 pub(super) use limits::limit_behind;
 pub use limits::{check_room, raise_limits};
 pub use memory::Sealed;
