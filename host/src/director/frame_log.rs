@@ -13,7 +13,7 @@ const NANOS_PER_MS: f64 = 1e6;
 pub struct FrameLog {
     intervals: Histogram<u64>,
     busy: Histogram<u64>,
-    late: u64,
+    pub late: u64,
     stale: u64,
     poses: Duration,
     draw: Duration,

@@ -10,8 +10,9 @@ use super::{Director, Mode};
 use crate::log;
 
 const TICKS_BETWEEN_LOOKS: u64 = 60;
-/// A look is bad if a quarter of the models, and two at least, had this many stale frames.
-const STALE_FRAMES: u64 = 6;
+/// A look is bad if a quarter of the models, and two at least, had this many stale frames; or if as
+/// many were late while the workers need more than their share.
+const MISSED_FRAMES: u64 = 6;
 /// One bad look may be a seek.
 const BAD_LOOKS: u32 = 3;
 /// What a model costs each tick beside its step: the host's work for it, and waking its worker.
@@ -22,6 +23,7 @@ const WORKERS_SHARE: f64 = 0.7;
 #[derive(Default)]
 pub struct Strain {
     next_look: u64,
+    late_before: u64,
     bad_looks: u32,
     /// For as long as it lasts.
     pub complaint: Option<String>,
@@ -45,11 +47,16 @@ impl Director {
             let lately = stale - std::mem::replace(&mut actor.stale_before, stale);
             if let Some(demand) = demand(actor) {
                 models += 1;
-                starved += usize::from(lately >= STALE_FRAMES);
+                starved += usize::from(lately >= MISSED_FRAMES);
                 needed += demand;
             }
         }
-        if starved < (models / 4).max(2) {
+        let cores = self.gate.cores;
+        let budget = WORKERS_SHARE * cores as f64;
+        // Enough workers starve the host too, and its clock then waits with them.
+        let late =
+            self.frames.late - std::mem::replace(&mut self.strain.late_before, self.frames.late);
+        if starved < (models / 4).max(2) && (late < MISSED_FRAMES || needed <= budget) {
             (self.strain.bad_looks, self.strain.complaint) = (0, None);
             return;
         }
@@ -57,8 +64,6 @@ impl Director {
         if self.strain.bad_looks < BAD_LOOKS {
             return;
         }
-        let cores = self.gate.cores;
-        let budget = WORKERS_SHARE * cores as f64;
         if needed > budget {
             let wanted = (needed / WORKERS_SHARE).ceil();
             self.send_off(
