@@ -194,6 +194,11 @@ fn explain(head: &[u8], name: &str) -> Fault {
             "a web page, as a failed download leaves",
             "Download the file again.",
         )
+    } else if holds(b"[[model]]") || holds(b"[[crowd]]") || named(".toml") {
+        (
+            "a scene",
+            "Give it to `troupe` on its own, or name one of its files here.",
+        )
     } else if named(".fx") || named(".fxsub") || holds(b"float4") || holds(b"technique") {
         (
             "a MikuMikuEffect shader",

@@ -8,6 +8,7 @@ mod gltf;
 mod kind;
 mod levels;
 mod limits;
+mod matrix;
 mod model;
 mod motion;
 mod numbers;

@@ -12,10 +12,10 @@ use super::Draft;
 use super::accessor::Accessor;
 use super::json::Json;
 use super::materials::Materials;
-use super::nodes::to_rows;
 use super::primitive::Placing;
 use crate::error::Fault;
 use crate::limits;
+use crate::matrix::to_rows;
 use crate::numbers::{INVALID, zero_non_finite};
 
 #[derive(Default)]

@@ -1,13 +1,14 @@
 //! The tree of nodes. Each becomes a bone, and each target of its mesh a morph.
 
-use glam::{Affine3A, Mat4, Vec4};
+use glam::{Affine3A, Mat4};
+use troupe_protocol::Pose;
 use troupe_protocol::pack::{Bone, NONE, Node, Span};
-use troupe_protocol::{BoneMatrix, Pose};
 
 use super::Draft;
 use super::json::Json;
 use crate::error::Fault;
 use crate::limits;
+use crate::matrix::from_rows;
 use crate::model::closing_edges;
 use crate::numbers::{mend_rotation, zero_wild};
 use crate::warnings::item;
@@ -129,13 +130,4 @@ fn at_rest(json: Json) -> Node {
     mend_rotation(&mut node.rotation);
     zero_wild(&mut node);
     node
-}
-
-fn from_rows(rows: &BoneMatrix) -> Affine3A {
-    let [x, y, z] = rows.map(Vec4::from);
-    Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
-}
-
-pub(super) fn to_rows(matrix: Affine3A) -> BoneMatrix {
-    [0, 1, 2].map(|row| Mat4::from(matrix).row(row).into())
 }

@@ -1,9 +1,10 @@
 //! What a level must keep of a vertex besides its place: how it looks, and how it moves.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
-use troupe_protocol::BoneMatrix;
+use glam::{Vec2, Vec3};
 use troupe_protocol::pack::{Mesh, MorphTarget, Rig, TargetOffset};
+
+use crate::matrix::from_rows;
 
 /// The simplifier's attributes. Bones and morphs are too many to have one each, so each gets a fixed
 /// random number, and vertices that move alike come to like sums.
@@ -46,7 +47,7 @@ impl Posed {
     pub fn new(rig: &Rig, mesh: &Mesh) -> Self {
         let rest = rig.rest_matrices();
         let joints = Vec::from_iter(mesh.skin_joints.iter().map(|joint| {
-            let skin = affine(&rest[joint.bone as usize]) * affine(&joint.inverse_bind);
+            let skin = from_rows(&rest[joint.bone as usize]) * from_rows(&joint.inverse_bind);
             (skin, skin.matrix3.x_axis.length(), random(joint.bone))
         }));
         let (mut positions, mut features, mut scales) = (Vec::new(), Vec::new(), Vec::new());
@@ -87,11 +88,6 @@ pub(super) fn shape_morphs(mesh: &Mesh) -> impl Iterator<Item = (u32, &[TargetOf
     let targets = mesh.targets.iter();
     let targets = targets.filter(|target| target.attribute == MorphTarget::POSITION);
     targets.map(|target| (target.channel, target.offsets.of(&mesh.target_offsets)))
-}
-
-fn affine(rows: &BoneMatrix) -> Affine3A {
-    let [x, y, z] = rows.map(Vec4::from);
-    Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
 }
 
 /// Each part lies between −1 and 1.

@@ -59,10 +59,11 @@ fn a_file_of_the_wrong_kind_is_named_for_what_it_is() {
 
 #[test]
 fn files_that_cannot_play_say_what_they_are() {
-    let cases: [(&[u8], _); 9] = [
+    let cases: [(&[u8], _); 10] = [
         (b"", "empty"),
         (b"PMX is the format of this model.", "no model, motion"),
         (b"Polygon Movie maker 0002\0", "project (PMM)"),
+        (b"version = 1\n[[model]]\nfile = 'a.pmx'", "a scene"),
         (b"// Glow\nfloat4x4 world : WORLD;", "MikuMikuEffect"),
         (b"Rar!\x1a\x07\0", "RAR"),
         (b"7z\xbc\xaf\x27\x1c", "7z"),
