@@ -50,12 +50,13 @@ fn upheaval(studio: &Studio, show: &Show, round: usize) {
     ctl("add guest.pmx guest.vmd");
     ctl(&format!("motion guest {DANCE}"));
     ctl("remove guest");
-    let reloads = show.log().matches("reloaded").count();
+    // The log is rationed, so a reload is told by the error that it clears.
     let saved = [DANCER, DANCE, "scene.toml"][round % 3];
-    studio.write(saved, studio.read(saved));
-    wait_for("the reload", || {
-        (show.log().matches("reloaded").count() > reloads).then_some(())
-    });
+    let sound = studio.read(saved);
+    studio.write(saved, "[");
+    show.until("the refusal", |status| status["errors"][0].is_string());
+    studio.write(saved, sound);
+    show.until("the reload", |status| status["errors"][0].is_null());
     show.until("all to run", |status| {
         STEADY
             .iter()
