@@ -13,7 +13,7 @@ use crate::surface::OutlineUnits;
 type Quad = [u32; 4];
 
 /// `TILE` in `animate.wgsl`.
-const TILE: u32 = 128;
+const TILE: u32 = 85;
 
 /// Where the parts of the table start, in quads, and how long they are. The clips' lengths and
 /// their keys come before all these.
@@ -85,8 +85,7 @@ impl Table {
             let mut add = |spline| add_track(&mut words, &mut timings, clip, spline);
             tracks.extend((slots.iter()).map(|&slot| splines[slot].map_or([0; 4], &mut add)));
         }
-        // Reads of absent components go a little past the last key.
-        words.resize(words.len().next_multiple_of(4) + 4, 0);
+        words.resize(words.len().next_multiple_of(4), 0);
         let mut quads: Vec<Quad> = words.as_chunks().0.to_vec();
         let mut add = |part: &[Quad]| {
             quads.extend_from_slice(part);
@@ -173,8 +172,16 @@ fn add_track<'a>(
     let frames_at = *timings
         .entry(frames)
         .or_insert_with(|| Span::append(words, frames.iter().copied()).start);
+    // A row of several curves fills a quad. One read then fetches it, which is quicker than four.
+    let stored = if curves.len() > 1 {
+        &[0, 1, 2, 3]
+    } else {
+        &curves[..]
+    };
+    words.resize(words.len().next_multiple_of(stored.len().max(1)), 0);
     let values_at = words.len() as u32;
-    words.extend(rows().flat_map(|row| curves.iter().map(|&part| row[part].to_bits())));
+    let bits = |row: &[f32], part: usize| row.get(part).map_or(0, |value| value.to_bits());
+    words.extend(rows().flat_map(|row| stored.iter().map(move |&part| bits(row, part))));
     let mask: u32 = curves.iter().map(|part| 1 << part).sum();
     let form = mask | spline.interpolation << 4;
     [frames_at, spline.frames.len, values_at, form]

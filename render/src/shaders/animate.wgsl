@@ -3,10 +3,14 @@
 // `crowd/table.rs` lays out the table, and `crowd/twin.rs` is the same work on the CPU.
 
 // Nodes are posed this many at a time, parents first.
-const TILE = 128u;
+const TILE = 85u;
+// Each has a thread for its translation, one for its rotation and one for its scale.
+const THREADS = 256u;
 const NONE = 0xffffffffu;
 const MOST_PLAYS = 4u;
 const EXTRA_QUADS = 3u + MOST_PLAYS;
+// The vec4s of a record before its values.
+const HEADER = 4u;
 
 const STEP = 0u;
 const CUBIC = 2u;
@@ -48,6 +52,7 @@ struct Call {
 @group(0) @binding(6) var<storage, read_write> palette: array<Skin>;
 @group(0) @binding(7) var<storage, read_write> members: array<Member>;
 
+var<workgroup> parts: array<vec4f, THREADS>;
 var<workgroup> locals: array<mat3x4f, TILE>;
 var<workgroup> parents: array<u32, TILE>;
 
@@ -71,25 +76,27 @@ fn play_of(extra: u32, index: u32) -> Play {
     );
 }
 
-// How many keys lie at or before a frame. Three searches go together, to share their waits for memory.
-fn keys_passed(frames_at: vec3u, keys: vec3u, frame: f32) -> vec3u {
-    var low = vec3u();
-    var left = keys;
-    while any(left > vec3u()) {
+// How many of a track's keys lie at or before a frame.
+fn keys_passed(track: vec4u, frame: f32) -> u32 {
+    var low = 0u;
+    var left = track.y;
+    while left > 0u {
         let half = left / 2u;
-        let at = frames_at + low + half;
-        let passed = (vec3f(floats[at.x], floats[at.y], floats[at.z]) <= vec3f(frame)) & (left > vec3u());
+        let passed = floats[track.x + low + half] <= frame;
         low = select(low, low + half + 1u, passed);
         left = select(half, left - half - 1u, passed);
     }
     return low;
 }
 
-// A component that has no curve takes its usual value.
+// A row is one float, or a quad if it has several curves. A component with none takes its usual value.
 fn row_of(track: vec4u, row: u32, usual: vec4f) -> vec4f {
     let mask = track.w & 15u;
-    let at = track.z + row * countOneBits(mask) + countOneBits(vec4u(mask) & vec4u(0u, 1u, 3u, 7u));
-    let stored = vec4f(floats[at.x], floats[at.y], floats[at.z], floats[at.w]);
+    let curves = countOneBits(mask);
+    let at = track.z + row * select(curves, 4u, curves > 1u);
+    let around = quad(at / 4u);
+    let pair = select(around.xy, around.zw, (at & 2u) != 0u);
+    let stored = select(vec4f(select(pair.x, pair.y, (at & 1u) != 0u)), around, curves > 1u);
     return select(usual, stored, (vec4u(mask) & vec4u(1u, 2u, 4u, 8u)) != vec4u());
 }
 
@@ -113,44 +120,28 @@ fn arc(a: vec4f, b: vec4f, t: f32) -> vec4f {
     return a * sum.x + select(b, -b, cosine < 0.0) * sum.y;
 }
 
-// The keys on either side of a frame.
-struct Segment {
-    a: vec4f,
-    b: vec4f,
-    rows: vec2u,
-    start: f32,
-    end: f32,
-}
-
 // A track is where its frames start, how many keys it has, where its values start, and its form.
-// Nothing here branches, so that the reads for several tracks can all be under way at once.
-fn segment_of(track: vec4u, passed: u32, usual: vec4f) -> Segment {
-    let keys = vec2u(max(passed, 1u) - 1u, min(passed, track.y - 1u));
-    let rows = select(keys, 3u * keys + 1u, track.w >> 4u == CUBIC);
-    return Segment(
-        row_of(track, rows.x, usual),
-        row_of(track, rows.y, usual),
-        rows,
-        floats[track.x + keys.x],
-        floats[track.x + keys.y],
-    );
-}
-
-fn value_of(track: vec4u, it: Segment, frame: f32, rest: vec4f, turns: bool) -> vec4f {
+fn value_of(track: vec4u, frame: f32, usual: vec4f, turns: bool) -> vec4f {
     let interpolation = track.w >> 4u;
-    if it.rows.x == it.rows.y || interpolation == STEP {
-        return select(it.a, rest, track.y == 0u);
+    let passed = keys_passed(track, frame);
+    let keys = vec2u(max(passed, 1u) - 1u, min(passed, track.y - 1u));
+    let rows = select(keys, 3u * keys + 1u, interpolation == CUBIC);
+    let a = row_of(track, rows.x, usual);
+    let b = row_of(track, rows.y, usual);
+    if keys.x == keys.y || interpolation == STEP {
+        return a;
     }
-    let span = it.end - it.start;
-    let t = (frame - it.start) / span;
+    let start = floats[track.x + keys.x];
+    let span = floats[track.x + keys.y] - start;
+    let t = (frame - start) / span;
     if interpolation == CUBIC {
-        let slopes = row_of(track, it.rows.x + 1u, vec4f()) * (1.0 - t) - row_of(track, it.rows.y - 1u, vec4f()) * t;
-        return it.a + (it.b - it.a) * (t * t * (3.0 - 2.0 * t)) + slopes * (span * t * (1.0 - t));
+        let slopes = row_of(track, rows.x + 1u, vec4f()) * (1.0 - t) - row_of(track, rows.y - 1u, vec4f()) * t;
+        return a + (b - a) * (t * t * (3.0 - 2.0 * t)) + slopes * (span * t * (1.0 - t));
     }
     if turns {
-        return arc(unit_turn(it.a), unit_turn(it.b), t);
+        return arc(unit_turn(a), unit_turn(b), t);
     }
-    return it.a + (it.b - it.a) * t;
+    return a + (b - a) * t;
 }
 
 fn quad(at: u32) -> vec4f {
@@ -163,34 +154,42 @@ fn rest_weight(extra: u32) -> f32 {
     return max(1.0 - dot(bitcast<vec4f>(weights), vec4f(1.0)), 0.0);
 }
 
-fn local_matrix(extra: u32, node: u32) -> mat3x4f {
-    let at = call.contents.nodes_at + 4u * node;
-    let rest = mat3x4f(quad(at + 1u), quad(at + 2u), quad(at + 3u));
+// The weighted sum of one track over a member's clips.
+fn blended(extra: u32, index: u32, rest: vec4f, usual: vec4f, turns: bool) -> vec4f {
     var sum = rest * rest_weight(extra);
-    for (var index = 0u; index < MOST_PLAYS; index++) {
-        let play = play_of(extra, index);
+    for (var at = 0u; at < MOST_PLAYS; at++) {
+        let play = play_of(extra, at);
         if play.weight == 0.0 {
             break;
         }
-        let first = play.first_track + 3u * node;
-        let moves = quads[first];
-        let turns = quads[first + 1u];
-        let grows = quads[first + 2u];
-        let passed = keys_passed(vec3u(moves.x, turns.x, grows.x), vec3u(moves.y, turns.y, grows.y), play.frame);
-        let moving = segment_of(moves, passed.x, vec4f());
-        let turning = segment_of(turns, passed.y, UNTURNED);
-        let growing = segment_of(grows, passed.z, vec4f(1.0));
-        let turn = unit_turn(value_of(turns, turning, play.frame, rest[1], true));
-        sum[0] += play.weight * value_of(moves, moving, play.frame, rest[0], false);
-        sum[1] += play.weight * select(turn, -turn, dot(turn, sum[1]) < 0.0);
-        sum[2] += play.weight * value_of(grows, growing, play.frame, rest[2], false);
+        let track = quads[play.first_track + index];
+        var value = rest;
+        if track.y > 0u {
+            value = value_of(track, play.frame, usual, turns);
+        }
+        if turns {
+            value = unit_turn(value);
+            value = select(value, -value, dot(value, sum) < 0.0);
+        }
+        sum += play.weight * value;
     }
-    let q = unit_turn(sum[1]);
+    return sum;
+}
+
+// `part` is 0 for the translation, 1 for the rotation and 2 for the scale.
+fn part_of(extra: u32, node: u32, part: u32) -> vec4f {
+    let rest = quad(call.contents.nodes_at + 4u * node + 1u + part);
+    let usual = select(vec4f(f32(part == 2u)), UNTURNED, part == 1u);
+    return blended(extra, 3u * node + part, rest, usual, part == 1u);
+}
+
+fn matrix_of(translation: vec4f, rotation: vec4f, scale: vec4f) -> mat3x4f {
+    let q = unit_turn(rotation);
     return transpose(mat4x3f(
-        rotate(q, vec3f(sum[2].x, 0.0, 0.0)),
-        rotate(q, vec3f(0.0, sum[2].y, 0.0)),
-        rotate(q, vec3f(0.0, 0.0, sum[2].z)),
-        sum[0].xyz,
+        rotate(q, vec3f(scale.x, 0.0, 0.0)),
+        rotate(q, vec3f(0.0, scale.y, 0.0)),
+        rotate(q, vec3f(0.0, 0.0, scale.z)),
+        translation.xyz,
     ));
 }
 
@@ -201,17 +200,7 @@ fn channel(extra: u32, index: u32) -> f32 {
     if source.y == NONE {
         return rest;
     }
-    var sum = rest * rest_weight(extra);
-    for (var at = 0u; at < MOST_PLAYS; at++) {
-        let play = play_of(extra, at);
-        if play.weight == 0.0 {
-            break;
-        }
-        let track = quads[play.first_track + source.y];
-        let passed = keys_passed(track.xxx, track.yyy, play.frame).x;
-        sum += play.weight * value_of(track, segment_of(track, passed, vec4f()), play.frame, vec4f(rest), false).x;
-    }
-    return sum;
+    return blended(extra, source.y, vec4f(rest), vec4f(), false).x;
 }
 
 struct Joint {
@@ -236,50 +225,53 @@ fn enrol(extra: u32, copy: u32, index: u32) {
     var edge_size = bitcast<f32>(surface.w);
     if surface.x != 0u {
         // Alpha, the outline's width and its alpha each end a vec4.
-        let at = 4u * (copy * call.contents.record + surface.x);
-        first_vertex = select(first_vertex, HIDDEN, surface.y != 0u && records[at + 3u] <= 0.0);
-        edge_size = select(records[at + 11u], 0.0, records[at + 15u] <= 0.0);
+        let at = 4u * (surface.x - HEADER);
+        first_vertex = select(first_vertex, HIDDEN, surface.y != 0u && channel(extra, at + 3u) <= 0.0);
+        edge_size = select(channel(extra, at + 11u), 0.0, channel(extra, at + 15u) <= 0.0);
     }
     edge_size *= select(1.0, length(rows[0]), surface.z != 0u);
     members[2u * index * call.extras + copy] = Member(first_vertex, 0.0);
     members[(2u * index + 1u) * call.extras + copy] = Member(select(first_vertex, HIDDEN, edge_size == 0.0), edge_size);
 }
 
-@compute @workgroup_size(TILE)
+@compute @workgroup_size(THREADS)
 fn animate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let copy = group.x;
     let contents = call.contents;
     let extra = (call.first_extra + copy) * EXTRA_QUADS;
     let record = 4u * copy * contents.record;
     // The last threads are the likeliest to have no node.
-    let spare = TILE - 1u - lane;
+    let spare = THREADS - 1u - lane;
     if spare < 12u {
         records[record + spare] = bitcast<f32>(extras[extra + spare / 4u][spare % 4u]);
     } else if spare == 15u {
         records[record + spare] = call.error;
     }
-    for (var index = spare; index < contents.values; index += TILE) {
-        records[record + 16u + index] = channel(extra, index);
+    for (var index = spare; index < contents.values; index += THREADS) {
+        records[record + 4u * HEADER + index] = channel(extra, index);
+    }
+    for (var index = spare; index < contents.surfaces; index += THREADS) {
+        enrol(extra, copy, index);
     }
 
     for (var first = 0u; first < contents.nodes; first += TILE) {
-        let node = first + lane;
+        let count = min(TILE, contents.nodes - first);
         // Its parent, and its first joint and the one after its last.
-        var links = vec4u();
+        let links = quads[contents.nodes_at + 4u * (first + min(lane, count - 1u))];
+        if lane < 3u * count {
+            parts[lane] = part_of(extra, first + lane / 3u, lane % 3u);
+        }
+        workgroupBarrier();
         var joint: Joint;
-        if node < contents.nodes {
-            links = quads[contents.nodes_at + 4u * node];
-            // Asked for early, so that it arrives while keys are searched for.
+        if lane < count {
+            // Asked for early, so that it arrives while the hierarchy is walked.
             joint = joint_of(links.y);
             parents[lane] = links.x;
-            locals[lane] = local_matrix(extra, node);
+            locals[lane] = matrix_of(parts[3u * lane], parts[3u * lane + 1u], parts[3u * lane + 2u]);
         }
-        storageBarrier();
         workgroupBarrier();
-        for (var index = spare; first == 0u && index < contents.surfaces; index += TILE) {
-            enrol(extra, copy, index);
-        }
-        if node < contents.nodes {
+        if lane < count {
+            let node = first + lane;
             var matrix = locals[lane];
             var above = links.x;
             while above != NONE && above >= first {
@@ -300,6 +292,9 @@ fn animate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
                 palette[copy * contents.joints + joint.index] = Skin(skin, quaternion(axes(skin)));
             }
         }
-        workgroupBarrier();
+        if first + TILE < contents.nodes {
+            storageBarrier();
+            workgroupBarrier();
+        }
     }
 }

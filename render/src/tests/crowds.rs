@@ -216,7 +216,7 @@ fn random_clip(rng: &mut Rng, bones: u32) -> Clip {
 #[test]
 fn random_crowds_agree_with_the_twin() {
     let mut studio = Studio::new();
-    for (seed, bones) in (0..).zip([1, 2, 5, 9, 24, 65, 65, 128, 129, 300]) {
+    for (seed, bones) in (0..).zip([1, 2, 5, 9, 24, 65, 65, 85, 86, 300]) {
         let rng = &mut Rng::with_seed(seed);
         // Parents come in any order.
         let mut order = Vec::from_iter(0..bones);
