@@ -146,3 +146,15 @@ fn keys_and_the_pointer_reach_a_live_plugin() {
         hears(show, 1, InputKind::KEY, Input::id("KeyJ"), state);
     }
 }
+
+#[test]
+fn the_pointer_leaves_a_full_screen_until_it_is_needed() {
+    let desktop = Desktop::open("--size 800x600 --full-screen");
+    for need in ["mousemove_relative 9 9", "key Escape"] {
+        wait_for("the pointer to go", || {
+            (!desktop.shows_pointer()).then_some(())
+        });
+        desktop.xdotool(need);
+        wait_for("the pointer", || desktop.shows_pointer().then_some(()));
+    }
+}

@@ -1,7 +1,7 @@
 //! The window that has the panels. It draws only what has changed, so a paused show costs little.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use troupe_render::Camera;
@@ -16,6 +16,8 @@ use crate::size::Size;
 use crate::stage::Stage;
 use crate::ui::{Panels, Theme};
 
+const POINTER_REST: Duration = Duration::from_secs(2);
+
 pub struct Main {
     pub screen: Screen,
     /// `None` until the screen's device has given a frame.
@@ -24,6 +26,8 @@ pub struct Main {
     pub hidden: Option<Instant>,
     pub title: String,
     pub full_screen: bool,
+    pub pointer_moved: Instant,
+    shows_pointer: bool,
     /// The picture changed in the last frame.
     pub moving: bool,
     /// Of the stage, when the panels were last laid out over it.
@@ -44,10 +48,20 @@ impl Main {
             hidden: Some(Instant::now()),
             title,
             full_screen: false,
+            pointer_moved: Instant::now(),
+            shows_pointer: true,
             moving: true,
             revision: 0,
             kept: None,
         })
+    }
+
+    /// A pointer that rests leaves a picture that has the screen to itself.
+    pub fn tend_pointer(&mut self, has_panels: bool) {
+        let shows = has_panels || !self.full_screen || self.pointer_moved.elapsed() < POINTER_REST;
+        if std::mem::replace(&mut self.shows_pointer, shows) != shows {
+            self.screen.window.set_cursor_visible(shows);
+        }
     }
 
     /// Waits for the display. `None` if there is nothing to draw on just now.

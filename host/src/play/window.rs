@@ -141,6 +141,7 @@ impl App {
         if std::mem::replace(&mut main.full_screen, wishes.full_screen) != wishes.full_screen {
             window.set_fullscreen(wishes.full_screen.then_some(Fullscreen::Borderless(None)));
         }
+        main.tend_pointer(wishes.panels);
         if self.clean.as_ref().map(|clean| clean.backdrop) != wishes.clean_window {
             let open = |backdrop| {
                 let failed =
@@ -169,11 +170,10 @@ impl ApplicationHandler for App {
                 self.panels.wishes.clean_window = None;
             }
         }
-        let Some(Main { screen, glass, .. }) =
-            self.main.as_mut().filter(|it| it.screen.window.id() == id)
-        else {
+        let Some(main) = self.main.as_mut().filter(|it| it.screen.window.id() == id) else {
             return;
         };
+        let Main { screen, glass, .. } = main;
         screen.hear(&event);
         let typing = glass
             .as_mut()
@@ -188,6 +188,7 @@ impl ApplicationHandler for App {
                 screen.window.set_minimized(false);
                 self.panels.close();
             }
+            WindowEvent::CursorMoved { .. } => main.pointer_moved = Instant::now(),
             WindowEvent::Moved(_) => self.follow_display(),
             _ => {}
         }

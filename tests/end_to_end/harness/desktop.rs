@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use image::RgbaImage;
 use x11rb::connection::Connection;
+use x11rb::protocol::xfixes::ConnectionExt as _;
 use x11rb::protocol::xproto::{ConnectionExt, Rectangle};
 
 use super::dragging::Drag;
@@ -81,6 +82,13 @@ impl Desktop {
         };
         let painted = server.poly_fill_rectangle(window, pen, &[whole]);
         painted.unwrap().check().unwrap();
+    }
+
+    pub fn shows_pointer(&self) -> bool {
+        let (server, _) = x11rb::connect(Some(&self.display)).unwrap();
+        server.xfixes_query_version(2, 0).unwrap().reply().unwrap();
+        let pointer = server.xfixes_get_cursor_image().unwrap().reply().unwrap();
+        pointer.cursor_image.iter().any(|&pixel| pixel >> 24 != 0)
     }
 
     pub fn drag_in(&self, files: &[&str]) -> Drag {
