@@ -30,6 +30,7 @@ impl AtomicMoment {
 
 /// It stands at its first tick until it is first kept or set.
 pub struct Clock {
+    pub first_tick: u64,
     origin: Instant,
     /// Time since `origin` during which the show did not run.
     lost: AtomicMoment,
@@ -45,6 +46,7 @@ impl Clock {
         let first = first_tick as f64;
         let at = |moment: f64| AtomicMoment(AtomicU64::new(moment.to_bits()));
         Self {
+            first_tick,
             origin: Instant::now(),
             lost: at(-first),
             limit: at(first),

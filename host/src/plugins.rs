@@ -72,9 +72,7 @@ impl Plugins {
         let mut program = find(name)?;
         if let (Program::Plugin { path, build }, Some(watcher)) = (&mut program, &self.watcher) {
             *build = *self.builds.entry(path.clone()).or_insert_with(|| {
-                let mut stamps = Stamps::default();
-                stamps.include([path.clone()]);
-                watcher.watch(path.clone(), stamps);
+                watcher.watch(path.clone(), Stamps::of(path));
                 0
             });
         }

@@ -200,7 +200,8 @@ impl Desk {
             let _ = self.report.send(Report::Downbeat(heard));
         }
         let (now, moment) = (Instant::now(), self.clock.now());
-        let then = self.downbeat.filter(|_| moment == 0.0).unwrap_or(now);
+        let stands = moment == self.clock.first_tick as f64;
+        let then = self.downbeat.filter(|_| stands).unwrap_or(now);
         // One of the two is zero.
         let ahead = (heard - then).as_secs_f64() - (then - heard).as_secs_f64();
         let nudge = self.mixer.fill(

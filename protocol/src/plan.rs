@@ -151,6 +151,12 @@ impl TimeMap {
         self.lap_and_frame(moment).1
     }
 
+    /// The same, but counting on past the end of the range.
+    pub fn unlooped_frame_at(&self, moment: f64) -> f64 {
+        let ticks = moment - self.tick as f64;
+        self.frame + ticks * self.speed * (FRAMES_PER_SECOND / TICKS_PER_SECOND)
+    }
+
     /// The range, if the show went round it between the tick before and this one.
     pub(crate) fn seam_at(&self, tick: u64) -> Option<LoopRange> {
         let lap = |moment| self.lap_and_frame(moment).0;
@@ -159,8 +165,7 @@ impl TimeMap {
     }
 
     fn lap_and_frame(&self, moment: f64) -> (f64, f64) {
-        let ticks = moment - self.tick as f64;
-        let frame = self.frame + ticks * self.speed * (FRAMES_PER_SECOND / TICKS_PER_SECOND);
+        let frame = self.unlooped_frame_at(moment);
         match self.range {
             Some(LoopRange { start, end }) if end > start && frame >= end => {
                 let (past, length) = (frame - start, end - start);

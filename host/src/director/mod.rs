@@ -39,10 +39,10 @@ use self::desk::Desk;
 pub use self::desk::{Member, Snapshot};
 use self::frame_log::FrameLog;
 pub use self::opening::{Billing, Programme};
-use self::playlist::{Item, Playlist};
+use self::playlist::Playlist;
 use self::requests::Awaited;
 use self::role::Role;
-use self::scene_file::SceneFile;
+use self::scene_file::{Edition, SceneFile};
 use self::show::Event;
 pub use self::show::{Intercom, Mode, Options, Show};
 use self::strain::Strain;
@@ -135,17 +135,18 @@ impl Director {
         billing: Sender<Billing>,
     ) -> Result<Self> {
         let live = options.mode == Mode::Live;
-        let (scene, playlist, loose_files) = match programme {
-            Programme::Scene(scene) => (*scene, Playlist::new(), Vec::new()),
+        let (scene, editions, loose_files) = match programme {
+            Programme::Scene(scene) => (*scene, Vec::new(), Vec::new()),
             Programme::SceneFiles(list) => (list[0].scene.clone(), list, Vec::new()),
-            Programme::Files(files) => (Scene::default(), Playlist::new(), files),
+            Programme::Files(files) => (Scene::default(), Vec::new(), files),
         };
         anyhow::ensure!(
-            live || playlist.len() < 2,
+            live || editions.len() < 2,
             "a film is of one scene. Render each on its own"
         );
-        let watched = playlist.front().filter(|_| live);
-        let scene_file = watched.map(Item::watch).transpose()?;
+        let watched = editions.into_iter().filter(|_| live).map(SceneFile::watch);
+        let mut playlist = watched.collect::<Result<Playlist, _>>()?;
+        let scene_file = playlist.pop_front();
         anyhow::ensure!(
             options.clip.is_none() || !loose_files.is_empty(),
             "--clip is for models named on the command line. In a scene, give the model a `clip`"
@@ -236,8 +237,11 @@ impl Director {
     fn poll(&mut self) {
         self.pass_on_gamepad();
         self.scene_changed |= self.plugins.poll();
-        if let Some(file) = &mut self.scene_file {
-            self.scene_changed |= file.apply_edit(&mut self.scene);
+        if let Some(file) = &mut self.scene_file
+            && let Some(before) = file.poll()
+        {
+            self.scene.merge_edit(&before, &file.saved);
+            self.scene_changed = true;
         }
         if self.library.poll(&mut self.graveyard) | std::mem::take(&mut self.scene_changed) {
             if !self.loose_files.is_empty() {

@@ -6,8 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::{Result, anyhow, bail};
 use troupe_protocol::import::Wanted;
 
-use super::playlist::{Item, Playlist};
-use super::{Director, Mode, Phase};
+use super::{Director, Edition, Mode, Phase};
 use crate::library::{Asset, Kind, Unavailable};
 use crate::log;
 use crate::scene::{self, FileKind, Scene, Source, has_extension};
@@ -17,7 +16,7 @@ use crate::stage::{Cue, Music};
 pub enum Programme {
     Scene(Box<Scene>),
     /// One or more.
-    SceneFiles(Playlist),
+    SceneFiles(Vec<Edition>),
     /// Of kinds yet to be told.
     Files(Vec<Source>),
 }
@@ -37,8 +36,8 @@ impl Programme {
                 scene::parse(demo, |source| source.built_in = true)?.into(),
             )),
             _ if files.iter().all(|file| scene::is_scene(file)) => {
-                let items = files.iter().map(|file| Item::read(file));
-                Ok(Self::SceneFiles(items.collect::<Result<_>>()?))
+                let editions = files.iter().map(|file| Edition::read(file));
+                Ok(Self::SceneFiles(editions.collect::<Result<_>>()?))
             }
             _ => match files.iter().find(|file| scene::is_scene(file)) {
                 Some(scene) => bail!(

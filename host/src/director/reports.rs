@@ -47,7 +47,7 @@ impl Director {
             .iter()
             .filter(|model| model.step_us > 0.0)
             .max_by(|a, b| a.step_us.total_cmp(&b.step_us));
-        let of_scene = self.scene_file.as_ref().and_then(SceneFile::error);
+        let scenes = self.scene_file.iter().chain(&self.playlist);
         Status {
             motion_frame: self.time.frame_at(self.tick.max(self.time.tick) as f64),
             paused: self.time.speed == 0.0,
@@ -57,8 +57,8 @@ impl Director {
             music: self.music_status(),
             frames: self.frames.figures(),
             slowest_worker: slowest.map(|model| model.name.clone()),
-            errors: of_scene
-                .into_iter()
+            errors: scenes
+                .filter_map(SceneFile::error)
                 .chain(&self.set_error)
                 .chain(&self.strain.complaint)
                 .chain(self.library.refusals())

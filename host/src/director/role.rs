@@ -76,7 +76,7 @@ impl Role {
 
     /// Why it is not playing as the scene asks, and will not by itself.
     pub fn failure(&self) -> Option<String> {
-        let refused = |why| format!("{}: there is no room for it: {why}", self.name);
+        let refused = |why| format!("{}: {why}", self.name);
         let error = self.error.clone().filter(|_| !self.loading);
         error.or_else(|| self.actor.as_ref()?.refusal().map(refused))
     }

@@ -1,6 +1,6 @@
 //! Reads the scene file again whenever it is saved.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use anyhow::Result;
@@ -8,6 +8,33 @@ use anyhow::Result;
 use crate::library::{Stamps, Watcher};
 use crate::scene::{self, Scene};
 use crate::{log, threads};
+
+/// A scene, and the state in which its file held it.
+pub struct Edition {
+    pub scene: Scene,
+    path: PathBuf,
+    stamps: Stamps,
+}
+
+impl Edition {
+    pub fn read(path: &Path) -> Result<Self> {
+        // First, so that a save during the reading is noticed.
+        let stamps = Stamps::of(path);
+        Ok(Self {
+            scene: scene::read(path)?,
+            path: path.to_owned(),
+            stamps,
+        })
+    }
+
+    pub fn just_written(path: &Path, scene: Scene) -> Self {
+        Self {
+            scene,
+            path: path.to_owned(),
+            stamps: Stamps::of(path),
+        }
+    }
+}
 
 pub struct SceneFile {
     pub path: PathBuf,
@@ -19,14 +46,14 @@ pub struct SceneFile {
 }
 
 impl SceneFile {
-    pub fn watch(path: PathBuf, stamps: Stamps, saved: Scene) -> std::io::Result<Self> {
+    pub fn watch(edition: Edition) -> std::io::Result<Self> {
         let watcher = Watcher::start()?;
-        watcher.watch((), stamps);
+        watcher.watch((), edition.stamps);
         Ok(Self {
-            path,
+            path: edition.path,
             watcher,
             reading: None,
-            saved,
+            saved: edition.scene,
             error: None,
         })
     }
@@ -36,28 +63,18 @@ impl SceneFile {
         self.error.as_ref()
     }
 
-    /// Never waits. Returns whether it changed `scene`.
-    pub fn apply_edit(&mut self, scene: &mut Scene) -> bool {
+    /// Never waits. When it has taken a save, returns the scene as it was before that.
+    pub fn poll(&mut self) -> Option<Scene> {
         if self.reading.is_none() && self.watcher.saved().count() > 0 {
             let path = self.path.clone();
             self.reading = threads::spawn("scene", move || scene::read(&path)).ok();
         }
-        let Some(Ok(read)) = self
-            .reading
-            .take_if(|thread| thread.is_finished())
-            .map(JoinHandle::join)
-        else {
-            return false;
-        };
+        let reading = self.reading.take_if(|thread| thread.is_finished())?;
+        let read = reading.join().ok()?;
         self.error = read.as_ref().err().map(|error| format!("{error:#}"));
-        match read {
-            Ok(edited) => {
-                log::note(format_args!("reloaded {}", self.path.display()));
-                scene.merge_edit(&self.saved, &edited);
-                self.saved = edited;
-            }
-            Err(error) => log::warn(format_args!("{error:#}\nThe show goes on as it was.")),
-        }
-        self.error.is_none()
+        let refuse = |error| log::warn(format_args!("{error:#}\nThe show goes on as it was."));
+        let edited = read.map_err(refuse).ok()?;
+        log::note(format_args!("reloaded {}", self.path.display()));
+        Some(std::mem::replace(&mut self.saved, edited))
     }
 }

@@ -87,13 +87,12 @@ impl Director {
     fn send_off(&mut self, budget: f64, why: String) {
         let (mut needed, mut kept) = (0.0, 0);
         for role in &mut self.roles {
-            let Some(actor) = role.actor.as_ref().filter(|actor| actor.is_admitted()) else {
+            let has_worker = |actor: &&Actor| actor.supervisor.is_some() && actor.is_admitted();
+            let Some(actor) = role.actor.as_ref().filter(has_worker) else {
                 continue;
             };
             needed += demand(actor).unwrap_or(0.0);
-            if actor.supervisor.is_none() {
-                continue;
-            } else if needed <= budget || kept == 0 {
+            if needed <= budget || kept == 0 {
                 kept += 1;
             } else if let Some(actor) = role.actor.take() {
                 role.remember(&actor);

@@ -20,6 +20,10 @@ const INTERVAL: Duration = Duration::from_millis(125);
 pub struct Stamps(BTreeMap<PathBuf, Option<(SystemTime, u64)>>);
 
 impl Stamps {
+    pub fn of(path: &Path) -> Self {
+        Self([(path.to_owned(), stamp(path))].into())
+    }
+
     pub fn include(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         for path in paths {
             self.0.entry(path).or_insert_with_key(|path| stamp(path));

@@ -47,7 +47,7 @@ impl Player {
     pub fn new(stage: Stage, seconds: Option<f64>) -> Self {
         let ticks = seconds.map_or(f64::INFINITY, |seconds| seconds * TICKS_PER_SECOND);
         Self {
-            last_tick: stage.first_tick as f64 + ticks,
+            last_tick: stage.clock.first_tick as f64 + ticks,
             stage,
             rehearsals: 0,
             rehearsed: false,

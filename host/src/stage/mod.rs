@@ -44,8 +44,6 @@ pub struct Stage {
     /// Motion frames that went by in laps before the first of `times`, since the last jump.
     lapped: f64,
     moment: f64,
-    /// The tick at which the show began.
-    pub first_tick: u64,
     /// Counts up whenever the picture may have changed.
     pub revision: u64,
     pub set: Set,
@@ -72,7 +70,6 @@ impl Stage {
         Self {
             cues,
             reports,
-            first_tick: clock.now() as u64,
             moment: clock.now(),
             revision: 0,
             clock,
@@ -260,11 +257,7 @@ impl Stage {
     }
 
     fn frames_played_at(&self, moment: f64) -> f64 {
-        let unlooped = TimeMap {
-            range: None,
-            ..self.times[0]
-        };
-        self.lapped + unlooped.frame_at(moment)
+        self.lapped + self.times[0].unlooped_frame_at(moment)
     }
 
     pub fn performer(&self, actor: ActorId) -> Option<&Performer> {

@@ -43,7 +43,7 @@ impl Supervisor {
             Worker::Due(_) if self.starts > 0 => State::Restarting,
             Worker::Due(_) | Worker::Queued(None) => State::Loading,
             Worker::Queued(Some(why)) => {
-                status.last_error = Some(format!("there is no room for it: {why}"));
+                status.last_error = Some(why.clone());
                 State::Failed
             }
             Worker::GivenUp => State::Failed,

@@ -212,8 +212,10 @@ impl Supervisor {
                 let rig = &self.assignment.model.rig;
                 match round.gate.admit(rig, self.has_a_place, round.now) {
                     Admission::Granted => return true,
-                    Admission::Refused(why) if refusal.as_deref() != Some(why) => {
-                        *refusal = Some(why.into())
+                    Admission::Refused(why)
+                        if refusal.as_ref().is_none_or(|it| !it.ends_with(why)) =>
+                    {
+                        *refusal = Some(format!("there is no room for it: {why}"))
                     }
                     _ => {}
                 }

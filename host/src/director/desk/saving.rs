@@ -5,17 +5,13 @@ use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::director::{Director, SceneFile};
-use crate::library::Stamps;
+use crate::director::{Director, Edition, SceneFile};
 use crate::request::{Answer, Reply};
-use crate::scene::{self, Scene};
-use crate::{partial, threads};
+use crate::{partial, scene, threads};
 
 pub struct Paperwork {
     purpose: Purpose,
-    path: PathBuf,
-    /// Gives the scene that the file holds.
-    thread: JoinHandle<Result<(Scene, Stamps)>>,
+    thread: JoinHandle<Result<Edition>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,18 +21,9 @@ enum Purpose {
     Copy,
 }
 
-fn stamps_of(path: &Path) -> Stamps {
-    let mut stamps = Stamps::default();
-    stamps.include([path.to_owned()]);
-    stamps
-}
-
 impl Director {
     pub(super) fn open_scene(&mut self, path: PathBuf, reply: &Reply) -> Result<()> {
-        self.start_paperwork(Purpose::Open, path, reply, |path| {
-            let stamps = stamps_of(path);
-            Ok((scene::read(path)?, stamps))
-        })
+        self.start_paperwork(Purpose::Open, path, reply, Edition::read)
     }
 
     pub(super) fn save(&mut self, file: Option<PathBuf>, copy: bool, reply: &Reply) -> Result<()> {
@@ -58,7 +45,7 @@ impl Director {
             // A link stays a link.
             let real = path.canonicalize().unwrap_or(path.to_owned());
             partial::save_whole(&real, text.as_bytes())?;
-            Ok((scene, stamps_of(path)))
+            Ok(Edition::just_written(path, scene))
         })
     }
 
@@ -67,11 +54,10 @@ impl Director {
         purpose: Purpose,
         path: PathBuf,
         reply: &Reply,
-        work: impl FnOnce(&Path) -> Result<(Scene, Stamps)> + Send + 'static,
+        work: impl FnOnce(&Path) -> Result<Edition> + Send + 'static,
     ) -> Result<()> {
         let paperwork = Paperwork {
             purpose,
-            path: path.clone(),
             thread: threads::spawn("scene", move || work(&path))?,
         };
         self.desk.paperwork = Some((paperwork, reply.clone()));
@@ -89,13 +75,13 @@ impl Director {
 
     fn file_away(&mut self, paperwork: Paperwork) -> Result<()> {
         let joined = paperwork.thread.join();
-        let (scene, stamps) = joined.or(Err(anyhow!("the scene's thread failed")))??;
-        if paperwork.purpose != Purpose::Copy {
-            let file = Some(SceneFile::watch(paperwork.path, stamps, scene.clone())?);
-            match paperwork.purpose {
-                Purpose::Open => self.start_over(scene, file),
-                _ => self.scene_file = file,
+        let edition = joined.or(Err(anyhow!("the scene's thread failed")))??;
+        match paperwork.purpose {
+            Purpose::Open => {
+                self.start_over(edition.scene.clone(), Some(SceneFile::watch(edition)?))
             }
+            Purpose::Save => self.scene_file = Some(SceneFile::watch(edition)?),
+            Purpose::Copy => {}
         }
         Ok(())
     }
