@@ -1,17 +1,20 @@
-//! Ctrl-C and SIGTERM: the first asks for a clean end, and the third gets a prompt one.
+//! Ctrl-C, SIGTERM and SIGHUP: the first asks for a clean end, and the third gets a prompt one.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use troupe_protocol::os;
+
 static SIGNALS: AtomicU32 = AtomicU32::new(0);
 
 pub fn listen() {
-    // Without a handler a signal still ends the process, and its children with it.
-    let _ = ctrlc::set_handler(|| {
+    let count = || {
         if SIGNALS.fetch_add(1, Relaxed) >= 2 {
             std::process::exit(1);
         }
-    });
+    };
+    // Without a handler a signal still ends the process, and its children with it.
+    os::heeding_nohup(|| drop(ctrlc::set_handler(count)));
 }
 
 pub fn requested() -> bool {

@@ -1,6 +1,7 @@
 //! A show that is left running.
 
 use crate::harness::models::{BLUE, RED, slide, square};
+use crate::harness::process::signal;
 use crate::harness::{Show, Studio, assert_mentions, assert_same_poses, model, succeeds};
 
 const TICKS_IN_THIRTY_DAYS: u64 = 30 * 24 * 3600 * 60;
@@ -52,6 +53,10 @@ fn scenes_play_in_turn_and_round_again() {
         "[[model]]\nname = 'edited'\nfile = 'red.pmx'\nmotion = 'slide.vmd'",
     );
     ["edited", "blue"].into_iter().for_each(wait_for_only);
+    show.until("the edited scene again", |status| {
+        assert!(model(status, "red").is_null(), "the old scene came back");
+        !model(status, "edited").is_null()
+    });
 
     succeeds(&mut show.ctl(&studio, "open red.toml"));
     assert!(model(&show.play_frames(120), "blue").is_null());
@@ -87,4 +92,19 @@ fn a_pause_holds_one_pose_for_longer_than_the_ring() {
         held.len() == 1 && *held[0] > 150 && runs.ends_with(&[1; 5]),
         "{runs:?}"
     );
+}
+
+#[test]
+fn a_hang_up_ends_a_show_cleanly_unless_nohup_started_it() {
+    let studio = Studio::new();
+    let troupe = studio.troupe("--headless --no-draw");
+    let mut nohup = studio.program("nohup");
+    nohup.arg(troupe.get_program()).args(troupe.get_args());
+    let [mut plain, mut lasting] = [troupe, nohup].map(|it| Show::start(&studio, it));
+    for show in [&lasting, &plain] {
+        signal(show.process.id(), libc::SIGHUP);
+    }
+    plain.finish();
+    lasting.play_frames(30);
+    lasting.quit();
 }

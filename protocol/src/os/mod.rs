@@ -29,7 +29,7 @@ pub use self::system::*;
 #[cfg(unix)]
 use self::unix as family;
 #[cfg(unix)]
-pub use self::unix::{Child, Courier, Inbox, thread_time, timed_receiver};
+pub use self::unix::{Child, Courier, Inbox, heeding_nohup, thread_time, timed_receiver};
 #[cfg(windows)]
 use self::windows::{self as family, self as system};
 pub use self::words::SharedWords;

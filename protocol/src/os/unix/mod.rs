@@ -2,6 +2,7 @@
 
 mod child;
 mod clock;
+mod hangup;
 pub mod launch;
 pub mod limits;
 mod passing;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub use child::Child;
 pub use clock::*;
+pub use hangup::heeding_nohup;
 use ipc_channel::TryRecvError;
 use ipc_channel::ipc::IpcReceiver;
 pub use passing::{Courier, Inbox};

@@ -32,3 +32,8 @@ pub use super::cpal_speaker::play_sound;
 pub fn check_window_libraries() -> std::io::Result<()> {
     Ok(())
 }
+
+/// There is no such thing here.
+pub fn heeding_nohup(install: impl FnOnce()) {
+    install();
+}
