@@ -34,7 +34,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use troupe_protocol::os;
+use troupe_protocol::{os, print_with};
 
 use self::backend::Backend;
 use self::cli::{Cli, Command};
@@ -73,9 +73,11 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Plugin(command)) => return plugin_tools::run(command, BACKEND),
         Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),
         Some(Command::Bench(args)) => bench::run(&args, BACKEND)?,
-        Some(Command::Schema) => writeln!(std::io::stdout(), "{:#}", scene::schema().as_value())?,
+        Some(Command::Schema) => {
+            print_with(|out| writeln!(out, "{:#}", scene::schema().as_value()))?
+        }
         Some(Command::Completions { shell }) => {
-            std::io::stdout().write_all(&cli::completions(shell))?
+            print_with(|out| out.write_all(&cli::completions(shell)))?
         }
         Some(Command::Launch { plugin }) => {
             let mut command = std::process::Command::new(&plugin);

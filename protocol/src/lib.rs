@@ -28,5 +28,5 @@ pub use pose::{
 };
 pub use serve::{Setup, fail, serve};
 pub use simulation::{Entry, Simulation, Step};
-pub use text::printable;
+pub use text::{print_with, printable};
 pub use touch::Touch;

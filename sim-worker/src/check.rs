@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 use troupe_protocol::import::{Content, Imported, Summary, Wanted};
-use troupe_protocol::printable;
+use troupe_protocol::{print_with, printable};
 
 #[derive(clap::Args, Debug)]
 pub struct CheckArgs {
@@ -78,15 +78,10 @@ pub(crate) fn check(args: CheckArgs) -> anyhow::Result<()> {
         report.motions.push(motion);
     }
 
-    let mut out = io::stdout().lock();
-    let printed = match args.json {
+    Ok(print_with(|out| match args.json {
         true => writeln!(out, "{}", serde_json::to_string(&report)?),
-        false => report.print(&mut out),
-    };
-    match printed {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+        false => report.print(out),
+    })?)
 }
 
 impl Report {

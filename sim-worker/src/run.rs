@@ -1,6 +1,6 @@
 //! `troupe worker run`: plays a model without a host, and prints its bones.
 
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
@@ -10,7 +10,7 @@ use troupe_protocol::import::{Content, Wanted, find_clip};
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{
     BoneMatrix, FRAMES_PER_SECOND, Layer, Plan, Pose, Settings, Simulation, TICKS_PER_SECOND,
-    printable,
+    print_with, printable,
 };
 
 pub(crate) type Created = Result<Box<dyn Simulation>, String>;
@@ -74,10 +74,10 @@ pub(crate) fn run(args: RunArgs, create: impl FnOnce(&Rig) -> Created) -> anyhow
 
     let simulation = create(&model.rig).map_err(anyhow::Error::msg)?;
     let frames = play(simulation, &args, &model.rig, &clips)?;
-    match print(&Output { frames }) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        printed => Ok(printed?),
-    }
+    Ok(print_with(|out| {
+        serde_json::to_writer(&mut *out, &Output { frames })?;
+        writeln!(out)
+    })?)
 }
 
 fn shown(path: &Path) -> String {
@@ -136,13 +136,6 @@ fn play<'a>(
         bones.extend(names.zip(pose.bones()).map(Bone::new));
     }
     Ok(frames)
-}
-
-fn print(output: &Output) -> io::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    serde_json::to_writer(&mut out, output)?;
-    writeln!(out)?;
-    out.flush()
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,6 @@
 //! What an installed program needs around it.
 
-use crate::harness::{Studio, assert_mentions, refuses, succeeds};
+use crate::harness::{Show, Studio, assert_mentions, refuses, succeeds};
 
 #[test]
 fn bash_completes_a_command() {
@@ -21,4 +21,19 @@ fn a_window_names_the_library_that_it_lacks() {
         .env("DISPLAY", studio.path("display"))
         .env("LD_LIBRARY_PATH", studio.path("broken"));
     assert_mentions(&refuses(&mut troupe), &["apt install libxkbcommon-x11-0"]);
+}
+
+#[test]
+fn a_reader_that_stops_early_is_no_failure() {
+    let studio = Studio::new();
+    let show = Show::start(&studio, studio.troupe("--headless --no-draw"));
+    let check = format!("check {}", troupe_demo::DANCER);
+    let commands = ["schema", "completions zsh", "plugin list", &check];
+    let commands = commands.map(|arguments| studio.troupe(arguments));
+    for mut command in commands.into_iter().chain([show.ctl(&studio, "status")]) {
+        let (_, unread) = std::io::pipe().unwrap();
+        let output = command.stdout(unread).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        assert!(output.stderr.is_empty(), "{output:?}");
+    }
 }

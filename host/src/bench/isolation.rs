@@ -1,7 +1,7 @@
 //! Workers in processes of their own against the same simulation on the frame thread, on a calm
 //! machine and on a loaded one.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -102,7 +102,7 @@ impl Run {
     }
 }
 
-pub fn print(runs: &[Run], out: &mut impl Write) -> Result<()> {
+pub fn print(runs: &[Run], out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "{DANCERS} dancers, not drawn\n")?;
     writeln!(
         out,
@@ -130,9 +130,9 @@ pub fn print(runs: &[Run], out: &mut impl Write) -> Result<()> {
         )?;
     }
     let share = runs[0].busy_ms_p50 / runs[1].busy_ms_p50;
-    Ok(writeln!(
+    writeln!(
         out,
         "\nWith workers, the frame thread is busy for {:.1}% as long.\n",
         share * 100.0
-    )?)
+    )
 }

@@ -13,6 +13,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use troupe_protocol::print_with;
 use troupe_render::Gpu;
 
 use self::dancer::Dancer;
@@ -91,24 +92,21 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         .map(|gpu| crowds::measure(&args.crowds, gpu, args.seconds, backend))
         .transpose()?;
 
-    let mut out = std::io::stdout().lock();
     let cores = std::thread::available_parallelism()?.get();
     let gpu = gpu.map(|gpu| gpu.adapter.get_info().name);
-    if args.json {
-        let all = serde_json::json!({
-            "cores": cores, "gpu": gpu, "scale": scale, "isolation": isolation, "crowds": crowds,
-        });
-        writeln!(out, "{all:#}")?;
-    } else {
-        writeln!(
-            out,
-            "{cores} cores, {}\n",
-            gpu.as_deref().unwrap_or("no GPU")
-        )?;
-        scale.iter().try_for_each(|it| scale::print(it, &mut out))?;
-        (isolation.iter()).try_for_each(|it| isolation::print(it, &mut out))?;
-        (crowds.iter()).try_for_each(|it| crowds::print(it, &mut out))?;
-    }
+    print_with(|out| {
+        if args.json {
+            let all = serde_json::json!({
+                "cores": cores, "gpu": gpu, "scale": scale, "isolation": isolation, "crowds": crowds,
+            });
+            return writeln!(out, "{all:#}");
+        }
+        let gpu = gpu.as_deref().unwrap_or("no GPU");
+        writeln!(out, "{cores} cores, {gpu}\n")?;
+        scale.iter().try_for_each(|it| scale::print(it, out))?;
+        (isolation.iter()).try_for_each(|it| isolation::print(it, out))?;
+        crowds.iter().try_for_each(|it| crowds::print(it, out))
+    })?;
     if let Some((series, path)) = scale.as_ref().zip(args.plot.as_ref()) {
         plot::save(series, path).context("cannot write the plot")?;
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use troupe_protocol::os::{self, ControlStream};
+use troupe_protocol::print_with;
 
 use super::{DEFAULT_SOCKET, Response};
 use crate::request::Request;
@@ -37,16 +38,12 @@ pub fn run(
     for path in paths(&mut request) {
         *path = std::path::absolute(&*path)?;
     }
-    match ask(control.as_deref(), &request)? {
-        Some(status) if json => writeln!(
-            std::io::stdout(),
-            "{}",
-            serde_json::to_string_pretty(&status)?
-        )?,
-        Some(status) => write!(std::io::stdout(), "{status}")?,
-        None => {}
-    }
-    Ok(())
+    let status = ask(control.as_deref(), &request)?;
+    Ok(print_with(|out| match status {
+        Some(status) if json => writeln!(out, "{}", serde_json::to_string_pretty(&status)?),
+        Some(status) => write!(out, "{status}"),
+        None => Ok(()),
+    })?)
 }
 
 /// Returns once the show has answered.

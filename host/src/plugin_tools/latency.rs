@@ -1,11 +1,13 @@
 //! `troupe plugin latency`: how long an input takes to reach the frame that shows its answer.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use troupe_protocol::{Input, InputKind, Needs, Pose, Simulation, Step, TICKS_PER_SECOND};
+use troupe_protocol::{
+    Input, InputKind, Needs, Pose, Simulation, Step, TICKS_PER_SECOND, print_with,
+};
 
 use crate::backend::Backend;
 use crate::director::{Mode, Options, Programme, Show};
@@ -17,8 +19,7 @@ use crate::supervisor::Program;
 const SECONDS: [f64; 2] = [1.0, 11.0];
 
 pub fn measure(backend: Backend) -> Result<()> {
-    let mut out = io::stdout();
-    writeln!(out, "ticks to an answer   median     95%     99%    most")?;
+    print_with(|out| writeln!(out, "ticks to an answer   median     95%     99%    most"))?;
     for (label, arguments) in [
         ("live", &["plugin", "echo", "--live"][..]),
         ("running ahead", &["plugin", "echo"]),
@@ -27,7 +28,7 @@ pub fn measure(backend: Backend) -> Result<()> {
         ensure!(!ticks.is_empty(), "no input was answered");
         ticks.sort_by(f64::total_cmp);
         let [p50, p95, p99, most] = [50, 95, 99, 100].map(|at| ticks[(ticks.len() - 1) * at / 100]);
-        writeln!(out, "{label:<19}{p50:>8.2}{p95:>8.2}{p99:>8.2}{most:>8.2}")?;
+        print_with(|out| writeln!(out, "{label:<19}{p50:>8.2}{p95:>8.2}{p99:>8.2}{most:>8.2}"))?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use troupe_protocol::printable;
+use troupe_protocol::{print_with, printable};
 
 use crate::backend::Backend;
 use crate::plugins::installed;
@@ -31,7 +31,7 @@ pub enum PluginCommand {
 
 pub fn run(command: PluginCommand, backend: Backend) -> Result<ExitCode> {
     match command {
-        PluginCommand::List => list()?,
+        PluginCommand::List => print_with(|out| list(out))?,
         PluginCommand::Check(args) => check::run(args, backend)?,
         PluginCommand::Latency => latency::measure(backend)?,
         PluginCommand::Echo { live } => return Ok(latency::echo(live)),
@@ -39,7 +39,7 @@ pub fn run(command: PluginCommand, backend: Backend) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn list() -> io::Result<()> {
+fn list(out: &mut impl Write) -> io::Result<()> {
     let installed = installed();
     let width = installed.keys().map(String::len).max().unwrap_or(0);
     for (name, program) in installed {
@@ -47,7 +47,7 @@ fn list() -> io::Result<()> {
             Program::Own(_) => "built in".into(),
             Program::Plugin { path, .. } => printable(&path.to_string_lossy()),
         };
-        writeln!(io::stdout(), "{name:width$}  {place}")?;
+        writeln!(out, "{name:width$}  {place}")?;
     }
     Ok(())
 }
