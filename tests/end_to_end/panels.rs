@@ -14,6 +14,8 @@ const SIZE: &str = "--size 790x500";
 const PICTURE_LEFT: u32 = 310;
 const SCENE_TAB: [f32; 2] = [155.0, 61.0];
 const PROCESSES_TAB: [f32; 2] = [250.0, 61.0];
+const JOINT: [u8; 3] = [120, 208, 255];
+const UP_ARROW: [u8; 3] = [104, 212, 112];
 
 impl Desktop {
     /// Where a square is in the window.
@@ -32,6 +34,17 @@ impl Desktop {
     fn click(&self, [x, y]: [f32; 2]) {
         self.xdotool(&format!("mousemove --window WINDOW {x:.0} {y:.0} click 1"));
         self.show.play_frames(3);
+    }
+
+    fn until_painted(&self, what: &str, colour: [u8; 3]) {
+        self.until_seen(what, |window| {
+            window.pixels().any(|pixel| pixel.0[..3] == colour)
+        });
+    }
+
+    fn pick_bones(&self) {
+        self.xdotool("key 3");
+        self.until_painted("the joints", JOINT);
     }
 
     /// A dialog dims the menu bar.
@@ -141,8 +154,9 @@ fn a_model_is_picked_moved_and_saved_on_closing() {
 fn a_bone_follows_the_hand_before_it_is_let_go() {
     let desktop = Desktop::open(SIZE);
     let [x, y] = desktop.square_at(RED, |_| true);
-    desktop.xdotool("key 3");
+    desktop.pick_bones();
     desktop.click([x, y]);
+    desktop.until_painted("the handles", UP_ARROW);
     desktop.xdotool("mousedown 1 mousemove_relative -- -60 -30");
     let is_moved = |[now_x, now_y]: [f32; 2]| (now_x - x + 60.0).hypot(now_y - y + 30.0) < 2.0;
     desktop.square_at(RED, is_moved);
@@ -236,8 +250,7 @@ fn hair_follows_an_ik_target_that_is_dragged_while_paused() {
     );
     let [x, y] = desktop.square_at(BLUE, |_| true);
     succeeds(&mut show.ctl(studio, "pause"));
-    desktop.xdotool("key 3");
-    show.play_frames(3);
+    desktop.pick_bones();
     // The arm turns until it points down.
     desktop.xdotool(&format!(
         "mousemove {x:.0} {:.0} mousedown 1 mousemove_relative -- -90 90",
@@ -255,8 +268,9 @@ fn hair_follows_an_ik_target_that_is_dragged_while_paused() {
 fn a_ring_turns_a_bone() {
     let desktop = Desktop::open(SIZE);
     let [x, y] = desktop.square_at(RED, |_| true);
-    desktop.xdotool("key 3");
+    desktop.pick_bones();
     desktop.click([x, y]);
+    desktop.until_painted("the handles", UP_ARROW);
     // From the ring's upper left, along it by its radius of 52 pixels: one radian.
     desktop.xdotool(
         "mousemove_relative -- -37 -37 mousedown 1 mousemove_relative -- -37 37 mouseup 1",

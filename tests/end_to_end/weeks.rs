@@ -98,9 +98,13 @@ fn a_pause_holds_one_pose_for_longer_than_the_ring() {
 fn a_hang_up_ends_a_show_cleanly_unless_nohup_started_it() {
     let studio = Studio::new();
     let troupe = studio.troupe("--headless --no-draw");
-    let mut nohup = studio.program("nohup");
-    nohup.arg(troupe.get_program()).args(troupe.get_args());
-    let [mut plain, mut lasting] = [troupe, nohup].map(|it| Show::start(&studio, it));
+    // The tests themselves may run under `nohup`.
+    let [mut plain, mut lasting] = [None, Some("nohup")].map(|nohup| {
+        let mut command = studio.program("env");
+        command.arg("--default-signal=HUP").args(nohup);
+        command.arg(troupe.get_program()).args(troupe.get_args());
+        Show::start(&studio, command)
+    });
     for show in [&lasting, &plain] {
         signal(show.process.id(), libc::SIGHUP);
     }
