@@ -9,8 +9,8 @@ use troupe_protocol::{print_with, printable};
 
 #[derive(clap::Args, Debug)]
 pub struct CheckArgs {
-    /// A model, motion, image, piece of music or zip. With a model and motions, in any order, the
-    /// tracks that do not bind are listed
+    /// A model, motion, image, piece of music, archive or folder. With a model and motions, in any
+    /// order, the tracks that do not bind are listed
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print JSON

@@ -31,7 +31,7 @@ enum Command {
     /// Turn a file into packs for the host that started this program
     #[command(hide = true)]
     Import(importer::ImportArgs),
-    /// Print a model's readmes, and what else is in its zip, for the window
+    /// Print a model's readmes, and what else is in its archive or folder, for the window
     #[command(hide = true)]
     Leaflet { file: PathBuf },
 }

@@ -1,7 +1,12 @@
 //! What children may do, and what is left when the host is killed.
 
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use troupe_demo::pmx;
+
+use crate::harness::models::FLAT_CAMERA;
 use crate::harness::process::{children, deny, field, is_alive, signal};
-use crate::harness::{Show, Studio, assert_mentions, dancer, faulty, model, wait_for};
+use crate::harness::{Show, Studio, assert_mentions, dancer, faulty, model, refuses, wait_for};
 
 fn assert_confined(pid: u32) {
     let filters = |pid| {
@@ -52,6 +57,62 @@ fn the_importer_is_confined_while_it_works() {
         crate::harness::process::Running::start(command.stdout(std::process::Stdio::piped()));
     std::io::Read::read_exact(importer.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
     assert_confined(importer.id());
+}
+
+/// A white triangle whose texture, in a folder beside its own, is green.
+fn write_textured_model(studio: &Studio) {
+    let mut model = pmx::Model::triangle();
+    model.textures = vec!["../common/green.png".into()];
+    let material = &mut model.materials[0];
+    (material.texture, material.ambient) = (0, [1.0; 3]);
+    material.flags = pmx::Material::TWO_SIDED;
+    studio.write("my models/ミク/m.pmx", model.to_bytes());
+    studio.write("my models/common/green.png", "");
+    let green = image::RgbImage::from_pixel(2, 2, [0, 255, 0].into());
+    green
+        .save(studio.path("my models/common/green.png"))
+        .unwrap();
+}
+
+#[test]
+fn the_importer_finds_textures_along_any_path() {
+    let studio = Studio::new();
+    write_textured_model(&studio);
+    symlink("my models/ミク", studio.path("link")).unwrap();
+    symlink("link/m.pmx", studio.path("link.pmx")).unwrap();
+    let set_mode = |mode| {
+        let permissions = std::fs::Permissions::from_mode(mode);
+        std::fs::set_permissions(studio.path("my models/ミク"), permissions).unwrap();
+    };
+    set_mode(0o555);
+    let absolute = studio.path("tmp/../link/m.pmx");
+    let paths = [
+        "my models/ミク/m.pmx",
+        "tmp/../my models/ミク/m.pmx",
+        "link/../ミク/m.pmx",
+        "link.pmx",
+        "tmp/../my models",
+        absolute.to_str().unwrap(),
+    ];
+    for path in paths {
+        let picture = studio.render(format!("{FLAT_CAMERA}[[model]]\nfile = '{path}'"), 0.0);
+        let is_green = |texel: &image::Rgba<u8>| texel[1] > 200 && texel[0] < 50 && texel[2] < 50;
+        assert!(picture.pixels().any(is_green), "{path}");
+    }
+    set_mode(0o755);
+}
+
+#[test]
+fn a_refused_system_call_is_no_missing_texture() {
+    let studio = Studio::new();
+    write_textured_model(&studio);
+    for error in [libc::ENOSYS, libc::EACCES] {
+        let mut command = studio.troupe("check");
+        deny(&mut command, &[libc::SYS_getdents64], error);
+        let message = refuses(command.arg("my models/ミク/m.pmx"));
+        let cause = std::io::Error::from_raw_os_error(error).to_string();
+        assert_mentions(&message, &["green.png", "cannot be read", &cause]);
+    }
 }
 
 #[test]

@@ -75,7 +75,8 @@ pub struct Summary {
     /// The file ended early, or a texture that is there could not be decoded. A live reload takes
     /// this for a save that is still under way.
     pub incomplete: bool,
-    /// The files on disk that it was made from, textures included.
+    /// The files on disk that it was made from: first its own, or the outermost archive around it,
+    /// and then its textures and buffers.
     #[serde(skip)]
     pub sources: Vec<PathBuf>,
 }
@@ -83,8 +84,11 @@ pub struct Summary {
 /// What comes with a model. Its text too is a stranger's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Leaflet {
-    /// The paths inside a zip of its models, or failing those of its motions.
+    /// The paths inside a folder or an archive of its models, or failing those of its motions, or
+    /// of its music.
     pub choices: Vec<String>,
+    /// The path of every model, motion and piece of music in it, and which of those it is.
+    pub contents: Vec<(String, Wanted)>,
     /// The name and the content of each text file.
     pub readmes: Vec<(String, String)>,
 }
@@ -108,7 +112,7 @@ impl Hash for Recipe {
     }
 }
 
-/// What the caller needs. It picks among the files of an archive, and refuses other kinds.
+/// What the caller needs. It picks among the files of a folder or an archive, and refuses other kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wanted {
     Anything,

@@ -21,15 +21,13 @@ pub(crate) enum Fault {
     Missing,
     #[error("cannot be read: {0}. Check the path and its permissions.")]
     Unreadable(io::Error),
-    #[error("this is a folder. Name a file in it{0}.")]
-    Folder(String),
     #[error("this is a pipe or a device. Save its contents as a file and name that.")]
     NotAFile,
     #[error("the file is empty. Download or save it again.")]
     Empty,
     #[error(
         "this is no model, motion, image or music that Troupe knows. It reads PMX, PMD, X, glTF, \
-         VRM, VMD, VPD and VRMA files, and zips that hold them."
+         VRM, VMD, VPD and VRMA files, and folders and archives that hold them."
     )]
     Unknown,
     #[error("this is {what}. {advice}")]
@@ -64,6 +62,12 @@ pub(crate) enum Fault {
     )]
     PastLimit { limit: Limit, found: u64 },
     #[error(
+        "it has more than {} {}, which is the limit. Name a file or a smaller folder in it.",
+        .0.most,
+        .0.what
+    )]
+    TooMuchToSearch(Limit),
+    #[error(
         "it requires the extension {0}, which Troupe lacks. Export it again without that; for \
          compression, turn the option off."
     )]
@@ -75,23 +79,26 @@ pub(crate) enum Fault {
     Remote(String),
     #[error("its buffer {0} is missing. Put that file beside it.")]
     MissingBuffer(String),
-    #[error("texture {name}: {fault}")]
-    InTexture { name: String, fault: Box<Fault> },
-    #[error("the zip cannot be read ({0}). Download it again, or unpack it with another program.")]
-    Zip(String),
-    #[error("the zip needs a password. Unpack it, and name the file inside.")]
+    #[error("{part}: {fault}")]
+    InPart { part: String, fault: Box<Fault> },
+    #[error(
+        "the archive cannot be read ({0}). Download it again, or unpack it with another program."
+    )]
+    Archive(String),
+    #[error("the archive needs a password. Unpack it, and name the file inside.")]
     Password,
-    #[error("the zip holds no {what}{holds}. Name another file{advice}.")]
-    NoneInZip {
+    #[error("the {container} holds no {what}{holds}. Name another file.")]
+    NoneInside {
+        container: &'static str,
         what: String,
         holds: String,
-        advice: &'static str,
     },
     #[error(
-        "the zip holds {count} {what}: {list}. Pick one by writing its path after the zip's: \
-         \"{example}\""
+        "the {container} holds {count} {what}: {list}. Pick one by writing its path after the \
+         {container}'s: \"{example}\""
     )]
-    SeveralInZip {
+    SeveralInside {
+        container: &'static str,
         count: usize,
         what: &'static str,
         list: String,
@@ -113,6 +120,29 @@ impl Fault {
             wanted,
             example,
         }
+    }
+
+    /// Tells the system's errors from those of a decoder, which come as I/O errors too.
+    pub fn unpacking(error: io::Error) -> Self {
+        match error.raw_os_error() {
+            Some(_) => Self::Unreadable(error),
+            None => Self::Archive(error.to_string()),
+        }
+    }
+
+    /// The fault in a few words, without its advice.
+    pub fn reason(&self) -> String {
+        match self {
+            Self::Damaged(why) | Self::Archive(why) => why.clone(),
+            Self::Unreadable(error) => error.to_string(),
+            Self::Password => "it needs a password".into(),
+            _ => self.to_string().split(". ").take(1).collect(),
+        }
+    }
+
+    pub fn in_part(self, part: String) -> Self {
+        let fault = Box::new(self);
+        Self::InPart { part, fault }
     }
 
     pub fn in_file(self, file: impl Into<String>) -> ImportError {

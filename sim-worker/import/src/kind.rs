@@ -77,8 +77,27 @@ impl Kind {
     }
 }
 
-pub(crate) fn is_zip(head: &[u8]) -> bool {
-    matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..])
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ArchiveFormat {
+    Zip,
+    SevenZip,
+    Rar,
+    Lzh,
+}
+
+impl ArchiveFormat {
+    pub fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
+            [b'7', b'z', 0xbc, 0xaf, ..] => Some(Self::SevenZip),
+            [b'R', b'a', b'r', b'!', 0x1a, 7, ..] => Some(Self::Rar),
+            // The name of a method, and the level of the header.
+            [_, _, b'-', b'l', b'h' | b'z', _, b'-', ..] if head.get(20) < Some(&4) => {
+                Some(Self::Lzh)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Text files may start with a byte-order mark and blank lines.
@@ -157,7 +176,6 @@ pub(crate) fn image_format(head: &[u8]) -> Option<ImageFormat> {
 
 /// Says what an unplayable file is, if it is something that MMD users have.
 fn explain(head: &[u8], name: &str) -> Fault {
-    const UNPACK: &str = "Unpack it, and name the model or motion inside. Only zips open directly.";
     const TO_PMX: &str = "Export it as glTF, or convert it to PMX with PMX Editor.";
     let starts = |magic: &[u8]| head.starts_with(magic);
     let holds = |word: &[u8]| head.windows(word.len()).any(|window| window == word);
@@ -170,14 +188,6 @@ fn explain(head: &[u8], name: &str) -> Fault {
             "a MikuMikuDance project (PMM)",
             "Export its motions from MikuMikuDance as VMD, and name those with their models.",
         )
-    } else if starts(b"Rar!") {
-        ("a RAR archive", UNPACK)
-    } else if starts(b"7z\xbc\xaf") {
-        ("a 7z archive", UNPACK)
-    } else if head.get(2..5) == Some(b"-lh") {
-        ("an LZH archive", UNPACK)
-    } else if is_zip(head) {
-        ("a zip inside a zip", "Unpack the outer one, and name this.")
     } else if starts(b"Kaydara FBX") || starts(b"Metasequoia") || starts(b"BLENDER") {
         ("a modelling program's own file", TO_PMX)
     } else if starts(b"Pmx ") {

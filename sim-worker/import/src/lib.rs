@@ -27,9 +27,9 @@ pub use error::ImportError;
 use kind::Kind;
 use source::Source;
 pub use source::leaflet;
-use warnings::Warnings;
 
-/// Opens a file, a zip that holds one, or a path through a zip: `pack.zip/folder/model.pmx`.
+/// Opens a file, a folder or an archive that holds one, or a path through archives:
+/// `pack.zip/models.7z/model.pmx`.
 pub fn open(path: &Path, wanted: Wanted) -> Result<Imported, ImportError> {
     import(source::on_disk(path, wanted)?, wanted, Pixels::Decode)
 }
@@ -68,13 +68,13 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
         kind,
         bytes,
         mut folder,
+        mut warnings,
         ..
     } = source;
     let mut summary = Summary {
         kind: kind.name().into(),
         ..Summary::default()
     };
-    let mut warnings = Warnings::default();
     let mut content = match kind {
         Kind::Model(format) => {
             let draft = model::parse(format, &bytes, &mut warnings)?;

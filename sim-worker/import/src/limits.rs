@@ -23,9 +23,13 @@ const fn limit(most: u64, what: &'static str) -> Limit {
     Limit { what, most }
 }
 
-/// On disk, or once unpacked from a zip.
+/// On disk, or once unpacked from an archive.
 pub(crate) const FILE_BYTES: Limit = limit(512 << 20, "bytes");
-pub(crate) const ZIP_ENTRIES: Limit = limit(65_535, "files");
+/// In a folder or an archive, with those of the archives inside it.
+pub(crate) const FILES: Limit = limit(65_535, "files");
+pub(crate) const ARCHIVE_DEPTH: Limit = limit(4, "archives one inside another");
+/// Of archives inside others, and of those that cannot be read a file at a time.
+pub(crate) const UNPACKED_BYTES: Limit = limit(2 << 30, "bytes to unpack");
 pub(crate) const TEXT_BYTES: Limit = limit(1 << 20, "bytes in one text");
 
 pub(crate) const VERTICES: Limit = limit(8_000_000, "vertices");

@@ -43,6 +43,11 @@ impl Warnings {
         self.add("textures that could not be read were left out", subject);
     }
 
+    pub fn append(&mut self, mut other: Self) {
+        self.lines.append(&mut other.lines);
+        self.incomplete |= other.incomplete;
+    }
+
     pub fn into_lines(self) -> Vec<String> {
         let text = |line: Line| format!("{}: {}", line.repair, listed(&line.named, line.unnamed));
         self.lines.into_iter().map(text).collect()

@@ -12,7 +12,7 @@ use super::json::Json;
 use crate::error::Fault;
 use crate::limits;
 use crate::reader::Reader;
-use crate::source::{Folder, path_parts};
+use crate::source::{Folder, Opened, first_found, path_parts};
 use crate::texture::Stored;
 use crate::warnings::{Warnings, quoted};
 
@@ -232,10 +232,14 @@ fn read_buffer(uri: &str, folder: &mut dyn Folder) -> Result<Vec<u8>, Fault> {
     };
     let parts = path_parts(&path);
     let places = [&parts[..], &parts[parts.len().saturating_sub(1)..]];
-    let mut places = places
+    let places = places
         .into_iter()
         .filter(|_| path.len() <= limits::PATH_BYTES);
-    let found = places.find_map(|parts| folder.find(parts));
+    let in_buffer = |fault: Fault| fault.in_part(format!("buffer {}", quoted(&path)));
+    let found = first_found(places.map(|parts| folder.find(parts))).map_err(in_buffer)?;
     let found = found.ok_or_else(|| Fault::MissingBuffer(quoted(&path)))?;
-    folder.open(found.file)?.read_all()
+    folder
+        .open(found.file)
+        .and_then(Opened::read_all)
+        .map_err(in_buffer)
 }

@@ -1,55 +1,72 @@
-//! What comes with a model: the texts that hold its terms of use, and its neighbours in a zip.
+//! What comes with a model: its readmes, and its neighbours in a folder or an archive.
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 
-use encoding_rs::{Encoding, SHIFT_JIS};
-use troupe_protocol::import::Leaflet;
+use troupe_protocol::import::{Leaflet, Wanted};
 
-use super::{Opened, archive, disk, names};
-use crate::kind::is_zip;
-use crate::limits;
+use super::archive::Archive;
+use super::container::Budget;
+use super::disk::{self, Place};
+use super::search::{Reach, Search};
+use super::{names, readme};
+use crate::error::Fault;
+use crate::kind::ArchiveFormat;
 
-pub(super) const MOST_READMES: usize = 8;
-const README_BYTES: u64 = 1 << 20;
-const README_CHARS: usize = 20_000;
-
-/// What cannot be read is left out.
+/// What cannot be read is left out; an import of the same path says why.
 pub fn leaflet(path: &Path) -> Leaflet {
-    let path = disk::respelt(path);
-    let Some(file) = path.ancestors().find(|path| path.is_file()) else {
-        return Leaflet::default();
+    read(path).unwrap_or_default()
+}
+
+fn read(path: &Path) -> Result<Leaflet, Fault> {
+    let search = match disk::locate(path)? {
+        Place::Folder(folder) => Search::of_folder(&folder, Reach::Readmes)?,
+        Place::File { path, inside } => {
+            let Some(format) = ArchiveFormat::of(&disk::open(&path)?.head) else {
+                return of_loose_file(&path);
+            };
+            let mut archive = Archive::new(format, disk::stream(&path)?, Budget::default())?;
+            let mut search = Search::of_archive(&mut archive, Reach::Readmes)?;
+            narrow(&mut search, &(inside + "/"));
+            search
+        }
     };
-    if disk::open(file).is_ok_and(|opened| is_zip(&opened.head)) {
-        let zip = File::open(file).ok().map(BufReader::new);
-        return zip.and_then(archive::leaflet).unwrap_or_default();
+    let playable = search
+        .items
+        .iter()
+        .filter(|item| item.class.is(Wanted::Anything));
+    let choices = search.candidates(Wanted::Anything).map(|(_, paths)| paths);
+    Ok(Leaflet {
+        choices: choices.unwrap_or_default(),
+        contents: playable
+            .map(|item| (item.path.clone(), item.class.wanted()))
+            .collect(),
+        readmes: search.readmes,
+    })
+}
+
+/// If the path ends at an inner archive, its files are the ones to list, by their paths in it.
+fn narrow(search: &mut Search, prefix: &str) {
+    if search
+        .items
+        .iter()
+        .any(|item| item.path.starts_with(prefix))
+    {
+        search.items.retain(|item| item.path.starts_with(prefix));
+        for item in &mut search.items {
+            item.path.drain(..prefix.len());
+        }
     }
-    let folder = disk::folder_of(file);
-    let texts = disk::list(folder).into_iter().filter_map(|name| {
-        let shown = Some(names::display(name.as_encoded_bytes())).filter(|name| is_text(name))?;
-        Some((shown, text(disk::open(&folder.join(name)).ok()?)?))
+}
+
+fn of_loose_file(path: &Path) -> Result<Leaflet, Fault> {
+    let folder = disk::folder_of(path);
+    let texts = disk::list(folder)?.into_iter().filter_map(|name| {
+        let shown = Some(names::display(name.as_encoded_bytes()));
+        let shown = shown.filter(|name| readme::is_text(name))?;
+        Some((shown, readme::text(disk::open(&folder.join(name)).ok()?)?))
     });
-    Leaflet {
-        choices: Vec::new(),
-        readmes: texts.take(MOST_READMES).collect(),
-    }
-}
-
-pub(super) fn is_text(name: &str) -> bool {
-    let name = name.to_lowercase();
-    (name.ends_with(".txt") || name.ends_with(".md")) && !name.contains("__macosx/")
-}
-
-pub(super) fn text(opened: Opened) -> Option<String> {
-    let bytes = (opened.length <= README_BYTES).then(|| opened.read_all().ok())??;
-    let japanese = SHIFT_JIS.decode(&bytes).0;
-    let is_hiragana = |c| matches!(c, '\u{3041}'..='\u{3096}');
-    let text = match Encoding::for_bom(&bytes) {
-        Some((encoding, _)) => encoding.decode(&bytes).0,
-        // Prose, unlike a name, has both hiragana and the odd half-width kana.
-        None if str::from_utf8(&bytes).is_err() && japanese.contains(is_hiragana) => japanese,
-        None => names::likeliest(&bytes),
-    };
-    Some(limits::shortened(&text, README_CHARS))
+    Ok(Leaflet {
+        readmes: texts.take(readme::MOST).collect(),
+        ..Leaflet::default()
+    })
 }

@@ -5,24 +5,28 @@ use std::path::PathBuf;
 
 use troupe_protocol::import::Wanted;
 
+use super::archive::Archive;
+use super::container::Budget;
 use super::names::Names;
-use super::{Folder, Found, Opened, Source, archive};
+use super::{Folder, Found, Opened, Source, pick};
 use crate::error::{Fault, ImportError};
-use crate::kind::is_zip;
+use crate::kind::ArchiveFormat;
+use crate::warnings::Warnings;
 
 pub(crate) fn in_memory<'a>(
     files: &'a [(String, Vec<u8>)],
     name: &str,
     wanted: Wanted,
 ) -> Result<Source<'a>, ImportError> {
-    for (path, bytes) in files.iter().filter(|(_, bytes)| is_zip(bytes)) {
-        let inside = name.strip_prefix(path);
-        if let Some(inside) = inside.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-            let zip = archive::Zip {
-                label: path.clone(),
-                on_disk: None,
-            };
-            return zip.pick(Cursor::new(bytes), inside, wanted);
+    for (path, bytes) in files {
+        if let Some(format) = ArchiveFormat::of(bytes)
+            && let Some(inside) = name.strip_prefix(path)
+            && (inside.is_empty() || inside.starts_with('/'))
+        {
+            let stream = Box::new(Cursor::new(bytes.clone()));
+            let archive = Archive::new(format, stream, Budget::default());
+            let archive = archive.map_err(|fault| fault.in_file(path))?;
+            return pick::in_archive(archive, path, inside, wanted, None);
         }
     }
     let paths: Vec<_> = files.iter().map(|(path, _)| path).collect();
@@ -41,6 +45,7 @@ pub(crate) fn in_memory<'a>(
         kind,
         bytes,
         folder: Box::new(folder),
+        warnings: Warnings::default(),
     })
 }
 
@@ -51,8 +56,8 @@ struct Memory<'a> {
 }
 
 impl Folder for Memory<'_> {
-    fn find(&mut self, parts: &[&str]) -> Option<Found> {
-        self.names.find_beside(self.origin.as_bytes(), parts)
+    fn find(&mut self, parts: &[&str]) -> Result<Option<Found>, Fault> {
+        Ok(self.names.find_beside(self.origin.as_bytes(), parts))
     }
 
     fn open(&mut self, file: usize) -> Result<Opened<'_>, Fault> {

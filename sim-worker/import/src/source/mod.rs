@@ -1,23 +1,30 @@
-//! Where bytes come from: the disk, a zip, or memory.
+//! Where bytes come from: the disk, an archive, or memory.
 
 mod archive;
+mod beside;
+mod container;
 mod disk;
 mod leaflet;
 mod memory;
 mod names;
+mod pick;
+mod readme;
+mod search;
+mod walk;
 
 use std::io::Read;
 use std::path::PathBuf;
 
 use troupe_protocol::import::Wanted;
 
-pub(crate) use disk::on_disk;
 pub use leaflet::leaflet;
 pub(crate) use memory::in_memory;
+pub(crate) use pick::on_disk;
 
 use crate::error::Fault;
 use crate::kind::{HEAD_BYTES, Kind};
 use crate::limits;
+use crate::warnings::Warnings;
 
 /// The file that the user meant.
 pub(crate) struct Source<'a> {
@@ -27,16 +34,18 @@ pub(crate) struct Source<'a> {
     /// Of music that is not to be decoded, only the first few.
     pub bytes: Vec<u8>,
     pub folder: Box<dyn Folder + 'a>,
+    /// Of the search that found it.
+    pub warnings: Warnings,
 }
 
 /// The files around a model.
 pub(crate) trait Folder {
     /// Finds a regular file as Windows would, by the parts of its path from the model's folder.
-    fn find(&mut self, parts: &[&str]) -> Option<Found>;
+    fn find(&mut self, parts: &[&str]) -> Result<Option<Found>, Fault>;
 
     fn open(&mut self, file: usize) -> Result<Opened<'_>, Fault>;
 
-    /// The files on disk that have been opened.
+    /// The files on disk that have been found.
     fn files_read(&self) -> Vec<PathBuf>;
 }
 
@@ -61,7 +70,7 @@ impl<'a> Opened<'a> {
     fn new(mut reader: impl Read + 'a, length: u64) -> Result<Self, Fault> {
         let mut head = Vec::with_capacity(HEAD_BYTES as usize);
         let mut limited = reader.by_ref().take(HEAD_BYTES.min(length));
-        limited.read_to_end(&mut head)?;
+        limited.read_to_end(&mut head).map_err(Fault::unpacking)?;
         Ok(Self {
             head,
             length,
@@ -70,7 +79,7 @@ impl<'a> Opened<'a> {
         })
     }
 
-    /// Opens a file whose length is a fact, not a zip's claim, so that room can be made at once.
+    /// Opens a file whose length is a fact, not an archive's claim, so that room can be made at once.
     fn of_certain_length(reader: impl Read + 'a, length: u64) -> Result<Self, Fault> {
         Ok(Self {
             room: length,
@@ -82,9 +91,10 @@ impl<'a> Opened<'a> {
         limits::FILE_BYTES.check(self.length)?;
         let mut bytes = self.head;
         bytes.reserve_exact((self.room as usize).saturating_sub(bytes.len()));
-        // One byte more lets a zip reach its end, where it compares checksums.
+        // One byte more lets an archive reach its end, where it compares checksums.
         let left = self.length - bytes.len() as u64;
-        self.rest.take(left + 1).read_to_end(&mut bytes)?;
+        let mut rest = self.rest.take(left + 1);
+        rest.read_to_end(&mut bytes).map_err(Fault::unpacking)?;
         if bytes.len() as u64 > self.length {
             return Err(Fault::Damaged("it is longer than its stated size".into()));
         }
@@ -104,4 +114,31 @@ pub(crate) fn path_parts(path: &str) -> Vec<&str> {
     // Japanese fonts draw a backslash as a yen sign, and some tools store it as one.
     let parts = path.split(['/', '\\', '¥']);
     parts.filter(|part| !matches!(*part, "" | ".")).collect()
+}
+
+/// Windows takes `a/../b` as `b`, whether or not there is an `a`.
+pub(crate) fn without_detours(parts: Vec<&str>) -> Vec<&str> {
+    let mut direct = Vec::new();
+    for part in parts {
+        if part != ".." || direct.pop_if(|last| *last != "..").is_none() {
+            direct.push(part);
+        }
+    }
+    direct
+}
+
+/// The first of some attempts that finds a file. If none does, a place that could not be looked
+/// at may hold it, so that is the error.
+pub(crate) fn first_found<T>(
+    attempts: impl IntoIterator<Item = Result<Option<T>, Fault>>,
+) -> Result<Option<T>, Fault> {
+    let mut outcome = Ok(None);
+    for attempt in attempts {
+        match attempt {
+            Ok(Some(_)) => return attempt,
+            Err(_) if outcome.is_ok() => outcome = attempt,
+            _ => {}
+        }
+    }
+    outcome
 }

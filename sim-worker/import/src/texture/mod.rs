@@ -15,7 +15,7 @@ use troupe_protocol::pack::{Material, Mesh, NONE, Textures};
 use crate::error::Fault;
 use crate::kind::image_format;
 use crate::limits;
-use crate::source::{Folder, Found, path_parts};
+use crate::source::{Folder, Found, first_found, path_parts, without_detours};
 use crate::warnings::{Warnings, quoted};
 use decode::Encoded;
 use pack::{Job, Origin};
@@ -189,7 +189,8 @@ impl<'a> Gatherer<'a> {
         let Some(file_name) = parts.last() else {
             return Ok(NONE);
         };
-        let Some(found) = self.find(path, &parts) else {
+        let found = self.find(path, &parts);
+        let Some(found) = found.map_err(|fault| in_texture(fault, &quoted(path)))? else {
             // MMD has the shared ramps in a folder of its own.
             if let Some(ramp) = toon::shared_toon_of(file_name) {
                 return self.job_of(&ImageName::SharedToon(ramp));
@@ -209,14 +210,13 @@ impl<'a> Gatherer<'a> {
         Ok(job)
     }
 
-    /// Only a limit stops the model; any other fault costs it this texture.
+    /// A limit or an error of the system stops the model; any other fault costs it this texture.
     fn add_file(&mut self, name: String, file: Result<Encoded, Fault>) -> Result<u32, Fault> {
         match file {
             Ok(encoded) => Ok(self.add(name, Origin::File(encoded))),
-            Err(fault @ Fault::PastLimit { .. }) => Err(Fault::InTexture {
-                name,
-                fault: Box::new(fault),
-            }),
+            Err(fault @ (Fault::PastLimit { .. } | Fault::Unreadable(_))) => {
+                Err(in_texture(fault, &name))
+            }
             Err(fault) => {
                 self.warnings.unreadable_texture(&name, &reason(fault));
                 Ok(NONE)
@@ -225,18 +225,18 @@ impl<'a> Gatherer<'a> {
     }
 
     /// A path from the author's own disk, or to a folder that is gone, ends in the right name.
-    fn find(&mut self, path: &str, parts: &[&str]) -> Option<Found> {
+    fn find(&mut self, path: &str, parts: &[&str]) -> Result<Option<Found>, Fault> {
         if path.len() > limits::PATH_BYTES {
-            return None;
+            return Ok(None);
         }
-        let mut tails = (0..parts.len()).filter(|&start| start == 0 || parts.len() - start <= 2);
-        tails.find_map(|start| {
+        let tails = (0..parts.len()).filter(|&start| start == 0 || parts.len() - start <= 2);
+        first_found(tails.map(|start| {
             let found = self.folder.find(&parts[start..])?;
-            Some(Found {
+            Ok(found.map(|found| Found {
                 exact: found.exact && start == 0,
                 ..found
-            })
-        })
+            }))
+        }))
     }
 
     fn read(&mut self, file: usize) -> Result<Encoded, Fault> {
@@ -262,23 +262,13 @@ fn admit(total: &mut u64, head: &[u8], length: u64) -> Result<ImageFormat, Fault
     limits::TEXTURE_BYTES.check(*total).map(|_| format)
 }
 
-/// Windows takes `a/../b` as `b`, whether or not there is an `a`.
-fn without_detours(parts: Vec<&str>) -> Vec<&str> {
-    let mut direct = Vec::new();
-    for part in parts {
-        if part != ".." || direct.pop_if(|last| *last != "..").is_none() {
-            direct.push(part);
-        }
-    }
-    direct
+fn in_texture(fault: Fault, name: &str) -> Fault {
+    fault.in_part(format!("texture {name}"))
 }
 
-/// A fault in a few words, without its advice.
 fn reason(fault: Fault) -> String {
     match fault {
-        Fault::Damaged(why) | Fault::Zip(why) => why,
-        Fault::Unreadable(error) => error.to_string(),
-        Fault::Password => "it needs a password".into(),
-        _ => "not a PNG, JPEG, BMP, TGA or DDS image".into(),
+        Fault::Unknown => "not a PNG, JPEG, BMP, TGA or DDS image".into(),
+        fault => fault.reason(),
     }
 }

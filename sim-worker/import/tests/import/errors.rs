@@ -12,7 +12,7 @@ fn error_at(path: &Path) -> String {
 }
 
 #[test]
-fn a_missing_file_and_a_folder_are_explained() {
+fn a_missing_file_is_explained() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("miku.pmx"), samples::textured("")).unwrap();
     assert_says(
@@ -23,7 +23,6 @@ fn a_missing_file_and_a_folder_are_explained() {
         &error_at(&folder.path().join("miku.pmx/inner")),
         &["no such file"],
     );
-    assert_says(&error_at(folder.path()), &["a folder", "miku.pmx"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod accessories;
 mod corpus;
 mod errors;
+mod folders;
 mod levels;
 mod motions;
 mod mutations;

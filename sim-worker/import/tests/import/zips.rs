@@ -134,9 +134,38 @@ fn bad_zips_are_explained() {
     assert_says(&with(checksum, 1), &["file/a.pmx", "Download it again"]);
     assert_says(&with(size, 4_000_000_000), &["file/a.pmx", "limit"]);
     assert_says(&with(size, 2000), &["file/a.pmx", "Download it again"]);
-    assert_says(&error(&sound[..entry]), &["zip cannot be read"]);
+    assert_says(&error(&sound[..entry]), &["archive cannot be read"]);
+}
+
+#[test]
+fn an_archive_inside_another_is_searched_if_the_outer_one_has_nothing() {
+    let dance = samples::full_motion().to_bytes();
+    let outer = zip(&[("in/a.zip", pack()), ("own.vmd", dance)]);
+    let picked = |path, wanted| pick(outer.clone(), path, wanted);
+    assert_eq!(picked("pack.zip", Wanted::Anything), "vmd");
     assert_says(
-        &error(&zip(&[("inner.zip", sound)])),
-        &["more zips", "inner.zip"],
+        &picked("pack.zip", Wanted::Model),
+        &["3 models", "\"pack.zip/in/a.zip/配布/ミク/model.pmx\""],
+    );
+    for path in [
+        "pack.zip/in/a.zip/配布/リン/old.pmd",
+        "pack.zip/in/a.zip/old.pmd",
+        "pack.zip/old.pmd",
+    ] {
+        assert_eq!(picked(path, Wanted::Model), "pmd");
+    }
+    assert_says(
+        &picked("pack.zip/own.vmd/more", Wanted::Model),
+        &["no such file"],
+    );
+}
+
+#[test]
+fn archives_nest_only_so_deep() {
+    let nested = |depth| (0..depth).fold(textured(""), |inner, _| zip(&[("a", inner)]));
+    assert_eq!(model(&nested(4)).1.kind, "pmx");
+    assert_says(
+        &error(&nested(5)),
+        &["5 archives one inside another", "limit is 4"],
     );
 }
