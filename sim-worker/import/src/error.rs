@@ -67,10 +67,7 @@ pub(crate) enum Fault {
         .0.what
     )]
     TooMuchToSearch(Limit),
-    #[error(
-        "it requires the extension {0}, which Troupe lacks. Export it again without that; for \
-         compression, turn the option off."
-    )]
+    #[error("it requires the extension {0}, which Troupe lacks. Export it again without that.")]
     NeedsExtension(String),
     #[error(
         "it refers to {0}, and Troupe fetches nothing from a network. Export it again as one GLB \
@@ -110,7 +107,7 @@ impl Fault {
     pub fn wrong_kind(is: &'static str, format: &str, wanted: Wanted) -> Self {
         let (wanted, example) = match wanted {
             Wanted::Motion => ("a motion", "a VMD, VPD or VRMA file"),
-            Wanted::Picture => ("an image", "a PNG, JPEG, BMP, TGA or DDS file"),
+            Wanted::Picture => ("an image", "a PNG, JPEG or WebP file"),
             Wanted::Sound => ("music", "a WAV, MP3, Ogg or FLAC file"),
             _ => ("a model", "a PMX, PMD, X, glTF or VRM file"),
         };

@@ -1,7 +1,6 @@
 //! Tells what a file is from its first bytes.
 
 use encoding_rs::SHIFT_JIS;
-use image::ImageFormat;
 use troupe_protocol::import::Wanted;
 
 use crate::error::Fault;
@@ -30,6 +29,18 @@ pub(crate) enum ModelFormat {
 pub(crate) enum MotionFormat {
     Vmd,
     Vpd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ImageFormat {
+    Png,
+    Jpeg,
+    Bmp,
+    Tga,
+    Gif,
+    WebP,
+    Dds,
+    Ktx2,
 }
 
 impl Kind {
@@ -71,7 +82,13 @@ impl Kind {
             Self::Motion(MotionFormat::Vmd) => "vmd",
             Self::Motion(MotionFormat::Vpd) => "vpd",
             Self::Image(ImageFormat::Jpeg) => "jpeg",
-            Self::Image(format) => format.extensions_str()[0],
+            Self::Image(ImageFormat::Png) => "png",
+            Self::Image(ImageFormat::Bmp) => "bmp",
+            Self::Image(ImageFormat::Tga) => "tga",
+            Self::Image(ImageFormat::Gif) => "gif",
+            Self::Image(ImageFormat::WebP) => "webp",
+            Self::Image(ImageFormat::Dds) => "dds",
+            Self::Image(ImageFormat::Ktx2) => "ktx2",
             Self::Music(format) => format,
         }
     }
@@ -160,14 +177,19 @@ fn music_format(head: &[u8]) -> Option<&'static str> {
 }
 
 pub(crate) fn image_format(head: &[u8]) -> Option<ImageFormat> {
-    use ImageFormat::{Bmp, Dds, Jpeg, Png, Tga};
+    use image::ImageFormat::{Bmp, Dds, Gif, Jpeg, Png, WebP};
     match image::guess_format(head) {
-        Ok(format @ (Png | Jpeg | Dds)) => Some(format),
-        Ok(Bmp) if head.get(15..18) == Some(&[0; 3]) => Some(Bmp),
+        Ok(Png) => Some(ImageFormat::Png),
+        Ok(Jpeg) => Some(ImageFormat::Jpeg),
+        Ok(Gif) => Some(ImageFormat::Gif),
+        Ok(WebP) => Some(ImageFormat::WebP),
+        Ok(Dds) => Some(ImageFormat::Dds),
+        Ok(Bmp) if head.get(15..18) == Some(&[0; 3]) => Some(ImageFormat::Bmp),
+        _ if head.starts_with(b"\xabKTX 20\xbb") => Some(ImageFormat::Ktx2),
         // TGA has no signature, only a header in which few values make sense.
         _ => match (head.get(..3)?, head.get(12..18)?) {
             ([_, 0 | 1, 1..=3 | 9..=11], [w0, w1, h0, h1, 8 | 15 | 16 | 24 | 32, 0..64]) => {
-                (w0 | w1 != 0 && h0 | h1 != 0).then_some(Tga)
+                (w0 | w1 != 0 && h0 | h1 != 0).then_some(ImageFormat::Tga)
             }
             _ => None,
         },
@@ -197,8 +219,8 @@ fn explain(head: &[u8], name: &str) -> Fault {
             "a MikuMikuMoving motion (MVD)",
             "Export it from MikuMikuMoving as VMD.",
         )
-    } else if starts(b"GIF8") || starts(b"8BPS") || starts(b"RIFF") && holds(b"WEBP") {
-        ("a GIF, WebP or Photoshop image", "Save it as PNG.")
+    } else if starts(b"8BPS") {
+        ("a Photoshop image", "Save it as PNG.")
     } else if starts_with_text(head, "<!doctype html") || starts_with_text(head, "<html") {
         (
             "a web page, as a failed download leaves",

@@ -30,6 +30,8 @@ pub(crate) const FILES: Limit = limit(65_535, "files");
 pub(crate) const ARCHIVE_DEPTH: Limit = limit(4, "archives one inside another");
 /// Of archives inside others, and of those that cannot be read a file at a time.
 pub(crate) const UNPACKED_BYTES: Limit = limit(2 << 30, "bytes to unpack");
+/// The memory of a 7z or RAR decoder.
+pub(crate) const DECODER_BYTES: u64 = 2 << 30;
 pub(crate) const TEXT_BYTES: Limit = limit(1 << 20, "bytes in one text");
 
 pub(crate) const VERTICES: Limit = limit(8_000_000, "vertices");

@@ -25,8 +25,8 @@ fn a_message_names_the_cause() {
     let cases = [
         (
             "/extensionsRequired",
-            json!(["KHR_draco_mesh_compression"]),
-            "requires the extension \"KHR_draco",
+            json!(["EXT_texture_avif"]),
+            "requires the extension \"EXT_texture_avif",
         ),
         ("/asset/version", json!("1.0"), "not of version 2"),
         (

@@ -9,6 +9,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::json::Json;
+use super::{compression, meshopt};
 use crate::error::Fault;
 use crate::limits;
 use crate::reader::Reader;
@@ -54,12 +55,14 @@ impl<'a> Document<'a> {
             true => chunks(bytes)?,
             false => (bytes, None),
         };
-        let json = parse(text)?;
+        let mut json = parse(text)?;
         check_features(Json(&json), warnings)?;
         note_quoted_numbers("", &json, warnings);
         let mut total = 0;
         let load = |(index, buffer): (usize, Json)| {
             let bytes = match buffer.get("uri").0.as_str() {
+                // It stands in for compressed data, and its file is often left out.
+                _ if meshopt::extension(buffer).get("fallback").is_true() => Cow::default(),
                 Some(uri) => Cow::Owned(read_buffer(uri, folder)?),
                 None => Cow::Borrowed(chunk.filter(|_| index == 0).unwrap_or_default()),
             };
@@ -67,8 +70,10 @@ impl<'a> Document<'a> {
             limits::BUFFER_BYTES.check(total).map(|_| bytes)
         };
         let buffers = Json(&json).get("buffers").items().enumerate().map(load);
+        let mut buffers = buffers.collect::<Result<_, _>>()?;
+        compression::unpack(&mut json, &mut buffers)?;
         Ok(Self {
-            buffers: buffers.collect::<Result<_, _>>()?,
+            buffers,
             json,
             numbers_read: Cell::new(0),
         })
@@ -81,23 +86,10 @@ impl<'a> Document<'a> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub fn view(&self, index: Json) -> Result<(&[u8], Option<usize>), Fault> {
         let view = self.root().get("bufferViews").item(index);
-        let fault = |what: &str| Fault::Damaged(format!("buffer view {} {what}", index.0));
-        let buffer = view
-            .get("buffer")
-            .index()
-            .and_then(|at| self.buffers.get(at));
-        let buffer = buffer.ok_or_else(|| fault("is missing, or names no buffer"))?;
-        let [start, length] =
-            ["byteOffset", "byteLength"].map(|key| view.get(key).index().unwrap_or(0));
-        let bytes = buffer.get(start..).and_then(|rest| rest.get(..length));
-        let too_long = || {
-            fault(&format!(
-                "runs past the {} bytes of its buffer",
-                buffer.len()
-            ))
-        };
+        let fault = |what| Fault::Damaged(format!("buffer view {} {what}", index.0));
+        let bytes = compression::slice(&self.buffers, view).map_err(fault)?;
         let stride = view.get("byteStride").index().filter(|&stride| stride > 0);
-        Ok((bytes.ok_or_else(too_long)?, stride))
+        Ok((bytes, stride))
     }
 
     pub fn image(&self, image: Json) -> Result<Stored<'_>, Fault> {
@@ -192,7 +184,7 @@ fn check_features(root: Json, warnings: &mut Warnings) -> Result<(), Fault> {
     }
     let unknown = |key| {
         let names = root.get(key).items().map(Json::text);
-        names.filter(|name| !EXTENSIONS.contains(name))
+        names.filter(|name| !EXTENSIONS.contains(name) && !compression::undoes(name))
     };
     if let Some(name) = unknown("extensionsRequired").next() {
         return Err(Fault::NeedsExtension(quoted(name)));

@@ -3,10 +3,13 @@
 mod accessor;
 mod avatar;
 mod clips;
+mod compression;
 mod document;
+mod draco;
 mod geometry;
 mod json;
 mod materials;
+mod meshopt;
 mod nodes;
 mod old_mtoon;
 mod primitive;

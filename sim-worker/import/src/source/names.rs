@@ -3,14 +3,16 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use encoding_rs::{Encoding, GBK, SHIFT_JIS, UTF_8};
+use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, SHIFT_JIS, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Found, path_parts};
 use crate::limits::PATH_BYTES;
 
-/// Zips do not say which of these their names are in, and neither do names unpacked from them.
-const ENCODINGS: [&Encoding; 3] = [UTF_8, SHIFT_JIS, GBK];
+/// Archives do not say which of these their names are in, and neither do names unpacked from them.
+const ENCODINGS: [&Encoding; 5] = [UTF_8, SHIFT_JIS, GBK, BIG5, EUC_KR];
+/// The others' bytes are mostly good GBK too, so only these can be told apart by their look.
+const TOLD_APART: usize = 3;
 
 /// Finds paths under every reading of their bytes.
 pub(super) struct Names {
@@ -73,7 +75,7 @@ pub(super) fn display(path: &[u8]) -> String {
     likeliest(path).replace('\\', "/")
 }
 
-pub(super) fn likeliest(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn likeliest(bytes: &[u8]) -> Cow<'_, str> {
     // Chinese read as Shift-JIS is mostly half-width kana, which Japanese names seldom use.
     let odd = |c: &char| matches!(c, '\u{fffd}' | '\u{e000}'..='\u{f8ff}');
     let kana = |c: &char| matches!(c, '\u{ff61}'..='\u{ff9f}');
@@ -83,8 +85,25 @@ pub(super) fn likeliest(bytes: &[u8]) -> Cow<'_, str> {
     };
     match std::str::from_utf8(bytes) {
         Ok(text) => text.into(),
-        Err(_) => readings(bytes).min_by_key(oddness).unwrap_or_default(),
+        Err(_) => readings(bytes)
+            .take(TOLD_APART)
+            .min_by_key(oddness)
+            .unwrap_or_default(),
     }
+}
+
+/// What a name becomes when a program writes it in one code page and another reads it in another.
+pub(crate) fn misreadings(name: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for written in ENCODINGS.iter().filter(|_| !name.is_ascii()) {
+        let (bytes, _, has_lost_some) = written.encode(name);
+        for other in readings(&bytes).filter(|_| !has_lost_some) {
+            if other != name && !other.contains(char::REPLACEMENT_CHARACTER) {
+                names.push(other.into());
+            }
+        }
+    }
+    names
 }
 
 fn readings(path: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {

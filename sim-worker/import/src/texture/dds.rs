@@ -100,7 +100,8 @@ impl<'a> Dds<'a> {
     }
 }
 
-fn channel(bits: u32, mask: u32) -> u8 {
+/// The bits under a mask, stretched to a byte.
+pub(super) fn channel(bits: u32, mask: u32) -> u8 {
     match mask {
         0 => u8::MAX,
         _ => ((bits & mask) as f32 * (255.0 / mask as f32) + 0.5) as u8,

@@ -2,11 +2,16 @@
 
 use std::io::Cursor;
 
-use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::codecs::png::PngDecoder;
+use image::codecs::webp::WebPDecoder;
+use image::metadata::Orientation;
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
 
-use super::dds::Dds;
+use super::dds::{Dds, channel};
 use super::pack::area;
+use super::{ktx2, mend};
 use crate::error::Fault;
+use crate::kind::ImageFormat;
 use crate::limits;
 
 pub(super) type Texel = [u8; 4];
@@ -16,12 +21,29 @@ pub(super) struct Encoded {
     format: ImageFormat,
     bytes: Vec<u8>,
     pub size: (u32, u32),
+    orientation: Orientation,
+    /// What had to be mended.
+    flaw: Option<&'static str>,
+}
+
+/// What the user should know of an image that is drawn.
+pub(super) enum Remark {
+    EndsEarly,
+    Mended(&'static str),
+    Animated,
 }
 
 impl Encoded {
-    pub fn new(format: ImageFormat, bytes: Vec<u8>) -> Result<Self, Fault> {
+    pub fn new(format: ImageFormat, mut bytes: Vec<u8>) -> Result<Self, Fault> {
+        let flaw = match format {
+            ImageFormat::Png => mend::png(&mut bytes),
+            ImageFormat::Tga => mend::tga(&mut bytes),
+            ImageFormat::Bmp => mend::bmp(&mut bytes),
+            _ => None,
+        };
         let (width, height) = match format {
             ImageFormat::Dds => Dds::parse(&bytes).map(|dds| dds.size),
+            ImageFormat::Ktx2 => ktx2::size(&bytes),
             _ => decoder(format, &bytes).map(|decoder| decoder.dimensions()),
         }
         .map_err(Fault::Damaged)?;
@@ -38,23 +60,48 @@ impl Encoded {
             format,
             bytes,
             size: (width, height),
+            orientation: Orientation::NoTransforms,
+            flaw,
         })
     }
 
-    /// Whether it will decode although its end is missing.
-    pub fn ends_early(&self) -> bool {
-        self.format == ImageFormat::Jpeg && !jpeg_has_end(&self.bytes)
+    /// Turns a photograph as its camera asks. A texture is never turned, since its UVs are not.
+    pub fn upright(mut self) -> Self {
+        use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+        if let Ok(mut decoder) = decoder(self.format, &self.bytes) {
+            self.orientation = decoder.orientation().unwrap_or(self.orientation);
+        }
+        if let Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH = self.orientation {
+            self.size = (self.size.1, self.size.0);
+        }
+        self
     }
 
-    pub fn decode(self, texels: &mut [Texel]) -> Result<(), String> {
-        if self.format == ImageFormat::Dds {
-            return Dds::parse(&self.bytes)?.decode(texels);
+    pub fn decode(mut self, texels: &mut [Texel]) -> Result<Option<Remark>, String> {
+        match self.format {
+            ImageFormat::Dds => Dds::parse(&self.bytes)?.decode(texels)?,
+            ImageFormat::Ktx2 => ktx2::decode(&self.bytes, texels)?,
+            ImageFormat::Tga => self.decode_tga(texels)?,
+            _ => self.decode_common(texels)?,
         }
+        if self.format == ImageFormat::Bmp {
+            restore_bmp_alpha(&self.bytes, self.size.0 as usize, texels);
+        }
+        Ok(match self.format {
+            ImageFormat::Jpeg if !jpeg_has_end(&self.bytes) => Some(Remark::EndsEarly),
+            _ if is_animated(self.format, &self.bytes) => Some(Remark::Animated),
+            _ => self.flaw.map(Remark::Mended),
+        })
+    }
+
+    fn decode_common(&self, texels: &mut [Texel]) -> Result<(), String> {
         let decoder = decoder(self.format, &self.bytes)?;
         let (count, out) = (texels.len(), texels.as_flattened_mut());
-        match decoder.color_type() {
-            ColorType::Rgba8 => decoder.read_image(out).map_err(describe)?,
-            ColorType::Rgb8 => {
+        match (decoder.color_type(), self.orientation) {
+            (ColorType::Rgba8, Orientation::NoTransforms) => {
+                decoder.read_image(out).map_err(describe)?
+            }
+            (ColorType::Rgb8, Orientation::NoTransforms) => {
                 // Widened where it lies, back to front, to spare a copy of the image.
                 decoder
                     .read_image(&mut out[..3 * count])
@@ -65,21 +112,55 @@ impl Encoded {
                 }
             }
             _ => {
-                let image = DynamicImage::from_decoder(decoder).map_err(describe)?;
+                let mut image = DynamicImage::from_decoder(decoder).map_err(describe)?;
+                image.apply_orientation(self.orientation);
                 out.copy_from_slice(&image.into_rgba8());
             }
         }
-        if self.format == ImageFormat::Bmp {
-            restore_bmp_alpha(&self.bytes, self.size.0 as usize, texels);
+        Ok(())
+    }
+
+    fn decode_tga(&mut self, texels: &mut [Texel]) -> Result<(), String> {
+        let (kind, depth, alpha_bits) = (self.bytes[2] & 7, self.bytes[16], self.bytes[17] & 0xf);
+        // The `image` crate drops one-bit alpha, but hands over both bytes of grey with alpha.
+        let has_one_alpha_bit = (kind, depth, alpha_bits) == (2, 16, 1);
+        if has_one_alpha_bit {
+            self.bytes[2] += 1;
+            self.bytes[17] ^= 1 ^ 8;
+        }
+        self.decode_common(texels)?;
+        for texel in texels.iter_mut().filter(|_| has_one_alpha_bit) {
+            let bits = u16::from_le_bytes([texel[0], texel[3]]).into();
+            *texel = [0x7c00, 0x3e0, 0x1f, 0x8000].map(|mask| channel(bits, mask));
+        }
+        // Bits that are zero throughout are spare, unless the header calls a whole byte alpha.
+        if alpha_bits < 8 && texels.iter().all(|texel| texel[3] == 0) {
+            texels.iter_mut().for_each(|texel| texel[3] = u8::MAX);
         }
         Ok(())
     }
 }
 
 fn decoder(format: ImageFormat, bytes: &[u8]) -> Result<impl ImageDecoder, String> {
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut reader = ImageReader::new(Cursor::new(bytes));
+    // TGA has no signature to go by.
+    reader.set_format(match format {
+        ImageFormat::Tga => image::ImageFormat::Tga,
+        _ => image::guess_format(bytes).map_err(describe)?,
+    });
     reader.limits(Limits::default());
     reader.into_decoder().map_err(describe)
+}
+
+fn is_animated(format: ImageFormat, file: &[u8]) -> bool {
+    let bytes = Cursor::new(file);
+    match format {
+        ImageFormat::Png => PngDecoder::new(bytes).is_ok_and(|png| png.is_apng().unwrap_or(false)),
+        ImageFormat::WebP => WebPDecoder::new(bytes).is_ok_and(|webp| webp.has_animation()),
+        ImageFormat::Gif => gif::Decoder::new(bytes)
+            .is_ok_and(|mut gif| (0..2).all(|_| matches!(gif.next_frame_info(), Ok(Some(_))))),
+        _ => false,
+    }
 }
 
 fn describe(error: ImageError) -> String {

@@ -2,6 +2,8 @@
 
 mod dds;
 mod decode;
+mod ktx2;
+mod mend;
 mod mipmap;
 mod pack;
 mod toon;
@@ -9,13 +11,12 @@ mod toon;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use image::ImageFormat;
 use troupe_protocol::pack::{Material, Mesh, NONE, Textures};
 
 use crate::error::Fault;
-use crate::kind::image_format;
+use crate::kind::{ImageFormat, image_format};
 use crate::limits;
-use crate::source::{Folder, Found, first_found, path_parts, without_detours};
+use crate::source::{Folder, Found, first_found, misreadings, path_parts, without_detours};
 use crate::warnings::{Warnings, quoted};
 use decode::Encoded;
 use pack::{Job, Origin};
@@ -24,6 +25,9 @@ pub(crate) use toon::shared_toon_path;
 const MISSING: &str = "missing textures were left out";
 const REMOTE: &str = "textures on a network are never fetched, and were left out";
 const RESPELT: &str = "textures were found under another case, separator or spelling";
+
+/// A stage gives this name to the surfaces on which MMD shows its video. It is no file.
+const SCREEN: &str = "screen.bmp";
 
 /// An image that a material names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -110,7 +114,7 @@ pub(crate) fn picture(
 ) -> Result<Textures, Fault> {
     let job = Job {
         name: "the image".into(),
-        origin: Origin::File(Encoded::new(format, bytes)?),
+        origin: Origin::File(Encoded::new(format, bytes)?.upright()),
         alpha_is_coverage: true,
     };
     let (textures, mut outcomes) = pack::decode_all(vec![job], warnings)?;
@@ -189,16 +193,18 @@ impl<'a> Gatherer<'a> {
         let Some(file_name) = parts.last() else {
             return Ok(NONE);
         };
-        let found = self.find(path, &parts);
+        let found = self.find(path);
         let Some(found) = found.map_err(|fault| in_texture(fault, &quoted(path)))? else {
             // MMD has the shared ramps in a folder of its own.
             if let Some(ramp) = toon::shared_toon_of(file_name) {
                 return self.job_of(&ImageName::SharedToon(ramp));
             }
-            self.warnings.add(MISSING, || quoted(path));
+            if !file_name.eq_ignore_ascii_case(SCREEN) {
+                self.warnings.add(MISSING, || quoted(path));
+            }
             return Ok(NONE);
         };
-        if !found.exact || parts.join("/") != path {
+        if !found.exact {
             self.warnings.add(RESPELT, || quoted(path));
         }
         if let Some(&job) = self.by_file.get(&found.file) {
@@ -224,16 +230,24 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    /// A path from the author's own disk, or to a folder that is gone, ends in the right name.
-    fn find(&mut self, path: &str, parts: &[&str]) -> Result<Option<Found>, Fault> {
+    /// The model or the file may have had its name read in the wrong code page.
+    fn find(&mut self, path: &str) -> Result<Option<Found>, Fault> {
         if path.len() > limits::PATH_BYTES {
             return Ok(None);
         }
+        let others = std::iter::once(path).flat_map(misreadings);
+        let paths = std::iter::once(path.to_owned()).chain(others);
+        first_found(paths.map(|path| self.find_by_its_end(&path)))
+    }
+
+    /// A path from the author's own disk, or to a folder that is gone, ends in the right name.
+    fn find_by_its_end(&mut self, path: &str) -> Result<Option<Found>, Fault> {
+        let parts = without_detours(path_parts(path.trim()));
         let tails = (0..parts.len()).filter(|&start| start == 0 || parts.len() - start <= 2);
         first_found(tails.map(|start| {
             let found = self.folder.find(&parts[start..])?;
             Ok(found.map(|found| Found {
-                exact: found.exact && start == 0,
+                exact: found.exact && parts[start..].join("/") == path,
                 ..found
             }))
         }))
@@ -268,7 +282,7 @@ fn in_texture(fault: Fault, name: &str) -> Fault {
 
 fn reason(fault: Fault) -> String {
     match fault {
-        Fault::Unknown => "not a PNG, JPEG, BMP, TGA or DDS image".into(),
+        Fault::Unknown => "not a PNG, JPEG, BMP, TGA, GIF, WebP, DDS or KTX2 image".into(),
         fault => fault.reason(),
     }
 }

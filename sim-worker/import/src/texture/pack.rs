@@ -8,7 +8,7 @@ use std::thread;
 
 use troupe_protocol::pack::{Image, Span, Textures};
 
-use super::decode::{Encoded, Texel};
+use super::decode::{Encoded, Remark, Texel};
 use super::{mipmap, toon};
 use crate::error::Fault;
 use crate::limits;
@@ -42,15 +42,16 @@ impl Job {
         }
     }
 
-    fn run(self, image: &Image, pixels: &mut [Texel]) -> Result<(), String> {
+    fn run(self, image: &Image, pixels: &mut [Texel]) -> Result<Option<Remark>, String> {
         let (mut size, kept) = (self.size(), image.level_size(0));
         let base = &mut pixels[..area(kept) as usize];
+        let mut remark = None;
         match self.origin {
             Origin::SharedToon(ramp) => toon::draw(ramp, base),
-            Origin::File(encoded) if size == kept => encoded.decode(base)?,
+            Origin::File(encoded) if size == kept => remark = encoded.decode(base)?,
             Origin::File(encoded) => {
                 let mut whole = bytemuck::zeroed_vec(area(size) as usize);
-                encoded.decode(&mut whole)?;
+                remark = encoded.decode(&mut whole)?;
                 while size != kept {
                     let mut half = bytemuck::zeroed_vec(area(mipmap::half(size)) as usize);
                     mipmap::halve(&whole, size, &mut half, self.alpha_is_coverage);
@@ -60,7 +61,7 @@ impl Job {
             }
         }
         mipmap::fill_levels(pixels, kept, self.alpha_is_coverage);
-        Ok(())
+        Ok(remark)
     }
 }
 
@@ -73,17 +74,9 @@ pub(super) fn decode_all(
     warnings: &mut Warnings,
 ) -> Result<(Textures, Vec<Outcome>), Fault> {
     let images = lay_out(&jobs, warnings)?;
-    for job in &jobs {
-        if matches!(&job.origin, Origin::File(encoded) if encoded.ends_early()) {
-            warnings.incomplete = true;
-            warnings.add("images that end early are drawn in part", || {
-                job.name.clone()
-            });
-        }
-    }
     let total = images.last().map_or(0, |image| image.pixels.range().end);
     let mut pixels: Vec<Texel> = bytemuck::zeroed_vec(total);
-    let mut outcomes: Vec<Outcome> = jobs.iter().map(|job| (job.name.clone(), Ok(0))).collect();
+    let mut results = Vec::from_iter(jobs.iter().map(|job| (job.name.clone(), Ok(None))));
 
     let threads = match jobs.iter().map(|job| area(job.size())).max() {
         Some(..=MOST_PIXELS_SIDE_BY_SIDE) => thread::available_parallelism().map_or(1, usize::from),
@@ -92,7 +85,7 @@ pub(super) fn decode_all(
     let threads = threads.min(MOST_THREADS).min(jobs.len());
     let mut rest = pixels.as_mut_slice();
     let mut queue = Vec::new();
-    for ((job, image), (_, outcome)) in jobs.into_iter().zip(&images).zip(&mut outcomes) {
+    for ((job, image), (_, outcome)) in jobs.into_iter().zip(&images).zip(&mut results) {
         let (place, after) = rest.split_at_mut(image.pixels.len as usize);
         queue.push((job, image, place, outcome));
         rest = after;
@@ -104,9 +97,7 @@ pub(super) fn decode_all(
         while let Some((job, image, place, outcome)) = largest_left() {
             // A bug in a decoder costs one texture, not the model.
             let result = catch_unwind(AssertUnwindSafe(|| job.run(image, place)));
-            if let Err(why) = result.unwrap_or_else(|_| Err("its decoder failed".into())) {
-                *outcome = Err(why);
-            }
+            *outcome = result.unwrap_or_else(|_| Err("its decoder failed".into()));
         }
     };
     thread::scope(|scope| {
@@ -117,18 +108,39 @@ pub(super) fn decode_all(
         work();
     });
 
-    let mut decoded = Vec::new();
-    for (image, (_, outcome)) in images.iter().zip(&mut outcomes) {
-        if let Ok(index) = outcome {
-            *index = decoded.len() as u32;
-            decoded.push(*image);
-        }
+    let (mut decoded, mut outcomes) = (Vec::new(), Vec::new());
+    for (image, (name, result)) in images.into_iter().zip(results) {
+        let index = result.map(|remark| {
+            if let Some(remark) = remark {
+                warn(remark, &name, warnings);
+            }
+            decoded.push(image);
+            decoded.len() as u32 - 1
+        });
+        outcomes.push((name, index));
     }
     let textures = Textures {
         images: decoded.into(),
         pixels: pixels.into(),
     };
     Ok((textures, outcomes))
+}
+
+fn warn(remark: Remark, name: &str, warnings: &mut Warnings) {
+    match remark {
+        Remark::EndsEarly => {
+            warnings.incomplete = true;
+            warnings.add("images that end early are drawn in part", || name.into());
+        }
+        Remark::Mended(flaw) => {
+            warnings.add("images were drawn despite a flaw", || {
+                format!("{name} ({flaw})")
+            });
+        }
+        Remark::Animated => warnings.add("animated images show only their first frame", || {
+            name.into()
+        }),
+    }
 }
 
 /// Halves the images that are too large for a GPU, then the largest until all fit in memory.

@@ -1,6 +1,8 @@
 //! Generated files in, packs and messages out.
 
 mod accessories;
+mod archives;
+mod compressed;
 mod corpus;
 mod errors;
 mod folders;

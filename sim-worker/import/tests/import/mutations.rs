@@ -5,7 +5,7 @@ use image::ImageFormat;
 use troupe_demo::pmx::Model;
 
 use crate::open;
-use crate::samples::{self, images, pmd, shift_jis, x};
+use crate::samples::{self, compressed, images, pmd, shift_jis, x};
 
 const ROUNDS: u64 = 4000;
 
@@ -110,9 +110,24 @@ fn zip() {
 }
 
 #[test]
+fn other_archives() {
+    for archive in crate::archives::in_every_format() {
+        survives(&archive, ROUNDS / 8);
+    }
+}
+
+#[test]
+fn compressed_gltf() {
+    survives(&compressed::draco().to_bytes(), ROUNDS);
+    let meshopt = compressed::meshopt("EXT_meshopt_compression", "TRIANGLES");
+    survives(&meshopt.to_bytes(), ROUNDS);
+}
+
+#[test]
 fn images() {
-    use ImageFormat::{Bmp, Dds, Jpeg, Png, Tga};
-    for format in [Png, Jpeg, Bmp, Tga, Dds] {
+    use ImageFormat::{Bmp, Dds, Gif, Jpeg, Png, Tga, WebP};
+    survives(&images::ktx2(), ROUNDS / 8);
+    for format in [Png, Jpeg, Bmp, Tga, Gif, WebP, Dds] {
         survives(&images::red(format), ROUNDS / 8);
     }
     survives(&images::plain_bmp(&[[1; 4]; 3]), ROUNDS / 8);

@@ -1,6 +1,8 @@
 use std::fs;
 
-use image::{GrayImage, ImageFormat, Rgba, RgbaImage};
+use image::codecs::gif::GifEncoder;
+use image::codecs::png::PngEncoder;
+use image::{Frame, GrayImage, ImageEncoder, ImageFormat, Rgba, RgbaImage};
 use troupe_demo::pmx;
 use troupe_protocol::import::{Content, Model, Summary, Wanted};
 use troupe_protocol::pack::{Material, NONE, Textures};
@@ -30,8 +32,8 @@ fn on_disk(written: &str, path: &str, bytes: &[u8]) -> (Model, Summary) {
 
 #[test]
 fn every_format_is_read_whatever_its_extension() {
-    use ImageFormat::{Bmp, Dds, Jpeg, Png, Tga};
-    for format in [Png, Jpeg, Bmp, Tga, Dds] {
+    use ImageFormat::{Bmp, Dds, Gif, Jpeg, Png, Tga, WebP};
+    for format in [Png, Jpeg, Bmp, Tga, Gif, WebP, Dds] {
         let (Model { textures, .. }, summary) = on_disk("a.spa", "m/a.spa", &images::red(format));
         assert_warns(&summary, &[]);
         assert_eq!(summary.sources.len(), 2);
@@ -95,6 +97,97 @@ fn an_image_that_is_cut_off_never_passes_for_whole() {
     let (model, summary) = on_disk("a.jpg", "m/a.jpg", &jpeg[..jpeg.len() - 2]);
     assert!(summary.incomplete && model.textures.images.len() == 1);
     assert_warns(&summary, &[&["end early", "a.jpg"]]);
+}
+
+#[test]
+fn an_image_with_all_its_pixels_is_drawn_despite_a_flaw() {
+    let changed = |mut bytes: Vec<u8>, at: usize, byte: u8| {
+        bytes[at] ^= byte;
+        bytes
+    };
+    let png = images::png();
+    let narrow = image::RgbImage::from_pixel(1, 2, [255, 0, 0].into());
+    let narrow = images::encode(narrow, ImageFormat::Bmp);
+    let cases = [
+        (png[..png.len() - 12].to_vec(), "no end"),
+        (png[..png.len() - 16].to_vec(), "no end"),
+        (changed(png.clone(), png.len() - 13, 1), "checksum"),
+        (changed(png.clone(), 30, 1), "checksum"),
+        (images::tga(24, 8, &[0, 0, 255]), "alpha bits"),
+        (images::tga(32, 1, &[0, 0, 255, 255]), "alpha bits"),
+        (changed(images::tga(24, 0, &[0, 0, 255]), 1, 1), "palette"),
+        (changed(narrow.clone(), 26, 1), "planes"),
+        (narrow[..narrow.len() - 1].to_vec(), "padding"),
+    ];
+    for (bytes, flaw) in cases {
+        let (model, summary) = on_disk("a", "m/a", &bytes);
+        assert_warns(&summary, &[&["despite a flaw", "\"a\"", flaw]]);
+        assert!(model.textures.pixels.iter().all(|&texel| texel == RED));
+        assert!(!summary.incomplete);
+    }
+}
+
+#[test]
+fn a_tga_has_the_alpha_that_it_uses() {
+    let pixels =
+        |depth, alpha_bits, stored: &[u8]| picture(&images::tga(depth, alpha_bits, stored)).pixels;
+    assert_eq!(
+        pixels(16, 1, &[0, 0xfc, 0, 0x7c])[..2],
+        [RED, [255, 0, 0, 0]]
+    );
+    assert_eq!(pixels(16, 1, &[0, 0x7c])[0], RED);
+    assert_eq!(pixels(32, 0, &[0, 0, 255, 0])[0], RED);
+    assert_eq!(pixels(32, 8, &[0, 0, 255, 0])[0][3], 0);
+}
+
+#[test]
+fn an_animation_shows_its_first_frame_and_says_so() {
+    let mut gif = Vec::new();
+    let frames =
+        [RED, [0, 0, 255, 255]].map(|colour| Frame::new(RgbaImage::from_pixel(2, 2, Rgba(colour))));
+    GifEncoder::new(&mut gif).encode_frames(frames).unwrap();
+    let (model, summary) = on_disk("a.gif", "m/a.gif", &gif);
+    assert_eq!(model.textures.pixels[0], RED);
+    assert_warns(&summary, &[&["first frame", "a.gif"]]);
+}
+
+#[test]
+fn a_photograph_is_turned_upright_and_a_texture_is_not() {
+    let mut photo = Vec::new();
+    let mut encoder = PngEncoder::new(&mut photo);
+    let quarter_turn = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    encoder.set_exif_metadata(quarter_turn.into()).unwrap();
+    let row = [RED, [0; 4]];
+    encoder
+        .write_image(row.as_flattened(), 2, 1, image::ExtendedColorType::Rgba8)
+        .unwrap();
+    let upright = picture(&photo);
+    assert_eq!(
+        (upright.images[0].level_size(0), upright.pixels[0]),
+        ((1, 2), RED)
+    );
+    let texture = on_disk("a.png", "m/a.png", &photo).0.textures.images[0];
+    assert_eq!(texture.level_size(0), (2, 1));
+}
+
+#[test]
+fn a_name_that_was_unpacked_in_the_wrong_code_page_is_found() {
+    let garbled = encoding_rs::GBK
+        .decode(&crate::samples::shift_jis("m/髪の毛.png"))
+        .0
+        .into_owned();
+    let (model, summary) = on_disk("髪の毛.png", &garbled, &images::png());
+    assert_warns(&summary, &[]);
+    assert_eq!(model.textures.pixels[0], RED);
+}
+
+#[test]
+fn a_video_screen_is_no_missing_texture() {
+    let (model, summary) = model(&textured("Screen.bmp"));
+    assert_warns(&summary, &[]);
+    assert_eq!(model.mesh.materials[0].texture, NONE);
+    let (own, _) = on_disk("screen.bmp", "m/screen.bmp", &images::png());
+    assert_eq!(own.textures.pixels[0], RED);
 }
 
 #[test]

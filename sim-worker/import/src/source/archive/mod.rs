@@ -1,5 +1,9 @@
 //! Archives, read in place or in memory.
 
+mod lzh;
+mod rar;
+mod seven_zip;
+mod solid;
 mod zip;
 
 use super::container::{Budget, Container, Stream};
@@ -22,12 +26,9 @@ impl Archive {
     ) -> Result<Self, Fault> {
         let files: Box<dyn Container> = match format {
             ArchiveFormat::Zip => Box::new(zip::Zip::new(stream)?),
-            _ => {
-                return Err(Fault::Unsupported {
-                    what: "a 7z, RAR or LZH archive",
-                    advice: "Unpack it, and name the model or motion inside.",
-                });
-            }
+            ArchiveFormat::SevenZip => Box::new(seven_zip::open(stream, budget.clone())?),
+            ArchiveFormat::Rar => Box::new(rar::open(stream, budget.clone())?),
+            ArchiveFormat::Lzh => Box::new(lzh::Lzh::new(stream)?),
         };
         Ok(Self {
             files,

@@ -1,5 +1,7 @@
 //! Small files that use every part of their formats.
 
+pub mod archives;
+pub mod compressed;
 pub mod images;
 pub mod pmd;
 pub mod x;
