@@ -19,7 +19,7 @@ use troupe_protocol::import::Wanted;
 
 pub use leaflet::leaflet;
 pub(crate) use memory::in_memory;
-pub(crate) use names::misreadings;
+pub(crate) use names::{likeliest, misreadings};
 pub(crate) use pick::on_disk;
 
 use crate::error::Fault;

@@ -1,3 +1,4 @@
+use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, UTF_8};
 use troupe_protocol::import::{Model, Wanted};
 use troupe_protocol::pack::{Material, NONE};
 
@@ -77,6 +78,66 @@ fn a_bare_mesh_gets_normals_and_a_white_material() {
 fn a_mesh_is_drawn_where_frames_refer_to_it() {
     let objects = format!("Mesh 01 {{ {TRIANGLE} }} Frame {{ {{01}} }} Frame {{ {{01}} }}");
     assert_eq!(accessory(text(&objects)).mesh.indices.len(), 6);
+}
+
+#[test]
+fn a_texture_may_be_named_in_any_code_page() {
+    // In GBK, 模型 is also good Shift-JIS.
+    for (encoding, name) in [
+        (SHIFT_JIS, "床板.png"),
+        (SHIFT_JIS, "ﾃｸｽﾁｬｰ.png"),
+        (UTF_8, "床板.png"),
+        (GBK, "床板.png"),
+        (GBK, "模型.png"),
+        (BIG5, "貼圖.png"),
+        (EUC_KR, "바닥.png"),
+    ] {
+        let source = x::TEXT
+            .replace("a.png*b.sph", name)
+            .replace("マイク", "")
+            .replace('赤', "red");
+        let files = files([
+            ("x", encoding.encode(&source).0.into()),
+            (name, images::png()),
+        ]);
+        let (model, summary) = as_model(open_among(&files, "x", Wanted::Model).unwrap());
+        assert_warns(&summary, &[]);
+        assert_eq!(model.textures.pixels[0], images::RED, "{name}");
+    }
+}
+
+#[test]
+fn normals_and_uvs_are_read_wherever_they_are_kept() {
+    let words = [1.0, 0.0, 0.0, 0.25, 0.75].map(|float: f32| float.to_bits().to_string());
+    let words = format!("15; {};", vec![words.join(","); 3].join(","));
+    let apart = "MeshNormals n { 1; 1;0;0;; 1; 3;0,0,0;; } MeshTextureCoords uv { 3; 0;0;, 0;0;, 0.25;0.75;; }";
+    for objects in [
+        format!("Mesh {{ {TRIANGLE} DeclData {{ 2; 2;0;3;0;, 1;0;5;0;; {words} }} }}"),
+        format!("Mesh {{ {TRIANGLE} FVFData {{ 274; {words} }} }}"),
+        format!("{apart} Mesh {{ {TRIANGLE} {{n}} {{uv}} }}"),
+    ] {
+        let vertex = accessory(text(&objects)).mesh.vertices[2];
+        assert_eq!((vertex.normal, vertex.uv), ([1.0, 0.0, 0.0], [0.25, 0.75]));
+    }
+}
+
+#[test]
+fn what_would_look_or_move_otherwise_is_warned_of() {
+    let summary = |part: &str| model(&text(&format!("Mesh {{ {TRIANGLE} {part} }}"))).1;
+    for (part, warning) in [
+        ("MeshVertexColors { 1; 0;1;0;0;1;; }", "vertex colours"),
+        ("SkinWeights { \"bone\"; 0; }", "skinning"),
+        (
+            "AnimationKey { 2; 2; 0;3;0,0,0;;, 1;3;0,1,0;;; }",
+            "animation",
+        ),
+        ("EffectInstance { \"a.fx\"; }", "effects"),
+        ("MeshTextureCoords { 3; 0;0;; }", "UVs of the mesh"),
+        ("MeshMaterialList { 1; 5; }", "materials of the mesh"),
+    ] {
+        assert_warns(&summary(part), &[&[warning]]);
+    }
+    assert_warns(&summary("MeshVertexColors { 1; 0;1;1;1;1;; }"), &[]);
 }
 
 #[test]

@@ -5,12 +5,21 @@ use std::collections::HashMap;
 use glam::{Mat3, Mat4, Vec3};
 use troupe_protocol::pack::{Material, NONE};
 
+use super::declared::Declared;
 use super::tree::Object;
 use super::{Scene, label};
 use crate::error::Fault;
 use crate::limits;
 use crate::model::geometry::face_normals;
 use crate::model::{OUT_OF_RANGE, plain_material, rigid_vertex};
+
+const PARTS: [&str; 5] = [
+    "meshtexturecoords",
+    "meshnormals",
+    "meshmateriallist",
+    "decldata",
+    "fvfdata",
+];
 
 /// What is left of an object's numbers.
 #[derive(Clone, Copy)]
@@ -45,17 +54,52 @@ fn index(number: f32) -> usize {
 impl<'a> Scene<'a> {
     pub(super) fn add_mesh(&mut self, mesh: &'a Object, transform: Mat4) -> Result<(), Fault> {
         let too_few = || Fault::Damaged(format!("{} has fewer numbers than it says", label(mesh)));
-        let part = |kind| Numbers(mesh.child(kind).map_or(&[], |part| &part.numbers));
+        let parts = PARTS.map(|kind| self.part(mesh, kind).map(|part| Numbers(&part.numbers)));
+        // A part that is only referred to is not in the mesh's size.
+        let referred = mesh
+            .children
+            .iter()
+            .filter(|child| child.is(Object::REFERENCE));
+        for child in referred {
+            let sizes = PARTS.map(|kind| self.resolve(child, kind).map_or(0, Object::size));
+            self.placed += sizes.iter().sum::<u64>();
+            limits::X_NUMBERS.check(self.placed)?;
+        }
+        let [
+            uv_part,
+            normal_part,
+            material_part,
+            declaration,
+            fixed_format,
+        ] = parts;
         let mut shape = Numbers(&mesh.numbers);
         let positions = shape.list::<3>().ok_or_else(too_few)?;
         let faces = shape.count().ok_or_else(too_few)?;
-        let uvs = part("meshtexturecoords").list::<2>().unwrap_or_default();
+        let declared = declaration.and_then(|part| Declared::by_elements(part.0));
+        let declared = declared
+            .or_else(|| Declared::by_flags(fixed_format?.0))
+            .unwrap_or_default();
+        let uvs = uv_part
+            .and_then(|mut part| part.list::<2>())
+            .unwrap_or(&declared.uvs);
         // Normals have faces of their own.
-        let mut normal_faces = part("meshnormals");
-        let normals = normal_faces.list::<3>().unwrap_or_default();
+        let mut normal_faces = normal_part.unwrap_or(Numbers(&[]));
+        let normals = normal_faces.list::<3>().unwrap_or(&declared.normals);
         normal_faces.count();
-        let mut material_list = part("meshmateriallist");
-        let face_materials = material_list.count().and_then(|_| material_list.indices());
+        let face_materials =
+            material_part.and_then(|mut part| part.count().and_then(|_| part.indices()));
+        let short_lists = [
+            ("UVs", uv_part.is_some() && uvs.len() < positions.len()),
+            (
+                "materials",
+                material_part.is_some() && face_materials.is_none(),
+            ),
+        ];
+        for (list, _) in short_lists.into_iter().filter(|(_, is_short)| *is_short) {
+            let subject = || format!("{list} of {}", label(mesh));
+            self.warnings
+                .add("lists that are too short were filled with zeros", subject);
+        }
         let face_materials = face_materials.unwrap_or_default();
         let materials = self.materials(mesh)?;
 
@@ -126,7 +170,7 @@ impl<'a> Scene<'a> {
 
     /// At least one.
     fn materials(&mut self, mesh: &'a Object) -> Result<Vec<Material>, Fault> {
-        let list = mesh.child("meshmateriallist");
+        let list = self.part(mesh, "meshmateriallist");
         let entries = list.iter().flat_map(|list| &list.children);
         let entries: Vec<_> = entries
             .filter(|entry| entry.is("material") || entry.is(Object::REFERENCE))
@@ -151,7 +195,7 @@ impl<'a> Scene<'a> {
             (values.diffuse, values.specular_power) = ([r, g, b, a], power);
             // The emissive colour plays the part of a model's ambient.
             (values.specular, values.ambient) = ([sr, sg, sb], [er, eg, eb]);
-            if let Some(texture) = object.child("texturefilename") {
+            if let Some(texture) = self.part(object, "texturefilename") {
                 self.out
                     .set_textures(material, &texture.text.replace(r"\\", r"\"));
             }

@@ -1,5 +1,6 @@
 //! DirectX `.x` accessories: text or binary, plain or compressed.
 
+mod declared;
 mod mesh;
 mod mszip;
 mod tokens;
@@ -7,7 +8,6 @@ mod tree;
 
 use std::collections::{HashMap, HashSet};
 
-use encoding_rs::SHIFT_JIS;
 use glam::{Mat4, Vec3};
 
 use super::Parsed;
@@ -30,7 +30,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fau
     file.section = "objects";
     let wide_floats = header.ends_with(b"64");
     let binary = |data| tree::read(&mut BinaryTokens::new(data, wide_floats), bytes.len());
-    let text = |data| tree::read(&mut TextTokens::new(&SHIFT_JIS.decode(data).0), bytes.len());
+    let text = |data| tree::read(&mut TextTokens::new(&tokens::decode(data)), bytes.len());
     let unpacked;
     let root = match &header[8..12] {
         b"bin " => binary(&bytes[HEADER_BYTES..]),
@@ -48,6 +48,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fau
         out: Parsed::default(),
         named: HashMap::new(),
         referenced: HashSet::new(),
+        unread: HashSet::new(),
         placed: 0,
         warnings,
     };
@@ -65,6 +66,8 @@ struct Scene<'a> {
     named: HashMap<(&'a str, &'a str), &'a Object>,
     /// The names that frames refer to.
     referenced: HashSet<&'a str>,
+    /// The kinds of part that have been warned of.
+    unread: HashSet<&'static str>,
     /// The size of all the meshes placed so far; references can place one many times.
     placed: u64,
     warnings: &'a mut Warnings,
@@ -78,8 +81,44 @@ impl<'a> Scene<'a> {
             } else if !child.name.is_empty() {
                 self.named.insert((&child.kind, &child.name), child);
             }
+            self.note_unread(child);
             self.index(child);
         }
+    }
+
+    /// Warns of what would change the look or the movement of the accessory in another program.
+    fn note_unread(&mut self, object: &Object) {
+        // Modelling programs write a white colour for every vertex: an index, and then RGBA.
+        let colours = object
+            .numbers
+            .get(1..)
+            .unwrap_or_default()
+            .as_chunks::<5>()
+            .0;
+        let part = match object.kind.as_str() {
+            "animationkey" if object.numbers.get(1) > Some(&1.0) => "animation",
+            "skinweights" => "skinning",
+            "meshvertexcolors" if colours.iter().any(|colour| colour[1..4] != [1.0; 3]) => {
+                "vertex colours"
+            }
+            "effectinstance" => "effects",
+            "patchmesh" | "patchmesh9" => "curved surfaces",
+            _ => return,
+        };
+        if self.unread.insert(part) {
+            self.warnings
+                .add("parts that an accessory cannot have were left out", || {
+                    part.into()
+                });
+        }
+    }
+
+    /// The child of that kind, in place or by reference.
+    fn part(&self, parent: &'a Object, kind: &'a str) -> Option<&'a Object> {
+        parent
+            .children
+            .iter()
+            .find_map(|child| self.resolve(child, kind))
     }
 
     /// `object` if it is of that kind, or what it refers to.
@@ -91,7 +130,7 @@ impl<'a> Scene<'a> {
     }
 
     fn place(&mut self, frame: &'a Object, mut transform: Mat4) -> Result<(), Fault> {
-        let matrix = frame.child("frametransformmatrix");
+        let matrix = self.part(frame, "frametransformmatrix");
         if let Some(matrix) = matrix.and_then(|matrix| matrix.numbers.first_chunk()) {
             transform *= Mat4::from_cols_array(matrix);
         }

@@ -2,8 +2,24 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, SHIFT_JIS};
+
 use crate::error::Fault;
-use crate::reader::{Reader, shift_jis, until_nul};
+use crate::reader::{Reader, until_nul};
+use crate::source::likeliest;
+
+/// Nothing says what code page a file is in. A wrong guess that loses no byte does no harm, since
+/// textures are also looked for under the other readings of their names.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    if let Some((marked, _)) = Encoding::for_bom(bytes) {
+        return marked.decode(bytes).0;
+    }
+    let japanese = || SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes);
+    let unicode = str::from_utf8(bytes).ok().map(Cow::from);
+    unicode
+        .or_else(japanese)
+        .unwrap_or_else(|| likeliest(bytes))
+}
 
 pub(super) enum Token<'a> {
     /// A name; in the text form, also a number.
@@ -107,7 +123,9 @@ impl<'a> BinaryTokens<'a> {
 
     fn string(&mut self) -> Result<Cow<'static, str>, Fault> {
         let length = self.file.get::<u32>()? as usize;
-        Ok(shift_jis(until_nul(self.file.bytes(length)?)).0.into())
+        Ok(decode(until_nul(self.file.bytes(length)?))
+            .into_owned()
+            .into())
     }
 }
 

@@ -25,10 +25,6 @@ impl Object {
         self.kind == kind
     }
 
-    pub fn child(&self, kind: &str) -> Option<&Self> {
-        self.children.iter().find(|child| child.is(kind))
-    }
-
     /// How many numbers and objects it is made of.
     pub fn size(&self) -> u64 {
         1 + self.numbers.len() as u64 + self.children.iter().map(Self::size).sum::<u64>()
