@@ -26,6 +26,8 @@ pack! {
         pub splines: [Spline],
         pub spline_frames: [f32],
         pub spline_values: [f32],
+        /// Sorted by [`TrackAlias::of`].
+        pub track_aliases: [TrackAlias],
     }
 }
 
@@ -38,6 +40,14 @@ record! {
         /// [`Track::WHOLE`], [`Track::MAYBE_CUT`] or [`Track::CUT`].
         pub name_end: u32,
         pub keys: Span,
+    }
+
+    /// A track's name as another encoding reads it. It binds where the name itself does not.
+    pub struct TrackAlias {
+        /// Where the track's own name starts in `text`.
+        pub of: u32,
+        pub name: Span,
+        pub name_end: u32,
     }
 
     pub struct BoneKey {
@@ -98,6 +108,11 @@ impl Track {
     pub const CUT: u32 = 2;
 }
 
+impl TrackAlias {
+    /// A track's later aliases are ignored.
+    pub const MOST: usize = 8;
+}
+
 /// Anything that lies at a motion frame.
 pub trait Key {
     fn frame(&self) -> f32;
@@ -135,6 +150,17 @@ impl Clip {
         track.name.text(&self.text)
     }
 
+    /// The track's name and then its aliases, each with its [`Track::name_end`].
+    pub fn readings(&self, track: &Track) -> impl Iterator<Item = (&str, u32)> {
+        let of = track.name.start;
+        let first = self.track_aliases.partition_point(|alias| alias.of < of);
+        let aliases = self.track_aliases[first..].iter();
+        let aliases = aliases.take_while(move |alias| alias.of == of);
+        let aliases = aliases.take(TrackAlias::MOST);
+        std::iter::once((self.name(track), track.name_end))
+            .chain(aliases.map(|alias| (alias.name.text(&self.text), alias.name_end)))
+    }
+
     pub fn title(&self) -> &str {
         std::str::from_utf8(&self.title).unwrap_or_default()
     }
@@ -158,6 +184,9 @@ impl Clip {
         self.check_tracks("morph tracks", &self.morph_tracks, &self.morph_keys)?;
         self.check_tracks("IK tracks", &self.ik_tracks, &self.ik_keys)?;
         self.check_splines()?;
+        each("track aliases", &self.track_aliases, |alias| {
+            within(alias.name, self.text.len())
+        })?;
         check_keys("visibility keys", &self.visibility_keys)?;
         check_keys("camera keys", &self.camera_keys)?;
         check_keys("light keys", &self.light_keys)?;

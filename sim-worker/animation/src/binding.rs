@@ -52,16 +52,17 @@ impl<'a> Binder<'a> {
     }
 
     pub fn bind(&self, clip: &Clip) -> Binding {
-        let [bones, mut morphs, chains]: [Vec<_>; 3] = self.kinds(clip).map(|(names, tracks)| {
-            // Of the tracks that reach one name, the last one has it.
-            let found = |track: &Track| Some((names.find(clip, track)?, track.keys));
-            let by_name: BTreeMap<_, _> = tracks.into_iter().filter_map(found).collect();
-            let each_target = |(name, keys)| {
-                let targets = names.0[name].iter();
-                targets.map(move |&target| BoundTrack { target, keys })
-            };
-            by_name.into_iter().flat_map(each_target).collect()
-        });
+        let [bones, mut morphs, chains]: [Vec<_>; 3] =
+            self.kinds(clip, Idle::Untouched).map(|(names, tracks)| {
+                // Of the tracks that reach one name, the last one has it.
+                let found = |track: &Track| Some((names.find(clip, track)?, track.keys));
+                let by_name: BTreeMap<_, _> = tracks.into_iter().filter_map(found).collect();
+                let each_target = |(name, keys)| {
+                    let targets = names.0[name].iter();
+                    targets.map(move |&target| BoundTrack { target, keys })
+                };
+                by_name.into_iter().flat_map(each_target).collect()
+            });
         morphs.sort_by_key(|track| track.target);
         Binding {
             bones,
@@ -70,11 +71,17 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn kinds<'c>(&self, clip: &'c Clip) -> [(&Names<'a>, Vec<&'c Track>); 3] {
+    fn kinds<'c>(&self, clip: &'c Clip, idle: Idle) -> [(&Names<'a>, Vec<&'c Track>); 3] {
         [
-            (&self.bones, in_use(&clip.bone_tracks, &clip.bone_keys)),
-            (&self.morphs, in_use(&clip.morph_tracks, &clip.morph_keys)),
-            (&self.chains, in_use(&clip.ik_tracks, &clip.ik_keys)),
+            (
+                &self.bones,
+                in_use(&clip.bone_tracks, &clip.bone_keys, idle),
+            ),
+            (
+                &self.morphs,
+                in_use(&clip.morph_tracks, &clip.morph_keys, idle),
+            ),
+            (&self.chains, in_use(&clip.ik_tracks, &clip.ik_keys, idle)),
         ]
     }
 }
@@ -88,7 +95,7 @@ pub fn unbound_tracks(rig: &Rig, clip: &Clip) -> Vec<String> {
     };
     let mut seen = std::collections::BTreeSet::new();
     let mut unbound = Vec::new();
-    for (names, tracks) in binder.kinds(clip) {
+    for (names, tracks) in binder.kinds(clip, Idle::AllAtRest) {
         for track in tracks {
             if names.find(clip, track).is_none() && seen.insert(clip.name(track)) {
                 unbound.push(clip.name(track).to_owned());
@@ -127,11 +134,14 @@ impl<'a> Names<'a> {
         self
     }
 
-    /// A name that was cut short binds if just one name goes on from it.
     fn find(&self, clip: &Clip, track: &Track) -> Option<&'a str> {
-        let name = clip.name(track);
+        (clip.readings(track)).find_map(|(name, end)| self.find_reading(name, end))
+    }
+
+    /// A name that was cut short binds if just one name goes on from it.
+    fn find_reading(&self, name: &str, end: u32) -> Option<&'a str> {
         let exact = self.0.get_key_value(name).map(|(name, _)| *name);
-        if track.name_end == Track::WHOLE || track.name_end == Track::MAYBE_CUT && exact.is_some() {
+        if end == Track::WHOLE || end == Track::MAYBE_CUT && exact.is_some() {
             return exact;
         }
         let later = (Bound::Excluded(name), Bound::Unbounded);
@@ -168,7 +178,17 @@ pub(crate) fn untouched<K: AtRest>(keys: &[K]) -> bool {
     keys.len() <= 1 && keys.iter().all(K::at_rest)
 }
 
-fn in_use<'c, K: AtRest>(tracks: &'c [Track], keys: &[K]) -> Vec<&'c Track> {
-    let used = |track: &&Track| !untouched(track.keys.of(keys));
+/// Which tracks are passed over.
+#[derive(Clone, Copy)]
+enum Idle {
+    Untouched,
+    AllAtRest,
+}
+
+fn in_use<'c, K: AtRest>(tracks: &'c [Track], keys: &[K], idle: Idle) -> Vec<&'c Track> {
+    let used = |track: &&Track| match idle {
+        Idle::Untouched => !untouched(track.keys.of(keys)),
+        Idle::AllAtRest => !track.keys.of(keys).iter().all(K::at_rest),
+    };
     tracks.iter().filter(used).collect()
 }

@@ -3,6 +3,7 @@
 //! A parser only lays a file's records out as a draft. Repairs come afterwards, once for all of
 //! MMD's formats, and leave packs that pass their checks. Nothing is ever written to disk.
 
+mod code_page;
 mod error;
 mod gltf;
 mod kind;

@@ -1,7 +1,7 @@
 //! A cursor over little-endian bytes that never reads, or allocates, past their end.
 
 use bytemuck::Pod;
-use encoding_rs::SHIFT_JIS;
+use encoding_rs::{Encoding, SHIFT_JIS};
 
 use crate::error::Fault;
 use crate::limits::Limit;
@@ -11,6 +11,10 @@ pub(crate) struct Reader<'a> {
     length: usize,
     /// What is being read, for messages.
     pub section: &'static str,
+    /// Of the fixed texts.
+    pub encoding: &'static Encoding,
+    /// The bytes of each fixed text that has been read.
+    pub texts: Vec<&'a [u8]>,
 }
 
 impl<'a> Reader<'a> {
@@ -19,6 +23,8 @@ impl<'a> Reader<'a> {
             rest: bytes,
             length: bytes.len(),
             section: "header",
+            encoding: SHIFT_JIS,
+            texts: Vec::new(),
         }
     }
 
@@ -59,9 +65,11 @@ impl<'a> Reader<'a> {
         Ok(count)
     }
 
-    /// A Shift-JIS field of fixed width.
+    /// A text field of fixed width.
     pub fn fixed_text(&mut self, width: usize) -> Result<String, Fault> {
-        Ok(shift_jis(until_nul(self.bytes(width)?)).0)
+        let bytes = until_nul(self.bytes(width)?);
+        self.texts.push(bytes);
+        Ok(crate::code_page::decode(self.encoding, bytes).0)
     }
 }
 
@@ -72,10 +80,5 @@ pub(crate) fn until_nul(field: &[u8]) -> &[u8] {
 
 /// The text, and whether half a character was dropped from its end.
 pub(crate) fn shift_jis(bytes: &[u8]) -> (String, bool) {
-    let (text, _) = SHIFT_JIS.decode_without_bom_handling(bytes);
-    let ends_in_lead_byte = matches!(bytes.last(), Some(0x81..=0x9f | 0xe0..=0xfc));
-    match text.strip_suffix(char::REPLACEMENT_CHARACTER) {
-        Some(whole) if ends_in_lead_byte => (whole.into(), true),
-        _ => (text.into(), false),
-    }
+    crate::code_page::decode(SHIFT_JIS, bytes)
 }

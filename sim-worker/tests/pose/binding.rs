@@ -35,7 +35,11 @@ fn a_name_of_just_fifteen_bytes_prefers_its_own_bone() {
 
 #[test]
 fn only_tracks_that_would_move_something_are_listed() {
-    let keys = [moved("左腕", 0, UP), moved("尻尾", 0, [0.0; 3])];
+    let keys = [
+        moved("左腕", 0, UP),
+        moved("尻尾", 0, [0.0; 3]),
+        moved("尻尾", 9, [0.0; 3]),
+    ];
     let unbound = unbound_tracks(&rig(&with_bones(&["左腕捩"])), &keyed(keys));
     assert_eq!(unbound, ["左腕"]);
 }
@@ -53,4 +57,33 @@ fn a_shared_name_means_the_last_bone_and_every_morph() {
     assert_at(player.at(0.0), 1, [0.0; 3]);
     assert_at(player.at(0.0), 2, UP);
     assert_eq!(player.at(0.0).channels(), [1.0, 0.5, 0.5]);
+}
+
+#[test]
+fn names_in_shift_jis_gbk_and_utf_8_bind_alone_and_mixed() {
+    let gbk_hair = [0xcd, 0xb7, 0xb7, 0xa2];
+    let names: [(&str, &[u8]); 5] = [
+        ("头发", &gbk_hair),
+        ("裙子", "裙子".as_bytes()),
+        ("とても長い名前", &"とても長い名前".as_bytes()[..15]),
+        // Both are also valid GBK.
+        ("ｽｶｰﾄ", &[0xbd, 0xb6, 0xb0, 0xc4]),
+        ("頭", &[0x93, 0xaa]),
+    ];
+    let rig = rig(&with_bones(&names.map(|(name, _)| name)));
+    let alone = (0..names.len()).map(|at| at..at + 1);
+    for keyed in alone.chain(std::iter::once(0..names.len())) {
+        let motion = Motion {
+            bones: vec![moved("", 0, UP); keyed.len()],
+            ..Motion::default()
+        };
+        let mut bytes = motion.to_bytes();
+        for (key, (_, name)) in bytes[54..].chunks_mut(111).zip(&names[keyed.clone()]) {
+            key[..name.len()].copy_from_slice(name);
+        }
+        let clip = through_file("motion.vmd", &bytes, open_clip);
+        assert_eq!(unbound_tracks(&rig, &clip), [""; 0]);
+        let mut player = Player::merged(&rig, &[clip]);
+        keyed.for_each(|bone| assert_at(player.at(0.0), 1 + bone, UP));
+    }
 }

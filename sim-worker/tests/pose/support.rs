@@ -30,7 +30,7 @@ pub fn open_clip(path: &Path) -> Clip {
     }
 }
 
-fn through_file<T>(name: &str, bytes: &[u8], open: fn(&Path) -> T) -> T {
+pub fn through_file<T>(name: &str, bytes: &[u8], open: fn(&Path) -> T) -> T {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();

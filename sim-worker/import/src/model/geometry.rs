@@ -10,6 +10,7 @@ use crate::warnings::Warnings;
 const WEIGHTS: &str = "skin weights that named no bone or did not sum to 1 were rescaled";
 const NORMALS: &str = "zero or invalid normals were rebuilt from the faces";
 const RUNS: &str = "materials that did not fit the list of faces were cut to fit";
+const UNCLAIMED: &str = "faces that belong to no material are not drawn";
 
 impl Draft {
     pub(super) fn mend_geometry(&mut self, warnings: &mut Warnings) {
@@ -38,7 +39,10 @@ impl Draft {
             let normals = face_normals(&self.vertices, &self.indices);
             for index in without_normal {
                 self.vertices[index].normal = normals[index].normalize_or(Vec3::Y).into();
-                warnings.add(NORMALS, || format!("vertex {index}"));
+                // A vertex of no face with an area is never seen.
+                if normals[index] != Vec3::ZERO {
+                    warnings.add(NORMALS, || format!("vertex {index}"));
+                }
             }
         }
     }
@@ -70,6 +74,9 @@ impl Draft {
             if zero_wild(&mut material.values) {
                 warnings.add(INVALID, subject);
             }
+        }
+        if let spare @ 1.. = (self.indices.len() - start as usize) / 3 {
+            warnings.add(UNCLAIMED, || format!("{spare} triangles"));
         }
     }
 }

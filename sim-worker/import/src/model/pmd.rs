@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 
+use encoding_rs::{Encoding, SHIFT_JIS};
 use glam::Vec3;
 use troupe_protocol::pack::{Bone, Ik, IkLink, Material, MorphTarget, NONE, Span, TargetOffset};
 
@@ -9,15 +10,30 @@ use super::morphs::{DraftMorph, Offsets};
 use super::physics::read_body;
 use super::{OUT_OF_RANGE, Parsed, forgive_cut, plain_material, rigid_vertex};
 use crate::error::Fault;
-use crate::limits;
 use crate::reader::Reader;
 use crate::texture::{ImageName, shared_toon_path};
 use crate::warnings::Warnings;
+use crate::{code_page, limits};
 
 const TOONS: u8 = 10;
 
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fault> {
+    // The names lie all through the file, so only a first reading can tell their encoding.
+    let (parsed, encoding) = parse_as(SHIFT_JIS, bytes, warnings)?;
+    if encoding == SHIFT_JIS {
+        return Ok(parsed);
+    }
+    Ok(parse_as(encoding, bytes, &mut Warnings::default())?.0)
+}
+
+/// Also returns the encoding that the texts seem to be in.
+fn parse_as(
+    encoding: &'static Encoding,
+    bytes: &[u8],
+    warnings: &mut Warnings,
+) -> Result<(Parsed, &'static Encoding), Fault> {
     let mut parser = Parser::new(Reader::new(bytes), warnings);
+    parser.file.encoding = encoding;
     parser.file.bytes(7)?;
     parser.out.name = parser.file.fixed_text(20)?;
     parser.out.comment = parser.file.fixed_text(256)?;
@@ -32,7 +48,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fau
     let morphs = parser.morphs()?;
     let rest = parser.tails(bones, morphs);
     forgive_cut(rest, parser.warnings)?;
-    Ok(parser.out)
+    Ok((parser.out, code_page::likeliest(parser.file.texts)))
 }
 
 type Parser<'a> = super::Parser<'a, Reader<'a>>;

@@ -1,9 +1,11 @@
 //! Gathers keys by name, repairs them and puts them in order.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use troupe_protocol::pack::{
     Array, BoneKey, CameraKey, Key, LightKey, MorphKey, ShadowKey, Span, SwitchKey, Track,
+    TrackAlias,
 };
 
 use crate::error::Fault;
@@ -14,19 +16,30 @@ use crate::warnings::{Warnings, quoted};
 /// Six days in, where a float no longer tells frames apart.
 const LAST_FRAME: f32 = 16_777_216.0;
 
-const REPEATED: &str = "of repeated keys on one frame, the last was kept";
+const REPEATED: &str = "of differing keys on one frame, the last was kept";
 const TOO_LATE: &str = "keys at impossible frames were dropped";
 const NAMELESS: &str = "keys without a name were dropped";
-const CUT: &str = "names cut in mid-character are matched by their beginning";
 
-pub(super) trait Mend: Key + Copy + Send + Sync + 'static {
+/// The morph that holds a PMD's vertices at rest. MMD saves keys for it, which move nothing.
+const BASE_MORPH: &str = "base";
+
+pub(super) trait Mend: Key + Copy + PartialEq + Send + Sync + 'static {
     /// Whether a number had to be replaced.
     fn mend(&mut self) -> bool;
+
+    /// Whether it would change nothing, whatever it were bound to.
+    fn is_idle(&self) -> bool {
+        false
+    }
 }
 
 impl Mend for BoneKey {
     fn mend(&mut self) -> bool {
         zero_wild(&mut self.translation) | mend_rotation(&mut self.rotation)
+    }
+
+    fn is_idle(&self) -> bool {
+        self.translation == [0.0; 3] && self.rotation[..3] == [0.0; 3]
     }
 }
 
@@ -34,11 +47,19 @@ impl Mend for MorphKey {
     fn mend(&mut self) -> bool {
         zero_wild(&mut self.weight)
     }
+
+    fn is_idle(&self) -> bool {
+        self.weight == 0.0
+    }
 }
 
 impl Mend for SwitchKey {
     fn mend(&mut self) -> bool {
         false
+    }
+
+    fn is_idle(&self) -> bool {
+        self.on != 0
     }
 }
 
@@ -80,23 +101,54 @@ pub(super) fn in_order<K: Mend>(
     if !keys.is_sorted_by_key(K::frame) {
         keys.sort_by_cached_key(|key| key.frame() as u32);
     }
-    let before = keys.len();
+    let mut differed = false;
     keys.dedup_by(|later, kept| {
         let repeats = later.frame() == kept.frame();
         if repeats {
+            differed |= kept != later && !(kept.is_idle() && later.is_idle());
             *kept = *later;
         }
         repeats
     });
-    warn_if(keys.len() < before, REPEATED);
+    warn_if(differed, REPEATED);
     keys
+}
+
+/// One way to read the bytes of a name.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Name {
+    pub text: String,
+    /// As [`Track::name_end`].
+    pub end: u32,
+}
+
+impl Name {
+    pub fn whole(text: &str) -> Self {
+        Self {
+            text: text.into(),
+            end: Track::WHOLE,
+        }
+    }
+}
+
+/// The sections of a clip that hold the names of all its tracks.
+#[derive(Default)]
+pub(super) struct Names {
+    pub text: Vec<u8>,
+    pub aliases: Vec<TrackAlias>,
+}
+
+struct Draft<K> {
+    name: Name,
+    aliases: Vec<Name>,
+    keys: Vec<K>,
 }
 
 /// The tracks of one kind, in the order in which the file first names them.
 pub(super) struct Tracks<K> {
     what: &'static str,
-    tracks: Vec<(String, u32, Vec<K>)>,
-    by_name: HashMap<(String, u32), usize>,
+    tracks: Vec<Draft<K>>,
+    by_name: HashMap<Name, usize>,
 }
 
 impl<K: Mend> Tracks<K> {
@@ -108,41 +160,57 @@ impl<K: Mend> Tracks<K> {
         }
     }
 
-    /// The number of the track of that name and [`Track::name_end`], which is added if it is new.
-    pub fn named(&mut self, name: String, name_end: u32) -> Result<usize, Fault> {
-        let entry = self.by_name.entry((name, name_end));
-        let track = *entry.or_insert_with_key(|(name, _)| {
-            self.tracks.push((name.clone(), name_end, Vec::new()));
-            self.tracks.len() - 1
-        });
-        limits::TRACKS.check(self.tracks.len() as u64)?;
-        Ok(track)
-    }
-
-    pub fn push(&mut self, track: usize, key: K) {
-        self.tracks[track].2.push(key);
-    }
-
-    pub fn pack(self, text: &mut Vec<u8>, warnings: &mut Warnings) -> (Array<Track>, Array<K>) {
-        let mut tracks = Vec::new();
-        let mut all_keys = Vec::with_capacity(self.tracks.iter().map(|track| track.2.len()).sum());
-        for (name, name_end, keys) in self.tracks {
-            if name.is_empty() {
-                warnings.add(NAMELESS, || format!("{} {} keys", keys.len(), self.what));
-                continue;
-            }
-            let label = || format!("{} {}", self.what, quoted(&name));
-            if name_end == Track::CUT {
-                warnings.add(CUT, label);
-            }
-            let keys = in_order(keys, label, warnings);
-            if !keys.is_empty() {
-                tracks.push(Track {
-                    name: Span::append(text, name.bytes()),
-                    name_end,
-                    keys: Span::append(&mut all_keys, keys),
+    /// Adds keys to the track of that name, which is made if it is new.
+    pub fn add(&mut self, name: Name, aliases: Vec<Name>, mut keys: Vec<K>) -> Result<(), Fault> {
+        match self.by_name.entry(name) {
+            Entry::Occupied(track) => self.tracks[*track.get()].keys.append(&mut keys),
+            Entry::Vacant(place) => {
+                let name = place.key().clone();
+                place.insert(self.tracks.len());
+                self.tracks.push(Draft {
+                    name,
+                    aliases,
+                    keys,
                 });
             }
+        }
+        limits::TRACKS.check(self.tracks.len() as u64).map(drop)
+    }
+
+    pub fn pack(self, names: &mut Names, warnings: &mut Warnings) -> (Array<Track>, Array<K>) {
+        let mut tracks = Vec::new();
+        let mut all_keys = Vec::with_capacity(self.tracks.iter().map(|it| it.keys.len()).sum());
+        for Draft {
+            name,
+            aliases,
+            keys,
+        } in self.tracks
+        {
+            if name.text.is_empty() {
+                if !keys.iter().all(K::is_idle) {
+                    warnings.add(NAMELESS, || format!("{} {} keys", keys.len(), self.what));
+                }
+                continue;
+            }
+            let label = || format!("{} {}", self.what, quoted(&name.text));
+            let keys = match self.what == "morph" && name.text == BASE_MORPH {
+                true => in_order(keys, label, &mut Warnings::default()),
+                false => in_order(keys, label, warnings),
+            };
+            if keys.is_empty() {
+                continue;
+            }
+            let track = Track {
+                name: Span::append(&mut names.text, name.text.bytes()),
+                name_end: name.end,
+                keys: Span::append(&mut all_keys, keys),
+            };
+            names.aliases.extend(aliases.iter().map(|alias| TrackAlias {
+                of: track.name.start,
+                name: Span::append(&mut names.text, alias.text.bytes()),
+                name_end: alias.end,
+            }));
+            tracks.push(track);
         }
         (tracks.into(), all_keys.into())
     }

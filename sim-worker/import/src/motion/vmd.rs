@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
+use encoding_rs::Encoding;
 use troupe_protocol::pack::{
     BoneKey, CameraKey, Clip, LightKey, MorphKey, ShadowKey, SwitchKey, Track,
 };
 
-use super::tracks::{Mend, Tracks, in_order};
+use super::tracks::{Mend, Name, Names, Tracks, in_order};
 use crate::error::Fault;
-use crate::limits;
-use crate::reader::{Reader, shift_jis, until_nul};
+use crate::reader::{Reader, until_nul};
 use crate::warnings::Warnings;
+use crate::{code_page, limits};
 
 /// Of an IK name's 20 bytes too, MMD only writes this many.
 const NAME_BYTES: usize = 15;
@@ -20,7 +21,7 @@ const STRAY: &str = "stray bytes at the end of the file were ignored";
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Clip), Fault> {
     let mut file = Reader::new(bytes);
     let first_version = file.bytes(30)?.starts_with(b"Vocaloid Motion Data file");
-    let model = file.fixed_text(if first_version { 10 } else { 20 })?;
+    let model = until_nul(file.bytes(if first_version { 10 } else { 20 })?);
     let mut keys = Keys {
         bones: Named::new("bone"),
         morphs: Named::new("morph"),
@@ -32,7 +33,8 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
         any: false,
     };
     match keys.read(&mut file) {
-        Ok(0) => {}
+        // Padding holds no key.
+        Ok(stray) if bytes[bytes.len() - stray..].iter().all(|&byte| byte == 0) => {}
         Ok(stray) => warnings.add(STRAY, || format!("{stray} bytes")),
         Err(Fault::CutOff { section, .. }) if keys.any => {
             warnings.ended_early(&format!("its {section}"));
@@ -40,52 +42,77 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
         Err(fault) => return Err(fault),
     }
 
-    let (mut clip, mut text) = (Clip::default(), Vec::new());
-    (clip.bone_tracks, clip.bone_keys) = keys.bones.tracks.pack(&mut text, warnings);
-    (clip.morph_tracks, clip.morph_keys) = keys.morphs.tracks.pack(&mut text, warnings);
-    (clip.ik_tracks, clip.ik_keys) = keys.iks.tracks.pack(&mut text, warnings);
+    let texts = keys.bones.names().chain(keys.morphs.names());
+    let encoding = code_page::likeliest(texts.chain(keys.iks.names()).chain([model]));
+    let (mut clip, mut names) = (Clip::default(), Names::default());
+    (clip.bone_tracks, clip.bone_keys) = keys.bones.decoded(encoding)?.pack(&mut names, warnings);
+    (clip.morph_tracks, clip.morph_keys) =
+        keys.morphs.decoded(encoding)?.pack(&mut names, warnings);
+    (clip.ik_tracks, clip.ik_keys) = keys.iks.decoded(encoding)?.pack(&mut names, warnings);
     clip.visibility_keys = in_order(keys.visibility, || "visibility".into(), warnings).into();
     clip.camera_keys = in_order(keys.camera, || "the camera".into(), warnings).into();
     clip.light_keys = in_order(keys.light, || "the light".into(), warnings).into();
     clip.shadow_keys = in_order(keys.shadow, || "self shadow".into(), warnings).into();
-    clip.text = text.into();
-    Ok((model, clip))
+    (clip.text, clip.track_aliases) = (names.text.into(), names.aliases.into());
+    Ok((code_page::decode(encoding, model).0, clip))
 }
 
-/// Tracks by the bytes of their names, so that each name is decoded once.
+/// Keys by the bytes of their names, which are decoded once all have been seen.
 struct Named<'a, K> {
-    tracks: Tracks<K>,
+    what: &'static str,
+    tracks: Vec<(&'a [u8], Vec<K>)>,
     by_bytes: HashMap<&'a [u8], usize>,
 }
 
 impl<'a, K: Mend> Named<'a, K> {
     fn new(what: &'static str) -> Self {
         Self {
-            tracks: Tracks::new(what),
+            what,
+            tracks: Vec::new(),
             by_bytes: HashMap::new(),
         }
     }
 
     fn push(&mut self, field: &'a [u8], key: K) -> Result<(), Fault> {
         let bytes = until_nul(&field[..NAME_BYTES]);
-        let track = match self.by_bytes.get(bytes) {
-            Some(&track) => track,
-            None => {
-                let (name, cut) = shift_jis(bytes);
-                let name_end = match (cut, bytes.len()) {
-                    (true, _) => Track::CUT,
-                    (false, NAME_BYTES) => Track::MAYBE_CUT,
-                    (false, _) => Track::WHOLE,
-                };
-                let track = self.tracks.named(name, name_end)?;
-                self.by_bytes.insert(bytes, track);
-                limits::TRACKS.check(self.by_bytes.len() as u64)?;
-                track
-            }
-        };
-        self.tracks.push(track, key);
-        Ok(())
+        let track = *self.by_bytes.entry(bytes).or_insert_with(|| {
+            self.tracks.push((bytes, Vec::new()));
+            self.tracks.len() - 1
+        });
+        self.tracks[track].1.push(key);
+        limits::TRACKS.check(self.tracks.len() as u64).map(drop)
     }
+
+    fn names(&self) -> impl Iterator<Item = &'a [u8]> {
+        self.tracks.iter().map(|&(name, _)| name)
+    }
+
+    /// Many names are valid in two encodings, and merged motions mix them. So the other readings
+    /// are kept as aliases, and the model decides.
+    fn decoded(self, encoding: &'static Encoding) -> Result<Tracks<K>, Fault> {
+        let mut tracks = Tracks::new(self.what);
+        for (bytes, keys) in self.tracks {
+            let name = decode_name(encoding, bytes);
+            let mut aliases = code_page::ENCODINGS
+                .map(|it| decode_name(it, bytes))
+                .to_vec();
+            let is_sound =
+                |text: &str| !text.is_empty() && !text.contains(char::REPLACEMENT_CHARACTER);
+            aliases.retain(|alias| *alias != name && is_sound(&alias.text));
+            tracks.add(name, aliases, keys)?;
+        }
+        Ok(tracks)
+    }
+}
+
+fn decode_name(encoding: &'static Encoding, bytes: &[u8]) -> Name {
+    let (text, is_cut) = code_page::decode(encoding, bytes);
+    let end = match (is_cut, bytes.len()) {
+        (true, _) => Track::CUT,
+        (false, NAME_BYTES) => Track::MAYBE_CUT,
+        (false, _) => Track::WHOLE,
+    };
+    Name { text, end }
 }
 
 struct Keys<'a> {

@@ -1,12 +1,11 @@
 //! VPD: a pose as text, which becomes a motion of one frame.
 
-use encoding_rs::SHIFT_JIS;
-use troupe_protocol::pack::{BoneKey, Clip, MorphKey, Track};
+use troupe_protocol::pack::{BoneKey, Clip, MorphKey};
 
-use super::tracks::Tracks;
+use super::tracks::{Name, Names, Tracks};
 use crate::error::Fault;
-use crate::limits;
 use crate::warnings::{Warnings, quoted};
+use crate::{code_page, limits};
 
 const STRAIGHT: [u8; 4] = [20, 20, 107, 107];
 
@@ -14,9 +13,10 @@ const ENCODING: &str = "some characters could not be read, so names may not matc
 
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Clip), Fault> {
     limits::POSE_BYTES.check(bytes.len() as u64)?;
-    let (text, _, malformed) = SHIFT_JIS.decode(bytes);
+    // A byte-order mark overrides the guess.
+    let (text, _, malformed) = code_page::likeliest([bytes]).decode(bytes);
     if malformed {
-        let advice = || "save the file as Shift-JIS, or as UTF-8 with a byte-order mark".into();
+        let advice = || "save the file as Shift-JIS or UTF-8".into();
         warnings.add(ENCODING, advice);
     }
     let mut pose = Pose {
@@ -51,10 +51,10 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
     if let Some(block) = &pose.block {
         warnings.ended_early(&quoted(block.name));
     }
-    let (mut clip, mut names) = (Clip::default(), Vec::new());
+    let (mut clip, mut names) = (Clip::default(), Names::default());
     (clip.bone_tracks, clip.bone_keys) = pose.bones.pack(&mut names, warnings);
     (clip.morph_tracks, clip.morph_keys) = pose.morphs.pack(&mut names, warnings);
-    clip.text = names.into();
+    clip.text = names.text.into();
     let model = header.get(1).map_or("", |m| m.trim_end_matches(".osm"));
     Ok((model.into(), clip))
 }
@@ -122,15 +122,15 @@ impl<'a> Pose<'a> {
         let Some(block) = self.block.take() else {
             return Ok(());
         };
-        let name = block.name.to_owned();
+        let name = Name::whole(block.name);
         match (block.is_morph, block.numbers.as_slice()) {
             (true, &[weight]) => {
-                let track = self.morphs.named(name, Track::WHOLE);
                 let key = MorphKey { frame: 0.0, weight };
-                self.morphs.push(track.map_err(Mistake::Other)?, key);
+                self.morphs
+                    .add(name, Vec::new(), vec![key])
+                    .map_err(Mistake::Other)?;
             }
             (false, &[tx, ty, tz, x, y, z, w]) => {
-                let track = self.bones.named(name, Track::WHOLE);
                 let key = BoneKey {
                     frame: 0.0,
                     translation: [tx, ty, tz],
@@ -138,10 +138,12 @@ impl<'a> Pose<'a> {
                     curves: [STRAIGHT; 4],
                     physics_off: 0,
                 };
-                self.bones.push(track.map_err(Mistake::Other)?, key);
+                self.bones
+                    .add(name, Vec::new(), vec![key])
+                    .map_err(Mistake::Other)?;
             }
             (is_morph, numbers) => {
-                let (name, found) = (quoted(&name), numbers.len());
+                let (name, found) = (quoted(&name.text), numbers.len());
                 let needed = if is_morph { 1 } else { 7 };
                 let what = format!("{name} has {found} numbers but needs {needed}");
                 return Err(Mistake::Syntax(what));

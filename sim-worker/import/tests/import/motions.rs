@@ -113,7 +113,7 @@ fn keys_are_sorted_and_the_last_of_a_frame_holds() {
         .map(|key| (key.frame, key.translation[0]))
         .collect();
     assert_eq!(read, [(0.0, 0.0), (2.0, 2.0), (9.0, 3.0)]);
-    let expected: [&[_]; 3] = [&["impossible frames"], &["NaN"], &["repeated", "頭"]];
+    let expected: [&[_]; 3] = [&["impossible frames"], &["NaN"], &["differing", "頭"]];
     assert_warns(&summary, &expected);
 }
 
@@ -129,7 +129,7 @@ fn a_track_says_how_its_name_ended() {
         .map(|track| track.name_end)
         .collect();
     assert_eq!(ends, [Track::WHOLE, Track::CUT, Track::MAYBE_CUT]);
-    assert_warns(&summary, &[&["mid-character", "右スカート前揺"]]);
+    assert_warns(&summary, &[]);
 }
 
 #[test]
@@ -147,6 +147,42 @@ fn keys_without_a_name_are_dropped() {
 }
 
 #[test]
+fn what_loses_no_movement_gives_no_warning() {
+    let morphs = [
+        ("base", 0.0),
+        ("base", 1.0),
+        ("あ", 0.5),
+        ("あ", 0.5),
+        ("", 0.0),
+    ];
+    let mut bytes = Motion {
+        bones: vec![key("頭", 3, 1.0), key("頭", 3, 1.0), key("", 0, 0.0)],
+        morphs: morphs
+            .map(|(name, weight)| MorphKey::new(name, 0, weight))
+            .into(),
+        ..Motion::default()
+    }
+    .to_bytes();
+    bytes.extend([0; 30]);
+    let (clip, summary) = motion(&bytes);
+    assert_eq!((clip.bone_keys.len(), clip.morph_keys.len()), (1, 2));
+    assert_warns(&summary, &[]);
+}
+
+#[test]
+fn tracks_are_named_in_the_encoding_that_the_file_is_in() {
+    for encoding in [encoding_rs::GBK, encoding_rs::UTF_8] {
+        let expected = ["头发", "左足ＩＫ", "両目"];
+        let mut bytes = of_bones(expected.map(|_| key("", 0, 1.0)));
+        for (key, name) in bytes[54..].chunks_mut(111).zip(expected) {
+            let name = encoding.encode(name).0;
+            key[..name.len()].copy_from_slice(&name);
+        }
+        assert_eq!(names(&motion(&bytes).0), expected);
+    }
+}
+
+#[test]
 fn a_pose_is_one_frame_however_it_was_saved() {
     for bytes in [
         shift_jis(VPD),
@@ -159,6 +195,8 @@ fn a_pose_is_one_frame_however_it_was_saved() {
         ),
         shift_jis(VPD.trim_end()),
         format!("\u{feff}{VPD}\x1a").into(),
+        VPD.into(),
+        encoding_rs::GBK.encode(VPD).0.into(),
     ] {
         let (clip, summary) = motion(&bytes);
         assert_warns(&summary, &[]);

@@ -3,7 +3,7 @@ use std::f32::consts::PI;
 use troupe_protocol::import::{Model, Summary, Wanted};
 use troupe_protocol::pack::{Bone, Material, NONE};
 
-use crate::samples::{images, pmd};
+use crate::samples::{images, pmd, shift_jis};
 use crate::{as_model, assert_says, assert_warns, error, files, open_among};
 
 fn with_textures(bytes: Vec<u8>) -> (Model, Summary) {
@@ -104,4 +104,26 @@ fn the_file_may_stop_before_any_tail() {
     assert_eq!((model.rig.bodies.len(), model.rig.joints.len()), (2, 0));
     assert_warns(&summary, &[&["ends early", "joints"]]);
     assert_says(&error(&bytes[..600]), &["cut off", "bones"]);
+}
+
+#[test]
+fn names_may_be_in_gbk() {
+    let (mut bytes, expected) = (pmd::parts().concat(), whole().rig);
+    let names = expected.bones.iter().map(|bone| expected.name(bone.name));
+    for name in names.chain(["ミク", "説明", "あ", "髪"]) {
+        let [old, new] =
+            [shift_jis(name), encoding_rs::GBK.encode(name).0.into()].map(|mut field| {
+                field.push(0);
+                field
+            });
+        while let Some(at) = bytes.windows(old.len()).position(|field| field == old) {
+            bytes[at..][..new.len()].copy_from_slice(&new);
+        }
+    }
+    let (model, summary) = with_textures(bytes);
+    assert_eq!(
+        (&*summary.name, &*model.rig.text),
+        ("ミク", &*expected.text)
+    );
+    assert_eq!(*model.rig.ik_links, *expected.ik_links);
 }

@@ -99,6 +99,21 @@ fn materials_are_cut_to_the_faces() {
 }
 
 #[test]
+fn faces_that_no_material_claims_are_warned_about() {
+    let damage = |model: &mut pmx::Model| model.indices.extend([2, 1, 0]);
+    repaired(jointed(), damage, &["no material", "1 triangles"]);
+}
+
+#[test]
+fn a_vertex_of_no_face_needs_no_normal() {
+    let mut written = jointed();
+    let mut unused = written.vertices[0];
+    unused.normal = [0.0; 3];
+    written.vertices.push(unused);
+    assert_warns(&model(&written.to_bytes()).1, &[]);
+}
+
+#[test]
 fn a_cycle_of_bones_loses_one_link() {
     let damage = |model: &mut pmx::Model| {
         model.bones[0].parent = 59_999;

@@ -39,7 +39,9 @@ impl Parser<'_> {
                 8 => Offsets::Material(list(file, count, material_offset)?),
                 9 => Offsets::Flip(list(file, count, member)?),
                 10 => {
-                    self.warnings.add(IMPULSES, || item("morph", index, &name));
+                    if count > 0 {
+                        self.warnings.add(IMPULSES, || item("morph", index, &name));
+                    }
                     list(file, count, skip_impulse).map(|_| Offsets::Inert)?
                 }
                 _ => return Err(file.damaged(format_args!("unknown kind {kind}"))),
