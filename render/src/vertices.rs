@@ -1,8 +1,8 @@
 //! Vertices at rest, as the skin pass reads them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
-use troupe_protocol::pack::{self, Map, Mesh, Textures};
+use glam::{FloatExt, Vec2};
+use troupe_protocol::pack::{self, Map, Material, Mesh, Textures};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -77,7 +77,8 @@ fn with_offsets(mesh: &Mesh) -> (Vec<RestVertex>, Vec<Offset>) {
 }
 
 fn scale_outlines(vertices: &mut [RestVertex], mesh: &Mesh, textures: &Textures) {
-    for (material, linear) in mesh.materials.iter().zip(mesh.surfaces.iter()) {
+    let all = mesh.materials.iter().zip(mesh.surfaces.iter());
+    for (material, linear) in all.filter(|(material, _)| material.flags & Material::EDGE != 0) {
         for &index in material.indices.of(&mesh.indices) {
             let vertex = &mesh.vertices[index as usize];
             let Some(scale) = outline_scale(linear, material.values.into(), textures, vertex)
@@ -109,14 +110,26 @@ fn outline_scale(
         let turned = Vec2::from_angle(-values.uv_rotation).rotate(scaled);
         (turned + Vec2::from(values.uv_offset)).into()
     };
-    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, side)| {
-        let within = match map.wrap[axis] {
-            Map::CLAMP => uv[axis],
-            Map::MIRROR => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-            _ => uv[axis].rem_euclid(1.0),
-        };
-        ((within * side as f32) as u32).min(side - 1)
-    });
-    let texel = image.pixels.of(&textures.pixels)[(y * image.width + x) as usize];
-    Some(f32::from(texel[1]) / 255.0)
+    let (size, pixels) = (
+        [image.width, image.height],
+        image.pixels.of(&textures.pixels),
+    );
+    let green = |texel: Vec2| {
+        let [x, y] = [0, 1].map(|axis| {
+            let (at, side) = (texel[axis] as i64, i64::from(size[axis]));
+            match map.wrap[axis] {
+                Map::CLAMP => at.clamp(0, side - 1),
+                Map::MIRROR => at.rem_euclid(2 * side).min((!at).rem_euclid(2 * side)),
+                _ => at.rem_euclid(side),
+            }
+        });
+        f32::from(pixels[(y * i64::from(image.width) + x) as usize][1]) / 255.0
+    };
+    let at = Vec2::from(uv) * Vec2::from(size.map(|side| side as f32));
+    if map.flags & Map::NEAREST != 0 {
+        return Some(green(at.floor()));
+    }
+    let (corner, share) = ((at - 0.5).floor(), (at - 0.5).fract_gl());
+    let row = |start: Vec2| green(start).lerp(green(start + Vec2::X), share.x);
+    Some(row(corner).lerp(row(corner + Vec2::Y), share.y))
 }

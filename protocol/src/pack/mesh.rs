@@ -126,6 +126,8 @@ impl Material {
     pub const EDGE: u32 = 1 << 4;
     /// Lit by N·L, as accessories are, where a character has its toon ramp.
     pub const LAMBERT: u32 = 1 << 5;
+    /// The mesh's `colours` do not tint it.
+    pub const NO_VERTEX_COLOURS: u32 = 1 << 6;
 
     pub const SPHERE_OFF: u32 = 0;
     pub const SPHERE_MULTIPLY: u32 = 1;

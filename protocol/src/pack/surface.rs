@@ -1,4 +1,4 @@
-//! Materials that are lit in linear colour: metallic-roughness, unlit and MToon.
+//! Materials that are lit in linear colour: metallic-roughness, specular-glossiness, unlit and MToon.
 
 use super::check::{below_or_none, finite};
 use super::container::record;
@@ -41,6 +41,7 @@ record! {
         pub colour: [f32; 4],
         pub emission: [f32; 3],
         pub alpha_cutoff: f32,
+        /// MToon's shade. Of other lit surfaces, the specular colour of what is no metal.
         pub shade_colour: [f32; 3],
         pub outline_width: f32,
         pub outline_colour: [f32; 4],
@@ -72,6 +73,8 @@ impl Surface {
     pub const METALLIC_ROUGHNESS: u32 = 0;
     pub const UNLIT: u32 = 1;
     pub const MTOON: u32 = 2;
+    /// Its glossiness is 1 less the roughness, times the alpha of [`Map::SPECULAR`].
+    pub const SPECULAR_GLOSSINESS: u32 = 3;
 
     /// Alpha is taken as 1.
     pub const OPAQUE: u32 = 0;
@@ -88,7 +91,7 @@ impl Surface {
                 && map.wrap.iter().all(|&wrap| wrap <= Map::MIRROR)
                 && finite(&map.transform)
         };
-        self.shading <= Self::MTOON
+        self.shading <= Self::SPECULAR_GLOSSINESS
             && self.alpha_mode <= Self::BLEND
             && self.outline_mode <= Self::OUTLINE_IN_SCREEN_HEIGHTS
             && finite(&self.uv_motion)
@@ -101,6 +104,8 @@ impl Map {
     pub const COLOUR: usize = 0;
     pub const EMISSION: usize = 1;
     pub const SHADE: usize = 2;
+    /// A surface has this or a shade map, never both.
+    pub const SPECULAR: usize = Self::SHADE;
     pub const MATCAP: usize = 3;
     pub const RIM: usize = 4;
     /// In tangent space. Vertices have no tangents; they follow from the UVs.

@@ -47,7 +47,7 @@ impl Features {
             own_transforms: maps_with(Map::OWN_TRANSFORM),
             second_uvs: maps_with(Map::SECOND_UV),
             uv_motion: linear.uv_motion != [0.0; 3],
-            vertex_colours: !model.colours.is_empty(),
+            vertex_colours: !model.colours.is_empty() && !surface.has(Material::NO_VERTEX_COLOURS),
             shadowed: surface.shows_shadow,
             animated: surface.animated.is_some(),
             outline: (surface.has(Material::EDGE)).then(|| surface.outline_units() as u32),

@@ -1,4 +1,4 @@
-// Metallic-roughness, unlit and MToon. They are lit in linear colour, and come out gamma-encoded.
+// The materials of glTF and VRM. They are lit in linear colour, and come out gamma-encoded.
 
 override SHADING = 0u;
 override ALPHA_MODE = 0u;
@@ -7,6 +7,7 @@ override OUTLINE_UNITS = 0u;
 // As in the pack's `Surface`.
 const UNLIT = 1u;
 const MTOON = 2u;
+const SPECULAR_GLOSSINESS = 3u;
 const MASK = 1u;
 const BLEND = 2u;
 
@@ -105,12 +106,24 @@ fn sky(towards: vec3f) -> f32 {
 }
 
 // GGX with Smith's correlated visibility and Schlick's Fresnel term, as glTF describes it.
-fn metallic_roughness(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
+fn physical(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
     let texel = texel_of(METALLIC_ROUGHNESS, metallic_map, metallic_sampler, spot);
-    let metallic = saturate(finish.rim_and_metallic.w * texel.b);
-    let roughness = clamp(finish.matcap_and_roughness.w * texel.g, 0.08, 1.0);
-    let diffuse = base * (1.0 - metallic);
-    let head_on = mix(vec3f(0.04), base, metallic);
+    let specular_texel = texel_of(SHADE, shade_map, shade_sampler, spot);
+    let specular = saturate(finish.shade_and_outline_width.rgb * specular_texel.rgb);
+    let brightest = max(specular.r, max(specular.g, specular.b));
+    var metallic = saturate(finish.rim_and_metallic.w * texel.b);
+    var roughness = finish.matcap_and_roughness.w * texel.g;
+    var diffuse = base * (1.0 - metallic);
+    if SHADING == SPECULAR_GLOSSINESS {
+        metallic = 0.0;
+        roughness = 1.0 - (1.0 - roughness) * specular_texel.a;
+        // The Fresnel term below takes each channel's own share, where glTF takes the brightest's.
+        diffuse = base * (1.0 - brightest) / max(1.0 - specular, vec3f(1e-4));
+    }
+    roughness = clamp(roughness, 0.08, 1.0);
+    let head_on = mix(specular, base, metallic);
+    // A surface that mirrors nothing head on has no sheen at its edges either.
+    let edge_on = mix(saturate(50.0 * brightest), 1.0, metallic);
 
     let halfway = direction(at.towards_eye + scene.towards_light);
     let cosines = saturate(vec2f(dot(at.normal, scene.towards_light), dot(at.normal, at.towards_eye)));
@@ -118,11 +131,11 @@ fn metallic_roughness(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> 
     let spread = roughness * roughness * roughness * roughness;
     let falloff = aligned * aligned * (spread - 1.0) + 1.0;
     let unmasked = 0.5 / max(dot(cosines.yx, sqrt(mix(cosines * cosines, vec2f(1.0), spread))), 1e-4);
-    let fresnel = mix(head_on, vec3f(1.0), grazing(dot(at.towards_eye, halfway)));
+    let fresnel = mix(head_on, vec3f(edge_on), grazing(dot(at.towards_eye, halfway)));
     let direct = mix(diffuse, vec3f(spread * unmasked / (falloff * falloff)), fresnel);
 
     let mirrored = mix(reflect(-at.towards_eye, at.normal), at.normal, roughness);
-    let sheen = mix(head_on, max(head_on, vec3f(1.0 - roughness)), grazing(cosines.y));
+    let sheen = mix(head_on, max(head_on, vec3f(edge_on * (1.0 - roughness))), grazing(cosines.y));
     let open = mix(1.0, texel_of(OCCLUSION, occlusion_map, occlusion_sampler, spot).r, finish.strengths.z);
     let ambient = diffuse * (1.0 - sheen) * sky(at.normal) + sheen * sky(mirrored);
     return direct * at.light * (0.7 * cosines.x * at.reached) + ambient * open;
@@ -134,11 +147,11 @@ fn grazing(cosine: f32) -> f32 {
 }
 
 fn mtoon(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
-    var facing = mix(-1.0, dot(at.normal, scene.towards_light), at.reached) + finish.toon.x;
+    var facing = dot(at.normal, scene.towards_light) + finish.toon.x;
     if has(SHADING_SHIFT) {
         facing += finish.trim.w * texel_of(SHADING_SHIFT, shift_map, shift_sampler, spot).r;
     }
-    let lit = saturate(0.5 + 0.5 * facing / max(1.0 - finish.toon.y, 1e-3));
+    let lit = at.reached * saturate(0.5 + 0.5 * facing / max(1.0 - finish.toon.y, 1e-3));
     let shade = finish.shade_and_outline_width.rgb * texel_of(SHADE, shade_map, shade_sampler, spot).rgb;
     let light = at.light * (1.0 - TOON_AMBIENT);
 
@@ -169,7 +182,7 @@ fn shaded(in: Point, side: f32, base: vec3f, finish: Finish, spot: Spot) -> vec3
     if SHADING == MTOON {
         return mtoon(base, finish, spot, at) + glow;
     }
-    return metallic_roughness(base, finish, spot, at) + glow;
+    return physical(base, finish, spot, at) + glow;
 }
 
 fn encoded(linear: vec3f, alpha: f32, finish: Finish) -> vec4f {

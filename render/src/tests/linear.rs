@@ -272,3 +272,109 @@ fn a_map_is_as_sharp_along_the_edges_of_triangles_as_within_them() {
         assert_eq!(picture.count(|pixel| close(pixel, grey(200))), 16 * 16);
     }
 }
+
+#[test]
+fn a_material_may_ignore_vertex_colours() {
+    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
+    for x in [-2.0, 2.0] {
+        square(&mut sketch, [x, 0.0, 0.0], values(WHITE)).alpha_mode = Surface::BLEND;
+    }
+    sketch.materials[1].flags |= Material::NO_VERTEX_COLOURS;
+    let mesh = Mesh {
+        colours: vec![[u16::MAX, 0, 0, 0x8000]; 8].into(),
+        ..sketch.mesh()
+    };
+    let model = studio.add(sketch.prepared_as(&mesh));
+    let picture = studio.draw(&[copy(model, &pose, [0.0; 3])]);
+    picture.expect([-2.0, 0.0], [255, 0, 0, 128]);
+    picture.expect([2.0, 0.0], grey(255));
+}
+
+#[test]
+fn a_shadow_shades_a_toon_however_far_its_shading_is_shifted() {
+    let mut sketch = Sketch::default();
+    let toon = SurfaceValues {
+        shading_shift: 1.5,
+        shading_toony: 1.0,
+        ..values([MIDDLE, 0.0, 0.0, 1.0])
+    };
+    for (x, z) in [(-2.0, 0.0), (2.0, 0.0), (0.0, -2.0)] {
+        square(&mut sketch, [x, 0.0, z], toon).shading = Surface::MTOON;
+    }
+    for material in &mut sketch.materials {
+        material.flags = Material::CASTS_SHADOW | Material::RECEIVES_SHADOW;
+    }
+    let mut studio = Studio::new();
+    studio.frame.light.direction = Vec3::new(1.0, 0.0, 1.0);
+    let picture = studio.show(&[&sketch]);
+    picture.expect([-2.0, 0.0], [128, 0, 0, 255]);
+    picture.expect([2.0, 0.0], [59, 0, 0, 255]);
+}
+
+#[test]
+fn specular_glossiness_is_lit_like_the_metal_or_the_plastic_that_it_describes() {
+    let pixel = |shading, values, specular_texel: Option<[u8; 4]>| {
+        let mut sketch = Sketch::default();
+        let image = specular_texel.map_or(NONE, |texel| sketch.image(1, &[&[texel]]));
+        let surface = square(&mut sketch, [0.0; 3], values);
+        (surface.shading, surface.maps[Map::SPECULAR].image) = (shading, image);
+        let mut studio = Studio::new();
+        studio.frame.light.direction = Vec3::new(0.0, -0.5, 1.0);
+        studio.show(&[&sketch]).pixels[32 * 64 + 32]
+    };
+    let of = |colour, metallic, roughness, shade_colour| SurfaceValues {
+        metallic,
+        roughness,
+        shade_colour,
+        ..values(colour)
+    };
+    let (gold, black) = ([1.0, MIDDLE, 0.0, 1.0], [0.0, 0.0, 0.0, 1.0]);
+    let metal = pixel(
+        Surface::METALLIC_ROUGHNESS,
+        of(gold, 1.0, 0.5, [0.04; 3]),
+        None,
+    );
+    let texel = Some([255, 128, 0, 128]);
+    let glossy = pixel(
+        Surface::SPECULAR_GLOSSINESS,
+        of(black, 1.0, 0.0, [1.0; 3]),
+        texel,
+    );
+    assert!(
+        close(metal, glossy) && metal[0] > 128,
+        "{metal:?} {glossy:?}"
+    );
+    let plastic = pixel(
+        Surface::METALLIC_ROUGHNESS,
+        of(RED, 0.0, 0.5, [0.04; 3]),
+        None,
+    );
+    let matt = pixel(
+        Surface::SPECULAR_GLOSSINESS,
+        of(RED, 1.0, 0.5, [0.04; 3]),
+        None,
+    );
+    assert!(
+        close(plastic, matt) && plastic != metal,
+        "{plastic:?} {matt:?}"
+    );
+}
+
+#[test]
+fn the_map_of_an_outlines_width_is_filtered() {
+    let mut sketch = Sketch::default();
+    let image = sketch.image(2, &[&[grey(0), grey(255)]]);
+    let outlined = SurfaceValues {
+        outline_width: 2.0,
+        ..values(RED)
+    };
+    square(&mut sketch, [0.0; 3], outlined).maps[Map::OUTLINE_WIDTH].image = image;
+    sketch.materials[0].flags = Material::EDGE;
+    sketch.indices.reverse();
+    for vertex in &mut sketch.vertices {
+        (vertex.normal, vertex.uv) = ([1.0, 0.0, 0.0], [0.5; 2]);
+    }
+    let picture = Studio::new().show(&[&sketch]);
+    picture.expect([1.8, 0.0], [0, 0, 255, 255]);
+    picture.expect([2.2, 0.0], CLEAR);
+}

@@ -77,8 +77,3 @@ impl<'a> Reader<'a> {
 pub(crate) fn until_nul(field: &[u8]) -> &[u8] {
     field.split(|&byte| byte == 0).next().unwrap_or_default()
 }
-
-/// The text, and whether half a character was dropped from its end.
-pub(crate) fn shift_jis(bytes: &[u8]) -> (String, bool) {
-    crate::code_page::decode(SHIFT_JIS, bytes)
-}

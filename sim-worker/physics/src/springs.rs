@@ -48,6 +48,8 @@ pub struct Springs {
     /// Parents first.
     links: Vec<Link>,
     placed: Vec<Placed>,
+    /// Some collider lies on a bone that springs move.
+    colliders_swing: bool,
     /// The whole state: where each tail is and where it was a tick ago, in its centre's space.
     tails: Vec<[[f32; 3]; 2]>,
 }
@@ -81,6 +83,7 @@ impl Springs {
         }
         Self {
             rig: rig.clone(),
+            colliders_swing: (rig.colliders.iter()).any(|it| link_of[it.bone as usize].is_some()),
             links,
             placed: vec![Placed::default(); rig.colliders.len()],
             tails: vec![[[0.0; 3]; 2]; rig.springs.len()],
@@ -97,21 +100,15 @@ impl Springs {
             let at_rest = point(&bones[spring.bone as usize], spring.tail.into());
             *tail = [into_space(bones, spring.centre, at_rest).to_array(); 2];
         }
-        for link in &mut self.links {
-            link.animated = bones[link.bone];
-        }
+        self.note_animated(bones);
         for _ in 0..SETTLING_TICKS {
-            for link in &self.links {
-                bones[link.bone] = link.animated;
-            }
+            self.restore_animated(bones);
             self.step(bones, settings);
         }
     }
 
     pub fn step(&mut self, bones: &mut [BoneMatrix], settings: &Settings) {
-        for (collider, placed) in self.rig.colliders.iter().zip(&mut self.placed) {
-            *placed = Placed::new(collider, &bones[collider.bone as usize]);
-        }
+        self.place_colliders(bones);
         let to_model = Vec3::from(self.rig.to_stage().map(f32::recip));
         let [usual, gravity] = [Settings::default().gravity, settings.gravity].map(Vec3::from);
         let air = Air {
@@ -150,6 +147,32 @@ impl Springs {
             tails.copy_from_slice(state);
         }
         fits
+    }
+
+    fn note_animated(&mut self, bones: &[BoneMatrix]) {
+        for link in &mut self.links {
+            link.animated = bones[link.bone];
+        }
+    }
+
+    fn restore_animated(&self, bones: &mut [BoneMatrix]) {
+        for link in &self.links {
+            bones[link.bone] = link.animated;
+        }
+    }
+
+    /// A collider on a swinging bone lies where the last tick left that bone's tail.
+    fn place_colliders(&mut self, bones: &mut [BoneMatrix]) {
+        if self.colliders_swing {
+            self.note_animated(bones);
+            self.hold(bones);
+        }
+        for (collider, placed) in self.rig.colliders.iter().zip(&mut self.placed) {
+            *placed = Placed::new(collider, &bones[collider.bone as usize]);
+        }
+        if self.colliders_swing {
+            self.restore_animated(bones);
+        }
     }
 
     fn change_spaces(&mut self, bones: &[BoneMatrix], from_and_to: fn(u32, u32) -> [u32; 2]) {

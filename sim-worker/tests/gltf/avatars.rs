@@ -1,12 +1,12 @@
 //! Expressions, gaze, terms of use, and poses that are laid over any model.
 
 use glam::{Quat, Vec3};
-use serde_json::json;
+use serde_json::{Value, json};
 use troupe_animation::{HumanPose, find_expression};
-use troupe_demo::gltf::{File, Version};
+use troupe_demo::gltf::{File, Version, push};
 use troupe_protocol::Pose;
 use troupe_protocol::import::{Content, Wanted};
-use troupe_protocol::pack::{HumanBone, Rig, SurfaceValues};
+use troupe_protocol::pack::{HumanBone, Map, Rig, SurfaceValues};
 
 use crate::player::{Player, assert_turned, position, rotation, turn};
 use crate::samples::{self, VERSIONS};
@@ -94,6 +94,112 @@ fn expressions_tint_materials_and_move_their_textures() {
         assert_near(
             &[values.uv_offset, values.uv_scale].concat(),
             &[0.25, 0.5, 1.0, 1.0],
+        );
+    }
+}
+
+/// An old avatar whose smile has these material binds.
+fn with_material_values(binds: Value) -> File {
+    let mut file = File::avatar(Version::Old);
+    let groups = &mut file.json["extensions"]["VRM"]["blendShapeMaster"]["blendShapeGroups"];
+    groups[2]["materialValues"] = binds;
+    file
+}
+
+fn smiling(file: &File) -> Vec<SurfaceValues> {
+    bytemuck::cast_slice(&showing(file, &[("happy", 1.0)])[6..]).to_vec()
+}
+
+fn warnings(file: &File) -> String {
+    open(file, Wanted::Model).unwrap().summary.warnings.concat()
+}
+
+#[test]
+fn an_old_expression_may_slide_a_texture_along_one_axis() {
+    for (property, expected) in [
+        ("_MainTex_ST_S", [0.5, 0.0, 2.0, 1.0]),
+        ("_MainTex_ST_T", [0.0, -2.25, 1.0, 3.0]),
+        ("_MainTex_ST", [0.5, -2.25, 2.0, 3.0]),
+    ] {
+        let bind = json!({"materialName": "skin", "propertyName": property, "targetValue": [2, 3, 0.5, 0.25]});
+        let values = smiling(&with_material_values(json!([bind])))[0];
+        assert_near(&[values.uv_offset, values.uv_scale].concat(), &expected);
+    }
+}
+
+#[test]
+fn an_old_expression_changes_every_material_of_a_name() {
+    let bind =
+        json!({"materialName": "skin", "propertyName": "_Color", "targetValue": [1, 0, 0, 1]});
+    let mut file = with_material_values(json!([bind]));
+    let mesh = file.square(1.0, json!({"name": "skin"}));
+    file.node(None, json!({"mesh": mesh}));
+    let colours = smiling(&file).into_iter().map(|values| values.colour);
+    assert!(colours.eq([[1.0, 0.0, 0.0, 1.0]; 2]));
+}
+
+#[test]
+fn a_material_bind_that_reaches_nothing_is_warned_about() {
+    let of = |name, property| {
+        let bind = json!({"materialName": name, "propertyName": property});
+        warnings(&with_material_values(json!([bind])))
+    };
+    assert_says(&of("hair", "_Color"), &["material \"hair\""]);
+    assert_says(&of("skin", "_FurColor"), &["\"_FurColor\""]);
+    assert_eq!(of("skin", "_ShadeTexture_ST"), "");
+}
+
+#[test]
+fn an_expression_moves_every_map_but_the_matcap() {
+    let mut file = File::avatar(Version::New);
+    file.json["textures"] = json!([{"source": 0}]);
+    let tiled = json!({"index": 0, "extensions": {"KHR_texture_transform": {"scale": [2, 2]}}});
+    file.json["materials"][0] = json!({
+        "emissiveTexture": {"index": 0},
+        "extensions": {"VRMC_materials_mtoon": {"shadeMultiplyTexture": tiled, "matcapTexture": {"index": 0}}},
+    });
+    let stays = |file: &File| {
+        let maps = model(file).mesh.surfaces[0].maps;
+        [Map::EMISSION, Map::SHADE, Map::MATCAP].map(|at| maps[at].flags & Map::OWN_TRANSFORM != 0)
+    };
+    assert_eq!(stays(&file), [false, true, true]);
+    file.json["extensions"]["VRMC_vrm"]["expressions"]["preset"]["happy"] =
+        json!({"textureTransformBinds": [{"material": 0, "offset": [0.5, 0]}]});
+    assert_eq!(stays(&file), [false, false, true]);
+}
+
+#[test]
+fn a_group_with_the_name_of_a_preset_is_that_preset_unless_another_is() {
+    let mut file = File::avatar(Version::Old);
+    let groups = &mut file.json["extensions"]["VRM"]["blendShapeMaster"]["blendShapeGroups"];
+    groups[2]["presetName"] = "unknown".into();
+    push(groups, json!({"name": "A", "presetName": "unknown"}));
+    let rig = model(&file).rig;
+    let names = rig.morphs[3..].iter().map(|morph| rig.name(morph.name));
+    assert!(names.eq(["aa", "blink", "happy", "A"]));
+}
+
+#[test]
+fn a_target_that_an_expression_drives_starts_from_zero() {
+    let mut file = File::avatar(Version::New);
+    file.json["meshes"][0]["weights"] = json!([1, 0, 1]);
+    file.json["extensions"]["VRMC_vrm"]["expressions"]["preset"]["happy"] = json!({});
+    assert_near(&showing(&file, &[("aa", 0.25)])[..3], &[0.25, 0.0, 1.0]);
+}
+
+#[test]
+fn what_only_the_wearer_sees_is_not_drawn() {
+    let [mut old, mut new] = VERSIONS.map(File::avatar);
+    let face = new.find("_face");
+    for (flag, corners) in [("FirstPersonOnly", 0), ("ThirdPersonOnly", 6)] {
+        old.json["extensions"]["VRM"]["firstPerson"]["meshAnnotations"] =
+            json!([{"mesh": 0, "firstPersonFlag": flag}]);
+        let kind = flag[..1].to_lowercase() + &flag[1..];
+        new.json["extensions"]["VRMC_vrm"]["firstPerson"] =
+            json!({"meshAnnotations": [{"node": face, "type": kind}]});
+        assert_eq!(
+            [&old, &new].map(|file| model(file).mesh.indices.len()),
+            [corners; 2]
         );
     }
 }

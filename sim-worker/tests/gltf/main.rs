@@ -3,7 +3,9 @@
 mod avatars;
 mod corpus;
 mod dances;
+mod exporters;
 mod failures;
+mod materials;
 mod meshes;
 mod peers;
 #[allow(dead_code)]

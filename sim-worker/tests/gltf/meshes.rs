@@ -228,7 +228,7 @@ fn old_mtoon_is_converted() {
         (surface.shading, surface.alpha_mode),
         (Surface::MTOON, Surface::MASK)
     );
-    assert_near(&values.colour, &[0.218, 1.0, 0.0, 0.5]);
+    assert_near(&values.colour, &[0.214, 1.0, 0.0, 0.5]);
     assert_near(&[values.shading_toony, values.shading_shift], &[0.7, 0.2]);
     assert_near(&[values.outline_width * 1000.0], &[2.0]);
     assert_near(

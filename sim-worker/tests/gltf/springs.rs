@@ -1,7 +1,8 @@
 //! Spring bones as physics: settling, seams, restarts, gravity and wind.
 
 use glam::Vec3;
-use troupe_demo::gltf::{File, Version};
+use serde_json::json;
+use troupe_demo::gltf::{File, Version, push};
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{Layer, LoopRange, Plan, Pose, Settings, Simulation};
 
@@ -123,7 +124,7 @@ fn with_a_centre_hair_hangs_far_away_as_it_does_at_the_origin() {
     let tip = tip();
     let hair = |x: f32| {
         let mut file = samples::centred();
-        file.json["animations"][0] = serde_json::json!({});
+        file.json["animations"][0] = json!({});
         file.channel(
             "/nodes/0/translation",
             "LINEAR",
@@ -158,4 +159,45 @@ fn gravity_and_wind_come_from_the_stage() {
             "{blown} {pulled}"
         );
     }
+}
+
+#[test]
+fn the_gravity_of_an_old_avatar_is_in_unitys_axes() {
+    let mut file = File::avatar(Version::Old);
+    let mut hair_under = |direction| {
+        let group = &mut file.json["extensions"]["VRM"]["secondaryAnimation"]["boneGroups"][0];
+        (group["gravityDir"], group["colliderGroups"]) = (direction, json!([]));
+        let rig = model(&file).rig;
+        position(player(&rig, &[], |_| ()).tick(0), tip()) * Vec3::from(rig.to_stage())
+    };
+    let hanging = hair_under(json!({"x": 0, "y": -1, "z": 0}));
+    assert_eq!(hair_under(json!(null)), hanging);
+    // In Unity an avatar faces +Z and has +X on its right. On the stage those are −Z and −X.
+    let blown = hair_under(json!({"x": 1, "y": 0, "z": 1})) - hanging;
+    assert!(blown.x < -0.5 && blown.z < -0.5, "{blown}");
+}
+
+#[test]
+fn a_collider_on_a_swinging_bone_swings_with_it() {
+    // An arm of 1 m droops from level to straight down. A ball at its end then meets a pendulum.
+    let mut file = File::default();
+    let chain = |file: &mut File, head: [f32; 3], reach: [f32; 3]| {
+        let head = file.node(None, json!({"translation": head}));
+        let tail = file.node(Some(head), json!({"translation": reach}));
+        let joint = json!({"node": head, "stiffness": 0, "gravityPower": 4, "dragForce": 0.5});
+        (json!({"joints": [joint, {"node": tail}]}), tail)
+    };
+    let (arm, hand) = chain(&mut file, [0.0; 3], [1.0, 0.0, 0.0]);
+    let (mut pendulum, bob) = chain(&mut file, [-0.1, 0.0, 0.0], [0.0, -1.0, 0.0]);
+    push(&mut pendulum["colliderGroups"], 0.into());
+    file.json["extensions"] = json!({"VRMC_springBone": {
+        "colliders": [{"node": hand, "shape": {"sphere": {"radius": 0.3}}}],
+        "colliderGroups": [{"colliders": [0]}],
+        "springs": [arm, pendulum],
+    }});
+    let mut player = player(&model(&file).rig, &[], |_| ());
+    let pose = player.tick(0);
+    assert!(position(pose, hand).distance(Vec3::NEG_Y) < 0.01);
+    let gap = position(pose, hand).distance(position(pose, bob));
+    assert!((gap - 0.3).abs() < 0.01, "{gap}");
 }

@@ -1,11 +1,10 @@
 //! Animations: each channel becomes one spline, or one for each of its numbers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
-use glam::{Affine3A, Quat, Vec3};
 use troupe_protocol::FRAMES_PER_SECOND;
-use troupe_protocol::pack::{Clip, HumanBone, Span, Spline};
+use troupe_protocol::pack::{Clip, Span, Spline};
 
 use super::Draft;
 use super::accessor::Accessor;
@@ -13,10 +12,13 @@ use super::json::Json;
 use crate::error::Fault;
 use crate::limits;
 use crate::numbers::{INVALID, mend_rotation, zero_wild};
-use crate::warnings::quoted;
+use crate::warnings::{item, quoted};
+
+const LATER_ANIMATIONS: &str = "a motion is the first animation of its file; these are not played";
+const UNEVEN_WEIGHTS: &str = "tracks with too few or too many morph weights play those that fit";
 
 /// The keys of a sampler, in motion frames.
-struct Keys {
+pub(super) struct Keys {
     interpolation: u32,
     frames: Vec<f32>,
     /// `width` floats for each value and each slope.
@@ -24,16 +26,8 @@ struct Keys {
     width: usize,
 }
 
-/// What a node of a VRMA stands for.
-#[derive(Clone, Copy)]
-enum Role<'a> {
-    Bone(HumanBone),
-    Expression(&'a str),
-    Gaze,
-}
-
 #[derive(Default)]
-struct Builder {
+pub(super) struct Builder {
     text: Vec<u8>,
     splines: Vec<Spline>,
     frames: Vec<f32>,
@@ -67,16 +61,17 @@ impl<'a> Draft<'a> {
 
     /// The first animation, as a motion for other models.
     pub(super) fn motion(&mut self, is_vrma: bool) -> Result<Clip, Fault> {
-        let animation = self.root.get("animations").at(0);
-        let (roles, mut builder) = (self.roles(), Builder::default());
-        for channel in animation.get("channels").items() {
-            let node = channel.get("target").get("node").index();
-            match node.and_then(|node| roles.get_key_value(&node)) {
-                Some((&node, &role)) => {
-                    self.add_role(animation, channel, node, role, &mut builder)?
-                }
-                None if is_vrma => {}
-                None => self.add_channel(animation, channel, false, &mut builder)?,
+        let animations = self.root.get("animations");
+        for (index, later) in animations.items().enumerate().skip(1) {
+            let subject = || item("animation", index, later.get("name").text());
+            self.warnings.add(LATER_ANIMATIONS, subject);
+        }
+        let (animation, mut builder) = (animations.at(0), Builder::default());
+        if is_vrma {
+            self.add_vrma(animation, &mut builder)?;
+        } else {
+            for channel in animation.get("channels").items() {
+                self.add_channel(animation, channel, false, &mut builder)?;
             }
         }
         Ok(builder.finish(String::new()))
@@ -111,8 +106,16 @@ impl<'a> Draft<'a> {
             return Ok(());
         };
         let width = width_of(property);
-        let keys = self.keys(animation, channel, width * targets.len())?;
-        for (place, target) in targets.enumerate() {
+        let count = match property {
+            Spline::MORPH => self.weights_per_key(animation, channel),
+            _ => None,
+        };
+        let count = count.unwrap_or(targets.len());
+        if count != targets.len() {
+            self.warnings.add(UNEVEN_WEIGHTS, || quoted(&pointer));
+        }
+        let keys = self.keys(animation, channel, width * count)?;
+        for (place, target) in targets.take(count).enumerate() {
             let name = match property {
                 Spline::MATERIAL => Span::default(),
                 Spline::MORPH => self.morphs[target].name,
@@ -148,7 +151,30 @@ impl<'a> Draft<'a> {
         })
     }
 
-    fn keys(&mut self, animation: Json, channel: Json, width: usize) -> Result<Keys, Fault> {
+    /// How many weights each key of a channel has, if that can be told.
+    fn weights_per_key(&self, animation: Json, channel: Json) -> Option<usize> {
+        let sampler = animation.get("samplers").item(channel.get("sampler"));
+        let [input, output] =
+            ["input", "output"].map(|key| self.root.get("accessors").item(sampler.get(key)));
+        let parts = if sampler.get("interpolation").text() == "CUBICSPLINE" {
+            3
+        } else {
+            1
+        };
+        let (values, numbers) = (
+            input.get("count").index()? * parts,
+            output.get("count").index()?,
+        );
+        let fits = output.get("type").text() == "SCALAR" && numbers.checked_rem(values)? == 0;
+        fits.then(|| numbers / values).filter(|&count| count > 0)
+    }
+
+    pub(super) fn keys(
+        &mut self,
+        animation: Json,
+        channel: Json,
+        width: usize,
+    ) -> Result<Keys, Fault> {
         let sampler = animation.get("samplers").item(channel.get("sampler"));
         let (interpolation, parts) = match sampler.get("interpolation").text() {
             "STEP" => (Spline::STEP, 1),
@@ -190,68 +216,9 @@ impl<'a> Draft<'a> {
         });
         Ok(keys)
     }
-
-    fn roles(&mut self) -> BTreeMap<usize, Role<'a>> {
-        let vrma = self.root.extension("VRMC_vrm_animation");
-        let bones = vrma.get("humanoid").get("humanBones").entries();
-        let bones = bones.filter_map(|(name, at)| Some((at, Role::Bone(HumanBone::named(name)?))));
-        let expressions = ["preset", "custom"].into_iter();
-        let expressions = expressions.flat_map(|key| vrma.get("expressions").get(key).entries());
-        let roles = bones
-            .chain(expressions.map(|(name, at)| (at, Role::Expression(name))))
-            .chain([(vrma.get("lookAt"), Role::Gaze)]);
-        roles
-            .filter_map(|(at, role)| Some((self.node(at.get("node"))?, role)))
-            .collect()
-    }
-
-    /// Takes a VRMA's own rest pose out of its keys, which leaves those of a figure in a T.
-    fn add_role(
-        &mut self,
-        animation: Json,
-        channel: Json,
-        node: usize,
-        role: Role,
-        builder: &mut Builder,
-    ) -> Result<(), Fault> {
-        let (property, target, name) = match (role, channel.get("target").get("path").text()) {
-            (Role::Bone(bone), "rotation") => (Spline::HUMAN_ROTATION, bone.index(), bone.name()),
-            (Role::Bone(HumanBone::HIPS), "translation") => (Spline::HIPS, 0, "hips"),
-            (Role::Expression(name), "translation") => (Spline::EXPRESSION, 0, name),
-            (Role::Gaze, "rotation") => (Spline::GAZE, 0, "lookAt"),
-            _ => return Ok(()),
-        };
-        let mut keys = self.keys(animation, channel, width_of(property).max(3))?;
-        let parent = self.rest.get(self.rig.bones[node].parent as usize);
-        let (parent, own) = (*parent.unwrap_or(&Affine3A::IDENTITY), self.rest[node]);
-        if property == Spline::HUMAN_ROTATION {
-            let [parent, own] =
-                [parent, own].map(|matrix| matrix.to_scale_rotation_translation().1);
-            keys.change(|key, _| {
-                (parent * Quat::from_slice(key) * own.conjugate()).write_to_slice(key)
-            });
-        } else if property == Spline::HIPS {
-            if own.translation.y < 1e-3 {
-                let subject = || "its hips rest on the floor".into();
-                self.warnings.add("the motion plays on the spot", subject);
-                return Ok(());
-            }
-            keys.change(|key, is_slope| {
-                let place = match is_slope {
-                    true => parent.transform_vector3(Vec3::from_slice(key)),
-                    false => parent.transform_point3(Vec3::from_slice(key)),
-                };
-                (place / own.translation.y).write_to_slice(key);
-            });
-        }
-        keys.values
-            .iter_mut()
-            .for_each(|value| _ = zero_wild(value));
-        builder.add(property, target, name, &keys, 0..width_of(property))
-    }
 }
 
-fn width_of(property: u32) -> usize {
+pub(super) fn width_of(property: u32) -> usize {
     let spline = Spline {
         property,
         ..bytemuck::Zeroable::zeroed()
@@ -260,8 +227,15 @@ fn width_of(property: u32) -> usize {
 }
 
 impl Keys {
+    /// The value of each key, without its slopes.
+    pub fn values(&self) -> impl Iterator<Item = &[f32]> {
+        let cubic = usize::from(self.interpolation == Spline::CUBIC);
+        let rows = self.values.chunks_exact(self.width);
+        rows.skip(cubic).step_by(1 + 2 * cubic)
+    }
+
     /// `change` gets each value and slope, and whether it is a slope.
-    fn change(&mut self, mut change: impl FnMut(&mut [f32], bool)) {
+    pub fn change(&mut self, mut change: impl FnMut(&mut [f32], bool)) {
         for (index, numbers) in self.values.chunks_exact_mut(self.width).enumerate() {
             change(
                 numbers,
@@ -273,7 +247,7 @@ impl Keys {
 
 impl Builder {
     /// The spline takes `part` of each value.
-    fn add(
+    pub fn add(
         &mut self,
         property: u32,
         target: usize,

@@ -17,12 +17,17 @@ use crate::source::{Folder, Opened, first_found, path_parts};
 use crate::texture::Stored;
 use crate::warnings::{Warnings, quoted};
 
-const EXTENSIONS: [&str; 13] = [
+const EXTENSIONS: &[&str] = &[
     "KHR_animation_pointer",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_specular",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
+    "KHR_xmp",
+    "KHR_xmp_json_ld",
     "VRM",
     "VRMC_materials_hdr_emissiveMultiplier",
     "VRMC_materials_mtoon",
@@ -55,7 +60,7 @@ impl<'a> Document<'a> {
             true => chunks(bytes)?,
             false => (bytes, None),
         };
-        let mut json = parse(text)?;
+        let mut json = parse(text, warnings)?;
         check_features(Json(&json), warnings)?;
         note_quoted_numbers("", &json, warnings);
         let mut total = 0;
@@ -128,10 +133,11 @@ fn other_version() -> Fault {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Value, Fault> {
+fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Value, Fault> {
     let separators = bytes.iter().filter(|byte| b",:[".contains(byte)).count();
     limits::JSON_VALUES.check(separators as u64)?;
     let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
+    let text = super::non_finite::nulled(&text, warnings);
     serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| match error.is_eof() {
         true => Fault::CutOff {
             section: "JSON",

@@ -10,6 +10,7 @@ use troupe_protocol::pack::{
 
 use super::Draft;
 use super::accessor::Accessor;
+use super::avatar::Avatar;
 use super::json::Json;
 use super::materials::Materials;
 use super::primitive::Placing;
@@ -17,6 +18,9 @@ use crate::error::Fault;
 use crate::limits;
 use crate::matrix::to_rows;
 use crate::numbers::{INVALID, zero_non_finite};
+use crate::warnings::item;
+
+const OTHER_SCENES: &str = "meshes outside the file's main scene were left out";
 
 #[derive(Default)]
 pub(super) struct Geometry {
@@ -39,7 +43,7 @@ pub(super) struct Skin {
 }
 
 impl Draft<'_> {
-    pub(super) fn geometry(&mut self) -> Result<Geometry, Fault> {
+    pub(super) fn geometry(&mut self, avatar: Option<Avatar>) -> Result<Geometry, Fault> {
         let (mut geometry, mut skins, mut primitives) = (Geometry::default(), HashMap::new(), 0);
         let (meshes, all_skins) = (self.root.get("meshes"), self.root.get("skins"));
         let nodes = self
@@ -48,16 +52,28 @@ impl Draft<'_> {
             .items()
             .enumerate()
             .zip(self.shown_nodes());
-        for ((index, node), _) in nodes.filter(|(_, shown)| *shown) {
+        let (mesh_targets, mut targets) = (self.mesh_targets.clone(), 0);
+        let first_person = avatar.map(Avatar::first_person_only).unwrap_or_default();
+        for ((index, node), is_shown) in nodes {
             let Some(mesh) = self.index(node.get("mesh"), meshes.items().len(), "mesh") else {
                 continue;
             };
+            if !is_shown {
+                let subject = || item("node", index, node.get("name").text());
+                self.warnings.add(OTHER_SCENES, subject);
+            }
+            if !is_shown || first_person.holds(index, mesh) {
+                continue;
+            }
             let skin = self.index(node.get("skin"), all_skins.items().len(), "skin");
             let (mut rigid, mut shared) = (None, HashMap::new());
-            for primitive in meshes.at(mesh).get("primitives").items() {
+            for (place, primitive) in meshes.at(mesh).get("primitives").items().enumerate() {
                 primitives += 1;
                 limits::PRIMITIVES.check(primitives)?;
-                let skin = skin.filter(|_| primitive.get("attributes").get("JOINTS_0").exists());
+                // Primitives may borrow their targets, so the file's size does not bound these.
+                targets += mesh_targets[mesh].of(place).len() as u64;
+                limits::RIG_OFFSETS.check(targets)?;
+                let skin = skin.filter(|_| primitive.get("attributes").get("JOINTS_0").is_set());
                 let made = match skin {
                     Some(skin) => skins.entry(skin).or_insert(None),
                     None => &mut rigid,
@@ -77,6 +93,7 @@ impl Draft<'_> {
                     skin: made,
                     skinned: skin.is_some(),
                     morphs: self.node_morphs[index],
+                    targets: mesh_targets[mesh].of(place),
                 };
                 self.add_primitive(primitive, placing, &mut shared, &mut geometry)?;
             }
@@ -87,7 +104,7 @@ impl Draft<'_> {
     fn skin(&mut self, skin: Json, geometry: &mut Geometry) -> Result<Skin, Fault> {
         let mut matrices = Vec::new();
         let given = skin.get("inverseBindMatrices");
-        if given.exists() {
+        if given.is_set() {
             matrices = Accessor::new(self.document, given, &[16], limits::BONES)?.floats()?;
         }
         let mut matrices = matrices.as_chunks_mut::<16>().0.iter_mut();
@@ -175,6 +192,9 @@ impl Geometry {
                 ..crate::model::plain_material()
             });
             surfaces.push(surface);
+        }
+        if (materials.iter()).all(|material| material.flags & Material::NO_VERTEX_COLOURS != 0) {
+            self.colours.clear();
         }
         if !self.colours.is_empty() {
             self.colours.resize(self.vertices.len(), [u16::MAX; 4]);

@@ -28,6 +28,11 @@ impl<'a> Json<'a> {
         !self.0.is_null()
     }
 
+    /// Whether it is meant to name something. UniVRM writes -1 for an index that does not.
+    pub fn is_set(self) -> bool {
+        self.exists() && *self.0 != -1
+    }
+
     pub fn or(self, other: Self) -> Self {
         if self.exists() { self } else { other }
     }

@@ -3,16 +3,24 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use troupe_protocol::pack::{Map, Material, MaterialValues, NONE, Surface, SurfaceValues};
 
 use super::json::Json;
-use super::old_mtoon;
+use super::vrm0_materials::{self, Shader};
 use crate::error::Fault;
 use crate::limits;
+use crate::model::OUT_OF_RANGE;
+use crate::warnings::{Warnings, item};
 
 const MTOON: &str = "extensions/VRMC_materials_mtoon/";
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 const TRANSFORM: &str = "/extensions/KHR_texture_transform/";
+
+const UNKNOWN_SHADER: &str = "materials of an unknown Unity shader are drawn as plain glTF ones";
+const LATER_UVS: &str = "maps that use a third or later UV set are read by the first";
+const SPECULAR_MAP: &str = "maps of specular strength were left out";
+const MOVED_APART: &str = "maps that clips move apart share one transform, and move together";
 
 /// Where each map is in a material. A `~` stands for MToon's extension.
 const MAPS: [(usize, &str); 11] = [
@@ -82,8 +90,12 @@ pub(super) struct Entry {
     /// Its place among the animated materials.
     pub slot: Option<usize>,
     transforms: [UvTransform; MAPS.len()],
-    /// The maps whose transforms a clip moves.
+    /// The maps whose transforms a clip or an expression moves.
     moving: [bool; MAPS.len()],
+    /// It names the material in warnings.
+    label: String,
+    /// The warnings that are due if it is drawn.
+    losses: Vec<&'static str>,
 }
 
 pub(super) struct Materials {
@@ -98,9 +110,14 @@ impl Materials {
         let count = limits::MATERIALS.check(materials.items().len() as u64)?;
         limits::TEXTURES.check(root.get("images").items().len() as u64)?;
         let old = root.extension("VRM").get("materialProperties");
-        let entry = |index| match old_mtoon::upgraded(old.at(index)) {
-            Some(upgraded) => Entry::new(root, Json(&upgraded)),
-            None => Entry::new(root, materials.at(index)),
+        let entry = |index| {
+            let shader = Shader::of(old.at(index));
+            let upgraded = vrm0_materials::upgraded(old.at(index), shader);
+            let material = upgraded.as_ref().map_or(materials.at(index), Json);
+            Entry {
+                label: item("material", index, materials.at(index).get("name").text()),
+                ..Entry::new(root, material, shader)
+            }
         };
         Ok(Self {
             entries: (0..=count).map(entry).collect(),
@@ -118,11 +135,25 @@ impl Materials {
                 true => entry.moving[slot],
                 false => floats[FIRST_UV_VALUE..].starts_with(&entry.transforms[slot]),
             };
-            if !shares && map.image != NONE {
+            if (!shares || slot == Map::MATCAP) && map.image != NONE {
                 map.flags |= Map::OWN_TRANSFORM;
             }
         }
         surface
+    }
+
+    pub fn report_losses(&self, material: usize, warnings: &mut Warnings) {
+        let entry = &self.entries[material];
+        for (at, loss) in entry.losses.iter().enumerate() {
+            if !entry.losses[..at].contains(loss) {
+                warnings.add(loss, || entry.label.clone());
+            }
+        }
+    }
+
+    /// Puts all the maps of a material under its shared transform, which an expression moves.
+    pub fn move_all_maps(&mut self, material: usize) {
+        self.entries[material].moving.fill(true);
     }
 
     /// Makes a material one of the animated ones, and returns its place among them.
@@ -141,7 +172,11 @@ impl Materials {
         let &(_, first, default) = match path.split_once(TRANSFORM) {
             Some((map, value)) => {
                 let (slot, _) = MAPS.into_iter().find(|&(_, own)| own == map)?;
-                let value = find(TRANSFORM_VALUES, value)?;
+                let value = find(TRANSFORM_VALUES, value).filter(|_| slot != Map::MATCAP)?;
+                let mut others = entry.moving.iter().zip(entry.transforms);
+                if others.any(|(&moves, at_rest)| moves && at_rest != entry.transforms[slot]) {
+                    entry.losses.push(MOVED_APART);
+                }
                 entry.share_transform_of(slot);
                 entry.moving[slot] = true;
                 value
@@ -159,7 +194,7 @@ impl Materials {
 }
 
 impl Entry {
-    fn new(root: Json, material: Json) -> Self {
+    fn new(root: Json, material: Json, shader: Shader) -> Self {
         let at = |path: &str| {
             path.replace('~', MTOON)
                 .split('/')
@@ -171,12 +206,31 @@ impl Entry {
         values.outline_colour[3] = 1.0;
         let old_strength = material.extension("VRMC_materials_hdr_emissiveMultiplier");
         values.emission_strength *= old_strength.get("emissiveMultiplier").number(1.0);
-
-        let (mut maps, mut transforms) = ([Map::ABSENT; MAPS.len()], [[0.0; 5]; MAPS.len()]);
+        let mut textures = [at(""); MAPS.len()];
         for (slot, path) in MAPS {
-            (maps[slot], transforms[slot]) = map(root, at(path));
+            textures[slot] = at(path);
         }
+
         let mtoon = material.extension("VRMC_materials_mtoon");
+        let shading = match shader {
+            Shader::Unlit(_) => Surface::UNLIT,
+            _ if mtoon.exists() => Surface::MTOON,
+            _ if material.extension("KHR_materials_unlit").exists() => Surface::UNLIT,
+            _ if material.extension(SPECULAR_GLOSSINESS).exists() => Surface::SPECULAR_GLOSSINESS,
+            _ => Surface::METALLIC_ROUGHNESS,
+        };
+        let mut losses = Vec::from_iter((shader == Shader::Unknown).then_some(UNKNOWN_SHADER));
+        if shading == Surface::SPECULAR_GLOSSINESS {
+            read_specular_glossiness(material, &mut values, &mut textures);
+        } else if shading == Surface::METALLIC_ROUGHNESS {
+            read_specular(material, &mut values, &mut textures, &mut losses);
+        }
+        if matches!(shader, Shader::Gltf | Shader::Unknown) {
+            decode_old_colours(root.extension("VRM"), &mut values);
+        }
+        let maps = textures.map(|info| map(root, info, &mut losses));
+        let (transforms, maps) = (maps.map(|it| it.1), maps.map(|it| it.0));
+
         let alpha_mode = match material.get("alphaMode").text() {
             "MASK" => Surface::MASK,
             "BLEND" => Surface::BLEND,
@@ -189,12 +243,10 @@ impl Entry {
             "screenCoordinates" => Some(Surface::OUTLINE_IN_SCREEN_HEIGHTS),
             _ => None,
         };
-        let shading = match material.extension("KHR_materials_unlit").exists() {
-            _ if mtoon.exists() => Surface::MTOON,
-            true => Surface::UNLIT,
-            false => Surface::METALLIC_ROUGHNESS,
+        let queue = match alpha_mode {
+            Surface::BLEND => mtoon.get("renderQueueOffsetNumber").number(0.0) as i32,
+            _ => 0,
         };
-        let queue = mtoon.get("renderQueueOffsetNumber").number(0.0) as i32;
         let surface = Surface {
             shading,
             alpha_mode,
@@ -204,7 +256,7 @@ impl Entry {
                 + if writes_depth {
                     0
                 } else {
-                    old_mtoon::QUEUE_GAP
+                    vrm0_materials::QUEUE_GAP
                 },
             uv_motion: ["ScrollX", "ScrollY", "Rotation"].map(|part| {
                 mtoon
@@ -224,6 +276,7 @@ impl Entry {
                 writes_depth,
             ),
             (Material::RECEIVES_SHADOW, shading != Surface::UNLIT),
+            (Material::NO_VERTEX_COLOURS, mtoon.exists()),
         ];
         let mut entry = Self {
             surface,
@@ -232,8 +285,11 @@ impl Entry {
             slot: None,
             transforms,
             moving: [false; MAPS.len()],
+            label: String::new(),
+            losses,
         };
-        entry.share_transform_of(maps.iter().position(|map| map.image != NONE).unwrap_or(0));
+        let by_uv = |&slot: &usize| slot != Map::MATCAP && maps[slot].image != NONE;
+        entry.share_transform_of((0..MAPS.len()).find(by_uv).unwrap_or(0));
         entry
     }
 
@@ -252,7 +308,55 @@ fn read<'a>(values: Values, at: impl Fn(&str) -> Json<'a>, floats: &mut [f32]) {
     }
 }
 
-fn map(root: Json, info: Json) -> (Map, UvTransform) {
+fn read_specular_glossiness<'a>(
+    material: Json<'a>,
+    values: &mut SurfaceValues,
+    textures: &mut [Json<'a>],
+) {
+    let given = material.extension(SPECULAR_GLOSSINESS);
+    values.colour = given.get("diffuseFactor").numbers([1.0; 4]);
+    values.shade_colour = given.get("specularFactor").numbers([1.0; 3]);
+    values.roughness = 1.0 - given.get("glossinessFactor").number(1.0);
+    textures[Map::COLOUR] = given.get("diffuseTexture");
+    textures[Map::SPECULAR] = given.get("specularGlossinessTexture");
+    textures[Map::METALLIC_ROUGHNESS] = Json(&serde_json::Value::Null);
+}
+
+/// How much light a metallic-roughness material mirrors where it is no metal.
+fn read_specular<'a>(
+    material: Json<'a>,
+    values: &mut SurfaceValues,
+    textures: &mut [Json<'a>],
+    losses: &mut Vec<&'static str>,
+) {
+    let ior = material.extension("KHR_materials_ior").get("ior");
+    let ior = ior.number(1.5).max(0.0);
+    let given = material.extension("KHR_materials_specular");
+    let tint = Vec3::from(given.get("specularColorFactor").numbers([1.0; 3]));
+    let head_on = (tint * ((ior - 1.0) / (ior + 1.0)).powi(2)).min(Vec3::ONE);
+    values.shade_colour = (head_on * given.get("specularFactor").number(1.0)).into();
+    textures[Map::SPECULAR] = given.get("specularColorTexture");
+    losses.extend(
+        given
+            .get("specularTexture")
+            .exists()
+            .then_some(SPECULAR_MAP),
+    );
+}
+
+/// UniVRM once wrote these factors of a glTF material gamma-encoded.
+fn decode_old_colours(vrm: Json, values: &mut SurfaceValues) {
+    if vrm0_materials::predates(vrm, 54) {
+        values.colour = vrm0_materials::linear(values.colour);
+    }
+    if vrm0_materials::predates(vrm, 107) {
+        let whole = Vec3::from(values.emission) * values.emission_strength;
+        let [emission @ .., _] = vrm0_materials::linear(whole.extend(1.0).into());
+        (values.emission, values.emission_strength) = (emission, 1.0);
+    }
+}
+
+fn map(root: Json, info: Json, losses: &mut Vec<&'static str>) -> (Map, UvTransform) {
     const NEAREST: usize = 9728;
     const CLAMP: usize = 33_071;
     const MIRROR: usize = 33_648;
@@ -264,7 +368,10 @@ fn map(root: Json, info: Json) -> (Map, UvTransform) {
     let transform: UvTransform = std::array::from_fn(|at| floats[FIRST_UV_VALUE + at]);
     let [u, v, width, height, rotation] = transform;
     let [cos, sin] = Vec2::from_angle(rotation).into();
-    let second_uv = moved.get("texCoord").or(info.get("texCoord")).index() == Some(1);
+    let uv_set = moved.get("texCoord").or(info.get("texCoord")).index();
+    let second_uv = uv_set == Some(1);
+    losses.extend((uv_set > Some(1)).then_some(LATER_UVS));
+    losses.extend((info.get("index").is_set() && !texture.exists()).then_some(OUT_OF_RANGE));
     let nearest = sampler.get("magFilter").index() == Some(NEAREST);
     let map = Map {
         image: texture.get("source").index().map_or(NONE, |at| at as u32),

@@ -10,9 +10,14 @@ mod geometry;
 mod json;
 mod materials;
 mod meshopt;
+mod morph_targets;
 mod nodes;
-mod old_mtoon;
+mod non_finite;
 mod primitive;
+mod vrm0_materials;
+mod vrma;
+
+use std::rc::Rc;
 
 use glam::Affine3A;
 use troupe_protocol::UNITS_PER_METRE;
@@ -27,6 +32,7 @@ use avatar::Avatar;
 use document::Document;
 use json::Json;
 use materials::Materials;
+use morph_targets::MeshTargets;
 
 /// A rig while it is being read.
 struct Draft<'a> {
@@ -38,6 +44,8 @@ struct Draft<'a> {
     text: Vec<u8>,
     /// Each node in model space.
     rest: Vec<Affine3A>,
+    /// For each of the file's meshes.
+    mesh_targets: Rc<[MeshTargets<'a>]>,
     /// The morphs that are the targets of each node's mesh.
     node_morphs: Vec<Span>,
     morphs: Vec<Morph>,
@@ -74,9 +82,12 @@ pub(crate) fn convert(
     }
 
     let avatar = Avatar::of(root);
-    let geometry = draft.geometry()?;
+    let geometry = draft.geometry(avatar)?;
     let clips = draft.clips()?;
     draft.add_avatar(avatar)?;
+    for &material in geometry.triangles.keys() {
+        draft.materials.report_losses(material, draft.warnings);
+    }
     let images = geometry.images(&draft.materials);
     let stored = images.iter().map(|(&image, &alpha_is_coverage)| {
         let json = root.get("images").at(image as usize);
@@ -121,6 +132,7 @@ pub(crate) fn convert(
 
 impl<'a> Draft<'a> {
     fn new(document: &'a Document, warnings: &'a mut Warnings) -> Result<Self, Fault> {
+        let meshes = document.root().get("meshes").items();
         let mut draft = Self {
             document,
             root: document.root(),
@@ -128,6 +140,7 @@ impl<'a> Draft<'a> {
             rig: Rig::default(),
             text: Vec::new(),
             rest: Vec::new(),
+            mesh_targets: meshes.map(MeshTargets::new).collect(),
             node_morphs: Vec::new(),
             morphs: Vec::new(),
             rest_weights: Vec::new(),
@@ -142,8 +155,7 @@ impl<'a> Draft<'a> {
     /// An index below `count`. One that is given and names nothing gets a warning.
     fn index(&mut self, index: Json, count: usize, what: &str) -> Option<usize> {
         let found = index.index().filter(|&index| index < count);
-        // VRM 0.x writes -1 for none.
-        if found.is_none() && index.exists() && *index.0 != -1 {
+        if found.is_none() && index.is_set() {
             let shown = || limits::shortened(&index.0.to_string(), 20);
             self.warnings
                 .add(model::OUT_OF_RANGE, || format!("{what} {}", shown()));

@@ -74,15 +74,13 @@ impl Draft<'_> {
 
     fn add_targets(&mut self, index: usize, node: Json) -> Result<(), Fault> {
         let mesh = self.root.get("meshes").item(node.get("mesh"));
-        let primitive = mesh.get("primitives").at(0);
-        let [names, old_names] = [mesh, primitive].map(|at| at.get("extras").get("targetNames"));
+        let all = self.mesh_targets.clone();
+        let targets = node.get("mesh").index().and_then(|mesh| all.get(mesh));
+        let names = targets.map_or(&[][..], |targets| &targets.names);
         let weights = node.get("weights").or(mesh.get("weights"));
-        let (start, len) = (self.morphs.len(), primitive.get("targets").items().len());
-        for target in 0..len {
-            let name = match (
-                names.or(old_names).at(target).text(),
-                node.get("name").text(),
-            ) {
+        let (start, len) = (self.morphs.len(), names.len());
+        for (target, &name) in names.iter().enumerate() {
+            let name = match (name, node.get("name").text()) {
                 ("", "") => format!("{index}.{target}"),
                 ("", node) => format!("{}.{target}", limits::shortened(node, limits::NAME_CHARS)),
                 (name, _) => limits::shortened(name, limits::NAME_CHARS),

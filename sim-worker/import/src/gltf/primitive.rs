@@ -16,22 +16,30 @@ use crate::limits;
 use crate::model::rigid_vertex;
 use crate::numbers::{INVALID, zero_wild};
 
+const MORE_JOINTS: &str = "vertices follow only their four heaviest joints";
+const COLOUR_MORPHS: &str = "morphs of vertex colours were left out";
+
+/// A vertex that loses less than this share of its weight moves much the same.
+const NOTICEABLE_WEIGHT: f32 = 0.05;
+
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
 
 /// What a primitive gets from the node that shows it.
 #[derive(Clone, Copy)]
-pub(super) struct Placing {
+pub(super) struct Placing<'a> {
     pub mesh: usize,
     pub skin: Skin,
     pub skinned: bool,
     pub morphs: Span,
+    /// Each with its place among `morphs`.
+    pub targets: &'a [(usize, Json<'a>)],
 }
 
 /// Where the vertices of some attributes and targets start. Many files give every primitive of a
 /// mesh the same ones.
-type Shared<'a> = HashMap<[&'a Value; 2], u32>;
+type Shared<'a> = HashMap<(&'a Value, Vec<(usize, &'a Value)>), u32>;
 
 /// Which of a primitive's vertices become the mesh's, in order.
 struct Picked {
@@ -39,15 +47,15 @@ struct Picked {
     vertices: Vec<u32>,
 }
 
-impl<'a> Draft<'a> {
-    pub(super) fn add_primitive(
+impl Draft<'_> {
+    pub(super) fn add_primitive<'b>(
         &mut self,
-        primitive: Json<'a>,
-        placing: Placing,
-        shared: &mut Shared<'a>,
+        primitive: Json<'b>,
+        placing: Placing<'b>,
+        shared: &mut Shared<'b>,
         geometry: &mut Geometry,
     ) -> Result<(), Fault> {
-        let (attributes, targets) = (primitive.get("attributes"), primitive.get("targets"));
+        let attributes = primitive.get("attributes");
         let mode = primitive.get("mode").index().unwrap_or(TRIANGLES);
         if !(TRIANGLES..=FAN).contains(&mode) || !attributes.get("POSITION").exists() {
             let subject = || format!("mesh {}", placing.mesh);
@@ -65,8 +73,10 @@ impl<'a> Draft<'a> {
         geometry.corners += corners.len() as u64;
         limits::INDICES.check(geometry.corners)?;
 
-        let smooth = attributes.get("NORMAL").exists();
-        let start = match shared.get(&[attributes.0, targets.0]) {
+        let smooth = attributes.get("NORMAL").is_set();
+        let targets = placing.targets.iter().map(|&(morph, it)| (morph, it.0));
+        let key = (attributes.0, targets.collect());
+        let start = match shared.get(&key) {
             Some(&start) if smooth => start,
             _ => {
                 // Without normals a mesh is faceted, so each corner needs a vertex of its own.
@@ -78,8 +88,8 @@ impl<'a> Draft<'a> {
                 };
                 let (picked, start) = (Picked { count, vertices }, geometry.vertices.len() as u32);
                 self.add_vertices(attributes, &picked, placing, geometry)?;
-                self.add_offsets(targets, &picked, placing, start, geometry)?;
-                shared.insert([attributes.0, targets.0], start);
+                self.add_offsets(&picked, placing, start, geometry)?;
+                shared.insert(key, start);
                 start
             }
         };
@@ -101,7 +111,7 @@ impl<'a> Draft<'a> {
         placing: Placing,
     ) -> Result<Vec<u32>, Fault> {
         let list = match primitive.get("indices") {
-            given if given.exists() => {
+            given if given.is_set() => {
                 Accessor::new(self.document, given, &[1], limits::INDICES)?.integers()?
             }
             _ => (0..count as u32).collect(),
@@ -142,7 +152,7 @@ impl<'a> Draft<'a> {
         widths: &[usize],
         picked: &Picked,
     ) -> Result<Vec<[f32; N]>, Fault> {
-        if !index.exists() {
+        if !index.is_set() {
             return Ok(Vec::new());
         }
         let accessor = Accessor::new(self.document, index, widths, limits::VERTICES)?;
@@ -210,7 +220,7 @@ impl<'a> Draft<'a> {
             .zip(uvs)
             .for_each(|(vertex, uv)| vertex.second_uv = uv);
         if placing.skinned {
-            self.add_weights(attributes, picked, placing.skin, vertices)?;
+            self.add_weights(attributes, picked, placing, vertices)?;
         }
         let colours = self.attribute::<4>(attributes.get("COLOR_0"), &[3, 4], picked)?;
         if !colours.is_empty() {
@@ -226,21 +236,28 @@ impl<'a> Draft<'a> {
         &mut self,
         attributes: Json,
         picked: &Picked,
-        skin: Skin,
+        Placing { skin, mesh, .. }: Placing,
         vertices: &mut [Vertex],
     ) -> Result<(), Fault> {
+        let (mut totals, mut out_of_range) = (vec![0.0; vertices.len()], false);
         vertices
             .iter_mut()
             .for_each(|vertex| vertex.weights = [0.0; 4]);
         let sets = (0..)
             .map(|set| ["JOINTS", "WEIGHTS"].map(|name| attributes.get(&format!("{name}_{set}"))));
-        for [joints, weights] in sets.take_while(|[joints, _]| joints.exists()) {
+        for [joints, weights] in sets.take_while(|[joints, _]| joints.is_set()) {
             let joints = self.attribute::<4>(joints, &[4], picked)?;
             let weights = self.attribute::<4>(weights, &[4], picked)?;
-            for (vertex, (joints, weights)) in
-                vertices.iter_mut().zip(joints.into_iter().zip(weights))
+            let given = joints.into_iter().zip(weights);
+            for ((vertex, total), (joints, weights)) in
+                vertices.iter_mut().zip(&mut totals).zip(given)
             {
                 for (joint, weight) in joints.into_iter().zip(weights) {
+                    if joint as u32 >= skin.joints.len {
+                        out_of_range |= weight > 0.0;
+                        continue;
+                    }
+                    *total += weight.max(0.0);
                     let lightest = (1..4).fold(0, |best, slot| {
                         if vertex.weights[slot] < vertex.weights[best] {
                             slot
@@ -248,25 +265,34 @@ impl<'a> Draft<'a> {
                             best
                         }
                     });
-                    if weight > vertex.weights[lightest] && (joint as u32) < skin.joints.len {
+                    if weight > vertex.weights[lightest] {
                         vertex.joints[lightest] = (skin.joints.start + joint as u32) as u16;
                         vertex.weights[lightest] = weight;
                     }
                 }
             }
         }
-        for vertex in vertices {
-            vertex.weights = match vertex.weights.iter().sum::<f32>() {
-                sum if sum > 0.0 => vertex.weights.map(|weight| weight / sum),
-                _ => [1.0, 0.0, 0.0, 0.0],
+        let mut dropped = false;
+        for (vertex, total) in vertices.iter_mut().zip(totals) {
+            let kept: f32 = vertex.weights.iter().sum();
+            dropped |= total - kept > NOTICEABLE_WEIGHT * total;
+            vertex.weights = match kept > 0.0 {
+                true => vertex.weights.map(|weight| weight / kept),
+                false => [1.0, 0.0, 0.0, 0.0],
             };
+        }
+        if out_of_range {
+            let subject = || format!("joints of mesh {mesh}");
+            self.warnings.add(crate::model::OUT_OF_RANGE, subject);
+        }
+        if dropped {
+            self.warnings.add(MORE_JOINTS, || format!("mesh {mesh}"));
         }
         Ok(())
     }
 
     fn add_offsets(
         &mut self,
-        targets: Json,
         picked: &Picked,
         placing: Placing,
         start: u32,
@@ -284,7 +310,12 @@ impl<'a> Draft<'a> {
             ("TEXCOORD_0", MorphTarget::UV, 2, flat),
             ("TEXCOORD_1", MorphTarget::SECOND_UV, 2, flat),
         ];
-        for (morph, target) in placing.morphs.range().zip(targets.items()) {
+        if (placing.targets.iter()).any(|(_, target)| target.get("COLOR_0").is_set()) {
+            let subject = || format!("mesh {}", placing.mesh);
+            self.warnings.add(COLOUR_MORPHS, subject);
+        }
+        for &(place, target) in placing.targets {
+            let morph = placing.morphs.start as usize + place;
             for (name, attribute, width, to_rest) in kinds {
                 let offsets = self.attribute::<3>(target.get(name), &[width], picked)?;
                 let moved = (start..).zip(offsets).filter_map(|(vertex, offset)| {

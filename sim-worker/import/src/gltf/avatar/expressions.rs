@@ -1,29 +1,23 @@
 //! Expressions. Each becomes a morph that drives the targets of meshes and the values of materials.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use troupe_protocol::pack::{Expression, MaterialOffset, MorphMember, NONE, Span, SurfaceValues};
 
 use super::Avatar;
 use crate::error::Fault;
 use crate::gltf::json::Json;
-use crate::gltf::{Draft, old_mtoon};
+use crate::gltf::{Draft, vrm0_materials};
 use crate::limits;
+use crate::model::OUT_OF_RANGE;
+use crate::warnings::quoted;
+
+const UNKNOWN_PROPERTY: &str = "expressions do not change material properties that Troupe lacks";
 
 impl<'a> Draft<'a> {
     pub(super) fn add_expressions(&mut self, avatar: Avatar<'a>) -> Result<(), Fault> {
         let listed: Vec<(&str, Json)> = match avatar {
-            Avatar::Old(vrm) => {
-                let named = |group: Json<'a>| {
-                    let preset = Expression::current_name(group.get("presetName").text());
-                    (preset.unwrap_or(group.get("name").text()), group)
-                };
-                vrm.get("blendShapeMaster")
-                    .get("blendShapeGroups")
-                    .items()
-                    .map(named)
-                    .collect()
-            }
+            Avatar::Old(vrm) => old_expressions(vrm),
             Avatar::New(vrm) => {
                 let kinds = ["preset", "custom"].into_iter();
                 kinds
@@ -37,10 +31,11 @@ impl<'a> Draft<'a> {
                 showing.entry(mesh).or_default().push(index);
             }
         }
-        let materials = self.root.get("materials").items().enumerate();
-        let materials: HashMap<_, _> = materials
-            .map(|(at, m)| (m.get("name").text(), at))
-            .collect();
+        let mut materials = HashMap::<_, Vec<_>>::new();
+        for (index, material) in self.root.get("materials").items().enumerate() {
+            let alike = materials.entry(material.get("name").text()).or_default();
+            alike.push(index);
+        }
 
         let (mut expressions, mut binds) = (Vec::new(), 0);
         for (name, json) in listed {
@@ -58,7 +53,8 @@ impl<'a> Draft<'a> {
                     self.bind_target(node, bind, 0.01);
                 }
             }
-            self.bind_materials(json, &materials);
+            self.bind_materials(json);
+            self.bind_old_materials(json, &materials)?;
             let since = |start: usize, end: usize| Span {
                 start: start as u32,
                 len: (end - start) as u32,
@@ -77,6 +73,8 @@ impl<'a> Draft<'a> {
     fn bind_target(&mut self, node: usize, bind: Json, unit: f32) {
         let morphs = self.node_morphs[node];
         if let Some(target) = self.index(bind.get("index"), morphs.len as usize, "morph target") {
+            // Expressions set a target's weight outright, whatever the mesh gives it at rest.
+            self.rest_weights[morphs.start as usize + target] = 0.0;
             self.members.push(MorphMember {
                 morph: morphs.start + target as u32,
                 ratio: bind.get("weight").number(0.0) * unit,
@@ -84,40 +82,80 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn bind_materials(&mut self, json: Json, by_name: &HashMap<&str, usize>) {
+    fn bind_materials(&mut self, json: Json) {
         let count = self.materials.entries.len() - 1;
-        let goal = |bind: Json| bind.get("targetValue").numbers([0.0, 0.0, 0.0, 1.0]);
         for bind in json.get("materialColorBinds").items() {
-            let material = self.index(bind.get("material"), count, "material");
-            self.bind_values(material, |values| {
-                paint(values, bind.get("type").text(), goal(bind))
-            });
+            if let Some(material) = self.index(bind.get("material"), count, "material") {
+                self.bind_colour(material, bind.get("type").text(), goal(bind));
+            }
         }
         for bind in json.get("textureTransformBinds").items() {
-            let material = self.index(bind.get("material"), count, "material");
-            self.bind_values(material, |values| {
-                values.uv_scale = bind.get("scale").numbers([1.0; 2]);
-                values.uv_offset = bind.get("offset").numbers([0.0; 2]);
-            });
+            if let Some(material) = self.index(bind.get("material"), count, "material") {
+                self.materials.move_all_maps(material);
+                self.bind_values(material, |values| {
+                    values.uv_scale = bind.get("scale").numbers([1.0; 2]);
+                    values.uv_offset = bind.get("offset").numbers([0.0; 2]);
+                });
+            }
         }
+    }
+
+    /// VRM 0.x binds by names, and VRoid gives one name to several materials.
+    fn bind_old_materials(
+        &mut self,
+        json: Json,
+        by_name: &HashMap<&str, Vec<usize>>,
+    ) -> Result<(), Fault> {
         for bind in json.get("materialValues").items() {
-            let material = by_name.get(bind.get("materialName").text()).copied();
-            let [width, height, u, v] = goal(bind);
-            self.bind_values(material, |values| match bind.get("propertyName").text() {
-                "_MainTex_ST" => {
-                    values.uv_scale = [width, height];
-                    values.uv_offset = old_mtoon::offset([u, v], values.uv_scale);
-                }
-                colour => paint(values, colour, old_mtoon::linear(goal(bind))),
-            });
+            let name = bind.get("materialName").text();
+            let Some(materials) = by_name.get(name) else {
+                let subject = || format!("material {}", quoted(name));
+                self.warnings.add(OUT_OF_RANGE, subject);
+                continue;
+            };
+            limits::RIG_OFFSETS.check((self.material_offsets.len() + materials.len()) as u64)?;
+            for &material in materials {
+                self.bind_property(material, bind.get("propertyName").text(), goal(bind));
+            }
+        }
+        Ok(())
+    }
+
+    fn bind_property(&mut self, material: usize, property: &str, goal: [f32; 4]) {
+        let axes = match property {
+            "_MainTex_ST" => 0..2,
+            "_MainTex_ST_S" => 0..1,
+            "_MainTex_ST_T" => 1..2,
+            // The shaders read no tiling but the main texture's.
+            _ if property.contains("_ST") => return,
+            "_EmissionColor" => return self.bind_colour(material, property, goal),
+            _ => return self.bind_colour(material, property, vrm0_materials::linear(goal)),
+        };
+        let [width, height, u, v] = goal;
+        let scale = [width, height];
+        let offset = vrm0_materials::offset([u, v], scale);
+        self.materials.move_all_maps(material);
+        self.bind_values(material, |values| {
+            for axis in axes {
+                (values.uv_scale[axis], values.uv_offset[axis]) = (scale[axis], offset[axis]);
+            }
+        });
+    }
+
+    fn bind_colour(&mut self, material: usize, name: &str, colour: [f32; 4]) {
+        let mut is_known = false;
+        self.bind_values(material, |values| {
+            let bound = colour_named(values, name);
+            is_known = !bound.is_empty();
+            bound.copy_from_slice(&colour[..bound.len()]);
+        });
+        if !is_known {
+            self.warnings.add(UNKNOWN_PROPERTY, || quoted(name));
         }
     }
 
     /// `reach` makes a material's values what they are at the expression's full weight.
-    fn bind_values(&mut self, material: Option<usize>, reach: impl FnOnce(&mut SurfaceValues)) {
-        let Some(material) = material else {
-            return;
-        };
+    fn bind_values(&mut self, material: usize, reach: impl FnOnce(&mut SurfaceValues)) {
         let rest = self.materials.entries[material].values;
         let mut values = [rest];
         reach(&mut values[0]);
@@ -139,9 +177,27 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// Sets a colour by its name in either version.
-fn paint(values: &mut SurfaceValues, name: &str, colour: [f32; 4]) {
-    let painted: &mut [f32] = match name {
+/// The blend shape groups of VRM 0.x, under the names of VRM 1.0.
+fn old_expressions(vrm: Json<'_>) -> Vec<(&str, Json<'_>)> {
+    let groups = vrm.get("blendShapeMaster").get("blendShapeGroups").items();
+    let preset = |group: Json, key| Expression::current_name(group.get(key).text());
+    let presets = groups.clone().filter_map(|it| preset(it, "presetName"));
+    let mut taken: HashSet<_> = presets.collect();
+    Vec::from_iter(groups.map(|group| {
+        // UniVRM takes a group that only has the name of a preset for that preset.
+        let by_name = || preset(group, "name").filter(|name| taken.insert(name));
+        let name = preset(group, "presetName").or_else(by_name);
+        (name.unwrap_or(group.get("name").text()), group)
+    }))
+}
+
+fn goal(bind: Json) -> [f32; 4] {
+    bind.get("targetValue").numbers([0.0, 0.0, 0.0, 1.0])
+}
+
+/// By its name in either version. It is empty if there is no such colour.
+fn colour_named<'a>(values: &'a mut SurfaceValues, name: &str) -> &'a mut [f32] {
+    match name {
         "color" | "_Color" => &mut values.colour,
         "emissionColor" | "_EmissionColor" => &mut values.emission,
         "shadeColor" | "_ShadeColor" => &mut values.shade_colour,
@@ -149,8 +205,7 @@ fn paint(values: &mut SurfaceValues, name: &str, colour: [f32; 4]) {
         "outlineColor" | "_OutlineColor" => &mut values.outline_colour[..3],
         "matcapColor" => &mut values.matcap_colour,
         _ => &mut [],
-    };
-    painted.copy_from_slice(&colour[..painted.len()]);
+    }
 }
 
 fn expression(morph: u32, name: &str, json: Json) -> Expression {

@@ -5,7 +5,7 @@ mod gaze;
 mod springs;
 mod terms;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_protocol::pack::{Bone, Constraint, HumanBone, NONE};
 
@@ -29,6 +29,32 @@ impl<'a> Avatar<'a> {
         find("VRMC_vrm")
             .map(Self::New)
             .or(find("VRM").map(Self::Old))
+    }
+
+    pub fn first_person_only(self) -> FirstPersonOnly {
+        let (Self::Old(vrm) | Self::New(vrm)) = self;
+        let mut only = FirstPersonOnly::default();
+        for note in vrm.get("firstPerson").get("meshAnnotations").items() {
+            let flag = note.get("type").or(note.get("firstPersonFlag")).text();
+            if flag.eq_ignore_ascii_case("firstPersonOnly") {
+                only.nodes.extend(note.get("node").index());
+                only.meshes.extend(note.get("mesh").index());
+            }
+        }
+        only
+    }
+}
+
+/// What only the avatar's wearer sees. VRM 1.0 names nodes, and VRM 0.x meshes.
+#[derive(Default)]
+pub(super) struct FirstPersonOnly {
+    nodes: BTreeSet<usize>,
+    meshes: BTreeSet<usize>,
+}
+
+impl FirstPersonOnly {
+    pub fn holds(&self, node: usize, mesh: usize) -> bool {
+        self.nodes.contains(&node) || self.meshes.contains(&mesh)
     }
 }
 

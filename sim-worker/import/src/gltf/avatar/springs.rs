@@ -12,6 +12,8 @@ use crate::limits;
 /// How far past the last bone of a chain its tail lies in VRM 0.x, in metres.
 const LEAF_TAIL: f32 = 0.07;
 
+const UNKNOWN_SHAPE: &str = "spring colliders of an unknown shape were left out";
+
 #[derive(Default)]
 struct Builder {
     springs: Vec<Spring>,
@@ -51,9 +53,12 @@ impl Draft<'_> {
     fn new_springs(&mut self, json: Json, builder: &mut Builder) -> Result<(), Fault> {
         let mut numbers = Vec::new();
         for given in json.get("colliders").items() {
-            let collider = self
-                .node(given.get("node"))
-                .and_then(|node| collider(node, given));
+            let node = self.node(given.get("node"));
+            let collider = node.and_then(|node| collider(node, given));
+            if node.is_some() && collider.is_none() {
+                let subject = || format!("collider {}", numbers.len());
+                self.warnings.add(UNKNOWN_SHAPE, subject);
+            }
             numbers.push(collider.map(|_| builder.colliders.len() as u32));
             builder.colliders.extend(collider);
         }
@@ -86,12 +91,15 @@ impl Draft<'_> {
 
     /// A chain names roots, and every bone from those down is a spring.
     fn old_springs(&mut self, json: Json, builder: &mut Builder) -> Result<(), Fault> {
-        let vector = |json: Json| Vec3::from(["x", "y", "z"].map(|key| json.get(key).number(0.0)));
+        // Unlike the nodes, these vectors were saved in Unity's axes.
+        let vector = |json: Json| {
+            let [x, y, z] = ["x", "y", "z"].map(|key| json.get(key).number(0.0));
+            Vec3::new(x, y, -z)
+        };
         for group in json.get("colliderGroups").items() {
             let node = self.node(group.get("node"));
             let spheres = group.get("colliders").items().filter_map(|sphere| {
-                // These alone were saved in Unity's axes.
-                let centre = vector(sphere.get("offset")) * Vec3::new(1.0, 1.0, -1.0);
+                let centre = vector(sphere.get("offset"));
                 Some(Collider {
                     bone: node? as u32,
                     shape: Collider::CAPSULE,
@@ -107,6 +115,10 @@ impl Draft<'_> {
         let mut reached = vec![false; self.rest.len()];
         for group in json.get("boneGroups").items() {
             let chain = self.chain(group, builder)?;
+            let down = match group.get("gravityDir") {
+                given if given.exists() => vector(given),
+                _ => Vec3::NEG_Y,
+            };
             let roots = group.get("bones").items();
             let mut waiting: Vec<_> = roots.filter_map(|root| self.node(root)).collect();
             while let Some(bone) = waiting.pop() {
@@ -121,7 +133,7 @@ impl Draft<'_> {
                 let offset = |node: usize| Vec3::from(self.rig.nodes[node].translation);
                 let onwards = offset(bone).normalize_or_zero() * LEAF_TAIL;
                 let tail = children.peek().map_or(onwards, |&child| offset(child));
-                builder.add(bone, tail, &chain, group, vector(group.get("gravityDir")))?;
+                builder.add(bone, tail, &chain, group, down)?;
                 waiting.extend(children);
             }
         }
@@ -146,10 +158,10 @@ impl Draft<'_> {
 
 fn collider(node: usize, json: Json) -> Option<Collider> {
     let extended = json.extension("VRMC_springBone_extended_collider");
-    let shapes = extended.get("shape").or(json.get("shape"));
-    let mut kinds = ["sphere", "capsule", "plane"].into_iter();
-    let kind = kinds.find(|kind| shapes.get(kind).exists())?;
-    let shape = shapes.get(kind);
+    let mut shapes = [extended, json].into_iter().flat_map(|holder| {
+        ["sphere", "capsule", "plane"].map(|kind| (kind, holder.get("shape").get(kind)))
+    });
+    let (kind, shape) = shapes.find(|(_, shape)| shape.exists())?;
     let start = shape.get("offset").numbers([0.0; 3]);
     let end = match kind {
         "sphere" => start,
