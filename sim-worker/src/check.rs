@@ -46,7 +46,10 @@ pub(crate) fn check(args: CheckArgs) -> anyhow::Result<()> {
             None => Wanted::Anything,
             Some(_) => Wanted::Motion,
         };
-        let imported = troupe_import::open(path, wanted)?;
+        let mut imported = troupe_import::open(path, wanted)?;
+        if matches!(imported.content, Content::Music) {
+            imported = troupe_import::open(path, Wanted::Sound)?;
+        }
         match imported.content {
             Content::Motion(_) => motions.push((path, imported)),
             _ => subject = Some((path, imported)),

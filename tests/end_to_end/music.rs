@@ -5,6 +5,7 @@ use std::io::Read;
 use serde_json::{Value, json};
 use troupe_protocol::InputKind;
 use troupe_protocol::import::{Content, Wanted};
+use troupe_protocol::pack::Sound;
 
 use crate::harness::models::{RED, slide, square};
 use crate::harness::{Show, Studio, assert_mentions, dancer, refuses, succeeds, wait_for};
@@ -67,6 +68,7 @@ fn each_format_decodes_to_the_samples_that_an_export_has() {
         ("a.ogg", "-ac 2 -c:a libvorbis"),
         ("a.mp3", "-ac 2"),
         ("b.mp3", "-q:a 4"),
+        ("d.mp3", "-c:a mp2 -b:a 128k -f mp2"),
         ("c.mp3", "-write_xing 0 -id3v2_version 0"),
     ] {
         make(&studio, music, &format!("-t 1.1 {options}"));
@@ -93,6 +95,247 @@ fn each_format_decodes_to_the_samples_that_an_export_has() {
         let worst = errors.max().unwrap();
         assert!(worst <= 4, "{music} differs by {worst}");
     }
+}
+
+/// A different chirp on each channel, so that any slip in time or mix-up of channels shows.
+const CHIRPS: &str = "aevalsrc='0.4*sin(3000*t*t)|0.3*sin(2000*t*(t+1))':s=48000:d=1.3";
+
+fn encode(studio: &Studio, source: &str, options: &str, music: &str) {
+    let mut ffmpeg = studio.program("ffmpeg");
+    ffmpeg.args(["-v", "error", "-y", "-f", "lavfi", "-i", source]);
+    succeeds(ffmpeg.args(options.split_whitespace()).arg(music));
+}
+
+#[track_caller]
+fn decoded(studio: &Studio, music: &str) -> Sound {
+    let imported = troupe_worker::import(&studio.path(music), false, Wanted::Sound).unwrap();
+    assert_eq!(imported.summary.warnings, [""; 0], "{music}");
+    match imported.content {
+        Content::Sound(sound) => sound,
+        _ => panic!("{music} was not decoded"),
+    }
+}
+
+#[track_caller]
+fn milliseconds(studio: &Studio, music: &str) -> u64 {
+    let report: Value =
+        serde_json::from_str(&studio.run(&format!("check {music} --json"))).unwrap();
+    assert_eq!(report["warnings"], json!([]), "{music}");
+    report["counts"]["milliseconds"].as_u64().unwrap()
+}
+
+#[test]
+fn phones_and_video_sites_formats_decode_as_in_ffmpeg() {
+    let studio = Studio::new();
+    let video = "-f lavfi -i color=s=16x16:d=2";
+    // ffmpeg's noise substitution is random, and its IMA decoder rounds in a way of its own.
+    let aac = "-c:a aac -aac_pns 0";
+    for (music, options, length, tolerance) in [
+        ("a.m4a", aac, 1300..1301, 2),
+        (
+            "b.m4a",
+            &format!("{aac} -ar 44100 -movflags +faststart"),
+            1300..1301,
+            2,
+        ),
+        (
+            "c.m4a",
+            &format!("{aac} -movflags frag_keyframe+empty_moov"),
+            1300..1345,
+            2,
+        ),
+        (
+            "d.m4a",
+            &format!("{aac} -af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1"),
+            1300..1301,
+            2,
+        ),
+        ("e.m4a", "-c:a alac", 1300..1301, 1),
+        ("a.aac", aac, 1300..1345, 2),
+        ("a.mp4", &format!("{video} {aac}"), 1300..1301, 2),
+        ("b.mp4", &format!("{video} -c:a libmp3lame"), 1300..1301, 2),
+        ("c.mp4", "-c:a libopus -strict -2", 1300..1301, 4),
+        ("a.mov", &format!("{video} -c:a pcm_s16le"), 1300..1301, 1),
+        ("a.opus", "", 1300..1301, 4),
+        (
+            "b.opus",
+            "-b:a 12k -application voip -frame_duration 60",
+            1300..1301,
+            4,
+        ),
+        (
+            "c.opus",
+            "-af pan=5.1|FL=c0|FR=c1|FC=c1|LFE=c0|BL=c1",
+            1300..1301,
+            4,
+        ),
+        ("a.webm", &format!("{video} -c:a libopus"), 1300..1321, 4),
+        ("a.wav", "-c:a adpcm_ms", 1300..1325, 1),
+        ("b.wav", "-c:a adpcm_ima_wav", 1300..1325, 200),
+        ("c.wav", "-c:a libmp3lame", 1300..1350, 2),
+        ("d.wav", "-rf64 always", 1300..1301, 1),
+    ] {
+        encode(&studio, CHIRPS, options, music);
+        let found = milliseconds(&studio, music);
+        assert!(length.contains(&found), "{music} lasts {found} ms");
+        let sound = decoded(&studio, music);
+        let mut ffmpeg = studio.program("ffmpeg");
+        if options.contains("opus") || music.ends_with("opus") {
+            ffmpeg.args(["-c:a", "libopus"]);
+        }
+        let decode = ["-i", music, "-ac", "2", "-f", "s16le", "-"];
+        let expected = ffmpeg.args(decode).output().unwrap().stdout;
+        let expected = expected.as_chunks().0;
+        assert!(expected.len() / 2 + 1000 > sound.samples.len(), "{music}");
+        let pairs = sound.samples.as_flattened().iter().zip(expected);
+        let errors = pairs.map(|(found, &bytes)| found.abs_diff(i16::from_le_bytes(bytes)));
+        let worst = errors.max().unwrap();
+        assert!(worst <= tolerance, "{music} differs by {worst}");
+    }
+}
+
+#[test]
+fn music_plays_to_its_end_whatever_length_it_declares() {
+    let studio = Studio::new();
+    // Its loud start takes many more bytes than its quiet end, which fools an estimate.
+    let uneven = "aevalsrc='if(lt(t,1),random(0)-0.5,0.2*sin(2000*t))':s=44100:d=6";
+    let made = |options: &str, name: &str| {
+        encode(&studio, uneven, options, name);
+        studio.read(name)
+    };
+    let patched = |file: &[u8], mark: &[u8], skip: usize, bytes: &[u8]| {
+        let at = file.windows(mark.len()).position(|it| it == mark).unwrap() + skip;
+        [&file[..at], bytes, &file[at + bytes.len()..]].concat()
+    };
+    let (mp3, wav, flac) = (
+        made("-q:a 2", "a.mp3"),
+        made("", "a.wav"),
+        made("", "a.flac"),
+    );
+    let [vorbis, opus] = ["a.ogg", "a.opus"].map(|name| made("", name));
+    // A tag whose picture has bytes that look like frames.
+    let tag = [
+        b"ID3\x03\0\0\0\0\x20\0",
+        &b"\xff\xfb\x90\0".repeat(1024)[..],
+    ]
+    .concat();
+    for (name, bytes, seconds) in [
+        ("no-xing.mp3", made("-q:a 2 -write_xing 0", "b.mp3"), 6),
+        (
+            "short-xing.mp3",
+            patched(&mp3, b"Xing", 8, &[0, 0, 0, 40]),
+            6,
+        ),
+        ("long-xing.mp3", patched(&mp3, b"Xing", 8, &[0, 1, 0, 0]), 6),
+        ("joined.mp3", [&mp3[..], &tag, &mp3].concat(), 12),
+        (
+            "mixed.mp3",
+            [mp3.clone(), made("-ar 32000 -ac 2", "c.mp3")].concat(),
+            12,
+        ),
+        (
+            "chained.ogg",
+            [vorbis.clone(), made("-ar 22050 -ac 2", "b.ogg")].concat(),
+            12,
+        ),
+        ("chained.opus", [&opus[..], &vorbis, &opus].concat(), 18),
+        ("piped.wav", made("-seekable 0", "b.wav"), 6),
+        ("piped.flac", made("-seekable 0", "b.flac"), 6),
+        (
+            "unclosed.wav",
+            patched(&patched(&wav, b"data", 4, &[0; 4]), b"RIFF", 4, &[0; 4]),
+            6,
+        ),
+        ("short.wav", patched(&wav, b"data", 4, &[0, 0, 1, 0]), 6),
+        ("long.wav", patched(&wav, b"data", 4, &[0, 0, 0, 1]), 6),
+        ("tagged.wav", [&wav[..], &tag].concat(), 6),
+        (
+            "short.flac",
+            patched(&flac, b"fLaC", 22, &[0, 0, 0x80, 0]),
+            6,
+        ),
+    ] {
+        studio.write(name, bytes);
+        // An MP3 keeps the delay and padding that it does not declare rightly.
+        let slack = if name.ends_with("mp3") { 90 } else { 0 };
+        let (found, expected) = (milliseconds(&studio, name), seconds * 1000);
+        assert!(
+            (expected..=expected + slack).contains(&found),
+            "{name}: {found} ms"
+        );
+        let sound = decoded(&studio, name);
+        let near_end = sound.samples.iter().rev().skip(sound.rate[0] as usize / 10);
+        let peak = near_end.take(500).map(|sample| sample[0]).max().unwrap();
+        assert!((4000..7500).contains(&peak), "{name} ends at {peak}");
+    }
+}
+
+#[test]
+fn what_an_editor_cut_off_an_mp4_is_not_heard() {
+    let studio = Studio::new();
+    encode(&studio, CHIRPS, "-aac_pns 0", "whole.m4a");
+    let cut = "-v error -ss 0.5 -i whole.m4a -c copy cut.m4a";
+    succeeds(studio.program("ffmpeg").args(cut.split(' ')));
+    let [whole, cut] = ["whole.m4a", "cut.m4a"].map(|name| decoded(&studio, name).samples);
+    // The first packet lacks the one that it overlaps with.
+    assert!(whole[RATE / 2..][2048..RATE / 2] == cut[2048..RATE / 2]);
+}
+
+#[test]
+fn music_plays_from_inside_a_zip() {
+    let studio = Studio::new();
+    make(&studio, "clicks.m4a", "");
+    let song = ("曲/song.m4a", studio.read("clicks.m4a"));
+    studio.write_zip("song.zip", &[song.clone(), ("readme.txt", "la".into())]);
+    studio.write_zip("all.zip", &[song, ("square.pmx", square(RED))]);
+    assert_eq!(milliseconds(&studio, "song.zip"), 8000);
+    assert_eq!(milliseconds(&studio, "all.zip/曲/song.m4a"), 8000);
+    plug_in(&studio);
+    let mut show = play(&studio, "song.zip");
+    assert!(next_clicks(&studio, 2).iter().any(|&(_, peak)| peak > 0.6));
+    show.quit();
+}
+
+#[test]
+fn half_speed_keeps_the_pitch() {
+    let studio = Studio::new();
+    encode(&studio, "sine=440:d=8", "", "tone.wav");
+    plug_in(&studio);
+    let show = play(&studio, "tone.wav");
+    succeeds(&mut show.ctl(&studio, "speed 0.5"));
+    let heard = || std::fs::read(studio.path("heard.raw")).unwrap_or_default();
+    let changed = heard().len() / 8;
+    wait_for("a quarter of a second of the same tone", || {
+        let heard = heard();
+        let left = |sample: &[u8; 8]| f32::from_ne_bytes(*sample.first_chunk().unwrap());
+        let since = heard.as_chunks().0.get(changed + RATE..)?;
+        let last = &since[since.len().checked_sub(RATE / 4)?..];
+        let is_rising = |pair: &&[_]| left(&pair[0]) < 0.0 && left(&pair[1]) >= 0.0;
+        (last.windows(2).filter(is_rising).count().abs_diff(110) <= 1).then_some(())
+    });
+}
+
+#[test]
+fn a_video_without_sound_and_a_cut_off_download_say_so() {
+    let studio = Studio::new();
+    encode(&studio, "color=s=16x16:d=0.2", "", "mute.mp4");
+    assert_mentions(
+        &studio.refused("check mute.mp4"),
+        &["mute.mp4", "without sound"],
+    );
+    for (music, options) in [("late.m4a", ""), ("early.m4a", "-movflags +faststart")] {
+        encode(&studio, CHIRPS, options, music);
+        let whole = studio.read(music);
+        studio.write(music, &whole[..whole.len() / 2]);
+    }
+    assert_mentions(
+        &studio.refused("check late.m4a"),
+        &["late.m4a", "Download it again"],
+    );
+    assert_mentions(
+        &studio.run("check early.m4a"),
+        &["milliseconds", "ends early"],
+    );
 }
 
 #[test]
@@ -230,7 +473,7 @@ fn the_show_goes_on_while_a_device_is_absent_stuck_or_gone() {
 #[test]
 fn music_that_cannot_be_decoded_is_named_and_left_silent() {
     let studio = Studio::new();
-    make(&studio, "song.m4a", "-t 1");
+    make(&studio, "song.m4a", "-t 1 -c:a ac3 -f mp4");
     studio.write("cut.flac", "fLaC\0\0");
     let mut show = play(&studio, "song.m4a");
     let why = |show: &Show| show.status()["music"]["silent"].to_string();

@@ -3,6 +3,9 @@
 //! Every sample written has a moment of the show, counted by the device. The time map that moves the
 //! models turns that moment into a place in the music, and the show's clock is drawn towards the count.
 
+mod onset;
+mod resample;
+mod stretch;
 mod voice;
 
 use std::collections::VecDeque;
@@ -29,6 +32,8 @@ pub struct Track {
     /// Seconds into the show at which it starts.
     pub offset: f64,
     pub volume: f64,
+    /// At another speed than 1, stretch the music in time. Otherwise it changes pitch, like a tape.
+    pub keep_pitch: bool,
 }
 
 /// Silent until it has a track and a time map.

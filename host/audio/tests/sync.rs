@@ -16,11 +16,13 @@ fn track(seconds: u32, offset: f64, wave: impl Fn(f64) -> f64) -> Track {
     let sound = Sound {
         rate: vec![RATE].into(),
         samples: (0..seconds * RATE).map(sample).collect(),
+        channels: vec![1].into(),
     };
     Track {
         sound,
         offset,
         volume: 1.0,
+        keep_pitch: false,
     }
 }
 
@@ -193,4 +195,118 @@ fn resampling_is_clean_and_keeps_out_what_is_too_high() {
             );
         }
     }
+}
+
+/// What the device is given for a track that keeps its pitch.
+fn stretched(track: Track, speed: f64, rate: u32, seconds: f64) -> Vec<f32> {
+    let mut mixer = Mixer::default();
+    mixer.track = Some(keeping_pitch(track));
+    mixer.retime(TimeMap {
+        speed,
+        ..TimeMap::default()
+    });
+    let mut block = vec![[0.0; 2]; (seconds * f64::from(rate)) as usize];
+    mixer.fill(&mut block, rate, 0.0);
+    Vec::from_iter(block.into_iter().map(|[left, _]| left))
+}
+
+fn keeping_pitch(track: Track) -> Track {
+    Track {
+        keep_pitch: true,
+        ..track
+    }
+}
+
+/// The amplitude of one frequency in samples of the device.
+fn amplitude(samples: &[f32], hertz: f64) -> f64 {
+    let part = |wave: fn(f64) -> f64| {
+        let phases = (0..).map(|at| TAU * hertz * f64::from(at) / f64::from(RATE));
+        let products = samples.iter().zip(phases);
+        products
+            .map(|(&value, phase)| f64::from(value) * wave(phase))
+            .sum::<f64>()
+    };
+    2.0 * part(f64::sin).hypot(part(f64::cos)) / samples.len() as f64
+}
+
+#[test]
+fn a_stretched_chord_keeps_its_notes_at_any_speed() {
+    let notes = [80.0, 240.0, 400.0];
+    let chord = |time: f64| {
+        notes
+            .map(|hertz| 0.25 * (TAU * hertz * time).sin())
+            .iter()
+            .sum()
+    };
+    for speed in [0.1, 0.5, 0.9, 1.3, 2.0, 4.0] {
+        let heard = stretched(track(9, 0.0, chord), speed, RATE, 2.0);
+        for tenth in heard.chunks(RATE as usize / 10).skip(2) {
+            for hertz in notes {
+                let found = amplitude(tenth, hertz);
+                assert!(
+                    (found - 0.25).abs() < 0.02,
+                    "{found} of {hertz} Hz at {speed}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stretched_melody_stays_within_a_frame_of_the_show() {
+    // The note changes with no break in the wave, so that there is no onset to go by.
+    let melody = |time: f64| 0.5 * (TAU * if time < 1.0 { 500.0 } else { 600.0 } * time).sin();
+    for speed in [0.1, 0.5, 2.0, 4.0] {
+        let heard = stretched(track(2, 0.0, melody), speed, RATE, 1.5 / speed);
+        let length = RATE as usize / 100;
+        for (number, part) in heard.chunks_exact(length).enumerate().skip(1) {
+            let second = (number as f64 + 0.5) / 100.0 * speed;
+            let is_high = amplitude(part, 600.0) > amplitude(part, 500.0);
+            assert!(
+                is_high == (second > 1.0) || (second - 1.0).abs() < 1.0 / FRAMES_PER_SECOND,
+                "the wrong note sounds at {second} s, at speed {speed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_stretched_beat_strikes_once_on_time_and_in_full() {
+    let beats = |time: f64| {
+        let since = (time + 0.2) % 0.37;
+        0.1 * (TAU * 110.0 * time).sin()
+            + 0.8 * (-since * 150.0).exp() * (TAU * 2000.0 * since).cos()
+    };
+    for speed in [0.1, 0.25, 0.5, 0.8, 1.5, 2.0, 4.0] {
+        let heard = stretched(track(4, 0.0, beats), speed, RATE, 3.0 / speed);
+        let loud = (0..heard.len()).filter(|&at| heard[at].abs() > 0.5);
+        let loud = Vec::from_iter(loud.map(|at| at as f64 / f64::from(RATE)));
+        let strikes = Vec::from_iter(loud.chunk_by(|a, b| b - a < 0.003).map(|run| run[0]));
+        assert_eq!(strikes.len(), 8, "at speed {speed}: {strikes:?}");
+        for (number, strike) in strikes.iter().enumerate() {
+            let error = strike * speed - (0.17 + 0.37 * number as f64);
+            assert!(error.abs() < 0.002, "{error} s out at speed {speed}");
+        }
+    }
+}
+
+#[test]
+fn stretched_clicks_keep_to_their_nods_on_a_device_that_drifts() {
+    let mut show = Show::new(keeping_pitch(clicks(0.5)), 0.005);
+    for (speed, clicks) in [(0.5, 10), (2.0, 40), (1.0, 20), (0.25, 5)] {
+        show.change(|time| time.speed = speed);
+        show.play(20.0);
+        assert_eq!(show.clicks_in_step(0.5), clicks, "at speed {speed}");
+    }
+}
+
+#[test]
+fn at_speed_one_the_samples_pass_through_unchanged() {
+    let noise = |time: f64| fastrand::Rng::with_seed(time.to_bits()).f64() - 0.5;
+    let music = track(1, 0.0, noise);
+    let heard = stretched(music.clone(), 1.0, music.sound.rate[0], 1.0);
+    let given = music.sound.samples.iter();
+    let given = given.map(|sample| f32::from(sample[0]) / 32768.0);
+    // The first few fade in.
+    assert!(given.skip(100).eq(heard.into_iter().skip(100)));
 }

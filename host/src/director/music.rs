@@ -8,7 +8,7 @@ use troupe_audio::Track;
 use troupe_protocol::import::Wanted;
 
 use super::requests::Awaited;
-use super::{Director, POLL_INTERVAL, Phase};
+use super::{Director, Mode, POLL_INTERVAL, Phase};
 use crate::library::Unavailable;
 use crate::log;
 use crate::scene::{Audio, Number, Source, Volume};
@@ -21,13 +21,13 @@ impl Director {
             return Ok(None);
         };
         let mut get = |wanted| self.library.music(&audio.file, wanted);
-        let ((file, sound), decoding_error) =
-            match self.speaker.as_ref().map(|_| get(Wanted::Sound)) {
-                None => (get(Wanted::Anything)?, None),
-                // If it is music at all, ffmpeg may yet read it for an export.
-                Some(Err(Unavailable::Failed(error))) => (get(Wanted::Anything)?, Some(error)),
-                Some(decoded) => (decoded?, None),
-            };
+        let is_heard = self.speaker.is_some() || self.options.mode == Mode::Film;
+        let ((file, sound), decoding_error) = match is_heard.then(|| get(Wanted::Sound)) {
+            None => (get(Wanted::Anything)?, None),
+            // If it is music at all, ffmpeg may yet read it for an export.
+            Some(Err(Unavailable::Failed(error))) => (get(Wanted::Anything)?, Some(error)),
+            Some(decoded) => (decoded?, None),
+        };
         Ok(Some(Music {
             file,
             offset: audio.offset.0,
@@ -41,7 +41,7 @@ impl Director {
     pub(super) fn play_music(&self, music: Option<&Music>) {
         let [before, error] =
             [self.set.music.as_ref(), music].map(|music| music?.decoding_error.as_ref());
-        if let Some(error) = error.filter(|_| error != before) {
+        if let Some(error) = error.filter(|_| error != before && self.speaker.is_some()) {
             log::warn(format_args!("{error}\nThe show goes on silently."));
         }
         if let Some(speaker) = &self.speaker {
@@ -50,6 +50,7 @@ impl Director {
                     sound: music.sound.clone()?,
                     offset: music.offset,
                     volume: music.volume,
+                    keep_pitch: true,
                 })
             }));
         }

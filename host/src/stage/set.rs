@@ -33,7 +33,7 @@ pub struct Music {
     /// Seconds into the show at which it starts.
     pub offset: f64,
     pub volume: f64,
-    /// `None` in a film, or if it could not be decoded.
+    /// `None` if it could not be decoded.
     pub sound: Option<Sound>,
     pub decoding_error: Option<String>,
 }

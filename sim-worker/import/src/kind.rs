@@ -160,17 +160,21 @@ fn motion_format(head: &[u8]) -> Option<MotionFormat> {
 
 fn music_format(head: &[u8]) -> Option<&'static str> {
     let at = |offset: usize, magic: &[u8]| head.get(offset..).is_some_and(|h| h.starts_with(magic));
-    let layer_three_frame = matches!(head, [0xff, second, ..] if second & 0xe6 == 0xe2);
-    let mp4_brands = [b"M4A ", b"M4B ", b"mp41", b"mp42", b"isom", b"dash"];
+    // Some tools pad the start of an MP3, or write its elder, layer two, under that name.
+    let unpadded = &head[head.iter().take_while(|&&byte| byte == 0).count()..];
+    let mpeg_frame = matches!(unpadded, [0xff, second, ..] if matches!(second & 0xe6, 0xe2 | 0xe4));
+    let adts_frame = matches!(head, [0xff, second, ..] if second & 0xf6 == 0xf0);
+    // Pictures come in the same container as M4A and MP4 files.
+    let picture_brands = [b"avif", b"avis", b"heic", b"heix", b"mif1", b"msf1"];
+    let is_picture = picture_brands.iter().any(|brand| at(8, *brand));
     [
-        ("wav", at(0, b"RIFF") && at(8, b"WAVE")),
-        ("mp3", at(0, b"ID3") || layer_three_frame),
+        ("wav", (at(0, b"RIFF") || at(0, b"RF64")) && at(8, b"WAVE")),
+        ("mp3", at(0, b"ID3") || mpeg_frame),
+        ("aac", adts_frame),
         ("ogg", at(0, b"OggS")),
         ("flac", at(0, b"fLaC")),
-        (
-            "m4a",
-            at(4, b"ftyp") && mp4_brands.iter().any(|brand| at(8, *brand)),
-        ),
+        ("m4a", at(4, b"ftyp") && !is_picture),
+        ("webm", at(0, b"\x1a\x45\xdf\xa3")),
     ]
     .into_iter()
     .find_map(|(name, matches)| matches.then_some(name))

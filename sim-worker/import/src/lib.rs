@@ -124,8 +124,11 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
             Content::Picture(picture)
         }
         Kind::Music(_) if wanted != Wanted::Sound => Content::Music,
-        Kind::Music("m4a") => return Err(sound::UNSUPPORTED),
-        Kind::Music(_) => Content::Sound(sound::decode(bytes, &mut warnings)?),
+        Kind::Music(format) => {
+            let sound = sound::decode(format, bytes, &mut warnings)?;
+            summary.counts = sound::counts(&sound);
+            Content::Sound(sound)
+        }
     };
     if let (Content::Model(model), Pixels::Decode) = (&mut content, pixels) {
         levels::add(&model.rig, &mut model.mesh);

@@ -13,7 +13,9 @@ use crate::ui::{file_name, theme};
 
 const MODELS: &[&str] = &["pmx", "pmd", "x", "vrm", "glb", "gltf", "zip"];
 const MOTIONS: &[&str] = &["vmd", "vpd", "vrma", "zip"];
-const MUSIC: &[&str] = &["wav", "mp3", "ogg", "flac", "m4a"];
+const MUSIC: &[&str] = &[
+    "wav", "mp3", "ogg", "flac", "m4a", "aac", "opus", "mp4", "webm",
+];
 const PICTURES: &[&str] = &["png", "jpg", "jpeg", "bmp", "tga", "dds"];
 const ROW: f32 = 24.0;
 
