@@ -13,6 +13,7 @@ mod graveyard;
 mod interrupt;
 mod library;
 mod log;
+mod overwrite;
 mod painter;
 mod partial;
 mod play;

@@ -1,10 +1,13 @@
 //! Pictures and folders from `troupe render`.
 
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
+
+use troupe_demo::pmx;
 
 use crate::harness::models::{FLAT_CAMERA, RED, square};
 use crate::harness::process::{Running, children, signal};
-use crate::harness::{Studio, assert_mentions, dancer, faulty, wait_for};
+use crate::harness::{Show, Studio, assert_mentions, dancer, faulty, refuses, succeeds, wait_for};
 
 const SMALL: &str = "render scene.toml --size 64x48";
 
@@ -155,4 +158,139 @@ fn outputs_that_cannot_work_are_refused() {
     for (arguments, cause) in cases {
         assert_mentions(&studio.refused(&format!("render {arguments}")), &[cause]);
     }
+}
+
+/// A scene with a background, and a model whose texture is the fourth picture of a folder.
+fn studio_with_pictures() -> Studio {
+    let studio = Studio::new();
+    let mut model = pmx::Model::triangle();
+    model.textures = vec!["frames/000003.png".into()];
+    model.materials[0].texture = 0;
+    studio.write("a.pmx", model.to_bytes());
+    std::fs::create_dir(studio.path("frames")).unwrap();
+    for name in ["bg.png", "frames/000003.png"] {
+        image::RgbImage::new(64, 48)
+            .save(studio.path(name))
+            .unwrap();
+    }
+    let scene = "background.picture = 'bg.png'\n[[model]]\nfile = 'a.pmx'";
+    studio.write("scene.toml", scene);
+    studio
+}
+
+#[test]
+fn an_export_replaces_none_of_its_inputs() {
+    let studio = studio_with_pictures();
+    symlink("bg.png", studio.path("link.png")).unwrap();
+    symlink("frames", studio.path("linked")).unwrap();
+    symlink("scene.toml", studio.path("scene.png")).unwrap();
+    std::fs::hard_link(studio.path("bg.png"), studio.path("twin.png")).unwrap();
+    let inputs = || ["bg.png", "frames/000003.png", "scene.toml"].map(|name| studio.read(name));
+    let before = inputs();
+    for (arguments, cause) in [
+        ("a.pmx bg.png -o bg.png", "would replace"),
+        ("scene.toml -o frames/../bg.png", "would replace"),
+        ("scene.toml -o link.png", "would replace"),
+        ("scene.toml -o twin.png", "would replace"),
+        ("scene.toml -o linked/000003.png", "would replace"),
+        ("scene.toml -o linked --frames 0..5", "000003.png"),
+        ("scene.toml -o frames --frames 3 --resume", "000003.png"),
+        ("scene.toml -o scene.png", "no .png file"),
+        ("scene.toml -o scene.toml", "this is a file"),
+    ] {
+        let message = studio.refused(&format!("render --size 64x48 {arguments}"));
+        assert_mentions(&message, &[cause]);
+    }
+    assert_eq!(studio.list("frames"), ["000003.png"]);
+    studio.run(&format!("{SMALL} -o frames --frames 0..3"));
+    assert!(inputs() == before && studio.list("frames").len() == 4);
+}
+
+#[test]
+fn a_screenshot_replaces_no_scene_and_no_texture() {
+    let studio = studio_with_pictures();
+    let inputs = || ["scene.toml", "frames/000003.png"].map(|name| studio.read(name));
+    let before = inputs();
+    studio.write("keep.toml", "# Another scene");
+    let show = Show::start(&studio, studio.troupe("scene.toml --headless --size 64x48"));
+    for (file, cause) in [
+        ("keep.toml", "ends in .png"),
+        ("scene.toml", "ends in .png"),
+        ("shot.jpg", "ends in .png"),
+        ("frames/000003.png", "would replace"),
+    ] {
+        let message = refuses(&mut show.ctl(&studio, &format!("screenshot {file}")));
+        assert_mentions(&message, &[file, cause]);
+    }
+    succeeds(&mut show.ctl(&studio, "screenshot shot.PNG"));
+    assert!(inputs() == before && studio.read("keep.toml") == b"# Another scene");
+    assert!(studio.read("shot.PNG").starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn reports_and_traces_replace_only_their_like() {
+    let studio = studio_with_pictures();
+    studio.write("other.toml", "loop = true");
+    let play = "scene.toml --headless --no-draw --seconds 0.1 --control control";
+    for flag in ["--report", "--trace"] {
+        for file in ["scene.toml", "other.toml", "a.pmx", "bg.png"] {
+            let before = studio.read(file);
+            let message = studio.refused(&format!("{play} {flag} {file}"));
+            assert_mentions(&message, &[file, "would replace"]);
+            assert!(studio.read(file) == before);
+        }
+        studio.write("record", "{\"earlier\": 1}");
+        studio.run(&format!("{play} {flag} record"));
+        assert_mentions(&String::from_utf8_lossy(&studio.read("record")), &["\"a\""]);
+        assert_mentions(
+            &studio.run(&format!("{play} {flag} /dev/stdout")),
+            &["\"a\""],
+        );
+    }
+    assert_mentions(&studio.refused("bench --plot bg.png"), &["would replace"]);
+}
+
+#[test]
+fn resuming_draws_half_written_pictures_again() {
+    let studio = Studio::new();
+    studio.write("scene.toml", dancer("a", ""));
+    let export = format!("{SMALL} -o out --frames 0..4");
+    studio.run(&export);
+    let whole = pictures(&studio, "out");
+    let mut broken = whole.clone();
+    let length = |number: usize| whole[number].1.len();
+    broken[0].1.truncate(length(0) / 2);
+    broken[1].1.truncate(length(1) - 1);
+    // After a power cut, a file can have its length but not its content.
+    broken[2].1[100..length(2) / 2].fill(0);
+    broken[3].1.clear();
+    for (name, bytes) in broken {
+        studio.write(&format!("out/{name}"), bytes);
+    }
+    studio.run(&format!("{export} --resume"));
+    assert!(pictures(&studio, "out") == whole);
+}
+
+#[test]
+fn files_keep_their_permissions_and_links() {
+    let studio = Studio::new();
+    studio.write("red.pmx", square(RED));
+    studio.write("store/old.png", "the earlier picture");
+    let mode = |name: &str| studio.path(name).metadata().unwrap().permissions().mode() & 0o777;
+    let unusual = std::fs::Permissions::from_mode(0o604);
+    std::fs::set_permissions(studio.path("store/old.png"), unusual).unwrap();
+    symlink("store/old.png", studio.path("link.png")).unwrap();
+    symlink("store/new.png", studio.path("dangling.png")).unwrap();
+    let longest = "絵".repeat(83) + ".png";
+    for name in ["link.png", "dangling.png", &longest] {
+        let export = format!("umask 027; troupe render red.pmx --size 8x8 -o {name}");
+        succeeds(studio.program("sh").args(["-c", &export]));
+        assert_eq!(studio.picture(name).dimensions(), (8, 8));
+    }
+    assert!(studio.path("link.png").is_symlink() && studio.path("dangling.png").is_symlink());
+    assert_eq!(studio.list("store"), ["new.png", "old.png"]);
+    assert_eq!(
+        [mode("store/old.png"), mode("store/new.png")],
+        [0o604, 0o640]
+    );
 }

@@ -202,3 +202,95 @@ fn a_failed_export_spares_the_file_that_was_there() {
         assert_spared();
     }
 }
+
+/// Puts other music in the scene of `studio_with_music`, made from its `click.wav`.
+fn convert_click(studio: &Studio, options: &str, music: &str) {
+    let mut ffmpeg = studio.program("ffmpeg");
+    ffmpeg.args(["-v", "error", "-y", "-i", "click.wav"]);
+    succeeds(ffmpeg.args(options.split(' ')).arg(music));
+    use_music(studio, music);
+}
+
+fn use_music(studio: &Studio, music: &str) {
+    let scene = String::from_utf8(studio.read("scene.toml")).unwrap();
+    let (_, rest) = scene.split_once('\n').unwrap();
+    studio.write("scene.toml", format!("audio.file = '{music}'\n{rest}"));
+}
+
+/// Exports the frames around the click, and returns how many channels the video has.
+#[track_caller]
+fn export_click(studio: &Studio, video: &str) -> usize {
+    studio.run(&format!("{RENDER} --frames 12..18 -o {video}"));
+    let time = click_time(studio, video);
+    assert!((time - 0.1).abs() < 0.01, "{video}: the click is at {time}");
+    let ask = "-v error -select_streams a -show_entries stream=channels -of csv=p=0";
+    let channels = succeeds(studio.program("ffprobe").args(ask.split(' ')).arg(video));
+    channels.trim().parse().unwrap()
+}
+
+#[test]
+fn music_of_any_layout_goes_into_every_container() {
+    let studio = studio_with_music("click.wav", 0.0);
+    for (layout, channels, kept) in [
+        ("2.1", 3, 2..=6),
+        ("quad", 4, 2..=6),
+        ("5.1(side)", 6, 6..=6),
+        ("7.1(wide)", 8, 6..=8),
+        ("hexadecagonal", 16, 2..=8),
+    ] {
+        let gains = String::from_iter((0..channels).map(|channel| format!("|c{channel}=c0")));
+        convert_click(&studio, &format!("-af pan={layout}{gains}"), "many.wav");
+        for container in ["mp4", "webm", "mov"] {
+            let found = export_click(&studio, &format!("{channels}.{container}"));
+            assert!(kept.contains(&found), "{layout} has {found} in {container}");
+        }
+    }
+}
+
+#[test]
+fn music_is_exported_from_a_zip_and_in_encodings_that_only_ffmpeg_reads() {
+    let studio = studio_with_music("click.wav", 0.0);
+    convert_click(&studio, "-c:a ac3", "dolby.mp4");
+    export_click(&studio, "dolby.mov");
+    convert_click(&studio, "-ac 6", "surround.flac");
+    let songs = ["click.wav", "surround.flac", "dolby.mp4"].map(|name| (name, studio.read(name)));
+    studio.write_zip("songs.zip", &songs);
+    for song in ["click.wav", "surround.flac"] {
+        use_music(&studio, &format!("songs.zip/{song}"));
+        assert_eq!(export_click(&studio, "zipped.mp4"), 2);
+    }
+    use_music(&studio, "songs.zip/dolby.mp4");
+    let message = studio.refused(&format!("{RENDER} -o none.mp4"));
+    assert_mentions(&message, &["songs.zip/dolby.mp4", "Convert it"]);
+    assert_eq!(studio.list("tmp"), [""; 0]);
+}
+
+#[test]
+fn a_film_does_not_replace_the_video_that_its_music_is_from() {
+    let studio = studio_with_music("click.mp4", 0.0);
+    let before = studio.read("click.mp4");
+    let message = studio.refused(&format!("{RENDER} -o ./click.mp4"));
+    assert_mentions(&message, &["click.mp4", "would replace"]);
+    assert!(studio.read("click.mp4") == before);
+}
+
+#[test]
+fn a_finished_film_whose_name_cannot_be_taken_is_kept_under_another() {
+    let studio = studio_with_music("click.wav", 0.0);
+    studio.write("out/film (2).mp4", "an earlier spare");
+    // Nothing can be renamed over a folder, and this one appears once the export is under way.
+    let ffmpeg = succeeds(studio.program("sh").args(["-c", "command -v ffmpeg"]));
+    let script = format!("mkdir -p out/film.mp4; exec {} \"$@\"", ffmpeg.trim());
+    studio.install("ffmpeg", &script);
+    let mut export = studio.troupe(&format!("{RENDER} --frames 0..20 -o out/film.mp4"));
+    let output = export.output().unwrap();
+    let log = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{log}");
+    assert_mentions(&log, &["warning: ", "film.mp4", "kept as", "film (3).mp4"]);
+    assert_eq!(
+        studio.list("out"),
+        ["film (2).mp4", "film (3).mp4", "film.mp4"]
+    );
+    assert!(studio.read("out/film (2).mp4") == b"an earlier spare");
+    assert!((click_time(&studio, "out/film (3).mp4") - 0.5).abs() < 0.01);
+}

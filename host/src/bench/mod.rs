@@ -74,6 +74,9 @@ enum Part {
 
 pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     interrupt::listen();
+    if let Some(plot) = &args.plot {
+        crate::overwrite::check_record(plot, args.model.iter().chain(&args.motion))?;
+    }
     let wants = |part| args.only.is_empty() || args.only.contains(&part);
     let given = args.model.as_ref().zip(args.motion.as_ref());
     let dancer = Dancer::choose(given.map(Into::into), backend)?;

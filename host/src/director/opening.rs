@@ -26,6 +26,8 @@ pub struct Billing {
     /// In motion frames.
     pub length: f64,
     pub music: Option<Music>,
+    /// Every file that the show was made from, but for the scene file.
+    pub inputs: Vec<PathBuf>,
 }
 
 impl Programme {
@@ -154,6 +156,7 @@ impl Director {
         let _ = self.billing.send(Billing {
             length: self.length,
             music: self.set.music.clone(),
+            inputs: self.library.files().cloned().collect(),
         });
     }
 

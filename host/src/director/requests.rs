@@ -9,6 +9,7 @@ use super::{Director, Phase};
 use crate::request::{Answer, Reply, Request};
 use crate::scene::{self, Audio, MAX_MODELS, Model, Number, Source, Sources, Vector};
 use crate::stage::Cue;
+use crate::{overwrite, partial};
 
 /// What an answer is waiting for.
 pub enum Awaited {
@@ -37,7 +38,12 @@ impl Director {
             }
             _ if self.phase != Phase::Playing => self.deferred.push_back((request, reply)),
             Request::Edit(edit) => self.edit(edit, reply),
-            Request::Screenshot { .. } => self.cue(Cue::Screenshot(reply)),
+            Request::Screenshot { file } => match partial::check_png_name(&file)
+                .and_then(|()| overwrite::spare_inputs([file], self.library.files()))
+            {
+                Ok(()) => self.cue(Cue::Screenshot(reply)),
+                Err(error) => drop(reply.send(Err(format!("{error:#}")))),
+            },
             _ => match self.carry_out(request) {
                 Ok(awaited) => self.awaited.push((awaited, reply)),
                 Err(error) => drop(reply.send(Err(format!("{error:#}")))),

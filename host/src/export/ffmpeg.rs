@@ -1,15 +1,15 @@
 //! Encodes a video with the user's ffmpeg.
 
-use std::ffi::OsString;
 use std::io::{Read, Write};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::RenderArgs;
+use super::soundtrack::{Soundtrack, as_name};
 use crate::partial::{Partial, cannot_write};
 use crate::stage::Music;
 use crate::threads;
@@ -74,6 +74,8 @@ pub struct Encoder {
     log: JoinHandle<String>,
     partial: Partial,
     destination: PathBuf,
+    /// It may hold a file that ffmpeg is reading.
+    _soundtrack: Option<Soundtrack>,
 }
 
 struct Process(Child);
@@ -94,24 +96,19 @@ impl Encoder {
         music: Option<Music>,
     ) -> Result<Self> {
         let partial = Partial::create(&args.output).with_context(|| cannot_write(&args.output))?;
-        let mut command = Command::new(which::which("ffmpeg")?);
+        let ffmpeg = which::which("ffmpeg")?;
+        let soundtrack = music.map(|music| Soundtrack::new(&ffmpeg, &music, seconds));
+        let soundtrack = soundtrack.transpose()?;
+        let mut command = Command::new(ffmpeg);
         command.args("-hide_banner -loglevel error -y -f rawvideo -pixel_format rgba".split(' '));
         command.args([
             "-video_size",
             &format!("{}x{}", args.size.width, args.size.height),
         ]);
         command.args(["-framerate", &args.fps.to_string(), "-i", "pipe:0"]);
-        if let Some(music) = &music {
-            // Not the playlist formats, through which a file could name others.
-            command.args([
-                "-protocol_whitelist",
-                "file",
-                "-format_whitelist",
-                "wav,mp3,ogg,flac,mov,aac",
-                "-i",
-            ]);
-            command.arg(as_name(&std::path::absolute(&music.file)?));
-            command.args(["-map", "1:a:0", "-af", &music_filter(seconds, music)]);
+        if let Some(soundtrack) = &soundtrack {
+            command.args(&soundtrack.input);
+            command.args(["-map", "1:a:0", "-af", &soundtrack.filter]);
         }
         let (pixels, settings) = format.settings(args.transparent);
         let tags = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
@@ -130,7 +127,7 @@ impl Encoder {
         );
         command
             .args(settings.split(' '))
-            .arg(as_name(&partial.path));
+            .arg(as_name(partial.path()));
         let spawned = command
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
@@ -149,6 +146,7 @@ impl Encoder {
             log,
             partial,
             destination: args.output.clone(),
+            _soundtrack: soundtrack,
         })
     }
 
@@ -178,24 +176,7 @@ impl Encoder {
         }
         filmed?;
         self.partial
-            .commit()
+            .commit_or_keep()
             .with_context(|| cannot_write(&self.destination))
     }
-}
-
-/// With this prefix, no part of a name can be taken for an option or a protocol.
-fn as_name(path: &Path) -> OsString {
-    let mut name = OsString::from("file:");
-    name.push(path);
-    name
-}
-
-/// Cuts `seconds` of the show out of the music, with silence around.
-fn music_filter(seconds: Range<f64>, &Music { offset, volume, .. }: &Music) -> String {
-    let (skip, length) = (seconds.start - offset, seconds.end - seconds.start);
-    let delay_ms = (-skip).clamp(0.0, length) * 1e3;
-    let skip = skip.max(0.0);
-    format!(
-        "asetpts=N/SR/TB,adelay={delay_ms:.3}:all=1,apad,atrim=start={skip:.6}:duration={length:.6},volume={volume:.6},asetpts=N/SR/TB"
-    )
 }

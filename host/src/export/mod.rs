@@ -3,6 +3,7 @@
 mod ffmpeg;
 mod frames;
 mod output;
+mod soundtrack;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -76,6 +77,7 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
     };
     let mut painter = painter?;
     let shots = output.shots(args, billing.length)?;
+    output.spare_inputs(args, &shots, &billing.inputs)?;
     let sink = output.open(args, &shots, billing.music)?;
     let filmed = film(
         &mut stage,

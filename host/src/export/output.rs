@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use super::RenderArgs;
 use super::ffmpeg::{Encoder, Format};
 use super::frames::{FrameRange, Shot, Shots};
-use crate::partial::{Partial, cannot_write, save_png};
+use crate::overwrite;
+use crate::partial::{Partial, cannot_write, check_png_name, is_whole_png};
 use crate::size::Size;
 use crate::stage::Music;
 
@@ -54,8 +55,13 @@ impl Output {
             !args.resume || matches!(output, Self::Folder),
             "{path}: only a folder of pictures can be resumed. Leave out --resume"
         );
-        if let Self::Video(format) = output {
-            format.check(args).with_context(|| path.to_string())?;
+        match output {
+            Self::Picture => check_png_name(&args.output)?,
+            Self::Folder => ensure!(
+                args.output.is_dir() || !args.output.exists(),
+                "{path}: this is a file, but no .png, .mp4, .webm or .mov file. Name one of those, or a folder"
+            ),
+            Self::Video(format) => format.check(args).with_context(|| path.to_string())?,
         }
         Ok(output)
     }
@@ -80,6 +86,15 @@ impl Output {
             "{path}: a PNG file holds one picture, and that range has {count}. Give one frame, or name a folder or a video"
         );
         Ok(shots)
+    }
+
+    /// Refuses to write over the files named on the command line, or any of `inputs`.
+    pub fn spare_inputs(self, args: &RenderArgs, shots: &Shots, inputs: &[PathBuf]) -> Result<()> {
+        let outputs = match self {
+            Self::Folder => files_in(&args.output, |name| is_one_of(shots, name)),
+            _ => vec![args.output.clone()],
+        };
+        overwrite::spare_inputs(outputs, args.files.iter().chain(inputs))
     }
 
     pub fn open(self, args: &RenderArgs, shots: &Shots, music: Option<Music>) -> Result<Sink> {
@@ -127,7 +142,7 @@ impl Sink {
         }
     }
 
-    /// Whether an earlier run has made this picture.
+    /// Whether an earlier run has made all of this picture.
     pub fn has(&self, shot: &Shot) -> bool {
         let Self::Folder {
             path,
@@ -137,14 +152,13 @@ impl Sink {
         else {
             return false;
         };
-        image::image_dimensions(numbered(path, shot))
-            .is_ok_and(|found| found == (size.width, size.height))
+        std::fs::read(numbered(path, shot)).is_ok_and(|file| is_whole_png(&file, *size))
     }
 
     pub fn write(&self, shot: &Shot, pixels: &[u8]) -> Result<()> {
         match self {
-            Self::Picture { path, size } => save_png(path, pixels, *size),
-            Self::Folder { path, size, .. } => save_png(&numbered(path, shot), pixels, *size),
+            Self::Picture { path, size } => keep_png(path, pixels, *size),
+            Self::Folder { path, size, .. } => keep_png(&numbered(path, shot), pixels, *size),
             Self::Video(encoder) => encoder.write(pixels),
         }
     }
@@ -168,22 +182,30 @@ fn numbered(folder: &Path, shot: &Shot) -> PathBuf {
     folder.join(format!("{:06}.png", shot.number))
 }
 
+fn keep_png(path: &Path, pixels: &[u8], size: Size) -> Result<()> {
+    let kept = Partial::of_png(path, pixels, size)?.commit_or_keep();
+    kept.with_context(|| cannot_write(path))
+}
+
+/// Whether a folder's picture of this name is among `shots`.
+fn is_one_of(shots: &Shots, name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let digits = name.strip_suffix(".png").unwrap_or_default();
+    (digits.parse())
+        .is_ok_and(|number| shots.numbers.contains(&number) && digits == format!("{number:06}"))
+}
+
+fn files_in(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let wanted = entries.filter(|entry| entry.file_name().to_str().is_some_and(&is_wanted));
+    wanted.map(|entry| entry.path()).collect()
+}
+
 /// Those of a killed run. Other ranges may be rendering into the same folder right now.
 fn remove_leftovers(folder: &Path, shots: &Shots) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let number = |name: &str| {
-            Partial::destination_of(name)?
-                .strip_suffix(".png")?
-                .parse::<u64>()
-                .ok()
-        };
-        if entry
-            .file_name()
-            .to_str()
-            .and_then(number)
-            .is_some_and(|number| shots.numbers.contains(&number))
-        {
-            let _ = std::fs::remove_file(entry.path());
-        }
+    let is_leftover =
+        |name: &str| Partial::destination_of(name).is_some_and(|name| is_one_of(shots, name));
+    for file in files_in(folder, is_leftover) {
+        let _ = std::fs::remove_file(file);
     }
 }

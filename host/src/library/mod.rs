@@ -147,7 +147,7 @@ impl Library {
         match kind {
             Kind::Music => Ok((file, None)),
             Kind::Sound(sound) => Ok((file, Some(sound))),
-            _ => Err(wrong_kind(source, "music (WAV, MP3, OGG, FLAC or M4A)")),
+            _ => Err(wrong_kind(source, "music (WAV, MP3, M4A, Ogg or FLAC)")),
         }
     }
 
@@ -171,6 +171,11 @@ impl Library {
     pub fn loading(&self) -> impl Iterator<Item = &std::path::PathBuf> {
         let keys = self.jobs.iter().map(|job| &job.key).chain(&self.queue);
         keys.map(|key| &key.source.path)
+    }
+
+    /// The files on disk that have been read, textures included.
+    pub fn files(&self) -> impl Iterator<Item = &std::path::PathBuf> {
+        self.entries.values().flat_map(|entry| entry.stamps.paths())
     }
 
     /// Why saved files were not taken.

@@ -30,6 +30,10 @@ impl Stamps {
         }
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.keys()
+    }
+
     pub fn refresh(&mut self) {
         self.0
             .iter_mut()

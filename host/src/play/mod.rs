@@ -20,7 +20,7 @@ use crate::control::Server;
 use crate::director::{Mode, Options, Programme, Show};
 use crate::size::Size;
 use crate::ui::{Backdrop, Panels, Wishes};
-use crate::{arguments, interrupt};
+use crate::{arguments, interrupt, overwrite, partial};
 
 const TICKS_PER_DAY: u64 = 24 * 60 * 60 * troupe_protocol::TICKS_PER_SECOND as u64;
 
@@ -78,6 +78,9 @@ pub struct PlayArgs {
 
 pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
     interrupt::listen();
+    for record in args.report.iter().chain(&args.trace) {
+        overwrite::check_record(record, &args.files)?;
+    }
     let programme = Programme::of(&args.files, backend.demo_scene)?;
     let options = Options {
         drawn: !args.no_draw,
@@ -116,8 +119,7 @@ pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
     played?;
     if let Some(path) = &args.report {
         let json = serde_json::to_string_pretty(&status)? + "\n";
-        std::fs::write(path, json)
-            .with_context(|| format!("{}: cannot write the report", path.display()))?;
+        partial::save_record(path, json.as_bytes()).context("cannot write the report")?;
     }
     Ok(())
 }
