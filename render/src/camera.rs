@@ -10,7 +10,7 @@ pub struct Camera {
     pub angles: Vec3,
     /// Negative when the target is in front.
     pub distance: f32,
-    /// Vertical.
+    /// The vertical field of view.
     pub fov_degrees: f32,
     /// Shows `distance` units across the longer side.
     pub orthographic: bool,

@@ -2,46 +2,30 @@
 //!
 //! A model is [`Prepared`] on any thread, added to a [`Renderer`], and drawn wherever a [`Frame`]
 //! places it. A frame's pixels depend on that frame alone. `docs/rendering.md` describes the passes.
+//!
+//! Each of these layers imports only those before it: `gpu`, `assets`, `draw_list`, `targets`,
+//! `passes` and `renderer`.
 
-mod batch;
-mod bind;
-mod bounds;
+mod assets;
 mod camera;
-mod cascades;
-mod crew;
-mod crowd;
 mod deform;
-mod frame;
+mod draw_list;
 mod gpu;
-mod levels;
-mod lineup;
-mod looks;
-mod model;
-mod offscreen;
-mod opacity;
+mod parallel;
 mod passes;
 mod picking;
-mod placed;
-mod prepared;
-mod records;
 mod renderer;
-mod runs;
-mod scene;
-mod steps;
-mod submitter;
-mod surface;
+mod targets;
 #[cfg(test)]
 mod tests;
-mod timer;
-mod upload;
-mod vertices;
 
+pub use assets::crowd::{Crowd, CrowdId, Extra, Play, Repertoire};
+pub use assets::model::ModelId;
+pub use assets::prepared::Prepared;
 pub use camera::Camera;
-pub use crew::share;
-pub use crowd::{Crowd, Extra, Play, Repertoire};
-pub use frame::{CrowdId, Frame, Instance, Light, ModelId, SelfShadow};
+pub use draw_list::frame::{Frame, Instance, Light, SelfShadow};
 pub use gpu::{Gpu, GpuError, RenderError};
-pub use offscreen::{Offscreen, Readback};
+pub use parallel::share;
 pub use picking::{Hit, Picker, Ray};
-pub use prepared::Prepared;
 pub use renderer::Renderer;
+pub use targets::offscreen::{Offscreen, Readback};

@@ -6,18 +6,23 @@ use std::sync::Arc;
 use troupe_protocol::pack::Textures;
 use wgpu::BindingResource;
 
-use crate::batch::Batch;
-use crate::crowd::{Resident, Spares};
-use crate::lineup::{BatchKey, Lineup};
-use crate::model::Model;
+use crate::assets::crowd::buffers::{BufferPool, GpuCrowd};
+use crate::assets::crowd::{Crowd, CrowdId};
+use crate::assets::model::{GpuModel, ModelId};
+use crate::assets::prepared::Prepared;
+use crate::draw_list::batch::Batch;
+use crate::draw_list::blended_pose::BlendedPose;
+use crate::draw_list::frame::Frame;
+use crate::draw_list::list::{BatchKey, DrawList};
+use crate::draw_list::views::{Resolution, SceneUniform};
+use crate::gpu::layouts::Layouts;
+use crate::gpu::upload::Uploads;
+use crate::gpu::{Gpu, RenderError, bind};
 use crate::passes::{
-    AnimatePass, ColourPass, CullPass, Inputs, Layouts, LinearCompiler, ShadowPass, SkinPass,
+    AnimatePass, ColourInputs, ColourPass, CullPass, LinearCompiler, ShadowPass, SkinPass, Timer,
 };
-use crate::records::Draft;
-use crate::scene::Scene;
-use crate::timer::Timer;
-use crate::upload::Uploads;
-use crate::{Crowd, CrowdId, Frame, Gpu, ModelId, Prepared, RenderError, bind};
+use crate::targets::colour::SAMPLES;
+use crate::targets::shadow_maps::ShadowMaps;
 
 pub struct Renderer {
     gpu: Gpu,
@@ -28,16 +33,17 @@ pub struct Renderer {
     pub(crate) cull: CullPass,
     shadow: ShadowPass,
     colour: ColourPass,
+    shadow_maps: ShadowMaps,
     timer: Timer,
     scene: wgpu::Buffer,
     scene_group: wgpu::BindGroup,
     picture: Option<wgpu::BindGroup>,
-    pub(crate) models: BTreeMap<ModelId, Model>,
-    /// They are kept for their buffers.
+    pub(crate) models: BTreeMap<ModelId, GpuModel>,
+    /// Batches are kept between frames, so that their buffers can be used again.
     pub(crate) batches: BTreeMap<BatchKey, Batch>,
-    pub(crate) crowds: BTreeMap<CrowdId, Resident>,
-    spares: Spares,
-    drafts: Vec<Draft>,
+    pub(crate) crowds: BTreeMap<CrowdId, GpuCrowd>,
+    buffer_pool: BufferPool,
+    blended_poses: Vec<BlendedPose>,
     next_id: u64,
 }
 
@@ -57,7 +63,7 @@ impl Renderer {
                 ..Default::default()
             })
         };
-        let size = size_of::<Scene>() as u64;
+        let size = size_of::<SceneUniform>() as u64;
         let scene = bind::buffer(device, "scene", size, wgpu::BufferUsages::UNIFORM);
         let scene_group = bind::group(
             device,
@@ -76,6 +82,7 @@ impl Renderer {
             cull: CullPass::new(gpu, &layouts),
             shadow: ShadowPass::new(gpu, &layouts),
             colour: ColourPass::new(device, &layouts),
+            shadow_maps: ShadowMaps::empty(device, &layouts),
             timer: Timer::new(gpu),
             layouts,
             scene,
@@ -84,8 +91,8 @@ impl Renderer {
             models: BTreeMap::new(),
             batches: BTreeMap::new(),
             crowds: BTreeMap::new(),
-            spares: Spares::default(),
-            drafts: Vec::new(),
+            buffer_pool: BufferPool::default(),
+            blended_poses: Vec::new(),
             next_id: 0,
         }
     }
@@ -93,15 +100,15 @@ impl Renderer {
     /// Makes room for a model. [`Self::upload`] then sends it.
     pub fn add_model(&mut self, model: Arc<Prepared>) -> Result<ModelId, RenderError> {
         let id = ModelId(self.next_id);
-        self.models.insert(
-            id,
-            Model::new(&self.gpu, &self.layouts, &self.linear, model)?,
-        );
+        let compiler = self.linear.clone();
+        let compile = move |model: &Prepared| compiler.compile(model);
+        let model = GpuModel::new(&self.gpu, &self.layouts, compile, model)?;
+        self.models.insert(id, model);
         self.next_id += 1;
         Ok(id)
     }
 
-    /// Its memory is free once the frames that show it have been drawn.
+    /// The model's memory is free once the frames that show it have been drawn.
     pub fn remove_model(&mut self, id: ModelId) {
         self.models.remove(&id);
         self.batches.retain(|&(model, _), _| model != id);
@@ -110,25 +117,25 @@ impl Renderer {
     /// Makes room for a crowd. Crowds of one [`Prepared`] share its mesh and their working buffers.
     pub fn add_crowd(&mut self, crowd: Arc<Crowd>) -> Result<CrowdId, RenderError> {
         let prepared = &crowd.repertoire.model;
-        let alike = |other: &&Resident| Arc::ptr_eq(&other.crowd.repertoire.model, prepared);
+        let alike = |other: &&GpuCrowd| Arc::ptr_eq(&other.crowd.repertoire.model, prepared);
         let model = match self.crowds.values().find(alike) {
             Some(other) => other.model,
             None => self.add_model(prepared.clone())?,
         };
         let held = (model, &self.models[&model]);
-        let resident = Resident::new(&self.gpu, &mut self.spares, held, crowd);
-        let resident = resident.inspect_err(|_| self.release(model))?;
+        let on_gpu = GpuCrowd::new(&self.gpu, &mut self.buffer_pool, held, crowd);
+        let on_gpu = on_gpu.inspect_err(|_| self.release(model))?;
         let id = CrowdId(self.next_id);
         self.next_id += 1;
-        self.crowds.insert(id, resident);
+        self.crowds.insert(id, on_gpu);
         Ok(id)
     }
 
-    /// Its buffers serve the crowds that are added next.
+    /// The crowd's buffers serve the crowds that are added next.
     pub fn remove_crowd(&mut self, id: CrowdId) {
         if let Some(gone) = self.crowds.remove(&id) {
             self.release(gone.model);
-            self.spares.keep(gone);
+            self.buffer_pool.keep(gone);
         }
     }
 
@@ -145,7 +152,7 @@ impl Renderer {
         let before = budget_bytes;
         for model in self.models.values_mut() {
             model.uploads.send(&self.gpu.queue, &mut budget_bytes);
-            model.looks.collect(before == usize::MAX);
+            model.linear_materials.collect(before == usize::MAX);
         }
         for crowd in self.crowds.values_mut() {
             crowd.uploads.send(&self.gpu.queue, &mut budget_bytes);
@@ -154,13 +161,13 @@ impl Renderer {
             // Staging memory is only given back after a submission, and no frame may follow.
             self.gpu.queue.submit([]);
         }
-        self.models.values().all(Model::is_ready)
+        self.models.values().all(GpuModel::is_ready)
             && self.crowds.values().all(|crowd| crowd.uploads.is_done())
     }
 
     /// A model is not drawn before all of it has been sent.
     pub fn is_ready(&self, id: ModelId) -> bool {
-        self.models.get(&id).is_some_and(Model::is_ready)
+        self.models.get(&id).is_some_and(GpuModel::is_ready)
     }
 
     /// Shows the first image behind the models. It covers the frame and keeps its aspect.
@@ -184,39 +191,53 @@ impl Renderer {
         // This frame's writes must not get ahead of the last frame's commands.
         self.gpu.settle();
         let size = [target.width(), target.height()];
-        let texels = ShadowPass::texels_for(size);
+        let texels = ShadowMaps::texels_for(size);
+        let resolution = Resolution {
+            size,
+            samples: SAMPLES,
+            shadow_texels: texels,
+        };
         let (gpu, layouts) = (&self.gpu, &self.layouts);
-        let mut lineup = Lineup::new(frame, &self.models, &self.crowds, &mut self.drafts);
-        let scene = Scene::new(frame, size, texels, &mut lineup.placed);
-        let (batches, ranks) = lineup.stage(gpu, layouts, &mut self.batches);
-        self.animate.prepare(gpu, &ranks);
+        let mut list = DrawList::new(frame, &self.models, &self.crowds, &mut self.blended_poses);
+        let scene = SceneUniform::new(frame, resolution, &mut list.items);
+        let (batches, jobs) = list.stage(gpu, layouts, &mut self.batches);
+        self.animate.prepare(gpu, &jobs);
 
         let Gpu { device, queue, .. } = gpu;
         queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&scene));
         for (model, _) in &batches {
-            model.looks.drift(queue, &model.prepared, frame.seconds);
+            model
+                .linear_materials
+                .animate_uvs(queue, &model.prepared, frame.seconds);
         }
-        self.shadow
+        self.shadow_maps
             .reserve(device, &self.layouts, texels, scene.cascades);
         let mut encoder = device.create_command_encoder(&Default::default());
         let (timer, scene_group) = (&mut self.timer, &self.scene_group);
         timer.begin_frame();
         self.animate
-            .encode(device, layouts, &mut encoder, timer, &ranks);
+            .encode(device, layouts, &mut encoder, timer, &jobs);
         self.skin.encode(&mut encoder, timer, &batches);
         self.cull
             .prepare(&self.gpu, &self.layouts, size, &scene, &batches);
-        let painted = self.cull.painted();
+        let rasterised = self.cull.rasterised();
         self.cull.encode(&mut encoder, timer, scene_group, &batches);
-        for cascade in 0..scene.cascades as usize {
-            self.shadow
-                .encode(&mut encoder, timer, scene_group, painted, cascade, &batches);
+        let maps = self.shadow_maps.layers.iter().take(scene.cascades as usize);
+        for cascade in maps.enumerate() {
+            self.shadow.encode(
+                &mut encoder,
+                timer,
+                scene_group,
+                rasterised,
+                cascade,
+                &batches,
+            );
         }
-        let inputs = Inputs {
+        let inputs = ColourInputs {
             scene: scene_group,
-            shadow_maps: self.shadow.maps(),
+            shadow_maps: &self.shadow_maps.group,
             shadows: scene.cascades > 0,
-            painted_ground: painted.filter(|_| scene.has_ground_shadow()),
+            rasterised_ground: rasterised.filter(|_| scene.has_ground_shadow()),
             background: frame.background,
             picture: self.picture.as_ref(),
             batches: &batches,

@@ -3,43 +3,34 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::{BindingResource, BufferUsages};
 
-use super::{Layouts, Program, shader};
-use crate::batch::Batch;
-use crate::crowd::{Clock, Contents, Resident};
-use crate::timer::Timer;
-use crate::{Gpu, bind};
+use super::pipeline::{Program, shader};
+use super::timer::Timer;
+use crate::assets::crowd::table::TableLayout;
+use crate::draw_list::list::{AnimateJob, Clock};
+use crate::gpu::layouts::Layouts;
+use crate::gpu::{Gpu, bind};
 
-/// The members of one crowd that fill one batch.
-pub(crate) struct Rank<'a> {
-    pub crowd: &'a Resident,
-    pub first_extra: u32,
-    pub clock: Clock,
-    /// Of the batch's level of detail.
-    pub error: f32,
-    pub batch: &'a Batch,
-}
-
-/// `Call` in `animate.wgsl`, padded to the coarsest alignment that a device may ask of an offset.
+/// `AnimateParams` in `animate.wgsl`, padded to the coarsest alignment that a device may ask of an offset.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Call {
-    contents: Contents,
-    /// Of each member, at the batch's level of detail.
+struct AnimateParams {
+    table_layout: TableLayout,
+    /// How many vertices each member has, at the batch's level of detail.
     vertices: u32,
-    first_extra: u32,
-    extras: u32,
+    first_member: u32,
+    members: u32,
     clock: Clock,
     error: f32,
     padding: [u32; 47],
 }
 
-const CALL_BYTES: u64 = size_of::<Call>() as u64;
-const _: () = assert!(CALL_BYTES == 256);
+const PARAMS_BYTES: u64 = size_of::<AnimateParams>() as u64;
+const _: () = assert!(PARAMS_BYTES == 256);
 
 pub(crate) struct AnimatePass {
     pipeline: wgpu::ComputePipeline,
-    calls: wgpu::Buffer,
-    /// Scratch that one rank uses after another.
+    all_params: wgpu::Buffer,
+    /// Scratch memory for posed nodes, which one job uses after another.
     posed: wgpu::Buffer,
 }
 
@@ -48,34 +39,37 @@ impl AnimatePass {
         let module = shader!(device, "batch", "joints", "animate");
         Self {
             pipeline: Program::new(device, module, &[&layouts.animate]).compute("animate", &[]),
-            calls: bind::buffer(device, "clocks", 0, BufferUsages::STORAGE),
+            all_params: bind::buffer(device, "clocks", 0, BufferUsages::STORAGE),
             posed: bind::buffer(device, "posed nodes", 0, BufferUsages::STORAGE),
         }
     }
 
     /// Sends the clocks, and makes room.
-    pub fn prepare(&mut self, gpu: &Gpu, ranks: &[Rank]) {
-        let calls = Vec::from_iter(ranks.iter().map(|rank| Call {
-            contents: rank.crowd.contents(),
-            vertices: rank.batch.vertices(),
-            first_extra: rank.first_extra,
-            extras: rank.batch.copies,
-            clock: rank.clock,
-            error: rank.error,
+    pub fn prepare(&mut self, gpu: &Gpu, jobs: &[AnimateJob]) {
+        let all_params = Vec::from_iter(jobs.iter().map(|job| AnimateParams {
+            table_layout: job.crowd.table_layout(),
+            vertices: job.batch.vertices(),
+            first_member: job.first_member,
+            members: job.batch.copies,
+            clock: job.clock,
+            error: job.error,
             padding: [0; 47],
         }));
-        let scratch = |call: &Call| call.contents.scratch_bytes() * u64::from(call.extras);
-        let Some(scratch) = calls.iter().map(scratch).max() else {
+        let scratch = |params: &AnimateParams| {
+            params.table_layout.scratch_bytes() * u64::from(params.members)
+        };
+        let Some(scratch) = all_params.iter().map(scratch).max() else {
             return;
         };
-        let needed = CALL_BYTES * calls.len() as u64;
-        if self.calls.size() < needed {
-            self.calls = bind::buffer(&gpu.device, "clocks", 2 * needed, BufferUsages::STORAGE);
+        let needed = PARAMS_BYTES * all_params.len() as u64;
+        if self.all_params.size() < needed {
+            self.all_params =
+                bind::buffer(&gpu.device, "clocks", 2 * needed, BufferUsages::STORAGE);
         }
         if self.posed.size() < scratch {
             self.posed = bind::buffer(&gpu.device, "posed nodes", scratch, BufferUsages::STORAGE);
         }
-        (gpu.queue).write_buffer(&self.calls, 0, bytemuck::cast_slice(&calls));
+        (gpu.queue).write_buffer(&self.all_params, 0, bytemuck::cast_slice(&all_params));
     }
 
     pub fn encode(
@@ -84,29 +78,29 @@ impl AnimatePass {
         layouts: &Layouts,
         encoder: &mut wgpu::CommandEncoder,
         timer: &mut Timer,
-        ranks: &[Rank],
+        jobs: &[AnimateJob],
     ) {
-        if ranks.is_empty() {
+        if jobs.is_empty() {
             return;
         }
         let mut pass = timer.compute_pass(encoder, "animate");
         pass.set_pipeline(&self.pipeline);
-        for (index, Rank { crowd, batch, .. }) in (0..).zip(ranks) {
-            let call = BindingResource::Buffer(wgpu::BufferBinding {
-                buffer: &self.calls,
-                offset: index * CALL_BYTES,
-                size: wgpu::BufferSize::new(CALL_BYTES),
+        for (index, AnimateJob { crowd, batch, .. }) in (0..).zip(jobs) {
+            let params = BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &self.all_params,
+                offset: index * PARAMS_BYTES,
+                size: wgpu::BufferSize::new(PARAMS_BYTES),
             });
             let buffers = [
                 &crowd.table,
                 &crowd.table,
-                &crowd.extras,
+                &crowd.members,
                 &self.posed,
                 &batch.records,
                 &batch.palette,
-                &batch.members,
+                &batch.run_entries,
             ];
-            let resources = [call].into_iter();
+            let resources = [params].into_iter();
             let resources = resources.chain(buffers.map(wgpu::Buffer::as_entire_binding));
             pass.set_bind_group(0, &bind::group(device, &layouts.animate, resources), &[]);
             pass.dispatch_workgroups(batch.copies, 1, 1);

@@ -1,16 +1,14 @@
 //! Draws the picture: the background, each model's materials and outlines, and the ground shadow.
 
-use wgpu::{CompareFunction, TextureFormat, TextureUsages};
+use wgpu::{CompareFunction, TextureFormat};
 
-use super::skin::SKINNED;
-use super::{Batches, Drawing, Layouts, Program, shader};
-use crate::bind;
-use crate::steps::Role;
-use crate::surface::Surface;
-use crate::timer::Timer;
-
-pub(crate) const SAMPLES: u32 = 4;
-const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+use super::pipeline::{Program, RenderState, SKINNED, shader};
+use super::timer::Timer;
+use crate::assets::draw_order::Phase;
+use crate::assets::surface::Surface;
+use crate::draw_list::list::Batches;
+use crate::gpu::layouts::Layouts;
+use crate::targets::colour::{Attachments, FORMAT, SAMPLES, depth_format};
 
 /// The features of the surface shader that a material needs; each set has its pipeline.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,30 +43,21 @@ impl Features {
 
 pub(crate) struct ColourPass {
     surfaces: Vec<(Features, wgpu::RenderPipeline)>,
-    /// Without and with animated values.
+    /// The pipelines without and with animated material values.
     edges: [wgpu::RenderPipeline; 2],
     ground: wgpu::RenderPipeline,
-    painted_ground: wgpu::RenderPipeline,
+    rasterised_ground: wgpu::RenderPipeline,
     background: wgpu::RenderPipeline,
     to_bgra: wgpu::util::TextureBlitter,
-    depth_format: TextureFormat,
     attachments: Option<Attachments>,
 }
 
-struct Attachments {
-    fits: (wgpu::Extent3d, TextureFormat),
-    colour: wgpu::TextureView,
-    depth: wgpu::TextureView,
-    /// Where samples are resolved when the target's format is another.
-    resolved: Option<wgpu::TextureView>,
-}
-
 /// What the pass reads.
-pub(crate) struct Inputs<'a> {
+pub(crate) struct ColourInputs<'a> {
     pub scene: &'a wgpu::BindGroup,
     pub shadow_maps: &'a wgpu::BindGroup,
     pub shadows: bool,
-    pub painted_ground: Option<&'a wgpu::BindGroup>,
+    pub rasterised_ground: Option<&'a wgpu::BindGroup>,
     pub background: [f32; 4],
     pub picture: Option<&'a wgpu::BindGroup>,
     pub batches: &'a Batches<'a>,
@@ -77,14 +66,14 @@ pub(crate) struct Inputs<'a> {
 impl ColourPass {
     pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
         let depth = |write, compare| depth(device, write, compare);
-        let plain = |vertex, fragment| drawing(device, vertex, fragment);
+        let plain = |vertex, fragment| state(device, vertex, fragment);
         let once = wgpu::StencilFaceState {
             compare: CompareFunction::Equal,
             pass_op: wgpu::StencilOperation::IncrementClamp,
             ..wgpu::StencilFaceState::IGNORE
         };
 
-        let ground = Drawing {
+        let ground = RenderState {
             depth: wgpu::DepthStencilState {
                 stencil: wgpu::StencilState {
                     front: once,
@@ -102,8 +91,8 @@ impl ColourPass {
             ..plain("ground_vertex", "ground_fragment")
         };
 
-        let module = shader!(device, "scene", "painted");
-        let painted = Program::new(device, module, &[&layouts.scene, &layouts.painted]);
+        let module = shader!(device, "scene", "raster");
+        let rasterised = Program::new(device, module, &[&layouts.scene, &layouts.rasterised]);
         let module = shader!(device, "scene", "batch", "material", "colour");
         let groups = [
             &layouts.scene,
@@ -115,7 +104,7 @@ impl ColourPass {
         let module = shader!(device, "scene", "background");
         let background = Program::new(device, module, &[&layouts.scene, &layouts.picture]);
         let surface = |set: Features| {
-            models.render(Drawing {
+            models.render(RenderState {
                 constants: &[
                     ("SEE_THROUGH", set.see_through.into()),
                     ("SPHERE", set.sphere.into()),
@@ -129,25 +118,24 @@ impl ColourPass {
         Self {
             surfaces: Vec::from_iter(Features::all().map(|set| (set, surface(set)))),
             edges: [0.0, 1.0].map(|animated| {
-                models.render(Drawing {
+                models.render(RenderState {
                     constants: &[("ANIMATED", animated)],
                     cull_mode: Some(wgpu::Face::Front),
                     depth: depth(true, CompareFunction::Greater),
                     ..plain("edge_vertex", "edge_fragment")
                 })
             }),
-            painted_ground: painted.render(Drawing {
+            rasterised_ground: rasterised.render(RenderState {
                 buffers: &[],
                 ..ground.clone()
             }),
             ground: models.render(ground),
-            background: background.render(Drawing {
+            background: background.render(RenderState {
                 buffers: &[],
                 depth: depth(false, CompareFunction::Always),
                 ..plain("background_vertex", "background_fragment")
             }),
             to_bgra: wgpu::util::TextureBlitter::new(device, TextureFormat::Bgra8Unorm),
-            depth_format: depth_format(device),
             attachments: None,
         }
     }
@@ -157,12 +145,10 @@ impl ColourPass {
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         timer: &mut Timer,
-        inputs: &Inputs,
+        inputs: &ColourInputs,
         target: &wgpu::Texture,
     ) {
-        let attachments = (self.attachments.take())
-            .filter(|old| old.fits == (target.size(), target.format()))
-            .unwrap_or_else(|| Attachments::new(device, target, self.depth_format));
+        let attachments = Attachments::reused(self.attachments.take(), device, target);
         let target = target.create_view(&Default::default());
         let [r, g, b, a] = inputs
             .background
@@ -192,7 +178,7 @@ impl ColourPass {
         self.attachments = Some(attachments);
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass, inputs: &Inputs) {
+    fn draw(&self, pass: &mut wgpu::RenderPass, inputs: &ColourInputs) {
         pass.set_bind_group(0, inputs.scene, &[]);
         if let Some(picture) = inputs.picture {
             pass.set_pipeline(&self.background);
@@ -201,25 +187,25 @@ impl ColourPass {
         }
         pass.set_bind_group(3, inputs.shadow_maps, &[]);
 
-        // The ground shadow goes over any floor, and under the sheer clothes that come after.
+        // The ground shadow goes over any floor, and under the translucent clothes that come after.
         let batches = inputs.batches;
         let last_floor = batches
             .iter()
             .rposition(|(model, _)| model.prepared.is_scenery);
         let (under, over) = batches.split_at(last_floor.map_or(0, |at| at + 1));
         self.draw_models(pass, under, inputs.shadows, true);
-        if let Some(painted) = inputs.painted_ground {
-            pass.set_pipeline(&self.painted_ground);
-            pass.set_bind_group(1, painted, &[]);
+        if let Some(rasterised) = inputs.rasterised_ground {
+            pass.set_pipeline(&self.rasterised_ground);
+            pass.set_bind_group(1, rasterised, &[]);
             pass.draw(0..3, 0..1);
         }
         for (model, batch) in batches {
-            batch.draw(pass, model, |role, _| {
-                (role == Role::GroundShadow).then_some(&self.ground)
+            batch.draw(pass, model, |phase, _| {
+                (phase == Phase::GroundShadow).then_some(&self.ground)
             });
         }
         self.draw_models(pass, over, inputs.shadows, true);
-        // What leaves depth alone would be painted over by anything behind it, so it comes last.
+        // What writes no depth would be drawn over by anything behind it, so it comes last.
         self.draw_models(pass, batches, inputs.shadows, false);
     }
 
@@ -231,25 +217,17 @@ impl ColourPass {
         writing_depth: bool,
     ) {
         for (model, batch) in batches {
-            batch.draw(pass, model, |role, surface| match role {
+            batch.draw(pass, model, |phase, surface| match phase {
                 _ if surface.writes_depth() != writing_depth => None,
-                Role::Surface => {
+                Phase::Surface => {
                     let needed = Features::of(surface, shadows);
                     let found = self.surfaces.iter().find(|(set, _)| *set == needed);
                     found.map(|(_, pipeline)| pipeline)
                 }
-                Role::Edge => Some(&self.edges[usize::from(surface.animated.is_some())]),
-                Role::GroundShadow | Role::Caster(_) => None,
+                Phase::Edge => Some(&self.edges[usize::from(surface.animated.is_some())]),
+                Phase::GroundShadow | Phase::ShadowCaster(_) => None,
             });
         }
-    }
-}
-
-fn depth_format(device: &wgpu::Device) -> TextureFormat {
-    if (device.features()).contains(wgpu::Features::DEPTH32FLOAT_STENCIL8) {
-        TextureFormat::Depth32FloatStencil8
-    } else {
-        TextureFormat::Depth24PlusStencil8
     }
 }
 
@@ -274,12 +252,12 @@ pub(super) fn target(blended: bool) -> Option<wgpu::ColorTargetState> {
     })
 }
 
-pub(super) fn drawing<'a>(
+pub(super) fn state<'a>(
     device: &wgpu::Device,
     vertex: &'a str,
     fragment: &'a str,
-) -> Drawing<'a> {
-    Drawing {
+) -> RenderState<'a> {
+    RenderState {
         vertex,
         fragment: Some(fragment),
         constants: &[],
@@ -297,25 +275,5 @@ fn scratch<T>(value: T) -> wgpu::Operations<T> {
     wgpu::Operations {
         load: wgpu::LoadOp::Clear(value),
         store: wgpu::StoreOp::Discard,
-    }
-}
-
-impl Attachments {
-    fn new(device: &wgpu::Device, target: &wgpu::Texture, depth_format: TextureFormat) -> Self {
-        let size = [target.width(), target.height()];
-        let view = |label, format, sample_count, usage| {
-            let texture = device.create_texture(&wgpu::TextureDescriptor {
-                sample_count,
-                ..bind::attachment(label, size, format, usage)
-            });
-            texture.create_view(&Default::default())
-        };
-        Self {
-            fits: (target.size(), target.format()),
-            colour: view("samples", FORMAT, SAMPLES, TextureUsages::empty()),
-            depth: view("depth", depth_format, SAMPLES, TextureUsages::empty()),
-            resolved: (target.format() != FORMAT)
-                .then(|| view("resolved", FORMAT, 1, TextureUsages::TEXTURE_BINDING)),
-        }
     }
 }

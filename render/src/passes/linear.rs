@@ -8,10 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use troupe_protocol::pack::{self, Map, Material, NONE};
 use wgpu::{BindGroupLayout, CompareFunction};
 
-use super::{Drawing, Layouts, Program, colour, shader, shadow};
-use crate::Prepared;
-use crate::steps::Role;
-use crate::surface::Surface;
+use super::pipeline::{Program, RenderState, shader};
+use super::{colour, shadow};
+use crate::assets::linear_materials::LinearPipelines;
+use crate::assets::prepared::Prepared;
+use crate::assets::surface::Surface;
+use crate::gpu::layouts::Layouts;
 
 /// All that is compiled into a pipeline.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,7 +21,7 @@ struct Features {
     shading: u32,
     alpha_mode: u32,
     writes_depth: bool,
-    /// Each has a bit for each map.
+    /// These three have a bit for each map.
     maps: u32,
     own_transforms: u32,
     second_uvs: u32,
@@ -55,25 +57,6 @@ impl Features {
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct LinearPipelines {
-    surface: wgpu::RenderPipeline,
-    edge: Option<wgpu::RenderPipeline>,
-    /// `None` where a solid shadow will do.
-    caster: Option<wgpu::RenderPipeline>,
-}
-
-impl LinearPipelines {
-    pub fn of(&self, role: Role) -> Option<&wgpu::RenderPipeline> {
-        match role {
-            Role::Surface => Some(&self.surface),
-            Role::Edge => self.edge.as_ref(),
-            Role::Caster(_) => self.caster.as_ref(),
-            Role::GroundShadow => None,
-        }
-    }
-}
-
 /// Clones share what has been built.
 #[derive(Clone)]
 pub(crate) struct LinearCompiler {
@@ -85,7 +68,15 @@ pub(crate) struct LinearCompiler {
 
 impl LinearCompiler {
     pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let groups = |last| [&layouts.scene, &layouts.batch, &layouts.look, last].map(Clone::clone);
+        let groups = |last| {
+            [
+                &layouts.scene,
+                &layouts.batch,
+                &layouts.linear_material,
+                last,
+            ]
+            .map(Clone::clone)
+        };
         Self {
             device: device.clone(),
             groups: [groups(&layouts.shadow_maps), groups(&layouts.cascade)],
@@ -93,7 +84,7 @@ impl LinearCompiler {
         }
     }
 
-    /// For each of the model's surfaces.
+    /// Builds, or finds already built, the pipelines for each of the model's surfaces.
     pub fn compile(&self, model: &Prepared) -> Vec<LinearPipelines> {
         let device = &self.device;
         let module = shader!(
@@ -124,15 +115,15 @@ fn build([in_colour, in_shadow]: &[Program; 2], set: Features) -> LinearPipeline
         ("OUTLINE_UNITS", set.outline.unwrap_or(0).into()),
     ];
     let depth = |compare| colour::depth(in_colour.device, set.writes_depth, compare);
-    let surface = Drawing {
+    let surface = RenderState {
         constants,
         colour: colour::target(set.alpha_mode == pack::Surface::BLEND),
         depth: depth(CompareFunction::GreaterEqual),
-        ..colour::drawing(in_colour.device, "linear_vertex", "linear_fragment")
+        ..colour::state(in_colour.device, "linear_vertex", "linear_fragment")
     };
     LinearPipelines {
         edge: set.outline.map(|_| {
-            in_colour.render(Drawing {
+            in_colour.render(RenderState {
                 vertex: "linear_edge_vertex",
                 fragment: Some("linear_edge_fragment"),
                 cull_mode: Some(wgpu::Face::Front),
@@ -141,7 +132,7 @@ fn build([in_colour, in_shadow]: &[Program; 2], set: Features) -> LinearPipeline
             })
         }),
         caster: (set.alpha_mode != pack::Surface::OPAQUE).then(|| {
-            in_shadow.render(Drawing {
+            in_shadow.render(RenderState {
                 vertex: "linear_caster_vertex",
                 fragment: Some("linear_caster_fragment"),
                 constants,

@@ -1,16 +1,9 @@
 //! Morphs and skins each copy once, for all the passes that follow.
 
-use super::{Batches, GROUP, Layouts, Program, dispatch, shader};
-use crate::timer::Timer;
-
-pub(crate) const SKINNED_BYTES: u64 = 32;
-
-/// `Skinned` in `batch.wgsl`, as a vertex buffer.
-pub(super) const SKINNED: &[Option<wgpu::VertexBufferLayout>] = &[Some(wgpu::VertexBufferLayout {
-    array_stride: SKINNED_BYTES,
-    step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float16x2, 2 => Float16x4, 3 => Float32x2],
-})];
+use super::pipeline::{Program, dispatch, shader};
+use super::timer::Timer;
+use crate::draw_list::list::Batches;
+use crate::gpu::layouts::{GROUP, Layouts};
 
 pub(crate) struct SkinPass {
     joints: wgpu::ComputePipeline,

@@ -7,7 +7,8 @@ use troupe_protocol::pack::{Material, Mesh, NONE};
 use troupe_protocol::{Pose, PoseShape};
 
 use self::tree::{Bounds, Tree};
-use crate::{Camera, deform};
+use crate::camera::Camera;
+use crate::deform;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {

@@ -1,14 +1,14 @@
 // From curves to skin matrices, with one workgroup for each member of a crowd.
 //
-// `crowd/table.rs` lays out the table, and `crowd/twin.rs` is the same work on the CPU.
+// In `assets/crowd`, `table.rs` lays out the table and `cpu_animator.rs` does the same on the CPU.
 
 // Nodes are posed this many at a time, parents first.
 const TILE = 85u;
-// Each has a thread for its translation, one for its rotation and one for its scale.
+// Each node has a thread for its translation, one for its rotation and one for its scale.
 const THREADS = 256u;
 const NONE = 0xffffffffu;
 const MOST_PLAYS = 4u;
-const EXTRA_QUADS = 3u + MOST_PLAYS;
+const MEMBER_QUADS = 3u + MOST_PLAYS;
 // The vec4s of a record before its values.
 const HEADER = 4u;
 
@@ -16,7 +16,7 @@ const STEP = 0u;
 const CUBIC = 2u;
 
 // Where the parts of the table start, in quads, and how long they are.
-struct Contents {
+struct TableLayout {
     nodes_at: u32,
     nodes: u32,
     joints_at: u32,
@@ -30,27 +30,27 @@ struct Contents {
     record: u32,
 }
 
-struct Call {
-    contents: Contents,
+struct AnimateParams {
+    table_layout: TableLayout,
     vertices: u32,
-    first_extra: u32,
-    extras: u32,
+    first_member: u32,
+    members: u32,
     // The clock: whole frames, and 65,536ths of one.
     frames: u32,
     fraction: u32,
     error: f32,
 }
 
-@group(0) @binding(0) var<storage> call: Call;
+@group(0) @binding(0) var<storage> params: AnimateParams;
 // One buffer, read in two ways.
 @group(0) @binding(1) var<storage> quads: array<vec4u>;
 @group(0) @binding(2) var<storage> floats: array<f32>;
-@group(0) @binding(3) var<storage> extras: array<vec4u>;
+@group(0) @binding(3) var<storage> members: array<vec4u>;
 // Nodes in model space, for the tiles that follow.
 @group(0) @binding(4) var<storage, read_write> posed: array<mat3x4f>;
 @group(0) @binding(5) var<storage, read_write> records: array<f32>;
 @group(0) @binding(6) var<storage, read_write> palette: array<Skin>;
-@group(0) @binding(7) var<storage, read_write> members: array<Member>;
+@group(0) @binding(7) var<storage, read_write> run_entries: array<RunEntry>;
 
 var<workgroup> parts: array<vec4f, THREADS>;
 var<workgroup> locals: array<mat3x4f, TILE>;
@@ -63,14 +63,14 @@ struct Play {
 }
 
 // A lap of the clip is 2³², so that the clock wraps exactly however long the show has run.
-fn play_of(extra: u32, index: u32) -> Play {
-    let play = extras[extra + 3u + index];
+fn play_of(member: u32, index: u32) -> Play {
+    let play = members[member + 3u + index];
     let rate = play.z;
-    let lap = play.w + rate * call.frames + (rate >> 16u) * call.fraction
-        + (((rate & 0xffffu) * call.fraction) >> 16u);
+    let lap = play.w + rate * params.frames + (rate >> 16u) * params.fraction
+        + (((rate & 0xffffu) * params.fraction) >> 16u);
     let last = floats[play.x];
     return Play(
-        call.contents.tracks_at + play.x * call.contents.tracks_per_clip,
+        params.table_layout.tracks_at + play.x * params.table_layout.tracks_per_clip,
         bitcast<f32>(play.y),
         min(f32((lap >> 8u) + 1u) * (1.0 / 16777216.0) * last, last),
     );
@@ -149,16 +149,16 @@ fn quad(at: u32) -> vec4f {
 }
 
 // What the clips' weights leave of 1.
-fn rest_weight(extra: u32) -> f32 {
-    let weights = vec4u(extras[extra + 3u].y, extras[extra + 4u].y, extras[extra + 5u].y, extras[extra + 6u].y);
+fn rest_weight(member: u32) -> f32 {
+    let weights = vec4u(members[member + 3u].y, members[member + 4u].y, members[member + 5u].y, members[member + 6u].y);
     return max(1.0 - dot(bitcast<vec4f>(weights), vec4f(1.0)), 0.0);
 }
 
 // The weighted sum of one track over a member's clips.
-fn blended(extra: u32, index: u32, rest: vec4f, usual: vec4f, turns: bool) -> vec4f {
-    var sum = rest * rest_weight(extra);
+fn blended(member: u32, index: u32, rest: vec4f, usual: vec4f, turns: bool) -> vec4f {
+    var sum = rest * rest_weight(member);
     for (var at = 0u; at < MOST_PLAYS; at++) {
-        let play = play_of(extra, at);
+        let play = play_of(member, at);
         if play.weight == 0.0 {
             break;
         }
@@ -177,10 +177,10 @@ fn blended(extra: u32, index: u32, rest: vec4f, usual: vec4f, turns: bool) -> ve
 }
 
 // `part` is 0 for the translation, 1 for the rotation and 2 for the scale.
-fn part_of(extra: u32, node: u32, part: u32) -> vec4f {
-    let rest = quad(call.contents.nodes_at + 4u * node + 1u + part);
+fn part_of(member: u32, node: u32, part: u32) -> vec4f {
+    let rest = quad(params.table_layout.nodes_at + 4u * node + 1u + part);
     let usual = select(vec4f(f32(part == 2u)), UNTURNED, part == 1u);
-    return blended(extra, 3u * node + part, rest, usual, part == 1u);
+    return blended(member, 3u * node + part, rest, usual, part == 1u);
 }
 
 fn matrix_of(translation: vec4f, rotation: vec4f, scale: vec4f) -> mat3x4f {
@@ -194,13 +194,13 @@ fn matrix_of(translation: vec4f, rotation: vec4f, scale: vec4f) -> mat3x4f {
 }
 
 // A morph's weight or one of a material's values.
-fn channel(extra: u32, index: u32) -> f32 {
-    let source = quads[call.contents.values_at + index];
+fn channel(member: u32, index: u32) -> f32 {
+    let source = quads[params.table_layout.values_at + index];
     let rest = bitcast<f32>(source.x);
     if source.y == NONE {
         return rest;
     }
-    return blended(extra, source.y, vec4f(rest), vec4f(), false).x;
+    return blended(member, source.y, vec4f(rest), vec4f(), false).x;
 }
 
 struct Joint {
@@ -209,57 +209,57 @@ struct Joint {
 }
 
 fn joint_of(place: u32) -> Joint {
-    let at = call.contents.joints_at + 4u * place;
+    let at = params.table_layout.joints_at + 4u * place;
     return Joint(mat3x4f(quad(at), quad(at + 1u), quad(at + 2u)), quads[at + 3u].x);
 }
 
 // Tells the cull pass which of a copy's materials show, and how wide their outlines are.
-fn enrol(extra: u32, copy: u32, index: u32) {
-    let surface = quads[call.contents.surfaces_at + index];
+fn write_run_entries(member: u32, copy: u32, index: u32) {
+    let surface = quads[params.table_layout.surfaces_at + index];
     let rows = mat3x3f(
-        bitcast<vec3f>(extras[extra].xyz),
-        bitcast<vec3f>(extras[extra + 1u].xyz),
-        bitcast<vec3f>(extras[extra + 2u].xyz),
+        bitcast<vec3f>(members[member].xyz),
+        bitcast<vec3f>(members[member + 1u].xyz),
+        bitcast<vec3f>(members[member + 2u].xyz),
     );
-    var first_vertex = copy * call.vertices + select(0u, MIRRORED, determinant(rows) < 0.0);
+    var first_vertex = copy * params.vertices + select(0u, MIRRORED, determinant(rows) < 0.0);
     var edge_size = bitcast<f32>(surface.w);
     if surface.x != 0u {
         // Alpha, the outline's width and its alpha each end a vec4.
         let at = 4u * (surface.x - HEADER);
-        first_vertex = select(first_vertex, HIDDEN, surface.y != 0u && channel(extra, at + 3u) <= 0.0);
-        edge_size = select(channel(extra, at + 11u), 0.0, channel(extra, at + 15u) <= 0.0);
+        first_vertex = select(first_vertex, HIDDEN, surface.y != 0u && channel(member, at + 3u) <= 0.0);
+        edge_size = select(channel(member, at + 11u), 0.0, channel(member, at + 15u) <= 0.0);
     }
     edge_size *= select(1.0, length(rows[0]), surface.z != 0u);
-    members[2u * index * call.extras + copy] = Member(first_vertex, 0.0);
-    members[(2u * index + 1u) * call.extras + copy] = Member(select(first_vertex, HIDDEN, edge_size == 0.0), edge_size);
+    run_entries[2u * index * params.members + copy] = RunEntry(first_vertex, 0.0);
+    run_entries[(2u * index + 1u) * params.members + copy] = RunEntry(select(first_vertex, HIDDEN, edge_size == 0.0), edge_size);
 }
 
 @compute @workgroup_size(THREADS)
 fn animate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let copy = group.x;
-    let contents = call.contents;
-    let extra = (call.first_extra + copy) * EXTRA_QUADS;
-    let record = 4u * copy * contents.record;
+    let table_layout = params.table_layout;
+    let member = (params.first_member + copy) * MEMBER_QUADS;
+    let record = 4u * copy * table_layout.record;
     // The last threads are the likeliest to have no node.
     let spare = THREADS - 1u - lane;
     if spare < 12u {
-        records[record + spare] = bitcast<f32>(extras[extra + spare / 4u][spare % 4u]);
+        records[record + spare] = bitcast<f32>(members[member + spare / 4u][spare % 4u]);
     } else if spare == 15u {
-        records[record + spare] = call.error;
+        records[record + spare] = params.error;
     }
-    for (var index = spare; index < contents.values; index += THREADS) {
-        records[record + 4u * HEADER + index] = channel(extra, index);
+    for (var index = spare; index < table_layout.values; index += THREADS) {
+        records[record + 4u * HEADER + index] = channel(member, index);
     }
-    for (var index = spare; index < contents.surfaces; index += THREADS) {
-        enrol(extra, copy, index);
+    for (var index = spare; index < table_layout.surfaces; index += THREADS) {
+        write_run_entries(member, copy, index);
     }
 
-    for (var first = 0u; first < contents.nodes; first += TILE) {
-        let count = min(TILE, contents.nodes - first);
-        // Its parent, and its first joint and the one after its last.
-        let links = quads[contents.nodes_at + 4u * (first + min(lane, count - 1u))];
+    for (var first = 0u; first < table_layout.nodes; first += TILE) {
+        let count = min(TILE, table_layout.nodes - first);
+        // The node's parent, and its first joint and the one after its last.
+        let links = quads[table_layout.nodes_at + 4u * (first + min(lane, count - 1u))];
         if lane < 3u * count {
-            parts[lane] = part_of(extra, first + lane / 3u, lane % 3u);
+            parts[lane] = part_of(member, first + lane / 3u, lane % 3u);
         }
         workgroupBarrier();
         var joint: Joint;
@@ -279,20 +279,20 @@ fn animate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
                 above = parents[above - first];
             }
             if above != NONE {
-                matrix = composed(posed[copy * contents.nodes + above], matrix);
+                matrix = composed(posed[copy * table_layout.nodes + above], matrix);
             }
-            if first + TILE < contents.nodes {
-                posed[copy * contents.nodes + node] = matrix;
+            if first + TILE < table_layout.nodes {
+                posed[copy * table_layout.nodes + node] = matrix;
             }
             for (var place = links.y; place < links.z; place++) {
                 if place > links.y {
                     joint = joint_of(place);
                 }
                 let skin = composed(matrix, joint.inverse_bind);
-                palette[copy * contents.joints + joint.index] = Skin(skin, quaternion(axes(skin)));
+                palette[copy * table_layout.joints + joint.index] = Skin(skin, quaternion(axes(skin)));
             }
         }
-        if first + TILE < contents.nodes {
+        if first + TILE < table_layout.nodes {
             storageBarrier();
             workgroupBarrier();
         }

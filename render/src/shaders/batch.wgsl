@@ -1,12 +1,12 @@
 // How a batch lays out its copies.
 
 // The first four say where things lie in a copy's record, counted in vec4s.
-struct Shape {
+struct BatchLayout {
     weights: u32,
     from_bones: u32,
     to_bones: u32,
     record: u32,
-    // Of the finest level in the batch. Each copy has room for so many.
+    // Each copy has room for the vertices of the finest level in the batch.
     vertices: u32,
     joints: u32,
 }
@@ -20,7 +20,7 @@ struct Skinned {
 }
 
 // A copy's part in a run.
-struct Member {
+struct RunEntry {
     first_vertex: u32,
     edge_size: f32,
 }

@@ -15,7 +15,7 @@ struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
-    // Of the texture and of the sphere map.
+    // The UVs of the texture and of the sphere map.
     @location(2) uvs: vec4f,
     @location(3) @interpolate(flat) copy: u32,
 }

@@ -1,29 +1,29 @@
 // Drops the triangles that would change no sample, and packs the rest in their order.
 //
 // A group is 64 triangles of one copy in one run. `mark` sets a bit for each that touches a sample,
-// `hide` clears it again if others cover all of those, `count` finds where each word of bits starts
+// `occlude` clears it again if others cover all of those, `count` finds where each word of bits starts
 // in the output, and `gather` writes the indices.
 
-// `mark` stakes claims to samples for `hide` to test, and paints small shadows itself.
-override CLAIMING = false;
+// In a dense frame, `mark` writes occluders' depths for `occlude` to test, and rasterises small shadows.
+override RASTERISING = false;
 override SHADOW_SLOPE_BIAS: f32;
 
-// What a run does about claims; `Claim` in runs.rs.
-const PAINTS = 1u;
-const HIDES = 2u;
-const VOIDS = 3u;
+// `RasterMode` in runs.rs.
+const SHADOW = 1u;
+const OCCLUDER = 2u;
+const TRANSLUCENT = 3u;
 
-// A claim that hides nothing and that no other replaces.
-const VOID = 0xffffffffu;
+// A depth that hides nothing and that no other replaces.
+const NO_OCCLUSION = 0xffffffffu;
 
 struct Run {
     first_group: u32,
     first_index: u32,
     triangles: u32,
-    first_member: u32,
+    first_entry: u32,
     view: u32,
     facing: f32,
-    claim: u32,
+    raster_mode: u32,
     outline_units: u32,
     groups_drawn: u32,
 }
@@ -40,8 +40,8 @@ struct Word {
 }
 
 struct Marks {
-    // A triangle that voids claims was too large to do so sample by sample.
-    all_void: atomic<u32>,
+    // A translucent triangle was too large to mark sample by sample, so nothing may be occluded.
+    no_occlusion: atomic<u32>,
     @align(8) words: array<Word>,
 }
 
@@ -56,17 +56,17 @@ struct Arguments {
 @group(1) @binding(0) var<storage> indices: array<u32>;
 @group(1) @binding(1) var<storage> skinned: array<Skinned>;
 @group(1) @binding(2) var<storage> table: Table;
-@group(1) @binding(3) var<storage> members: array<Member>;
+@group(1) @binding(3) var<storage> run_entries: array<RunEntry>;
 @group(1) @binding(4) var<storage, read_write> marks: Marks;
 @group(1) @binding(5) var<storage, read_write> kept: array<u32>;
 @group(1) @binding(6) var<storage, read_write> arguments: array<Arguments>;
-// For each of the camera's samples, the bits of the nearest depth claimed. Then the shadows.
-@group(2) @binding(0) var<storage, read_write> claims: array<atomic<u32>>;
+// For each of the camera's samples, the bits of the nearest occluder's depth. Then the shadows.
+@group(2) @binding(0) var<storage, read_write> raster: array<atomic<u32>>;
 
 struct Triangle {
     run: Run,
-    member: Member,
-    // Within its material; past the end in the padding of a last group.
+    entry: RunEntry,
+    // The triangle's number within its material; past the end in the padding of a last group.
     number: u32,
 }
 
@@ -84,14 +84,14 @@ fn triangle_at(group: u32, lane: u32) -> Triangle {
     let run = table.runs[low];
     let per_copy = (run.triangles + GROUP - 1u) / GROUP;
     let within = group - run.first_group;
-    let member = members[run.first_member + within / per_copy];
-    return Triangle(run, member, (within % per_copy) * GROUP + lane);
+    let entry = run_entries[run.first_entry + within / per_copy];
+    return Triangle(run, entry, (within % per_copy) * GROUP + lane);
 }
 
 fn corners_of(triangle: Triangle) -> vec3u {
     let at = triangle.run.first_index + 3u * triangle.number;
     let corners = vec3u(indices[at], indices[at + 1u], indices[at + 2u]);
-    let first = triangle.member.first_vertex;
+    let first = triangle.entry.first_vertex;
     return (first & ~MIRRORED) + select(corners, corners.xzy, first >= MIRRORED);
 }
 
@@ -100,7 +100,7 @@ fn project(vertex: u32, triangle: Triangle) -> vec4f {
     let position = skinned[vertex].position;
     let raised = select(position, above_ground(position), view == GROUND_VIEW);
     let clip = scene.views[view].matrix * vec4f(raised, 1.0);
-    let edge_size = triangle.member.edge_size;
+    let edge_size = triangle.entry.edge_size;
     if edge_size == 0.0 {
         return clip;
     }
@@ -127,16 +127,16 @@ fn footprint_of(triangle: Triangle) -> Footprint {
     );
 }
 
-// Whether a small triangle touches a sample; with `heeding`, one where no claim beats its own.
-fn search(it: Footprint, run: Run, heeding: bool) -> bool {
+// Whether a small triangle touches a sample; with `testing`, one where no occluder is nearer.
+fn search(it: Footprint, run: Run, testing: bool) -> bool {
     let view = scene.views[run.view];
-    let staking = CLAIMING && !heeding && run.claim >= HIDES;
+    let writing = RASTERISING && !testing && run.raster_mode >= OCCLUDER;
     let rows = rows_of(it, view);
     var touches = false;
     for (var row = rows.x; row <= rows.y; row++) {
         let span = span_of(it, view, row);
         touches = touches || span.x <= span.z;
-        if !staking && !heeding {
+        if !writing && !testing {
             if touches {
                 break;
             }
@@ -144,30 +144,30 @@ fn search(it: Footprint, run: Run, heeding: bool) -> bool {
         }
         for (var x = span.x; x <= span.z; x += 1.0) {
             let inside = insides(it, vec2f(x, span.y));
-            let bid = bitcast<vec2u>(depths(it, inside));
+            let depth_range = bitcast<vec2u>(depths(it, inside));
             let sample = u32(row) * u32(view.size.x) + u32(x);
-            if heeding {
-                let claim = atomicLoad(&claims[sample]);
-                if claim <= bid.y || claim == VOID {
+            if testing {
+                let nearest = atomicLoad(&raster[sample]);
+                if nearest <= depth_range.y || nearest == NO_OCCLUSION {
                     return true;
                 }
-            } else if run.claim == VOIDS || all(inside > it.slack) {
-                atomicMax(&claims[sample], select(bid.x, VOID, run.claim == VOIDS));
+            } else if run.raster_mode == TRANSLUCENT || all(inside > it.slack) {
+                atomicMax(&raster[sample], select(depth_range.x, NO_OCCLUSION, run.raster_mode == TRANSLUCENT));
             }
         }
     }
-    return touches && !heeding;
+    return touches && !testing;
 }
 
-// Does the rasteriser's work for a small shadow. `painted.wgsl` reads the result.
-fn paint(it: Footprint, run: Run) {
+// Does the rasteriser's work for a small shadow. `raster.wgsl` reads the result.
+fn rasterise_shadow(it: Footprint, run: Run) {
     let view = scene.views[run.view];
     let bias = SHADOW_SLOPE_BIAS * slope(it);
     let rows = rows_of(it, view);
     for (var row = rows.x; row <= rows.y; row++) {
         let span = span_of(it, view, row);
         for (var x = span.x; x <= span.z; x += 1.0) {
-            let pixel = &claims[painted_at(view, vec2f(x, span.y))];
+            let pixel = &raster[raster_index(view, vec2f(x, span.y))];
             if run.view == GROUND_VIEW {
                 atomicOr(pixel, 1u << u32(row & 3));
             } else {
@@ -208,28 +208,28 @@ fn mark(thread: Thread) {
         return;
     }
     let triangle = triangle_at(group_of(thread), thread.lane);
-    if triangle.number >= triangle.run.triangles || triangle.member.first_vertex == HIDDEN {
+    if triangle.number >= triangle.run.triangles || triangle.entry.first_vertex == HIDDEN {
         return;
     }
     let it = footprint_of(triangle);
-    if CLAIMING && it.extent == LARGE && triangle.run.claim == VOIDS {
-        atomicStore(&marks.all_void, 1u);
+    if RASTERISING && it.extent == LARGE && triangle.run.raster_mode == TRANSLUCENT {
+        atomicStore(&marks.no_occlusion, 1u);
     }
-    if CLAIMING && it.extent == SMALL && triangle.run.claim == PAINTS {
-        paint(it, triangle.run);
+    if RASTERISING && it.extent == SMALL && triangle.run.raster_mode == SHADOW {
+        rasterise_shadow(it, triangle.run);
     } else if it.extent == LARGE || (it.extent == SMALL && search(it, triangle.run, false)) {
         atomicOr(&marks.words[word_of(thread)].mask, bit_of(thread));
     }
 }
 
 @compute @workgroup_size(GROUP)
-fn hide(thread: Thread) {
+fn occlude(thread: Thread) {
     if !is_marked(thread) {
         return;
     }
     let triangle = triangle_at(group_of(thread), thread.lane);
     let run = triangle.run;
-    if run.view != CAMERA_VIEW || atomicLoad(&marks.all_void) != 0u {
+    if run.view != CAMERA_VIEW || atomicLoad(&marks.no_occlusion) != 0u {
         return;
     }
     let it = footprint_of(triangle);
@@ -284,7 +284,7 @@ fn gather(thread: Thread) {
     let first = triangle_at(word / 2u, 32u * (word % 2u));
     var at = 3u * marks.words[word].start;
     for (var mask = atomicLoad(&marks.words[word].mask); mask != 0u; mask &= mask - 1u) {
-        let corners = corners_of(Triangle(first.run, first.member, first.number + firstTrailingBit(mask)));
+        let corners = corners_of(Triangle(first.run, first.entry, first.number + firstTrailingBit(mask)));
         kept[at] = corners.x;
         kept[at + 1u] = corners.y;
         kept[at + 2u] = corners.z;

@@ -15,7 +15,7 @@ const BLEND = 2u;
 const USUAL_LIGHT = 154.0 / 255.0;
 const TOON_AMBIENT = 0.2;
 
-struct Point {
+struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
@@ -27,9 +27,9 @@ struct Point {
     @location(7) @interpolate(flat) motion: vec3f,
 }
 
-fn point_of(vertex: Vertex, clip: vec4f) -> Point {
-    let transform = shared_transform(finish_of(copy_of(vertex.index)));
-    return Point(
+fn varyings_of(vertex: Vertex, clip: vec4f) -> Varyings {
+    let transform = shared_transform(surface_values_of(copy_of(vertex.index)));
+    return Varyings(
         clip,
         vertex.position,
         vertex.normal_and_edge_scale.xyz,
@@ -38,58 +38,58 @@ fn point_of(vertex: Vertex, clip: vec4f) -> Point {
         copy_of(vertex.index),
         transform[0],
         transform[1],
-        look.drift,
+        linear_material.uv_animation,
     );
 }
 
-fn spot_of(in: Point) -> Spot {
-    return moved(Spot(in.uvs, in.u, in.v), in.motion);
+fn coords_of(in: Varyings) -> TexCoords {
+    return animated_coords(TexCoords(in.uvs, in.u, in.v), in.motion);
 }
 
 @vertex
-fn linear_vertex(vertex: Vertex) -> Point {
-    return point_of(vertex, scene.views[CAMERA_VIEW].matrix * vec4f(vertex.position, 1.0));
+fn linear_vertex(vertex: Vertex) -> Varyings {
+    return varyings_of(vertex, scene.views[CAMERA_VIEW].matrix * vec4f(vertex.position, 1.0));
 }
 
 @vertex
-fn linear_edge_vertex(vertex: Vertex) -> Point {
-    var width = finish_of(copy_of(vertex.index)).shade_and_outline_width.w;
+fn linear_edge_vertex(vertex: Vertex) -> Varyings {
+    var width = surface_values_of(copy_of(vertex.index)).shade_and_outline_width.w;
     if OUTLINE_UNITS == WORLD_UNITS {
-        width *= length(records[vertex.index / shape.vertices * shape.record].xyz);
+        width *= length(records[vertex.index / batch_layout.vertices * batch_layout.record].xyz);
     }
     let clip = scene.views[CAMERA_VIEW].matrix * vec4f(vertex.position, 1.0);
-    return point_of(vertex, outline(clip, vertex.normal_and_edge_scale, width, OUTLINE_UNITS));
+    return varyings_of(vertex, outline(clip, vertex.normal_and_edge_scale, width, OUTLINE_UNITS));
 }
 
 @vertex
-fn linear_caster_vertex(vertex: Vertex) -> Point {
-    return point_of(vertex, to_map(vertex.position));
+fn linear_caster_vertex(vertex: Vertex) -> Varyings {
+    return varyings_of(vertex, to_map(vertex.position));
 }
 
 fn direction(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-36));
 }
 
-fn base_colour(in: Point, finish: Finish, spot: Spot) -> vec4f {
-    return finish.colour * in.colour * texel_of(COLOUR, colour_map, colour_sampler, spot);
+fn base_colour(in: Varyings, values: SurfaceValues, coords: TexCoords) -> vec4f {
+    return values.colour * in.colour * texel_of(COLOUR, colour_map, colour_sampler, coords);
 }
 
-fn normal_at(in: Point, finish: Finish, spot: Spot) -> vec3f {
+fn normal_at(in: Varyings, values: SurfaceValues, coords: TexCoords) -> vec3f {
     let normal = direction(in.normal);
     if !has(NORMAL) {
         return normal;
     }
     // The ways in which u grows and v falls, from how both change across the screen.
-    let slopes = uv_slopes(NORMAL, spot);
+    let slopes = uv_slopes(NORMAL, coords);
     let across = slopes[0];
     let down = slopes[1];
     let side = sign(across.x * down.y - across.y * down.x);
     let right = side * (dpdx(in.position) * down.y - dpdy(in.position) * across.y);
     let up = side * (dpdx(in.position) * down.x - dpdy(in.position) * across.x);
-    let bent = 2.0 * texel_of(NORMAL, normal_map, normal_sampler, spot).xyz - 1.0;
+    let bent = 2.0 * texel_of(NORMAL, normal_map, normal_sampler, coords).xyz - 1.0;
     let tilt = direction(right - normal * dot(normal, right)) * bent.x
         + direction(up - normal * dot(normal, up)) * bent.y;
-    return direction(tilt * finish.strengths.y + normal * bent.z);
+    return direction(tilt * values.strengths.y + normal * bent.z);
 }
 
 struct Lighting {
@@ -106,13 +106,13 @@ fn sky(towards: vec3f) -> f32 {
 }
 
 // GGX with Smith's correlated visibility and Schlick's Fresnel term, as glTF describes it.
-fn physical(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
-    let texel = texel_of(METALLIC_ROUGHNESS, metallic_map, metallic_sampler, spot);
-    let specular_texel = texel_of(SHADE, shade_map, shade_sampler, spot);
-    let specular = saturate(finish.shade_and_outline_width.rgb * specular_texel.rgb);
+fn physical(base: vec3f, values: SurfaceValues, coords: TexCoords, at: Lighting) -> vec3f {
+    let texel = texel_of(METALLIC_ROUGHNESS, metallic_map, metallic_sampler, coords);
+    let specular_texel = texel_of(SHADE, shade_map, shade_sampler, coords);
+    let specular = saturate(values.shade_and_outline_width.rgb * specular_texel.rgb);
     let brightest = max(specular.r, max(specular.g, specular.b));
-    var metallic = saturate(finish.rim_and_metallic.w * texel.b);
-    var roughness = finish.matcap_and_roughness.w * texel.g;
+    var metallic = saturate(values.rim_and_metallic.w * texel.b);
+    var roughness = values.matcap_and_roughness.w * texel.g;
     var diffuse = base * (1.0 - metallic);
     if SHADING == SPECULAR_GLOSSINESS {
         metallic = 0.0;
@@ -136,7 +136,7 @@ fn physical(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
 
     let mirrored = mix(reflect(-at.towards_eye, at.normal), at.normal, roughness);
     let sheen = mix(head_on, max(head_on, vec3f(edge_on * (1.0 - roughness))), grazing(cosines.y));
-    let open = mix(1.0, texel_of(OCCLUSION, occlusion_map, occlusion_sampler, spot).r, finish.strengths.z);
+    let open = mix(1.0, texel_of(OCCLUSION, occlusion_map, occlusion_sampler, coords).r, values.strengths.z);
     let ambient = diffuse * (1.0 - sheen) * sky(at.normal) + sheen * sky(mirrored);
     return direct * at.light * (0.7 * cosines.x * at.reached) + ambient * open;
 }
@@ -146,50 +146,50 @@ fn grazing(cosine: f32) -> f32 {
     return rest * rest * rest * rest * rest;
 }
 
-fn mtoon(base: vec3f, finish: Finish, spot: Spot, at: Lighting) -> vec3f {
-    var facing = dot(at.normal, scene.towards_light) + finish.toon.x;
+fn mtoon(base: vec3f, values: SurfaceValues, coords: TexCoords, at: Lighting) -> vec3f {
+    var facing = dot(at.normal, scene.towards_light) + values.toon.x;
     if has(SHADING_SHIFT) {
-        facing += finish.trim.w * texel_of(SHADING_SHIFT, shift_map, shift_sampler, spot).r;
+        facing += values.mixes.w * texel_of(SHADING_SHIFT, shift_map, shift_sampler, coords).r;
     }
-    let lit = at.reached * saturate(0.5 + 0.5 * facing / max(1.0 - finish.toon.y, 1e-3));
-    let shade = finish.shade_and_outline_width.rgb * texel_of(SHADE, shade_map, shade_sampler, spot).rgb;
+    let lit = at.reached * saturate(0.5 + 0.5 * facing / max(1.0 - values.toon.y, 1e-3));
+    let shade = values.shade_and_outline_width.rgb * texel_of(SHADE, shade_map, shade_sampler, coords).rgb;
     let light = at.light * (1.0 - TOON_AMBIENT);
 
-    let edge_on = saturate(1.0 - dot(at.normal, at.towards_eye) + finish.trim.y);
-    var rim = finish.rim_and_metallic.rgb * pow(max(edge_on, 1e-20), max(finish.trim.x, 1e-3));
+    let edge_on = saturate(1.0 - dot(at.normal, at.towards_eye) + values.mixes.y);
+    var rim = values.rim_and_metallic.rgb * pow(max(edge_on, 1e-20), max(values.mixes.x, 1e-3));
     if has(MATCAP) {
         let right = direction(cross(at.towards_eye, scene.up));
         let up = cross(right, at.towards_eye);
         let uv = vec3f(0.5 + 0.495 * vec2f(dot(right, at.normal), -dot(up, at.normal)), 1.0);
-        let texel = textureSampleLevel(matcap_map, matcap_sampler, uv * look.transforms[MATCAP], 0.0);
-        rim += finish.matcap_and_roughness.rgb * texel.rgb;
+        let texel = textureSampleLevel(matcap_map, matcap_sampler, uv * linear_material.transforms[MATCAP], 0.0);
+        rim += values.matcap_and_roughness.rgb * texel.rgb;
     }
-    rim *= texel_of(RIM, rim_map, rim_sampler, spot).rgb * mix(vec3f(1.0), light + TOON_AMBIENT, finish.toon.w);
+    rim *= texel_of(RIM, rim_map, rim_sampler, coords).rgb * mix(vec3f(1.0), light + TOON_AMBIENT, values.toon.w);
     return mix(shade, base, lit) * light + base * TOON_AMBIENT + rim;
 }
 
-fn shaded(in: Point, side: f32, base: vec3f, finish: Finish, spot: Spot) -> vec3f {
+fn shaded(in: Varyings, side: f32, base: vec3f, values: SurfaceValues, coords: TexCoords) -> vec3f {
     if SHADING == UNLIT {
         return base;
     }
     let towards_eye = direction(scene.eye.xyz - in.position * scene.eye.w);
-    var at = Lighting(side * normal_at(in, finish, spot), towards_eye, scene.light_colour / USUAL_LIGHT, 1.0);
+    var at = Lighting(side * normal_at(in, values, coords), towards_eye, scene.light_colour / USUAL_LIGHT, 1.0);
     if SHADOWED {
         at.reached = visibility(in.position, side * direction(in.normal));
     }
-    let glow = finish.emission_and_cutoff.rgb * finish.strengths.w
-        * texel_of(EMISSION, emission_map, emission_sampler, spot).rgb;
+    let glow = values.emission_and_cutoff.rgb * values.strengths.w
+        * texel_of(EMISSION, emission_map, emission_sampler, coords).rgb;
     if SHADING == MTOON {
-        return mtoon(base, finish, spot, at) + glow;
+        return mtoon(base, values, coords, at) + glow;
     }
-    return physical(base, finish, spot, at) + glow;
+    return physical(base, values, coords, at) + glow;
 }
 
-fn encoded(linear: vec3f, alpha: f32, finish: Finish) -> vec4f {
+fn encoded(linear: vec3f, alpha: f32, values: SurfaceValues) -> vec4f {
     let colour = saturate(linear);
     let curved = 1.055 * pow(max(colour, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055;
     let gamma = select(curved, 12.92 * colour, colour < vec3f(0.0031308));
-    if ALPHA_MODE == MASK && alpha < finish.emission_and_cutoff.w {
+    if ALPHA_MODE == MASK && alpha < values.emission_and_cutoff.w {
         discard;
     }
     if ALPHA_MODE == BLEND {
@@ -202,27 +202,27 @@ fn encoded(linear: vec3f, alpha: f32, finish: Finish) -> vec4f {
 }
 
 @fragment
-fn linear_fragment(in: Point, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let finish = finish_of(in.copy);
-    let spot = spot_of(in);
-    let base = base_colour(in, finish, spot);
-    return encoded(shaded(in, select(-1.0, 1.0, front), base.rgb, finish, spot), base.a, finish);
+fn linear_fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let values = surface_values_of(in.copy);
+    let coords = coords_of(in);
+    let base = base_colour(in, values, coords);
+    return encoded(shaded(in, select(-1.0, 1.0, front), base.rgb, values, coords), base.a, values);
 }
 
 @fragment
-fn linear_edge_fragment(in: Point) -> @location(0) vec4f {
-    let finish = finish_of(in.copy);
-    let spot = spot_of(in);
-    let base = base_colour(in, finish, spot);
-    let lit = mix(vec3f(1.0), shaded(in, 1.0, base.rgb, finish, spot), finish.trim.z);
-    return encoded(finish.outline_colour.rgb * lit, base.a, finish);
+fn linear_edge_fragment(in: Varyings) -> @location(0) vec4f {
+    let values = surface_values_of(in.copy);
+    let coords = coords_of(in);
+    let base = base_colour(in, values, coords);
+    let lit = mix(vec3f(1.0), shaded(in, 1.0, base.rgb, values, coords), values.mixes.z);
+    return encoded(values.outline_colour.rgb * lit, base.a, values);
 }
 
 @fragment
-fn linear_caster_fragment(in: Point) {
-    let finish = finish_of(in.copy);
-    let least = select(0.5, finish.emission_and_cutoff.w, ALPHA_MODE == MASK);
-    if base_colour(in, finish, spot_of(in)).a < least {
+fn linear_caster_fragment(in: Varyings) {
+    let values = surface_values_of(in.copy);
+    let least = select(0.5, values.emission_and_cutoff.w, ALPHA_MODE == MASK);
+    if base_colour(in, values, coords_of(in)).a < least {
         discard;
     }
 }

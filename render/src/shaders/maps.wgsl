@@ -1,6 +1,6 @@
 // What a material that is lit in linear colour binds, and how its maps are read.
 
-// Each has a bit for each map.
+// The first three have a bit for each map.
 override MAPS = 0u;
 override OWN_TRANSFORMS = 0u;
 override SECOND_UVS = 0u;
@@ -20,7 +20,7 @@ const SHADING_SHIFT = 8u;
 const UV_MOTION_MASK = 10u;
 
 // The pack's `SurfaceValues`.
-struct Finish {
+struct SurfaceValues {
     colour: vec4f,
     emission_and_cutoff: vec4f,
     shade_and_outline_width: vec4f,
@@ -33,19 +33,19 @@ struct Finish {
     // Shift, toony, GI equalisation and the rim's lighting mix.
     toon: vec4f,
     // The rim's power and lift, the outline's lighting mix, and the scale of the shift map.
-    trim: vec4f,
+    mixes: vec4f,
 }
 
-struct Look {
-    finish: Finish,
+struct LinearUniform {
+    values: SurfaceValues,
     // How far its maps have moved by now: along U and V, and as an angle.
-    drift: vec3f,
+    uv_animation: vec3f,
     // Where its values lie in a copy's record.
     animated: u32,
     transforms: array<mat2x3f, 11>,
 }
 
-@group(2) @binding(0) var<storage> look: Look;
+@group(2) @binding(0) var<storage> linear_material: LinearUniform;
 @group(2) @binding(1) var<storage> vertex_colours: array<vec2u>;
 @group(2) @binding(2) var colour_map: texture_2d<f32>;
 @group(2) @binding(3) var colour_sampler: sampler;
@@ -68,10 +68,10 @@ struct Look {
 @group(2) @binding(20) var motion_map: texture_2d<f32>;
 @group(2) @binding(21) var motion_sampler: sampler;
 
-fn finish_of(copy: u32) -> Finish {
+fn surface_values_of(copy: u32) -> SurfaceValues {
     if ANIMATED {
-        let at = copy * shape.record + look.animated;
-        return Finish(
+        let at = copy * batch_layout.record + linear_material.animated;
+        return SurfaceValues(
             records[at],
             records[at + 1u],
             records[at + 2u],
@@ -84,12 +84,12 @@ fn finish_of(copy: u32) -> Finish {
             records[at + 9u],
         );
     }
-    return look.finish;
+    return linear_material.values;
 }
 
 fn vertex_colour(vertex: u32) -> vec4f {
     if VERTEX_COLOURS {
-        let halves = vertex_colours[vertex % shape.vertices];
+        let halves = vertex_colours[vertex % batch_layout.vertices];
         return vec4f(unpack2x16unorm(halves.x), unpack2x16unorm(halves.y));
     }
     return vec4f(1.0);
@@ -99,7 +99,7 @@ fn vertex_colour(vertex: u32) -> vec4f {
 //
 // It all comes from the vertices. Mesa's software driver reads no buffer for the pixels just outside
 // a triangle, so a UV that depends on one has no sound derivative along the triangle's edges.
-struct Spot {
+struct TexCoords {
     // The first and the second pair.
     uvs: vec4f,
     // The rows of the transform that maps share.
@@ -111,32 +111,32 @@ fn has(map: u32) -> bool {
     return (MAPS & (1u << map)) != 0u;
 }
 
-fn is_on_its_own(map: u32) -> bool {
+fn has_own_transform(map: u32) -> bool {
     return (OWN_TRANSFORMS & (1u << map)) != 0u;
 }
 
 // `whole` is 1 for a place, and 0 for a difference between two.
-fn transformed(map: u32, spot: Spot, uvs: vec4f, whole: f32) -> vec2f {
+fn transformed(map: u32, coords: TexCoords, uvs: vec4f, whole: f32) -> vec2f {
     let uv = vec3f(select(uvs.xy, uvs.zw, (SECOND_UVS & (1u << map)) != 0u), whole);
-    if is_on_its_own(map) {
-        return uv * look.transforms[map];
+    if has_own_transform(map) {
+        return uv * linear_material.transforms[map];
     }
-    return vec2f(dot(spot.u, uv), dot(spot.v, uv));
+    return vec2f(dot(coords.u, uv), dot(coords.v, uv));
 }
 
 // How a map's UV changes across the screen, and down it.
-fn uv_slopes(map: u32, spot: Spot) -> mat2x2f {
-    return mat2x2f(transformed(map, spot, dpdx(spot.uvs), 0.0), transformed(map, spot, dpdy(spot.uvs), 0.0));
+fn uv_slopes(map: u32, coords: TexCoords) -> mat2x2f {
+    return mat2x2f(transformed(map, coords, dpdx(coords.uvs), 0.0), transformed(map, coords, dpdy(coords.uvs), 0.0));
 }
 
 // A map that is absent is white.
-fn texel_of(map: u32, image: texture_2d<f32>, filtering: sampler, spot: Spot) -> vec4f {
+fn texel_of(map: u32, image: texture_2d<f32>, filtering: sampler, coords: TexCoords) -> vec4f {
     if !has(map) {
         return vec4f(1.0);
     }
-    let uv = transformed(map, spot, spot.uvs, 1.0);
-    if is_on_its_own(map) {
-        let slopes = uv_slopes(map, spot);
+    let uv = transformed(map, coords, coords.uvs, 1.0);
+    if has_own_transform(map) {
+        let slopes = uv_slopes(map, coords);
         return textureSampleGrad(image, filtering, uv, slopes[0], slopes[1]);
     }
     return textureSample(image, filtering, uv);
@@ -146,20 +146,20 @@ fn turned(uv: vec2f, angle: f32) -> vec2f {
     return uv * cos(angle) + vec2f(uv.y, -uv.x) * sin(angle);
 }
 
-fn shared_transform(finish: Finish) -> mat2x3f {
-    let frame = finish.uv_offset_and_scale;
-    let along_u = turned(vec2f(frame.z, 0.0), finish.strengths.x);
-    let along_v = turned(vec2f(0.0, frame.w), finish.strengths.x);
+fn shared_transform(values: SurfaceValues) -> mat2x3f {
+    let frame = values.uv_offset_and_scale;
+    let along_u = turned(vec2f(frame.z, 0.0), values.strengths.x);
+    let along_v = turned(vec2f(0.0, frame.w), values.strengths.x);
     return transpose(mat3x2f(along_u, along_v, frame.xy));
 }
 
 // `motion` is a shift along U and V, and an angle.
-fn moved(spot: Spot, motion: vec3f) -> Spot {
+fn animated_coords(coords: TexCoords, motion: vec3f) -> TexCoords {
     if !UV_MOTION {
-        return spot;
+        return coords;
     }
-    let by = motion * texel_of(UV_MOTION_MASK, motion_map, motion_sampler, spot).b;
+    let by = motion * texel_of(UV_MOTION_MASK, motion_map, motion_sampler, coords).b;
     let angle = by.z % 6.2831853;
-    let uvs = vec4f(turned(spot.uvs.xy - 0.5, angle), turned(spot.uvs.zw - 0.5, angle));
-    return Spot(uvs + 0.5 + by.xyxy, spot.u, spot.v);
+    let uvs = vec4f(turned(coords.uvs.xy - 0.5, angle), turned(coords.uvs.zw - 0.5, angle));
+    return TexCoords(uvs + 0.5 + by.xyxy, coords.u, coords.v);
 }

@@ -5,9 +5,9 @@ override ANIMATED = false;
 
 struct Values {
     diffuse: vec4f,
-    // With the power.
+    // The fourth part is the power.
     specular: vec4f,
-    // With the edge size.
+    // The fourth part is the edge size.
     ambient: vec4f,
     edge_colour: vec4f,
     tint_factors: array<vec4f, 3>,
@@ -33,7 +33,7 @@ struct Vertex {
 
 @group(0) @binding(1) var repeating: sampler;
 @group(0) @binding(2) var clamped: sampler;
-@group(1) @binding(0) var<uniform> shape: Shape;
+@group(1) @binding(0) var<uniform> batch_layout: BatchLayout;
 @group(1) @binding(1) var<storage> records: array<vec4f>;
 @group(2) @binding(0) var<uniform> material: Material;
 @group(2) @binding(1) var base_texture: texture_2d<f32>;
@@ -42,14 +42,14 @@ struct Vertex {
 
 fn copy_of(vertex: u32) -> u32 {
     if ANIMATED {
-        return vertex / shape.vertices;
+        return vertex / batch_layout.vertices;
     }
     return 0u;
 }
 
 fn values_of(copy: u32) -> Values {
     if ANIMATED {
-        let at = copy * shape.record + material.animated;
+        let at = copy * batch_layout.record + material.animated;
         return Values(
             records[at],
             records[at + 1u],

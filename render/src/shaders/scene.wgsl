@@ -8,14 +8,14 @@ struct View {
     matrix: mat4x4f,
     size: vec2f,
     samples: u32,
-    // Where its pixels start among the claims.
-    painted: u32,
+    // Where its pixels start in the raster buffer.
+    rasterised: u32,
 }
 
-struct Scene {
+struct SceneUniform {
     views: array<View, 5>,
     to_light: mat4x4f,
-    // Of each shadow map: its centre, its side, and half the side that may be looked up.
+    // For each shadow map: its centre, its side, and half the side that may be looked up.
     squares: array<vec4f, 3>,
     eye: vec4f,
     ahead: vec4f,
@@ -29,12 +29,12 @@ struct Scene {
     cascades: u32,
     // The depth of the ground is this times (x, y, 1) in clip space.
     ground_depth: vec3f,
-    claims: u32,
+    raster: u32,
     // The height of what the camera sees, over clip-space w.
     view_height: f32,
 }
 
-@group(0) @binding(0) var<uniform> scene: Scene;
+@group(0) @binding(0) var<uniform> scene: SceneUniform;
 
 // `OutlineUnits` in surface.rs.
 const EDGE_SIZES = 0u;
@@ -53,8 +53,8 @@ fn above_ground(position: vec3f) -> vec3f {
     return vec3f(position.x, max(position.y, 0.0), position.z);
 }
 
-fn painted_at(view: View, point: vec2f) -> u32 {
-    return view.painted + u32(point.y) * u32(view.size.x) + u32(point.x);
+fn raster_index(view: View, point: vec2f) -> u32 {
+    return view.rasterised + u32(point.y) * u32(view.size.x) + u32(point.x);
 }
 
 // A corner of a triangle that covers the whole view.

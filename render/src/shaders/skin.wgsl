@@ -33,7 +33,7 @@ struct Sdef {
     anchors: array<vec4f, 2>,
 }
 
-@group(0) @binding(0) var<uniform> shape: Shape;
+@group(0) @binding(0) var<uniform> batch_layout: BatchLayout;
 @group(0) @binding(1) var<storage> records: array<vec4f>;
 @group(0) @binding(2) var<storage> vertices: array<RestVertex>;
 @group(0) @binding(3) var<storage> offsets: array<Offset>;
@@ -71,25 +71,25 @@ fn blend_bones(a: mat3x4f, b: mat3x4f, t: f32) -> mat3x4f {
 
 @compute @workgroup_size(GROUP)
 fn pose_joints(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= shape.joints {
+    if id.x >= batch_layout.joints {
         return;
     }
     let joint = joints[id.x];
-    let record = id.y * shape.record;
+    let record = id.y * batch_layout.record;
     let blend = records[record + 3u].x;
-    var bone = rows_at(record + shape.from_bones + 3u * joint.slot);
+    var bone = rows_at(record + batch_layout.from_bones + 3u * joint.slot);
     if blend > 0.0 {
-        bone = blend_bones(bone, rows_at(record + shape.to_bones + 3u * joint.slot), blend);
+        bone = blend_bones(bone, rows_at(record + batch_layout.to_bones + 3u * joint.slot), blend);
     }
     let matrix = composed(bone, joint.inverse_bind);
-    palette[id.y * shape.joints + id.x] = Skin(matrix, quaternion(axes(matrix)));
+    palette[id.y * batch_layout.joints + id.x] = Skin(matrix, quaternion(axes(matrix)));
 }
 
 fn morph(rest: RestVertex, record: u32) -> RestVertex {
     var vertex = rest;
     for (var at = rest.first_offset; at < rest.end_offset; at++) {
         let source = offsets[at].source;
-        let weights = select(shape.weights + (source >> 4u), 3u, source == BY_LEVEL);
+        let weights = select(batch_layout.weights + (source >> 4u), 3u, source == BY_LEVEL);
         let weight = records[record + weights][(source >> 2u) & 3u];
         if weight != 0.0 {
             let offset = weight * offsets[at].offset;
@@ -144,14 +144,14 @@ fn skin(rest: RestVertex, first_joint: u32) -> RestVertex {
 @compute @workgroup_size(GROUP)
 fn skin_vertices(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) size: vec3u) {
     let index = id.z * size.x * GROUP + id.x;
-    let record = id.y * shape.record;
-    if index >= shape.vertices - u32(records[record + 3u].y) {
+    let record = id.y * batch_layout.record;
+    if index >= batch_layout.vertices - u32(records[record + 3u].y) {
         return;
     }
-    let vertex = skin(morph(vertices[index], record), id.y * shape.joints);
+    let vertex = skin(morph(vertices[index], record), id.y * batch_layout.joints);
     let placement = rows_at(record);
     let normal = unit(vec4f(vertex.normal, 0.0) * placement);
-    skinned[id.y * shape.vertices + index] = Skinned(
+    skinned[id.y * batch_layout.vertices + index] = Skinned(
         vec4f(vertex.position, 1.0) * placement,
         pack2x16float(vertex.uvs.zw),
         vec2u(pack2x16float(normal.xy), pack2x16float(vec2f(normal.z, vertex.edge_scale))),

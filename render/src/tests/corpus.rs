@@ -8,9 +8,9 @@ use troupe_protocol::Pose;
 use troupe_protocol::import::{Content, Model, Wanted};
 use troupe_protocol::pack::Vertex;
 
-use super::sketch::rows;
-use super::studio::*;
-use super::twin;
+use super::builder::rows;
+use super::harness::*;
+use super::reference;
 use crate::{Camera, Prepared};
 
 fn open(name: &str) -> Option<Box<Model>> {
@@ -32,20 +32,20 @@ fn a_character_at_rest_is_drawn_the_same_wherever_it_has_walked() {
     let Some(model) = open("appearance-miku/Appearance Miku.pmx") else {
         return;
     };
-    let mut studio = Studio::new();
-    let id = studio.add(Prepared::new(&model.mesh, &model.textures));
+    let mut harness = Harness::new();
+    let id = harness.add(Prepared::new(&model.mesh, &model.textures));
     let [here, there] = [0.0, 40.0].map(|z| {
         let mut pose = Pose::rest(&model.rig);
         pose.parts_mut()
             .0
             .iter_mut()
             .for_each(|bone| bone[2][3] += z);
-        studio.frame.camera = Camera {
+        harness.frame.camera = Camera {
             target: Vec3::new(0.0, 16.0, z),
             distance: -12.0,
             ..Camera::default()
         };
-        studio
+        harness
             .draw(&[copy(id, &pose, [0.0; 3])])
             .count(|[.., a]| a > 128)
     });
@@ -60,22 +60,22 @@ fn the_underside_of_a_stage_has_its_shaded_colour() {
     let Some(model) = open("clock-stage/clock_stage_ver2.pmx") else {
         return;
     };
-    let (mut studio, pose) = (Studio::new(), Pose::rest(&model.rig));
+    let (mut harness, pose) = (Harness::new(), Pose::rest(&model.rig));
     let prepared = Prepared::new(&model.mesh, &model.textures);
     let gears = &prepared.surfaces[1];
     let values = gears.material.values;
     let lit =
-        Vec3::from_slice(&values.diffuse) * studio.frame.light.colour + Vec3::from(values.ambient);
+        Vec3::from_slice(&values.diffuse) * harness.frame.light.colour + Vec3::from(values.ambient);
     let wanted = (lit.min(Vec3::ONE) * gears.shade.truncate()).extend(1.0) * 255.0;
 
-    let id = studio.add(prepared);
-    studio.frame.camera = Camera {
+    let id = harness.add(prepared);
+    harness.frame.camera = Camera {
         angles: Vec3::X * 1.5,
         distance: -300.0,
         ..Camera::default()
     };
     let mut counts = HashMap::new();
-    for pixel in studio.draw(&[copy(id, &pose, [0.0; 3])]).pixels {
+    for pixel in harness.draw(&[copy(id, &pose, [0.0; 3])]).pixels {
         *counts.entry(pixel).or_insert(0) += u32::from(pixel[3] == 255);
     }
     let commonest = counts
@@ -90,7 +90,7 @@ fn the_underside_of_a_stage_has_its_shaded_colour() {
 }
 
 #[test]
-fn imported_spherical_and_dual_quaternion_skins_bend_as_their_twin_does() {
+fn imported_spherical_and_dual_quaternion_skins_bend_as_on_the_cpu() {
     for name in [
         "sdef-two-bone-elbow",
         "qdef-twist-cylinder",
@@ -113,15 +113,15 @@ fn imported_spherical_and_dual_quaternion_skins_bend_as_their_twin_does() {
                 rest.position.into(),
             ));
         }
-        let mut studio = Studio::new();
+        let mut harness = Harness::new();
         let instance = copy(
-            studio.add(Prepared::new(&model.mesh, &model.textures)),
+            harness.add(Prepared::new(&model.mesh, &model.textures)),
             &pose,
             [0.0; 3],
         );
-        let found = twin::on_gpu(&mut studio, &[instance]).remove(0);
+        let found = reference::on_gpu(&mut harness, &[instance]).remove(0);
         let farthest = |mesh| {
-            let pairs = found.iter().zip(twin::on_cpu(mesh, &instance));
+            let pairs = found.iter().zip(reference::on_cpu(mesh, &instance));
             pairs
                 .map(|(a, b)| a.position.distance(b.position))
                 .fold(0.0, f32::max)

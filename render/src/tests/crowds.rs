@@ -1,4 +1,4 @@
-//! Crowds: the animate pass against its twin, and what it draws.
+//! Crowds: the animate pass against the CPU's animator, and what it draws.
 
 use std::sync::Arc;
 
@@ -8,10 +8,10 @@ use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use troupe_protocol::pack::*;
 use troupe_protocol::{BoneMatrix, PoseShape};
 
-use super::sketch::{self, GREEN, RED, Sketch, rows};
-use super::studio::Studio;
-use crate::crowd::twin::Twin;
-use crate::records::Record;
+use super::builder::{self, GREEN, MeshBuilder, RED, rows};
+use super::harness::Harness;
+use crate::assets::crowd::cpu_animator::CpuAnimator;
+use crate::assets::record_layout::RecordLayout;
 use crate::{Crowd, CrowdId, Extra, Play, Prepared, Repertoire};
 
 const TOLERANCE: f32 = 1e-5;
@@ -58,8 +58,8 @@ struct Figure {
 
 impl Figure {
     fn new(nodes: Vec<(u32, Node)>, binds: Vec<BoneMatrix>, clips: Vec<Clip>) -> Self {
-        let mut sketch = Sketch::default();
-        sketch.square([0.0; 3], 0.5, RED).first_channel = 2;
+        let mut builder = MeshBuilder::default();
+        builder.square([0.0; 3], 0.5, RED).first_channel = 2;
         let bone = |&(parent, _): &(u32, Node)| Bone {
             parent,
             ..Bone::zeroed()
@@ -71,13 +71,13 @@ impl Figure {
                 nodes: nodes.iter().map(|&(_, node)| node).collect(),
                 morphs: vec![Morph::zeroed()].into(),
                 rest_weights: vec![0.25].into(),
-                animated_materials: vec![sketch.materials[0].values].into(),
+                animated_materials: vec![builder.materials[0].values].into(),
                 ..Default::default()
             },
             mesh: Mesh {
-                vertices: sketch.vertices.into(),
-                indices: sketch.indices.into(),
-                materials: sketch.materials.into(),
+                vertices: builder.vertices.into(),
+                indices: builder.indices.into(),
+                materials: builder.materials.into(),
                 skin_joints: (0..).zip(binds).map(joint).collect(),
                 targets: Array::from(vec![MorphTarget {
                     channel: 1,
@@ -105,17 +105,20 @@ impl Figure {
         Arc::new(Repertoire::new(model.into(), &self.rig, &self.clips))
     }
 
-    /// Each member's skin matrices from the GPU, once they and its channels agree with the twin's.
-    fn posed(&self, studio: &mut Studio, extras: &[Extra], frame: f64) -> Vec<Vec<BoneMatrix>> {
+    /// Each member's skin matrices from the GPU, once they and its channels agree with the CPU's.
+    fn posed(&self, harness: &mut Harness, members: &[Extra], frame: f64) -> Vec<Vec<BoneMatrix>> {
         let repertoire = self.repertoire();
-        let id = enter(studio, &repertoire, extras);
-        studio.draw_all(&[], &[(id, frame)]);
-        let resident = &studio.renderer.crowds[&id];
-        let batch = &studio.renderer.batches[&(resident.model, 0)];
-        let [palette, records] = [&batch.palette, &batch.records].map(|it| studio.read::<f32>(it));
-        let (twin, record) = (Twin::new(&self.rig, &self.clips), repertoire.model.record);
+        let id = enter(harness, &repertoire, members);
+        harness.draw_all(&[], &[(id, frame)]);
+        let on_gpu = &harness.renderer.crowds[&id];
+        let batch = &harness.renderer.batches[&(on_gpu.model, 0)];
+        let [palette, records] = [&batch.palette, &batch.records].map(|it| harness.read::<f32>(it));
+        let (animator, record) = (
+            CpuAnimator::new(&self.rig, &self.clips),
+            repertoire.model.record,
+        );
         let mut palette = palette.as_chunks::<16>().0.iter();
-        let check = |(copy, extra): (usize, &crate::crowd::PackedExtra)| {
+        let check = |(copy, extra): (usize, &crate::assets::crowd::members::PackedMember)| {
             let samples = extra.plays.map(|play| {
                 let laps = (f64::from(play.rate) * frame.fract()) as u64
                     + u64::from(play.rate) * frame as u64
@@ -124,8 +127,9 @@ impl Figure {
                 let clip = play.clip as usize;
                 (clip, play.weight, share * self.clips[clip].length() as f32)
             });
-            let pose = twin.pose(&samples);
-            let found = &records[4 * (copy * record.len as usize + Record::HEADER as usize)..];
+            let pose = animator.pose(&samples);
+            let found =
+                &records[4 * (copy * record.len as usize + RecordLayout::HEADER as usize)..];
             let (morphs, material) = pose.channels().split_at(PoseShape::material_channel(1, 0));
             assert_close(&found[..material.len() + 2], &[material, morphs].concat());
             Vec::from_iter(self.mesh.skin_joints.iter().map(|joint| {
@@ -135,22 +139,16 @@ impl Figure {
                 bytemuck::cast_slice(found)[0]
             }))
         };
-        let all = resident
-            .crowd
-            .extras
-            .iter()
-            .enumerate()
-            .map(check)
-            .collect();
-        studio.renderer.remove_crowd(id);
+        let all = on_gpu.crowd.members.iter().enumerate().map(check).collect();
+        harness.renderer.remove_crowd(id);
         all
     }
 }
 
-fn enter(studio: &mut Studio, repertoire: &Arc<Repertoire>, extras: &[Extra]) -> CrowdId {
-    let crowd = Crowd::new(repertoire.clone(), extras).unwrap();
-    let id = studio.renderer.add_crowd(crowd.into()).unwrap();
-    assert!(studio.renderer.upload(usize::MAX));
+fn enter(harness: &mut Harness, repertoire: &Arc<Repertoire>, members: &[Extra]) -> CrowdId {
+    let crowd = Crowd::new(repertoire.clone(), members).unwrap();
+    let id = harness.renderer.add_crowd(crowd.into()).unwrap();
+    assert!(harness.renderer.upload(usize::MAX));
     id
 }
 
@@ -214,8 +212,8 @@ fn random_clip(rng: &mut Rng, bones: u32) -> Clip {
 }
 
 #[test]
-fn random_crowds_agree_with_the_twin() {
-    let mut studio = Studio::new();
+fn random_crowds_agree_with_the_cpu() {
+    let mut harness = Harness::new();
     for (seed, bones) in (0..).zip([1, 2, 5, 9, 24, 65, 65, 85, 86, 300]) {
         let rng = &mut Rng::with_seed(seed);
         // Parents come in any order.
@@ -236,7 +234,7 @@ fn random_crowds_agree_with_the_twin() {
             rows(Affine3A::from_rotation_translation(turn, shift))
         }));
         let clips = (0..5).map(|_| random_clip(rng, bones)).collect();
-        let extras = Vec::from_iter((0..24).map(|_| Extra {
+        let members = Vec::from_iter((0..24).map(|_| Extra {
             placement: Mat4::IDENTITY,
             plays: Vec::from_iter((0..rng.usize(..=4)).map(|_| Play {
                 clip: rng.usize(..5),
@@ -257,7 +255,7 @@ fn random_crowds_agree_with_the_twin() {
             ..joint
         };
         figure.mesh.skin_joints = figure.mesh.skin_joints.iter().map(stray).collect();
-        figure.posed(&mut studio, &extras, frame);
+        figure.posed(&mut harness, &members, frame);
     }
 }
 
@@ -280,13 +278,13 @@ fn turns(keys: &[[f32; 4]]) -> Tracks {
 #[test]
 fn ends_hold_and_two_keys_at_one_frame_are_a_step() {
     let figure = Figure::simple([slides(&[4.0, 8.0, 8.0, 12.0], &[1.0, 2.0, -2.0, -1.0])]);
-    let mut studio = Studio::new();
+    let mut harness = Harness::new();
     let (frames, xs) = (
         [0.0, 6.0, 7.5, 8.0, 20.0, 32e6 + 10.0],
         [1.0, 1.5, 1.875, -2.0, -1.0, -1.5],
     );
     for (frame, x) in frames.into_iter().zip(xs) {
-        let posed = figure.posed(&mut studio, &[extra(0.0, 0.0, &[1.0])], frame);
+        let posed = figure.posed(&mut harness, &[extra(0.0, 0.0, &[1.0])], frame);
         assert_close(&posed[0][0][0][3..], &[x]);
     }
 }
@@ -295,10 +293,10 @@ fn ends_hold_and_two_keys_at_one_frame_are_a_step() {
 fn members_move_as_evenly_after_a_month_as_at_first() {
     let slide = [Spline::TRANSLATION, 0, Spline::LINEAR];
     let clip = Tracks::default().with(slide, &[0.0, 47.0], &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
-    let (figure, mut studio) = (Figure::simple([clip]), Studio::new());
+    let (figure, mut harness) = (Figure::simple([clip]), Harness::new());
     for start in [0.0, 78e6] {
         let xs = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|frames| {
-            figure.posed(&mut studio, &[extra(0.0, 0.0, &[1.0])], start + frames)[0][0][0][3]
+            figure.posed(&mut harness, &[extra(0.0, 0.0, &[1.0])], start + frames)[0][0][0][3]
         });
         for [before, after] in xs.array_windows() {
             assert_close(&[after - before], &[0.2 / 47.0]);
@@ -316,8 +314,8 @@ fn weights_are_scaled_down_to_one_or_filled_up_with_rest() {
         (&[0.0, 0.0, 1.0], 1.0),
         (&[0.5, 0.0, 0.5], 2.0),
     ];
-    let extras = cases.map(|(weights, _)| extra(0.0, 0.0, weights));
-    let posed = figure.posed(&mut Studio::new(), &extras, 9.0);
+    let members = cases.map(|(weights, _)| extra(0.0, 0.0, weights));
+    let posed = figure.posed(&mut Harness::new(), &members, 9.0);
     for (member, (_, x)) in posed.iter().zip(cases) {
         assert_close(&member[0][0][3..], &[x]);
     }
@@ -337,8 +335,8 @@ fn rotations_take_the_short_way_and_w_is_one_without_a_curve() {
         (&[0.0, 0.0, 1.0], 90.0),
         (&[0.0, 0.0, 0.5], 45.0),
     ];
-    let extras = cases.map(|(weights, _)| extra(0.0, 0.0, weights));
-    let posed = figure.posed(&mut Studio::new(), &extras, 8.0);
+    let members = cases.map(|(weights, _)| extra(0.0, 0.0, weights));
+    let posed = figure.posed(&mut Harness::new(), &members, 8.0);
     for (member, (_, degrees)) in posed.iter().zip(cases) {
         let wanted = rows(Affine3A::from_rotation_translation(
             about_z(degrees),
@@ -356,17 +354,17 @@ fn each_member_has_its_own_place_time_and_material() {
         .with(material(9), &[0.0, 10.0], &[0.0, 1.0])
         .with(material(3), &[0.0, 20.0], &[1.0, 0.0]);
     let repertoire = Figure::simple([clip]).repertoire();
-    let mut extras = [-3.0, -1.0, 1.0, 3.0].map(|x| extra(x, 2.0, &[1.0]));
-    extras[1].plays[0].speed = 3.0;
-    extras[2].plays[0].phase = 0.5;
-    extras[3].placement *= Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
+    let mut members = [-3.0, -1.0, 1.0, 3.0].map(|x| extra(x, 2.0, &[1.0]));
+    members[1].plays[0].speed = 3.0;
+    members[2].plays[0].phase = 0.5;
+    members[3].placement *= Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
 
-    let (mut studio, mut other, pose) = (Studio::new(), Sketch::default(), sketch::rest());
+    let (mut harness, mut other, pose) = (Harness::new(), MeshBuilder::default(), builder::rest());
     other.square([0.0; 3], 1.0, GREEN);
-    let model = studio.add(other.prepared());
-    let crowd = enter(&mut studio, &repertoire, &extras);
-    let lead = super::studio::copy(model, &pose, [0.0, -2.0, 0.0]);
-    let picture = studio.draw_all(&[lead], &[(crowd, 5.0)]);
+    let model = harness.add(other.prepared());
+    let crowd = enter(&mut harness, &repertoire, &members);
+    let lead = super::harness::copy(model, &pose, [0.0, -2.0, 0.0]);
+    let picture = harness.draw_all(&[lead], &[(crowd, 5.0)]);
     picture.expect([-3.0, 2.0], [255, 0, 0, 255]);
     picture.expect([-1.0, 2.0], [0, 255, 0, 255]);
     picture.expect([1.0, 2.0], CLEAR);
@@ -376,20 +374,24 @@ fn each_member_has_its_own_place_time_and_material() {
 
 #[test]
 fn crowds_that_come_and_go_reuse_buffers() {
-    let (mut studio, repertoire) = (Studio::new(), Figure::simple([long()]).repertoire());
+    let (mut harness, repertoire) = (Harness::new(), Figure::simple([long()]).repertoire());
     let mut seen = Vec::new();
-    let mut shown = enter(&mut studio, &repertoire, &vec![extra(0.0, 0.0, &[1.0]); 50]);
+    let mut shown = enter(
+        &mut harness,
+        &repertoire,
+        &vec![extra(0.0, 0.0, &[1.0]); 50],
+    );
     for round in 0..12 {
         let x = round as f32 / 2.0 - 4.0;
-        let extras = vec![extra(x, 0.0, &[1.0]); 50 - round];
-        let next = enter(&mut studio, &repertoire, &extras);
-        (studio.renderer).remove_crowd(std::mem::replace(&mut shown, next));
-        let picture = studio.draw_all(&[], &[(shown, 0.0)]);
+        let members = vec![extra(x, 0.0, &[1.0]); 50 - round];
+        let next = enter(&mut harness, &repertoire, &members);
+        (harness.renderer).remove_crowd(std::mem::replace(&mut shown, next));
+        let picture = harness.draw_all(&[], &[(shown, 0.0)]);
         picture.expect([x + 1.0, 0.0], [255, 0, 0, 255]);
         picture.expect([x + 0.2, 0.0], CLEAR);
-        let (crowd, batches) = (&studio.renderer.crowds[&shown], &studio.renderer.batches);
+        let (crowd, batches) = (&harness.renderer.crowds[&shown], &harness.renderer.batches);
         let working = batches.values().map(|batch| &batch.skinned);
-        for buffer in working.chain([&crowd.table, &crowd.extras]) {
+        for buffer in working.chain([&crowd.table, &crowd.members]) {
             if !seen.contains(buffer) {
                 seen.push(buffer.clone());
             }
@@ -397,6 +399,6 @@ fn crowds_that_come_and_go_reuse_buffers() {
     }
     // Two each for the crowd that comes and the one that goes, and one to skin into.
     assert_eq!(seen.len(), 5);
-    studio.renderer.remove_crowd(shown);
-    assert!(studio.renderer.models.is_empty() && studio.renderer.batches.is_empty());
+    harness.renderer.remove_crowd(shown);
+    assert!(harness.renderer.models.is_empty() && harness.renderer.batches.is_empty());
 }

@@ -3,35 +3,35 @@
 use glam::{Affine3A, Vec3};
 use troupe_protocol::pack::Material;
 
-use super::sketch::*;
-use super::studio::*;
+use super::builder::*;
+use super::harness::*;
 use crate::Camera;
 
 #[test]
 fn a_model_is_drawn_where_its_bones_have_taken_it() {
-    let mut sketch = Sketch::default();
-    sketch.square([0.0; 3], 1.0, RED);
+    let mut builder = MeshBuilder::default();
+    builder.square([0.0; 3], 1.0, RED);
     let moved = pose(&[Affine3A::from_translation(Vec3::new(300.0, 0.0, 40.0))]);
-    let mut studio = Studio::new();
-    let id = studio.add(sketch.prepared());
-    studio.frame.camera.target = Vec3::new(300.0, 50.0, 40.0);
-    studio
+    let mut harness = Harness::new();
+    let id = harness.add(builder.prepared());
+    harness.frame.camera.target = Vec3::new(300.0, 50.0, 40.0);
+    harness
         .draw(&[copy(id, &moved, [0.0, 50.0, 0.0])])
         .expect([0.0, 0.0], [255, 0, 0, 255]);
 }
 
 #[test]
 fn triangles_smaller_than_a_pixel_leave_no_cracks() {
-    let mut sketch = Sketch::default();
+    let mut builder = MeshBuilder::default();
     let slanted = [Vec3::new(5.0, 1.3, 2.0), Vec3::new(-1.1, 5.0, 1.0)];
-    sketch.grid([0.0; 3], slanted, 150, RED);
-    let mut studio = Studio::new();
-    studio.frame.camera.orthographic = false;
-    for crowded_above in [f32::INFINITY, 0.0] {
-        studio.renderer.cull.crowded_above = crowded_above;
+    builder.grid([0.0; 3], slanted, 150, RED);
+    let mut harness = Harness::new();
+    harness.frame.camera.orthographic = false;
+    for dense_above in [f32::INFINITY, 0.0] {
+        harness.renderer.cull.dense_above = dense_above;
         assert_eq!(
-            studio
-                .show(&[&sketch])
+            harness
+                .show(&[&builder])
                 .count(|pixel| pixel != [255, 0, 0, 255]),
             0
         );
@@ -40,24 +40,24 @@ fn triangles_smaller_than_a_pixel_leave_no_cracks() {
 
 #[test]
 fn a_floor_that_passes_behind_the_camera_shows_only_its_top() {
-    let mut sketch = Sketch::default();
-    sketch.level([0.0; 3], 500.0, RED);
-    let mut studio = Studio::new();
+    let mut builder = MeshBuilder::default();
+    builder.level([0.0; 3], 500.0, RED);
+    let mut harness = Harness::new();
     for (height, covered) in [(3.0, true), (-3.0, false)] {
-        studio.frame.camera = Camera {
+        harness.frame.camera = Camera {
             target: Vec3::Y * height,
             ..Camera::default()
         };
         assert_eq!(
-            studio.show(&[&sketch]).count(|[.., a]| a > 0) > 1500,
+            harness.show(&[&builder]).count(|[.., a]| a > 0) > 1500,
             covered
         );
     }
 }
 
-/// Fine sheets that pass through each other: solid, sheer and outlined, in any order.
-fn tangle(random: &mut fastrand::Rng, sheer_cells: u32) -> Sketch {
-    let mut sketch = Sketch::default();
+/// Fine sheets that pass through each other: solid, translucent and outlined, in any order.
+fn tangle(random: &mut fastrand::Rng, sheer_cells: u32) -> MeshBuilder {
+    let mut builder = MeshBuilder::default();
     for sheet in 0..8 {
         let mut point = || Vec3::new(random.f32(), random.f32(), random.f32()) * 4.0 - 2.0;
         let (centre, axes, colour) = (point(), [point(), point()], point().abs() / 2.0);
@@ -66,34 +66,34 @@ fn tangle(random: &mut fastrand::Rng, sheer_cells: u32) -> Sketch {
         } else {
             (1.0, 16)
         };
-        let material = sketch.grid(centre.into(), axes, cells, colour.extend(alpha).into());
+        let material = builder.grid(centre.into(), axes, cells, colour.extend(alpha).into());
         material.flags = Material::GROUND_SHADOW | Material::EDGE | Material::TWO_SIDED;
         material.values.edge_size = 20.0;
         material.values.edge_colour = [0.0, 0.0, 0.0, if sheet == 2 { 0.5 } else { 1.0 }];
     }
-    sketch
+    builder
 }
 
 #[test]
 fn dropping_hidden_triangles_changes_no_pixel() {
-    let mut studio = Studio::new();
-    studio.size = [128, 96];
-    studio.frame.camera = Camera {
+    let mut harness = Harness::new();
+    harness.size = [128, 96];
+    harness.frame.camera = Camera {
         angles: Vec3::X * -0.5,
         distance: -16.0,
         orthographic: false,
         ..FRONT
     };
-    studio.frame.ground_shadow = false;
+    harness.frame.ground_shadow = false;
     let pose = rest();
     for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
         let ids = [16, if seed % 2 == 0 { 16 } else { 1 }]
-            .map(|cells| studio.add(tangle(&mut random, cells).prepared()));
+            .map(|cells| harness.add(tangle(&mut random, cells).prepared()));
         let copies = [0, 1, 2, 3].map(|at| copy(ids[at % 2], &pose, [at as f32 - 2.0, 1.0, 0.0]));
-        let [all, fewer] = [f32::INFINITY, 0.0].map(|crowded_above| {
-            studio.renderer.cull.crowded_above = crowded_above;
-            studio.draw(&copies)
+        let [all, fewer] = [f32::INFINITY, 0.0].map(|dense_above| {
+            harness.renderer.cull.dense_above = dense_above;
+            harness.draw(&copies)
         });
         assert!(all.count(|[.., a]| a > 0) > 1000);
         assert!(all == fewer, "seed {seed}");
@@ -101,35 +101,35 @@ fn dropping_hidden_triangles_changes_no_pixel() {
 }
 
 #[test]
-fn painted_shadows_look_like_rasterised_ones() {
-    let mut sketch = tangle(&mut fastrand::Rng::with_seed(1), 16);
-    for material in &mut sketch.materials {
+fn shadows_from_the_cull_pass_look_like_the_rasterisers() {
+    let mut builder = tangle(&mut fastrand::Rng::with_seed(1), 16);
+    for material in &mut builder.materials {
         material.flags |= Material::CASTS_SHADOW;
     }
-    let mut floor = Sketch::default();
+    let mut floor = MeshBuilder::default();
     let ramp = floor.image(1, &[&[grey(100)]]);
     let material = floor.level([0.0; 3], 40.0, WHITE);
     (material.toon, material.flags) = (ramp, Material::RECEIVES_SHADOW);
-    let (mut studio, pose) = (Studio::new(), rest());
-    studio.size = [128, 96];
-    studio.frame.camera = Camera {
+    let (mut harness, pose) = (Harness::new(), rest());
+    harness.size = [128, 96];
+    harness.frame.camera = Camera {
         angles: Vec3::new(-0.9, 0.3, 0.2),
         distance: -30.0,
         ..Camera::default()
     };
-    studio.frame.camera.target = Vec3::Y;
+    harness.frame.camera.target = Vec3::Y;
     let scene = [
-        copy(studio.add(floor.prepared()), &pose, [0.0; 3]),
-        copy(studio.add(sketch.prepared()), &pose, [4.0, 9.0, -4.0]),
+        copy(harness.add(floor.prepared()), &pose, [0.0; 3]),
+        copy(harness.add(builder.prepared()), &pose, [4.0, 9.0, -4.0]),
     ];
     for (ground_shadow, mode, shade) in [(true, 0, 65), (false, 1, 100)] {
-        (studio.frame.ground_shadow, studio.frame.shadow.mode) = (ground_shadow, mode);
-        let [rasterised, painted] = [f32::INFINITY, 0.0].map(|crowded_above| {
-            studio.renderer.cull.crowded_above = crowded_above;
-            studio.draw(&scene)
+        (harness.frame.ground_shadow, harness.frame.shadow.mode) = (ground_shadow, mode);
+        let [rasterised, computed] = [f32::INFINITY, 0.0].map(|dense_above| {
+            harness.renderer.cull.dense_above = dense_above;
+            harness.draw(&scene)
         });
         let shaded = rasterised.count(|pixel| close(pixel, grey(shade)));
-        let pairs = rasterised.pixels.iter().zip(&painted.pixels);
+        let pairs = rasterised.pixels.iter().zip(&computed.pixels);
         let differing = pairs.filter(|(a, b)| !close(**a, **b)).count();
         assert!(
             shaded > 100 && differing < shaded / 10,
@@ -140,11 +140,11 @@ fn painted_shadows_look_like_rasterised_ones() {
 
 #[test]
 fn copies_that_overflow_one_batch_are_all_drawn() {
-    let mut sketch = Sketch::default();
-    sketch.square([0.0; 3], 0.25, RED);
-    let (mut studio, pose) = (Studio::new(), rest());
-    let id = studio.add(sketch.prepared());
-    studio.renderer.models.get_mut(&id).unwrap().batch_limits = vec![3];
+    let mut builder = MeshBuilder::default();
+    builder.square([0.0; 3], 0.25, RED);
+    let (mut harness, pose) = (Harness::new(), rest());
+    let id = harness.add(builder.prepared());
+    harness.renderer.models.get_mut(&id).unwrap().batch_limits = vec![3];
     let copies = Vec::from_iter((0..7).map(|at| copy(id, &pose, [at as f32 - 3.0, 0.0, 0.0])));
-    assert_eq!(studio.draw(&copies).count(|[.., a]| a == 255), 7 * 16);
+    assert_eq!(harness.draw(&copies).count(|[.., a]| a == 255), 7 * 16);
 }

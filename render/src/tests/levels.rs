@@ -7,21 +7,21 @@ use troupe_protocol::Pose;
 use troupe_protocol::import::{Content, Wanted};
 use troupe_protocol::pack::*;
 
+use super::builder::*;
+use super::harness::*;
 use super::linear;
-use super::sketch::*;
-use super::studio::*;
 use crate::{Camera, Crowd, Extra, Instance, Prepared, Repertoire};
 
 /// Three squares, one above the other. A level has only the upper two, and the next only the top one.
 /// In the front view a unit is 8 pixels, so the levels serve copies under scales of ½ and ¼.
-fn tower(sketch: &mut Sketch) -> Mesh {
+fn tower(builder: &mut MeshBuilder) -> Mesh {
     for y in [-2.0, 0.0, 2.0] {
-        linear::square(sketch, [0.0, y, 0.0], linear::values(WHITE));
+        linear::square(builder, [0.0, y, 0.0], linear::values(WHITE));
     }
     let mut indices = Vec::new();
     let spans = [false, true, true, false, false, true].into_iter();
     let spans = spans
-        .zip(sketch.indices.chunks(6).cycle())
+        .zip(builder.indices.chunks(6).cycle())
         .map(|(kept, own)| Span::append(&mut indices, own.iter().copied().filter(|_| kept)));
     let colours = [RED, GREEN, BLUE].map(|it| [it.map(|part| (part * 65_535.0) as u16); 4]);
     Mesh {
@@ -29,7 +29,7 @@ fn tower(sketch: &mut Sketch) -> Mesh {
         level_indices: indices.into(),
         levels: Array::from_iter([0.125, 0.25].map(|error| Level { error, size: 6.0 })),
         colours: colours.concat().into(),
-        ..sketch.mesh()
+        ..builder.mesh()
     }
 }
 
@@ -55,14 +55,14 @@ const TOWERS: [(f32, f32, usize); 4] = [
 
 #[test]
 fn each_copy_has_the_level_for_its_size_however_batches_are_split() {
-    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
-    let mesh = tower(&mut sketch);
+    let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
+    let mesh = tower(&mut builder);
     for limits in [[9, 9, 9], [1, 2, 2], [1, 1, 1]] {
-        let id = studio.add(sketch.prepared_as(&mesh));
-        studio.renderer.models.get_mut(&id).unwrap().batch_limits = limits.into();
+        let id = harness.add(builder.prepared_as(&mesh));
+        harness.renderer.models.get_mut(&id).unwrap().batch_limits = limits.into();
         // The same buffers serve a finer batch and then coarser ones.
         for towers in [&TOWERS[..], &TOWERS[2..], &TOWERS[2..3]] {
-            let picture = studio.draw(&Vec::from_iter(towers.iter().map(|&(x, scale, _)| {
+            let picture = harness.draw(&Vec::from_iter(towers.iter().map(|&(x, scale, _)| {
                 Instance {
                     placement: scaled(scale, x),
                     ..copy(id, &pose, [0.0; 3])
@@ -77,15 +77,15 @@ fn each_copy_has_the_level_for_its_size_however_batches_are_split() {
 
 #[test]
 fn a_copy_that_steps_one_level_nearer_needs_no_new_buffers() {
-    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
-    let mesh = tower(&mut sketch);
-    let id = studio.add(sketch.prepared_as(&mesh));
+    let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
+    let mesh = tower(&mut builder);
+    let id = harness.add(builder.prepared_as(&mesh));
     let [before, after] = [0.2, 0.4].map(|scale| {
-        studio.draw(&[0.2, 0.2, 0.2, scale].map(|scale| Instance {
+        harness.draw(&[0.2, 0.2, 0.2, scale].map(|scale| Instance {
             placement: scaled(scale, 0.0),
             ..copy(id, &pose, [0.0; 3])
         }));
-        let batch = &studio.renderer.batches[&(id, 0)];
+        let batch = &harness.renderer.batches[&(id, 0)];
         (batch.vertices(), batch.skinned.clone())
     });
     assert!(before.0 < after.0 && before.1 == after.1);
@@ -93,11 +93,11 @@ fn a_copy_that_steps_one_level_nearer_needs_no_new_buffers() {
 
 #[test]
 fn a_distant_copy_moves_between_its_poses() {
-    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
-    let mesh = tower(&mut sketch);
-    let id = studio.add(sketch.prepared_as(&mesh));
+    let (mut harness, mut builder) = (Harness::new(), MeshBuilder::default());
+    let mesh = tower(&mut builder);
+    let id = harness.add(builder.prepared_as(&mesh));
     let [from, to] = [-4.0, 12.0].map(|x| pose(&[glam::Affine3A::from_translation(Vec3::X * x)]));
-    let picture = studio.draw(&[(0.3, 0.0), (0.6, -3.0)].map(|(scale, x)| Instance {
+    let picture = harness.draw(&[(0.3, 0.0), (0.6, -3.0)].map(|(scale, x)| Instance {
         placement: scaled(scale, x),
         to: &to,
         blend: 0.5,
@@ -109,11 +109,11 @@ fn a_distant_copy_moves_between_its_poses() {
 
 #[test]
 fn a_model_that_its_bones_enlarge_is_drawn_in_full() {
-    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
-    let mesh = tower(&mut sketch);
-    let id = studio.add(sketch.prepared_as(&mesh));
+    let (mut harness, mut builder) = (Harness::new(), MeshBuilder::default());
+    let mesh = tower(&mut builder);
+    let id = harness.add(builder.prepared_as(&mesh));
     let giant = pose(&[glam::Affine3A::from_scale(Vec3::splat(10.0))]);
-    let picture = studio.draw(&[Instance {
+    let picture = harness.draw(&[Instance {
         placement: scaled(0.12, 0.0),
         ..copy(id, &giant, [0.0; 3])
     }]);
@@ -122,23 +122,23 @@ fn a_model_that_its_bones_enlarge_is_drawn_in_full() {
 
 #[test]
 fn a_level_moves_layers_apart_by_its_error() {
-    let (mut studio, mut sketch, pose) = (Studio::new(), Sketch::default(), rest());
+    let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
     let mesh = Mesh {
         level_offsets: Array::from_iter((0..12).map(|vertex| TargetOffset {
             vertex,
             offset: [24.0, 0.0, 0.0],
         })),
-        ..tower(&mut sketch)
+        ..tower(&mut builder)
     };
-    let id = studio.add(sketch.prepared_as(&mesh));
+    let id = harness.add(builder.prepared_as(&mesh));
     for (scale, x, squares) in [(0.6, 0.0, 3), (0.4, 1.2, 2), (0.24, 1.44, 1)] {
         let placement = scaled(scale, 0.0);
-        let alone = studio.draw(&[Instance {
+        let alone = harness.draw(&[Instance {
             placement,
             ..copy(id, &pose, [0.0; 3])
         }]);
         expect_tower(&alone, x, scale, squares);
-        assert!(alone == crowd_of(&mut studio, sketch.prepared_as(&mesh), &[placement]));
+        assert!(alone == crowd_of(&mut harness, builder.prepared_as(&mesh), &[placement]));
     }
 }
 
@@ -153,19 +153,19 @@ fn dancer() -> Box<troupe_protocol::import::Model> {
 
 #[test]
 fn a_dancer_is_the_same_from_near_and_much_the_same_from_afar() {
-    let (mut studio, mut model) = (Studio::new(), dancer());
+    let (mut harness, mut model) = (Harness::new(), dancer());
     let pose = Pose::rest(&model.rig);
-    let with_levels = studio.add(Prepared::new(&model.mesh, &model.textures));
+    let with_levels = harness.add(Prepared::new(&model.mesh, &model.textures));
     (model.mesh.levels, model.mesh.level_spans) = Default::default();
-    let in_full = studio.add(Prepared::new(&model.mesh, &model.textures));
-    studio.size = [320; 2];
+    let in_full = harness.add(Prepared::new(&model.mesh, &model.textures));
+    harness.size = [320; 2];
     for distance in [-30.0, -180.0, -280.0, -560.0] {
-        studio.frame.camera = Camera {
+        harness.frame.camera = Camera {
             distance,
             ..Camera::default()
         };
         let [found, wanted] =
-            [with_levels, in_full].map(|id| studio.draw(&[copy(id, &pose, [0.0; 3])]));
+            [with_levels, in_full].map(|id| harness.draw(&[copy(id, &pose, [0.0; 3])]));
         assert_eq!(found == wanted, distance == -30.0, "from {distance}");
         let parts = found
             .pixels
@@ -178,30 +178,30 @@ fn a_dancer_is_the_same_from_near_and_much_the_same_from_afar() {
     }
 }
 
-fn crowd_of(studio: &mut Studio, model: Prepared, placements: &[Mat4]) -> Picture {
+fn crowd_of(harness: &mut Harness, model: Prepared, placements: &[Mat4]) -> Picture {
     let rig = Rig {
         bones: vec![Bone::new(Span::default(), NONE, [0.0; 3])].into(),
         ..Rig::default()
     };
     let repertoire = Arc::new(Repertoire::new(Arc::new(model), &rig, &[]));
-    let extras = Vec::from_iter(placements.iter().map(|&placement| Extra {
+    let members = Vec::from_iter(placements.iter().map(|&placement| Extra {
         placement,
         plays: Vec::new(),
     }));
-    let crowd = Arc::new(Crowd::new(repertoire, &extras).unwrap());
-    let id = studio.renderer.add_crowd(crowd).unwrap();
-    assert!(studio.renderer.upload(usize::MAX));
-    studio.draw_all(&[], &[(id, 0.0)])
+    let crowd = Arc::new(Crowd::new(repertoire, &members).unwrap());
+    let id = harness.renderer.add_crowd(crowd).unwrap();
+    assert!(harness.renderer.upload(usize::MAX));
+    harness.draw_all(&[], &[(id, 0.0)])
 }
 
 #[test]
 fn a_crowd_has_the_level_for_its_largest_member() {
-    let (mut studio, mut sketch) = (Studio::new(), Sketch::default());
-    let mesh = tower(&mut sketch);
+    let (mut harness, mut builder) = (Harness::new(), MeshBuilder::default());
+    let mesh = tower(&mut builder);
     for (scale, squares) in [(0.24, 1), (0.4, 2), (0.6, 3)] {
         let members = [(0.24, -2.0), (scale, 2.0)];
         let placements = members.map(|(scale, x)| scaled(scale, x));
-        let picture = crowd_of(&mut studio, sketch.prepared_as(&mesh), &placements);
+        let picture = crowd_of(&mut harness, builder.prepared_as(&mesh), &placements);
         for (scale, x) in members {
             expect_tower(&picture, x, scale, squares);
         }

@@ -4,72 +4,73 @@ use std::sync::Arc;
 
 use troupe_protocol::pack::Material;
 
-use super::sketch::*;
-use super::studio::*;
-use crate::{Camera, Frame, Gpu, Offscreen, RenderError, bind};
+use super::builder::*;
+use super::harness::*;
+use crate::gpu::bind;
+use crate::{Camera, Frame, Gpu, Offscreen, RenderError};
 
-fn textured() -> Sketch {
-    let mut sketch = Sketch::default();
-    let texture = sketch.image(
+fn textured() -> MeshBuilder {
+    let mut builder = MeshBuilder::default();
+    let texture = builder.image(
         64,
         &[&Vec::from_iter(
             (0..64 * 64).map(|at| grey((at % 251) as u8)),
         )],
     );
-    let material = sketch.square([0.0; 3], 3.0, WHITE);
+    let material = builder.square([0.0; 3], 3.0, WHITE);
     (material.texture, material.toon) = (texture, texture);
     material.flags = Material::CASTS_SHADOW | Material::RECEIVES_SHADOW | Material::GROUND_SHADOW;
-    sketch
+    builder
 }
 
 #[test]
 fn a_model_sent_in_pieces_appears_whole() {
-    let (mut studio, pose) = (Studio::new(), rest());
-    let id = studio
+    let (mut harness, pose) = (Harness::new(), rest());
+    let id = harness
         .renderer
         .add_model(Arc::new(textured().prepared()))
         .unwrap();
-    let mut calls = 0;
-    while !studio.renderer.upload(1001) {
-        calls += 1;
-        assert!(!studio.renderer.is_ready(id));
+    let mut all_params = 0;
+    while !harness.renderer.upload(1001) {
+        all_params += 1;
+        assert!(!harness.renderer.is_ready(id));
         assert_eq!(
-            studio
+            harness
                 .draw(&[copy(id, &pose, [0.0; 3])])
                 .count(|[.., a]| a > 0),
             0
         );
     }
-    assert!(calls > 10 && studio.renderer.is_ready(id));
-    assert!(studio.draw(&[copy(id, &pose, [0.0; 3])]) == studio.show(&[&textured()]));
+    assert!(all_params > 10 && harness.renderer.is_ready(id));
+    assert!(harness.draw(&[copy(id, &pose, [0.0; 3])]) == harness.show(&[&textured()]));
 }
 
 #[test]
 fn a_picture_does_not_depend_on_the_frames_before_it() {
-    let (mut studio, pose) = (Studio::new(), rest());
-    let id = studio.add(textured().prepared());
+    let (mut harness, pose) = (Harness::new(), rest());
+    let id = harness.add(textured().prepared());
     let scene = [copy(id, &pose, [0.0; 3]), copy(id, &pose, [2.0, 2.0, -1.0])];
-    let first = studio.draw(&scene);
-    (studio.size, studio.frame.camera) = ([700, 33], Camera::default());
-    studio.draw(&Vec::from_iter(
+    let first = harness.draw(&scene);
+    (harness.size, harness.frame.camera) = ([700, 33], Camera::default());
+    harness.draw(&Vec::from_iter(
         (0..40).map(|at| copy(id, &pose, [at as f32, 9.0, 0.0])),
     ));
-    (studio.size, studio.frame.camera) = ([64, 64], FRONT);
-    assert!(studio.draw(&scene) == first);
+    (harness.size, harness.frame.camera) = ([64, 64], FRONT);
+    assert!(harness.draw(&scene) == first);
 }
 
 #[test]
 fn a_removed_model_gives_its_memory_back() {
-    let (mut studio, pose) = (Studio::on(Gpu::headless().unwrap()), rest());
+    let (mut harness, pose) = (Harness::on(Gpu::headless().unwrap()), rest());
     let mut cycle = || {
-        let id = studio.add(textured().prepared());
-        studio.draw(&[copy(id, &pose, [0.0; 3])]);
-        let with = studio.gpu.allocated_bytes();
-        studio.renderer.remove_model(id);
-        studio
+        let id = harness.add(textured().prepared());
+        harness.draw(&[copy(id, &pose, [0.0; 3])]);
+        let with = harness.gpu.allocated_bytes();
+        harness.renderer.remove_model(id);
+        harness
             .draw(&[copy(id, &pose, [0.0; 3])])
             .expect([0.0, 0.0], [0; 4]);
-        (with, studio.gpu.allocated_bytes())
+        (with, harness.gpu.allocated_bytes())
     };
     let (first, last) = (cycle(), (0..5).map(|_| cycle()).last().unwrap());
     assert_eq!(first.1, last.1);
@@ -78,22 +79,22 @@ fn a_removed_model_gives_its_memory_back() {
 
 #[test]
 fn nothing_panics_on_a_lost_device() {
-    let (mut studio, pose) = (Studio::on(Gpu::headless().unwrap()), rest());
-    let id = studio.add(textured().prepared());
-    let target = Offscreen::new(&studio.gpu, 64, 64).unwrap();
+    let (mut harness, pose) = (Harness::on(Gpu::headless().unwrap()), rest());
+    let id = harness.add(textured().prepared());
+    let target = Offscreen::new(&harness.gpu, 64, 64).unwrap();
     let instances = &[copy(id, &pose, [0.0; 3])];
     let frame = Frame {
         instances,
-        ..studio.frame
+        ..harness.frame
     };
-    studio.renderer.draw(&frame, target.texture());
+    harness.renderer.draw(&frame, target.texture());
 
-    studio.gpu.device.destroy();
+    harness.gpu.device.destroy();
     for _ in 0..2 {
-        studio.renderer.draw(&frame, target.texture());
-        let _ = studio.renderer.add_model(Arc::new(textured().prepared()));
-        studio.renderer.upload(usize::MAX);
-        studio
+        harness.renderer.draw(&frame, target.texture());
+        let _ = harness.renderer.add_model(Arc::new(textured().prepared()));
+        harness.renderer.upload(usize::MAX);
+        harness
             .renderer
             .set_background_picture(Some(&textured().textures()));
         assert!(matches!(
@@ -101,20 +102,20 @@ fn nothing_panics_on_a_lost_device() {
             Err(RenderError::Lost(_))
         ));
     }
-    assert!(studio.gpu.is_lost());
-    Studio::on(studio.gpu.clone())
+    assert!(harness.gpu.is_lost());
+    Harness::on(harness.gpu.clone())
         .renderer
         .draw(&frame, target.texture());
 }
 
 #[test]
 fn pictures_in_flight_come_back_as_they_were_drawn() {
-    let mut studio = Studio::new();
-    let target = Offscreen::new(&studio.gpu, 33, 3).unwrap();
+    let mut harness = Harness::new();
+    let target = Offscreen::new(&harness.gpu, 33, 3).unwrap();
     for _ in 0..2 {
         let reads = [0_u8, 100, 200].map(|level| {
-            studio.frame.background = [f32::from(level) / 255.0, 0.0, 0.0, 1.0];
-            studio.renderer.draw(&studio.frame, target.texture());
+            harness.frame.background = [f32::from(level) / 255.0, 0.0, 0.0, 1.0];
+            harness.renderer.draw(&harness.frame, target.texture());
             (level, target.start_read())
         });
         for (level, read) in reads {
@@ -126,23 +127,23 @@ fn pictures_in_flight_come_back_as_they_were_drawn() {
 
 #[test]
 fn a_target_may_be_bgra() {
-    let mut studio = Studio::new();
-    let (device, usage) = (&studio.gpu.device, wgpu::TextureUsages::TEXTURE_BINDING);
+    let mut harness = Harness::new();
+    let (device, usage) = (&harness.gpu.device, wgpu::TextureUsages::TEXTURE_BINDING);
     let window = device.create_texture(&bind::attachment(
         "",
         [2, 2],
         wgpu::TextureFormat::Bgra8Unorm,
         usage,
     ));
-    studio.frame.background = [1.0, 0.2, 0.0, 1.0];
-    studio.renderer.draw(&studio.frame, &window);
+    harness.frame.background = [1.0, 0.2, 0.0, 1.0];
+    harness.renderer.draw(&harness.frame, &window);
 
-    let readable = Offscreen::new(&studio.gpu, 2, 2).unwrap();
+    let readable = Offscreen::new(&harness.gpu, 2, 2).unwrap();
     let [from, to] = [&window, readable.texture()].map(|it| it.create_view(&Default::default()));
     let mut encoder = device.create_command_encoder(&Default::default());
     let blitter = wgpu::util::TextureBlitter::new(device, readable.texture().format());
     blitter.copy(device, &mut encoder, &from, &to);
-    studio.gpu.queue.submit([encoder.finish()]);
+    harness.gpu.queue.submit([encoder.finish()]);
     assert_eq!(
         readable.start_read().wait().unwrap(),
         [255, 51, 0, 255].repeat(4)
@@ -151,39 +152,44 @@ fn a_target_may_be_bgra() {
 
 #[test]
 fn sizes_from_one_pixel_to_4k_work_and_impossible_ones_are_refused() {
-    let mut sketch = Sketch::default();
-    sketch.square([0.0; 3], 0.125, RED);
-    let mut studio = Studio::new();
-    studio.size = [3840, 2160];
-    assert_eq!(studio.show(&[&sketch]).count(|[.., a]| a > 0), 120 * 120);
-    studio.size = [1, 1];
-    assert_eq!(studio.show(&[&textured()]).pixels.len(), 1);
+    let mut builder = MeshBuilder::default();
+    builder.square([0.0; 3], 0.125, RED);
+    let mut harness = Harness::new();
+    harness.size = [3840, 2160];
+    assert_eq!(harness.show(&[&builder]).count(|[.., a]| a > 0), 120 * 120);
+    harness.size = [1, 1];
+    assert_eq!(harness.show(&[&textured()]).pixels.len(), 1);
     for (width, height) in [(0, 10), (10, 1 << 20)] {
-        let refused = Offscreen::new(&studio.gpu, width, height);
+        let refused = Offscreen::new(&harness.gpu, width, height);
         assert!(matches!(refused, Err(RenderError::BadSize { .. })));
     }
 }
 
 #[test]
 fn an_empty_model_or_a_senseless_frame_does_no_harm() {
-    let mut studio = Studio::new();
-    assert_eq!(studio.show(&[&Sketch::default()]).count(|[.., a]| a > 0), 0);
-    let (id, pose, boneless) = (studio.add(textured().prepared()), rest(), pose(&[]));
-    let good = studio.draw(&[copy(id, &pose, [0.0; 3])]);
+    let mut harness = Harness::new();
+    assert_eq!(
+        harness
+            .show(&[&MeshBuilder::default()])
+            .count(|[.., a]| a > 0),
+        0
+    );
+    let (id, pose, boneless) = (harness.add(textured().prepared()), rest(), pose(&[]));
+    let good = harness.draw(&[copy(id, &pose, [0.0; 3])]);
     let scene = [
         copy(id, &boneless, [0.0; 3]),
         copy(id, &pose, [f32::NAN; 3]),
         copy(id, &pose, [0.0; 3]),
     ];
-    assert!(studio.draw(&scene) == good);
+    assert!(harness.draw(&scene) == good);
     for value in [0.0, f32::NAN, 1e30] {
-        studio.frame.camera = Camera {
+        harness.frame.camera = Camera {
             distance: value,
             fov_degrees: value,
             ..Camera::default()
         };
-        (studio.frame.light.direction, studio.frame.shadow.range) = ([value; 3].into(), value);
-        studio.draw(&scene);
+        (harness.frame.light.direction, harness.frame.shadow.range) = ([value; 3].into(), value);
+        harness.draw(&scene);
     }
-    assert!(!studio.gpu.is_lost());
+    assert!(!harness.gpu.is_lost());
 }

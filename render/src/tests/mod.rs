@@ -1,14 +1,14 @@
 //! Tests that draw. They need a GPU or a software driver.
 
+mod builder;
 mod corpus;
 mod crowds;
 mod culling;
+mod harness;
 mod levels;
 mod lifetime;
 mod linear;
-mod look;
+mod reference;
+mod shading;
 mod shadows;
-mod sketch;
 mod skinning;
-mod studio;
-mod twin;

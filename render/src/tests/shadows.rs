@@ -5,37 +5,37 @@ use std::f32::consts::FRAC_PI_2;
 use glam::Vec3;
 use troupe_protocol::pack::Material;
 
-use super::sketch::*;
-use super::studio::*;
+use super::builder::*;
+use super::harness::*;
 use crate::Camera;
 
 const SHADE: [u8; 4] = [100, 100, 100, 255];
 
 /// World z is the picture's y, and shadows fall to the right by the caster's height.
-fn from_above() -> Studio {
-    let mut studio = Studio::new();
-    studio.frame.camera.angles.x = -FRAC_PI_2;
-    studio.frame.light.direction = Vec3::new(1.0, -1.0, 0.0);
-    studio
+fn from_above() -> Harness {
+    let mut harness = Harness::new();
+    harness.frame.camera.angles.x = -FRAC_PI_2;
+    harness.frame.light.direction = Vec3::new(1.0, -1.0, 0.0);
+    harness
 }
 
-fn floor(half: f32, flags: u32) -> Sketch {
-    let mut sketch = Sketch::default();
-    let ramp = sketch.image(1, &[&[grey(255), grey(255), grey(255), SHADE]]);
-    let material = sketch.level([0.0; 3], half, WHITE);
+fn floor(half: f32, flags: u32) -> MeshBuilder {
+    let mut builder = MeshBuilder::default();
+    let ramp = builder.image(1, &[&[grey(255), grey(255), grey(255), SHADE]]);
+    let material = builder.level([0.0; 3], half, WHITE);
     (material.toon, material.flags) = (ramp, flags);
-    sketch
+    builder
 }
 
-fn canopy(flags: u32) -> Sketch {
-    let mut sketch = Sketch::default();
-    sketch.level([-2.0, 3.0, 0.0], 1.0, RED).flags = flags;
-    sketch
+fn canopy(flags: u32) -> MeshBuilder {
+    let mut builder = MeshBuilder::default();
+    builder.level([-2.0, 3.0, 0.0], 1.0, RED).flags = flags;
+    builder
 }
 
 #[test]
 fn a_self_shadow_needs_both_flags_and_a_mode() {
-    let mut studio = from_above();
+    let mut harness = from_above();
     let (casts, receives) = (Material::CASTS_SHADOW, Material::RECEIVES_SHADOW);
     for (above, below, mode, colour) in [
         (casts, receives, 1, SHADE),
@@ -44,8 +44,8 @@ fn a_self_shadow_needs_both_flags_and_a_mode() {
         (0, receives, 1, grey(255)),
         (casts, 0, 1, grey(255)),
     ] {
-        studio.frame.shadow.mode = mode;
-        let picture = studio.show(&[&floor(10.0, below), &canopy(above)]);
+        harness.frame.shadow.mode = mode;
+        let picture = harness.show(&[&floor(10.0, below), &canopy(above)]);
         picture.expect([1.0, 0.0], colour);
         picture.expect([1.0, 2.0], grey(255));
     }
@@ -53,7 +53,7 @@ fn a_self_shadow_needs_both_flags_and_a_mode() {
 
 #[test]
 fn a_caster_out_of_view_still_casts_and_its_clear_parts_do_not() {
-    let mut high = Sketch::default();
+    let mut high = MeshBuilder::default();
     let (solid, clear) = ([255; 4], [0; 4]);
     let texture = high.image(4, &[&[solid, solid, clear, clear]]);
     let material = high.level([-50.0, 50.0, 0.0], 3.0, RED);
@@ -65,35 +65,35 @@ fn a_caster_out_of_view_still_casts_and_its_clear_parts_do_not() {
 
 #[test]
 fn a_large_floor_does_not_shadow_itself() {
-    let mut studio = Studio::new();
-    studio.size = [256, 144];
-    studio.frame.camera = Camera::default();
-    studio.frame.background = WHITE;
+    let mut harness = Harness::new();
+    harness.size = [256, 144];
+    harness.frame.camera = Camera::default();
+    harness.frame.background = WHITE;
     let floor = floor(2000.0, Material::CASTS_SHADOW | Material::RECEIVES_SHADOW);
     for direction in [[0.0, -1.0, 0.0], [-0.5, -1.0, 0.5], [1.0, -0.4, 0.3]] {
-        studio.frame.light.direction = direction.into();
-        assert_eq!(studio.show(&[&floor]).count(|pixel| pixel != grey(255)), 0);
+        harness.frame.light.direction = direction.into();
+        assert_eq!(harness.show(&[&floor]).count(|pixel| pixel != grey(255)), 0);
     }
 }
 
 #[test]
 fn a_shadow_on_a_large_floor_is_sharp_and_stays_still_as_the_camera_moves() {
-    let mut studio = from_above();
-    studio.size = [256, 256];
-    studio.frame.light.direction = Vec3::new(1.0, -1.0, 0.3);
+    let mut harness = from_above();
+    harness.size = [256, 256];
+    harness.frame.light.direction = Vec3::new(1.0, -1.0, 0.3);
     let scene = [
         &floor(2000.0, Material::RECEIVES_SHADOW),
         &canopy(Material::CASTS_SHADOW),
     ];
-    let before = studio.show(&scene);
+    let before = harness.show(&scene);
     let partly = before.count(|[_, green, ..]| 105 < green && green < 250);
     assert!(
         0 < partly && partly < 4 * 64 * 3,
         "{partly} pixels of penumbra"
     );
     // By a whole pixel.
-    studio.frame.camera.target.x += 8.0 / 256.0;
-    let after = studio.show(&scene);
+    harness.frame.camera.target.x += 8.0 / 256.0;
+    let after = harness.show(&scene);
     let mut pairs = before.pixels[1..].iter().zip(&after.pixels);
     assert!(pairs.all(|(&before, &after)| close(before, after)));
 }
@@ -104,30 +104,30 @@ fn a_ground_shadow_darkens_once_and_lies_on_a_floor_drawn_before_or_after() {
     casters.level([-3.0, 4.0, 0.5], 1.0, GREEN).flags = Material::GROUND_SHADOW;
     casters.level([-2.0, 3.0, -3.0], 0.9, BLUE);
     let floor = floor(10.0, Material::GROUND_SHADOW);
-    let mut studio = from_above();
+    let mut harness = from_above();
     for scene in [[&floor, &casters], [&casters, &floor]] {
-        let picture = studio.show(&scene);
+        let picture = harness.show(&scene);
         picture.expect([1.0, 0.0], grey(166));
         picture.expect([1.0, -3.0], grey(255));
         assert_eq!(picture.count(|pixel| close(pixel, grey(166))), 16 * 20);
     }
-    studio.frame.ground_shadow = false;
-    studio
+    harness.frame.ground_shadow = false;
+    harness
         .show(&[&floor, &casters])
         .expect([1.0, 0.0], grey(255));
 }
 
 #[test]
 fn a_ground_shadow_does_not_fight_with_a_distant_floor() {
-    let mut roof = Sketch::default();
+    let mut roof = MeshBuilder::default();
     roof.level([0.0, 5000.0, 0.0], 9000.0, RED).flags = Material::GROUND_SHADOW;
-    let mut studio = Studio::new();
-    studio.frame.camera = Camera {
+    let mut harness = Harness::new();
+    harness.frame.camera = Camera {
         angles: Vec3::new(-0.3, 0.4, 0.1),
         distance: -400.0,
         ..Camera::default()
     };
-    studio.frame.camera.fov_degrees = 20.0;
-    let picture = studio.show(&[&floor(3000.0, 0), &roof]);
+    harness.frame.camera.fov_degrees = 20.0;
+    let picture = harness.show(&[&floor(3000.0, 0), &roof]);
     assert_eq!(picture.count(|pixel| !close(pixel, grey(166))), 0);
 }

@@ -1,4 +1,4 @@
-//! The compute pass against its twin, on seeded random models and on a bent limb.
+//! The compute pass against skinning on the CPU, on seeded random models and on a bent limb.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -7,10 +7,10 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use troupe_protocol::Pose;
 use troupe_protocol::pack::*;
 
-use super::sketch::*;
-use super::studio::{Studio, copy};
-use super::twin;
-use crate::records::Draft;
+use super::builder::*;
+use super::harness::{Harness, copy};
+use super::reference;
+use crate::draw_list::blended_pose::BlendedPose;
 use crate::{Instance, Prepared};
 
 const BONES: u32 = 7;
@@ -84,15 +84,15 @@ fn random_pose(random: &mut Rng, scaled: bool) -> Pose {
 }
 
 #[test]
-fn the_compute_pass_agrees_with_its_twin() {
-    let mut studio = Studio::new();
+fn the_compute_pass_agrees_with_the_cpu() {
+    let mut harness = Harness::new();
     for seed in 0..60 {
         let random = &mut Rng::with_seed(seed);
         // Only linear skinning is defined for bones that scale.
         let scaled = seed % 3 == 0;
         let mesh = random_mesh(random, if scaled { 1 } else { 3 });
         let poses = [0; 4].map(|_| random_pose(random, scaled));
-        let model = studio.add(Prepared::new(&mesh, &Textures::default()));
+        let model = harness.add(Prepared::new(&mesh, &Textures::default()));
         let instances = [(0, 0.0), (1, random.f32()), (2, 1.0)].map(|(at, blend)| Instance {
             model,
             placement: (rigid(random) * Affine3A::from_scale(Vec3::splat(0.5 + random.f32())))
@@ -101,8 +101,11 @@ fn the_compute_pass_agrees_with_its_twin() {
             to: &poses[at + 1],
             blend,
         });
-        for (found, instance) in twin::on_gpu(&mut studio, &instances).iter().zip(&instances) {
-            for (found, wanted) in found.iter().zip(twin::on_cpu(&mesh, instance)) {
+        for (found, instance) in reference::on_gpu(&mut harness, &instances)
+            .iter()
+            .zip(&instances)
+        {
+            for (found, wanted) in found.iter().zip(reference::on_cpu(&mesh, instance)) {
                 let agree = found.position.abs_diff_eq(wanted.position, 5e-3)
                     && found.normal.abs_diff_eq(wanted.normal, 5e-3)
                     && found.uvs[0].abs_diff_eq(wanted.uvs[0], 1e-5)
@@ -110,7 +113,7 @@ fn the_compute_pass_agrees_with_its_twin() {
                 assert!(agree, "seed {seed}: {found:?}, not {wanted:?}");
             }
         }
-        studio.renderer.remove_model(model);
+        harness.renderer.remove_model(model);
     }
 }
 
@@ -129,8 +132,8 @@ fn posed_bounds_hold_every_vertex() {
         };
         let model = Prepared::new(&mesh, &Textures::default());
         let fitting = model.skin_bounds.posed(from, to, blend);
-        let rough = Draft::default().write(&instance, &model);
-        for twin::Skinned { position, .. } in twin::on_cpu(&mesh, &instance) {
+        let rough = BlendedPose::default().write(&instance, &model);
+        for reference::Skinned { position, .. } in reference::on_cpu(&mesh, &instance) {
             for aabb in [fitting, rough] {
                 let nearest = position.clamp(aabb.min.into(), aabb.max.into());
                 assert!(nearest.distance(position) < 1e-3, "seed {seed}");
@@ -141,7 +144,7 @@ fn posed_bounds_hold_every_vertex() {
 
 #[test]
 fn spherical_and_dual_quaternion_joints_keep_their_volume() {
-    let mut studio = Studio::new();
+    let mut harness = Harness::new();
     let bent = Affine3A::from_rotation_z(FRAC_PI_2);
     let twisted = Affine3A::from_rotation_y(3.0);
     for (skinning, bone, keeps) in [
@@ -163,8 +166,8 @@ fn spherical_and_dual_quaternion_joints_keep_their_volume() {
             ..Default::default()
         };
         let pose = pose(&[Affine3A::IDENTITY, bone]);
-        let id = studio.add(Prepared::new(&mesh, &Textures::default()));
-        let ring = twin::on_gpu(&mut studio, &[copy(id, &pose, [0.0; 3])]).remove(0);
+        let id = harness.add(Prepared::new(&mesh, &Textures::default()));
+        let ring = reference::on_gpu(&mut harness, &[copy(id, &pose, [0.0; 3])]).remove(0);
         let radius = ring.iter().map(|v| v.position.length()).fold(1.0, f32::min);
         assert!(
             if keeps { radius > 0.999 } else { radius < 0.72 },

@@ -1,0 +1,13 @@
+//! What lasts from frame to frame: models and crowds, prepared on the CPU and then held on the GPU.
+
+pub(crate) mod bounds;
+pub(crate) mod crowd;
+pub(crate) mod draw_order;
+pub(crate) mod levels;
+pub(crate) mod linear_materials;
+pub(crate) mod model;
+mod opacity;
+pub(crate) mod prepared;
+pub(crate) mod record_layout;
+pub(crate) mod surface;
+mod vertices;

@@ -1,0 +1,333 @@
+//! A batch: copies of one model that are skinned, culled and drawn together.
+
+use bytemuck::{Pod, Zeroable};
+use wgpu::BufferUsages;
+
+use super::item::DrawItem;
+use super::records;
+use super::runs::{Run, RunEntry, Runs};
+use crate::assets::draw_order::Phase;
+use crate::assets::model::GpuModel;
+use crate::assets::prepared::Prepared;
+use crate::assets::record_layout::RecordLayout;
+use crate::assets::surface::Surface;
+use crate::gpu::layouts::{GROUP_BYTES, Layouts, PALETTE_BYTES, SKINNED_BYTES};
+use crate::gpu::{Gpu, bind};
+
+const ARGUMENT_BYTES: u64 = size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
+
+/// What a batch's buffers have room for.
+#[derive(Clone, Copy, Default)]
+struct Capacity {
+    copies: u64,
+    vertices: u64,
+    groups: u64,
+}
+
+impl Capacity {
+    fn holds(self, needed: Self) -> bool {
+        self.copies >= needed.copies
+            && self.vertices >= needed.vertices
+            && self.groups >= needed.groups
+    }
+
+    /// Growing can make a frame late, so it leaves room for more copies, and for the next finer level.
+    fn grown_to(self, needed: Self, gpu: &Gpu, model: &GpuModel) -> Self {
+        let most_copies = model.batch_limits.iter().max().map_or(0, |&it| it as u64);
+        let copies = needed.copies + needed.copies / 4;
+        let finer = model
+            .prepared
+            .levels
+            .more_vertices_than(needed.vertices / needed.copies);
+        Self {
+            copies: copies.max(self.copies).min(most_copies),
+            vertices: (copies * finer)
+                .max(self.vertices)
+                .min(gpu.buffer_limit() / SKINNED_BYTES),
+            groups: (needed.groups + needed.groups / 2)
+                .max(self.groups)
+                .min(gpu.buffer_limit() / GROUP_BYTES),
+        }
+    }
+}
+
+/// `BatchLayout` in `batch.wgsl`.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct BatchLayout {
+    record: RecordLayout,
+    vertices: u32,
+    joints: u32,
+}
+
+impl BatchLayout {
+    fn new(model: &Prepared, level: usize) -> Self {
+        Self {
+            record: model.record,
+            vertices: model.levels.vertices(level),
+            joints: model.joints.len() as u32,
+        }
+    }
+}
+
+pub(crate) struct Batch {
+    capacity: Capacity,
+    batch_layout: BatchLayout,
+    layout_uniform: wgpu::Buffer,
+    runs: Runs,
+    pub copies: u32,
+    /// The animate pass writes its records, its palette and its run entries.
+    pub is_crowd: bool,
+    pub records: wgpu::Buffer,
+    pub palette: wgpu::Buffer,
+    run_table: wgpu::Buffer,
+    pub run_entries: wgpu::Buffer,
+    marks: wgpu::Buffer,
+    pub skinned: wgpu::Buffer,
+    kept: wgpu::Buffer,
+    arguments: wgpu::Buffer,
+    pub skin_group: wgpu::BindGroup,
+    pub cull_group: wgpu::BindGroup,
+    draw_group: wgpu::BindGroup,
+}
+
+impl Batch {
+    /// Sends the copies to the GPU, in the buffers of `old` if they fit. They must be sorted by
+    /// level, and within the model's limit for a batch.
+    pub fn stage(
+        old: Option<Self>,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        model: &GpuModel,
+        copies: &[DrawItem],
+    ) -> Self {
+        let finest = copies.iter().map(|item| item.level).min().unwrap_or(0);
+        let mut batch_layout = BatchLayout::new(&model.prepared, finest);
+        if !copies.iter().any(records::blends_on_gpu) {
+            batch_layout.record.len = batch_layout.record.to;
+        }
+        let runs = Runs::new(&model.prepared, copies, batch_layout.vertices);
+        let mut batch = Self::fit(
+            old,
+            gpu,
+            layouts,
+            model,
+            (batch_layout, runs),
+            copies.len() as u64,
+        );
+        records::send(
+            &gpu.queue,
+            &batch.records,
+            (batch_layout.record, batch_layout.vertices),
+            copies,
+        );
+        let run_entries = bytemuck::cast_slice(&batch.runs.run_entries);
+        gpu.queue.write_buffer(&batch.run_entries, 0, run_entries);
+        batch.is_crowd = false;
+        batch
+    }
+
+    /// As [`Self::stage`], for members of a crowd. The GPU poses them, so no record is sent.
+    pub fn stage_crowd(
+        old: Option<Self>,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        model: &GpuModel,
+        (at_rest, copies): (&DrawItem, u32),
+    ) -> Self {
+        let batch_layout = BatchLayout::new(&model.prepared, at_rest.level);
+        let runs = Runs::of_crowd(&model.prepared, at_rest, copies);
+        Self {
+            is_crowd: true,
+            ..Self::fit(
+                old,
+                gpu,
+                layouts,
+                model,
+                (batch_layout, runs),
+                copies.into(),
+            )
+        }
+    }
+
+    fn fit(
+        old: Option<Self>,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        model: &GpuModel,
+        (batch_layout, runs): (BatchLayout, Runs),
+        count: u64,
+    ) -> Self {
+        let needed = Capacity {
+            copies: count,
+            vertices: count * u64::from(batch_layout.vertices),
+            groups: runs.groups.into(),
+        };
+        let had = old.as_ref().map(|old| old.capacity).unwrap_or_default();
+        let mut batch = (old.filter(|_| had.holds(needed))).unwrap_or_else(|| {
+            Self::new(
+                &gpu.device,
+                layouts,
+                model,
+                had.grown_to(needed, gpu, model),
+            )
+        });
+        if std::mem::replace(&mut batch.batch_layout, batch_layout) != batch_layout {
+            (gpu.queue).write_buffer(&batch.layout_uniform, 0, bytemuck::bytes_of(&batch_layout));
+        }
+        let words = bytemuck::cast_slice::<Run, u32>;
+        if words(&runs.runs) != words(&batch.runs.runs) {
+            let mut table = vec![runs.runs.len() as u32, runs.groups];
+            table.extend(words(&runs.runs));
+            (gpu.queue).write_buffer(&batch.run_table, 0, bytemuck::cast_slice(&table));
+        }
+        (batch.runs, batch.copies) = (runs, count as u32);
+        batch
+    }
+
+    fn new(device: &wgpu::Device, layouts: &Layouts, model: &GpuModel, capacity: Capacity) -> Self {
+        let Capacity {
+            copies,
+            vertices,
+            groups,
+        } = capacity;
+        let prepared = &model.prepared;
+        let steps = prepared.order.len() as u64;
+        let runs = steps * copies.min(prepared.levels.count() as u64);
+        let with =
+            |label, size, usage| bind::buffer(device, label, size, usage | BufferUsages::STORAGE);
+        let plain = |label, size| with(label, size, BufferUsages::empty());
+
+        let readable = |label, size| with(label, size, BufferUsages::COPY_SRC);
+        let records = readable("poses", copies * u64::from(prepared.record.len) * 16);
+        let palette = readable(
+            "palette",
+            copies * prepared.joints.len() as u64 * PALETTE_BYTES,
+        );
+        let usage = BufferUsages::VERTEX | BufferUsages::COPY_SRC;
+        let skinned = with("skinned", vertices * SKINNED_BYTES, usage);
+        let run_table = plain("runs", (runs + 1) * size_of::<Run>() as u64);
+        let of_crowd = 2 * prepared.surfaces.len() as u64 * copies;
+        let run_entries = plain(
+            "run_entries",
+            (steps * copies).min(groups).max(of_crowd) * size_of::<RunEntry>() as u64,
+        );
+        let marks = plain("marks", mark_bytes(groups));
+        let kept = with("kept", groups * GROUP_BYTES, BufferUsages::INDEX);
+        let arguments = with("arguments", runs * ARGUMENT_BYTES, BufferUsages::INDIRECT);
+
+        let group = |layout, buffers: &[&wgpu::Buffer]| {
+            bind::group(
+                device,
+                layout,
+                buffers.iter().map(|b| b.as_entire_binding()),
+            )
+        };
+        let batch_layout = bind::buffer(
+            device,
+            "batch_layout",
+            size_of::<BatchLayout>() as u64,
+            BufferUsages::UNIFORM,
+        );
+        let GpuModel {
+            vertices,
+            indices,
+            offsets,
+            joints,
+            sdefs,
+            ..
+        } = model;
+        Self {
+            skin_group: group(
+                &layouts.skin,
+                &[
+                    &batch_layout,
+                    &records,
+                    vertices,
+                    offsets,
+                    joints,
+                    sdefs,
+                    &palette,
+                    &skinned,
+                ],
+            ),
+            cull_group: group(
+                &layouts.cull,
+                &[
+                    indices,
+                    &skinned,
+                    &run_table,
+                    &run_entries,
+                    &marks,
+                    &kept,
+                    &arguments,
+                ],
+            ),
+            draw_group: group(&layouts.batch, &[&batch_layout, &records]),
+            capacity,
+            batch_layout: BatchLayout::zeroed(),
+            layout_uniform: batch_layout,
+            runs: Runs::default(),
+            copies: 0,
+            is_crowd: false,
+            records,
+            palette,
+            run_table,
+            run_entries,
+            marks,
+            skinned,
+            kept,
+            arguments,
+        }
+    }
+
+    /// How many skinned vertices each copy has room for.
+    pub fn vertices(&self) -> u32 {
+        self.batch_layout.vertices
+    }
+
+    pub fn groups(&self) -> u32 {
+        self.runs.groups
+    }
+
+    pub fn run_count(&self) -> u32 {
+        self.runs.runs.len() as u32
+    }
+
+    pub fn clear_marks(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.marks, 0, Some(mark_bytes(self.groups().into())));
+    }
+
+    /// Draws what culling kept of each step for which a pipeline is picked.
+    pub fn draw<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        model: &GpuModel,
+        pick: impl Fn(Phase, &Surface) -> Option<&'a wgpu::RenderPipeline>,
+    ) {
+        let mut bound = false;
+        for step in &self.runs.draws {
+            let Some(pipeline) = pick(step.phase, &model.prepared.surfaces[step.surface]) else {
+                continue;
+            };
+            if !std::mem::replace(&mut bound, true) {
+                pass.set_bind_group(1, &self.draw_group, &[]);
+                pass.set_vertex_buffer(0, self.skinned.slice(..));
+                pass.set_index_buffer(self.kept.slice(..), wgpu::IndexFormat::Uint32);
+            }
+            let usual = (pipeline, &model.materials[step.surface]);
+            let (pipeline, material) = model
+                .linear_materials
+                .of(step.phase, step.surface)
+                .unwrap_or(usual);
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(2, material, &[]);
+            pass.draw_indexed_indirect(&self.arguments, step.first_run as u64 * ARGUMENT_BYTES);
+        }
+    }
+}
+
+/// The size of `Marks` in `cull.wgsl`.
+fn mark_bytes(groups: u64) -> u64 {
+    8 + 16 * groups
+}

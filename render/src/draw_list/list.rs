@@ -1,0 +1,189 @@
+//! Collects the instances and crowds of a frame, and splits them into batches.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Mat4;
+
+use super::batch::Batch;
+use super::blended_pose::BlendedPose;
+use super::frame::{Frame, Instance};
+use super::item::DrawItem;
+use crate::assets::crowd::CrowdId;
+use crate::assets::crowd::buffers::GpuCrowd;
+use crate::assets::model::{GpuModel, ModelId};
+use crate::gpu::Gpu;
+use crate::gpu::layouts::Layouts;
+use crate::parallel;
+
+/// A model, and a place among its batches.
+pub(crate) type BatchKey = (ModelId, usize);
+
+/// The batches of a frame, in drawing order.
+pub(crate) type Batches<'a> = [(&'a GpuModel, &'a Batch)];
+
+/// A motion frame as the GPU counts it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Clock {
+    frames: u32,
+    /// The part of a frame, in 65,536ths.
+    fraction: u32,
+}
+
+impl Clock {
+    pub fn at(frame: f64) -> Self {
+        let steps = (frame * 65_536.0).round() as i64;
+        Self {
+            frames: (steps >> 16) as u32,
+            fraction: steps as u32 & 0xffff,
+        }
+    }
+}
+
+/// Work for the animate pass: the members of one crowd that fill one batch.
+pub(crate) struct AnimateJob<'a> {
+    pub crowd: &'a GpuCrowd,
+    pub first_member: u32,
+    pub clock: Clock,
+    /// The error of the batch's level of detail.
+    pub error: f32,
+    pub batch: &'a Batch,
+}
+
+pub(crate) struct DrawList<'a> {
+    models: &'a BTreeMap<ModelId, GpuModel>,
+    /// The instances, with the copies of each model together, and then a proxy for each chunk.
+    pub items: Vec<DrawItem<'a>>,
+    chunks: Vec<CrowdChunk<'a>>,
+}
+
+/// The members of a crowd that would fill one batch.
+struct CrowdChunk<'a> {
+    crowd: &'a GpuCrowd,
+    first_member: u32,
+    members: u32,
+    clock: Clock,
+}
+
+impl<'a> DrawList<'a> {
+    /// Leaves out what has not yet reached the GPU.
+    pub fn new(
+        frame: &Frame<'a>,
+        models: &'a BTreeMap<ModelId, GpuModel>,
+        crowds: &'a BTreeMap<CrowdId, GpuCrowd>,
+        blended_poses: &'a mut Vec<BlendedPose>,
+    ) -> Self {
+        blended_poses.resize(frame.instances.len(), BlendedPose::default());
+        let ready = |id| models.get(&id).filter(|model| model.is_ready());
+        let mut firsts = BTreeMap::new();
+        for (at, instance) in frame.instances.iter().enumerate() {
+            firsts.entry(instance.model).or_insert(at);
+        }
+        let items = parallel::share(blended_poses, |(at, blended)| {
+            let instance = &frame.instances[at];
+            DrawItem::new(instance, &ready(instance.model)?.prepared, blended)
+        });
+        let mut items = Vec::from_iter(items.into_iter().flatten());
+        items.sort_by_key(|item| firsts[&item.instance.model]);
+        let mut list = Self {
+            models,
+            items,
+            chunks: Vec::new(),
+        };
+        for (id, motion_frame) in frame.crowds {
+            if let Some(crowd) = crowds.get(id)
+                && crowd.uploads.is_done()
+                && ready(crowd.model).is_some()
+            {
+                list.add_crowd(crowd, Clock::at(*motion_frame));
+            }
+        }
+        list
+    }
+
+    fn add_crowd(&mut self, crowd: &'a GpuCrowd, clock: Clock) {
+        let repertoire = &crowd.crowd.repertoire;
+        let at_rest = Instance {
+            model: crowd.model,
+            placement: Mat4::IDENTITY,
+            from: &repertoire.rest,
+            to: &repertoire.rest,
+            blend: 0.0,
+        };
+        for &(first_member, members, extent) in &crowd.chunks {
+            if let Some(proxy) = DrawItem::within(at_rest, &repertoire.model, extent) {
+                self.items.push(proxy);
+                self.chunks.push(CrowdChunk {
+                    crowd,
+                    first_member,
+                    members,
+                    clock,
+                });
+            }
+        }
+    }
+
+    /// Fills batches with all that some view sees, and returns them in drawing order, with the work
+    /// that they leave to the animate pass.
+    pub fn stage(
+        mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        kept: &'a mut BTreeMap<BatchKey, Batch>,
+    ) -> (Box<Batches<'a>>, Vec<AnimateJob<'a>>) {
+        let proxies = self.items.split_off(self.items.len() - self.chunks.len());
+        let mut chunks = Vec::from_iter(self.chunks.into_iter().zip(proxies));
+        chunks.retain(|(_, at_rest)| at_rest.views != 0);
+        self.items.retain(|item| item.views != 0);
+
+        let mut keys = Vec::new();
+        for copies in (self.items).chunk_by_mut(|a, b| a.instance.model == b.instance.model) {
+            let id = copies[0].instance.model;
+            let model = &self.models[&id];
+            // The farthest come first, so that they show through nearer translucent ones.
+            copies.sort_by_key(|item| Reverse(item.level));
+            for (at, copies) in split_into_batches(copies, &model.batch_limits).enumerate() {
+                let old = kept.remove(&(id, at));
+                kept.insert((id, at), Batch::stage(old, gpu, layouts, model, copies));
+                keys.push((id, at));
+            }
+        }
+        let first_job = keys.len();
+        for (chunk, at_rest) in &chunks {
+            let id = at_rest.instance.model;
+            let key = (id, keys.iter().filter(|key| key.0 == id).count());
+            let (old, chunk_members) = (kept.remove(&key), (at_rest, chunk.members));
+            kept.insert(
+                key,
+                Batch::stage_crowd(old, gpu, layouts, &self.models[&id], chunk_members),
+            );
+            keys.push(key);
+        }
+
+        let kept = &*kept;
+        let batches = Box::from_iter(keys.iter().map(|key| (&self.models[&key.0], &kept[key])));
+        let jobs = chunks.iter().zip(&batches[first_job..]);
+        let jobs = Vec::from_iter(jobs.map(|((chunk, at_rest), (_, batch))| AnimateJob {
+            crowd: chunk.crowd,
+            first_member: chunk.first_member,
+            clock: chunk.clock,
+            error: at_rest.model.levels.error(at_rest.level),
+            batch,
+        }));
+        (batches, jobs)
+    }
+}
+
+/// Splits copies, coarsest first, by the most that a batch holds at each level.
+fn split_into_batches<'a, 'b>(
+    mut copies: &'b [DrawItem<'a>],
+    limits: &[usize],
+) -> impl Iterator<Item = &'b [DrawItem<'a>]> {
+    std::iter::from_fn(move || {
+        let fits = |(at, item): &(usize, &DrawItem)| *at < limits[item.level];
+        let count = copies.iter().enumerate().take_while(fits).count();
+        copies.split_off(..count).filter(|it| !it.is_empty())
+    })
+}

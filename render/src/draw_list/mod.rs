@@ -1,0 +1,11 @@
+//! What one frame draws: the copies that some view sees, sorted into batches of draw calls.
+
+pub(crate) mod batch;
+pub(crate) mod blended_pose;
+mod cascades;
+pub(crate) mod frame;
+mod item;
+pub(crate) mod list;
+mod records;
+mod runs;
+pub(crate) mod views;

@@ -1,0 +1,201 @@
+//! The device, and what can go wrong with it.
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::submitter::Submitter;
+
+/// An open device. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub instance: wgpu::Instance,
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    loss: Arc<OnceLock<String>>,
+    submitter: Option<Arc<Submitter>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "no usable GPU was found ({0}). Install your graphics card's driver or, on Linux without one, \
+     Mesa's software Vulkan driver (Debian and Ubuntu: `apt install mesa-vulkan-drivers libvulkan1`)."
+)]
+pub struct GpuError(String);
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    #[error(
+        "the model needs a buffer of {} MB, but this GPU allows {} MB. Use a lighter model.",
+        needed >> 20,
+        limit >> 20
+    )]
+    ModelTooLarge { needed: u64, limit: u64 },
+    #[error(
+        "a crowd of this model can have at most {most} members. Lower its `count`, or use a lighter model."
+    )]
+    CrowdTooLarge { most: usize },
+    #[error("cannot draw {width}x{height}: on this GPU each side must be from 1 to {limit} pixels")]
+    BadSize { width: u32, height: u32, limit: u32 },
+    #[error("the GPU is out of memory. Use fewer models, smaller textures or a smaller picture.")]
+    OutOfMemory,
+    #[error("the GPU stopped working: {0}")]
+    Lost(String),
+}
+
+impl Gpu {
+    /// Opens the fastest adapter that can draw to `surface`, or the one that `WGPU_ADAPTER_NAME`
+    /// or `WGPU_POWER_PREF` asks for.
+    pub fn new(
+        instance: wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+    ) -> Result<Self, GpuError> {
+        let adapter = choose_adapter(&instance, surface)?;
+        let wanted = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::DEPTH32FLOAT_STENCIL8;
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wanted,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }))
+        .map_err(|error| GpuError(error.to_string()))?;
+
+        // wgpu would panic on an error. Treated as a loss, it costs the show one new device.
+        let loss = Arc::new(OnceLock::new());
+        let (on_loss, on_error) = (loss.clone(), loss.clone());
+        device.set_device_lost_callback(move |_, message| {
+            on_loss.get_or_init(|| format!("the device was lost. {message}"));
+        });
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| error.to_string());
+        }));
+        Ok(Self {
+            instance,
+            adapter,
+            device,
+            queue,
+            loss,
+            submitter: None,
+        })
+    }
+
+    /// Moves submissions to a thread of their own, if one can be started. From then on, whatever
+    /// must follow a frame goes through [`Self::in_turn`], or comes after [`Self::settle`].
+    pub fn submitting_in_background(self) -> Self {
+        let submitter = Submitter::start(self.queue.clone()).ok().map(Arc::new);
+        Self { submitter, ..self }
+    }
+
+    /// Runs `job` after all that was submitted before it.
+    pub fn in_turn(&self, job: impl FnOnce(&wgpu::Queue) + Send + 'static) {
+        match &self.submitter {
+            Some(submitter) => submitter.push(job),
+            None => job(&self.queue),
+        }
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) {
+        self.in_turn(move |queue| _ = queue.submit([encoder.finish()]));
+    }
+
+    /// Waits until the driver has been handed all that was submitted, but not for the GPU.
+    pub fn settle(&self) {
+        if let Some(submitter) = &self.submitter {
+            submitter.drain();
+        }
+    }
+
+    /// Waits for what a callback of wgpu's sends. `None` if it hangs up instead.
+    pub fn wait_for<T>(&self, callback: &Receiver<T>) -> Result<Option<T>, RenderError> {
+        let mut patience = Duration::ZERO;
+        loop {
+            let answer = callback.recv_timeout(patience);
+            self.check()?;
+            if self.is_lost() || !matches!(answer, Err(RecvTimeoutError::Timeout)) {
+                return Ok(answer.ok());
+            }
+            // An empty submission delivers callbacks, and unlike a poll it neither holds up the
+            // thread that draws nor panics on a lost device.
+            self.in_turn(|queue| _ = queue.submit([]));
+            patience = Duration::from_millis(1);
+        }
+    }
+
+    /// Opens a device that needs no display.
+    pub fn headless() -> Result<Self, GpuError> {
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        Self::new(wgpu::Instance::new(descriptor), None)
+    }
+
+    /// Once this holds, nothing more is drawn: open a new `Gpu` and build a new renderer on it.
+    pub fn is_lost(&self) -> bool {
+        self.loss.get().is_some() || self.submitter.as_ref().is_some_and(|it| it.has_failed())
+    }
+
+    /// Why the device is lost, if it is.
+    pub fn check(&self) -> Result<(), RenderError> {
+        let loss = self.loss.get().cloned();
+        loss.map_or(Ok(()), |reason| Err(RenderError::Lost(reason)))
+    }
+
+    /// The memory in use, where the driver's allocator tells.
+    pub fn allocated_bytes(&self) -> Option<u64> {
+        let report = self.device.generate_allocator_report()?;
+        Some(report.total_allocated_bytes)
+    }
+
+    pub(crate) fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub(crate) fn anisotropy(&self) -> u16 {
+        if self.is_software() { 1 } else { 8 }
+    }
+
+    /// The size of the largest storage buffer that will be made.
+    pub(crate) fn buffer_limit(&self) -> u64 {
+        let limits = self.device.limits();
+        let binding = limits.max_storage_buffer_binding_size;
+        binding.min(limits.max_buffer_size).min(1 << 30)
+    }
+
+    /// Runs `allocate`, and keeps the device if there is no room for what it makes.
+    pub(crate) fn try_allocate<T>(&self, allocate: impl FnOnce() -> T) -> Result<T, RenderError> {
+        // Whatever refers to a failed allocation fails validation in turn.
+        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let full = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let made = allocate();
+        let full = pollster::block_on(full.pop());
+        let invalid = pollster::block_on(invalid.pop());
+        if full.is_some() {
+            return Err(RenderError::OutOfMemory);
+        }
+        if let Some(error) = invalid {
+            self.loss.get_or_init(|| error.to_string());
+        }
+        Ok(made)
+    }
+}
+
+fn choose_adapter(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface>,
+) -> Result<wgpu::Adapter, GpuError> {
+    // wgpu's own helper for this variable panics when nothing matches.
+    if let Ok(name) = std::env::var("WGPU_ADAPTER_NAME") {
+        return pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+            .into_iter()
+            .filter(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)))
+            .find(|adapter| (adapter.get_info().name.to_lowercase()).contains(&name.to_lowercase()))
+            .ok_or_else(|| GpuError(format!("none matches WGPU_ADAPTER_NAME={name:?}")));
+    }
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env()
+            .unwrap_or(wgpu::PowerPreference::HighPerformance),
+        compatible_surface: surface,
+        ..Default::default()
+    };
+    pollster::block_on(instance.request_adapter(&options))
+        .map_err(|_| GpuError("no Vulkan, Direct3D 12 or Metal driver answered".into()))
+}

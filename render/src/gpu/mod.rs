@@ -1,0 +1,9 @@
+//! The device, and the plumbing that every other layer needs of it.
+
+pub(crate) mod bind;
+mod device;
+pub(crate) mod layouts;
+mod submitter;
+pub(crate) mod upload;
+
+pub use device::{Gpu, GpuError, RenderError};

@@ -1,0 +1,6 @@
+//! The textures and buffers that passes draw into.
+
+pub(crate) mod colour;
+pub(crate) mod offscreen;
+pub(crate) mod raster;
+pub(crate) mod shadow_maps;

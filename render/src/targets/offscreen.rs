@@ -1,0 +1,116 @@
+//! A picture to draw into and read back.
+
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Mutex};
+
+use crate::gpu::{Gpu, RenderError, bind};
+
+#[derive(Debug)]
+pub struct Offscreen {
+    gpu: Gpu,
+    texture: wgpu::Texture,
+    spare: Arc<Mutex<Vec<wgpu::Buffer>>>,
+}
+
+/// A copy of an [`Offscreen`] on its way from the GPU.
+#[derive(Debug)]
+#[must_use]
+pub struct Readback {
+    gpu: Gpu,
+    buffer: wgpu::Buffer,
+    size: wgpu::Extent3d,
+    mapped: Receiver<bool>,
+    spare: Arc<Mutex<Vec<wgpu::Buffer>>>,
+}
+
+impl Offscreen {
+    pub fn new(gpu: &Gpu, width: u32, height: u32) -> Result<Self, RenderError> {
+        let limits = gpu.device.limits();
+        let readable = u32::try_from((limits.max_buffer_size / 4).isqrt()).unwrap_or(u32::MAX);
+        let limit = limits.max_texture_dimension_2d.min(readable / 64 * 64);
+        if ![width, height]
+            .iter()
+            .all(|side| (1..=limit).contains(side))
+        {
+            return Err(RenderError::BadSize {
+                width,
+                height,
+                limit,
+            });
+        }
+        let usage = wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING;
+        let format = wgpu::TextureFormat::Rgba8Unorm;
+        let descriptor = bind::attachment("offscreen", [width, height], format, usage);
+        Ok(Self {
+            texture: gpu.try_allocate(|| gpu.device.create_texture(&descriptor))?,
+            gpu: gpu.clone(),
+            spare: Arc::default(),
+        })
+    }
+
+    pub fn texture(&self) -> &wgpu::Texture {
+        &self.texture
+    }
+
+    /// Queues a copy of what has been drawn so far. It never waits, and several may be under way.
+    pub fn start_read(&self) -> Readback {
+        let (device, size) = (&self.gpu.device, self.texture.size());
+        let spare = self.spare.lock().ok().and_then(|mut spare| spare.pop());
+        let buffer = spare.unwrap_or_else(|| {
+            let bytes = u64::from(padded_row(size)) * u64::from(size.height);
+            bind::buffer(device, "readback", bytes, wgpu::BufferUsages::MAP_READ)
+        });
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(padded_row(size)),
+            ..Default::default()
+        };
+        let destination = wgpu::TexelCopyBufferInfo {
+            buffer: &buffer,
+            layout,
+        };
+        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, size);
+        let mapped = bind::map_on_submit(&encoder, &buffer);
+        self.gpu.submit(encoder);
+        Readback {
+            gpu: self.gpu.clone(),
+            buffer,
+            size,
+            mapped,
+            spare: self.spare.clone(),
+        }
+    }
+}
+
+impl Readback {
+    /// Tight RGBA rows with straight alpha, top row first.
+    pub fn wait(self) -> Result<Vec<u8>, RenderError> {
+        let failed = || RenderError::Lost("a picture could not be read back".into());
+        if self.gpu.wait_for(&self.mapped)? != Some(true) {
+            return Err(failed());
+        }
+        let row = 4 * self.size.width as usize;
+        let mut pixels = Vec::with_capacity(row * self.size.height as usize);
+        let mapped = self.buffer.get_mapped_range(..).map_err(|_| failed())?;
+        for padded in mapped.chunks_exact(padded_row(self.size) as usize) {
+            pixels.extend_from_slice(&padded[..row]);
+        }
+        drop(mapped);
+        self.buffer.unmap();
+        if let Ok(mut spare) = self.spare.lock() {
+            spare.push(self.buffer);
+        }
+        pixels.as_chunks_mut().0.iter_mut().for_each(straighten);
+        Ok(pixels)
+    }
+}
+
+fn padded_row(size: wgpu::Extent3d) -> u32 {
+    (4 * size.width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}
+
+fn straighten([colour @ .., alpha]: &mut [u8; 4]) {
+    if let alpha @ 1..255 = u32::from(*alpha) {
+        *colour = colour.map(|part| ((u32::from(part) * 255 + alpha / 2) / alpha).min(255) as u8);
+    }
+}
