@@ -22,10 +22,10 @@ mod touch;
 
 pub use input::{Input, InputKind};
 pub use needs::Needs;
+pub use pack::BoneMatrix;
+pub use pack::pose_shape::PoseShape;
 pub use plan::{FRAMES_PER_SECOND, Layer, LoopRange, Plan, Settings, TICKS_PER_SECOND, TimeMap};
-pub use pose::{
-    BoneMatrix, IDENTITY, METRES_PER_UNIT, Pose, PoseFault, PoseShape, UNITS_PER_METRE,
-};
+pub use pose::{IDENTITY, METRES_PER_UNIT, Pose, PoseFault, UNITS_PER_METRE};
 pub use serve::{Setup, fail, serve};
 pub use simulation::{Entry, Simulation, Step};
 pub use text::{print_with, printable};

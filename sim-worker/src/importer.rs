@@ -4,7 +4,7 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use troupe_protocol::Settings;
-use troupe_protocol::import::{self, Imported, Recipe, Wanted};
+use troupe_protocol::import::{self, Recipe, Wanted};
 use troupe_protocol::os::{self, Confinement};
 
 #[derive(Debug, clap::Args)]
@@ -27,17 +27,6 @@ pub(crate) struct ImportArgs {
     file: PathBuf,
 }
 
-/// Opens a file, or one of the demo's, in this process.
-pub fn import(path: &Path, built_in: bool, wanted: Wanted) -> Result<Imported, String> {
-    let imported = if built_in {
-        let name = path.to_string_lossy();
-        troupe_import::open_in_memory(&troupe_demo::files_for(&name), &name, wanted)
-    } else {
-        troupe_import::open(path, wanted)
-    };
-    imported.map_err(|error| error.to_string())
-}
-
 pub(crate) fn serve_import(args: ImportArgs) -> anyhow::Result<()> {
     confine();
     let imported = match args.crowd {
@@ -50,7 +39,7 @@ pub(crate) fn serve_import(args: ImportArgs) -> anyhow::Result<()> {
             };
             crate::bake(&args.file, args.built_in, &recipe)
         }
-        None => import(&args.file, args.built_in, args.wanted),
+        None => crate::import(&args.file, args.built_in, args.wanted),
     };
     let mut out = BufWriter::new(std::io::stdout().lock());
     Ok(import::send(imported, &mut out)?)

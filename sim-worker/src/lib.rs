@@ -6,6 +6,7 @@ mod check;
 mod cli;
 mod hand;
 mod importer;
+mod open;
 mod run;
 mod vmc;
 
@@ -13,7 +14,7 @@ pub use bake::bake;
 pub use builtin::Builtin;
 pub use check::CheckArgs;
 pub use cli::{Args, main, run_with};
-pub use importer::import;
+pub use open::import;
 pub use run::RunArgs;
 pub use troupe_animation::find_expression;
 pub use troupe_demo::SCENE as DEMO_SCENE;

@@ -4,7 +4,7 @@
 
 use super::check::{Runs, each, finite, within};
 use super::container::{pack, record};
-use super::{PackError, Span, Spline};
+use super::{HumanBone, PackError, Span, Spline};
 
 pack! {
     pub struct Clip = b"TClp" {
@@ -191,6 +191,26 @@ impl Clip {
         check_keys("camera keys", &self.camera_keys)?;
         check_keys("light keys", &self.light_keys)?;
         check_keys("shadow keys", &self.shadow_keys)
+    }
+
+    fn check_splines(&self) -> Result<(), PackError> {
+        each("spline frames", &self.spline_frames, finite)?;
+        each("spline values", &self.spline_values, finite)?;
+        let mut frames = Runs::over(self.spline_frames.len());
+        each("splines", &self.splines, |spline| {
+            let cubic = spline.interpolation == Spline::CUBIC;
+            let stride = spline.width() as u64 * if cubic { 3 } else { 1 };
+            spline.property <= Spline::GAZE
+                && spline.interpolation <= Spline::CUBIC
+                && (spline.property != Spline::HUMAN_ROTATION
+                    || (spline.target as usize) < HumanBone::COUNT)
+                && within(spline.name, self.text.len())
+                && within(spline.values, self.spline_values.len())
+                && spline.frames.len > 0
+                && u64::from(spline.values.len) == u64::from(spline.frames.len) * stride
+                && frames.take(spline.frames)
+                && spline.frames.of(&self.spline_frames).is_sorted()
+        })
     }
 
     fn check_tracks<K: Key>(

@@ -2,8 +2,8 @@
 
 use super::check::{Runs, below, below_or_none, each, finite};
 use super::container::{pack, record};
-use super::{PackError, Span, Surface, Textures};
-use crate::{BoneMatrix, PoseShape};
+use super::pose_shape::PoseShape;
+use super::{BoneMatrix, MaterialValues, PackError, Span, Surface, Textures};
 
 pack! {
     pub struct Mesh = b"TMsh" {
@@ -73,20 +73,6 @@ record! {
         pub values: MaterialValues,
     }
 
-    /// The part of a material that morphs can change. Colours are gamma-encoded.
-    pub struct MaterialValues {
-        pub diffuse: [f32; 4],
-        pub specular: [f32; 3],
-        pub specular_power: f32,
-        pub ambient: [f32; 3],
-        pub edge_size: f32,
-        pub edge_colour: [f32; 4],
-        /// Products of the tints of texture, sphere and toon; 1 at rest.
-        pub tint_factors: [[f32; 4]; 3],
-        /// Sums of those tints; 0 at rest.
-        pub tint_terms: [[f32; 4]; 3],
-    }
-
     /// Offsets that are added to one attribute, scaled by a pose channel.
     pub struct MorphTarget {
         pub channel: u32,
@@ -133,10 +119,6 @@ impl Material {
     pub const SPHERE_MULTIPLY: u32 = 1;
     pub const SPHERE_ADD: u32 = 2;
     pub const SPHERE_SECOND_UV: u32 = 3;
-}
-
-impl MaterialValues {
-    pub const CHANNELS: usize = size_of::<Self>() / size_of::<f32>();
 }
 
 impl MorphTarget {

@@ -1,9 +1,10 @@
 //! The parts of a rig whose bones are the nodes of a scene, each with axes and a scale of its own.
 
-use super::check::{Runs, below, below_or_none, each, finite};
+use super::Span;
 use super::container::record;
-use super::{HumanBone, NONE, PackError, Rig, Span};
-use crate::BoneMatrix;
+
+/// The three rows of an affine matrix; the last column is the translation.
+pub type BoneMatrix = [[f32; 4]; 3];
 
 record! {
     /// A bone at rest, in its parent's space: scaled, then turned, then moved.
@@ -18,7 +19,7 @@ record! {
         pub morph: u32,
         /// 1 if the weight is rounded to 0 or 1.
         pub binary: u32,
-        /// [`Expression::BLINK`], [`Expression::GAZE`], [`Expression::MOUTH`] or [`NONE`].
+        /// [`Expression::BLINK`], [`Expression::GAZE`], [`Expression::MOUTH`] or [`NONE`](super::NONE).
         pub group: u32,
         /// What it does to each group: 0, [`Expression::BLOCK`] or [`Expression::BLEND`].
         pub overrides: [u32; 3],
@@ -50,7 +51,7 @@ record! {
         pub bone: u32,
         /// In the bone's own space.
         pub tail: [f32; 3],
-        /// The bone in whose space the tail has its inertia, or [`NONE`] for model space.
+        /// The bone in whose space the tail has its inertia, or `NONE` for model space.
         pub centre: u32,
         /// Units a second, along the bone's direction at rest.
         pub stiffness: f32,
@@ -151,98 +152,4 @@ impl Collider {
     pub const CAPSULE: u32 = 0;
     pub const INSIDE_CAPSULE: u32 = 1;
     pub const PLANE: u32 = 2;
-}
-
-impl Rig {
-    /// What X, Y and Z of model space are multiplied by to stand on the stage, which has MMD's
-    /// axes and units. The three are of one size; if one is negative, the stage is a mirror image.
-    pub fn to_stage(&self) -> [f32; 3] {
-        self.stage_scale.first().copied().unwrap_or([1.0; 3])
-    }
-
-    /// The bone that plays a part: from the humanoid map or, without one, by its name in MMD.
-    pub fn human_bone(&self, part: HumanBone) -> Option<usize> {
-        match self.human_bones.get(part.index()) {
-            Some(&bone) => (bone != NONE).then_some(bone as usize),
-            None => self.find_bone(part.mmd_name()),
-        }
-    }
-
-    /// Every bone, parents before their children.
-    pub fn descent(&self) -> Vec<u32> {
-        let mut listed = vec![false; self.bones.len()];
-        let mut order = Vec::with_capacity(listed.len());
-        for mut bone in 0..listed.len() as u32 {
-            let start = order.len();
-            while bone != NONE && !std::mem::replace(&mut listed[bone as usize], true) {
-                order.push(bone);
-                bone = self.bones[bone as usize].parent;
-            }
-            order[start..].reverse();
-        }
-        order
-    }
-
-    /// Every bone at rest, in model space.
-    pub fn rest_matrices(&self) -> Vec<BoneMatrix> {
-        if self.nodes.is_empty() {
-            let at =
-                |[x, y, z]: [f32; 3]| [[1.0, 0.0, 0.0, x], [0.0, 1.0, 0.0, y], [0.0, 0.0, 1.0, z]];
-            return self.bones.iter().map(|bone| at(bone.position)).collect();
-        }
-        let mut matrices: Vec<_> = self.nodes.iter().map(Node::matrix).collect();
-        for bone in self.descent().into_iter().map(|bone| bone as usize) {
-            if let Some(parent) = matrices.get(self.bones[bone].parent as usize) {
-                matrices[bone] = compose(parent, &matrices[bone]);
-            }
-        }
-        matrices
-    }
-
-    pub(super) fn check_nodes(&self) -> Result<(), PackError> {
-        let nodes = self.nodes.len();
-        if ![0, self.bones.len()].contains(&nodes)
-            || ![0, self.morphs.len()].contains(&self.rest_weights.len())
-            || ![0, HumanBone::COUNT].contains(&self.human_bones.len())
-        {
-            return Err(PackError::Layout("nodes, weights or humanoid"));
-        }
-        each("nodes", &self.nodes, finite)?;
-        each("rest weights", &self.rest_weights, finite)?;
-        each("stage scales", &self.stage_scale, |scale| {
-            scale.iter().all(|factor| factor.is_normal())
-        })?;
-        each("human bones", &self.human_bones, |&bone| {
-            below_or_none(bone, nodes)
-        })?;
-        each("expressions", &self.expressions, |expression| {
-            below(expression.morph, self.morphs.len()) && below_or_none(expression.group, 3)
-        })?;
-        each("look-at", &self.look_at, |look| {
-            finite(&[look.inner, look.outer, look.down, look.up])
-        })?;
-        each("look-at curves", &self.look_curves, finite)?;
-        each("constraints", &self.constraints, |constraint| {
-            below(constraint.bone.max(constraint.source), nodes)
-                && constraint.kind <= Constraint::AIM
-                && finite(&[constraint.axis, [constraint.weight; 3]])
-        })?;
-        let mut colliders = Runs::over(self.spring_colliders.len());
-        each("springs", &self.springs, |spring| {
-            below(spring.bone, nodes)
-                && below_or_none(spring.centre, nodes)
-                && colliders.take(spring.colliders)
-                && finite(&[spring.tail, spring.gravity])
-                && finite(&[spring.stiffness, spring.drag, spring.radius])
-        })?;
-        each("springs' colliders", &self.spring_colliders, |&collider| {
-            below(collider, self.colliders.len())
-        })?;
-        each("colliders", &self.colliders, |collider| {
-            below(collider.bone, nodes)
-                && collider.shape <= Collider::PLANE
-                && finite(&collider.points)
-                && finite(&collider.radius)
-        })
-    }
 }

@@ -1,8 +1,7 @@
 //! The tracks of a clip that give a property outright, in steps, lines or cubics.
 
-use super::check::{Runs, each, finite, within};
+use super::Span;
 use super::container::record;
-use super::{Clip, HumanBone, PackError, Span};
 
 record! {
     /// Before its first key and after its last, it holds that key's value.
@@ -36,7 +35,7 @@ impl Spline {
     pub const MORPH: u32 = 3;
     /// One float of the rig's `animated_materials`, counted through them all.
     pub const MATERIAL: u32 = 4;
-    /// The turn of a [`HumanBone`] on its parent. At rest the figure stands in a T, and every bone
+    /// The turn of a [`HumanBone`](super::HumanBone) on its parent. At rest the figure stands in a T, and every bone
     /// has glTF's axes: X to its left, Y up and Z ahead.
     pub const HUMAN_ROTATION: u32 = 5;
     /// Where that figure's hips are, as a multiple of their height at rest.
@@ -53,27 +52,5 @@ impl Spline {
             Self::TRANSLATION | Self::SCALE | Self::HIPS => 3,
             _ => 1,
         }
-    }
-}
-
-impl Clip {
-    pub(super) fn check_splines(&self) -> Result<(), PackError> {
-        each("spline frames", &self.spline_frames, finite)?;
-        each("spline values", &self.spline_values, finite)?;
-        let mut frames = Runs::over(self.spline_frames.len());
-        each("splines", &self.splines, |spline| {
-            let cubic = spline.interpolation == Spline::CUBIC;
-            let stride = spline.width() as u64 * if cubic { 3 } else { 1 };
-            spline.property <= Spline::GAZE
-                && spline.interpolation <= Spline::CUBIC
-                && (spline.property != Spline::HUMAN_ROTATION
-                    || (spline.target as usize) < HumanBone::COUNT)
-                && within(spline.name, self.text.len())
-                && within(spline.values, self.spline_values.len())
-                && spline.frames.len > 0
-                && u64::from(spline.values.len) == u64::from(spline.frames.len) * stride
-                && frames.take(spline.frames)
-                && spline.frames.of(&self.spline_frames).is_sorted()
-        })
     }
 }

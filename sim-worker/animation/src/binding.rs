@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use troupe_protocol::pack::{BoneKey, Clip, HumanBone, MorphKey, Rig, Span, SwitchKey, Track};
+use troupe_protocol::pack::{BoneKey, Clip, MorphKey, Rig, Span, SwitchKey, Track};
 
 use crate::faces::Faces;
-use crate::nodes::stand_in::Proportions;
-use crate::splines::{Targets, is_of_figure};
 
 /// The keys of one bone, morph or chain.
 #[derive(Clone, Copy)]
@@ -71,6 +69,24 @@ impl<'a> Binder<'a> {
         }
     }
 
+    /// The same, with the bones and chains of the rig that dances in its place.
+    pub fn on_stand_in(self, stand_in: &'a Rig) -> Self {
+        Self {
+            morphs: self.morphs,
+            ..Self::new(stand_in)
+        }
+    }
+
+    /// The names of the tracks that would move something, but bind to nothing.
+    pub fn unbound<'c>(&self, clip: &'c Clip) -> Vec<&'c str> {
+        let mut unbound = Vec::new();
+        for (names, mut tracks) in self.kinds(clip, Idle::AllAtRest) {
+            tracks.retain(|track| names.find(clip, track).is_none());
+            unbound.extend(tracks.into_iter().map(|track| clip.name(track)));
+        }
+        unbound
+    }
+
     fn kinds<'c>(&self, clip: &'c Clip, idle: Idle) -> [(&Names<'a>, Vec<&'c Track>); 3] {
         [
             (
@@ -84,35 +100,6 @@ impl<'a> Binder<'a> {
             (&self.chains, in_use(&clip.ik_tracks, &clip.ik_keys, idle)),
         ]
     }
-}
-
-/// The names of the tracks that would move something, but fit nothing in the rig.
-pub fn unbound_tracks(rig: &Rig, clip: &Clip) -> Vec<String> {
-    let stand_in = Proportions::of(rig).map(|proportions| proportions.stand_in(true));
-    let binder = Binder {
-        morphs: Binder::new(rig).morphs,
-        ..Binder::new(stand_in.as_ref().unwrap_or(rig))
-    };
-    let mut seen = std::collections::BTreeSet::new();
-    let mut unbound = Vec::new();
-    for (names, tracks) in binder.kinds(clip, Idle::AllAtRest) {
-        for track in tracks {
-            if names.find(clip, track).is_none() && seen.insert(clip.name(track)) {
-                unbound.push(clip.name(track).to_owned());
-            }
-        }
-    }
-    let targets = Targets::new(rig);
-    let is_human =
-        stand_in.is_some() || rig.nodes.is_empty() && rig.human_bone(HumanBone::HIPS).is_some();
-    for spline in clip.splines.iter() {
-        let name = spline.name.text(&clip.text);
-        let binds = targets.find(clip, spline).is_some() && (is_human || !is_of_figure(spline));
-        if !binds && seen.insert(name) {
-            unbound.push(name.to_owned());
-        }
-    }
-    unbound
 }
 
 /// Each name, and everything that has it.

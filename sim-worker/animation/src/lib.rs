@@ -21,11 +21,12 @@ mod schedule;
 mod skeleton;
 mod splines;
 mod touches;
+mod unbound;
 mod view;
 
 pub use animator::Animator;
-pub use binding::unbound_tracks;
 pub use faces::find_expression;
 pub use human::HumanPose;
 pub use skeleton::Drive;
+pub use unbound::unbound_tracks;
 pub use view::{CameraPose, LightPose, camera_at, light_at, shadow_at};

@@ -5,8 +5,6 @@ use std::io;
 use troupe_protocol::import::Wanted;
 use troupe_protocol::printable;
 
-use crate::limits::Limit;
-
 /// Displays as one line that is safe to print: the file, what is wrong, and what to do.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", printable(&format!("{file}: {fault}")))]
@@ -156,5 +154,21 @@ impl From<io::Error> for Fault {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
             _ => Self::Unreadable(error),
         }
+    }
+}
+
+/// The most that a file may hold of something.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub what: &'static str,
+    pub most: u64,
+}
+
+impl Limit {
+    pub fn check(self, found: u64) -> Result<usize, Fault> {
+        if found > self.most {
+            return Err(Fault::PastLimit { limit: self, found });
+        }
+        Ok(found as usize)
     }
 }

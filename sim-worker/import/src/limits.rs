@@ -2,22 +2,7 @@
 
 use troupe_protocol::pack::Rig;
 
-use crate::error::Fault;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Limit {
-    pub what: &'static str,
-    pub most: u64,
-}
-
-impl Limit {
-    pub fn check(self, found: u64) -> Result<usize, Fault> {
-        if found > self.most {
-            return Err(Fault::PastLimit { limit: self, found });
-        }
-        Ok(found as usize)
-    }
-}
+pub(crate) use crate::error::Limit;
 
 const fn limit(most: u64, what: &'static str) -> Limit {
     Limit { what, most }

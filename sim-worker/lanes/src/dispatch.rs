@@ -1,17 +1,9 @@
 //! Picks the instruction set at run time.
 
-use crate::Wide;
 use crate::portable::Portable;
 #[cfg(target_arch = "x86_64")]
 use crate::x86::{HasAvx2, Sse2};
-
-/// Work that is compiled once for each instruction set.
-pub trait Kernel {
-    type Output;
-
-    /// Must be `#[inline(always)]` to be fast.
-    fn run<F: Wide>(self) -> Self::Output;
-}
+use crate::{Kernel, Wide};
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -31,13 +31,15 @@
 
 mod dispatch;
 mod geometry;
+mod kernel;
 mod number;
 mod portable;
 mod trig;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use dispatch::{InstructionSet, Kernel};
+pub use dispatch::InstructionSet;
 pub use geometry::{Mat3, Quat, Vec3};
+pub use kernel::Kernel;
 pub use number::{Block, LANES, Mask, Real, Wide};
 pub use trig::{acos, asin, atan2, sin_cos};

@@ -13,7 +13,6 @@ use super::accessor::Accessor;
 use super::avatar::Avatar;
 use super::json::Json;
 use super::materials::Materials;
-use super::primitive::Placing;
 use crate::error::Fault;
 use crate::limits;
 use crate::matrix::to_rows;
@@ -40,6 +39,17 @@ pub(super) struct Geometry {
 pub(super) struct Skin {
     pub joints: Span,
     pub to_rest: Affine3A,
+}
+
+/// What a primitive gets from the node that shows it.
+#[derive(Clone, Copy)]
+pub(super) struct Placing<'a> {
+    pub mesh: usize,
+    pub skin: Skin,
+    pub skinned: bool,
+    pub morphs: Span,
+    /// Each with its place among `morphs`.
+    pub targets: &'a [(usize, Json<'a>)],
 }
 
 impl Draft<'_> {

@@ -9,7 +9,7 @@ use troupe_protocol::pack::{MorphTarget, Span, TargetOffset, Vertex};
 
 use super::Draft;
 use super::accessor::Accessor;
-use super::geometry::{Geometry, Skin};
+use super::geometry::{Geometry, Placing, Skin};
 use super::json::Json;
 use crate::error::Fault;
 use crate::limits;
@@ -25,17 +25,6 @@ const NOTICEABLE_WEIGHT: f32 = 0.05;
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
 const FAN: usize = 6;
-
-/// What a primitive gets from the node that shows it.
-#[derive(Clone, Copy)]
-pub(super) struct Placing<'a> {
-    pub mesh: usize,
-    pub skin: Skin,
-    pub skinned: bool,
-    pub morphs: Span,
-    /// Each with its place among `morphs`.
-    pub targets: &'a [(usize, Json<'a>)],
-}
 
 /// Where the vertices of some attributes and targets start. Many files give every primitive of a
 /// mesh the same ones.

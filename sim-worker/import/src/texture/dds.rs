@@ -1,6 +1,6 @@
 //! DDS files. The `image` crate lacks the uncompressed ones, and the alpha of DXT1.
 
-use super::decode::Texel;
+use super::texel::Texel;
 
 const FOUR_CC: u32 = 0x4;
 const HAS_ALPHA: u32 = 0x1 | 0x2;

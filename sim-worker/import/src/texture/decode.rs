@@ -8,13 +8,11 @@ use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
 
 use super::dds::{Dds, channel};
-use super::pack::area;
+use super::texel::{Texel, area};
 use super::{ktx2, mend};
 use crate::error::Fault;
 use crate::kind::ImageFormat;
 use crate::limits;
-
-pub(super) type Texel = [u8; 4];
 
 /// A file whose header has been read.
 pub(super) struct Encoded {

@@ -2,7 +2,7 @@
 
 use basisu::{DecodeFlags, Error, TargetFormat, Transcoder};
 
-use super::decode::Texel;
+use super::texel::Texel;
 
 pub(super) fn size(file: &[u8]) -> Result<(u32, u32), String> {
     let sides = file.get(20..28).ok_or_else(|| describe(Error::Truncated))?;

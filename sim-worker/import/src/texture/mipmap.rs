@@ -1,7 +1,6 @@
 //! Mipmaps, averaged on gamma-encoded values as MikuMikuDance's are.
 
-use super::decode::Texel;
-use super::pack::area;
+use super::texel::{Texel, area};
 
 pub(super) fn half((width, height): (u32, u32)) -> (u32, u32) {
     ((width / 2).max(1), (height / 2).max(1))

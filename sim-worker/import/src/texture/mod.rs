@@ -6,6 +6,7 @@ mod ktx2;
 mod mend;
 mod mipmap;
 mod pack;
+mod texel;
 mod toon;
 
 use std::borrow::Cow;

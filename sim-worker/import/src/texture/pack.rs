@@ -8,7 +8,8 @@ use std::thread;
 
 use troupe_protocol::pack::{Image, Span, Textures};
 
-use super::decode::{Encoded, Remark, Texel};
+use super::decode::{Encoded, Remark};
+use super::texel::{Texel, area};
 use super::{mipmap, toon};
 use crate::error::Fault;
 use crate::limits;
@@ -63,10 +64,6 @@ impl Job {
         mipmap::fill_levels(pixels, kept, self.alpha_is_coverage);
         Ok(remark)
     }
-}
-
-pub(super) fn area((width, height): (u32, u32)) -> u64 {
-    u64::from(width) * u64::from(height)
 }
 
 pub(super) fn decode_all(

@@ -1,6 +1,6 @@
 //! Stand-ins for the ten toon ramps that come with MikuMikuDance.
 
-use super::decode::Texel;
+use super::texel::Texel;
 
 pub(super) const SIZE: (u32, u32) = (1, 32);
 
