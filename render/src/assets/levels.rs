@@ -91,7 +91,7 @@ impl Levels {
         (posed.half().max_element() / self.size).max(1.0)
     }
 
-    /// The coarsest level that looks like the full mesh where a unit of the model spans so many pixels.
+    /// The coarsest level that passes for the full mesh where a unit spans so many pixels.
     pub fn coarsest_for(&self, pixels_per_unit: f32) -> usize {
         self.errors[1..].partition_point(|error| error * pixels_per_unit <= TOLERANCE)
     }

@@ -149,7 +149,7 @@ impl LinearMaterials {
     }
 }
 
-/// The result is kept small, since a month's worth in an `f32` would jerk. It wraps by a whole number
+/// A month's worth in an `f32` would move in jerks, so the result wraps. It does so by a whole number
 /// of turns, or of mirrored pairs of tiles, at each of the 255 speeds that a mask can give.
 fn uv_animation(speeds: [f32; 3], seconds: f64) -> [f32; 3] {
     let periods = [2.0, 2.0, TAU].map(|period| 255.0 * period);
