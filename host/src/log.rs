@@ -1,12 +1,27 @@
 //! Messages for standard error, written by a thread of their own so that a full pipe stalls nothing.
+//!
+//! They are events of `tracing`, as are the records of libraries that use `log`. `RUST_LOG` chooses
+//! among them; without it, only Troupe's own are written.
 
-use std::fmt::Display;
+use std::fmt::{Debug, Display, Write as _};
 use std::io::{IsTerminal, Write};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{LazyLock, Once, OnceLock};
 use std::time::{Duration, Instant};
 
+use tracing::field::Field;
+use tracing::{Event, Level, Subscriber};
+use tracing_log::NormalizeEvent;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+use tracing_subscriber::util::SubscriberInitExt;
 use troupe_protocol::printable;
+
+/// The targets of the host's messages and of what workers print.
+const HOST: &str = "troupe";
+const WORKERS: &str = "troupe::workers";
 
 /// Lines past this many waiting are dropped.
 const BACKLOG: usize = 1024;
@@ -23,6 +38,8 @@ enum Voice {
 
 enum Entry {
     Line(Voice, String),
+    /// One that `RUST_LOG` has asked for. It has no ration.
+    Detail(String),
     Flush(Sender<()>),
 }
 
@@ -32,6 +49,9 @@ static QUEUE: LazyLock<Option<SyncSender<Entry>>> = LazyLock::new(|| {
         .ok()
         .map(|_| queue)
 });
+
+/// How many details wait. They may fill half of the backlog, which leaves room for warnings.
+static DETAILS: AtomicUsize = AtomicUsize::new(0);
 
 static LISTENER: OnceLock<SyncSender<String>> = OnceLock::new();
 
@@ -73,6 +93,10 @@ fn write_all(entries: &Receiver<Entry>) {
                 None if rationed => {}
                 _ => write_line(&line),
             },
+            Entry::Detail(line) => {
+                write_line(&line);
+                DETAILS.fetch_sub(1, Relaxed);
+            }
             Entry::Flush(done) => drop(done),
         }
     }
@@ -94,13 +118,86 @@ fn post(voice: Voice, message: impl Display) {
     }
 }
 
+fn post_detail(message: impl Display) {
+    let Some(queue) = &*QUEUE else {
+        return write_line(&line_of(message));
+    };
+    let has_room = DETAILS.fetch_add(1, Relaxed) < BACKLOG / 2;
+    if !has_room || queue.try_send(Entry::Detail(line_of(message))).is_err() {
+        DETAILS.fetch_sub(1, Relaxed);
+    }
+}
+
+/// Turns events into lines for the queue.
+struct ToQueue;
+
+impl<S: Subscriber> Layer<S> for ToQueue {
+    fn on_event(&self, event: &Event, _: Context<S>) {
+        let mut text = String::new();
+        event.record(&mut |field: &Field, value: &dyn Debug| {
+            let _ = match field.name() {
+                "message" => write!(text, "{value:?}"),
+                name if name.starts_with("log.") => Ok(()),
+                name => write!(text, " {name}={value:?}"),
+            };
+        });
+        let of_log = event.normalized_metadata();
+        let metadata = of_log.as_ref().unwrap_or(event.metadata());
+        match (metadata.target(), *metadata.level()) {
+            (WORKERS, _) => post(Voice::Workers, text),
+            (HOST, Level::WARN) => post(Voice::Host, format_args!("warning: {text}")),
+            (HOST, Level::INFO) => post(Voice::Host, text),
+            (target, level) => post_detail(format_args!("{level} {target}: {text}")),
+        }
+    }
+}
+
+/// Starts to take in the logs of libraries. Troupe's own messages need no call of this.
+pub fn init() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        let wish = std::env::var("RUST_LOG").unwrap_or_default();
+        let filter = filter(&wish).unwrap_or_else(|error| {
+            let advice = "Write it as in RUST_LOG=wgpu=info";
+            post(
+                Voice::Host,
+                format_args!("warning: RUST_LOG is ignored: {error}. {advice}"),
+            );
+            Targets::new().with_target(HOST, Level::INFO)
+        });
+        let _ = tracing_subscriber::registry()
+            .with(filter)
+            .with(ToQueue)
+            .try_init();
+    });
+}
+
+/// Troupe's own messages stay unless `wish` gives them a level, by name or as everything's.
+fn filter(wish: &str) -> Result<Targets, tracing_subscriber::filter::ParseError> {
+    let parts = wish
+        .split(',')
+        .map(str::trim)
+        .filter(|part| !part.is_empty());
+    let targets = match Vec::from_iter(parts).join(",").as_str() {
+        "" => Targets::new(),
+        wish => wish.parse()?,
+    };
+    let has_level = targets.default_level().is_some() || targets.iter().any(|(it, _)| it == HOST);
+    Ok(match has_level {
+        true => targets,
+        false => targets.with_target(HOST, Level::INFO),
+    })
+}
+
 pub fn note(message: impl Display) {
-    post(Voice::Host, message);
+    init();
+    tracing::info!(target: HOST, "{message:#}");
 }
 
 /// What a worker has printed.
 pub fn quote(name: &str, line: &str) {
-    post(Voice::Workers, format_args!("{name} says: {line}"));
+    init();
+    tracing::info!(target: WORKERS, "{name} says: {line}");
 }
 
 /// Why the program ends. It is never left out.
@@ -109,8 +206,10 @@ pub fn last_word(message: impl Display) {
     write_line(&line_of(message));
 }
 
+/// The window shows it too, whatever `RUST_LOG` says.
 pub fn warn(message: impl Display) {
-    note(format_args!("warning: {message:#}"));
+    init();
+    tracing::warn!(target: HOST, "{message:#}");
     if let Some(listener) = LISTENER.get() {
         let _ = listener.try_send(format!("{message:#}"));
     }

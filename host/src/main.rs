@@ -60,6 +60,13 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
+    // A worker's standard error belongs to the host that started it.
+    if !matches!(
+        cli.command,
+        Some(Command::Worker(_) | Command::Launch { .. })
+    ) {
+        log::init();
+    }
     if matches!(
         cli.command,
         None | Some(Command::Render(_) | Command::Bench(_))

@@ -10,6 +10,7 @@ mod export;
 mod harness;
 mod installing;
 mod live;
+mod logs;
 mod misbehaviour;
 mod mistakes;
 mod music;

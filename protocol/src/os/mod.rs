@@ -5,6 +5,8 @@
 mod control;
 #[cfg(not(target_os = "linux"))]
 mod cpal_speaker;
+#[cfg(not(target_os = "linux"))]
+mod gilrs_gamepad;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]

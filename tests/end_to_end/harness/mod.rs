@@ -181,7 +181,7 @@ impl Studio {
             .env("PATH", path)
             .env("ALSA_CONFIG_PATH", self.path("alsa.conf"))
             .env("TMPDIR", self.path("tmp"));
-        ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"]
+        ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "RUST_LOG"]
             .iter()
             .for_each(|name| _ = command.env_remove(name));
         command

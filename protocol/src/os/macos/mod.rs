@@ -26,6 +26,7 @@ pub use sentry::cap_memory;
 pub use usage::{cpu_time_of, memory_of};
 
 pub use super::cpal_speaker::play_sound;
+pub use super::gilrs_gamepad::read_gamepad;
 
 pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {
     let (mut user, mut group) = (0, 0);

@@ -27,6 +27,7 @@ pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use usage::{cpu_time_of, memory_of, thread_time};
 
 pub use super::cpal_speaker::play_sound;
+pub use super::gilrs_gamepad::read_gamepad;
 
 /// They come with the system.
 pub fn check_window_libraries() -> std::io::Result<()> {
