@@ -227,6 +227,7 @@ fn music_plays_to_its_end_whatever_length_it_declares() {
             6,
         ),
         ("long-xing.mp3", patched(&mp3, b"Xing", 8, &[0, 1, 0, 0]), 6),
+        ("headless.mp3", [&[7; 2000], &mp3[..]].concat(), 6),
         ("joined.mp3", [&mp3[..], &tag, &mp3].concat(), 12),
         (
             "mixed.mp3",

@@ -58,7 +58,11 @@ impl Kind {
         // JSON may open with anything, for longer than the head.
         let by_name = starts_with_text(head, "{") && name.to_lowercase().ends_with(".gltf");
         let kind = Self::of(head).or(by_name.then_some(Self::Gltf));
-        let kind = kind.ok_or_else(|| explain(head, name))?;
+        let kind = match kind.ok_or_else(|| explain(head, name)) {
+            // An MP3 that was cut from a longer stream starts in the middle of a frame.
+            Err(Fault::Unknown) if name.to_lowercase().ends_with(".mp3") => Self::Music("mp3"),
+            kind => kind?,
+        };
         let is = match (wanted, kind) {
             (Wanted::Anything, _)
             | (Wanted::Model, Self::Model(_) | Self::Gltf)
