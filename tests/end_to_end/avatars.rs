@@ -41,6 +41,7 @@ fn studio_with_avatar(real: &str) -> Studio {
     studio
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_gltf_plays_its_clip_at_its_true_size_and_carries_a_prop() {
     let studio = Studio::new();
@@ -78,6 +79,7 @@ fn a_wrong_clip_lists_the_right_ones() {
     );
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn springs_swing_the_same_at_any_frame_rate() {
     let studio = studio_with_avatar("swing_springbone_stiffness_0p2.vrm");

@@ -74,6 +74,7 @@ fn write_textured_model(studio: &Studio) {
         .unwrap();
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn the_importer_finds_textures_along_any_path() {
     let studio = Studio::new();

@@ -52,6 +52,7 @@ fn time_pauses_seeks_and_plays() {
     );
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn models_and_motions_come_and_go() {
     let studio = Studio::new();

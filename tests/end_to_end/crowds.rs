@@ -27,6 +27,7 @@ fn unlikeness(a: &RgbaImage, b: &RgbaImage) -> f32 {
     a.pixels().zip(b.pixels()).filter(differ).count() as f32 / drawn as f32
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_scene_of_only_a_crowd_is_rendered_at_its_phase_and_speed() {
     let studio = studio_with_squares();
@@ -40,6 +41,7 @@ fn a_scene_of_only_a_crowd_is_rendered_at_its_phase_and_speed() {
     assert_eq!(studio.list("film").len(), 8);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_baked_dancer_looks_like_one_with_a_worker() {
     let studio = Studio::new();
@@ -57,6 +59,7 @@ fn a_baked_dancer_looks_like_one_with_a_worker() {
     assert!(unlikeness(&still, &windy) > 0.1);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn the_later_of_a_crowds_motions_wins_though_it_is_built_in() {
     let studio = Studio::new();
@@ -69,11 +72,10 @@ fn the_later_of_a_crowds_motions_wins_though_it_is_built_in() {
     assert_eq!(unlikeness(&alone, &merged), 0.0);
 }
 
+#[troupe_test::needs(corpus, gpu)]
 #[test]
 fn a_fox_in_a_crowd_looks_like_one_with_a_worker() {
-    let Some(fox) = corpus("gltf/Fox/glTF-Binary/Fox.glb") else {
-        return;
-    };
+    let fox = corpus("gltf/Fox/glTF-Binary/Fox.glb").unwrap();
     let studio = Studio::new();
     let common = format!("file = '{fox}'\nclip = 'Run'\nscale = 0.01\nrotation = [0, 70, 0]\n");
     let camera = "[camera]\ntarget = [0, 5, 0]\ndistance = 35\n";
@@ -86,6 +88,7 @@ fn a_fox_in_a_crowd_looks_like_one_with_a_worker() {
     assert_mentions(&said, &["Fox.glb", "\"Gallop\"", "\"Survey\", \"Walk\""]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn the_camera_frames_a_crowd() {
     let scene = "[[crowd]]\nfile = 'red.pmx'\ncount = 3\ncolumns = 3\nposition = [300, 0, 0]";
@@ -95,6 +98,7 @@ fn the_camera_frames_a_crowd() {
     assert_eq!(starts.count(), 3);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn saved_scenes_and_motions_change_a_running_crowd() {
     let studio = studio_with_squares();

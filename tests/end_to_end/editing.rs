@@ -13,6 +13,7 @@ fn names(show: &Show) -> Vec<Value> {
     models.map(|model| model["name"].clone()).collect()
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn edits_are_undone_and_saved_beside_the_users_comments() {
     let studio = Studio::new();
@@ -146,6 +147,7 @@ fn a_zip_gives_up_its_choices_and_its_readme() {
     );
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_scene_that_has_lost_a_carrier_can_be_saved_and_read_again() {
     let studio = Studio::new();

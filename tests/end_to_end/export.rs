@@ -19,6 +19,7 @@ fn pictures(studio: &Studio, folder: &str) -> Vec<(String, Vec<u8>)> {
         .collect()
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn ranges_rendered_apart_equal_the_whole() {
     let studio = Studio::new();
@@ -34,6 +35,7 @@ fn ranges_rendered_apart_equal_the_whole() {
     assert!(studio.read("one.png") == whole[32].1);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn killed_workers_change_no_pixel() {
     let studio = Studio::new();
@@ -60,6 +62,7 @@ fn killed_workers_change_no_pixel() {
     assert!(pictures(&studio, "struck") == pictures(&studio, "calm"));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_worker_that_cannot_go_on_ends_the_export() {
     let studio = Studio::new();
@@ -76,6 +79,7 @@ fn a_worker_that_cannot_go_on_ends_the_export() {
     assert!(!studio.path("out.png").exists());
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn an_interrupted_folder_is_resumed() {
     let studio = Studio::new();
@@ -112,6 +116,7 @@ fn an_interrupted_folder_is_resumed() {
     assert!(saved() == first_saved && pictures(&studio, "out") == pictures(&studio, "whole"));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn transparency_is_true_alpha_with_clean_edges() {
     let studio = Studio::new();
@@ -133,6 +138,7 @@ fn transparency_is_true_alpha_with_clean_edges() {
     );
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_picture_can_be_4k() {
     let studio = Studio::new();
@@ -145,6 +151,7 @@ fn a_picture_can_be_4k() {
     );
 }
 
+#[troupe_test::needs(gpu, ffmpeg)]
 #[test]
 fn outputs_that_cannot_work_are_refused() {
     let studio = Studio::new();
@@ -178,6 +185,7 @@ fn studio_with_pictures() -> Studio {
     studio
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn an_export_replaces_none_of_its_inputs() {
     let studio = studio_with_pictures();
@@ -206,6 +214,7 @@ fn an_export_replaces_none_of_its_inputs() {
     assert!(inputs() == before && studio.list("frames").len() == 4);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_screenshot_replaces_no_scene_and_no_texture() {
     let studio = studio_with_pictures();
@@ -250,6 +259,7 @@ fn reports_and_traces_replace_only_their_like() {
     assert_mentions(&studio.refused("bench --plot bg.png"), &["would replace"]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn resuming_draws_half_written_pictures_again() {
     let studio = Studio::new();
@@ -271,6 +281,7 @@ fn resuming_draws_half_written_pictures_again() {
     assert!(pictures(&studio, "out") == whole);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn files_keep_their_permissions_and_links() {
     let studio = Studio::new();

@@ -75,6 +75,7 @@ pub fn hears(show: &Show, times: usize, kind: InputKind, target: u32, values: &s
     });
 }
 
+#[troupe_test::needs(cc)]
 #[test]
 fn input_reaches_a_live_plugin_and_its_successor() {
     let studio = Studio::new();

@@ -20,6 +20,7 @@ fn studio_with_warning() -> Studio {
     studio
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn rust_log_chooses_among_troupes_messages_and_wgpus() {
     let studio = studio_with_warning();
@@ -52,6 +53,7 @@ fn rust_log_chooses_among_troupes_messages_and_wgpus() {
     assert_mentions(&String::from_utf8_lossy(&output.stderr), &["absent.pmx"]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_flood_of_details_that_nobody_reads_stalls_nothing() {
     let studio = studio_with_warning();

@@ -17,6 +17,7 @@ mod music;
 mod panels;
 mod playing;
 mod plugins;
+mod released;
 mod reload;
 mod restarts;
 mod ring;

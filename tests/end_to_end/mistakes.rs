@@ -56,6 +56,7 @@ fn one_bad_model_does_not_stop_the_others() {
     assert_eq!(show.log().matches("cut.pmx").count(), 1);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_machine_without_a_gpu_or_a_display_is_told_what_to_do() {
     let studio = Studio::new();
@@ -69,6 +70,7 @@ fn a_machine_without_a_gpu_or_a_display_is_told_what_to_do() {
     assert_mentions(&studio.refused(""), &["no display", "--headless"]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn wrong_usage_exits_2() {
     let studio = Studio::new();

@@ -57,6 +57,7 @@ fn next_clicks(studio: &Studio, count: usize) -> Vec<(f64, f32)> {
     })
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn each_format_decodes_to_the_samples_that_an_export_has() {
     let studio = Studio::new();
@@ -124,6 +125,7 @@ fn milliseconds(studio: &Studio, music: &str) -> u64 {
     report["counts"]["milliseconds"].as_u64().unwrap()
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn phones_and_video_sites_formats_decode_as_in_ffmpeg() {
     let studio = Studio::new();
@@ -194,6 +196,7 @@ fn phones_and_video_sites_formats_decode_as_in_ffmpeg() {
     }
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn music_plays_to_its_end_whatever_length_it_declares() {
     let studio = Studio::new();
@@ -271,6 +274,7 @@ fn music_plays_to_its_end_whatever_length_it_declares() {
     }
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn what_an_editor_cut_off_an_mp4_is_not_heard() {
     let studio = Studio::new();
@@ -282,6 +286,7 @@ fn what_an_editor_cut_off_an_mp4_is_not_heard() {
     assert!(whole[RATE / 2..][2048..RATE / 2] == cut[2048..RATE / 2]);
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn music_plays_from_inside_a_zip() {
     let studio = Studio::new();
@@ -297,6 +302,7 @@ fn music_plays_from_inside_a_zip() {
     show.quit();
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn half_speed_keeps_the_pitch() {
     let studio = Studio::new();
@@ -316,6 +322,7 @@ fn half_speed_keeps_the_pitch() {
     });
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn a_video_without_sound_and_a_cut_off_download_say_so() {
     let studio = Studio::new();
@@ -339,6 +346,7 @@ fn a_video_without_sound_and_a_cut_off_download_say_so() {
     );
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn music_follows_the_speed_the_loop_and_the_volume() {
     let studio = Studio::new();
@@ -399,6 +407,7 @@ fn music_follows_the_speed_the_loop_and_the_volume() {
     assert!(!show.log().contains(NO_DEVICE), "{}", show.log());
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn music_is_heard_from_its_first_sample() {
     let studio = Studio::new();
@@ -418,6 +427,7 @@ fn music_is_heard_from_its_first_sample() {
     });
 }
 
+#[troupe_test::needs(cc)]
 #[test]
 fn plugins_hear_of_a_change_of_speed() {
     let studio = Studio::new();
@@ -436,6 +446,7 @@ fn plugins_hear_of_a_change_of_speed() {
     }
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn the_show_goes_on_while_a_device_is_absent_stuck_or_gone() {
     let studio = Studio::new();
@@ -471,6 +482,7 @@ fn the_show_goes_on_while_a_device_is_absent_stuck_or_gone() {
     );
 }
 
+#[troupe_test::needs(ffmpeg)]
 #[test]
 fn music_that_cannot_be_decoded_is_named_and_left_silent() {
     let studio = Studio::new();

@@ -80,6 +80,7 @@ impl Desktop {
     }
 }
 
+#[troupe_test::needs(desktop, ffmpeg)]
 #[test]
 fn from_an_empty_window_to_a_saved_scene_and_a_video() {
     let desktop = Desktop::open(SIZE);
@@ -117,6 +118,7 @@ fn from_an_empty_window_to_a_saved_scene_and_a_video() {
     assert!(find(&studio.picture("still.png"), BLUE).is_some());
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn a_model_is_picked_moved_and_saved_on_closing() {
     let mut desktop = Desktop::open(SIZE);
@@ -150,6 +152,7 @@ fn a_model_is_picked_moved_and_saved_on_closing() {
     );
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn a_bone_follows_the_hand_before_it_is_let_go() {
     let desktop = Desktop::open(SIZE);
@@ -172,6 +175,7 @@ fn a_bone_follows_the_hand_before_it_is_let_go() {
     crate::harness::models::assert_at(&exported, RED, [0.0, 1.0]);
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn dropped_files_go_where_they_belong_and_a_zip_asks_which() {
     let desktop = Desktop::open(SIZE);
@@ -203,6 +207,7 @@ fn dropped_files_go_where_they_belong_and_a_zip_asks_which() {
     );
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn sliders_menus_and_buttons_answer_clicks_that_share_one_frame() {
     let desktop = Desktop::open(SIZE);
@@ -239,6 +244,7 @@ fn sliders_menus_and_buttons_answer_clicks_that_share_one_frame() {
     }
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn hair_follows_an_ik_target_that_is_dragged_while_paused() {
     let desktop = Desktop::open(SIZE);
@@ -264,6 +270,7 @@ fn hair_follows_an_ik_target_that_is_dragged_while_paused() {
     assert_mentions(&desktop.scene(), &["goal = { position = [-3, -3, 0]"]);
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn a_ring_turns_a_bone() {
     let desktop = Desktop::open(SIZE);
@@ -282,6 +289,7 @@ fn a_ring_turns_a_bone() {
     );
 }
 
+#[troupe_test::needs(desktop, openbox)]
 #[test]
 fn the_panels_hide_and_the_picture_fills_the_screen() {
     let desktop = Desktop::open(SIZE);
@@ -310,6 +318,7 @@ fn the_panels_hide_and_the_picture_fills_the_screen() {
     }
 }
 
+#[troupe_test::needs(desktop, xclip)]
 #[test]
 fn a_picture_is_exported_from_the_menu_under_a_pasted_name() {
     let desktop = Desktop::open(SIZE);
@@ -345,6 +354,7 @@ fn a_picture_is_exported_from_the_menu_under_a_pasted_name() {
     assert!((find(&picture, RED).unwrap().0[0] - 2.0).abs() < 0.1);
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn the_clean_window_shows_the_scene_alone() {
     let desktop = Desktop::open("--size 160x120 --clean-window");

@@ -8,6 +8,7 @@ use crate::harness::{
     Show, Studio, assert_mentions, assert_same_poses, corpus, dancer, model, wait_for,
 };
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn the_demo_plays_and_reports() {
     let studio = Studio::new();
@@ -57,6 +58,7 @@ fn each_model_has_one_process_and_none_outlives_the_host() {
     assert_eq!(studio.list("tmp"), [""; 0]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn the_control_arm_gives_the_same_poses_and_the_same_picture() {
     let studio = Studio::new();
@@ -105,9 +107,10 @@ fn a_suspended_host_goes_on_from_where_it_was() {
     assert!(report["motion_frame"].as_f64() < clock.quit().0["motion_frame"].as_f64());
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn real_models_play_side_by_side() {
-    let Some(corpus) = corpus("") else { return };
+    let corpus = corpus("").unwrap();
     let studio = Studio::new();
     let scene = format!(
         "[[model]]\nfile = '{corpus}pmx/gene/Gene_light.pmx'\nmotion = '{corpus}vmd/galaxias/galaxias_miku_v2.vmd'\n\

@@ -29,7 +29,7 @@ pub fn in_c(body: &str, fields: &str) -> String {
 }
 
 #[track_caller]
-fn passes_its_check(studio: &Studio, name: &str) {
+pub fn passes_its_check(studio: &Studio, name: &str) {
     let sheet = studio.run(&format!("plugin check {name}"));
     assert_eq!(sheet.matches("pass  ").count(), 7, "{sheet}");
 }
@@ -44,7 +44,7 @@ fn failures(studio: &Studio, arguments: &str) -> String {
 }
 
 /// Plays a plugin beside the built-in simulation. Returns whether their last poses differed.
-fn changes_the_dance(studio: &Studio, name: &str, meanwhile: impl Fn(&Show)) -> bool {
+pub fn changes_the_dance(studio: &Studio, name: &str, meanwhile: impl Fn(&Show)) -> bool {
     let scene = dancer("plain", "") + &dancer("a", &format!("plugin = '{name}'"));
     let mut show = studio.play(&scene, "");
     show.until("it to run", |now| model(now, "a")["state"] == "running");
@@ -69,6 +69,7 @@ fn the_rust_example_plays() {
     }));
 }
 
+#[troupe_test::needs(cc)]
 #[test]
 fn the_c_example_plays() {
     let studio = Studio::new();
@@ -80,6 +81,7 @@ fn the_c_example_plays() {
     }));
 }
 
+#[troupe_test::needs(python3)]
 #[test]
 fn the_python_example_plays() {
     let studio = Studio::new();
@@ -88,6 +90,7 @@ fn the_python_example_plays() {
     assert!(changes_the_dance(&studio, "jelly", |_| {}));
 }
 
+#[troupe_test::needs(python3)]
 #[test]
 fn a_python_exception_shows_its_traceback() {
     let studio = Studio::new();
@@ -112,6 +115,7 @@ troupe.main(Clumsy)";
     );
 }
 
+#[troupe_test::needs(python3)]
 #[test]
 fn a_plugin_runs_by_itself() {
     let studio = Studio::new();
@@ -135,6 +139,7 @@ troupe.main(Lift)";
     assert_eq!(rounded, [0.0, 500.0, 700.0]);
 }
 
+#[troupe_test::needs(cc)]
 #[test]
 fn the_check_explains_each_failure() {
     let studio = Studio::new();
@@ -198,6 +203,7 @@ fn the_list_says_what_is_installed_and_where() {
     assert_eq!((place("vmc"), place("notes")), (Some("built in"), None));
 }
 
+#[troupe_test::needs(cc)]
 #[test]
 fn a_plugin_gets_what_it_declares_and_no_more() {
     let studio = Studio::new();
@@ -230,6 +236,7 @@ pub fn square_in(studio: &Studio, show: &Show) -> Option<[f32; 2]> {
     find(&studio.picture("now.png"), RED).map(|(centre, _)| centre)
 }
 
+#[troupe_test::needs(gpu, cc)]
 #[test]
 fn a_rebuilt_plugin_is_swapped_in_and_keeps_its_values() {
     let studio = Studio::new();

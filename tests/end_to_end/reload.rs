@@ -8,6 +8,7 @@ use crate::harness::{
     Show, Studio, assert_mentions, assert_same_poses, dancer, model, succeeds, wait_for,
 };
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn saves_reload_only_what_changed() {
     let studio = Studio::new();

@@ -130,6 +130,7 @@ fn a_restart_is_invisible_after_the_plan_has_changed() {
     assert_same_poses(&poses_of("struck"), &poses_of("calm"));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn failure_escalates_to_a_quarantine_that_retries_and_heals() {
     let studio = Studio::new();

@@ -5,6 +5,7 @@ use std::io::Write;
 use crate::harness::models::{FLAT_CAMERA, RED, assert_at, slide, square};
 use crate::harness::{Studio, assert_mentions};
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_scene_saved_on_windows_gives_the_same_show() {
     let studio = Studio::new();
@@ -63,6 +64,7 @@ fn slips_are_explained_with_their_line() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_zip_opens_as_a_scenes_file_and_on_the_command_line() {
     let studio = Studio::new();

@@ -53,6 +53,7 @@ fn assert_graceful(show: &Show, words: &[&str]) -> usize {
     playing
 }
 
+#[troupe_test::needs(gpu, prlimit)]
 #[test]
 fn too_few_descriptors() {
     let studio = Studio::new();
@@ -78,6 +79,7 @@ fn too_few_descriptors() {
     assert_mentions(&message, &["no room", "descriptors"]);
 }
 
+#[troupe_test::needs(prlimit)]
 #[test]
 fn too_few_processes() {
     const NOBODY: u32 = 65534;
@@ -102,6 +104,7 @@ fn too_few_processes() {
     assert_graceful(&show, &["processes", &limit.to_string(), "ulimit -u"]);
 }
 
+#[troupe_test::needs(mounts)]
 #[test]
 fn too_little_shared_memory() {
     let studio = Studio::new();
@@ -111,20 +114,13 @@ fn too_little_shared_memory() {
         "mount -t tmpfs -o size=8m none /dev/shm && exec troupe \"$@\"",
     );
     let shell = "unshare --map-root-user --mount cramped";
-    if !under(&studio, shell, "--version")
-        .output()
-        .unwrap()
-        .status
-        .success()
-    {
-        return eprintln!("skipped: this system lets no user mount a /dev/shm of their own");
-    }
     assert_graceful(
         &play_under(&studio, shell),
         &["shared memory", "/dev/shm", "8 MB"],
     );
 }
 
+#[troupe_test::needs(taskset)]
 #[test]
 fn too_few_cores() {
     let studio = Studio::new();

@@ -101,6 +101,7 @@ fn soak(mut is_done: impl FnMut(&Show) -> bool) {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn descriptors_threads_and_processes_stay_flat() {
     let mut looks = 0;

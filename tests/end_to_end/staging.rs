@@ -19,6 +19,7 @@ fn red(more: &str) -> String {
     format!("{FLAT_CAMERA}[[model]]\nfile = 'red.pmx'\n{more}\n")
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_model_is_placed_turned_and_scaled() {
     let picture = studio_with_squares().render(
@@ -29,6 +30,7 @@ fn a_model_is_placed_turned_and_scaled() {
     assert!((find(&picture, RED).unwrap().1 - 16.0).abs() < 0.5);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_prop_rides_on_a_bone_in_the_same_frame() {
     let studio = studio_with_squares();
@@ -47,14 +49,11 @@ fn a_prop_rides_on_a_bone_in_the_same_frame() {
     );
 }
 
+#[troupe_test::needs(corpus, gpu)]
 #[test]
 fn a_prop_stays_in_a_real_hand() {
-    let (Some(miku), Some(dance)) = (
-        corpus("pmx/appearance-miku/Appearance Miku.pmx"),
-        corpus("vmd/wavefile/wavefile_v2.vmd"),
-    ) else {
-        return;
-    };
+    let miku = corpus("pmx/appearance-miku/Appearance Miku.pmx").unwrap();
+    let dance = corpus("vmd/wavefile/wavefile_v2.vmd").unwrap();
     let studio = studio_with_squares();
     let pose = succeeds(
         studio
@@ -78,6 +77,7 @@ fn a_prop_stays_in_a_real_hand() {
     assert!(at[0].hypot(at[1]) < 2.0, "{at:?}");
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn layers_have_weights_and_times() {
     let studio = studio_with_squares();
@@ -94,6 +94,7 @@ fn layers_have_weights_and_times() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_playlist_cross_fades_and_sets_the_length() {
     let studio = studio_with_squares();
@@ -153,6 +154,7 @@ fn physics_is_directed_for_the_scene_or_for_one_model() {
     assert_eq!(trace[&("calm".into(), tick)], plain[&("calm".into(), tick)]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn cameras_cut_and_lights_change() {
     let studio = studio_with_squares();
@@ -206,6 +208,7 @@ fn cameras_cut_and_lights_change() {
     assert!(keyed != studio.render(dancer("a", ""), 0.0));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn the_background_is_a_colour_or_a_picture() {
     let studio = studio_with_squares();
@@ -223,6 +226,7 @@ fn the_background_is_a_colour_or_a_picture() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn with_no_camera_the_models_are_framed() {
     let studio = Studio::new();
@@ -265,6 +269,7 @@ fn with_no_camera_the_models_are_framed() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn an_export_shows_what_the_player_shows() {
     let studio = Studio::new();

@@ -63,6 +63,7 @@ fn click_time(studio: &Studio, video: &str) -> f64 {
     loud.expect("there is no click") as f64 / RATE as f64
 }
 
+#[troupe_test::needs(gpu, ffmpeg, ffprobe)]
 #[test]
 fn each_format_has_its_pictures_sound_and_colours() {
     let studio = studio_with_music("click.wav", 0.75);
@@ -110,6 +111,7 @@ fn each_format_has_its_pictures_sound_and_colours() {
     }
 }
 
+#[troupe_test::needs(gpu, ffmpeg)]
 #[test]
 fn music_keeps_its_place_in_a_range_and_names_stay_names() {
     let studio = studio_with_music("-i concat:a|b $(x) %d.mp3", -0.2);
@@ -127,6 +129,7 @@ fn music_keeps_its_place_in_a_range_and_names_stay_names() {
     );
 }
 
+#[troupe_test::needs(gpu, ffmpeg)]
 #[test]
 fn a_film_has_the_volume_of_its_scene() {
     let studio = studio_with_music("click.wav", 0.0);
@@ -148,6 +151,7 @@ fn a_film_has_the_volume_of_its_scene() {
     );
 }
 
+#[troupe_test::needs(gpu, ffmpeg)]
 #[test]
 fn a_failed_export_spares_the_file_that_was_there() {
     let studio = studio_with_music("click.wav", 0.0);
@@ -228,6 +232,7 @@ fn export_click(studio: &Studio, video: &str) -> usize {
     channels.trim().parse().unwrap()
 }
 
+#[troupe_test::needs(gpu, ffmpeg, ffprobe)]
 #[test]
 fn music_of_any_layout_goes_into_every_container() {
     let studio = studio_with_music("click.wav", 0.0);
@@ -247,6 +252,7 @@ fn music_of_any_layout_goes_into_every_container() {
     }
 }
 
+#[troupe_test::needs(gpu, ffmpeg, ffprobe)]
 #[test]
 fn music_is_exported_from_a_zip_and_in_encodings_that_only_ffmpeg_reads() {
     let studio = studio_with_music("click.wav", 0.0);
@@ -265,6 +271,7 @@ fn music_is_exported_from_a_zip_and_in_encodings_that_only_ffmpeg_reads() {
     assert_eq!(studio.list("tmp"), [""; 0]);
 }
 
+#[troupe_test::needs(gpu, ffmpeg)]
 #[test]
 fn a_film_does_not_replace_the_video_that_its_music_is_from() {
     let studio = studio_with_music("click.mp4", 0.0);
@@ -274,6 +281,7 @@ fn a_film_does_not_replace_the_video_that_its_music_is_from() {
     assert!(studio.read("click.mp4") == before);
 }
 
+#[troupe_test::needs(gpu, ffmpeg)]
 #[test]
 fn a_finished_film_whose_name_cannot_be_taken_is_kept_under_another() {
     let studio = studio_with_music("click.wav", 0.0);

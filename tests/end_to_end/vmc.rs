@@ -118,6 +118,7 @@ fn avatar(version: u32) -> Vec<u8> {
     [head.as_flattened(), &text, middle.as_flattened(), data].concat()
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn avatars_of_both_versions_face_the_camera_and_show_expressions() {
     let studio = Studio::new();

@@ -28,6 +28,7 @@ fn thirty_days_in_every_pose_is_that_of_the_first_day() {
     assert_eq!(report["models"][0]["restarts"], 0);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn scenes_play_in_turn_and_round_again() {
     let studio = Studio::new();

@@ -27,6 +27,7 @@ impl Desktop {
     }
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn the_mouse_orbits_pans_and_zooms() {
     let desktop = Desktop::open(BARE);
@@ -56,6 +57,7 @@ fn the_mouse_orbits_pans_and_zooms() {
     desktop.until_square("a zoom", |[x, _], area| x > 2.5 && area > 6.0);
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn mishaps_restart_no_worker() {
     let mut desktop = Desktop::open(BARE);
@@ -87,6 +89,7 @@ fn mishaps_restart_no_worker() {
     assert_eq!(desktop.show.log().matches("device was lost").count(), 1);
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn a_still_picture_is_not_presented_again_until_it_changes_or_is_uncovered() {
     let desktop = Desktop::open(BARE);
@@ -107,6 +110,7 @@ fn a_still_picture_is_not_presented_again_until_it_changes_or_is_uncovered() {
     desktop.until_square("the move", |[x, _], _| (x + 3.0).abs() < 0.1);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_headless_show_survives_a_lost_device() {
     let studio = Studio::new();
@@ -123,6 +127,7 @@ fn a_headless_show_survives_a_lost_device() {
     wait_for("the warning", || show.log().find("device was lost"));
 }
 
+#[troupe_test::needs(desktop, cc)]
 #[test]
 fn keys_and_the_pointer_reach_a_live_plugin() {
     let desktop = Desktop::open(BARE);
@@ -147,6 +152,7 @@ fn keys_and_the_pointer_reach_a_live_plugin() {
     }
 }
 
+#[troupe_test::needs(desktop)]
 #[test]
 fn the_pointer_leaves_a_full_screen_until_it_is_needed() {
     let desktop = Desktop::open("--size 800x600 --full-screen");

@@ -13,25 +13,20 @@ use super::harness::*;
 use super::reference;
 use crate::{Camera, Prepared};
 
-fn open(name: &str) -> Option<Box<Model>> {
+fn open(name: &str) -> Box<Model> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../../shared/corpus/pmx")
         .join(name);
-    if !path.exists() {
-        eprintln!("skipped: {} is absent", path.display());
-        return None;
-    }
     match troupe_import::open(&path, Wanted::Model).unwrap().content {
-        Content::Model(model) => Some(model),
+        Content::Model(model) => model,
         _ => panic!("{name} is no model"),
     }
 }
 
+#[troupe_test::needs(corpus, gpu)]
 #[test]
 fn a_character_at_rest_is_drawn_the_same_wherever_it_has_walked() {
-    let Some(model) = open("appearance-miku/Appearance Miku.pmx") else {
-        return;
-    };
+    let model = open("appearance-miku/Appearance Miku.pmx");
     let mut harness = Harness::new();
     let id = harness.add(Prepared::new(&model.mesh, &model.textures));
     let [here, there] = [0.0, 40.0].map(|z| {
@@ -55,11 +50,10 @@ fn a_character_at_rest_is_drawn_the_same_wherever_it_has_walked() {
     );
 }
 
+#[troupe_test::needs(corpus, gpu)]
 #[test]
 fn the_underside_of_a_stage_has_its_shaded_colour() {
-    let Some(model) = open("clock-stage/clock_stage_ver2.pmx") else {
-        return;
-    };
+    let model = open("clock-stage/clock_stage_ver2.pmx");
     let (mut harness, pose) = (Harness::new(), Pose::rest(&model.rig));
     let prepared = Prepared::new(&model.mesh, &model.textures);
     let gears = &prepared.surfaces[1];
@@ -89,6 +83,7 @@ fn the_underside_of_a_stage_has_its_shaded_colour() {
     );
 }
 
+#[troupe_test::needs(corpus, gpu)]
 #[test]
 fn imported_spherical_and_dual_quaternion_skins_bend_as_on_the_cpu() {
     for name in [
@@ -96,9 +91,7 @@ fn imported_spherical_and_dual_quaternion_skins_bend_as_on_the_cpu() {
         "qdef-twist-cylinder",
         "mixed-deform-types",
     ] {
-        let Some(model) = open(&format!("small-yohawing/GeneratedPmx/{name}.pmx")) else {
-            return;
-        };
+        let model = open(&format!("small-yohawing/GeneratedPmx/{name}.pmx"));
         let mut pose = Pose::rest(&model.rig);
         for (at, (bone, rest)) in pose
             .parts_mut()

@@ -211,6 +211,7 @@ fn random_clip(rng: &mut Rng, bones: u32) -> Clip {
     tracks.clip()
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn random_crowds_agree_with_the_cpu() {
     let mut harness = Harness::new();
@@ -275,6 +276,7 @@ fn turns(keys: &[[f32; 4]]) -> Tracks {
     long().with(rotation, frames, keys.as_flattened())
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn ends_hold_and_two_keys_at_one_frame_are_a_step() {
     let figure = Figure::simple([slides(&[4.0, 8.0, 8.0, 12.0], &[1.0, 2.0, -2.0, -1.0])]);
@@ -289,6 +291,7 @@ fn ends_hold_and_two_keys_at_one_frame_are_a_step() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn members_move_as_evenly_after_a_month_as_at_first() {
     let slide = [Spline::TRANSLATION, 0, Spline::LINEAR];
@@ -304,6 +307,7 @@ fn members_move_as_evenly_after_a_month_as_at_first() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn weights_are_scaled_down_to_one_or_filled_up_with_rest() {
     let figure = Figure::simple([slides(&[5.0], &[3.0]), slides(&[0.0], &[-1.0]), long()]);
@@ -321,6 +325,7 @@ fn weights_are_scaled_down_to_one_or_filled_up_with_rest() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn rotations_take_the_short_way_and_w_is_one_without_a_curve() {
     let about_z = |degrees: f32| Quat::from_rotation_z(degrees.to_radians());
@@ -346,6 +351,7 @@ fn rotations_take_the_short_way_and_w_is_one_without_a_curve() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn each_member_has_its_own_place_time_and_material() {
     let material = |float| [Spline::MATERIAL, float, Spline::STEP];
@@ -372,6 +378,7 @@ fn each_member_has_its_own_place_time_and_material() {
     picture.expect([0.0, -2.0], [0, 255, 0, 255]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn crowds_that_come_and_go_reuse_buffers() {
     let (mut harness, repertoire) = (Harness::new(), Figure::simple([long()]).repertoire());

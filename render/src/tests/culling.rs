@@ -7,6 +7,7 @@ use super::builder::*;
 use super::harness::*;
 use crate::Camera;
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_model_is_drawn_where_its_bones_have_taken_it() {
     let mut builder = MeshBuilder::default();
@@ -20,6 +21,7 @@ fn a_model_is_drawn_where_its_bones_have_taken_it() {
         .expect([0.0, 0.0], [255, 0, 0, 255]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn triangles_smaller_than_a_pixel_leave_no_cracks() {
     let mut builder = MeshBuilder::default();
@@ -38,6 +40,7 @@ fn triangles_smaller_than_a_pixel_leave_no_cracks() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_floor_that_passes_behind_the_camera_shows_only_its_top() {
     let mut builder = MeshBuilder::default();
@@ -74,6 +77,7 @@ fn tangle(random: &mut fastrand::Rng, sheer_cells: u32) -> MeshBuilder {
     builder
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn dropping_hidden_triangles_changes_no_pixel() {
     let mut harness = Harness::new();
@@ -100,6 +104,7 @@ fn dropping_hidden_triangles_changes_no_pixel() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn shadows_from_the_cull_pass_look_like_the_rasterisers() {
     let mut builder = tangle(&mut fastrand::Rng::with_seed(1), 16);
@@ -138,6 +143,7 @@ fn shadows_from_the_cull_pass_look_like_the_rasterisers() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn copies_that_overflow_one_batch_are_all_drawn() {
     let mut builder = MeshBuilder::default();

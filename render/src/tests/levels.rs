@@ -53,6 +53,7 @@ const TOWERS: [(f32, f32, usize); 4] = [
     (3.0, 0.3, 2),
 ];
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn each_copy_has_the_level_for_its_size_however_batches_are_split() {
     let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
@@ -75,6 +76,7 @@ fn each_copy_has_the_level_for_its_size_however_batches_are_split() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_copy_that_steps_one_level_nearer_needs_no_new_buffers() {
     let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
@@ -91,6 +93,7 @@ fn a_copy_that_steps_one_level_nearer_needs_no_new_buffers() {
     assert!(before.0 < after.0 && before.1 == after.1);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_distant_copy_moves_between_its_poses() {
     let (mut harness, mut builder) = (Harness::new(), MeshBuilder::default());
@@ -107,6 +110,7 @@ fn a_distant_copy_moves_between_its_poses() {
     expect_tower(&picture, -0.6, 0.6, 3);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_model_that_its_bones_enlarge_is_drawn_in_full() {
     let (mut harness, mut builder) = (Harness::new(), MeshBuilder::default());
@@ -120,6 +124,7 @@ fn a_model_that_its_bones_enlarge_is_drawn_in_full() {
     expect_tower(&picture, 0.0, 1.2, 3);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_level_moves_layers_apart_by_its_error() {
     let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
@@ -151,6 +156,7 @@ fn dancer() -> Box<troupe_protocol::import::Model> {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_dancer_is_the_same_from_near_and_much_the_same_from_afar() {
     let (mut harness, mut model) = (Harness::new(), dancer());
@@ -194,6 +200,7 @@ fn crowd_of(harness: &mut Harness, model: Prepared, placements: &[Mat4]) -> Pict
     harness.draw_all(&[], &[(id, 0.0)])
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_crowd_has_the_level_for_its_largest_member() {
     let (mut harness, mut builder) = (Harness::new(), MeshBuilder::default());

@@ -23,6 +23,7 @@ fn textured() -> MeshBuilder {
     builder
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_model_sent_in_pieces_appears_whole() {
     let (mut harness, pose) = (Harness::new(), rest());
@@ -45,6 +46,7 @@ fn a_model_sent_in_pieces_appears_whole() {
     assert!(harness.draw(&[copy(id, &pose, [0.0; 3])]) == harness.show(&[&textured()]));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_picture_does_not_depend_on_the_frames_before_it() {
     let (mut harness, pose) = (Harness::new(), rest());
@@ -59,6 +61,7 @@ fn a_picture_does_not_depend_on_the_frames_before_it() {
     assert!(harness.draw(&scene) == first);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_removed_model_gives_its_memory_back() {
     let (mut harness, pose) = (Harness::on(Gpu::headless().unwrap()), rest());
@@ -77,6 +80,7 @@ fn a_removed_model_gives_its_memory_back() {
     assert!(last.0.is_none() || last.0 > last.1);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn nothing_panics_on_a_lost_device() {
     let (mut harness, pose) = (Harness::on(Gpu::headless().unwrap()), rest());
@@ -108,6 +112,7 @@ fn nothing_panics_on_a_lost_device() {
         .draw(&frame, target.texture());
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn pictures_in_flight_come_back_as_they_were_drawn() {
     let mut harness = Harness::new();
@@ -125,6 +130,7 @@ fn pictures_in_flight_come_back_as_they_were_drawn() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_target_may_be_bgra() {
     let mut harness = Harness::new();
@@ -150,6 +156,7 @@ fn a_target_may_be_bgra() {
     );
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn sizes_from_one_pixel_to_4k_work_and_impossible_ones_are_refused() {
     let mut builder = MeshBuilder::default();
@@ -165,6 +172,7 @@ fn sizes_from_one_pixel_to_4k_work_and_impossible_ones_are_refused() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn an_empty_model_or_a_senseless_frame_does_no_harm() {
     let mut harness = Harness::new();

@@ -36,6 +36,7 @@ pub fn square(builder: &mut MeshBuilder, centre: [f32; 3], values: SurfaceValues
     builder.surfaces.last_mut().unwrap()
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn alpha_modes_ignore_cut_and_blend() {
     let mut builder = MeshBuilder::default();
@@ -55,6 +56,7 @@ fn alpha_modes_ignore_cut_and_blend() {
     picture.expect([3.0, 0.0], [128; 4]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn glass_shows_a_model_that_is_listed_after_it() {
     let (mut glass, mut wall) = (MeshBuilder::default(), MeshBuilder::default());
@@ -65,6 +67,7 @@ fn glass_shows_a_model_that_is_listed_after_it() {
     picture.expect([0.0; 2], [128, 0, 128, 255]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn maps_are_transformed_wrapped_and_moved() {
     let mut builder = MeshBuilder::default();
@@ -96,6 +99,7 @@ fn maps_are_transformed_wrapped_and_moved() {
     picture.expect([3.5, 3.0], grey(64));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn uv_animation_is_as_smooth_after_a_month_as_at_first() {
     let mut builder = MeshBuilder::default();
@@ -126,6 +130,7 @@ fn uv_animation_is_as_smooth_after_a_month_as_at_first() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_toon_has_its_colour_in_the_light_and_its_shade_out_of_it() {
     let mut builder = MeshBuilder::default();
@@ -143,6 +148,7 @@ fn a_toon_has_its_colour_in_the_light_and_its_shade_out_of_it() {
         .expect([0.0; 2], [59, 128, 0, 255]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_normal_map_tilts_a_surface_towards_the_light() {
     let brightness = |texel| {
@@ -159,6 +165,7 @@ fn a_normal_map_tilts_a_surface_towards_the_light() {
     assert!(up > right && right > flat && flat > left);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn vertex_colours_tint_and_fade_each_copy() {
     let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
@@ -184,6 +191,7 @@ fn vertex_colours_tint_and_fade_each_copy() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_morph_of_normals_is_lit_like_the_normals_that_it_leads_to() {
     let (mut harness, mut builder) = (Harness::new(), MeshBuilder::default());
@@ -214,6 +222,7 @@ fn a_morph_of_normals_is_lit_like_the_normals_that_it_leads_to() {
     assert!(brightness.is_sorted_by(|a, b| *a > b + 8), "{brightness:?}");
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_mirrored_placement_keeps_its_front() {
     let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
@@ -228,6 +237,7 @@ fn a_mirrored_placement_keeps_its_front() {
     picture.expect([2.0, 0.0], CLEAR);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn outlines_are_as_wide_as_their_units_say() {
     for (mode, outline_width) in [
@@ -255,6 +265,7 @@ fn outlines_are_as_wide_as_their_units_say() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_map_is_as_sharp_along_the_edges_of_triangles_as_within_them() {
     for flags in [0, Map::OWN_TRANSFORM | Map::SECOND_UV] {
@@ -275,6 +286,7 @@ fn a_map_is_as_sharp_along_the_edges_of_triangles_as_within_them() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_material_may_ignore_vertex_colours() {
     let (mut harness, mut builder, pose) = (Harness::new(), MeshBuilder::default(), rest());
@@ -292,6 +304,7 @@ fn a_material_may_ignore_vertex_colours() {
     picture.expect([2.0, 0.0], grey(255));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_shadow_shades_a_toon_however_far_its_shading_is_shifted() {
     let mut builder = MeshBuilder::default();
@@ -313,6 +326,7 @@ fn a_shadow_shades_a_toon_however_far_its_shading_is_shifted() {
     picture.expect([2.0, 0.0], [59, 0, 0, 255]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn specular_glossiness_is_lit_like_the_metal_or_the_plastic_that_it_describes() {
     let pixel = |shading, values, specular_texel: Option<[u8; 4]>| {
@@ -362,6 +376,7 @@ fn specular_glossiness_is_lit_like_the_metal_or_the_plastic_that_it_describes() 
     );
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn the_map_of_an_outlines_width_is_filtered() {
     let mut builder = MeshBuilder::default();

@@ -7,6 +7,7 @@ use super::builder::*;
 use super::harness::*;
 use crate::Camera;
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn colours_follow_mmd_lighting_without_gamma_conversion() {
     let mut builder = MeshBuilder::default();
@@ -29,6 +30,7 @@ fn colours_follow_mmd_lighting_without_gamma_conversion() {
     picture.expect([2.0, -2.0], grey((154.0 * 0.704) as u8));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_toon_ramp_is_read_by_the_angle_to_the_light() {
     let mut builder = MeshBuilder::default();
@@ -47,6 +49,7 @@ fn a_toon_ramp_is_read_by_the_angle_to_the_light() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn an_accessory_is_darker_where_it_faces_away_from_the_light() {
     let mut builder = MeshBuilder::default();
@@ -59,6 +62,7 @@ fn an_accessory_is_darker_where_it_faces_away_from_the_light() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn sphere_maps_multiply_add_or_follow_the_second_uv() {
     let mut builder = MeshBuilder::default();
@@ -82,6 +86,7 @@ fn sphere_maps_multiply_add_or_follow_the_second_uv() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn only_a_two_sided_material_shows_its_back() {
     let mut builder = MeshBuilder::default();
@@ -93,6 +98,7 @@ fn only_a_two_sided_material_shows_its_back() {
     picture.expect([2.0, 0.0], [255, 0, 0, 255]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn see_through_materials_blend_in_file_order() {
     let stack = |depths: [f32; 3]| {
@@ -141,6 +147,7 @@ fn only_the_texels_that_a_material_reads_make_it_see_through() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_transparent_picture_has_true_alpha() {
     let mut builder = MeshBuilder::default();
@@ -152,6 +159,7 @@ fn a_transparent_picture_has_true_alpha() {
     picture.expect([3.0, 0.0], [0; 4]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn edges_are_smooth_and_take_no_colour_from_a_transparent_background() {
     let mut builder = MeshBuilder::default();
@@ -177,6 +185,7 @@ fn outlined() -> MeshBuilder {
     builder
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn an_outline_has_the_same_width_at_any_distance_and_follows_each_vertex() {
     let mut harness = Harness::new();
@@ -200,6 +209,7 @@ fn an_outline_has_the_same_width_at_any_distance_and_follows_each_vertex() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn an_outline_shows_through_later_glass() {
     let mut builder = outlined();
@@ -209,6 +219,7 @@ fn an_outline_shows_through_later_glass() {
         .expect([0.0, 0.0], [128, 0, 128, 255]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn each_copy_has_its_own_material_values_and_visibility() {
     let mut builder = MeshBuilder::default();
@@ -245,6 +256,7 @@ fn each_copy_has_its_own_material_values_and_visibility() {
     picture.expect([0.0, 2.0], [200, 200, 200, 128]);
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_small_square_reads_a_small_level_of_its_texture() {
     let mut builder = MeshBuilder::default();
@@ -258,6 +270,7 @@ fn a_small_square_reads_a_small_level_of_its_texture() {
     picture.expect([3.0, 0.0], grey(50));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_background_picture_covers_the_frame_and_keeps_its_aspect() {
     let mut wide = MeshBuilder::default();

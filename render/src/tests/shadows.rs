@@ -33,6 +33,7 @@ fn canopy(flags: u32) -> MeshBuilder {
     builder
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_self_shadow_needs_both_flags_and_a_mode() {
     let mut harness = from_above();
@@ -51,6 +52,7 @@ fn a_self_shadow_needs_both_flags_and_a_mode() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_caster_out_of_view_still_casts_and_its_clear_parts_do_not() {
     let mut high = MeshBuilder::default();
@@ -63,6 +65,7 @@ fn a_caster_out_of_view_still_casts_and_its_clear_parts_do_not() {
     picture.expect([1.5, 0.0], grey(255));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_large_floor_does_not_shadow_itself() {
     let mut harness = Harness::new();
@@ -76,6 +79,7 @@ fn a_large_floor_does_not_shadow_itself() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_shadow_on_a_large_floor_is_sharp_and_stays_still_as_the_camera_moves() {
     let mut harness = from_above();
@@ -98,6 +102,7 @@ fn a_shadow_on_a_large_floor_is_sharp_and_stays_still_as_the_camera_moves() {
     assert!(pairs.all(|(&before, &after)| close(before, after)));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_ground_shadow_darkens_once_and_lies_on_a_floor_drawn_before_or_after() {
     let mut casters = canopy(Material::GROUND_SHADOW);
@@ -117,6 +122,7 @@ fn a_ground_shadow_darkens_once_and_lies_on_a_floor_drawn_before_or_after() {
         .expect([1.0, 0.0], grey(255));
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn a_ground_shadow_does_not_fight_with_a_distant_floor() {
     let mut roof = MeshBuilder::default();

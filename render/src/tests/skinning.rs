@@ -83,6 +83,7 @@ fn random_pose(random: &mut Rng, scaled: bool) -> Pose {
     pose
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn the_compute_pass_agrees_with_the_cpu() {
     let mut harness = Harness::new();
@@ -142,6 +143,7 @@ fn posed_bounds_hold_every_vertex() {
     }
 }
 
+#[troupe_test::needs(gpu)]
 #[test]
 fn spherical_and_dual_quaternion_joints_keep_their_volume() {
     let mut harness = Harness::new();

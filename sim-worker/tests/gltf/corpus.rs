@@ -17,9 +17,10 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
     }
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn every_file_opens_without_a_repair_and_plays() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let mut files = files_under(&corpus);
     files.retain(|path| {
         ["gltf", "glb", "vrm", "vrma"]

@@ -91,9 +91,10 @@ fn lips_and_blinks_become_expressions() {
     }
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn a_real_avatar_dances_as_a_real_mmd_model_does() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let dance = [open_clip(&corpus.join("vmd/wavefile/wavefile_v2.vmd"))];
     let rigs = [
         "vrm/godette/Godette_vrm_v4.vrm",

@@ -236,6 +236,7 @@ fn awkward_rigs_swing_stretch_and_rest_as_under_bullet() {
     assert!(misses.is_empty(), "{misses:?}");
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn real_models_swing_as_under_bullet() {
     /// The median of several players.
@@ -249,13 +250,9 @@ fn real_models_swing_as_under_bullet() {
         limits: BTreeMap<String, [f32; 2]>,
     }
     for name in ["gene-galaxias", "miku-wavefile"] {
-        let Some(path) = shared(&format!("reference/physics-{name}.json")) else {
-            return;
-        };
+        let path = shared(&format!("reference/physics-{name}.json")).unwrap();
         let reference: Reference = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-        let Some((rig, clips)) = corpus(&reference.model, &[&reference.motion]) else {
-            return;
-        };
+        let (rig, clips) = corpus(&reference.model, &[&reference.motion]).unwrap();
         let [moving, rigid] = [true, false].map(|physics| {
             let (mut player, mut found) = (
                 Player::new(

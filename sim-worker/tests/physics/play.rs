@@ -46,9 +46,6 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../../shared")
         .join(path);
-    if !path.exists() {
-        eprintln!("skipped: there is no {}", path.display());
-    }
     path.exists().then_some(path)
 }
 

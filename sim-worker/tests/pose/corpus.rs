@@ -12,9 +12,10 @@ fn gene(corpus: &Path, motions: [&str; 2]) -> (Rig, [Clip; 2]) {
     (open_rig(&corpus.join("pmx/gene/Gene_light.pmx")), clips)
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn gene_as_pmd_poses_like_gene_as_pmx() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let clips = [open_clip(&corpus.join("vmd/galaxias/galaxias_miku_v2.vmd"))];
     let rigs = ["pmx", "pmd"].map(|kind| corpus.join("pmx/gene/Gene_light").with_extension(kind));
     let [mut pmx, pmd] = rigs.map(|path| open_rig(&path));
@@ -38,9 +39,10 @@ fn gene_as_pmd_poses_like_gene_as_pmx() {
     assert!(median < 0.001 && p99 < 0.005, "median {median}, p99 {p99}");
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn a_real_motion_switches_the_legs_ik() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let rig = open_rig(&corpus.join("pmx/appearance-miku/Appearance Miku.pmx"));
     let clips = [open_clip(&corpus.join("vmd/ik-toggle/camera_appeal03.vmd"))];
     let without_keys = Clip {
@@ -56,9 +58,10 @@ fn a_real_motion_switches_the_legs_ik() {
     assert!(distance(&keyed, &on) > 0.1);
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn an_expression_fades_in_over_an_idle_loop_without_a_jump() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let (rig, clips) = gene(&corpus, ["stand.vmd", "01_happy.vmd"]);
     let idle = Layer {
         repeat: true,
@@ -83,9 +86,10 @@ fn an_expression_fades_in_over_an_idle_loop_without_a_jump() {
 }
 
 /// Each layer, laid over itself, changes nothing: unless physics steps once for each.
+#[troupe_test::needs(corpus)]
 #[test]
 fn physics_steps_once_however_many_layers_there_are() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let (rig, clips) = gene(&corpus, ["stand.vmd", "22_apology.vmd"]);
     assert!(rig.bodies.iter().any(|body| body.mode != Body::KINEMATIC));
     let [mut two, mut four] = [&[0, 1][..], &[0, 0, 1, 1]].map(|layers| {

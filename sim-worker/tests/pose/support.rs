@@ -52,13 +52,10 @@ pub fn keyed(bones: impl IntoIterator<Item = BoneKey>) -> Clip {
     })
 }
 
-/// The folder of real files, if this machine has it.
-pub fn corpus() -> Option<PathBuf> {
+/// The folder of real files, for a test that is marked as needing it.
+pub fn corpus() -> PathBuf {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus");
-    if !folder.is_dir() {
-        eprintln!("skipped: there is no corpus at {}", folder.display());
-    }
-    folder.is_dir().then_some(folder)
+    folder.canonicalize().expect("there is no corpus")
 }
 
 pub fn moved(name: &str, frame: u32, translation: [f32; 3]) -> BoneKey {

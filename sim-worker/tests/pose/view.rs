@@ -62,6 +62,7 @@ fn light_blends_and_shadow_steps() {
     assert_eq!(camera_at(&clip, 0.0), None);
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn steep_camera_curves_agree_with_mmd() {
     #[derive(serde::Deserialize)]
@@ -71,7 +72,7 @@ fn steep_camera_curves_agree_with_mmd() {
         position: [f32; 3],
         rotation: [f32; 3],
     }
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let clip = open_clip(&corpus.join("vmd/camera/camera-edge.vmd"));
     let samples = std::fs::read_to_string(corpus.join("vmd/camera/camera-edge.mmd932.jsonl"));
     for line in samples.unwrap().lines() {

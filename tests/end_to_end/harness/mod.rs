@@ -79,14 +79,11 @@ pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// A file of the corpus beside the checkout, or a note that there is none.
+/// A file of the corpus beside the checkout, if it is there.
 pub fn corpus(path: &str) -> Option<String> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../../shared/corpus")
         .join(path);
-    if !path.exists() {
-        eprintln!("skipped: there is no corpus beside the checkout");
-    }
     path.exists().then(|| path.to_str().unwrap().to_owned())
 }
 

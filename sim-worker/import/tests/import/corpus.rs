@@ -7,17 +7,15 @@ use troupe_protocol::import::Wanted;
 
 use crate::{as_model, assert_warns, checked, model};
 
-fn corpus() -> Option<PathBuf> {
+fn corpus() -> PathBuf {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
-    if !folder.is_dir() {
-        eprintln!("skipped: there are no real files in {}", folder.display());
-    }
-    folder.is_dir().then_some(folder)
+    folder.canonicalize().expect("there is no corpus")
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn every_file_opens_whole_as_what_it_claims() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let (mut paths, mut opened) = (vec![corpus], 0);
     while let Some(path) = paths.pop() {
         let extension = path.extension().unwrap_or_default();
@@ -40,18 +38,20 @@ fn every_file_opens_whole_as_what_it_claims() {
     assert!(opened > 0);
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn a_model_that_ends_inside_its_last_joint_loads() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let bytes = fs::read(corpus.join("pmx/small-babylon/constraint_test.pmx")).unwrap();
     let (model, summary) = model(&bytes[..bytes.len() - 12]);
     assert_eq!(model.rig.joints[0].angular_spring, [0.0; 3]);
     assert_warns(&summary, &[&["ends early", "joints"]]);
 }
 
+#[troupe_test::needs(corpus)]
 #[test]
 fn a_model_saved_as_pmd_matches_its_pmx() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let [pmx, pmd] = ["pmx", "pmd"].map(|extension| {
         let path = corpus.join("pmx/gene/Gene_light").with_extension(extension);
         as_model(troupe_import::open_without_textures(&path, Wanted::Model).unwrap()).0
