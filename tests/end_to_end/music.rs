@@ -331,7 +331,11 @@ fn a_video_without_sound_and_a_cut_off_download_say_so() {
         &studio.refused("check mute.mp4"),
         &["mute.mp4", "without sound"],
     );
-    for (music, options) in [("late.m4a", ""), ("early.m4a", "-movflags +faststart")] {
+    for (music, options) in [
+        ("late.m4a", ""),
+        ("early.m4a", "-movflags +faststart"),
+        ("cut.webm", ""),
+    ] {
         encode(&studio, CHIRPS, options, music);
         let whole = studio.read(music);
         studio.write(music, &whole[..whole.len() / 2]);
@@ -343,6 +347,19 @@ fn a_video_without_sound_and_a_cut_off_download_say_so() {
     assert_mentions(
         &studio.run("check early.m4a"),
         &["milliseconds", "ends early"],
+    );
+    assert_mentions(&studio.run("check cut.webm"), &["milliseconds"]);
+
+    let mut boastful = studio.read("early.m4a");
+    let table = boastful
+        .windows(4)
+        .position(|name| name == b"stsc")
+        .unwrap();
+    boastful[table + 8] = 0xff;
+    studio.write("boastful.m4a", boastful);
+    assert_mentions(
+        &studio.refused("check boastful.m4a"),
+        &["boastful.m4a", "index"],
     );
 }
 

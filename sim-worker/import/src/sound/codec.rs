@@ -6,7 +6,7 @@ use opus_rs::multistream::{ChannelMappingTable, MultistreamDecoder};
 use rusty_aac::AacDecoder;
 use symphonia::core::audio::{Channels, SampleBuffer};
 use symphonia::core::codecs::{
-    CODEC_TYPE_AAC, CODEC_TYPE_MP3, CODEC_TYPE_OPUS, CodecParameters, Decoder,
+    CODEC_TYPE_AAC, CODEC_TYPE_ALAC, CODEC_TYPE_MP3, CODEC_TYPE_OPUS, CodecParameters, Decoder,
 };
 use symphonia::core::errors::Error;
 use symphonia::core::formats::Packet;
@@ -98,6 +98,11 @@ pub(super) fn fault(error: Error) -> Fault {
 }
 
 fn symphonia_decoder(parameters: &CodecParameters) -> Result<Box<dyn Decoder>, Fault> {
+    // ALAC's header starts with the length of its packets, for which its decoder makes room.
+    let header = parameters.extra_data.as_deref().unwrap_or_default();
+    if parameters.codec == CODEC_TYPE_ALAC && !matches!(header, [0, 0 | 1, ..]) {
+        return Err(Fault::Damaged("its packets are too long".into()));
+    }
     let decoder = symphonia::default::get_codecs().make(parameters, &Default::default());
     decoder.map_err(fault)
 }

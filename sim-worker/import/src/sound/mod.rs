@@ -10,6 +10,8 @@ mod repair;
 mod stereo;
 mod stream;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use troupe_protocol::pack::Sound;
 
 use self::codec::Codec;
@@ -20,6 +22,16 @@ use crate::warnings::Warnings;
 
 /// `format` is the name that [`crate::kind::Kind`] gives the file.
 pub(crate) fn decode(
+    format: &str,
+    bytes: Vec<u8>,
+    warnings: &mut Warnings,
+) -> Result<Sound, Fault> {
+    // The readers panic on some kinds of damage, which is still the file's fault.
+    let decoded = catch_unwind(AssertUnwindSafe(|| decode_streams(format, bytes, warnings)));
+    decoded.unwrap_or_else(|_| Err(Fault::Damaged("its decoder failed".into())))
+}
+
+fn decode_streams(
     format: &str,
     mut bytes: Vec<u8>,
     warnings: &mut Warnings,

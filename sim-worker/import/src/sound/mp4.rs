@@ -16,6 +16,32 @@ impl<'a> Movie<'a> {
         find(file, &[b"moov"]).map(Self)
     }
 
+    /// Whether each table of packets is as long as it claims. Symphonia makes room on its word.
+    pub fn has_whole_tables(&self) -> bool {
+        // Each table's name, where its count is, and how long an entry is.
+        const TABLES: [(&[u8; 4], usize, u64); 5] = [
+            (b"stts", 4, 8),
+            (b"stsc", 4, 12),
+            (b"stco", 4, 4),
+            (b"co64", 4, 8),
+            (b"stsz", 8, 4),
+        ];
+        let is_whole = |table: &[u8], at: usize, width: u64| {
+            table.get(..at + 4).is_some_and(|header| {
+                // Where all packets have one size, it comes before the count, and no list follows.
+                let is_uniform = number(&header[4..at]) > 0;
+                is_uniform || number(&header[at..]) * width <= table.len() as u64
+            })
+        };
+        let tracks = children(self.0, b"trak");
+        let mut lists = tracks.filter_map(|track| find(track, &[b"mdia", b"minf", b"stbl"]));
+        lists.all(|list| {
+            (TABLES.iter()).all(|&(name, at, width)| {
+                children(list, name).all(|table| is_whole(table, at, width))
+            })
+        })
+    }
+
     /// The number of the first, counted among all tracks.
     pub fn sound_track(&self) -> Option<usize> {
         let handler = |track| find(track, &[b"mdia", b"hdlr"])?.get(8..12);

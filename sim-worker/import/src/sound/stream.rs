@@ -50,7 +50,8 @@ impl Stream {
         match format {
             "m4a" => {
                 let movie = mp4::Movie::find(&bytes)
-                    .ok_or_else(|| Fault::Damaged("its index is missing".into()))?;
+                    .filter(mp4::Movie::has_whole_tables)
+                    .ok_or_else(|| Fault::Damaged("its index is missing or broken".into()))?;
                 let number = movie.sound_track().ok_or(NO_SOUND_TRACK)?;
                 let edit = movie.edit(number);
                 let mut stream = Self::probe(Box::new(Cursor::new(bytes)), Some(number))?;
@@ -58,7 +59,6 @@ impl Stream {
                 stream.end = stream.parameters.n_frames.map_or(End::Open, End::Listed);
                 Ok(stream)
             }
-            "webm" => Self::probe(Box::new(Cursor::new(bytes)), None),
             "mp3" | "aac" if rusty_aac::is_adts(&bytes) => {
                 let mut parameters = CodecParameters::new();
                 parameters.for_codec(CODEC_TYPE_AAC);
