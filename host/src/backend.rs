@@ -1,4 +1,4 @@
-//! What `main` lends the host from the worker's side, which the host otherwise never touches.
+//! What the command line lends the host from the worker's side, which the host otherwise never touches.
 
 use std::path::Path;
 

@@ -1,35 +1,44 @@
 //! The command line.
 
+use std::io::Write;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use clap::CommandFactory;
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+use troupe_protocol::{os, print_with};
 
-use crate::bench::BenchArgs;
-use crate::control::CtlArgs;
-use crate::export::RenderArgs;
-use crate::play::PlayArgs;
+use crate::backend::Backend;
+use crate::bench::{self, BenchArgs};
+use crate::collect::{self, CollectArgs};
+use crate::control::{self, CtlArgs};
+use crate::export::{self, RenderArgs};
+use crate::play::{self, PlayArgs};
+use crate::{log, plugin_tools};
 
 /// Plays MMD, glTF and VRM models and their dances, each model in a process of its own.
 #[derive(clap::Parser)]
 #[command(name = "troupe", version, args_conflicts_with_subcommands = true)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    command: Option<Command>,
     #[command(flatten)]
-    pub play: PlayArgs,
+    play: PlayArgs,
 }
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+enum Command {
     /// Render a picture, a folder of pictures or a video
     Render(RenderArgs),
     /// Say what is in a file, and what had to be repaired
     Check(troupe_worker::CheckArgs),
+    /// Copy a scene and every file that it uses into a folder, for another machine
+    Collect(CollectArgs),
     /// Control a running show
     Ctl(CtlArgs),
     /// List and test plugins
     #[command(subcommand)]
-    Plugin(crate::plugin_tools::PluginCommand),
+    Plugin(plugin_tools::PluginCommand),
     /// Run the simulation on its own
     Worker(troupe_worker::Args),
     /// Measure what models, their processes and crowds cost on this machine
@@ -49,9 +58,68 @@ pub enum Command {
     },
 }
 
-pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+fn completions(shell: clap_complete::Shell) -> Vec<u8> {
     // The generator panics if it cannot write, so it is not given standard output.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "troupe", &mut script);
-    script
+    let mut schedule = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "troupe", &mut schedule);
+    schedule
+}
+
+const BACKEND: Backend = Backend {
+    simulation: |rig| Box::new(troupe_worker::Builtin::new(rig)),
+    import: troupe_worker::import,
+    bake: troupe_worker::bake,
+    demo_scene: troupe_worker::DEMO_SCENE,
+    demo_dancer: troupe_worker::DEMO_DANCER,
+};
+
+pub fn main() -> ExitCode {
+    let outcome = os::adopt_limits()
+        .map_err(Into::into)
+        .and_then(|()| run(Cli::parse()));
+    if let Err(error) = &outcome {
+        log::last_word(error);
+    }
+    log::flush();
+    outcome.unwrap_or(ExitCode::FAILURE)
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    // A worker's standard error belongs to the host that started it.
+    if !matches!(
+        cli.command,
+        Some(Command::Worker(_) | Command::Launch { .. })
+    ) {
+        log::init();
+    }
+    if matches!(
+        cli.command,
+        None | Some(Command::Render(_) | Command::Bench(_))
+    ) {
+        os::prepare_graphics();
+    }
+    match cli.command {
+        None => play::run(&cli.play, BACKEND)?,
+        Some(Command::Render(args)) => export::run(&args, BACKEND)?,
+        Some(Command::Check(args)) => return Ok(troupe_worker::main(args.into())),
+        Some(Command::Collect(args)) => collect::run(&args, BACKEND)?,
+        Some(Command::Ctl(args)) => control::run(args)?,
+        Some(Command::Plugin(command)) => return plugin_tools::run(command, BACKEND),
+        Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),
+        Some(Command::Bench(args)) => bench::run(&args, BACKEND)?,
+        Some(Command::Schema) => {
+            print_with(|out| writeln!(out, "{:#}", troupe_document::schema().as_value()))?
+        }
+        Some(Command::Completions { shell }) => {
+            print_with(|out| out.write_all(&completions(shell)))?
+        }
+        Some(Command::Launch { plugin }) => {
+            let mut command = std::process::Command::new(&plugin);
+            command.arg("serve");
+            os::become_program(command)
+                .with_context(|| format!("cannot run {}", plugin.display()))?;
+        }
+        Some(Command::Burn { as_worker }) => return Ok(bench::burn(as_worker)),
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use troupe_protocol::TICKS_PER_SECOND;
 
-/// How far the clock may run past the director's last look at it, in ticks. The director tells the
+/// How far the clock may run past the show thread's last look at it, in ticks. That thread tells the
 /// workers the time, so after a suspension the show goes on from where it was and finds its poses.
 const SLACK: f64 = 15.0;
 
@@ -62,12 +62,12 @@ impl Clock {
             .raise((self.elapsed() - self.lost.get()).min(limit))
     }
 
-    /// Moves the clock a little, to follow the sound device's. For the speaker alone.
+    /// Moves the clock a little, to follow the sound device's. Only the speaker calls it.
     pub fn nudge(&self, ticks: f64) {
         self.drift.set(self.drift.get() + ticks);
     }
 
-    /// Lets the clock run on with the wall's. For the director alone.
+    /// Lets the clock run on with the wall's. Only the show thread calls it.
     pub fn keep(&self) {
         let (elapsed, limit) = (self.elapsed(), self.limit.get());
         let lost = self.lost.get().max(elapsed - limit);

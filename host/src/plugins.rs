@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::PathBuf;
 
-use crate::library::{Stamps, Watcher};
-use crate::scene;
+use troupe_document::PluginName;
+
 use crate::supervisor::Program;
+use crate::watcher::{Stamps, Watcher};
 
 const PREFIX: &str = "troupe-plugin-";
 const BUILT_IN: [(&str, &[&str]); 1] = [("vmc", &["worker", "vmc"])];
@@ -25,6 +26,10 @@ fn folders() -> Vec<PathBuf> {
         .collect()
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.iter().any(|(own, _)| *own == name)
+}
+
 fn locate(name: &str) -> Option<Program> {
     if let Some((_, arguments)) = BUILT_IN.iter().find(|(own, _)| *own == name) {
         return Some(Program::Own(arguments));
@@ -37,7 +42,7 @@ fn locate(name: &str) -> Option<Program> {
 pub fn installed() -> BTreeMap<String, Program> {
     let name = |entry: std::fs::DirEntry| {
         let name = entry.path().file_stem()?.to_str()?.to_owned();
-        scene::PluginName::try_from(name.strip_prefix(PREFIX)?.to_owned()).ok()
+        PluginName::try_from(name.strip_prefix(PREFIX)?.to_owned()).ok()
     };
     let folders = folders().into_iter().flat_map(|folder| folder.read_dir());
     let names = folders.flatten().flatten().filter_map(name);

@@ -1,4 +1,4 @@
-//! The thread that plays the music. The director only sends to it, so no device can stall a show.
+//! The thread that plays the music. The show thread only sends to it, so no device can stall a show.
 
 use std::io;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
@@ -46,7 +46,7 @@ impl Speaker {
     pub fn start(clock: Arc<Clock>) -> io::Result<Self> {
         let (orders, inbox) = mpsc::channel();
         let (report, reports) = mpsc::channel();
-        let desk = Desk {
+        let playback = Playback {
             inbox,
             report,
             clock,
@@ -57,7 +57,7 @@ impl Speaker {
             last_music: Instant::now(),
             dismissed: false,
         };
-        threads::spawn("speaker", move || serve(&Arc::new(Mutex::new(desk))))?;
+        threads::spawn("speaker", move || serve(&Arc::new(Mutex::new(playback))))?;
         Ok(Self {
             orders,
             reports,
@@ -116,7 +116,7 @@ impl Speaker {
 }
 
 /// Used by the speaker's thread while no device is open, and by the device's while one is.
-struct Desk {
+struct Playback {
     inbox: Receiver<Order>,
     report: Sender<Report>,
     clock: Arc<Clock>,
@@ -129,28 +129,31 @@ struct Desk {
     dismissed: bool,
 }
 
-fn serve(shared: &Arc<Mutex<Desk>>) -> Option<()> {
+fn serve(shared: &Arc<Mutex<Playback>>) -> Option<()> {
     os::favour_this_thread();
     loop {
         shared.lock().ok()?.wait_for_music()?;
-        let desk = shared.clone();
-        let played =
-            os::play_sound(move |block| desk.lock().is_ok_and(|mut desk| desk.fill(block)));
+        let playback = shared.clone();
+        let played = os::play_sound(move |block| {
+            playback
+                .lock()
+                .is_ok_and(|mut playback| playback.fill(block))
+        });
         if let Err(error) = played {
-            let mut desk = shared.lock().ok()?;
-            desk.sounding = false;
+            let mut playback = shared.lock().ok()?;
+            playback.sounding = false;
             let trouble = match error.kind() {
                 // "No such file" would be taken to mean the song.
                 io::ErrorKind::NotFound => "no sound device answers".into(),
                 _ => format!("no sound device answers: {error}"),
             };
-            let _ = desk.report.send(Report::Trouble(Some(trouble)));
+            let _ = playback.report.send(Report::Trouble(Some(trouble)));
             std::thread::sleep(RETRY);
         }
     }
 }
 
-impl Desk {
+impl Playback {
     fn obey(&mut self, order: Order) {
         match order {
             Order::Track(track) => self.mixer.track = track,

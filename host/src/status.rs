@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use troupe_protocol::printable;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Status {
     pub motion_frame: f64,
     pub paused: bool,
@@ -22,6 +22,15 @@ pub struct Status {
     pub slowest_worker: Option<String>,
     /// Why saved files were not taken.
     pub errors: Vec<String>,
+    /// The files that the scene names and that are not there.
+    #[serde(default)]
+    pub missing: Vec<String>,
+    /// The scene differs from its file.
+    #[serde(default)]
+    pub unsaved: bool,
+    /// What `undo` would take back, and what `redo` would do again.
+    pub undo: Option<String>,
+    pub redo: Option<String>,
     pub models: Vec<ModelStatus>,
     pub crowds: Vec<CrowdStatus>,
 }

@@ -12,7 +12,7 @@ use glam::{BVec3, Mat4, Vec2, Vec3};
 use troupe_protocol::import::{Content, Model, Wanted};
 use troupe_protocol::pack::{Clip, Image, Material, NONE, Span};
 use troupe_protocol::{Layer, Plan, Pose, Settings, Simulation};
-use troupe_render::{Camera, Frame, Gpu, Instance, Offscreen, Prepared, Renderer};
+use troupe_render::{Camera, Frame, Gpu, Instance, Offscreen, PreparedModel, Renderer};
 use troupe_worker::Builtin;
 
 const SPACING: f32 = 14.0;
@@ -52,7 +52,7 @@ fn main() -> Result<()> {
         (model.mesh.levels, model.mesh.level_spans) = Default::default();
     }
     let dance = dance(&model, *clip);
-    let prepared = Arc::new(Prepared::new(&model.mesh, &model.textures));
+    let prepared = Arc::new(PreparedModel::new(&model.mesh, &model.textures));
 
     let gpu = Gpu::headless()?;
     let started = Instant::now();
@@ -157,7 +157,7 @@ fn dance(model: &Model, clip: Clip) -> Vec<Pose> {
 }
 
 /// The nearest camera, looking down a little, that has all of every copy in view.
-fn framing(model: &Prepared, instances: &[Instance], aspect: f32) -> Camera {
+fn framing(model: &PreparedModel, instances: &[Instance], aspect: f32) -> Camera {
     let corners = Vec::from_iter(instances.iter().flat_map(|instance| {
         let [low, high] = model.bounds(instance.to).unwrap_or_default();
         (0..8).map(move |at| {

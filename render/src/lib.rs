@@ -1,6 +1,6 @@
 //! Draws packs and poses with wgpu. It knows no process, window or file.
 //!
-//! A model is [`Prepared`] on any thread, added to a [`Renderer`], and drawn wherever a [`Frame`]
+//! A [`PreparedModel`] is made on any thread, added to a [`Renderer`], and drawn wherever a [`Frame`]
 //! places it. A frame's pixels depend on that frame alone. `docs/rendering.md` describes the passes.
 //!
 //! Each of these layers imports only those before it: `gpu`, `assets`, `draw_list`, `targets`,
@@ -19,13 +19,13 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
-pub use assets::crowd::{Crowd, CrowdId, Extra, Play, Repertoire};
+pub use assets::crowd::{ClipPlayback, Crowd, CrowdClips, CrowdId, CrowdMember};
 pub use assets::model::ModelId;
-pub use assets::prepared::Prepared;
+pub use assets::prepared::PreparedModel;
 pub use camera::Camera;
 pub use draw_list::frame::{Frame, Instance, Light, SelfShadow};
 pub use gpu::{Gpu, GpuError, RenderError};
-pub use parallel::share;
+pub use parallel::parallel_map;
 pub use picking::{Hit, Picker, Ray};
 pub use renderer::Renderer;
 pub use targets::offscreen::{Offscreen, Readback};

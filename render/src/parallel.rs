@@ -29,7 +29,7 @@ fn build_pool(threads: usize) -> Option<ThreadPool> {
 }
 
 /// Gives `work` each item with its place, and returns the results in order. It must never wait.
-pub fn share<'a, T: Send, R: Send>(
+pub fn parallel_map<'a, T: Send, R: Send>(
     items: &'a mut [T],
     work: impl Fn((usize, &'a mut T)) -> R + Send + Sync,
 ) -> Vec<R> {

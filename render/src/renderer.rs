@@ -9,7 +9,7 @@ use wgpu::BindingResource;
 use crate::assets::crowd::buffers::{BufferPool, GpuCrowd};
 use crate::assets::crowd::{Crowd, CrowdId};
 use crate::assets::model::{GpuModel, ModelId};
-use crate::assets::prepared::Prepared;
+use crate::assets::prepared::PreparedModel;
 use crate::draw_list::batch::Batch;
 use crate::draw_list::blended_pose::BlendedPose;
 use crate::draw_list::frame::Frame;
@@ -21,7 +21,8 @@ use crate::gpu::{Gpu, RenderError, bind};
 use crate::passes::{
     AnimatePass, ColourInputs, ColourPass, CullPass, LinearCompiler, ShadowPass, SkinPass, Timer,
 };
-use crate::targets::colour::SAMPLES;
+use crate::targets::by_size::BySize;
+use crate::targets::colour::{Attachments, SAMPLES};
 use crate::targets::shadow_maps::ShadowMaps;
 
 pub struct Renderer {
@@ -33,7 +34,8 @@ pub struct Renderer {
     pub(crate) cull: CullPass,
     shadow: ShadowPass,
     colour: ColourPass,
-    shadow_maps: ShadowMaps,
+    attachments: BySize<Attachments>,
+    shadow_maps: BySize<ShadowMaps>,
     timer: Timer,
     scene: wgpu::Buffer,
     scene_group: wgpu::BindGroup,
@@ -82,7 +84,8 @@ impl Renderer {
             cull: CullPass::new(gpu, &layouts),
             shadow: ShadowPass::new(gpu, &layouts),
             colour: ColourPass::new(device, &layouts),
-            shadow_maps: ShadowMaps::empty(device, &layouts),
+            attachments: BySize::default(),
+            shadow_maps: BySize::default(),
             timer: Timer::new(gpu),
             layouts,
             scene,
@@ -98,10 +101,10 @@ impl Renderer {
     }
 
     /// Makes room for a model. [`Self::upload`] then sends it.
-    pub fn add_model(&mut self, model: Arc<Prepared>) -> Result<ModelId, RenderError> {
+    pub fn add_model(&mut self, model: Arc<PreparedModel>) -> Result<ModelId, RenderError> {
         let id = ModelId(self.next_id);
         let compiler = self.linear.clone();
-        let compile = move |model: &Prepared| compiler.compile(model);
+        let compile = move |model: &PreparedModel| compiler.compile(model);
         let model = GpuModel::new(&self.gpu, &self.layouts, compile, model)?;
         self.models.insert(id, model);
         self.next_id += 1;
@@ -114,10 +117,10 @@ impl Renderer {
         self.batches.retain(|&(model, _), _| model != id);
     }
 
-    /// Makes room for a crowd. Crowds of one [`Prepared`] share its mesh and their working buffers.
+    /// Makes room for a crowd. Crowds of one [`PreparedModel`] share its mesh and their working buffers.
     pub fn add_crowd(&mut self, crowd: Arc<Crowd>) -> Result<CrowdId, RenderError> {
-        let prepared = &crowd.repertoire.model;
-        let alike = |other: &&GpuCrowd| Arc::ptr_eq(&other.crowd.repertoire.model, prepared);
+        let prepared = &crowd.clips.model;
+        let alike = |other: &&GpuCrowd| Arc::ptr_eq(&other.crowd.clips.model, prepared);
         let model = match self.crowds.values().find(alike) {
             Some(other) => other.model,
             None => self.add_model(prepared.clone())?,
@@ -148,7 +151,7 @@ impl Renderer {
     /// Sends about so many bytes of the models and crowds added, oldest first. True when nothing is
     /// left. With a budget of `usize::MAX` it also waits for the pipelines that they need.
     pub fn upload(&mut self, mut budget_bytes: usize) -> bool {
-        self.gpu.settle();
+        self.gpu.flush();
         let before = budget_bytes;
         for model in self.models.values_mut() {
             model.uploads.send(&self.gpu.queue, &mut budget_bytes);
@@ -182,14 +185,14 @@ impl Renderer {
         });
     }
 
-    /// Draws into an `Rgba8Unorm` or `Bgra8Unorm` texture, with premultiplied alpha. It submits the
-    /// work and does not wait for it.
+    /// Draws into an `Rgba8Unorm` texture, with premultiplied alpha. It submits the work and
+    /// does not wait for it.
     pub fn draw(&mut self, frame: &Frame, target: &wgpu::Texture) {
         if self.gpu.is_lost() {
             return;
         }
         // This frame's writes must not get ahead of the last frame's commands.
-        self.gpu.settle();
+        self.gpu.flush();
         let size = [target.width(), target.height()];
         let texels = ShadowMaps::texels_for(size);
         let resolution = Resolution {
@@ -210,8 +213,12 @@ impl Renderer {
                 .linear_materials
                 .animate_uvs(queue, &model.prepared, frame.seconds);
         }
-        self.shadow_maps
-            .reserve(device, &self.layouts, texels, scene.cascades);
+        let attachments =
+            (self.attachments).get(|it| it.size == size, || Attachments::new(device, size));
+        let shadow_maps = self.shadow_maps.get(
+            |it| it.fit(texels, scene.cascades),
+            || ShadowMaps::new(device, layouts, texels, scene.cascades),
+        );
         let mut encoder = device.create_command_encoder(&Default::default());
         let (timer, scene_group) = (&mut self.timer, &self.scene_group);
         timer.begin_frame();
@@ -222,7 +229,7 @@ impl Renderer {
             .prepare(&self.gpu, &self.layouts, size, &scene, &batches);
         let rasterised = self.cull.rasterised();
         self.cull.encode(&mut encoder, timer, scene_group, &batches);
-        let maps = self.shadow_maps.layers.iter().take(scene.cascades as usize);
+        let maps = shadow_maps.layers.iter().take(scene.cascades as usize);
         for cascade in maps.enumerate() {
             self.shadow.encode(
                 &mut encoder,
@@ -235,15 +242,15 @@ impl Renderer {
         }
         let inputs = ColourInputs {
             scene: scene_group,
-            shadow_maps: &self.shadow_maps.group,
+            shadow_maps: &shadow_maps.group,
             shadows: scene.cascades > 0,
             rasterised_ground: rasterised.filter(|_| scene.has_ground_shadow()),
             background: frame.background,
-            picture: self.picture.as_ref(),
+            picture: self.picture.as_ref().filter(|_| frame.background[3] > 0.0),
             batches: &batches,
         };
         self.colour
-            .encode(device, &mut encoder, timer, &inputs, target);
+            .encode(&mut encoder, timer, &inputs, attachments, target);
         timer.end_frame(&mut encoder);
         gpu.submit(encoder);
     }

@@ -7,77 +7,16 @@ use image::{RgbaImage, imageops};
 use crate::harness::desktop::Desktop;
 use crate::harness::models::{BLUE, FLAT_CAMERA, RED, find, slide, square, square_on_a_string};
 use crate::harness::process::{Running, signal};
-use crate::harness::{assert_mentions, model, succeeds, wait_for};
+use crate::harness::{PICTURE_LEFT, SIZE, assert_mentions, model, succeeds, wait_for};
 
-const SIZE: &str = "--size 790x500";
-/// The side bar takes 310 pixels, so the picture is 480 wide: 30 to a unit.
-const PICTURE_LEFT: u32 = 310;
 const SCENE_TAB: [f32; 2] = [155.0, 61.0];
 const PROCESSES_TAB: [f32; 2] = [250.0, 61.0];
 const JOINT: [u8; 3] = [120, 208, 255];
 const UP_ARROW: [u8; 3] = [104, 212, 112];
 
-impl Desktop {
-    /// Where a square is in the window.
-    fn square_at(&self, colour: [f32; 3], holds: impl Fn([f32; 2]) -> bool) -> [f32; 2] {
-        let locate = |window: &RgbaImage| {
-            let wanted = colour.map(|part| (part * 255.0) as u8);
-            let pixels = window.enumerate_pixels();
-            let found = pixels.filter(|(.., pixel)| pixel.0[..3] == wanted);
-            let (xs, ys): (Vec<_>, Vec<_>) = found.map(|(x, y, _)| (x, y)).unzip();
-            let middle = |all: Vec<u32>| Some((all.iter().min()? + all.iter().max()?) as f32 / 2.0);
-            Some([middle(xs)?, middle(ys)?])
-        };
-        locate(&self.until_seen("the square", |window| locate(window).is_some_and(&holds))).unwrap()
-    }
-
-    fn click(&self, [x, y]: [f32; 2]) {
-        self.xdotool(&format!("mousemove --window WINDOW {x:.0} {y:.0} click 1"));
-        self.show.play_frames(3);
-    }
-
-    fn until_painted(&self, what: &str, colour: [u8; 3]) {
-        self.until_seen(what, |window| {
-            window.pixels().any(|pixel| pixel.0[..3] == colour)
-        });
-    }
-
-    fn pick_bones(&self) {
-        self.xdotool("key 3");
-        self.until_painted("the joints", JOINT);
-    }
-
-    /// A dialog dims the menu bar.
-    fn until_dialog(&self, open: bool) {
-        self.until_seen("a dialog to come or go", |window| {
-            (window.get_pixel(400, 2)[2] < 30) == open
-        });
-        self.show.play_frames(4);
-    }
-
-    fn answer(&self, shortcut: &str, name: &str) {
-        self.xdotool(&format!("key {shortcut}"));
-        self.until_dialog(true);
-        self.xdotool(&format!("type {name}"));
-        self.xdotool("key Return");
-        self.until_dialog(false);
-    }
-
-    fn until_title(&self, title: &str) {
-        wait_for(title, || {
-            (self.xdotool("getwindowname WINDOW").trim() == title).then_some(())
-        });
-    }
-
-    /// The scene as it stands.
-    fn scene(&self) -> String {
-        succeeds(&mut self.show.ctl(&self.studio, "save copy.toml --copy"));
-        self.text_of("copy.toml")
-    }
-
-    fn text_of(&self, file: &str) -> String {
-        String::from_utf8(self.studio.read(file)).unwrap()
-    }
+fn pick_bones(desktop: &Desktop) {
+    desktop.xdotool("key 3");
+    desktop.until_painted("the joints", JOINT);
 }
 
 #[troupe_test::needs(desktop, ffmpeg)]
@@ -157,7 +96,7 @@ fn a_model_is_picked_moved_and_saved_on_closing() {
 fn a_bone_follows_the_hand_before_it_is_let_go() {
     let desktop = Desktop::open(SIZE);
     let [x, y] = desktop.square_at(RED, |_| true);
-    desktop.pick_bones();
+    pick_bones(&desktop);
     desktop.click([x, y]);
     desktop.until_painted("the handles", UP_ARROW);
     desktop.xdotool("mousedown 1 mousemove_relative -- -60 -30");
@@ -256,7 +195,7 @@ fn hair_follows_an_ik_target_that_is_dragged_while_paused() {
     );
     let [x, y] = desktop.square_at(BLUE, |_| true);
     succeeds(&mut show.ctl(studio, "pause"));
-    desktop.pick_bones();
+    pick_bones(&desktop);
     // The arm turns until it points down.
     desktop.xdotool(&format!(
         "mousemove {x:.0} {:.0} mousedown 1 mousemove_relative -- -90 90",
@@ -275,7 +214,7 @@ fn hair_follows_an_ik_target_that_is_dragged_while_paused() {
 fn a_ring_turns_a_bone() {
     let desktop = Desktop::open(SIZE);
     let [x, y] = desktop.square_at(RED, |_| true);
-    desktop.pick_bones();
+    pick_bones(&desktop);
     desktop.click([x, y]);
     desktop.until_painted("the handles", UP_ARROW);
     // From the ring's upper left, along it by its radius of 52 pixels: one radian.
@@ -318,7 +257,7 @@ fn the_panels_hide_and_the_picture_fills_the_screen() {
     }
 }
 
-#[troupe_test::needs(desktop, xclip)]
+#[troupe_test::needs(desktop, xclip, zenity)]
 #[test]
 fn a_picture_is_exported_from_the_menu_under_a_pasted_name() {
     let desktop = Desktop::open(SIZE);
@@ -333,19 +272,23 @@ fn a_picture_is_exported_from_the_menu_under_a_pasted_name() {
             (xclip("-out").output().unwrap().stdout == text.as_bytes()).then_some(())
         });
     };
+    // This one is the system's real dialog.
+    std::fs::remove_file(studio.path("bin/zenity")).unwrap();
     desktop.square_at(RED, |_| true);
     desktop.click([27.0, 17.0]);
     desktop.click([80.0, 202.0]);
     desktop.until_dialog(true);
     desktop.xdotool("key Return");
-    desktop.show.play_frames(6);
-    desktop.xdotool("key ctrl+c");
+    let dialog = desktop.find_window_by("--class", "zenity");
+    desktop.xdotool(&format!("windowfocus --sync {dialog} key ctrl+a ctrl+c"));
     until_copied("scene.png");
 
     studio.write("name.txt", "写真");
     let _owner = Running::start(xclip("-quiet").arg("name.txt").stderr(Stdio::null()));
     until_copied("写真");
-    desktop.xdotool("key ctrl+v Return");
+    desktop.xdotool("key ctrl+v");
+    desktop.show.play_frames(30);
+    desktop.xdotool("key Return");
     wait_for("the picture", || {
         studio.path("写真.png").exists().then_some(())
     });

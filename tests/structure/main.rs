@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use modules::Crate;
 
 /// Every crate within these folders is checked.
-const CHECKED: &[&str] = &["host/audio", "protocol", "render", "sim-worker", "tests"];
+const CHECKED: &[&str] = &["host", "protocol", "render", "sim-worker", "tests"];
 
 /// The start of each circle that is there by design. Each system's folder builds on what Unix
 /// systems share, which calls back into whichever system it is compiled for.

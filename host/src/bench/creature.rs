@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use troupe_protocol::pack::*;
-use troupe_render::{Prepared, Repertoire};
+use troupe_render::{CrowdClips, PreparedModel};
 
 pub const LENGTH: f32 = 20.0;
 const RADIUS: f32 = 3.0;
@@ -16,7 +16,7 @@ const RINGS: u32 = 24;
 const SIDES: u32 = 12;
 
 /// Every joint has keys for translation, rotation and scale on each frame of every clip.
-pub fn creature(joints: u32, clips: u32) -> Arc<Repertoire> {
+pub fn creature(joints: u32, clips: u32) -> Arc<CrowdClips> {
     // A spine, and limbs of six joints from it: the deepest joint has eleven above it.
     let parent = |bone: u32| match bone {
         0 => NONE,
@@ -36,10 +36,10 @@ pub fn creature(joints: u32, clips: u32) -> Arc<Repertoire> {
         nodes: vec![rest; joints as usize].into(),
         ..Rig::default()
     };
-    let model = Prepared::new(&mesh(joints, &rest), &Textures::default());
+    let model = PreparedModel::new(&mesh(joints, &rest), &Textures::default());
     let mut rng = Rng::with_seed(1);
     let clips = Vec::from_iter((0..clips).map(|_| clip(joints, &mut rng)));
-    Arc::new(Repertoire::new(model.into(), &rig, &clips))
+    Arc::new(CrowdClips::new(model.into(), &rig, &clips))
 }
 
 fn mesh(joints: u32, rest: &Node) -> Mesh {

@@ -8,16 +8,16 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 use serde::Serialize;
+use troupe_document::{Source, Titles, Vector};
 use troupe_render::{Crowd, Frame, Gpu, Offscreen, Renderer};
 
 use super::PICTURE;
 use super::creature::{self, creature};
 use crate::backend::Backend;
+use crate::frame::{Environment, PlacedCrowd, members};
 use crate::interrupt;
-use crate::library::Library;
-use crate::scene::{self, Source, Titles, Vector};
+use crate::library::{Key, Library};
 use crate::size::Size;
-use crate::stage::{Set, Throng};
 
 const CHARACTERS: u32 = 324;
 const JOINTS: u32 = 65;
@@ -63,25 +63,27 @@ pub fn measure(args: &CrowdArgs, gpu: &Gpu, seconds: f64, backend: Backend) -> R
 }
 
 fn generate(count: u32, joints: u32, clips: u32) -> Result<Arc<Crowd>> {
-    let wanted = scene::Crowd {
+    let wanted = troupe_document::Crowd {
         count,
         clip: Some(Titles::Several(vec![String::new(); clips as usize])),
-        ..scene::Crowd::default()
+        ..troupe_document::Crowd::default()
     };
-    let members = wanted.members(Vec3::ONE, creature::LENGTH);
+    let members = members(&wanted, Vec3::ONE, creature::LENGTH);
     Ok(Crowd::new(creature(joints, clips), &members)?.into())
 }
 
 fn load(path: PathBuf, clip: Option<String>, backend: Backend) -> Result<Arc<Crowd>> {
-    let wanted = scene::Crowd {
+    let wanted = troupe_document::Crowd {
         file: Source::file(path),
         count: HERD,
         clip: clip.map(Titles::One),
-        ..scene::Crowd::default()
+        ..troupe_document::Crowd::default()
     };
     let (mut library, physics) = (Library::new(backend, true, false)?, Default::default());
-    let throng = library.wait_for(|library| Throng::gather(&wanted, &physics, library, &[]))?;
-    throng.crowd.clone().context("the crowd is not drawn")
+    library.load(vec![Key::of_crowd(&wanted, &physics)])?;
+    let placed = PlacedCrowd::new(&wanted, &*library.crowd(&wanted, &physics)?)
+        .map_err(anyhow::Error::msg)?;
+    placed.crowd.context("the crowd is not drawn")
 }
 
 #[derive(Default)]
@@ -94,11 +96,11 @@ struct Times {
 
 /// Draws one frame after another, with all of the crowd in view and both kinds of shadow.
 fn time(gpu: &Gpu, crowd: Arc<Crowd>, seconds: f64) -> Result<Times> {
-    let mut set = Set {
+    let mut environment = Environment {
         subject: crowd.bounds(),
-        ..Set::default()
+        ..Environment::default()
     };
-    set.camera.angles = Some(Vector(Vec3::new(-35.0, 0.0, 0.0)));
+    environment.camera.angles = Some(Vector(Vec3::new(-35.0, 0.0, 0.0)));
     let target = Offscreen::new(gpu, PICTURE.width, PICTURE.height)?;
     let mut renderer = Renderer::new(gpu);
     let id = renderer.add_crowd(crowd)?;
@@ -107,9 +109,9 @@ fn time(gpu: &Gpu, crowd: Arc<Crowd>, seconds: f64) -> Result<Times> {
     for tick in 0.. {
         let (started, motion_frame) = (Instant::now(), f64::from(tick) / 2.0);
         let frame = Frame {
-            camera: set.camera(motion_frame, PICTURE.aspect()),
-            light: set.light(motion_frame),
-            shadow: set.shadow(motion_frame),
+            camera: environment.camera(motion_frame, PICTURE.aspect()),
+            light: environment.light(motion_frame),
+            shadow: environment.shadow(motion_frame),
             background: [1.0; 4],
             ground_shadow: true,
             seconds: 0.0,

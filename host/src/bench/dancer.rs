@@ -6,7 +6,7 @@ use anyhow::Result;
 use glam::Vec3;
 
 use crate::backend::Backend;
-use crate::scene::{self, Layer, Model, Number, Scene, Source, Vector};
+use troupe_document::{Layer, Model, Number, SPACING, Scene, Source, Vector};
 
 /// Motion frames between one dancer's place in the dance and the next one's.
 const STAGGER: f64 = 97.0;
@@ -36,7 +36,7 @@ impl Dancer {
             name: format!("dancer-{}", place + 1).into(),
             file: self.file.clone(),
             position: Vector(
-                scene::SPACING * Vec3::new((place % columns) as f32, 0.0, (place / columns) as f32),
+                SPACING * Vec3::new((place % columns) as f32, 0.0, (place / columns) as f32),
             ),
             layers: vec![Layer {
                 motion: self.motion.clone(),

@@ -9,12 +9,12 @@ use serde::Serialize;
 use super::dancer::Dancer;
 use super::load::BusyPrograms;
 use crate::backend::Backend;
-use crate::director::{Mode, Options, Programme, Show};
 use crate::play::{Player, play_undrawn};
-use crate::scene::Model;
+use crate::show::{Content, Mode, Options, Show};
 use crate::status::Status;
 use crate::supervisor::Program;
 use crate::{interrupt, log};
+use troupe_document::{Document, Model};
 
 const DANCERS: usize = 8;
 const HOGS: usize = 24;
@@ -55,25 +55,21 @@ pub fn measure(dancer: &Dancer, seconds: f64, backend: Backend) -> Result<Vec<Ru
             number + 1,
             arms.len()
         ));
-        let mut options = Options {
-            drawn: false,
-            in_process,
-            ..Options::new(Mode::Live, backend)
-        };
+        let mut options = Options::new(Mode::Live, backend);
+        (options.drawn, options.workers.in_process) = (false, in_process);
         let mut scene = dancer.copies(DANCERS);
         let hogs = |kind| if load == kind { HOGS } else { 0 };
-        for _ in 0..hogs(Load::BurningWorkers) {
-            let name = scene.add(Model {
-                file: dancer.file.clone(),
-                ..Model::default()
+        for number in 0..hogs(Load::BurningWorkers) {
+            let name = format!("burner-{number}");
+            scene.models.push(Model {
+                name: name.clone().into(),
+                ..Model::of(dancer.file.clone())
             });
-            options
-                .programs
-                .insert(name, Program::Own(&["burn", "--as-worker"]));
+            (options.workers.programs).insert(name, Program::Own(&["burn", "--as-worker"]));
         }
         let _busy = BusyPrograms::start(hogs(Load::BusyPrograms))?;
-        let (show, stage) = Show::start(Programme::Scene(scene.into()), options)?;
-        play_undrawn(Player::new(stage, Some(seconds)));
+        let (show, world) = Show::start(Content::of_document(Document::new(scene)?), options)?;
+        play_undrawn(Player::new(world, Some(seconds)));
         runs.push(Run::of(load, in_process, &show.finish()?));
         ensure!(!interrupt::requested(), "interrupted");
     }

@@ -3,6 +3,7 @@
 mod creature;
 mod crowds;
 mod dancer;
+mod edits;
 mod isolation;
 mod load;
 mod plot;
@@ -19,9 +20,9 @@ use troupe_render::Gpu;
 use self::dancer::Dancer;
 pub use self::load::burn;
 use crate::backend::Backend;
-use crate::scene::MAX_MODELS;
 use crate::size::Size;
 use crate::{arguments, interrupt, log};
+use troupe_document::MAX_MODELS;
 
 const PICTURE: Size = Size {
     width: 1920,
@@ -68,6 +69,8 @@ enum Part {
     Scale,
     /// Frames beside workers and programs that burn CPU
     Isolation,
+    /// An edit to one model among few and among many
+    Edits,
     /// Animation on the GPU
     Crowds,
 }
@@ -91,6 +94,9 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     let isolation = wants(Part::Isolation)
         .then(|| isolation::measure(&dancer, args.seconds, backend))
         .transpose()?;
+    let edits = wants(Part::Edits)
+        .then(|| edits::measure(&dancer, backend))
+        .transpose()?;
     let crowds = (gpu.as_ref().filter(|_| wants(Part::Crowds)))
         .map(|gpu| crowds::measure(&args.crowds, gpu, args.seconds, backend))
         .transpose()?;
@@ -101,6 +107,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         if args.json {
             let all = serde_json::json!({
                 "cores": cores, "gpu": gpu, "scale": scale, "isolation": isolation, "crowds": crowds,
+                "edits": edits,
             });
             return writeln!(out, "{all:#}");
         }
@@ -108,6 +115,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         writeln!(out, "{cores} cores, {gpu}\n")?;
         scale.iter().try_for_each(|it| scale::print(it, out))?;
         (isolation.iter()).try_for_each(|it| isolation::print(it, out))?;
+        edits.iter().try_for_each(|it| edits::print(it, out))?;
         crowds.iter().try_for_each(|it| crowds::print(it, out))
     })?;
     if let Some((series, path)) = scale.as_ref().zip(args.plot.as_ref()) {

@@ -4,16 +4,16 @@ use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use troupe_protocol::os;
 
 use super::PICTURE;
-use crate::control;
+use crate::control::{self, Outcome};
 use crate::interrupt;
-use crate::request::{Edit, Request};
-use crate::scene::{self, Scene};
+use crate::request::Request;
 use crate::status::{State, Status};
+use troupe_document::{Document, Scene, SceneText};
 
 const KILL_INTERVAL: Duration = Duration::from_secs(1);
 const LOOK_INTERVAL: Duration = Duration::from_millis(10);
@@ -84,7 +84,7 @@ pub fn measure(scene: &Scene, conditions: Conditions) -> Result<Figures> {
         if let Some(victim) = victim.filter(|_| !conditions.in_process) {
             let name = victim.name.to_string();
             // A model for which there was no room has no worker.
-            kills += u64::from(host.ask(Edit::Kill { name }.into()).is_ok());
+            kills += u64::from(host.ask(Request::Kill { name }).is_ok());
         }
     }
     let played = host.status()?;
@@ -137,7 +137,10 @@ impl Host {
     fn start(scene: &Scene, conditions: Conditions) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let [file, control] = ["scene.toml", "control"].map(|name| folder.path().join(name));
-        std::fs::write(&file, scene::text(scene, folder.path(), None)?)?;
+        std::fs::write(
+            &file,
+            SceneText::of(&Document::new(scene.clone())?, &file, None)?.bytes(),
+        )?;
         // It ends by itself even if the benchmark is killed.
         let longest = 2 * conditions.playing.as_secs() + 60;
         let mut command = os::own_program()?;
@@ -174,12 +177,15 @@ impl Host {
         }
     }
 
-    fn ask(&self, request: Request) -> Result<Option<Status>> {
+    fn ask(&self, request: Request) -> Result<Option<Outcome>> {
         control::ask(Some(&self.control), &request)
     }
 
     fn status(&self) -> Result<Status> {
-        (self.ask(Request::Status)?).context("the show gave no status")
+        match self.ask(Request::Status)? {
+            Some(Outcome::Status(status)) => Ok(*status),
+            _ => bail!("the show gave no status"),
+        }
     }
 
     fn pids(&self, status: &Status) -> Vec<u32> {

@@ -4,13 +4,12 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use troupe_protocol::os::{self, ControlStream};
-use troupe_protocol::print_with;
+use troupe_protocol::{print_with, printable};
 
-use super::{DEFAULT_SOCKET, Response};
+use super::wire::{DEFAULT_SOCKET, Outcome, Response};
 use crate::request::Request;
-use crate::status::Status;
 
 /// Longer than an import may take.
 const TIMEOUT: Duration = Duration::from_secs(150);
@@ -34,20 +33,28 @@ pub fn run(
         mut request,
     }: CtlArgs,
 ) -> Result<()> {
+    if let Some(number) = request.non_finite_number() {
+        bail!("{number} is not a number that can be used. Give a finite one");
+    }
     // The host has another working folder.
-    for path in paths(&mut request) {
+    for path in request.paths() {
         *path = std::path::absolute(&*path)?;
     }
-    let status = ask(control.as_deref(), &request)?;
-    Ok(print_with(|out| match status {
-        Some(status) if json => writeln!(out, "{}", serde_json::to_string_pretty(&status)?),
-        Some(status) => write!(out, "{status}"),
-        None => Ok(()),
+    let outcome = ask(control.as_deref(), &request)?;
+    Ok(print_with(|out| match outcome {
+        Some(Outcome::Status(status)) if json => {
+            writeln!(out, "{}", serde_json::to_string_pretty(&status)?)
+        }
+        Some(Outcome::Status(status)) => write!(out, "{status}"),
+        Some(Outcome::Message(text)) if !json => text
+            .lines()
+            .try_for_each(|line| writeln!(out, "{}", printable(line))),
+        _ => Ok(()),
     })?)
 }
 
 /// Returns once the show has answered.
-pub fn ask(control: Option<&Path>, request: &Request) -> Result<Option<Status>> {
+pub fn ask(control: Option<&Path>, request: &Request) -> Result<Option<Outcome>> {
     let mut stream = connect(control)?;
     stream.set_read_timeout(Some(TIMEOUT))?;
     let mut line = String::new();
@@ -56,17 +63,6 @@ pub fn ask(control: Option<&Path>, request: &Request) -> Result<Option<Status>> 
         .context("the show did not answer")?;
     let response: Response = serde_json::from_str(&line).context("the show did not answer")?;
     response.map_err(|error| anyhow!(error))
-}
-
-fn paths(request: &mut Request) -> Vec<&mut PathBuf> {
-    match request {
-        Request::Screenshot { file } => vec![file],
-        Request::Add { file, motions, .. } => motions.iter_mut().chain([file]).collect(),
-        Request::Motion { motions, .. } => motions.iter_mut().collect(),
-        Request::Music { file, .. } => file.iter_mut().collect(),
-        Request::Edit(edit) => edit.paths(),
-        _ => Vec::new(),
-    }
 }
 
 fn connect(given: Option<&Path>) -> Result<ControlStream> {

@@ -2,11 +2,8 @@
 
 mod client;
 mod server;
+mod wire;
 
 pub use self::client::{CtlArgs, ask, run};
 pub use self::server::Server;
-use crate::status::Status;
-
-const DEFAULT_SOCKET: &str = "control";
-
-type Response = Result<Option<Status>, String>;
+pub use self::wire::Outcome;

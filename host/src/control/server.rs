@@ -8,10 +8,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use troupe_protocol::os::{self, ControlListener, ControlStream};
 
-use super::{DEFAULT_SOCKET, Response};
-use crate::director::Intercom;
+use super::wire::{DEFAULT_SOCKET, Outcome, Response};
+use crate::contents::Found;
+use crate::editor::{EditCommand, Recipient};
 use crate::request::{Answer, Request};
-use crate::{log, partial, threads};
+use crate::show::{Client, Command};
+use crate::{log, overwrite, partial, threads};
 
 const MAX_REQUEST_BYTES: u64 = 64 * 1024;
 const MAX_CLIENTS: usize = 512;
@@ -29,7 +31,7 @@ pub struct Server {
 
 impl Server {
     /// `None` if the default place cannot be used; the show then plays without control.
-    pub fn start(path: Option<&Path>, intercom: Intercom) -> Result<Option<Self>> {
+    pub fn start(path: Option<&Path>, client: Client) -> Result<Option<Self>> {
         let (listener, path) = match path {
             Some(path) => (bind_given(path)?, path.to_owned()),
             None => match bind_default() {
@@ -53,14 +55,14 @@ impl Server {
             loop {
                 match listener.accept() {
                     Ok(stream) if Arc::strong_count(&clients) < MAX_CLIENTS => {
-                        let (seat, answering, intercom) =
-                            (clients.clone(), answering.clone(), intercom.clone());
+                        let (seat, answering, client) =
+                            (clients.clone(), answering.clone(), client.clone());
                         let _ = threads::spawn("client", move || {
                             let request = read_request(&stream);
                             let _held = (seat, answering.upgrade());
                             respond(
                                 &stream,
-                                &request.and_then(|request| answer(request, &intercom)),
+                                &request.and_then(|request| answer(request, &client)),
                             );
                         });
                     }
@@ -130,20 +132,42 @@ fn read_request(stream: &ControlStream) -> Result<Request, String> {
     read().map_err(|error: anyhow::Error| format!("{error:#}"))
 }
 
-fn answer(request: Request, intercom: &Intercom) -> Response {
-    let file = match &request {
-        Request::Screenshot { file } => file.clone(),
-        _ => PathBuf::new(),
-    };
-    match intercom.ask(request)? {
-        Answer::Done => Ok(None),
-        Answer::Status(status) => Ok(Some(*status)),
-        Answer::Picture(readback, size) => {
-            let pixels = readback.wait().map_err(|error| error.to_string())?;
-            partial::save_png(&file, &pixels, size)
+/// What has to wait for the disk is done here, on the client's own thread.
+fn answer(request: Request, client: &Client) -> Response {
+    let answer = match request {
+        Request::Screenshot { file } => {
+            return screenshot(file, client)
                 .map(|()| None)
-                .map_err(|error| format!("{error:#}"))
+                .map_err(|error| format!("{error:#}"));
         }
+        Request::Open { files, to } => {
+            let files = files
+                .into_iter()
+                .map(Found::at)
+                .flat_map(Found::into_incoming);
+            client.ask(EditCommand::Open(
+                files.collect(),
+                to.map_or(Recipient::Dancers, Recipient::Named),
+            ))
+        }
+        other => client.ask(other),
+    };
+    Ok(match answer? {
+        Answer::Status(status) => Some(Outcome::Status(status)),
+        Answer::Told(text) => Some(Outcome::Message(text)),
+        _ => None,
+    })
+}
+
+fn screenshot(file: PathBuf, client: &Client) -> Result<()> {
+    let ask = |command| client.ask(command).map_err(|error| anyhow!(error));
+    partial::check_png_name(&file)?;
+    if let Answer::Files(inputs) = ask(Command::ListFiles)? {
+        overwrite::spare_inputs([file.clone()], &inputs)?;
+    }
+    match ask(Request::Screenshot { file: file.clone() }.into())? {
+        Answer::Picture(readback, size) => partial::save_png(&file, &readback.wait()?, size),
+        _ => Err(anyhow!("the show gave no picture")),
     }
 }
 

@@ -10,8 +10,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::RenderArgs;
 use super::soundtrack::{Soundtrack, as_name};
+use crate::music::Song;
 use crate::partial::{Partial, cannot_write};
-use crate::stage::Music;
 use crate::threads;
 
 const MAX_LOG_BYTES: u64 = 64 * 1024;
@@ -93,7 +93,7 @@ impl Encoder {
         format: Format,
         args: &RenderArgs,
         seconds: Range<f64>,
-        music: Option<Music>,
+        music: Option<Song>,
     ) -> Result<Self> {
         let partial = Partial::create(&args.output).with_context(|| cannot_write(&args.output))?;
         let ffmpeg = which::which("ffmpeg")?;

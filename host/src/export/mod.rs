@@ -12,15 +12,16 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use troupe_render::{Gpu, Offscreen, Readback};
+use troupe_render::{Gpu, Readback};
 
 use self::frames::{FrameRange, Shot};
 use self::output::{Output, Sink};
 use crate::backend::Backend;
-use crate::director::{Mode, Options, Programme, Show};
-use crate::painter::Painter;
+use crate::frame::World;
+use crate::show::{Content, Mode, Options, Show};
+use crate::sinks::{Capture, Compositor, View};
 use crate::size::Size;
-use crate::stage::Stage;
+use crate::workers::WorkerOptions;
 use crate::{interrupt, log};
 
 /// Pictures that may wait between the GPU and the encoders.
@@ -62,26 +63,29 @@ pub struct RenderArgs {
 pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
     interrupt::listen();
     let output = Output::choose(args)?;
-    let programme = Programme::of(&args.files, backend.demo_scene)?;
-    let (show, mut stage) = Show::start(
-        programme,
+    let content = Content::of(&args.files, backend.demo_scene)?;
+    let (show, mut world) = Show::start(
+        content,
         Options {
-            in_process: args.in_process,
+            workers: WorkerOptions {
+                in_process: args.in_process,
+                ..WorkerOptions::default()
+            },
             clip: args.clip.clone(),
             ..Options::new(Mode::Film, backend)
         },
     )?;
-    let painter = Gpu::headless().map(|gpu| Painter::new(gpu, args.transparent));
-    let Some(billing) = show.billing() else {
+    let compositor = Gpu::headless().map(Compositor::new);
+    let Some(loaded) = show.loaded() else {
         return show.finish().map(drop);
     };
-    let mut painter = painter?;
-    let shots = output.shots(args, billing.length)?;
-    output.spare_inputs(args, &shots, &billing.inputs)?;
-    let sink = output.open(args, &shots, billing.music)?;
+    let mut compositor = compositor?;
+    let shots = output.shots(args, loaded.length)?;
+    output.spare_inputs(args, &shots, &loaded.inputs)?;
+    let sink = output.open(args, &shots, loaded.song)?;
     let filmed = film(
-        &mut stage,
-        &mut painter,
+        &mut world,
+        &mut compositor,
         args,
         shots.iter().filter(|shot| !sink.has(shot)).collect(),
         &sink,
@@ -99,14 +103,13 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
 
 /// Draws here, while other threads read pictures back and encode them.
 fn film(
-    stage: &mut Stage,
-    painter: &mut Painter,
+    world: &mut World,
+    compositor: &mut Compositor,
     args: &RenderArgs,
     shots: Vec<Shot>,
     sink: &Sink,
 ) -> Result<()> {
     let (size, count) = (args.size, shots.len());
-    let target = Offscreen::new(&painter.gpu, size.width, size.height)?;
     let progress = progress_bar(shots.len());
     let (queue, pictures) = mpsc::sync_channel::<(Shot, Readback)>(QUEUE);
     // Emptied by the first encoder that fails, which ends the others and the drawing.
@@ -126,14 +129,11 @@ fn film(
     let filmed = std::thread::scope(|scope| {
         let encoders: Vec<_> = (0..sink.threads()).map(|_| scope.spawn(encode)).collect();
         let drawn = shots.into_iter().try_for_each(|shot| {
-            wait_for_poses(stage, painter, shot.moment)?;
-            painter.draw(
-                stage,
-                stage.set.camera(stage.motion_frame(), size.aspect()),
-                target.texture(),
-            );
+            wait_for_poses(world, compositor, shot.moment)?;
+            let mut capture = Capture::of(View::of(world, size, args.transparent));
+            compositor.deliver(world, &mut [&mut capture]);
             queue
-                .send((shot, target.start_read()))
+                .send((shot, capture.finish()?))
                 .or(Err(anyhow!("the encoder has stopped")))
         });
         drop(queue);
@@ -146,19 +146,19 @@ fn film(
     filmed
 }
 
-fn wait_for_poses(stage: &mut Stage, painter: &mut Painter, moment: f64) -> Result<()> {
+fn wait_for_poses(world: &mut World, compositor: &mut Compositor, moment: f64) -> Result<()> {
     loop {
-        stage.follow_cues();
-        painter.prepare(stage);
-        painter.gpu.check()?;
-        if let Some(failure) = &painter.failure {
+        world.follow_cues();
+        compositor.prepare(world);
+        compositor.gpu.check()?;
+        if let Some(failure) = compositor.failure() {
             bail!("the film would lack a model: {failure}");
         }
         ensure!(
-            !stage.ended && !interrupt::requested(),
+            !world.ended && !interrupt::requested(),
             "the show broke off"
         );
-        if stage.begun && stage.complete(moment) {
+        if world.begun && world.complete(moment) {
             return Ok(());
         }
         std::thread::sleep(POSE_POLL);

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use super::RenderArgs;
 use super::ffmpeg::{Encoder, Format};
 use super::frames::{FrameRange, Shot, Shots};
+use crate::music::Song;
 use crate::overwrite;
 use crate::partial::{Partial, cannot_write, check_png_name, is_whole_png};
 use crate::size::Size;
-use crate::stage::Music;
 
 /// More would only hold more pictures in memory.
 const MAX_PNG_THREADS: usize = 8;
@@ -97,7 +97,7 @@ impl Output {
         overwrite::spare_inputs(outputs, args.files.iter().chain(inputs))
     }
 
-    pub fn open(self, args: &RenderArgs, shots: &Shots, music: Option<Music>) -> Result<Sink> {
+    pub fn open(self, args: &RenderArgs, shots: &Shots, music: Option<Song>) -> Result<Sink> {
         let (path, size) = (args.output.clone(), args.size);
         Ok(match self {
             Self::Picture => Sink::Picture { path, size },

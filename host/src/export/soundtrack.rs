@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
 use troupe_protocol::pack::Sound;
 
-use crate::stage::Music;
+use crate::music::Song;
 
 /// Not the playlist formats, through which a file could name others.
 const FORMATS: &str = "wav,mp3,ogg,flac,mov,aac,matroska";
@@ -28,7 +28,7 @@ pub struct Soundtrack {
 
 impl Soundtrack {
     /// `seconds`: the part of the show that the video holds.
-    pub fn new(ffmpeg: &Path, music: &Music, seconds: Range<f64>) -> Result<Self> {
+    pub fn new(ffmpeg: &Path, music: &Song, seconds: Range<f64>) -> Result<Self> {
         let part = seconds.start - music.offset..seconds.end - music.offset;
         if music.sound.as_ref().is_none_or(Sound::is_mixed_down) {
             let options = format!("-protocol_whitelist file -format_whitelist {FORMATS}");

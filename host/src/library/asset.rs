@@ -1,15 +1,18 @@
 //! An imported file, as the host holds it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
+use troupe_document::FileKind;
 use troupe_protocol::import::{Content, Received, Summary};
 use troupe_protocol::os::Sealed;
-use troupe_protocol::pack::{Body, Clip, HumanBone, Mesh, Rig, Sound, Textures};
-use troupe_render::Prepared;
+use troupe_protocol::pack::{Body, HumanBone, Mesh, Rig, Sound, Textures};
+use troupe_render::PreparedModel;
 
+use super::crowd::CrowdAsset;
+use super::motion::MotionAsset;
 use super::own_clips::OwnClips;
+use crate::bounds::{Bounds, union};
 
 #[derive(Clone)]
 pub struct Asset {
@@ -21,7 +24,7 @@ pub struct Asset {
 pub enum Kind {
     Model(Arc<ModelAsset>),
     Motion(Arc<MotionAsset>),
-    Crowd(Arc<super::CrowdAsset>),
+    Crowd(Arc<CrowdAsset>),
     Picture(Arc<Textures>),
     Music,
     Sound(Sound),
@@ -31,22 +34,14 @@ pub struct ModelAsset {
     pub rig: Rig,
     pub sealed_rig: Sealed,
     /// `None` in a show that is not drawn.
-    pub prepared: Option<Arc<Prepared>>,
+    pub prepared: Option<Arc<PreparedModel>>,
     /// For picking, so `None` likewise.
     pub mesh: Option<Mesh>,
     /// Of the mesh at rest.
-    pub bounds: Option<[Vec3; 2]>,
+    pub bounds: Option<Bounds>,
     pub own_clips: OwnClips,
     /// It has nodes, and a mesh that bends between them.
     is_skinned: bool,
-}
-
-pub struct MotionAsset {
-    /// Names the clip to workers.
-    pub id: u64,
-    pub clip: Clip,
-    pub sealed_clip: Sealed,
-    pub length: f64,
 }
 
 impl ModelAsset {
@@ -64,24 +59,34 @@ impl ModelAsset {
     }
 }
 
-impl MotionAsset {
-    pub(super) fn new(clip: Clip, sealed_clip: Sealed) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+impl Asset {
+    /// As `new`, for a model whose clips have been baked for a crowd.
+    pub(super) fn for_crowds(received: Received, drawn: bool) -> Self {
+        let Content::Model(model) = &received.imported.content else {
+            return Self::new(received, drawn);
+        };
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            length: clip.length(),
-            clip,
-            sealed_clip,
+            kind: Kind::Crowd(CrowdAsset::new(model, drawn).into()),
+            summary: Arc::new(received.imported.summary),
         }
     }
 
-    pub fn has_view_keys(&self) -> bool {
-        self.clip.camera_keys.len() + self.clip.light_keys.len() + self.clip.shadow_keys.len() > 0
+    /// What it turned out to be.
+    pub fn file_kind(&self) -> FileKind {
+        match &self.kind {
+            Kind::Model(model) if model.is_character() => FileKind::Character,
+            Kind::Model(_) | Kind::Crowd(_) => FileKind::Scenery,
+            Kind::Motion(motion) if !motion.has_view_keys() || motion.has_bone_keys() => {
+                FileKind::Motion
+            }
+            Kind::Motion(motion) if motion.clip.camera_keys.is_empty() => FileKind::LightMotion,
+            Kind::Motion(_) => FileKind::CameraMotion,
+            Kind::Picture(_) => FileKind::Picture,
+            Kind::Music | Kind::Sound(_) => FileKind::Music,
+        }
     }
-}
 
-impl Asset {
-    /// Does all the work that would be too slow for the director or the frame thread.
+    /// Does all the work that would be too slow for the show thread or the frame thread.
     pub(super) fn new(
         Received {
             imported,
@@ -97,7 +102,8 @@ impl Asset {
                     .iter()
                     .map(|vertex| [Vec3::from(vertex.position); 2]);
                 Kind::Model(Arc::new(ModelAsset {
-                    prepared: drawn.then(|| Arc::new(Prepared::new(&model.mesh, &model.textures))),
+                    prepared: drawn
+                        .then(|| Arc::new(PreparedModel::new(&model.mesh, &model.textures))),
                     bounds: positions.reduce(union),
                     own_clips: OwnClips::new(model.clips),
                     is_skinned: !model.rig.nodes.is_empty()
@@ -119,8 +125,4 @@ impl Asset {
             kind,
         }
     }
-}
-
-pub fn union(a: [Vec3; 2], b: [Vec3; 2]) -> [Vec3; 2] {
-    [a[0].min(b[0]), a[1].max(b[1])]
 }

@@ -1,17 +1,20 @@
 //! One import: a short-lived child, and a thread that takes in what it sends.
 
+use std::ffi::OsString;
 use std::io::{self, BufReader, PipeReader, Read};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use troupe_protocol::import::{self, Received};
+use troupe_protocol::import::{self, Received, Recipe};
 use troupe_protocol::os::{self, Child, Ending, Limits};
 
-use super::watcher::Stamps;
-use super::{Asset, Key, crowd};
+use super::asset::Asset;
+use super::key::Key;
 use crate::backend::Backend;
 use crate::threads;
+use crate::watcher::Stamps;
 
 const IMPORTER_LIMITS: Limits = Limits {
     memory_bytes: import::MEMORY_CAP,
@@ -19,14 +22,32 @@ const IMPORTER_LIMITS: Limits = Limits {
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 const MAX_LOG_BYTES: u64 = 300;
 
-/// What came of it, and the state of its files as it read them.
-pub type Outcome = (Result<Asset, String>, Stamps);
+pub struct Outcome {
+    pub asset: Result<Asset, String>,
+    /// The state of its files as it read them.
+    pub stamps: Stamps,
+    /// The files that it names and that are not there.
+    pub missing: Vec<PathBuf>,
+}
+
+impl Outcome {
+    pub fn failure(message: String, stamps: Stamps) -> Self {
+        Self {
+            asset: Err(message),
+            stamps,
+            missing: Vec::new(),
+        }
+    }
+}
+
+/// The outer error is the importer's own failure, and the inner is what it found wrong with the file.
+type Answer = io::Result<Result<Asset, String>>;
 
 pub struct Job {
     pub key: Key,
     child: Option<Child>,
     began: Instant,
-    thread: JoinHandle<(io::Result<Result<Asset, String>>, Stamps)>,
+    thread: JoinHandle<(Answer, Stamps, Vec<PathBuf>)>,
 }
 
 impl Job {
@@ -37,7 +58,7 @@ impl Job {
         command.args(["worker", "import", "--wanted", key.wanted.name()]);
         command
             .args(key.source.built_in.then_some("--built-in"))
-            .args(key.recipe.iter().flat_map(crowd::arguments))
+            .args(key.recipe.iter().flat_map(recipe_arguments))
             .arg("--")
             .arg(&key.source.path);
         command
@@ -81,24 +102,21 @@ impl Job {
         key: Key,
         child: Option<Child>,
         mut stamps: Stamps,
-        receive: impl FnOnce() -> io::Result<Result<Asset, String>> + Send + 'static,
+        receive: impl FnOnce() -> Answer + Send + 'static,
     ) -> io::Result<Self> {
-        let source = key.source.clone();
-        let motions = key.recipe.iter().flat_map(|recipe| &recipe.motions);
-        let motions = Vec::from_iter(motions.filter(|it| !it.1).map(|it| it.0.clone()));
+        let mut paths = key.paths();
         let thread = threads::spawn("import", move || {
             os::yield_this_thread();
-            if !source.built_in {
-                stamps.include([source.path]);
-            }
-            stamps.include(motions);
+            stamps.include(paths.iter().cloned());
             // Taken before the files are read, so that a save during the import is noticed.
             stamps.refresh();
             let result = receive();
             if let Ok(Ok(asset)) = &result {
                 stamps.include(asset.summary.sources.iter().cloned());
             }
-            (result, stamps)
+            let failed = !matches!(result, Ok(Ok(_)));
+            paths.retain(|path| failed && troupe_document::is_missing(path));
+            (result, stamps, paths)
         })?;
         Ok(Self {
             key,
@@ -121,18 +139,11 @@ impl Job {
     /// Also gives back the child, to be reaped.
     pub fn finish(mut self) -> (Outcome, Option<Child>) {
         let path = self.key.source.path.display();
-        let Ok((result, stamps)) = self.thread.join() else {
-            return (
-                (
-                    Err(format!(
-                        "{path}: Troupe failed on this file. Please report it"
-                    )),
-                    Stamps::default(),
-                ),
-                self.child,
-            );
+        let Ok((result, stamps, missing)) = self.thread.join() else {
+            let message = format!("{path}: Troupe failed on this file. Please report it");
+            return (Outcome::failure(message, Stamps::default()), self.child);
         };
-        let result = result.unwrap_or_else(|error| {
+        let asset = result.unwrap_or_else(|error| {
             let cause = match self.child.as_mut().and_then(Child::ending) {
                 _ if self.began.elapsed() > TIME_LIMIT => {
                     format!("took more than {} s", TIME_LIMIT.as_secs())
@@ -144,7 +155,12 @@ impl Job {
                 "{path}: the importer {cause}. The file may be damaged or too large"
             ))
         });
-        ((result, stamps), self.child)
+        let outcome = Outcome {
+            asset,
+            stamps,
+            missing,
+        };
+        (outcome, self.child)
     }
 }
 
@@ -160,7 +176,7 @@ fn receive_from_child(
     packs: PipeReader,
     log: PipeReader,
     finish: impl FnOnce(Received) -> Asset,
-) -> io::Result<Result<Asset, String>> {
+) -> Answer {
     // The reader is dropped here, which ends a child that is still writing.
     let received = import::receive(&mut BufReader::new(packs));
     match received {
@@ -179,4 +195,18 @@ fn receive_from_child(
             })
         }
     }
+}
+
+/// For the importer's command line. Each value is joined to its option, so none can pass for another.
+fn recipe_arguments(recipe: &Recipe) -> Vec<OsString> {
+    let settings = serde_json::to_string(&recipe.settings).expect("settings are plain data");
+    let mut arguments = vec![OsString::from(format!("--crowd={settings}"))];
+    arguments.extend((recipe.clips.iter()).map(|title| format!("--clip={title}").into()));
+    for (number, (path, built_in)) in recipe.motions.iter().enumerate() {
+        let mut option = OsString::from("--motion=");
+        option.push(path);
+        arguments.push(option);
+        arguments.extend(built_in.then(|| format!("--built-in-motion={number}").into()));
+    }
+    arguments
 }

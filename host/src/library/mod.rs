@@ -2,40 +2,40 @@
 
 mod asset;
 mod crowd;
+mod importers;
 mod job;
+mod key;
+mod motion;
 mod own_clips;
-mod watcher;
+#[cfg(test)]
+mod tests;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap};
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use troupe_protocol::import::{Recipe, Wanted};
-use troupe_protocol::os;
+use troupe_document::{Crowd, Document, Part, Physics, Source};
+use troupe_protocol::import::Wanted;
 use troupe_protocol::pack::{Sound, Textures};
 
-pub use self::asset::{Asset, Kind, ModelAsset, MotionAsset, union};
+pub use self::asset::{Asset, Kind, ModelAsset};
 pub use self::crowd::CrowdAsset;
-use self::job::{Job, Outcome};
-pub use self::watcher::{Stamps, Watcher};
+use self::importers::Importers;
+use self::job::Outcome;
+pub use self::key::Key;
+pub use self::motion::MotionAsset;
 use crate::backend::Backend;
-use crate::graveyard::Graveyard;
-use crate::scene::Source;
+use crate::watcher::{Stamps, Watcher};
 use crate::{interrupt, log};
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Key {
-    source: Source,
-    wanted: Wanted,
-    /// For a crowd.
-    recipe: Option<Recipe>,
-}
-
 /// Why a file is not to be had.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Unavailable {
+    #[error("a file is still loading")]
     Loading,
+    #[error("{0}")]
     Failed(String),
 }
 
@@ -48,6 +48,24 @@ impl Unavailable {
             .min_by_key(|problem| **problem == Self::Loading)
             .cloned()
     }
+
+    pub fn failure(self) -> Option<String> {
+        match self {
+            Self::Loading => None,
+            Self::Failed(error) => Some(error),
+        }
+    }
+}
+
+/// Who needs a file. It stays loaded for as long as anybody does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Holder {
+    Part(Part),
+    /// An edit that waits for its files, by its number.
+    Edit(u64),
+    /// The next scene of a playlist.
+    NextScene,
+    CommandLine,
 }
 
 struct Entry {
@@ -55,230 +73,238 @@ struct Entry {
     /// Why the latest save was not taken.
     refused: Option<String>,
     stamps: Stamps,
-    used: bool,
+    missing: Vec<PathBuf>,
+    holders: BTreeSet<Holder>,
 }
 
 pub struct Library {
     entries: HashMap<Key, Entry>,
-    queue: VecDeque<Key>,
-    jobs: Vec<Job>,
-    max_jobs: usize,
+    held: HashMap<Holder, Vec<Key>>,
+    /// They go at the next poll, unless somebody has taken them over by then.
+    released: Vec<Key>,
+    importers: Importers,
     watcher: Option<Watcher<Key>>,
-    backend: Backend,
-    drawn: bool,
     /// What importers repaired, until somebody takes it to show.
     pub warnings: Vec<String>,
-    /// Whether children can be started; unknown until the first attempt.
-    has_processes: Option<bool>,
 }
 
 impl Library {
     pub fn new(backend: Backend, drawn: bool, reloads: bool) -> io::Result<Self> {
         Ok(Self {
             entries: HashMap::new(),
-            queue: VecDeque::new(),
-            jobs: Vec::new(),
-            max_jobs: std::thread::available_parallelism()
-                .map_or(2, |cores| cores.get().clamp(2, 8)),
+            held: HashMap::new(),
+            released: Vec::new(),
+            importers: Importers::new(backend, drawn),
             watcher: reloads.then(Watcher::start).transpose()?,
-            backend,
-            drawn,
             warnings: Vec::new(),
-            has_processes: None,
         })
+    }
+
+    /// A test's own program is no importer.
+    #[cfg(test)]
+    pub fn in_this_process(backend: Backend) -> Self {
+        let mut library = Self::new(backend, false, false).unwrap();
+        library.importers.has_processes = Some(false);
+        library
     }
 
     pub fn has_processes(&self) -> bool {
-        self.has_processes != Some(false)
+        self.importers.has_processes()
     }
 
-    /// Asking for a file starts its import, and keeps it through the next `sweep`.
-    pub fn get(&mut self, source: &Source, wanted: Wanted) -> Result<Asset, Unavailable> {
-        self.fetch(Key {
-            source: source.clone(),
-            wanted,
-            recipe: None,
+    pub fn follow(&mut self, document: &Document, changed: &[Part]) {
+        for &part in changed {
+            self.hold(Holder::Part(part), Key::of_part(part, document));
+        }
+    }
+
+    /// Makes these all that `holder` needs, and starts the import of those that are new.
+    pub fn hold(&mut self, holder: Holder, keys: Vec<Key>) {
+        let old = self.held.remove(&holder).unwrap_or_default();
+        if old != keys {
+            for key in old {
+                if let Some(entry) = self.entries.get_mut(&key) {
+                    entry.holders.remove(&holder);
+                }
+                self.released.push(key);
+            }
+            for key in &keys {
+                self.entry(key).holders.insert(holder);
+            }
+        }
+        self.held
+            .extend((!keys.is_empty()).then_some((holder, keys)));
+    }
+
+    pub fn is_held_by(&self, holder: Holder, key: &Key) -> bool {
+        (self.entries.get(key)).is_some_and(|entry| entry.holders.contains(&holder))
+    }
+
+    fn entry(&mut self, key: &Key) -> &mut Entry {
+        // A file that was asked for as anything need not be read again as what it turned out to be.
+        let anything = self.entries.get(&Key::new(&key.source, Wanted::Anything));
+        let known = anything.filter(|entry| {
+            let kind = entry.asset.as_ref().map(|asset| &asset.kind);
+            key.recipe.is_none()
+                && matches!(
+                    (key.wanted, kind),
+                    (Wanted::Model, Ok(Kind::Model(_)))
+                        | (Wanted::Motion, Ok(Kind::Motion(_)))
+                        | (Wanted::Picture, Ok(Kind::Picture(_)))
+                )
+        });
+        let known = known.map(|entry| (entry.asset.clone(), entry.stamps.clone()));
+        self.entries.entry(key.clone()).or_insert_with(|| {
+            match (&known, &self.watcher) {
+                (None, _) => self.importers.request(key.clone()),
+                (Some((_, stamps)), Some(watcher)) => watcher.watch(key.clone(), stamps.clone()),
+                (Some(_), None) => {}
+            }
+            let (asset, stamps) = known.unwrap_or((Err(Unavailable::Loading), Stamps::default()));
+            Entry {
+                asset,
+                refused: None,
+                stamps,
+                missing: Vec::new(),
+                holders: BTreeSet::new(),
+            }
         })
     }
 
-    fn fetch(&mut self, key: Key) -> Result<Asset, Unavailable> {
-        let entry = self.entries.entry(key).or_insert_with_key(|key| {
-            self.queue.push_back(key.clone());
-            Entry {
-                asset: Err(Unavailable::Loading),
-                refused: None,
-                stamps: Stamps::default(),
-                used: true,
-            }
-        });
-        entry.used = true;
-        entry.asset.clone()
+    /// A file that nobody holds counts as loading.
+    pub fn get(&self, key: &Key) -> Result<&Asset, Unavailable> {
+        let entry = self.entries.get(key).ok_or(Unavailable::Loading)?;
+        entry.asset.as_ref().map_err(Clone::clone)
     }
 
-    pub fn model(&mut self, source: &Source) -> Result<Arc<ModelAsset>, Unavailable> {
-        match self.get(source, Wanted::Model)?.kind {
-            Kind::Model(model) => Ok(model),
+    pub fn model(&self, source: &Source) -> Result<Arc<ModelAsset>, Unavailable> {
+        match &self.get(&Key::new(source, Wanted::Model))?.kind {
+            Kind::Model(model) => Ok(model.clone()),
             _ => Err(wrong_kind(source, "a model")),
         }
     }
 
-    pub fn motion(&mut self, source: &Source) -> Result<Arc<MotionAsset>, Unavailable> {
-        match self.get(source, Wanted::Motion)?.kind {
-            Kind::Motion(motion) => Ok(motion),
+    pub fn motion(&self, source: &Source) -> Result<Arc<MotionAsset>, Unavailable> {
+        match &self.get(&Key::new(source, Wanted::Motion))?.kind {
+            Kind::Motion(motion) => Ok(motion.clone()),
             _ => Err(wrong_kind(source, "a motion")),
         }
     }
 
-    pub fn picture(&mut self, source: &Source) -> Result<Arc<Textures>, Unavailable> {
-        match self.get(source, Wanted::Picture)?.kind {
-            Kind::Picture(picture) => Ok(picture),
+    /// A motion for the camera or the light.
+    pub fn view_motion(&self, source: &Source) -> Result<Arc<MotionAsset>, Unavailable> {
+        let motion = Some(self.motion(source)?).filter(|motion| motion.has_view_keys());
+        motion.ok_or(Unavailable::Failed(format!(
+            "{}: this motion has no camera or light keys. Give it to a model instead",
+            source.path.display()
+        )))
+    }
+
+    pub fn picture(&self, source: &Source) -> Result<Arc<Textures>, Unavailable> {
+        match &self.get(&Key::new(source, Wanted::Picture))?.kind {
+            Kind::Picture(picture) => Ok(picture.clone()),
             _ => Err(wrong_kind(source, "a picture")),
+        }
+    }
+
+    pub fn crowd(&self, crowd: &Crowd, physics: &Physics) -> Result<Arc<CrowdAsset>, Unavailable> {
+        match &self.get(&Key::of_crowd(crowd, physics))?.kind {
+            Kind::Crowd(asset) => Ok(asset.clone()),
+            _ => Err(wrong_kind(&crowd.file, "a model")),
         }
     }
 
     /// Where the music really lies, and its sound if that is what is wanted.
     pub fn music(
-        &mut self,
+        &self,
         source: &Source,
         wanted: Wanted,
-    ) -> Result<(std::path::PathBuf, Option<Sound>), Unavailable> {
-        let Asset { kind, summary } = self.get(source, wanted)?;
+    ) -> Result<(PathBuf, Option<Sound>), Unavailable> {
+        let Asset { kind, summary } = self.get(&Key::new(source, wanted))?;
         let file = summary.sources.first().unwrap_or(&source.path).clone();
         match kind {
             Kind::Music => Ok((file, None)),
-            Kind::Sound(sound) => Ok((file, Some(sound))),
-            _ => Err(wrong_kind(source, "music (WAV, MP3, M4A, Ogg or FLAC)")),
+            Kind::Sound(sound) => Ok((file, Some(sound.clone()))),
+            _ => Err(wrong_kind(source, "music (WAV, MP3, OGG, FLAC or M4A)")),
         }
     }
 
-    /// Files an asset that was asked for as anything under what it turned out to be.
-    pub fn refile(&mut self, source: &Source, wanted: Wanted) {
-        let [from, to] = [Wanted::Anything, wanted].map(|wanted| Key {
-            source: source.clone(),
-            wanted,
-            recipe: None,
-        });
-        if let Some(entry) = self.entries.remove(&from) {
-            if let Some(watcher) = &self.watcher {
-                watcher.forget(from);
-                watcher.watch(to.clone(), entry.stamps.clone());
-            }
-            self.entries.insert(to, entry);
-        }
+    /// Whether a file that `holder` needs has yet to load or fail.
+    pub fn is_loading_for(&self, holder: Holder) -> bool {
+        let mut keys = self.held.get(&holder).into_iter().flatten();
+        keys.any(|key| matches!(self.get(key), Err(Unavailable::Loading)))
     }
 
     /// The files that are being read, or wait their turn.
-    pub fn loading(&self) -> impl Iterator<Item = &std::path::PathBuf> {
-        let keys = self.jobs.iter().map(|job| &job.key).chain(&self.queue);
-        keys.map(|key| &key.source.path)
-    }
-
-    /// The files on disk that have been read, textures included.
-    pub fn files(&self) -> impl Iterator<Item = &std::path::PathBuf> {
-        self.entries.values().flat_map(|entry| entry.stamps.paths())
+    pub fn loading(&self) -> impl Iterator<Item = &PathBuf> {
+        self.importers.unfinished().map(|key| &key.source.path)
     }
 
     /// Why saved files were not taken.
     pub fn refusals(&self) -> impl Iterator<Item = &String> {
-        self.entries
-            .values()
-            .filter_map(|entry| entry.refused.as_ref())
+        (self.entries.values()).filter_map(|entry| entry.refused.as_ref())
     }
 
-    /// Lets go of all that nobody has asked for since the last sweep.
-    pub fn sweep(&mut self) {
-        for (key, _) in self
-            .entries
-            .extract_if(|_, entry| !std::mem::take(&mut entry.used))
-        {
-            if let Some(watcher) = &self.watcher {
-                watcher.forget(key);
-            }
-        }
+    /// The files that the document names and that are not there, or are no longer, sorted.
+    pub fn missing(&self) -> Vec<PathBuf> {
+        let is_named = |entry: &&Entry| matches!(entry.holders.first(), Some(Holder::Part(_)));
+        let paths = self.entries.values().filter(is_named);
+        let paths = BTreeSet::from_iter(paths.flat_map(|entry| &entry.missing));
+        paths.into_iter().cloned().collect()
     }
 
-    /// For a command with no show: imports until `ask` has all that it needs.
-    pub fn wait_for<T>(
-        &mut self,
-        mut ask: impl FnMut(&mut Self) -> Result<T, Unavailable>,
-    ) -> anyhow::Result<T> {
-        let mut graveyard = Graveyard::default();
-        loop {
-            match ask(self) {
-                Ok(found) => return Ok(found),
-                Err(Unavailable::Failed(error)) => anyhow::bail!(error),
-                Err(Unavailable::Loading) => {
-                    anyhow::ensure!(!interrupt::requested(), "interrupted")
-                }
-            }
-            self.poll(&mut graveyard);
+    /// Every file on disk that has been read, textures included.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let paths = self.entries.values().flat_map(|entry| entry.stamps.paths());
+        paths.cloned().collect()
+    }
+
+    /// For a command with no show: waits until all of these have loaded or failed.
+    pub fn load(&mut self, keys: Vec<Key>) -> anyhow::Result<()> {
+        self.hold(Holder::CommandLine, keys);
+        while self.is_loading_for(Holder::CommandLine) {
+            anyhow::ensure!(!interrupt::requested(), "interrupted");
+            self.poll();
             std::thread::sleep(Duration::from_millis(5));
         }
+        Ok(())
     }
 
-    /// Never waits. Returns whether any answer of `get` has changed.
-    pub fn poll(&mut self, graveyard: &mut Graveyard) -> bool {
+    /// Never waits. Returns the parts of the document for which a file has loaded or failed.
+    pub fn poll(&mut self) -> Vec<Part> {
+        for key in std::mem::take(&mut self.released) {
+            if (self.entries.get(&key)).is_some_and(|entry| entry.holders.is_empty()) {
+                self.entries.remove(&key);
+                self.watcher.iter().for_each(|it| it.forget(key.clone()));
+            }
+        }
         for key in self.watcher.iter().flat_map(Watcher::saved) {
-            if !self.queue.contains(&key) {
-                self.queue.push_back(key);
-            }
+            self.importers.request(key);
         }
-        let done: Vec<Job> = self.jobs.extract_if(.., Job::is_done).collect();
-        let mut changed = !done.is_empty();
-        for job in done {
-            let key = job.key.clone();
-            let (outcome, child) = job.finish();
-            child.into_iter().for_each(|child| graveyard.bury(child));
+        let stamps = |key: &Key| Some(self.entries.get(key)?.stamps.clone());
+        let mut changed = Vec::new();
+        for (key, outcome) in self.importers.poll(stamps) {
+            let holders = self
+                .entries
+                .get(&key)
+                .into_iter()
+                .flat_map(|it| &it.holders);
+            changed.extend(holders.filter_map(|holder| match holder {
+                Holder::Part(part) => Some(*part),
+                _ => None,
+            }));
             self.take(key, outcome);
-        }
-        while self.jobs.len() < self.max_jobs
-            && let Some(next) = self
-                .queue
-                .iter()
-                .position(|key| self.jobs.iter().all(|job| job.key != *key))
-            && let Some(key) = self.queue.remove(next)
-        {
-            let Some(stamps) = self.entries.get(&key).map(|entry| entry.stamps.clone()) else {
-                continue;
-            };
-            match self.start(&key, &stamps) {
-                Ok(job) => self.jobs.push(job),
-                Err(error) => {
-                    let message = format!(
-                        "{}: cannot start the importer: {}",
-                        key.source.path.display(),
-                        os::explain(&error)
-                    );
-                    self.take(key, (Err(message), stamps));
-                    changed = true;
-                }
-            }
         }
         changed
     }
 
-    fn start(&mut self, key: &Key, stamps: &Stamps) -> io::Result<Job> {
-        if self.has_processes() {
-            let job = Job::in_child(key.clone(), stamps.clone(), self.drawn);
-            match (&job, *self.has_processes.get_or_insert(job.is_ok())) {
-                (Err(error), false) => log::warn(format_args!(
-                    "no process can be started ({}), so files are read and models are simulated \
-                     in this process, where a bad one can stall or end the show",
-                    os::explain(error)
-                )),
-                _ => return job,
-            }
-        }
-        Job::in_this_process(key.clone(), stamps.clone(), self.drawn, self.backend)
-    }
-
-    fn take(&mut self, key: Key, (result, stamps): Outcome) {
+    fn take(&mut self, key: Key, outcome: Outcome) {
         let Some(entry) = self.entries.get_mut(&key) else {
             return;
         };
         let path = key.source.path.display();
         let old = entry.asset.as_ref().ok();
-        let result = result.and_then(|new| match old {
+        let result = outcome.asset.and_then(|new| match old {
             Some(old) if new.summary.incomplete && !old.summary.incomplete => Err(format!(
                 "{path}: looks half-written ({})",
                 new.summary.warnings.join("; ")
@@ -307,9 +333,9 @@ impl Library {
             }
             Err(message) => entry.asset = Err(Unavailable::Failed(message)),
         }
-        entry.stamps = stamps.clone();
+        (entry.stamps, entry.missing) = (outcome.stamps.clone(), outcome.missing);
         if let Some(watcher) = &self.watcher {
-            watcher.watch(key, stamps);
+            watcher.watch(key, outcome.stamps);
         }
     }
 }

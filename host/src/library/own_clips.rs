@@ -6,7 +6,7 @@ use troupe_protocol::import::find_clip;
 use troupe_protocol::os::Sealed;
 use troupe_protocol::pack::{Clip, Pack};
 
-use super::MotionAsset;
+use super::motion::MotionAsset;
 
 pub struct OwnClips {
     pub clips: Vec<Clip>,

@@ -1,24 +1,38 @@
 //! A second window for a stream to capture: the scene's own camera, and nothing over it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
+use troupe_render::{Gpu, RenderError};
+use wgpu::TextureFormat;
+use wgpu::util::TextureBlitter;
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::screen::{Screen, Use};
+use crate::frame::World;
+use crate::sinks::{Picture, Presentation, Sink, Swapchain, View};
 use crate::size::Size;
-use crate::stage::Stage;
+use crate::task::Task;
 use crate::ui::Backdrop;
 
-pub struct Clean {
+pub struct CleanWindow {
     pub backdrop: Backdrop,
-    pub screen: Screen,
+    pub swapchain: Swapchain,
+    gpu: Gpu,
+    /// Its pipeline is compiled on another thread, once the surface's format is known.
+    blitter: Option<(Task<TextureBlitter>, Option<TextureBlitter>)>,
+    shown: Option<(View, u64)>,
 }
 
-impl Clean {
-    pub fn open(events: &ActiveEventLoop, size: Size, backdrop: Backdrop) -> Result<Self> {
+impl CleanWindow {
+    pub fn open(
+        events: &ActiveEventLoop,
+        gpu: &Gpu,
+        size: Size,
+        backdrop: Backdrop,
+    ) -> Result<Self> {
         let transparent = backdrop == Backdrop::Transparent;
         let attributes = Window::default_attributes()
             .with_title("troupe: clean picture")
@@ -26,23 +40,58 @@ impl Clean {
             .with_transparent(transparent)
             .with_active(false);
         let window = Arc::new(events.create_window(attributes)?);
-        let screen = Screen::new(window, Use::Clean { transparent })?;
-        Ok(Self { backdrop, screen })
+        let vsync = false;
+        Ok(Self {
+            backdrop,
+            swapchain: Swapchain::new(window, gpu, Presentation { vsync, transparent }),
+            gpu: gpu.clone(),
+            blitter: None,
+            shown: None,
+        })
     }
 
-    /// Before the main window's painter looks at the stage, which is then left as it was for that.
-    pub fn frame(&mut self, stage: &mut Stage) -> Result<()> {
-        self.screen.recover_device()?;
-        let changed = stage.changed;
-        self.screen.painter.prepare(stage);
-        stage.changed = changed;
-        let camera = (stage.set).camera(stage.motion_frame(), self.screen.size.aspect());
-        if (self.screen.stale || !self.screen.painter.is_current(stage, camera))
-            && let Some(texture) = self.screen.acquire()?
+    pub fn change_device(&mut self, gpu: &Gpu) {
+        self.swapchain.reset(gpu);
+        (self.gpu, self.blitter) = (gpu.clone(), None);
+    }
+
+    /// Never waits. Returns whether it can take a frame.
+    pub fn poll(&mut self) -> Result<bool> {
+        let Some(format) = self.swapchain.wait(Duration::ZERO)? else {
+            return Ok(false);
+        };
+        let compile = |format: TextureFormat, device: wgpu::Device| {
+            (
+                Task::start(move || TextureBlitter::new(&device, format)),
+                None,
+            )
+        };
+        let (task, blitter) =
+            (self.blitter).get_or_insert_with(|| compile(format, self.gpu.device.clone()));
+        *blitter = blitter.take().or_else(|| task.outcome());
+        Ok(blitter.is_some())
+    }
+}
+
+impl Sink for CleanWindow {
+    fn view(&mut self, world: &World) -> Option<View> {
+        self.blitter.as_ref()?.1.as_ref()?;
+        let size = Size::of(self.swapchain.image()?);
+        let view = View::of(world, size, self.backdrop == Backdrop::Transparent);
+        (self.swapchain.stale || self.shown != Some((view, world.revision))).then_some(view)
+    }
+
+    fn receive(&mut self, picture: Result<&Picture, &RenderError>) {
+        if let (Ok(picture), Some((_, Some(blitter))), Some(image)) =
+            (picture, &self.blitter, self.swapchain.image())
         {
-            self.screen.painter.draw(stage, camera, &texture.texture);
-            self.screen.present(texture);
+            let [from, to] =
+                [picture.target.texture(), image].map(|it| it.create_view(&Default::default()));
+            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            blitter.copy(&self.gpu.device, &mut encoder, &from, &to);
+            self.gpu.submit(encoder);
+            self.swapchain.present();
+            self.shown = Some(picture.stamp);
         }
-        Ok(())
     }
 }

@@ -1,27 +1,30 @@
-//! The window that has the panels. It draws only what has changed, so a paused show costs little.
+//! The window that has the panels. It presents only what has changed, so a paused show costs little.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use troupe_render::Camera;
+use anyhow::{Context, Result};
+use troupe_render::{Gpu, RenderError};
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::glass::Glass;
-use super::player::{Canvas, Player};
-use super::screen::{Screen, Use};
+use super::overlay::Overlay;
+use crate::frame::World;
+use crate::sinks::{Picture, Presentation, Sink, Swapchain, View};
 use crate::size::Size;
-use crate::stage::Stage;
-use crate::ui::{Panels, Theme};
+use crate::ui::{Interface, Theme};
 
 const POINTER_REST: Duration = Duration::from_secs(2);
+const PRESENTATION: Presentation = Presentation {
+    vsync: true,
+    transparent: false,
+};
 
-pub struct Main {
-    pub screen: Screen,
-    /// `None` until the screen's device has given a frame.
-    pub glass: Option<Glass>,
+pub struct MainWindow {
+    pub swapchain: Swapchain,
+    /// `None` until the surface has given an image.
+    pub overlay: Option<Overlay>,
     /// When it was made, until it is shown.
     pub hidden: Option<Instant>,
     pub title: String,
@@ -30,21 +33,35 @@ pub struct Main {
     shows_pointer: bool,
     /// The picture changed in the last frame.
     pub moving: bool,
-    /// Of the stage, when the panels were last laid out over it.
+    /// Of the world, when the interface was last laid out over it.
     revision: u64,
-    /// The size of the glass's picture, if that holds what was last drawn.
-    kept: Option<Size>,
+    /// The view that this frame is to show.
+    wanted: Option<View>,
+    shown: Option<(View, u64)>,
 }
 
-impl Main {
-    pub fn open(events: &ActiveEventLoop, size: Size, title: String) -> Result<Self> {
+/// Opens a device that can draw in this window.
+pub fn open_device(window: &Arc<Window>) -> Result<Gpu> {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    // With no driver there is no surface either, and the missing driver is the thing to say.
+    let surface = instance.create_surface(window.clone());
+    let gpu = Gpu::new(instance, surface.as_ref().ok())?.submitting_in_background();
+    surface.context("cannot draw in a window here. Try --headless, or `troupe render`")?;
+    Ok(gpu)
+}
+
+impl MainWindow {
+    pub fn open(events: &ActiveEventLoop, size: Size, title: String) -> Result<(Self, Gpu)> {
         let attributes = Window::default_attributes()
             .with_title(&title)
             .with_inner_size(PhysicalSize::new(size.width, size.height))
             .with_visible(false);
-        Ok(Self {
-            screen: Screen::new(Arc::new(events.create_window(attributes)?), Use::Main)?,
-            glass: None,
+        let window = Arc::new(events.create_window(attributes)?);
+        let gpu = open_device(&window)?;
+        let main = Self {
+            swapchain: Swapchain::new(window, &gpu, PRESENTATION),
+            overlay: None,
             hidden: Some(Instant::now()),
             title,
             full_screen: false,
@@ -52,77 +69,79 @@ impl Main {
             shows_pointer: true,
             moving: true,
             revision: 0,
-            kept: None,
-        })
+            wanted: None,
+            shown: None,
+        };
+        Ok((main, gpu))
     }
 
     /// A pointer that rests leaves a picture that has the screen to itself.
-    pub fn tend_pointer(&mut self, has_panels: bool) {
+    pub fn update_pointer(&mut self, has_panels: bool) {
         let shows = has_panels || !self.full_screen || self.pointer_moved.elapsed() < POINTER_REST;
         if std::mem::replace(&mut self.shows_pointer, shows) != shows {
-            self.screen.window.set_cursor_visible(shows);
+            self.swapchain.window.set_cursor_visible(shows);
         }
     }
 
-    /// Waits for the display. `None` if there is nothing to draw on just now.
-    pub fn acquire(&mut self, theme: &Theme) -> Result<Option<wgpu::SurfaceTexture>> {
-        let texture = match self.hidden {
-            None => self.screen.acquire()?,
-            Some(_) => None,
-        };
-        match (&texture, &self.glass) {
-            (Some(_), Some(_)) => return Ok(texture),
-            (Some(texture), None) => {
-                let (screen, format) = (&self.screen, texture.texture.format());
-                self.glass = Some(Glass::new(
-                    &screen.painter.gpu,
-                    &screen.window,
-                    format,
-                    theme,
-                )?);
-            }
-            (None, _) => {}
+    /// Waits for the display. Returns false if it is worth waiting longer.
+    pub fn wait(&mut self, patience: Duration, gpu: &Gpu, theme: &Theme) -> Result<bool> {
+        if self.hidden.is_some() {
+            return Ok(true);
         }
-        self.kept = None;
-        Ok(texture)
+        let format = self.swapchain.wait(patience)?;
+        if let (Some(format), None) = (format, &self.overlay) {
+            self.overlay = Some(Overlay::new(gpu, &self.swapchain.window, format, theme)?);
+        }
+        Ok(format.is_some() || self.swapchain.occluded)
     }
 
-    /// Returns whether the panels now look different.
-    pub fn lay_out(&mut self, panels: &mut Panels, stage: &mut Stage, theme: &mut Theme) -> bool {
-        let is_wanted = |glass: &&mut Glass| {
-            !self.screen.occluded && (glass.is_due() || self.revision != stage.revision)
-        };
-        let Some(glass) = self.glass.as_mut().filter(is_wanted) else {
-            return false;
-        };
-        self.revision = stage.revision;
-        theme.poll(glass.context());
-        glass.lay_out(&self.screen.window, panels, stage)
-    }
-
-    pub fn picture(&self) -> Option<&wgpu::Texture> {
-        self.glass.as_ref()?.picture()
-    }
-
-    /// With no surface, models are still uploaded and screenshots taken.
-    pub fn paint(
+    /// Runs the interface if that is due. Returns the view that the window is to show.
+    pub fn lay_out(
         &mut self,
-        player: &mut Player,
-        camera: Camera,
-        size: Size,
-        surface: Option<&wgpu::Texture>,
-    ) {
-        let picture = self.glass.as_ref().and_then(Glass::picture);
-        player.paint(&mut Canvas {
-            size,
-            painter: &mut self.screen.painter,
-            target: surface.and(picture).or(surface),
-            kept: picture.is_some() && self.kept == Some(size),
-            view: &|_| camera,
-        });
-        if let Some(surface) = surface {
-            self.kept = picture.map(Size::of);
-            self.glass.iter_mut().for_each(|glass| glass.draw(surface));
+        interface: &mut Interface,
+        world: &mut World,
+        theme: &mut Theme,
+    ) -> View {
+        let is_wanted = |overlay: &&mut Overlay| {
+            let is_due = overlay.is_due() || self.revision != world.revision;
+            !self.swapchain.occluded && (is_due || self.swapchain.stale)
+        };
+        if let Some(overlay) = self.overlay.as_mut().filter(is_wanted) {
+            self.revision = world.revision;
+            theme.poll(overlay.context());
+            self.swapchain.stale |= overlay.lay_out(&self.swapchain.window, interface, world);
+        }
+        let size = self
+            .overlay
+            .as_ref()
+            .and_then(|overlay| overlay.picture_size);
+        let mut view = View::of(world, size.unwrap_or(self.swapchain.size()), false);
+        view.camera = interface.view(view.camera);
+        self.wanted = Some(view);
+        view
+    }
+
+    /// Whether the window shows something other than this frame.
+    pub fn is_behind(&self, world: &World) -> bool {
+        self.swapchain.stale || self.shown != self.wanted.map(|view| (view, world.revision))
+    }
+}
+
+impl Sink for MainWindow {
+    fn view(&mut self, world: &World) -> Option<View> {
+        self.moving = self.shown != self.wanted.map(|view| (view, world.revision));
+        self.overlay.as_ref()?.picture_size?;
+        self.swapchain.image()?;
+        self.wanted.filter(|_| self.is_behind(world))
+    }
+
+    fn receive(&mut self, picture: Result<&Picture, &RenderError>) {
+        if let (Ok(picture), Some(overlay), Some(image)) =
+            (picture, &mut self.overlay, self.swapchain.image())
+        {
+            overlay.draw(picture.target.texture(), image);
+            self.swapchain.present();
+            self.shown = Some(picture.stamp);
         }
     }
 }

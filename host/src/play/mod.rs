@@ -1,12 +1,11 @@
 //! Plays a show live, in a window or without one.
 
 mod clean;
-mod glass;
 mod headless;
 mod main_window;
+mod overlay;
 mod pacer;
 mod player;
-mod screen;
 mod window;
 
 use std::path::PathBuf;
@@ -17,9 +16,10 @@ pub use self::headless::play_undrawn;
 pub use self::player::Player;
 use crate::backend::Backend;
 use crate::control::Server;
-use crate::director::{Mode, Options, Programme, Show};
+use crate::show::{Content, Mode, Options, Show};
 use crate::size::Size;
-use crate::ui::{Backdrop, Panels, Wishes};
+use crate::ui::{Backdrop, Interface, WindowOptions};
+use crate::workers::WorkerOptions;
 use crate::{arguments, interrupt, overwrite, partial};
 
 const TICKS_PER_DAY: u64 = 24 * 60 * 60 * troupe_protocol::TICKS_PER_SECOND as u64;
@@ -81,29 +81,33 @@ pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
     for record in args.report.iter().chain(&args.trace) {
         overwrite::check_record(record, &args.files)?;
     }
-    let programme = Programme::of(&args.files, backend.demo_scene)?;
+    let content = Content::of(&args.files, backend.demo_scene)?;
     let options = Options {
         drawn: !args.no_draw,
-        in_process: args.in_process,
+        interactive: !args.headless,
+        workers: WorkerOptions {
+            in_process: args.in_process,
+            debugged: args.no_watchdog,
+            ..WorkerOptions::default()
+        },
         clip: args.clip.clone(),
-        debugged: args.no_watchdog,
         first_tick: u64::from(args.days_in) * TICKS_PER_DAY,
         gamepad: Some(args.gamepad.clone()),
         trace: args.trace.clone(),
         ..Options::new(Mode::Live, backend)
     };
-    let (show, stage) = Show::start(programme, options)?;
-    let _server = Server::start(args.control.as_deref(), show.intercom())?;
-    let player = Player::new(stage, args.seconds);
+    let (show, world) = Show::start(content, options)?;
+    let _server = Server::start(args.control.as_deref(), show.client())?;
+    let player = Player::new(world, args.seconds);
     let played = match (args.headless, args.no_draw) {
         (false, _) => {
-            let wishes = Wishes {
+            let options = WindowOptions {
                 panels: !(args.no_panels || args.full_screen),
                 full_screen: args.full_screen,
                 clean_window: args.clean_window,
                 quit: false,
             };
-            window::play(player, args.size, Panels::new(show.intercom(), wishes))
+            window::play(player, args.size, Interface::new(show.client(), options))
         }
         (true, false) => headless::play(player, args.size),
         (true, true) => {
@@ -111,11 +115,12 @@ pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
             Ok(())
         }
     };
-    if played.is_err() {
-        // What is wrong with a file matters more than a missing display.
-        show.billing();
-    }
+    // What is wrong with a file matters more than a missing display.
+    let loaded = played.as_ref().err().and_then(|_| show.loaded());
     let status = show.finish()?;
+    loaded
+        .and_then(|it| it.error)
+        .map_or(Ok(()), |error| Err(anyhow::anyhow!(error)))?;
     played?;
     if let Some(path) = &args.report {
         let json = serde_json::to_string_pretty(&status)? + "\n";

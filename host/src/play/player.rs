@@ -3,29 +3,15 @@
 use std::time::{Duration, Instant};
 
 use troupe_protocol::{TICKS_PER_SECOND, os};
-use troupe_render::{Camera, Readback};
 
+use crate::frame::{FrameTimes, Report, World};
 use crate::interrupt;
-use crate::painter::Painter;
-use crate::request::Answer;
-use crate::size::Size;
-use crate::stage::{FrameTimes, Report, Stage};
+use crate::request::{Answer, answer};
+use crate::sinks::{Capture, Compositor, Sink, View};
 
 const GPU_REPORT_INTERVAL: Duration = Duration::from_secs(1);
-/// A large cast takes some frames to fill the driver's pools, and to bring the GPU up to speed.
-const MODELS_TO_A_REHEARSAL: usize = 32;
-
-/// Where a frame goes.
-pub struct Canvas<'a> {
-    pub painter: &'a mut Painter,
-    /// `None` while the window cannot be seen.
-    pub target: Option<&'a wgpu::Texture>,
-    /// The target still holds what was last drawn.
-    pub kept: bool,
-    pub size: Size,
-    /// The viewer's own change to the camera.
-    pub view: &'a dyn Fn(Camera) -> Camera,
-}
+/// Many models take some frames to fill the driver's pools, and to bring the GPU up to speed.
+const MODELS_TO_A_WARM_UP: usize = 32;
 
 pub struct Timing {
     began: Instant,
@@ -34,52 +20,48 @@ pub struct Timing {
 }
 
 pub struct Player {
-    pub stage: Stage,
+    pub world: World,
     last_tick: f64,
     /// Frames that were drawn before the clock started, for the driver to set itself up.
-    rehearsals: usize,
-    rehearsed: bool,
+    warm_ups: usize,
+    warm: bool,
     last_frame: Option<Instant>,
     gpu_reported: Option<Instant>,
 }
 
 impl Player {
-    pub fn new(stage: Stage, seconds: Option<f64>) -> Self {
+    pub fn new(world: World, seconds: Option<f64>) -> Self {
         let ticks = seconds.map_or(f64::INFINITY, |seconds| seconds * TICKS_PER_SECOND);
         Self {
-            last_tick: stage.clock.first_tick as f64 + ticks,
-            stage,
-            rehearsals: 0,
-            rehearsed: false,
+            last_tick: world.clock.first_tick as f64 + ticks,
+            world,
+            warm_ups: 0,
+            warm: false,
             last_frame: None,
             gpu_reported: None,
         }
     }
 
     pub fn is_over(&self) -> bool {
-        self.stage.ended
+        self.world.ended
             || interrupt::requested()
-            || self.last_frame.is_some() && self.stage.moment() >= self.last_tick
+            || self.last_frame.is_some() && self.world.moment() >= self.last_tick
     }
 
-    pub fn frame(&mut self, period: Duration, mut canvas: Option<Canvas>) {
+    /// A frame of a show that draws nothing.
+    pub fn undrawn_frame(&mut self, period: Duration) {
         let timing = self.take_poses();
-        match &mut canvas {
-            Some(canvas) => self.paint(canvas),
-            None => {
-                for reply in self.stage.screenshots.drain(..) {
-                    let _ = reply.send(Err("this show draws nothing, because of --no-draw".into()));
-                }
-            }
+        for reply in self.world.screenshots.drain(..) {
+            let _ = reply.send(Err("this show draws nothing, because of --no-draw".into()));
         }
         self.account(timing, period);
     }
 
     pub fn take_poses(&mut self) -> Timing {
         let began = Instant::now();
-        self.stage.follow_cues();
-        if self.stage.begun {
-            self.stage.advance();
+        self.world.follow_cues();
+        if self.world.begun {
+            self.world.advance();
         }
         let posed = Instant::now();
         Timing {
@@ -99,14 +81,14 @@ impl Player {
         }: Timing,
         period: Duration,
     ) {
-        if self.stage.begun && !self.rehearsed {
-            self.rehearse();
-        } else if self.stage.begun {
+        if self.world.begun && !self.warm {
+            self.warm_up();
+        } else if self.world.begun {
             let interval = self.last_frame.replace(began).map(|last| began - last);
-            self.stage.report(Report::Frame(FrameTimes {
+            self.world.report(Report::Frame(FrameTimes {
                 interval,
                 period,
-                stale: self.stage.performers().iter().any(|it| it.stale),
+                stale: self.world.models().iter().any(|it| it.stale),
                 poses: posed - began,
                 draw: posed.elapsed(),
                 panels,
@@ -118,59 +100,42 @@ impl Player {
     }
 
     /// Has the same picture drawn again, or the clock started.
-    fn rehearse(&mut self) {
-        self.stage.revision += 1;
-        self.rehearsals += 1;
-        if self.rehearsals > self.stage.performers().len() / MODELS_TO_A_REHEARSAL {
-            self.rehearsed = true;
-            self.stage.report(Report::Rehearsed);
+    fn warm_up(&mut self) {
+        self.world.revision += 1;
+        self.warm_ups += 1;
+        if self.warm_ups > self.world.models().len() / MODELS_TO_A_WARM_UP {
+            self.warm = true;
+            self.world.report(Report::WarmedUp);
         }
     }
 
-    pub fn paint(
-        &mut self,
-        Canvas {
-            painter,
-            target,
-            kept,
-            size,
-            view,
-        }: &mut Canvas,
-    ) {
-        painter.prepare(&mut self.stage);
-        if !self.stage.begun {
-            return;
-        }
-        let camera = view(
-            self.stage
-                .set
-                .camera(self.stage.motion_frame(), size.aspect()),
-        );
-        self.stage.view = Some(camera);
-        if self.rehearsals == 0 {
+    /// Hands the frame to `sinks`, and to any screenshot that is wanted of `view`.
+    pub fn draw(&mut self, compositor: &mut Compositor, view: View, sinks: &mut [&mut dyn Sink]) {
+        compositor.prepare(&mut self.world);
+        self.world.view = Some(view.camera);
+        if self.world.begun && self.warm_ups == 0 {
             // What fails here fails again in the next frame, which reports it.
-            let picture = painter.photograph(&self.stage, camera, *size);
-            drop(picture.and_then(Readback::wait));
-            return;
+            let mut first = Capture::of(view);
+            compositor.deliver(&self.world, &mut [&mut first]);
+            return drop(first.finish().map(|readback| readback.wait()));
         }
-        if let Some(target) = target.filter(|_| !(*kept && painter.is_current(&self.stage, camera)))
-        {
-            painter.draw(&self.stage, camera, target);
-        }
-        for reply in std::mem::take(&mut self.stage.screenshots) {
-            let picture = painter.photograph(&self.stage, camera, *size);
-            let _ = reply.send(
-                picture
-                    .map(|readback| Answer::Picture(readback, *size))
-                    .map_err(|error| error.to_string()),
+        let replies = std::mem::take(&mut self.world.screenshots);
+        let mut captures = Vec::from_iter(replies.iter().map(|_| Capture::of(view)));
+        let sinks = sinks.iter_mut().map(|sink| &mut **sink as &mut dyn Sink);
+        let mut all =
+            Vec::from_iter(sinks.chain(captures.iter_mut().map(|it| it as &mut dyn Sink)));
+        compositor.deliver(&self.world, &mut all);
+        for (reply, capture) in replies.iter().zip(captures) {
+            answer(
+                reply,
+                capture
+                    .finish()
+                    .map(|readback| Answer::Picture(readback, view.size)),
             );
         }
-        if self
-            .gpu_reported
-            .is_none_or(|last| last.elapsed() > GPU_REPORT_INTERVAL)
-        {
+        if (self.gpu_reported).is_none_or(|last| last.elapsed() > GPU_REPORT_INTERVAL) {
             self.gpu_reported = Some(Instant::now());
-            self.stage.report(painter.report());
+            self.world.report(compositor.report());
         }
     }
 }

@@ -8,21 +8,26 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, WindowId};
 
-use super::clean::Clean;
-use super::main_window::Main;
+use super::clean::CleanWindow;
+use super::main_window::{MainWindow, open_device};
 use super::pacer::Pacer;
 use super::player::Player;
+use crate::frame::window_input;
 use crate::log;
+use crate::request::GraphicsFault;
+use crate::sinks::{self, Compositor, Sink};
 use crate::size::Size;
-use crate::ui::{Panels, Theme};
+use crate::ui::{Interface, Theme};
 
 const USUAL_MILLIHERTZ: u32 = 60_000;
 /// The timer runs a little fast, so that it paces only a display that does not.
 const TIMER_SHARE: f64 = 0.995;
 /// The window waits this long for its show, so that a bad file does not make it flash.
 const HIDDEN_FOR: Duration = Duration::from_secs(1);
+/// A display that gives no image for this long is not waited for any longer in that frame.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
-pub fn play(player: Player, size: Size, panels: Panels) -> Result<()> {
+pub fn play(player: Player, size: Size, interface: Interface) -> Result<()> {
     troupe_protocol::os::check_window_libraries()?;
     let events = EventLoop::new().map_err(|_| {
         anyhow!("there is no display to open a window on. Play with --headless, or make a picture with `troupe render -o picture.png`")
@@ -30,10 +35,12 @@ pub fn play(player: Player, size: Size, panels: Panels) -> Result<()> {
     let period = period_of(USUAL_MILLIHERTZ);
     let mut app = App {
         player,
-        panels,
+        interface,
         theme: Theme::new(),
         size,
         main: None,
+        compositor: None,
+        main_is_slow: false,
         clean: None,
         pacer: Pacer::new(period),
         period,
@@ -49,12 +56,16 @@ fn period_of(millihertz: u32) -> Duration {
 
 struct App {
     player: Player,
-    panels: Panels,
+    interface: Interface,
     theme: Theme,
     /// Of a window when it opens.
     size: Size,
-    main: Option<Main>,
-    clean: Option<Clean>,
+    main: Option<MainWindow>,
+    /// Both windows share it. It is there while the main one is.
+    compositor: Option<Compositor>,
+    /// The main window had no image in time for the last frame.
+    main_is_slow: bool,
+    clean: Option<CleanWindow>,
     pacer: Pacer,
     period: Duration,
     outcome: Result<()>,
@@ -62,13 +73,14 @@ struct App {
 
 impl App {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        self.main = Some(Main::open(events, self.size, self.panels.title())?);
+        let (main, gpu) = MainWindow::open(events, self.size, self.interface.title())?;
+        (self.main, self.compositor) = (Some(main), Some(Compositor::new(gpu)));
         self.follow_display();
         Ok(())
     }
 
     fn follow_display(&mut self) {
-        let display = (self.main.as_ref()).and_then(|main| main.screen.window.current_monitor());
+        let display = (self.main.as_ref()).and_then(|main| main.swapchain.window.current_monitor());
         let millihertz = display.and_then(|display| display.refresh_rate_millihertz());
         self.period = period_of(
             millihertz
@@ -78,59 +90,100 @@ impl App {
         self.pacer.period = self.period.mul_f64(TIMER_SHARE);
     }
 
-    fn frame(&mut self) -> Result<()> {
-        let Some(main) = &mut self.main else {
+    fn recover_device(&mut self) -> Result<()> {
+        let (Some(main), Some(compositor)) = (&mut self.main, &mut self.compositor) else {
             return Ok(());
         };
-        if let Some(mishap) = self.player.stage.mishap.take() {
-            main.screen.rehearse(mishap);
+        match self.player.world.fault.take() {
+            Some(GraphicsFault::LostSurface) => main.swapchain.reset(&compositor.gpu),
+            Some(GraphicsFault::LostDevice) => sinks::lose(&compositor.gpu),
+            None => {}
         }
-        if main.screen.recover_device()? {
-            main.glass = None;
-        }
-        // A moving picture waits for the display first, so that its poses are fresh. One that
-        // stood still may not need the display at all.
-        let mut texture = match main.moving || main.glass.is_none() {
-            true => main.acquire(&self.theme)?,
-            false => None,
-        };
-        let mut timing = self.player.take_poses();
-        let (stage, panels) = (&mut self.player.stage, &mut self.panels);
-        if let Some(Err(error)) = self.clean.as_mut().map(|clean| clean.frame(stage)) {
-            log::warn(format_args!("the clean window was closed: {error:#}"));
-            panels.wishes.clean_window = None;
-        }
-        let before_panels = Instant::now();
-        panels.listen(stage);
-        let restyled = main.lay_out(panels, stage, &mut self.theme);
-        timing.panels = before_panels.elapsed();
-
-        let size = main.picture().map_or(main.screen.size, Size::of);
-        let camera = panels.view(stage.set.camera(stage.motion_frame(), size.aspect()));
-        main.moving = !main.screen.painter.is_current(stage, camera);
-        if texture.is_none() && (main.moving || restyled || main.screen.stale) {
-            texture = main.acquire(&self.theme)?;
-        }
-        let surface = texture.as_ref().map(|texture| &texture.texture);
-        main.paint(&mut self.player, camera, size, surface);
-        self.player.account(timing, self.period);
-        if let Some(texture) = texture {
-            main.screen.present(texture);
+        compositor.gpu.flush();
+        if compositor.gpu.is_lost() {
+            log::warn("the graphics device was lost; opening it again");
+            main.swapchain.reset(&compositor.gpu);
+            *compositor = Compositor::new(sinks::persist(|| open_device(&main.swapchain.window))?);
+            main.swapchain.reset(&compositor.gpu);
+            main.overlay = None;
+            self.clean
+                .iter_mut()
+                .for_each(|it| it.change_device(&compositor.gpu));
         }
         Ok(())
     }
 
-    fn grant_wishes(&mut self, events: &ActiveEventLoop) {
-        let (Some(main), title) = (&mut self.main, self.panels.title()) else {
+    /// Whether the clean window can take a frame. One that fails is closed.
+    fn poll_clean(&mut self) -> bool {
+        let ready = self.clean.as_mut().map(CleanWindow::poll).transpose();
+        let close = |error| {
+            log::warn(format_args!("the clean window was closed: {error:#}"));
+            self.interface.options.clean_window = None;
+        };
+        ready.map_err(close) == Ok(Some(true))
+    }
+
+    /// The main window's display paces the show, unless it falls behind while the clean one is ready.
+    fn wait_for_display(&mut self) -> Result<()> {
+        let began = Instant::now();
+        let mut patience = if self.main_is_slow {
+            Duration::ZERO
+        } else {
+            self.period
+        };
+        while let (Some(main), Some(compositor)) = (&mut self.main, &self.compositor) {
+            let ready = main.wait(patience, &compositor.gpu, &self.theme)?;
+            self.main_is_slow = !ready && self.poll_clean();
+            if ready || self.main_is_slow || began.elapsed() > LONGEST_WAIT {
+                break;
+            }
+            patience = self.period;
+        }
+        Ok(())
+    }
+
+    fn frame(&mut self) -> Result<()> {
+        self.recover_device()?;
+        // A moving picture waits for the display first, so that its poses are fresh. One that
+        // stood still may not need the display at all.
+        let waits_first = (self.main.as_ref()).is_some_and(|it| it.moving || it.overlay.is_none());
+        if waits_first {
+            self.wait_for_display()?;
+        }
+        let mut timing = self.player.take_poses();
+        let (Some(main), world) = (&mut self.main, &mut self.player.world) else {
+            return Ok(());
+        };
+        let before_panels = Instant::now();
+        self.interface.listen(world);
+        let view = main.lay_out(&mut self.interface, world, &mut self.theme);
+        timing.panels = before_panels.elapsed();
+        if !waits_first && main.is_behind(world) {
+            self.wait_for_display()?;
+        }
+        self.poll_clean();
+        if let (Some(main), Some(compositor)) = (&mut self.main, &mut self.compositor) {
+            let clean = self.clean.as_mut().map(|clean| clean as &mut dyn Sink);
+            let mut sinks = Vec::from_iter([main as &mut dyn Sink].into_iter().chain(clean));
+            self.player.draw(compositor, view, &mut sinks);
+        }
+        self.player.account(timing, self.period);
+        Ok(())
+    }
+
+    fn follow_options(&mut self, events: &ActiveEventLoop) {
+        let (Some(main), Some(compositor), title) =
+            (&mut self.main, &self.compositor, self.interface.title())
+        else {
             return;
         };
-        let (window, wishes) = (&main.screen.window, &mut self.panels.wishes);
+        let (window, options) = (&main.swapchain.window, &mut self.interface.options);
         if main.title != title {
             window.set_title(&title);
             main.title = title;
         }
         let is_due = |made: &mut Instant| {
-            self.player.stage.begun || wishes.panels && made.elapsed() > HIDDEN_FOR
+            self.player.world.begun || options.panels && made.elapsed() > HIDDEN_FOR
         };
         if main.hidden.take_if(is_due).is_some() {
             window.set_visible(true);
@@ -138,20 +191,20 @@ impl App {
         if main.hidden.is_some() {
             return;
         }
-        if std::mem::replace(&mut main.full_screen, wishes.full_screen) != wishes.full_screen {
-            window.set_fullscreen(wishes.full_screen.then_some(Fullscreen::Borderless(None)));
+        if std::mem::replace(&mut main.full_screen, options.full_screen) != options.full_screen {
+            window.set_fullscreen(options.full_screen.then_some(Fullscreen::Borderless(None)));
         }
-        main.tend_pointer(wishes.panels);
-        if self.clean.as_ref().map(|clean| clean.backdrop) != wishes.clean_window {
+        main.update_pointer(options.panels);
+        if self.clean.as_ref().map(|clean| clean.backdrop) != options.clean_window {
             let open = |backdrop| {
                 let failed =
                     |error| log::warn(format_args!("cannot open a clean window: {error:#}"));
-                Clean::open(events, self.size, backdrop)
+                CleanWindow::open(events, &compositor.gpu, self.size, backdrop)
                     .map_err(failed)
                     .ok()
             };
-            self.clean = wishes.clean_window.and_then(open);
-            wishes.clean_window = self.clean.as_ref().map(|clean| clean.backdrop);
+            self.clean = options.clean_window.and_then(open);
+            options.clean_window = self.clean.as_ref().map(|clean| clean.backdrop);
         }
     }
 }
@@ -164,29 +217,39 @@ impl ApplicationHandler for App {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        if let Some(clean) = self.clean.as_mut().filter(|it| it.screen.window.id() == id) {
-            clean.screen.hear(&event);
+        if let Some(clean) = self
+            .clean
+            .as_mut()
+            .filter(|it| it.swapchain.window.id() == id)
+        {
+            clean.swapchain.hear(&event);
             if matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed) {
-                self.panels.wishes.clean_window = None;
+                self.interface.options.clean_window = None;
             }
         }
-        let Some(main) = self.main.as_mut().filter(|it| it.screen.window.id() == id) else {
+        let Some(main) = self
+            .main
+            .as_mut()
+            .filter(|it| it.swapchain.window.id() == id)
+        else {
             return;
         };
-        let Main { screen, glass, .. } = main;
-        screen.hear(&event);
-        let typing = glass
+        let MainWindow {
+            swapchain, overlay, ..
+        } = main;
+        swapchain.hear(&event);
+        let typing = overlay
             .as_mut()
-            .is_some_and(|glass| glass.hear(&screen.window, &event));
-        if !typing {
-            self.player.stage.hear(&event, screen.size);
+            .is_some_and(|overlay| overlay.hear(&swapchain.window, &event));
+        if let Some(input) = window_input(&event, swapchain.size()).filter(|_| !typing) {
+            self.player.world.broadcast(input);
         }
         match event {
             WindowEvent::Destroyed => events.exit(),
             WindowEvent::CloseRequested => {
                 // There may be a question, which must be seen.
-                screen.window.set_minimized(false);
-                self.panels.close();
+                swapchain.window.set_minimized(false);
+                self.interface.close();
             }
             WindowEvent::CursorMoved { .. } => main.pointer_moved = Instant::now(),
             WindowEvent::Moved(_) => self.follow_display(),
@@ -199,9 +262,9 @@ impl ApplicationHandler for App {
         if self.outcome.is_ok() && !events.exiting() && Instant::now() >= self.pacer.due() {
             self.pacer.start_frame();
             self.outcome = self.frame();
-            self.grant_wishes(events);
+            self.follow_options(events);
         }
-        if self.outcome.is_err() || self.player.is_over() || self.panels.wishes.quit {
+        if self.outcome.is_err() || self.player.is_over() || self.interface.options.quit {
             events.exit();
         }
         events.set_control_flow(ControlFlow::WaitUntil(self.pacer.due()));
@@ -209,6 +272,6 @@ impl ApplicationHandler for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surfaces must go while the display is still open.
-        (self.main, self.clean) = (None, None);
+        (self.main, self.clean, self.compositor) = (None, None, None);
     }
 }

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
+use troupe_protocol::import::Wanted;
 use troupe_protocol::region::Checkpoint;
 use troupe_protocol::{Layer, Needs, Plan, Settings, printable};
 
 use crate::backend::Backend;
-use crate::library::Library;
-use crate::scene::{PluginName, Source};
-use crate::script::{Act, Script};
-use crate::supervisor::{Assignment, Audition};
+use crate::library::{Key, Library};
+use crate::schedule::{Schedule, Scheduled};
+use crate::supervisor::{Assignment, TestRun};
+use troupe_document::{PluginName, Source};
 
 /// The ticks at which the second plan is sent, it seeks, it pauses, and the run ends.
 const NOTICE: u64 = 90;
@@ -44,7 +45,7 @@ pub fn run(args: CheckArgs, backend: Backend) -> Result<()> {
     Ok(())
 }
 
-fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Act)> {
+fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Scheduled)> {
     let name = PluginName::try_from(args.name).map_err(|error| anyhow!(error))?;
     let program = crate::plugins::find(&name.0).map_err(|error| anyhow!(error))?;
     serde_json::from_str::<serde_json::Map<_, _>>(&args.options)
@@ -57,10 +58,16 @@ fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Act)> {
         ),
         None => (dancer, vec![dance]),
     };
-    let (model, clips) = Library::new(backend, false, false)?.wait_for(|library| {
-        let clips: Result<Vec<_>, _> = motions.iter().map(|it| library.motion(it)).collect();
-        Ok((library.model(&model)?, clips?))
-    })?;
+    let mut library = Library::new(backend, false, false)?;
+    let keys = motions
+        .iter()
+        .map(|motion| Key::new(motion, Wanted::Motion));
+    library.load(keys.chain([Key::new(&model, Wanted::Model)]).collect())?;
+    let clips = motions.iter().map(|motion| library.motion(motion));
+    let (model, clips) = (
+        library.model(&model)?,
+        clips.collect::<Result<Vec<_>, _>>()?,
+    );
     let layers = (0..clips.len() as u32).map(Layer::of).collect();
     let plan = Plan::new(layers, Settings::default());
     let assignment = Assignment {
@@ -72,33 +79,33 @@ fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Act)> {
         exact: true,
         debugged: false,
     };
-    Ok((assignment, Act { plan, clips }))
+    Ok((assignment, Scheduled { plan, clips }))
 }
 
 /// Stops at a failure that leaves nothing to go on with.
-fn examine(assignment: &Arc<Assignment>, opening: Act, sheet: &mut Sheet) -> Option<()> {
-    let mut script = Script::new(opening);
+fn examine(assignment: &Arc<Assignment>, opening: Scheduled, sheet: &mut Sheet) -> Option<()> {
+    let mut schedule = Schedule::new(opening);
     let mut first = sheet.mark(
         "handshake",
         "A plugin's program must reach its library's main function, and create its simulation within the start-up time that it declares.",
-        Audition::start(assignment, &script, None).map(|it| (declared(it.region().needs()), it)),
+        TestRun::start(assignment, &schedule, None).map(|it| (declared(it.region().needs()), it)),
     )?;
-    let opening = script.clone();
+    let opening = schedule.clone();
     let mut take = sheet.mark(
         "valid poses",
         "Each step must return promptly, with finite values within ±10,000,000. Files and sockets must be opened at creation, or declared.",
         play(&mut first, 0..NOTICE).map(|take| (cost(&first), take)),
     )?;
 
-    script.amend(SEEK, |Act { plan, .. }| {
+    schedule.amend(SEEK, |Scheduled { plan, .. }| {
         (plan.time.tick, plan.time.frame, plan.reset) = (SEEK, 300.0, true);
     });
-    let from_the_seek = Script::new(script.latest().clone());
-    script.amend(PAUSE, |Act { plan, .. }| {
+    let from_the_seek = Schedule::new(schedule.latest().clone());
+    schedule.amend(PAUSE, |Scheduled { plan, .. }| {
         (plan.time.frame, plan.time.tick) = (plan.time.frame_at(PAUSE as f64), PAUSE);
         plan.time.speed = 0.0;
     });
-    first.follow(&script);
+    first.follow(&schedule);
     let (before, mut checkpoint) = (play(&mut first, NOTICE..SEEK + 40), None);
     if before.is_ok() {
         let after_the_seek = |tick, _| (SEEK..SEEK + 40).contains(&tick);
@@ -113,9 +120,9 @@ fn examine(assignment: &Arc<Assignment>, opening: Act, sheet: &mut Sheet) -> Opt
     let capacity = first.region().checkpoints().capacity();
     let ending = first.dismiss();
 
-    let again = |script: &Script, checkpoint: Option<&Checkpoint>, ticks: Range<u64>| {
-        let mut audition = Audition::start(assignment, script, checkpoint)?;
-        let found = play(&mut audition, ticks.clone())?;
+    let again = |schedule: &Schedule, checkpoint: Option<&Checkpoint>, ticks: Range<u64>| {
+        let mut test_run = TestRun::start(assignment, schedule, checkpoint)?;
+        let found = play(&mut test_run, ticks.clone())?;
         match ticks.zip(found).find(|&(at, it)| it != take[at as usize]) {
             Some((tick, _)) => Err(format!("the poses differ from tick {tick} on")),
             None => Ok((String::new(), ())),
@@ -138,13 +145,13 @@ fn examine(assignment: &Arc<Assignment>, opening: Act, sheet: &mut Sheet) -> Opt
         match &checkpoint {
             Some(checkpoint) => {
                 // With no reset to replay from, only the restored state can give the same poses.
-                let mut act = from_the_seek.latest().clone();
-                act.plan.reset = false;
+                let mut scheduled = from_the_seek.latest().clone();
+                scheduled.plan.reset = false;
                 let ticks = checkpoint.tick + 1..PAUSE;
                 sheet.mark(
                     "restore",
                     "A new process that restores a state must go on with the same bits. Save all that a step reads from earlier steps.",
-                    again(&Script::new(act), Some(checkpoint), ticks),
+                    again(&Schedule::new(scheduled), Some(checkpoint), ticks),
                 );
             }
             None => sheet.skip(
@@ -160,9 +167,9 @@ fn examine(assignment: &Arc<Assignment>, opening: Act, sheet: &mut Sheet) -> Opt
     )
 }
 
-fn play(audition: &mut Audition, ticks: Range<u64>) -> Result<Take, String> {
+fn play(test_run: &mut TestRun, ticks: Range<u64>) -> Result<Take, String> {
     ticks
-        .map(|tick| audition.pose(tick).map(|pose| (pose.hash(), pose.cut)))
+        .map(|tick| test_run.pose(tick).map(|pose| (pose.hash(), pose.cut)))
         .collect()
 }
 
@@ -178,8 +185,8 @@ fn declared(needs: Needs) -> String {
     format!("{flags}up to {startup} s to start, up to {memory} MB")
 }
 
-fn cost(audition: &Audition) -> String {
-    let (steps, cost) = audition.region().steps();
+fn cost(test_run: &TestRun) -> String {
+    let (steps, cost) = test_run.region().steps();
     let mean = cost.as_secs_f64() * 1e6 / steps.max(1) as f64;
     format!("{mean:.0} µs a tick, of 16,667")
 }

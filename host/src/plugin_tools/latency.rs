@@ -10,10 +10,10 @@ use troupe_protocol::{
 };
 
 use crate::backend::Backend;
-use crate::director::{Mode, Options, Programme, Show};
 use crate::play::Player;
-use crate::scene::{Model, Scene, Source};
+use crate::show::{Content, Mode, Options, Show};
 use crate::supervisor::Program;
+use troupe_document::{Document, Edit, Model, Source};
 
 /// Inputs are sent from the first of these seconds to the second.
 const SECONDS: [f64; 2] = [1.0, 11.0];
@@ -35,31 +35,30 @@ pub fn measure(backend: Backend) -> Result<()> {
 
 /// Sends a count at a random moment between each two frames.
 fn play(program: Program, backend: Backend) -> Result<Vec<f64>> {
-    let (mut scene, mut options) = (Scene::default(), Options::new(Mode::Live, backend));
-    let file = Source::of_demo(backend.demo_dancer[0]);
-    let name = scene.add(Model {
-        file,
-        ..Model::default()
-    });
+    let (mut document, mut options) = (Document::default(), Options::new(Mode::Live, backend));
+    document.apply(&Edit::add(Model {
+        name: String::from("echo").into(),
+        ..Model::of(Source::of_demo(backend.demo_dancer[0]))
+    }))?;
     options.drawn = false;
-    options.programs.insert(name, program);
-    let (show, stage) = Show::start(Programme::Scene(scene.into()), options)?;
-    let mut player = Player::new(stage, Some(SECONDS[1]));
+    options.workers.programs.insert("echo".into(), program);
+    let (show, world) = Show::start(Content::of_document(document), options)?;
+    let mut player = Player::new(world, Some(SECONDS[1]));
     let period = Duration::from_secs_f64(1.0 / TICKS_PER_SECOND);
     let sleep_until = |due: Instant| std::thread::sleep(due.duration_since(Instant::now()));
     let (mut due, mut sent, mut ticks) = (Instant::now(), Vec::new(), Vec::new());
     while !player.is_over() {
         sleep_until(due + period.mul_f64(fastrand::f64()));
-        let stage = &mut player.stage;
-        if stage.moment() > SECONDS[0] * TICKS_PER_SECOND {
+        let world = &mut player.world;
+        if world.moment() > SECONDS[0] * TICKS_PER_SECOND {
             sent.push(Instant::now());
             let count = Input::new(InputKind::VALUE, 0, &[sent.len() as f32]);
-            stage.send(stage.performers()[0].id, count);
+            world.send(world.models()[0].id, count);
         }
         due += period;
         sleep_until(due);
-        player.frame(period, None);
-        let shown = player.stage.performers().first();
+        player.undrawn_frame(period);
+        let shown = player.world.models().first();
         let answered = shown.map_or(0, |it| it.poses().0.bones()[0][0][3] as usize);
         let news = sent.get(ticks.len()..answered).unwrap_or_default();
         ticks.extend(news.iter().map(|at| at.elapsed().div_duration_f64(period)));

@@ -10,11 +10,11 @@ use troupe_protocol::message::{Command, Growing};
 use troupe_protocol::os::{self, Courier};
 use troupe_protocol::region::Region;
 
-use super::Assignment;
-use crate::script::Act;
+use super::assignment::Assignment;
+use crate::schedule::Scheduled;
 
 pub enum Order {
-    Follow(Vec<Act>),
+    Follow(Vec<Scheduled>),
     Wake,
 }
 
@@ -49,25 +49,25 @@ impl Dispatcher {
         let mut held = HashSet::new();
         for order in orders {
             send(match order {
-                Order::Follow(acts) => self.follow(&acts, &mut held)?,
+                Order::Follow(plans) => self.follow(&plans, &mut held)?,
                 Order::Wake => Command::Wake,
             })?;
         }
         Ok(())
     }
 
-    fn follow(&mut self, acts: &[Act], held: &mut HashSet<u64>) -> std::io::Result<Command> {
+    fn follow(&mut self, plans: &[Scheduled], held: &mut HashSet<u64>) -> std::io::Result<Command> {
         let had = std::mem::take(held);
         let mut new_clips = Vec::new();
-        for clip in acts.iter().flat_map(|act| &act.clips) {
+        for clip in plans.iter().flat_map(|scheduled| &scheduled.clips) {
             if held.insert(clip.id) && !had.contains(&clip.id) {
                 new_clips.push((clip.id, self.courier.give_pack(&clip.sealed_clip)?));
             }
         }
-        let plans = acts.iter().map(|act| {
+        let plans = plans.iter().map(|scheduled| {
             (
-                Growing::new(&act.plan),
-                act.clips.iter().map(|clip| clip.id).collect(),
+                Growing::new(&scheduled.plan),
+                scheduled.clips.iter().map(|clip| clip.id).collect(),
             )
         });
         Ok(Command::Follow {

@@ -11,7 +11,7 @@ use troupe_protocol::os;
 use troupe_protocol::pack::Rig;
 use troupe_protocol::region::Region;
 
-/// A start holds the director up for about a millisecond.
+/// A start holds the show thread up for about a millisecond.
 const STARTS_IN_A_ROUND: usize = 8;
 const WARMING_TO_A_CORE: usize = 4;
 const TASKS_OF_A_WORKER: usize = 3;
@@ -78,10 +78,15 @@ impl Gate {
         self.restarts <= STARTS_IN_A_ROUND
     }
 
-    /// One that `has_a_place` takes over from another, which is about to give up its share.
-    pub(super) fn admit(&mut self, rig: &Rig, has_a_place: bool, now: Instant) -> Admission<'_> {
+    /// One that `replaces_another` needs no room, since the other is about to give up its share.
+    pub(super) fn admit(
+        &mut self,
+        rig: &Rig,
+        replaces_another: bool,
+        now: Instant,
+    ) -> Admission<'_> {
         // The first has nobody to leave room for.
-        let needs_room = !has_a_place && self.present.admitted > 0;
+        let needs_room = !replaces_another && self.present.admitted > 0;
         if needs_room && self.refusal().is_some() {
             self.counted.refused += 1;
             return Admission::Refused(self.refusal().unwrap_or_default());

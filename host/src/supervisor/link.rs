@@ -1,8 +1,6 @@
 //! One run of one worker: its process, its region, and the threads that talk to it.
 
-use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
@@ -11,7 +9,7 @@ use troupe_protocol::message::Reply;
 use troupe_protocol::os::{self, Child, Courier, Limits};
 use troupe_protocol::region::{Checkpoint, Region};
 
-use super::Assignment;
+use super::assignment::{Assignment, Program};
 use super::dispatch::{Dispatcher, Order};
 use super::fault::Fault;
 use super::output::Output;
@@ -22,26 +20,6 @@ pub const WORKER_LIMITS: Limits = Limits {
 };
 /// How long a dead worker's last lines may take to arrive.
 const LAST_WORDS_GRACE: Duration = Duration::from_millis(30);
-
-/// What to run as a worker.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Program {
-    /// This program, with these arguments.
-    Own(&'static [&'static str]),
-    /// `build` counts up each time that the file changes.
-    Plugin { path: PathBuf, build: u64 },
-}
-
-impl Program {
-    pub const BUILT_IN: Self = Self::Own(&["worker", "serve"]);
-
-    fn arguments(&self) -> Vec<OsString> {
-        match self {
-            Self::Own(arguments) => arguments.iter().map(Into::into).collect(),
-            Self::Plugin { path, .. } => vec!["launch".into(), path.into()],
-        }
-    }
-}
 
 pub struct Link {
     pub child: Child,

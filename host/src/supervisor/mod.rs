@@ -1,38 +1,37 @@
 //! Keeps one model's worker running: starts it, watches it, and replaces it when it fails.
 
-mod audition;
-mod describe;
+mod assignment;
 mod dispatch;
 mod escalation;
 mod fault;
 mod gate;
 mod link;
 mod output;
-mod succession;
+mod test_run;
 mod watchdog;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use troupe_protocol::PoseFault;
 use troupe_protocol::region::{Checkpoint, Region};
 
-pub use self::audition::Audition;
+pub use self::assignment::{Assignment, Program};
 use self::dispatch::Order;
 use self::escalation::Record;
-use self::fault::Fault;
+use self::fault::{Blame, Fault};
 use self::gate::Admission;
 pub use self::gate::Gate;
 use self::link::Link;
-pub use self::link::Program;
-use self::watchdog::Watchdog;
-use crate::graveyard::Graveyard;
-use crate::library::ModelAsset;
-use crate::script::{Act, Script};
-use crate::status::Remedy;
+pub use self::test_run::TestRun;
+use self::watchdog::{MAX_PATIENCE, Watchdog};
+use crate::log;
+use crate::reaper::Reaper;
+use crate::schedule::{Schedule, Scheduled};
+use crate::status::{ModelStatus, Remedy, State};
 
 /// A hang is noticed with about 20 ticks left in the ring, which is ample for a restart.
 const PATIENCE: Duration = Duration::from_millis(120);
-const MAX_PATIENCE: Duration = Duration::from_secs(5);
 /// A seek settles in one step, which may cost as much as this many.
 const STEPS_IN_A_SEEK: u32 = 200;
 const STEPS_FOR_A_MEAN: u64 = 32;
@@ -40,19 +39,8 @@ const STEPS_FOR_A_MEAN: u64 = 32;
 const LONGEST_WARMING: Duration = Duration::from_millis(200);
 /// A fault of the worker's own counts as this many kills from outside.
 const FILM_FAULT_WEIGHT: u32 = 10;
-
-/// What stays the same from one worker of a model to the next.
-pub struct Assignment {
-    pub name: String,
-    pub program: Program,
-    pub model: Arc<ModelAsset>,
-    pub options: String,
-    pub phase: u64,
-    /// For a film: no remedy may change a pose.
-    pub exact: bool,
-    /// A worker that stops or hangs is waited for.
-    pub debugged: bool,
-}
+/// A film gives up after this many faults with no new pose between them.
+const FILM_ATTEMPTS: u32 = 30;
 
 /// The moment of one round of polling.
 pub struct Round<'a> {
@@ -60,7 +48,7 @@ pub struct Round<'a> {
     pub tick: u64,
     /// The first tick that a new plan can still reach in time.
     pub soon: u64,
-    pub graveyard: &'a mut Graveyard,
+    pub reaper: &'a mut Reaper,
     pub gate: &'a mut Gate,
 }
 
@@ -77,7 +65,7 @@ pub struct Supervisor {
     pub assignment: Arc<Assignment>,
     worker: Worker,
     /// It takes over from a model that has a worker.
-    pub has_a_place: bool,
+    pub replaces_another: bool,
     /// When its first worker was started.
     pub admitted: Option<Instant>,
     /// The rings of dead workers, newest first, each with its last tick. They are played out.
@@ -103,7 +91,7 @@ impl Supervisor {
         Self {
             assignment: Arc::new(assignment),
             worker: Worker::Queued(None),
-            has_a_place: false,
+            replaces_another: false,
             admitted: None,
             old_rings: Vec::new(),
             checkpoint: None,
@@ -175,12 +163,12 @@ impl Supervisor {
     }
 
     /// Never waits. `physics` is what the scene asks for.
-    pub fn poll(&mut self, script: &mut Script, physics: bool, round: &mut Round) {
-        if let Err(fault) = self.watch(script, round) {
-            self.fail(&fault, script, round);
+    pub fn poll(&mut self, schedule: &mut Schedule, physics: bool, round: &mut Round) {
+        if let Err(fault) = self.watch(schedule, round) {
+            self.fail(&fault, schedule, round);
         }
         if self.is_due(round) {
-            self.start(script, physics, round);
+            self.start(schedule, physics, round);
         }
         if let Some(admitted) = self.admitted {
             (round.gate).count(!self.has_settled() && round.now - admitted < LONGEST_WARMING);
@@ -188,17 +176,17 @@ impl Supervisor {
         if let Some((link, _)) = self.running()
             && self.record.forgive(round.now - link.began)
         {
-            script.amend(round.soon, |act| {
-                (act.plan.settings.physics, act.plan.reset) = (physics, true)
+            schedule.amend(round.soon, |scheduled| {
+                (scheduled.plan.settings.physics, scheduled.plan.reset) = (physics, true)
             });
         }
         if let Worker::Running(running) = &mut self.worker
-            && std::mem::replace(&mut self.told_epoch, script.latest().plan.epoch)
+            && std::mem::replace(&mut self.told_epoch, schedule.latest().plan.epoch)
                 != self.told_epoch
         {
-            let own = |act: &&Act| act.plan.first_tick >= self.first_tick;
+            let own = |scheduled: &&Scheduled| scheduled.plan.first_tick >= self.first_tick;
             running.0.send(Order::Follow(
-                script.acts().iter().filter(own).cloned().collect(),
+                schedule.plans().iter().filter(own).cloned().collect(),
             ));
         }
         let rings = self.old_rings.len();
@@ -210,7 +198,7 @@ impl Supervisor {
         match &mut self.worker {
             Worker::Queued(refusal) => {
                 let rig = &self.assignment.model.rig;
-                match round.gate.admit(rig, self.has_a_place, round.now) {
+                match round.gate.admit(rig, self.replaces_another, round.now) {
                     Admission::Granted => return true,
                     Admission::Refused(why)
                         if refusal.as_ref().is_none_or(|it| !it.ends_with(why)) =>
@@ -226,14 +214,14 @@ impl Supervisor {
         }
     }
 
-    fn watch(&mut self, script: &Script, round: &Round) -> Result<(), Fault> {
+    fn watch(&mut self, schedule: &Schedule, round: &Round) -> Result<(), Fault> {
         let patience = self.patience();
         let Worker::Running(running) = &mut self.worker else {
             return Ok(());
         };
         let (link, watchdog) = &mut **running;
         // The frame thread prompts a live worker, so that it steps once between two frames.
-        let lag = script.is_live_at(round.tick).into();
+        let lag = schedule.is_live_at(round.tick).into();
         link.region.raise_clock(round.tick.saturating_sub(lag));
         link.check(
             round.now,
@@ -247,7 +235,7 @@ impl Supervisor {
             watchdog.caught_up |= watchdog.newest > Some(round.tick);
             return Ok(());
         }
-        watchdog.check(link, script, round.tick, patience, round.now)?;
+        watchdog.check(link, schedule, round.tick, patience, round.now)?;
         watchdog.survey(link, round.now)?;
         // The first step settles, so it is no guide until others have diluted it.
         if link.region.steps().0 >= STEPS_FOR_A_MEAN {
@@ -272,6 +260,186 @@ impl Supervisor {
             1
         };
         (usual * factor).min(MAX_PATIENCE)
+    }
+
+    fn start(&mut self, schedule: &mut Schedule, physics: bool, round: &mut Round) {
+        if self.record.remedy() == Some(Remedy::Quarantine) {
+            self.record.leave_quarantine();
+        }
+        if self.record.remedy() > Some(Remedy::Checkpoint) {
+            let physics = physics && !self.forbids_physics();
+            schedule.amend(round.soon, |scheduled| {
+                (scheduled.plan.settings.physics, scheduled.plan.reset) = (physics, true)
+            });
+            (self.first_tick, self.checkpoint) = (schedule.latest().plan.first_tick, None);
+        }
+        self.starts += 1;
+        self.admitted.get_or_insert(round.now);
+        match Link::start(&self.assignment, round.tick, self.checkpoint.as_ref()) {
+            Ok(link) => {
+                self.worker =
+                    Worker::Running(Box::new((link, Watchdog::new(self.first_tick, round.now))));
+                (self.told_epoch, self.rings_changed) = (0, true);
+            }
+            Err(error) => self.fail(&Fault::NotStarted(error), schedule, round),
+        }
+    }
+
+    /// The frame thread found a bad pose in `ring`.
+    pub fn reject(
+        &mut self,
+        ring: &Arc<Region>,
+        fault: PoseFault,
+        schedule: &Schedule,
+        round: &mut Round,
+    ) {
+        self.old_rings.retain(|(old, _)| !Arc::ptr_eq(old, ring));
+        if self
+            .running()
+            .is_some_and(|(link, _)| Arc::ptr_eq(&link.region, ring))
+        {
+            self.fail(&Fault::BadPose(fault), schedule, round);
+        }
+    }
+
+    /// Replaces the worker on request, with a clean record.
+    pub fn restart(&mut self, schedule: &Schedule, round: &mut Round) {
+        let was_degraded = self.record.remedy() >= Some(Remedy::PhysicsOff);
+        self.stop(true, schedule, round);
+        self.record = Record::default();
+        if was_degraded {
+            self.record.leave_quarantine();
+        }
+    }
+
+    /// Kills the worker from outside, as it were: its end is found, and mended, like any other.
+    pub fn kill(&mut self) {
+        if let Worker::Running(running) = &mut self.worker {
+            running.0.child.kill();
+        }
+    }
+
+    /// Kills the worker, and keeps what its successor needs.
+    fn stop(&mut self, play_out: bool, schedule: &Schedule, round: &mut Round) {
+        let Worker::Running(running) = std::mem::replace(&mut self.worker, Worker::Due(round.now))
+        else {
+            return;
+        };
+        let (link, watchdog) = *running;
+        round.reaper.kill(link.child);
+        let usable = |tick, epoch| tick < round.tick && schedule.epoch_at(tick) == Some(epoch);
+        if let Some(checkpoint) = link.region.checkpoints().latest(usable) {
+            self.checkpoint = Some(checkpoint);
+        }
+        if let Some(last) = watchdog.newest.filter(|_| play_out) {
+            self.old_rings.insert(0, (link.region, last));
+        }
+        self.rings_changed = true;
+    }
+
+    fn fail(&mut self, fault: &Fault, schedule: &Schedule, round: &mut Round) {
+        let caught_up = self
+            .running()
+            .is_some_and(|(_, watchdog)| watchdog.caught_up);
+        let cause = fault.describe(self.running().and_then(|(link, _)| link.last_words()));
+        self.stop(
+            !matches!(
+                fault,
+                Fault::BadPose(_) | Fault::Scribbled(_) | Fault::Resized
+            ),
+            schedule,
+            round,
+        );
+        self.furthest.1 += if fault.blame() == Blame::Outside {
+            1
+        } else {
+            FILM_FAULT_WEIGHT
+        };
+        let remedy = if self.assignment.exact {
+            Remedy::Checkpoint
+        } else {
+            self.record.escalate(fault.blame(), caught_up, round.now)
+        };
+        let action = match remedy {
+            _ if self.assignment.exact && self.furthest.1 > FILM_ATTEMPTS => {
+                self.worker = Worker::GivenUp;
+                None
+            }
+            Remedy::Checkpoint => Some("restarting from a checkpoint".into()),
+            Remedy::Reset => Some("restarting from a reset".into()),
+            Remedy::PhysicsOff => Some("restarting with physics off".into()),
+            Remedy::Quarantine => {
+                let delay = self.record.next_quarantine();
+                self.worker = Worker::Due(round.now + delay);
+                Some(format!(
+                    "quarantined; trying again in {} s",
+                    delay.as_secs()
+                ))
+            }
+        };
+        if let Some(action) = action {
+            log::warn(format_args!("{}: {cause}; {action}", self.assignment.name));
+        }
+        self.last_error = Some(cause);
+    }
+
+    /// Hands the worker over to be killed.
+    pub fn dismiss(self, reaper: &mut Reaper) {
+        if let Worker::Running(running) = self.worker {
+            reaper.kill(running.0.child);
+        }
+    }
+
+    pub fn describe(&self, status: &mut ModelStatus, tick: u64) {
+        status.restarts += self.starts.saturating_sub(1);
+        status.recovery = self.record.remedy();
+        status.last_error.clone_from(&self.last_error);
+        status.state = match &self.worker {
+            Worker::Running(running) => describe_running(running, self.starts > 1, status, tick),
+            Worker::Due(_) if self.record.remedy() == Some(Remedy::Quarantine) => {
+                State::Quarantined
+            }
+            Worker::Due(_) if self.starts > 0 => State::Restarting,
+            Worker::Due(_) | Worker::Queued(None) => State::Loading,
+            Worker::Queued(Some(why)) => {
+                status.last_error = Some(why.clone());
+                State::Failed
+            }
+            Worker::GivenUp => State::Failed,
+        };
+    }
+}
+
+fn describe_running(
+    (link, watchdog): &(Link, Watchdog),
+    restarted: bool,
+    status: &mut ModelStatus,
+    tick: u64,
+) -> State {
+    status.pid = Some(link.child.id());
+    status.step_us = mean_step(&link.region).unwrap_or_default().as_secs_f64() * 1e6;
+    let behind = watchdog.newest.is_none_or(|newest| newest < tick);
+    if status.last_error.is_none() && watchdog.descendants > 0 {
+        let count = watchdog.descendants;
+        status.last_error = Some(format!(
+            "the worker has started {count} other processes, which will end with it"
+        ));
+    }
+    if let Some(cost) = watchdog.greedy {
+        let pace = if behind {
+            "runs slower than real time"
+        } else {
+            "burns CPU"
+        };
+        status.last_error = Some(format!(
+            "the worker {pace}: {:.0} ms a tick",
+            cost.as_secs_f64() * 1e3
+        ));
+    }
+    match watchdog.newest {
+        Some(_) if watchdog.caught_up || watchdog.greedy.is_some() => State::Running,
+        _ if restarted => State::Restarting,
+        _ => State::Loading,
     }
 }
 

@@ -11,11 +11,12 @@ use troupe_protocol::region::{Checkpoints, PoseRing};
 use super::dispatch::Order;
 use super::fault::Fault;
 use super::link::Link;
-use crate::script::Script;
+use crate::schedule::Schedule;
 
+pub const MAX_PATIENCE: Duration = Duration::from_secs(5);
 /// A worker should be refilling by the time it is this many ticks short of its lead.
 const OVERDUE: u64 = Checkpoints::INTERVAL + 3;
-/// The director's own delays are not a worker's sleep.
+/// The show thread's own delays are not a worker's sleep.
 const LONGEST_POLL: Duration = Duration::from_millis(20);
 /// Each ping wakes two threads, which is most of what a paused model costs.
 const PING_INTERVAL: Duration = Duration::from_secs(4);
@@ -86,13 +87,13 @@ impl Watchdog {
     pub fn check(
         &mut self,
         link: &mut Link,
-        script: &Script,
+        schedule: &Schedule,
         tick: u64,
         patience: Duration,
         now: Instant,
     ) -> Result<(), Fault> {
         let holds = |tick| {
-            script
+            schedule
                 .epoch_at(tick)
                 .is_some_and(|epoch| link.region.poses().holds(tick, epoch))
         };
@@ -103,11 +104,11 @@ impl Watchdog {
             return Err(Fault::Scribbled("header"));
         }
         let newest = claimed.filter(|&claimed| holds(claimed));
-        let live = script.is_live_from(tick);
+        let live = schedule.is_live_from(tick);
         let owed = if live {
             tick.saturating_sub(1)
         } else {
-            tick + u64::from(script.latest().plan.lead).saturating_sub(OVERDUE)
+            tick + u64::from(schedule.latest().plan.lead).saturating_sub(OVERDUE)
         };
         let owed = owed.max(self.first_tick);
         // A live worker may skip a tick, and owes none while its first is still to come.

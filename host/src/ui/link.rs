@@ -1,76 +1,76 @@
-//! The panels' line to the director. Nothing here waits.
+//! The panels' line to the show thread. Nothing here waits.
 
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use crate::director::{Intercom, Snapshot};
-use crate::request::{Answer, Edit, Request};
+use troupe_document::{Edit, Gesture, Vector};
+
+use crate::editor::EditCommand;
+use crate::request::Answer;
+use crate::show::{Client, Command, Update};
 
 /// Names a request, to ask whether it has taken effect.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Ticket(u64);
 
 pub struct Link {
-    intercom: Intercom,
-    snapshots: Receiver<Snapshot>,
+    client: Client,
+    updates: Receiver<Update>,
     pending: Vec<(Ticket, Receiver<Result<Answer, String>>)>,
     sent: u64,
-    /// The model and the key that the drag under way has changed.
-    dragged: Option<(Option<String>, String)>,
+    /// The drag or the typing that is under way.
+    gesture: Gesture,
+    focus: Option<egui::Id>,
 }
 
 impl Link {
-    pub fn new(intercom: Intercom) -> Self {
+    pub fn new(client: Client) -> Self {
         Self {
-            snapshots: intercom.watch(),
-            intercom,
+            updates: client.watch(),
+            client,
             pending: Vec::new(),
             sent: 0,
-            dragged: None,
+            gesture: Gesture::default(),
+            focus: None,
         }
     }
 
-    pub fn intercom(&self) -> Intercom {
-        self.intercom.clone()
+    pub fn client(&self) -> Client {
+        self.client.clone()
     }
 
-    pub fn snapshot(&self) -> Option<Snapshot> {
-        self.snapshots.try_recv().ok()
+    pub fn update(&self) -> Option<Update> {
+        self.updates.try_recv().ok()
     }
 
-    pub fn send(&mut self, request: impl Into<Request>) -> Ticket {
+    pub fn send(&mut self, command: impl Into<Command>) -> Ticket {
         self.sent += 1;
         let ticket = Ticket(self.sent);
-        let answer = self.intercom.post(request.into());
+        let answer = self.client.post(command);
         self.pending.push((ticket, answer));
         ticket
     }
 
-    /// Sets a key of the scene, or of one model. All that one drag does is undone together.
-    pub fn change(&mut self, model: Option<&str>, key: &str, value: impl Into<toml::Value>) {
-        let target = (model.map(String::from), key.to_owned());
-        let continues = self.dragged.replace(target.clone()).as_ref() == Some(&target);
-        self.send(Edit::Change {
-            continues,
-            value: Some(value.into().to_string()),
-            model: target.0,
-            key: target.1,
-        });
+    /// Makes an edit that is one step of undo.
+    pub fn edit(&mut self, edit: impl Into<Edit>) -> Ticket {
+        self.send(EditCommand::Apply(edit.into(), None))
     }
 
-    pub fn clear(&mut self, model: Option<&str>, key: &str) {
-        self.send(Edit::Change {
-            key: key.into(),
-            value: None,
-            model: model.map(String::from),
-            continues: false,
-        });
+    /// Makes an edit that is undone along with the rest of the same drag or typing.
+    pub fn adjust(&mut self, edit: impl Into<Edit>) -> Ticket {
+        self.send(EditCommand::Apply(edit.into(), Some(self.gesture)))
     }
 
-    pub fn follow_pointer(&mut self, ui: &egui::Ui) {
-        let pointer = ui.input(|input| input.pointer.clone());
-        if pointer.any_pressed() || !(pointer.any_down() || pointer.any_released()) {
-            self.dragged = None;
-        }
+    /// A press begins a gesture, and so does going to another field.
+    pub fn follow_input(&mut self, ui: &egui::Ui) {
+        let focus = ui.memory(|memory| memory.focused());
+        let (pressed, dragging) = ui.input(|it| {
+            (
+                it.pointer.any_pressed(),
+                it.pointer.any_down() || it.pointer.any_released(),
+            )
+        });
+        let refocused = std::mem::replace(&mut self.focus, focus) != focus;
+        self.gesture.0 += u64::from(pressed || !dragging && (refocused || focus.is_none()));
     }
 
     pub fn is_pending(&self, ticket: Ticket) -> bool {
@@ -81,23 +81,23 @@ impl Link {
         self.pending.is_empty()
     }
 
-    /// Takes the answers that have come, and returns the refusals among them.
-    pub fn errors(&mut self) -> Vec<String> {
-        let mut errors = Vec::new();
+    /// Takes the answers that have come.
+    pub fn answers(&mut self) -> Vec<Result<Answer, String>> {
+        let mut answers = Vec::new();
         self.pending.retain(|(_, answer)| match answer.try_recv() {
             Ok(answer) => {
-                errors.extend(answer.err());
+                answers.push(answer);
                 false
             }
             Err(error) => error == TryRecvError::Empty,
         });
-        errors
+        answers
     }
 }
 
 /// A vector as a scene has it, to a thousandth.
-pub fn vector(value: glam::Vec3) -> Vec<f64> {
-    value.to_array().map(number).into()
+pub fn vector(value: glam::Vec3) -> Vector {
+    Vector(value.map(|value| number(value) as f32))
 }
 
 pub fn number(value: f32) -> f64 {

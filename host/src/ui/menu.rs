@@ -1,83 +1,118 @@
 //! The menu bar.
 
 use egui::{Align, Button, Layout, MenuBar, Panel, RichText, Ui};
+use troupe_protocol::printable;
 
-use super::actions::Action;
-use super::dialogs::Purpose;
-use super::{Backdrop, Panels, theme};
-use crate::director::Snapshot;
+use super::action::{Action, EditAction, FileAction, Purpose, ViewAction, WindowAction};
+use super::context::Context;
+use super::options::{Backdrop, WindowOptions};
+use super::selection::Selection;
+use super::theme;
+use super::viewport::ViewSettings;
 
-impl Panels {
-    pub(super) fn menu_bar(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
-        Panel::top("menu").frame(theme::bar(8, 5)).show(ui, |ui| {
-            MenuBar::new().ui(ui, |ui| {
-                ui.spacing_mut().button_padding.x = 9.0;
-                ui.spacing_mut().item_spacing.x = 0.0;
-                ui.menu_button("File", |ui| self.file_menu(ui, snapshot));
-                ui.menu_button("Edit", |ui| {
-                    self.item(ui, "Undo", Action::Undo, snapshot.can_undo);
-                    self.item(ui, "Redo", Action::Redo, snapshot.can_redo);
-                    ui.separator();
-                    let any = self.selection.is_some();
-                    self.item(ui, "Take it off the stage", Action::Remove, any);
-                    self.item(ui, "Select nothing", Action::Deselect, any);
-                });
-                ui.menu_button("View", |ui| self.view_menu(ui));
-                ui.menu_button("Help", |ui| {
-                    self.item(ui, "Keys and mouse", Action::Help, true);
-                });
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    ui.label(RichText::new("F1 lists the keys").small().weak());
-                });
+pub fn show(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &mut WindowOptions) {
+    Panel::top("menu").frame(theme::bar(8, 5)).show(ui, |ui| {
+        MenuBar::new().ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x = 9.0;
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.menu_button("File", |ui| file_menu(ui, cx));
+            ui.menu_button("Edit", |ui| edit_menu(ui, cx));
+            ui.menu_button("View", |ui| view_menu(ui, cx, view, options));
+            ui.menu_button("Help", |ui| {
+                item(ui, cx, "Keys and mouse", WindowAction::Help, true)
+            });
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.label(RichText::new("F1 lists the keys").small().weak());
             });
         });
-    }
+    });
+}
 
-    fn file_menu(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
-        let any = !snapshot.scene.is_empty();
-        self.item(ui, "New", Action::New, true);
-        let open = Action::Browse(Purpose::Anything);
-        self.item(ui, "Open a model, dance, song or scene…", open, true);
-        ui.separator();
-        self.item(ui, "Save", Action::Save, true);
-        self.item(ui, "Save as…", Action::Browse(Purpose::Save), true);
-        ui.separator();
-        self.item(ui, "Export a picture…", Action::ExportPicture, any);
-        self.item(ui, "Export a video…", Action::ExportVideo, any);
-        ui.separator();
-        self.item(ui, "Quit", Action::Quit, true);
-    }
+fn file_menu(ui: &mut Ui, cx: &mut Context) {
+    let (any, missing) = (
+        !cx.show.document.is_empty(),
+        !cx.show.figures.missing.is_empty(),
+    );
+    item(ui, cx, "New", FileAction::New, true);
+    let open = FileAction::Browse(Purpose::Anything);
+    item(ui, cx, "Open a model, dance, song or scene…", open, true);
+    ui.separator();
+    item(ui, cx, "Save", FileAction::Save, true);
+    item(ui, cx, "Save as…", FileAction::Browse(Purpose::Save), true);
+    ui.separator();
+    item(ui, cx, "Export a picture…", FileAction::ExportPicture, any);
+    item(ui, cx, "Export a video…", FileAction::ExportVideo, any);
+    ui.separator();
+    item(
+        ui,
+        cx,
+        "Collect into a folder…",
+        FileAction::Browse(Purpose::Collect),
+        any,
+    );
+    item(
+        ui,
+        cx,
+        "Find missing files…",
+        FileAction::FindMissing,
+        missing,
+    );
+    ui.separator();
+    item(ui, cx, "Quit", FileAction::Quit, true);
+}
 
-    fn view_menu(&mut self, ui: &mut Ui) {
-        self.item(ui, "Hide the panels", Action::Panels, true);
-        self.item(ui, "Full screen", Action::FullScreen, true);
-        ui.separator();
-        let moved = self.viewport.orbit.has_moved();
-        self.item(ui, "Reset the view", Action::ResetView, moved);
-        self.item(ui, "Use this view as the camera", Action::KeepView, moved);
-        ui.separator();
-        ui.checkbox(&mut self.viewport.bones, "Show bones");
-        ui.checkbox(&mut self.viewport.bodies, "Show rigid bodies");
-        ui.separator();
-        for (backdrop, label) in [
-            (Backdrop::Scene, "Clean window for a stream"),
-            (Backdrop::Transparent, "Clean window, transparent"),
-        ] {
-            let mut open = self.wishes.clean_window == Some(backdrop);
-            if ui.checkbox(&mut open, label).changed() {
-                self.wishes.clean_window = open.then_some(backdrop);
-            }
+fn edit_menu(ui: &mut Ui, cx: &mut Context) {
+    let editor = &cx.show.editor;
+    for (verb, action, step) in [
+        ("Undo", EditAction::Undo, &editor.undo),
+        ("Redo", EditAction::Redo, &editor.redo),
+    ] {
+        let label =
+            (step.as_ref()).map_or(verb.into(), |step| format!("{verb}: {}", printable(step)));
+        item(ui, cx, &label, action, step.is_some());
+    }
+    ui.separator();
+    let any = *cx.selection != Selection::Nothing;
+    item(ui, cx, "Take it off the stage", EditAction::Remove, any);
+    item(ui, cx, "Select nothing", WindowAction::Escape, any);
+}
+
+fn view_menu(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &mut WindowOptions) {
+    item(ui, cx, "Hide the panels", WindowAction::Panels, true);
+    item(ui, cx, "Full screen", WindowAction::FullScreen, true);
+    ui.separator();
+    let moved = view.orbit.has_moved();
+    item(ui, cx, "Reset the view", ViewAction::Reset, moved);
+    item(
+        ui,
+        cx,
+        "Use this view as the camera",
+        ViewAction::UseAsCamera,
+        moved,
+    );
+    ui.separator();
+    ui.checkbox(&mut view.bones, "Show bones");
+    ui.checkbox(&mut view.bodies, "Show rigid bodies");
+    ui.separator();
+    for (backdrop, label) in [
+        (Backdrop::Scene, "Clean window for a stream"),
+        (Backdrop::Transparent, "Clean window, transparent"),
+    ] {
+        let mut open = options.clean_window == Some(backdrop);
+        if ui.checkbox(&mut open, label).changed() {
+            options.clean_window = open.then_some(backdrop);
         }
     }
+}
 
-    fn item(&mut self, ui: &mut Ui, label: &str, action: Action, enabled: bool) {
-        ui.spacing_mut().button_padding = egui::vec2(8.0, 3.0);
-        let keys = action
-            .shortcut()
-            .map(|keys| ui.ctx().format_shortcut(&keys));
-        let button = Button::new(label).shortcut_text(keys.unwrap_or_default());
-        if ui.add_enabled(enabled, button).clicked() {
-            self.actions.push(action);
-        }
+fn item(ui: &mut Ui, cx: &mut Context, label: &str, action: impl Into<Action>, enabled: bool) {
+    ui.spacing_mut().button_padding = egui::vec2(8.0, 3.0);
+    let action = action.into();
+    let keys = action
+        .shortcut()
+        .map(|keys| ui.ctx().format_shortcut(&keys));
+    let button = Button::new(label).shortcut_text(keys.unwrap_or_default());
+    if ui.add_enabled(enabled, button).clicked() {
+        cx.ask(action);
     }
 }

@@ -1,15 +1,14 @@
 //! Errors, warnings and progress, in the corner of the picture.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use egui::{Align, Align2, Area, Button, Color32, Id, Label, Layout, ProgressBar, Rect, Ui, vec2};
-use troupe_protocol::printable;
 
-use super::{Panels, file_name, theme};
-use crate::director::Snapshot;
+use super::text::{file_name, for_reading};
+use super::theme;
 use crate::log;
 
 const MOST_KEPT: usize = 200;
@@ -42,12 +41,16 @@ impl Notices {
 
     pub fn listen(&mut self) {
         while let Ok(warning) = self.warnings.try_recv() {
-            self.add(warning, theme::WARNING, 10);
+            self.warning(warning);
         }
     }
 
     pub fn any_shown(&self) -> bool {
         self.all.iter().any(|notice| notice.until > Instant::now())
+    }
+
+    pub fn warning(&mut self, text: String) {
+        self.add(text, theme::WARNING, 10);
     }
 
     pub fn error(&mut self, text: String) {
@@ -56,6 +59,32 @@ impl Notices {
 
     pub fn news(&mut self, text: String) {
         self.add(text, theme::GOOD, 8);
+    }
+
+    /// `more` adds cards of its own below.
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        picture: Rect,
+        loading: &[PathBuf],
+        more: impl FnOnce(&mut Ui),
+    ) {
+        let area = Area::new(Id::unique("notices")).pivot(Align2::RIGHT_BOTTOM);
+        let area = area.fixed_pos(picture.right_bottom() - vec2(12.0, 12.0));
+        area.show(ui.ctx(), |ui| {
+            ui.set_width(WIDTH.min(picture.width() - 24.0).max(80.0));
+            let now = Instant::now();
+            let fresh = self.all.iter_mut().filter(|it| it.until > now);
+            for notice in fresh.take(MOST_SHOWN) {
+                if card(ui, notice.colour, "×", |ui| {
+                    _ = ui.add(Label::new(&notice.text).wrap())
+                }) {
+                    notice.until = now;
+                }
+            }
+            self.loading(ui, loading);
+            more(ui);
+        });
     }
 
     fn loading(&mut self, ui: &mut Ui, files: &[PathBuf]) {
@@ -92,47 +121,7 @@ impl Notices {
     }
 }
 
-/// A message about a file begins with its path, which makes a good heading once it is short.
-pub fn for_reading(message: &str) -> String {
-    let shorten = |line: &str| match line.split_once(": ") {
-        Some((path, rest)) if Path::new(path).is_absolute() => {
-            format!("{}: {}", file_name(path.as_ref()), printable(rest))
-        }
-        _ => printable(line),
-    };
-    Vec::from_iter(message.lines().map(shorten)).join("\n")
-}
-
-impl Panels {
-    pub(super) fn notice_board(&mut self, ui: &Ui, picture: Rect, snapshot: &Snapshot) {
-        let area = Area::new(Id::unique("notices")).pivot(Align2::RIGHT_BOTTOM);
-        let area = area.fixed_pos(picture.right_bottom() - vec2(12.0, 12.0));
-        area.show(ui.ctx(), |ui| {
-            ui.set_width(WIDTH.min(picture.width() - 24.0).max(80.0));
-            let now = Instant::now();
-            let fresh = self.notices.all.iter_mut().filter(|it| it.until > now);
-            for notice in fresh.take(MOST_SHOWN) {
-                if card(ui, notice.colour, "×", |ui| {
-                    _ = ui.add(Label::new(&notice.text).wrap())
-                }) {
-                    notice.until = now;
-                }
-            }
-            self.notices.loading(ui, &snapshot.loading);
-            self.film.take_if(|film| {
-                card(ui, theme::ACCENT, "Cancel", |ui| {
-                    ui.add(Label::new(format!("Exporting {}", file_name(&film.path))).truncate());
-                    let (share, left) = film.progress().unzip();
-                    let left =
-                        left.map(|left| format!("About {} left", indicatif::HumanDuration(left)));
-                    progress(ui, share.unwrap_or(0.0), left.unwrap_or("Starting".into()));
-                })
-            });
-        });
-    }
-}
-
-fn progress(ui: &mut Ui, share: f32, words: String) {
+pub fn progress(ui: &mut Ui, share: f32, words: String) {
     ui.add(
         ProgressBar::new(share)
             .desired_height(6.0)
@@ -142,7 +131,7 @@ fn progress(ui: &mut Ui, share: f32, words: String) {
 }
 
 /// Returns whether its button was pressed.
-fn card(ui: &mut Ui, colour: Color32, button: &str, content: impl FnOnce(&mut Ui)) -> bool {
+pub fn card(ui: &mut Ui, colour: Color32, button: &str, content: impl FnOnce(&mut Ui)) -> bool {
     let row = |ui: &mut Ui| {
         theme::dot(ui, colour);
         let rest = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {

@@ -1,73 +1,66 @@
 //! What the user has selected.
 
-use super::Panels;
-use crate::director::{Member, Snapshot};
-use crate::scene::Model;
-use crate::status::ModelStatus;
+use troupe_document::{CrowdId, Edit, Model, ModelId};
 
-#[derive(Clone, PartialEq)]
+use crate::show::{Member, Replica};
+
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Selection {
-    Model(String, Part),
-    /// By its place in the scene.
-    Crowd(usize),
+    #[default]
+    Nothing,
+    Model(ModelId, Element),
+    Crowd(CrowdId),
 }
 
+/// What is selected of a model.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum Element {
     Whole,
     Material(usize),
     Bone(usize),
 }
 
-/// The selected model as the snapshot has it.
+/// The selected model as the show has it.
 #[derive(Clone, Copy)]
-pub struct Chosen<'a> {
+pub struct Selected<'a> {
+    pub id: ModelId,
     pub model: &'a Model,
-    pub status: &'a ModelStatus,
+    /// `None` until it is drawn.
     pub member: Option<&'a Member>,
-    pub part: Part,
+    pub element: Element,
 }
 
-impl Panels {
-    pub(super) fn chosen<'a>(&self, snapshot: &'a Snapshot) -> Option<Chosen<'a>> {
-        let Selection::Model(model, part) = self.selection.as_ref()? else {
+impl Selection {
+    pub fn model(self, show: &Replica) -> Option<Selected<'_>> {
+        let Self::Model(id, element) = self else {
             return None;
         };
-        let mut models = snapshot.scene.models.iter();
-        let index = models.position(|found| *found.name == *model)?;
-        let member = snapshot.members[index].as_ref();
+        let (model, member) = (show.document.models().get(id)?, show.members.get(&id));
         // The model may have been reloaded with fewer bones.
-        let part = match (*part, member) {
-            (Part::Bone(bone), Some(member)) if bone >= member.model.rig.bones.len() => Part::Whole,
-            (part, _) => part,
+        let bones = member.map_or(0, |member| member.model.rig.bones.len());
+        let element = match element {
+            Element::Bone(bone) if bone >= bones => Element::Whole,
+            element => element,
         };
-        Some(Chosen {
-            model: &snapshot.scene.models[index],
-            status: &snapshot.status.models[index],
+        Some(Selected {
+            id,
+            model,
             member,
-            part,
+            element,
         })
     }
 
-    pub(super) fn select(&mut self, model: &str, part: Part) {
-        self.selection = Some(Selection::Model(model.into(), part));
-        self.side.turn_to(part);
-    }
-
-    /// A single new model is selected, so that the next motion is for it.
-    pub(super) fn follow_cast(&mut self, old: Option<&Snapshot>) {
-        let Some((new, old)) = self.snapshot.as_deref().zip(old) else {
-            return;
-        };
-        if let Some(last) = new.scene.models.last()
-            && old.scene.model(&last.name).is_none()
-            && new.unsaved
-        {
-            self.selection = Some(Selection::Model(last.name.to_string(), Part::Whole));
+    /// A new model is selected, so that the next motion is for it.
+    pub fn follow(&mut self, edit: &Edit) {
+        for edit in edit.parts() {
+            match (edit, *self) {
+                (Edit::AddModel(id, ..), _) => *self = Self::Model(*id, Element::Whole),
+                (Edit::RemoveModel(gone), Self::Model(id, _)) if *gone == id => {
+                    *self = Self::Nothing
+                }
+                (Edit::RemoveCrowd(gone), Self::Crowd(id)) if *gone == id => *self = Self::Nothing,
+                _ => {}
+            }
         }
-        self.selection.take_if(|selection| match selection {
-            Selection::Model(name, _) => new.scene.model(name).is_none(),
-            Selection::Crowd(_) => new.scene.crowds.len() != old.scene.crowds.len(),
-        });
     }
 }

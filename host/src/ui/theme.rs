@@ -8,7 +8,8 @@ use egui::{
     TextStyle, Ui, vec2,
 };
 
-use super::errand::Errand;
+use super::text::for_reading;
+use crate::task::Task;
 
 pub const PANEL: Color32 = Color32::from_rgb(27, 28, 35);
 pub const CARD: Color32 = Color32::from_rgb(37, 39, 48);
@@ -48,14 +49,14 @@ const FAMILIES: [&[&str]; 3] = [
 
 /// The system's fonts, which are looked for while the show goes on.
 pub struct Theme {
-    search: Errand<Vec<FontInsert>>,
+    search: Task<Vec<FontInsert>>,
     fonts: Vec<FontInsert>,
 }
 
 impl Theme {
     pub fn new() -> Self {
         Self {
-            search: Errand::start(system_fonts),
+            search: Task::start(system_fonts),
             fonts: Vec::new(),
         }
     }
@@ -63,7 +64,7 @@ impl Theme {
     pub fn context(&self) -> Context {
         let context = Context::default();
         context.set_theme(egui::Theme::Dark);
-        context.all_styles_mut(dress);
+        context.all_styles_mut(set_style);
         // Time is told by frames, and a slow one would make a click too long to count.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         self.add_fonts(&context);
@@ -106,7 +107,7 @@ fn system_fonts() -> Vec<FontInsert> {
     faces.into_iter().filter_map(insert).collect()
 }
 
-fn dress(style: &mut egui::Style) {
+fn set_style(style: &mut egui::Style) {
     for (text, size) in [
         (TextStyle::Small, 12.0),
         (TextStyle::Body, 13.5),
@@ -119,6 +120,8 @@ fn dress(style: &mut egui::Style) {
     style.interaction.selectable_labels = false;
     let spacing = &mut style.spacing;
     (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 6.0), vec2(10.0, 2.0));
+    // A bar that shows only under the pointer would hide that there is more to see.
+    spacing.scroll = egui::style::ScrollStyle::solid();
     (spacing.interact_size.y, spacing.slider_rail_height) = (24.0, 4.0);
     let visuals = &mut style.visuals;
     (visuals.panel_fill, visuals.window_fill) = (PANEL, CARD);
@@ -173,11 +176,7 @@ pub fn hint(ui: &mut Ui, text: impl Into<String>) {
 /// Why something is not working, if it is not.
 pub fn trouble(ui: &mut Ui, cause: &Option<String>) {
     if let Some(cause) = cause {
-        ui.label(
-            RichText::new(super::notices::for_reading(cause))
-                .small()
-                .color(WARNING),
-        );
+        ui.label(RichText::new(for_reading(cause)).small().color(WARNING));
     }
 }
 

@@ -6,13 +6,13 @@ use egui::{
 };
 use troupe_protocol::FRAMES_PER_SECOND;
 
-use super::actions::{Action, frame_on_show};
+use super::action::PlayAction;
+use super::context::Context;
 use super::link::{Link, Ticket};
-use super::notices::for_reading;
-use super::{Panels, theme};
-use crate::director::Snapshot;
-use crate::request::{Edit, Request};
-use crate::stage::Stage;
+use super::text::{clock, for_reading};
+use super::theme;
+use crate::request::Request;
+use crate::show::Replica;
 
 const SPEEDS: [f64; 8] = [0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0];
 /// Seconds between the marks of the ruler: the first that leaves room for their labels.
@@ -23,30 +23,48 @@ pub struct Timeline {
     /// Each seek makes the hair settle, so the next is held back until the last has been reached.
     seeking: Option<(Ticket, f64)>,
     wanted: Option<f64>,
-    /// Whether the last request pauses, until the snapshot can be trusted to say.
+    /// Whether the last request pauses, until the replica can be trusted to say.
     pausing: Option<(Ticket, bool)>,
     /// The loop while one of its ends is dragged.
     range: Option<[f64; 2]>,
 }
 
 impl Timeline {
-    fn is_paused(&self, snapshot: &Snapshot, link: &Link) -> bool {
+    fn is_paused(&self, show: &Replica, link: &Link) -> bool {
         let asked = self.pausing.filter(|(ticket, _)| link.is_pending(*ticket));
-        asked.map_or(snapshot.status.paused, |(_, paused)| paused)
+        asked.map_or(show.playback.paused, |(_, paused)| paused)
     }
 
-    pub fn play_or_pause(&mut self, snapshot: &Snapshot, link: &mut Link) {
-        let pause = !self.is_paused(snapshot, link);
-        let request = if pause { Request::Pause } else { Request::Play };
-        self.pausing = Some((link.send(request), pause));
+    pub fn carry_out(&mut self, action: PlayAction, cx: &mut Context) {
+        let (length, here) = (cx.show.playback.length, cx.frame().round());
+        let [start, end] = cx.show.playback.loop_range.unwrap_or([0.0, length]);
+        let mut repeat = |start: f64, end: f64| {
+            let (start, end) = (Some(start), Some(end));
+            (start < end).then(|| cx.link.send(Request::Loop { start, end }));
+        };
+        match action {
+            PlayAction::LoopFromHere => repeat(here, if here < end { end } else { length }),
+            PlayAction::LoopToHere => repeat(if start < here { start } else { 0.0 }, here),
+            PlayAction::LoopAll => {
+                _ = cx.link.send(Request::Loop {
+                    start: None,
+                    end: None,
+                })
+            }
+            PlayAction::Rewind => _ = cx.link.send(Request::Seek { frame: start }),
+            PlayAction::Step(frames) => {
+                self.pausing = Some((cx.link.send(Request::Step { frames }), true))
+            }
+            PlayAction::PlayOrPause => {
+                let pause = !self.is_paused(cx.show, cx.link);
+                let request = if pause { Request::Pause } else { Request::Play };
+                self.pausing = Some((cx.link.send(request), pause));
+            }
+        }
     }
 
-    pub fn step(&mut self, frames: i32, link: &mut Link) {
-        self.pausing = Some((link.send(Edit::Step { frames }), true));
-    }
-
-    fn track(&mut self, ui: &mut Ui, snapshot: &Snapshot, frame: f64, link: &mut Link) {
-        let length = snapshot.status.length;
+    fn track(&mut self, ui: &mut Ui, show: &Replica, frame: f64, link: &mut Link) {
+        let length = show.playback.length;
         let size = vec2(ui.available_width(), 34.0);
         let (whole, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
         let rail = Rect::from_x_y_ranges(
@@ -78,7 +96,7 @@ impl Timeline {
             }
         }
 
-        let known = snapshot.status.loop_range;
+        let known = show.playback.loop_range;
         let mut range = self.range.or(known).unwrap_or([0.0, length]);
         let played = rail
             .with_min_x(x_of(range[0]))
@@ -120,99 +138,84 @@ impl Timeline {
             self.seeking = Some((link.send(Request::Seek { frame }), frame));
         }
     }
-}
 
-impl Panels {
-    pub(super) fn timeline_bar(&mut self, ui: &mut Ui, snapshot: &Snapshot, stage: &Stage) {
-        let Timeline {
-            seeking, wanted, ..
-        } = self.timeline;
-        let sought = wanted.or(seeking.map(|(_, frame)| frame));
-        let frame = sought.unwrap_or(frame_on_show(snapshot, stage));
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
+        let sought = self.wanted.or(self.seeking.map(|(_, frame)| frame));
+        let (show, frame) = (cx.show, sought.unwrap_or(cx.frame()));
         let panel = Panel::bottom("timeline").exact_size(84.0).resizable(false);
         panel.frame(theme::bar(12, 6)).show(ui, |ui| {
-            ui.add_enabled_ui(snapshot.status.length > 0.0, |ui| {
-                self.timeline.track(ui, snapshot, frame, &mut self.link);
+            ui.add_enabled_ui(show.playback.length > 0.0, |ui| {
+                self.track(ui, show, frame, cx.link);
                 ui.horizontal(|ui| {
-                    self.transport(ui, snapshot, frame);
+                    self.buttons(ui, cx, frame);
                     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                        self.speed_and_loop(ui, snapshot);
+                        speed_and_loop(ui, cx);
                     });
                 });
             });
         });
     }
 
-    fn transport(&mut self, ui: &mut Ui, snapshot: &Snapshot, frame: f64) {
-        let paused = self.timeline.is_paused(snapshot, &self.link);
+    fn buttons(&self, ui: &mut Ui, cx: &mut Context, frame: f64) {
+        let show = cx.show;
+        let paused = self.is_paused(show, cx.link);
         let play = theme::main_button(if paused { "⏵" } else { "⏸" }).min_size(vec2(48.0, 28.0));
         let plain = |icon| Button::new(icon).min_size(vec2(34.0, 28.0));
         for (button, action, tip) in [
-            (plain("⏮"), Action::Rewind, "Back to the start (Home)"),
-            (plain("⏪"), Action::Step(-1), "A frame back (Left)"),
-            (play, Action::PlayOrPause, "Play or pause (Space)"),
-            (plain("⏩"), Action::Step(1), "A frame on (Right)"),
+            (plain("⏮"), PlayAction::Rewind, "Back to the start (Home)"),
+            (plain("⏪"), PlayAction::Step(-1), "A frame back (Left)"),
+            (play, PlayAction::PlayOrPause, "Play or pause (Space)"),
+            (plain("⏩"), PlayAction::Step(1), "A frame on (Right)"),
         ] {
-            self.button(ui, button, action, tip);
+            cx.button(ui, button, action, tip);
         }
         ui.add_space(8.0);
         ui.label(format!(
             "{} / {}",
             clock(frame),
-            clock(snapshot.status.length)
+            clock(show.playback.length)
         ));
         ui.weak(format!("frame {}", frame.floor()));
-        if let Some(cause) = (snapshot.status.music.as_ref()).and_then(|it| it.silent.as_ref()) {
+        if let Some(cause) = (show.figures.status.music.as_ref()).and_then(|it| it.silent.as_ref())
+        {
             let sign = ui.colored_label(theme::WARNING, "🔇 No sound");
             sign.on_hover_text(for_reading(cause));
         }
     }
-
-    fn speed_and_loop(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
-        let status = &snapshot.status;
-        let speeds = ComboBox::from_id_salt("speed").width(70.0).height(300.0);
-        speeds
-            .selected_text(format!("{}×", status.speed))
-            .show_ui(ui, |ui| {
-                for factor in SPEEDS {
-                    if ui
-                        .selectable_label(factor == status.speed, format!("{factor}×"))
-                        .clicked()
-                    {
-                        self.link.send(Request::Speed { factor });
-                    }
-                }
-            });
-        ui.weak("Speed");
-        ui.add_space(14.0);
-        if let Some([start, end]) = status.loop_range {
-            let button = Button::new(format!("{start:.0} – {end:.0}   ×")).selected(true);
-            self.button(ui, button, Action::LoopAll, "Clear the loop (L)");
-        }
-        self.button(
-            ui,
-            Button::new("To here"),
-            Action::LoopToHere,
-            "End the loop at this frame (O)",
-        );
-        self.button(
-            ui,
-            Button::new("From here"),
-            Action::LoopFromHere,
-            "Start the loop at this frame (I)",
-        );
-        ui.weak("Loop");
-    }
-
-    pub(super) fn button(&mut self, ui: &mut Ui, button: Button, action: Action, tip: &str) {
-        if ui.add(button).on_hover_text(tip).clicked() {
-            self.actions.push(action);
-        }
-    }
 }
 
-/// Minutes and seconds.
-pub fn clock(frame: f64) -> String {
-    let seconds = (frame / FRAMES_PER_SECOND) as u64;
-    format!("{}:{:02}", seconds / 60, seconds % 60)
+fn speed_and_loop(ui: &mut Ui, cx: &mut Context) {
+    let playback = cx.show.playback;
+    let speeds = ComboBox::from_id_salt("speed").width(70.0).height(300.0);
+    speeds
+        .selected_text(format!("{}×", playback.speed))
+        .show_ui(ui, |ui| {
+            for factor in SPEEDS {
+                if ui
+                    .selectable_label(factor == playback.speed, format!("{factor}×"))
+                    .clicked()
+                {
+                    cx.link.send(Request::Speed { factor });
+                }
+            }
+        });
+    ui.weak("Speed");
+    ui.add_space(14.0);
+    if let Some([start, end]) = playback.loop_range {
+        let button = Button::new(format!("{start:.0} – {end:.0}   ×")).selected(true);
+        cx.button(ui, button, PlayAction::LoopAll, "Clear the loop (L)");
+    }
+    cx.button(
+        ui,
+        Button::new("To here"),
+        PlayAction::LoopToHere,
+        "End the loop at this frame (O)",
+    );
+    cx.button(
+        ui,
+        Button::new("From here"),
+        PlayAction::LoopFromHere,
+        "Start the loop at this frame (I)",
+    );
+    ui.weak("Loop");
 }

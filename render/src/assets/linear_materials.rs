@@ -11,7 +11,7 @@ use troupe_protocol::pack::{self, Array, Map, MaterialValues};
 use wgpu::{AddressMode, BindingResource, BufferUsages, FilterMode, TextureFormat};
 
 use super::draw_order::Phase;
-use super::prepared::Prepared;
+use super::prepared::PreparedModel;
 use super::surface::Surface;
 use crate::gpu::layouts::{BOUND_MAPS, Layouts};
 use crate::gpu::upload::Uploads;
@@ -59,11 +59,11 @@ impl LinearPipelines {
 
 /// Builds the pipelines for each of a model's surfaces. The passes supply it.
 pub(crate) trait Compile:
-    Fn(&Prepared) -> Vec<LinearPipelines> + Clone + Send + 'static
+    Fn(&PreparedModel) -> Vec<LinearPipelines> + Clone + Send + 'static
 {
 }
 
-impl<F: Fn(&Prepared) -> Vec<LinearPipelines> + Clone + Send + 'static> Compile for F {}
+impl<F: Fn(&PreparedModel) -> Vec<LinearPipelines> + Clone + Send + 'static> Compile for F {}
 
 /// The materials of a glTF or VRM model. It is empty for a model that is shaded as in MMD.
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl LinearMaterials {
         gpu: &Gpu,
         layouts: &Layouts,
         compile: impl Compile,
-        model: &Arc<Prepared>,
+        model: &Arc<PreparedModel>,
         uploads: &mut Uploads,
     ) -> Self {
         if model.surfaces.iter().all(|s| s.linear.is_none()) {
@@ -122,7 +122,7 @@ impl LinearMaterials {
     }
 
     /// Sends the state of MToon's UV animation at this time.
-    pub fn animate_uvs(&self, queue: &wgpu::Queue, model: &Prepared, seconds: f64) {
+    pub fn animate_uvs(&self, queue: &wgpu::Queue, model: &PreparedModel, seconds: f64) {
         let Some(buffer) = &self.buffer else {
             return;
         };
@@ -159,11 +159,11 @@ fn uv_animation(speeds: [f32; 3], seconds: f64) -> [f32; 3] {
     })
 }
 
-fn surfaces(model: &Prepared) -> impl Iterator<Item = (&Surface, &pack::Surface)> {
+fn surfaces(model: &PreparedModel) -> impl Iterator<Item = (&Surface, &pack::Surface)> {
     (model.surfaces.iter()).filter_map(|it| Some((it, it.linear.as_deref()?)))
 }
 
-fn linear_materials(model: &Prepared) -> Array<LinearUniform> {
+fn linear_materials(model: &PreparedModel) -> Array<LinearUniform> {
     Array::from_iter(surfaces(model).map(|(surface, linear)| LinearUniform {
         values: surface.material.values,
         uv_animation: [0.0; 3],
@@ -176,7 +176,7 @@ fn linear_materials(model: &Prepared) -> Array<LinearUniform> {
 fn groups(
     gpu: &Gpu,
     layouts: &Layouts,
-    model: &Prepared,
+    model: &PreparedModel,
     linear_materials: &wgpu::Buffer,
     uploads: &mut Uploads,
 ) -> Vec<wgpu::BindGroup> {

@@ -8,7 +8,7 @@ use troupe_protocol::pack::{Array, Material, MaterialValues};
 use wgpu::{BindingResource, BufferUsages};
 
 use super::linear_materials::{Compile, LinearMaterials, LinearUniform};
-use super::prepared::Prepared;
+use super::prepared::PreparedModel;
 use crate::gpu::layouts::{
     GROUP_BYTES, LONGEST_DISPATCH, Layouts, PALETTE_BYTES, RUN_ENTRY_BYTES, SKINNED_BYTES,
 };
@@ -20,7 +20,7 @@ use crate::gpu::{Gpu, RenderError, bind};
 pub struct ModelId(pub(crate) u64);
 
 pub(crate) struct GpuModel {
-    pub prepared: Arc<Prepared>,
+    pub prepared: Arc<PreparedModel>,
     pub uploads: Uploads,
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
@@ -53,7 +53,7 @@ impl GpuModel {
         gpu: &Gpu,
         layouts: &Layouts,
         compile: impl Compile,
-        prepared: Arc<Prepared>,
+        prepared: Arc<PreparedModel>,
     ) -> Result<Self, RenderError> {
         let limit = gpu.buffer_limit();
         let per_copy = bytes_per_copy(&prepared);
@@ -92,7 +92,7 @@ impl GpuModel {
 }
 
 /// The most that one copy can take of any buffer, at each level or a coarser one.
-fn bytes_per_copy(model: &Prepared) -> Vec<u64> {
+fn bytes_per_copy(model: &PreparedModel) -> Vec<u64> {
     let mut most = (model.joints.len() as u64 * PALETTE_BYTES)
         .max(u64::from(model.record.len) * 16)
         .max(model.order.len().max(2 * model.surfaces.len()) as u64 * RUN_ENTRY_BYTES);
@@ -110,7 +110,7 @@ fn bytes_per_copy(model: &Prepared) -> Vec<u64> {
 fn materials(
     device: &wgpu::Device,
     layouts: &Layouts,
-    prepared: &Prepared,
+    prepared: &PreparedModel,
     uploads: &mut Uploads,
 ) -> Vec<wgpu::BindGroup> {
     let uniforms = Array::from_iter(prepared.surfaces.iter().map(|surface| MaterialUniform {

@@ -17,7 +17,7 @@ use super::vertices::{self, Offset, RestVertex};
 
 /// A checked mesh and its textures, ready for [`Renderer::add_model`](crate::Renderer::add_model).
 #[derive(Debug)]
-pub struct Prepared {
+pub struct PreparedModel {
     pub(crate) vertices: Array<RestVertex>,
     pub(crate) indices: Array<u32>,
     pub(crate) levels: Levels,
@@ -54,7 +54,7 @@ pub(crate) struct Joint {
     padding: [u32; 2],
 }
 
-impl Prepared {
+impl PreparedModel {
     /// The packs must have passed their checks, [`Mesh::check_against`] included.
     pub fn new(mesh: &Mesh, textures: &Textures) -> Self {
         let (vertices, offsets) = vertices::at_rest(mesh, textures);

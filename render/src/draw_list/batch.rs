@@ -8,7 +8,7 @@ use super::records;
 use super::runs::{Run, RunEntry, Runs};
 use crate::assets::draw_order::Phase;
 use crate::assets::model::GpuModel;
-use crate::assets::prepared::Prepared;
+use crate::assets::prepared::PreparedModel;
 use crate::assets::record_layout::RecordLayout;
 use crate::assets::surface::Surface;
 use crate::gpu::layouts::{GROUP_BYTES, Layouts, PALETTE_BYTES, SKINNED_BYTES};
@@ -61,7 +61,7 @@ struct BatchLayout {
 }
 
 impl BatchLayout {
-    fn new(model: &Prepared, level: usize) -> Self {
+    fn new(model: &PreparedModel, level: usize) -> Self {
         Self {
             record: model.record,
             vertices: model.levels.vertices(level),

@@ -4,7 +4,7 @@ use troupe_protocol::BoneMatrix;
 
 use super::frame::Instance;
 use crate::assets::bounds::{Aabb, rows};
-use crate::assets::prepared::Prepared;
+use crate::assets::prepared::PreparedModel;
 use crate::assets::record_layout::RecordLayout;
 
 /// A copy's blended pose, as it follows a record's header.
@@ -16,7 +16,7 @@ pub(crate) struct BlendedPose(pub(super) Vec<[f32; 4]>);
 
 impl BlendedPose {
     /// Returns a rough box around the copy, in its own space.
-    pub fn write(&mut self, instance: &Instance, model: &Prepared) -> Aabb {
+    pub fn write(&mut self, instance: &Instance, model: &PreparedModel) -> Aabb {
         let RecordLayout {
             weights, from, to, ..
         } = model.record;

@@ -12,7 +12,7 @@ pub struct Frame<'a> {
     pub camera: Camera,
     pub light: Light,
     pub shadow: SelfShadow,
-    /// Gamma-encoded, with straight alpha.
+    /// Gamma-encoded, with straight alpha. An alpha of 0 also leaves out the background picture.
     pub background: [f32; 4],
     pub ground_shadow: bool,
     /// The time since the show began, which drives UV animation.

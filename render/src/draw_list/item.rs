@@ -6,12 +6,12 @@ use super::blended_pose::BlendedPose;
 use super::frame::Instance;
 use crate::assets::bounds::{Aabb, Extent};
 use crate::assets::draw_order::CAMERA_VIEW;
-use crate::assets::prepared::Prepared;
+use crate::assets::prepared::PreparedModel;
 
 /// An instance that may be drawn.
 pub(crate) struct DrawItem<'a> {
     pub instance: Instance<'a>,
-    pub model: &'a Prepared,
+    pub model: &'a PreparedModel,
     /// A box around it in the world, which is loose until [`Self::tighten`].
     pub bounds: Aabb,
     /// The most that a unit of the model measures in the world.
@@ -28,7 +28,7 @@ impl<'a> DrawItem<'a> {
     /// `None` if it is hidden or has nothing to show.
     pub fn new(
         instance: &Instance<'a>,
-        model: &'a Prepared,
+        model: &'a PreparedModel,
         blended: &'a mut BlendedPose,
     ) -> Option<Self> {
         let instance = instance.simplified();
@@ -46,7 +46,11 @@ impl<'a> DrawItem<'a> {
     }
 
     /// An item with the given extent. For a crowd, one proxy stands for all the members in it.
-    pub fn within(instance: Instance<'a>, model: &'a Prepared, extent: Extent) -> Option<Self> {
+    pub fn within(
+        instance: Instance<'a>,
+        model: &'a PreparedModel,
+        extent: Extent,
+    ) -> Option<Self> {
         let Extent { bounds, scale } = extent;
         (bounds.half().is_finite() && instance.placement.is_finite()).then_some(Self {
             instance,

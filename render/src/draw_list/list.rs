@@ -81,7 +81,7 @@ impl<'a> DrawList<'a> {
         for (at, instance) in frame.instances.iter().enumerate() {
             firsts.entry(instance.model).or_insert(at);
         }
-        let items = parallel::share(blended_poses, |(at, blended)| {
+        let items = parallel::parallel_map(blended_poses, |(at, blended)| {
             let instance = &frame.instances[at];
             DrawItem::new(instance, &ready(instance.model)?.prepared, blended)
         });
@@ -104,16 +104,16 @@ impl<'a> DrawList<'a> {
     }
 
     fn add_crowd(&mut self, crowd: &'a GpuCrowd, clock: Clock) {
-        let repertoire = &crowd.crowd.repertoire;
+        let crowd_clips = &crowd.crowd.clips;
         let at_rest = Instance {
             model: crowd.model,
             placement: Mat4::IDENTITY,
-            from: &repertoire.rest,
-            to: &repertoire.rest,
+            from: &crowd_clips.rest,
+            to: &crowd_clips.rest,
             blend: 0.0,
         };
         for &(first_member, members, extent) in &crowd.chunks {
-            if let Some(proxy) = DrawItem::within(at_rest, &repertoire.model, extent) {
+            if let Some(proxy) = DrawItem::within(at_rest, &crowd_clips.model, extent) {
                 self.items.push(proxy);
                 self.chunks.push(CrowdChunk {
                     crowd,

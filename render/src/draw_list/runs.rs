@@ -8,7 +8,7 @@ use troupe_protocol::pack::{MaterialValues, Span};
 use super::frame::Instance;
 use super::item::DrawItem;
 use crate::assets::draw_order::{DrawStep, Phase};
-use crate::assets::prepared::Prepared;
+use crate::assets::prepared::PreparedModel;
 use crate::assets::surface::{OutlineUnits, Surface};
 use crate::gpu::layouts::RUN_ENTRY_BYTES;
 
@@ -71,7 +71,7 @@ pub(crate) struct Runs {
 
 impl Runs {
     /// Copies of one level must lie together. Each has room for so many `vertices`.
-    pub fn new(model: &Prepared, copies: &[DrawItem], vertices: u32) -> Self {
+    pub fn new(model: &PreparedModel, copies: &[DrawItem], vertices: u32) -> Self {
         let mirrored =
             |item: &DrawItem| u32::from(item.instance.placement.determinant() < 0.0) << 31;
         let first_vertices = (0..)
@@ -108,7 +108,7 @@ impl Runs {
     }
 
     /// The animate pass writes a crowd's entries: for each surface all copies, and then their outlines.
-    pub fn of_crowd(model: &Prepared, at_rest: &DrawItem, copies: u32) -> Self {
+    pub fn of_crowd(model: &PreparedModel, at_rest: &DrawItem, copies: u32) -> Self {
         let lets_through = |step: &DrawStep| {
             let surface = &model.surfaces[step.surface];
             (surface.animated.is_some() && surface.see_through)
@@ -128,7 +128,7 @@ impl Runs {
 
     /// `entries_of` gives a step's entries at each level that has any.
     fn of(
-        model: &Prepared,
+        model: &PreparedModel,
         lets_through: impl Fn(&DrawStep) -> bool,
         mut entries_of: impl FnMut(&DrawStep) -> Vec<(usize, Span)>,
     ) -> Self {
@@ -190,7 +190,7 @@ fn value(surface: &Surface, instance: &Instance, place: usize) -> f32 {
 }
 
 /// Whether what lies behind a step shows through in any of the copies.
-fn is_translucent(step: &DrawStep, model: &Prepared, copies: &[DrawItem]) -> bool {
+fn is_translucent(step: &DrawStep, model: &PreparedModel, copies: &[DrawItem]) -> bool {
     let surface = &model.surfaces[step.surface];
     let (alpha, by_texture) = match step.phase {
         _ if surface.linear.is_some() => return surface.see_through,

@@ -81,14 +81,14 @@ impl Gpu {
     }
 
     /// Moves submissions to a thread of their own, if one can be started. From then on, whatever
-    /// must follow a frame goes through [`Self::in_turn`], or comes after [`Self::settle`].
+    /// must follow a frame goes through [`Self::after_submitted`], or comes after [`Self::flush`].
     pub fn submitting_in_background(self) -> Self {
         let submitter = Submitter::start(self.queue.clone()).ok().map(Arc::new);
         Self { submitter, ..self }
     }
 
     /// Runs `job` after all that was submitted before it.
-    pub fn in_turn(&self, job: impl FnOnce(&wgpu::Queue) + Send + 'static) {
+    pub fn after_submitted(&self, job: impl FnOnce(&wgpu::Queue) + Send + 'static) {
         match &self.submitter {
             Some(submitter) => submitter.push(job),
             None => job(&self.queue),
@@ -96,11 +96,11 @@ impl Gpu {
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) {
-        self.in_turn(move |queue| _ = queue.submit([encoder.finish()]));
+        self.after_submitted(move |queue| _ = queue.submit([encoder.finish()]));
     }
 
     /// Waits until the driver has been handed all that was submitted, but not for the GPU.
-    pub fn settle(&self) {
+    pub fn flush(&self) {
         if let Some(submitter) = &self.submitter {
             submitter.drain();
         }
@@ -117,7 +117,7 @@ impl Gpu {
             }
             // An empty submission delivers callbacks, and unlike a poll it neither holds up the
             // thread that draws nor panics on a lost device.
-            self.in_turn(|queue| _ = queue.submit([]));
+            self.after_submitted(|queue| _ = queue.submit([]));
             patience = Duration::from_millis(1);
         }
     }

@@ -1,6 +1,6 @@
 //! Draws the picture: the background, each model's materials and outlines, and the ground shadow.
 
-use wgpu::{CompareFunction, TextureFormat};
+use wgpu::CompareFunction;
 
 use super::pipeline::{Program, RenderState, SKINNED, shader};
 use super::timer::Timer;
@@ -48,8 +48,6 @@ pub(crate) struct ColourPass {
     ground: wgpu::RenderPipeline,
     rasterised_ground: wgpu::RenderPipeline,
     background: wgpu::RenderPipeline,
-    to_bgra: wgpu::util::TextureBlitter,
-    attachments: Option<Attachments>,
 }
 
 /// What the pass reads.
@@ -135,20 +133,17 @@ impl ColourPass {
                 depth: depth(false, CompareFunction::Always),
                 ..plain("background_vertex", "background_fragment")
             }),
-            to_bgra: wgpu::util::TextureBlitter::new(device, TextureFormat::Bgra8Unorm),
-            attachments: None,
         }
     }
 
     pub fn encode(
-        &mut self,
-        device: &wgpu::Device,
+        &self,
         encoder: &mut wgpu::CommandEncoder,
         timer: &mut Timer,
         inputs: &ColourInputs,
+        attachments: &Attachments,
         target: &wgpu::Texture,
     ) {
-        let attachments = Attachments::reused(self.attachments.take(), device, target);
         let target = target.create_view(&Default::default());
         let [r, g, b, a] = inputs
             .background
@@ -159,7 +154,7 @@ impl ColourPass {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &attachments.colour,
                 depth_slice: None,
-                resolve_target: Some(attachments.resolved.as_ref().unwrap_or(&target)),
+                resolve_target: Some(&target),
                 ops: scratch(wgpu::Color { r, g, b, a }),
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
@@ -171,11 +166,6 @@ impl ColourPass {
             ..Default::default()
         });
         self.draw(&mut pass, inputs);
-        drop(pass);
-        if let Some(resolved) = &attachments.resolved {
-            self.to_bgra.copy(device, encoder, resolved, &target);
-        }
-        self.attachments = Some(attachments);
     }
 
     fn draw(&self, pass: &mut wgpu::RenderPass, inputs: &ColourInputs) {

@@ -11,7 +11,7 @@ use wgpu::{BindGroupLayout, CompareFunction};
 use super::pipeline::{Program, RenderState, shader};
 use super::{colour, shadow};
 use crate::assets::linear_materials::LinearPipelines;
-use crate::assets::prepared::Prepared;
+use crate::assets::prepared::PreparedModel;
 use crate::assets::surface::Surface;
 use crate::gpu::layouts::Layouts;
 
@@ -34,7 +34,7 @@ struct Features {
 }
 
 impl Features {
-    fn of(surface: &Surface, model: &Prepared) -> Option<Self> {
+    fn of(surface: &Surface, model: &PreparedModel) -> Option<Self> {
         let linear = surface.linear.as_ref()?;
         let maps_with = |flags: u32| {
             let present = (0..).zip(linear.maps).filter(|(_, map)| map.image != NONE);
@@ -85,7 +85,7 @@ impl LinearCompiler {
     }
 
     /// Builds, or finds already built, the pipelines for each of the model's surfaces.
-    pub fn compile(&self, model: &Prepared) -> Vec<LinearPipelines> {
+    pub fn compile(&self, model: &PreparedModel) -> Vec<LinearPipelines> {
         let device = &self.device;
         let module = shader!(
             device, "scene", "batch", "material", "colour", "shadow", "maps", "linear"

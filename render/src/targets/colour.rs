@@ -16,40 +16,24 @@ pub(crate) fn depth_format(device: &wgpu::Device) -> TextureFormat {
 }
 
 pub(crate) struct Attachments {
-    fits: (wgpu::Extent3d, TextureFormat),
+    pub size: [u32; 2],
     pub colour: wgpu::TextureView,
     pub depth: wgpu::TextureView,
-    /// Where samples are resolved when the target's format is another.
-    pub resolved: Option<wgpu::TextureView>,
 }
 
 impl Attachments {
-    /// The old ones if they suit the target, or else new ones.
-    pub fn reused(old: Option<Self>, device: &wgpu::Device, target: &wgpu::Texture) -> Self {
-        old.filter(|old| old.fits == (target.size(), target.format()))
-            .unwrap_or_else(|| Self::new(device, target))
-    }
-
-    fn new(device: &wgpu::Device, target: &wgpu::Texture) -> Self {
-        let size = [target.width(), target.height()];
-        let view = |label, format, sample_count, usage| {
+    pub fn new(device: &wgpu::Device, size: [u32; 2]) -> Self {
+        let view = |label, format| {
             let texture = device.create_texture(&wgpu::TextureDescriptor {
-                sample_count,
-                ..bind::attachment(label, size, format, usage)
+                sample_count: SAMPLES,
+                ..bind::attachment(label, size, format, TextureUsages::empty())
             });
             texture.create_view(&Default::default())
         };
         Self {
-            fits: (target.size(), target.format()),
-            colour: view("samples", FORMAT, SAMPLES, TextureUsages::empty()),
-            depth: view(
-                "depth",
-                depth_format(device),
-                SAMPLES,
-                TextureUsages::empty(),
-            ),
-            resolved: (target.format() != FORMAT)
-                .then(|| view("resolved", FORMAT, 1, TextureUsages::TEXTURE_BINDING)),
+            size,
+            colour: view("samples", FORMAT),
+            depth: view("depth", depth_format(device)),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The textures and buffers that passes draw into.
 
+pub(crate) mod by_size;
 pub(crate) mod colour;
 pub(crate) mod offscreen;
 pub(crate) mod raster;

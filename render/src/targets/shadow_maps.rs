@@ -19,19 +19,13 @@ impl ShadowMaps {
         width.max(height).clamp(512, 4096).next_multiple_of(256)
     }
 
-    /// The smallest that can be bound.
-    pub fn empty(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        Self::new(device, layouts, 1, 1)
+    /// Without shadows any maps will do, since they are bound and never read.
+    pub fn fit(&self, texels: u32, count: u32) -> bool {
+        count == 0 || (self.texels == texels && self.layers.len() >= count as usize)
     }
 
-    /// Makes sure of room for so many maps.
-    pub fn reserve(&mut self, device: &wgpu::Device, layouts: &Layouts, texels: u32, count: u32) {
-        if count > 0 && (self.texels != texels || self.layers.len() < count as usize) {
-            *self = Self::new(device, layouts, texels, count);
-        }
-    }
-
-    fn new(device: &wgpu::Device, layouts: &Layouts, texels: u32, count: u32) -> Self {
+    pub fn new(device: &wgpu::Device, layouts: &Layouts, texels: u32, count: u32) -> Self {
+        let (texels, count) = if count == 0 { (1, 1) } else { (texels, count) };
         let usage = wgpu::TextureUsages::TEXTURE_BINDING;
         let mut descriptor = bind::attachment("shadow maps", [texels; 2], FORMAT, usage);
         descriptor.size.depth_or_array_layers = count;

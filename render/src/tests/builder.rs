@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat4, Vec3};
 use troupe_protocol::pack::*;
 use troupe_protocol::{BoneMatrix, Pose, PoseShape};
 
-use crate::Prepared;
+use crate::PreparedModel;
 
 pub const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
 pub const GREEN: [f32; 4] = [0.0, 1.0, 0.0, 1.0];
@@ -79,16 +79,16 @@ impl MeshBuilder {
         }
     }
 
-    pub fn prepared(&self) -> Prepared {
+    pub fn prepared(&self) -> PreparedModel {
         self.prepared_as(&self.mesh())
     }
 
     /// With a mesh that has been added to.
-    pub fn prepared_as(&self, mesh: &Mesh) -> Prepared {
+    pub fn prepared_as(&self, mesh: &Mesh) -> PreparedModel {
         let textures = self.textures();
         mesh.check().unwrap();
         mesh.check_against(rest().shape(), &textures).unwrap();
-        Prepared::new(mesh, &textures)
+        PreparedModel::new(mesh, &textures)
     }
 
     pub fn textures(&self) -> Textures {

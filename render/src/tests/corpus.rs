@@ -11,7 +11,7 @@ use troupe_protocol::pack::Vertex;
 use super::builder::rows;
 use super::harness::*;
 use super::reference;
-use crate::{Camera, Prepared};
+use crate::{Camera, PreparedModel};
 
 fn open(name: &str) -> Box<Model> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -28,7 +28,7 @@ fn open(name: &str) -> Box<Model> {
 fn a_character_at_rest_is_drawn_the_same_wherever_it_has_walked() {
     let model = open("appearance-miku/Appearance Miku.pmx");
     let mut harness = Harness::new();
-    let id = harness.add(Prepared::new(&model.mesh, &model.textures));
+    let id = harness.add(PreparedModel::new(&model.mesh, &model.textures));
     let [here, there] = [0.0, 40.0].map(|z| {
         let mut pose = Pose::rest(&model.rig);
         pose.parts_mut()
@@ -55,7 +55,7 @@ fn a_character_at_rest_is_drawn_the_same_wherever_it_has_walked() {
 fn the_underside_of_a_stage_has_its_shaded_colour() {
     let model = open("clock-stage/clock_stage_ver2.pmx");
     let (mut harness, pose) = (Harness::new(), Pose::rest(&model.rig));
-    let prepared = Prepared::new(&model.mesh, &model.textures);
+    let prepared = PreparedModel::new(&model.mesh, &model.textures);
     let gears = &prepared.surfaces[1];
     let values = gears.material.values;
     let lit =
@@ -108,7 +108,7 @@ fn imported_spherical_and_dual_quaternion_skins_bend_as_on_the_cpu() {
         }
         let mut harness = Harness::new();
         let instance = copy(
-            harness.add(Prepared::new(&model.mesh, &model.textures)),
+            harness.add(PreparedModel::new(&model.mesh, &model.textures)),
             &pose,
             [0.0; 3],
         );

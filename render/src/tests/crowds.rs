@@ -12,7 +12,7 @@ use super::builder::{self, GREEN, MeshBuilder, RED, rows};
 use super::harness::Harness;
 use crate::assets::crowd::cpu_animator::CpuAnimator;
 use crate::assets::record_layout::RecordLayout;
-use crate::{Crowd, CrowdId, Extra, Play, Prepared, Repertoire};
+use crate::{ClipPlayback, Crowd, CrowdClips, CrowdId, CrowdMember, PreparedModel};
 
 const TOLERANCE: f32 = 1e-5;
 const CLEAR: [u8; 4] = [0; 4];
@@ -100,26 +100,31 @@ impl Figure {
         Self::new(vec![(NONE, node)], vec![rows(Affine3A::IDENTITY)], clips)
     }
 
-    fn repertoire(&self) -> Arc<Repertoire> {
-        let model = Prepared::new(&self.mesh, &Textures::default());
-        Arc::new(Repertoire::new(model.into(), &self.rig, &self.clips))
+    fn crowd_clips(&self) -> Arc<CrowdClips> {
+        let model = PreparedModel::new(&self.mesh, &Textures::default());
+        Arc::new(CrowdClips::new(model.into(), &self.rig, &self.clips))
     }
 
     /// Each member's skin matrices from the GPU, once they and its channels agree with the CPU's.
-    fn posed(&self, harness: &mut Harness, members: &[Extra], frame: f64) -> Vec<Vec<BoneMatrix>> {
-        let repertoire = self.repertoire();
-        let id = enter(harness, &repertoire, members);
+    fn posed(
+        &self,
+        harness: &mut Harness,
+        members: &[CrowdMember],
+        frame: f64,
+    ) -> Vec<Vec<BoneMatrix>> {
+        let crowd_clips = self.crowd_clips();
+        let id = enter(harness, &crowd_clips, members);
         harness.draw_all(&[], &[(id, frame)]);
         let on_gpu = &harness.renderer.crowds[&id];
         let batch = &harness.renderer.batches[&(on_gpu.model, 0)];
         let [palette, records] = [&batch.palette, &batch.records].map(|it| harness.read::<f32>(it));
         let (animator, record) = (
             CpuAnimator::new(&self.rig, &self.clips),
-            repertoire.model.record,
+            crowd_clips.model.record,
         );
         let mut palette = palette.as_chunks::<16>().0.iter();
-        let check = |(copy, extra): (usize, &crate::assets::crowd::members::PackedMember)| {
-            let samples = extra.plays.map(|play| {
+        let check = |(copy, member): (usize, &crate::assets::crowd::members::PackedMember)| {
+            let samples = member.plays.map(|play| {
                 let laps = (f64::from(play.rate) * frame.fract()) as u64
                     + u64::from(play.rate) * frame as u64
                     + u64::from(play.phase);
@@ -145,8 +150,8 @@ impl Figure {
     }
 }
 
-fn enter(harness: &mut Harness, repertoire: &Arc<Repertoire>, members: &[Extra]) -> CrowdId {
-    let crowd = Crowd::new(repertoire.clone(), members).unwrap();
+fn enter(harness: &mut Harness, crowd_clips: &Arc<CrowdClips>, members: &[CrowdMember]) -> CrowdId {
+    let crowd = Crowd::new(crowd_clips.clone(), members).unwrap();
     let id = harness.renderer.add_crowd(crowd.into()).unwrap();
     assert!(harness.renderer.upload(usize::MAX));
     id
@@ -158,14 +163,14 @@ fn assert_close(found: &[f32], wanted: &[f32]) {
     assert!(close, "{found:?}, not {wanted:?}");
 }
 
-fn extra(x: f32, y: f32, weights: &[f32]) -> Extra {
-    let play = |(clip, &weight)| Play {
+fn member(x: f32, y: f32, weights: &[f32]) -> CrowdMember {
+    let play = |(clip, &weight)| ClipPlayback {
         clip,
         weight,
         speed: 1.0,
         phase: 0.0,
     };
-    Extra {
+    CrowdMember {
         placement: Mat4::from_translation(Vec3::new(x, y, 0.0)),
         plays: weights.iter().enumerate().map(play).collect(),
     }
@@ -235,9 +240,9 @@ fn random_crowds_agree_with_the_cpu() {
             rows(Affine3A::from_rotation_translation(turn, shift))
         }));
         let clips = (0..5).map(|_| random_clip(rng, bones)).collect();
-        let members = Vec::from_iter((0..24).map(|_| Extra {
+        let members = Vec::from_iter((0..24).map(|_| CrowdMember {
             placement: Mat4::IDENTITY,
-            plays: Vec::from_iter((0..rng.usize(..=4)).map(|_| Play {
+            plays: Vec::from_iter((0..rng.usize(..=4)).map(|_| ClipPlayback {
                 clip: rng.usize(..5),
                 weight: rng.choice([0.0, 0.1, 0.25, 0.7, 1.0, 3.0]).unwrap(),
                 speed: 2.0 * rng.f64(),
@@ -286,7 +291,7 @@ fn ends_hold_and_two_keys_at_one_frame_are_a_step() {
         [1.0, 1.5, 1.875, -2.0, -1.0, -1.5],
     );
     for (frame, x) in frames.into_iter().zip(xs) {
-        let posed = figure.posed(&mut harness, &[extra(0.0, 0.0, &[1.0])], frame);
+        let posed = figure.posed(&mut harness, &[member(0.0, 0.0, &[1.0])], frame);
         assert_close(&posed[0][0][0][3..], &[x]);
     }
 }
@@ -299,7 +304,7 @@ fn members_move_as_evenly_after_a_month_as_at_first() {
     let (figure, mut harness) = (Figure::simple([clip]), Harness::new());
     for start in [0.0, 78e6] {
         let xs = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|frames| {
-            figure.posed(&mut harness, &[extra(0.0, 0.0, &[1.0])], start + frames)[0][0][0][3]
+            figure.posed(&mut harness, &[member(0.0, 0.0, &[1.0])], start + frames)[0][0][0][3]
         });
         for [before, after] in xs.array_windows() {
             assert_close(&[after - before], &[0.2 / 47.0]);
@@ -318,7 +323,7 @@ fn weights_are_scaled_down_to_one_or_filled_up_with_rest() {
         (&[0.0, 0.0, 1.0], 1.0),
         (&[0.5, 0.0, 0.5], 2.0),
     ];
-    let members = cases.map(|(weights, _)| extra(0.0, 0.0, weights));
+    let members = cases.map(|(weights, _)| member(0.0, 0.0, weights));
     let posed = figure.posed(&mut Harness::new(), &members, 9.0);
     for (member, (_, x)) in posed.iter().zip(cases) {
         assert_close(&member[0][0][3..], &[x]);
@@ -340,7 +345,7 @@ fn rotations_take_the_short_way_and_w_is_one_without_a_curve() {
         (&[0.0, 0.0, 1.0], 90.0),
         (&[0.0, 0.0, 0.5], 45.0),
     ];
-    let members = cases.map(|(weights, _)| extra(0.0, 0.0, weights));
+    let members = cases.map(|(weights, _)| member(0.0, 0.0, weights));
     let posed = figure.posed(&mut Harness::new(), &members, 8.0);
     for (member, (_, degrees)) in posed.iter().zip(cases) {
         let wanted = rows(Affine3A::from_rotation_translation(
@@ -359,8 +364,8 @@ fn each_member_has_its_own_place_time_and_material() {
         .with(material(8), &[0.0, 10.0], &[1.0, 0.0])
         .with(material(9), &[0.0, 10.0], &[0.0, 1.0])
         .with(material(3), &[0.0, 20.0], &[1.0, 0.0]);
-    let repertoire = Figure::simple([clip]).repertoire();
-    let mut members = [-3.0, -1.0, 1.0, 3.0].map(|x| extra(x, 2.0, &[1.0]));
+    let crowd_clips = Figure::simple([clip]).crowd_clips();
+    let mut members = [-3.0, -1.0, 1.0, 3.0].map(|x| member(x, 2.0, &[1.0]));
     members[1].plays[0].speed = 3.0;
     members[2].plays[0].phase = 0.5;
     members[3].placement *= Mat4::from_scale(Vec3::new(-1.0, 1.0, 1.0));
@@ -368,7 +373,7 @@ fn each_member_has_its_own_place_time_and_material() {
     let (mut harness, mut other, pose) = (Harness::new(), MeshBuilder::default(), builder::rest());
     other.square([0.0; 3], 1.0, GREEN);
     let model = harness.add(other.prepared());
-    let crowd = enter(&mut harness, &repertoire, &members);
+    let crowd = enter(&mut harness, &crowd_clips, &members);
     let lead = super::harness::copy(model, &pose, [0.0, -2.0, 0.0]);
     let picture = harness.draw_all(&[lead], &[(crowd, 5.0)]);
     picture.expect([-3.0, 2.0], [255, 0, 0, 255]);
@@ -381,17 +386,17 @@ fn each_member_has_its_own_place_time_and_material() {
 #[troupe_test::needs(gpu)]
 #[test]
 fn crowds_that_come_and_go_reuse_buffers() {
-    let (mut harness, repertoire) = (Harness::new(), Figure::simple([long()]).repertoire());
+    let (mut harness, crowd_clips) = (Harness::new(), Figure::simple([long()]).crowd_clips());
     let mut seen = Vec::new();
     let mut shown = enter(
         &mut harness,
-        &repertoire,
-        &vec![extra(0.0, 0.0, &[1.0]); 50],
+        &crowd_clips,
+        &vec![member(0.0, 0.0, &[1.0]); 50],
     );
     for round in 0..12 {
         let x = round as f32 / 2.0 - 4.0;
-        let members = vec![extra(x, 0.0, &[1.0]); 50 - round];
-        let next = enter(&mut harness, &repertoire, &members);
+        let members = vec![member(x, 0.0, &[1.0]); 50 - round];
+        let next = enter(&mut harness, &crowd_clips, &members);
         (harness.renderer).remove_crowd(std::mem::replace(&mut shown, next));
         let picture = harness.draw_all(&[], &[(shown, 0.0)]);
         picture.expect([x + 1.0, 0.0], [255, 0, 0, 255]);

@@ -50,7 +50,7 @@ impl Harness {
         }
     }
 
-    pub fn add(&mut self, model: Prepared) -> ModelId {
+    pub fn add(&mut self, model: PreparedModel) -> ModelId {
         let id = self.renderer.add_model(Arc::new(model)).unwrap();
         assert!(self.renderer.upload(usize::MAX));
         id

@@ -10,7 +10,7 @@ use troupe_protocol::pack::*;
 use super::builder::*;
 use super::harness::*;
 use super::linear;
-use crate::{Camera, Crowd, Extra, Instance, Prepared, Repertoire};
+use crate::{Camera, Crowd, CrowdClips, CrowdMember, Instance, PreparedModel};
 
 /// Three squares, one above the other. A level has only the upper two, and the next only the top one.
 /// In the front view a unit is 8 pixels, so the levels serve copies under scales of ½ and ¼.
@@ -161,9 +161,9 @@ fn dancer() -> Box<troupe_protocol::import::Model> {
 fn a_dancer_is_the_same_from_near_and_much_the_same_from_afar() {
     let (mut harness, mut model) = (Harness::new(), dancer());
     let pose = Pose::rest(&model.rig);
-    let with_levels = harness.add(Prepared::new(&model.mesh, &model.textures));
+    let with_levels = harness.add(PreparedModel::new(&model.mesh, &model.textures));
     (model.mesh.levels, model.mesh.level_spans) = Default::default();
-    let in_full = harness.add(Prepared::new(&model.mesh, &model.textures));
+    let in_full = harness.add(PreparedModel::new(&model.mesh, &model.textures));
     harness.size = [320; 2];
     for distance in [-30.0, -180.0, -280.0, -560.0] {
         harness.frame.camera = Camera {
@@ -184,17 +184,17 @@ fn a_dancer_is_the_same_from_near_and_much_the_same_from_afar() {
     }
 }
 
-fn crowd_of(harness: &mut Harness, model: Prepared, placements: &[Mat4]) -> Picture {
+fn crowd_of(harness: &mut Harness, model: PreparedModel, placements: &[Mat4]) -> Picture {
     let rig = Rig {
         bones: vec![Bone::new(Span::default(), NONE, [0.0; 3])].into(),
         ..Rig::default()
     };
-    let repertoire = Arc::new(Repertoire::new(Arc::new(model), &rig, &[]));
-    let members = Vec::from_iter(placements.iter().map(|&placement| Extra {
+    let crowd_clips = Arc::new(CrowdClips::new(Arc::new(model), &rig, &[]));
+    let members = Vec::from_iter(placements.iter().map(|&placement| CrowdMember {
         placement,
         plays: Vec::new(),
     }));
-    let crowd = Arc::new(Crowd::new(repertoire, &members).unwrap());
+    let crowd = Arc::new(Crowd::new(crowd_clips, &members).unwrap());
     let id = harness.renderer.add_crowd(crowd).unwrap();
     assert!(harness.renderer.upload(usize::MAX));
     harness.draw_all(&[], &[(id, 0.0)])

@@ -6,7 +6,6 @@ use troupe_protocol::pack::Material;
 
 use super::builder::*;
 use super::harness::*;
-use crate::gpu::bind;
 use crate::{Camera, Frame, Gpu, Offscreen, RenderError};
 
 fn textured() -> MeshBuilder {
@@ -128,32 +127,6 @@ fn pictures_in_flight_come_back_as_they_were_drawn() {
             assert_eq!(bytes, [level, 0, 0, 255].repeat(33 * 3));
         }
     }
-}
-
-#[troupe_test::needs(gpu)]
-#[test]
-fn a_target_may_be_bgra() {
-    let mut harness = Harness::new();
-    let (device, usage) = (&harness.gpu.device, wgpu::TextureUsages::TEXTURE_BINDING);
-    let window = device.create_texture(&bind::attachment(
-        "",
-        [2, 2],
-        wgpu::TextureFormat::Bgra8Unorm,
-        usage,
-    ));
-    harness.frame.background = [1.0, 0.2, 0.0, 1.0];
-    harness.renderer.draw(&harness.frame, &window);
-
-    let readable = Offscreen::new(&harness.gpu, 2, 2).unwrap();
-    let [from, to] = [&window, readable.texture()].map(|it| it.create_view(&Default::default()));
-    let mut encoder = device.create_command_encoder(&Default::default());
-    let blitter = wgpu::util::TextureBlitter::new(device, readable.texture().format());
-    blitter.copy(device, &mut encoder, &from, &to);
-    harness.gpu.queue.submit([encoder.finish()]);
-    assert_eq!(
-        readable.start_read().wait().unwrap(),
-        [255, 51, 0, 255].repeat(4)
-    );
 }
 
 #[troupe_test::needs(gpu)]

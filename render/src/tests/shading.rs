@@ -284,9 +284,11 @@ fn a_background_picture_covers_the_frame_and_keeps_its_aspect() {
     harness
         .renderer
         .set_background_picture(Some(&wide.textures()));
+    harness.draw(&[]).expect([0.0, 0.0], [0; 4]);
+    harness.frame.background = [0.0, 0.0, 0.0, 1.0];
     let picture = harness.draw(&[]);
     picture.expect([-3.5, 3.9], grey(60));
     picture.expect([3.5, -3.9], grey(120));
     harness.renderer.set_background_picture(None);
-    harness.draw(&[]).expect([0.0, 0.0], [0; 4]);
+    harness.draw(&[]).expect([0.0, 0.0], grey(0));
 }

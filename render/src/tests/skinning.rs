@@ -11,7 +11,7 @@ use super::builder::*;
 use super::harness::{Harness, copy};
 use super::reference;
 use crate::draw_list::blended_pose::BlendedPose;
-use crate::{Instance, Prepared};
+use crate::{Instance, PreparedModel};
 
 const BONES: u32 = 7;
 
@@ -93,7 +93,7 @@ fn the_compute_pass_agrees_with_the_cpu() {
         let scaled = seed % 3 == 0;
         let mesh = random_mesh(random, if scaled { 1 } else { 3 });
         let poses = [0; 4].map(|_| random_pose(random, scaled));
-        let model = harness.add(Prepared::new(&mesh, &Textures::default()));
+        let model = harness.add(PreparedModel::new(&mesh, &Textures::default()));
         let instances = [(0, 0.0), (1, random.f32()), (2, 1.0)].map(|(at, blend)| Instance {
             model,
             placement: (rigid(random) * Affine3A::from_scale(Vec3::splat(0.5 + random.f32())))
@@ -131,7 +131,7 @@ fn posed_bounds_hold_every_vertex() {
             blend,
             ..copy(crate::ModelId(0), from, [0.0; 3])
         };
-        let model = Prepared::new(&mesh, &Textures::default());
+        let model = PreparedModel::new(&mesh, &Textures::default());
         let fitting = model.skin_bounds.posed(from, to, blend);
         let rough = BlendedPose::default().write(&instance, &model);
         for reference::Skinned { position, .. } in reference::on_cpu(&mesh, &instance) {
@@ -168,7 +168,7 @@ fn spherical_and_dual_quaternion_joints_keep_their_volume() {
             ..Default::default()
         };
         let pose = pose(&[Affine3A::IDENTITY, bone]);
-        let id = harness.add(Prepared::new(&mesh, &Textures::default()));
+        let id = harness.add(PreparedModel::new(&mesh, &Textures::default()));
         let ring = reference::on_gpu(&mut harness, &[copy(id, &pose, [0.0; 3])]).remove(0);
         let radius = ring.iter().map(|v| v.position.length()).fold(1.0, f32::min);
         assert!(

@@ -13,6 +13,18 @@ use super::models::{FLAT_CAMERA, RED, square};
 use super::process::Running;
 use super::{Show, Studio, succeeds, wait_for};
 
+/// It stands in for the system's file dialog: it gives the paths that a test has put in a file.
+const FILE_DIALOG: &str = "cd \"${0%/*}\"
+until [ -e chosen ]; do kill -0 $PPID && sleep 0.02 || exit 1; done
+cat chosen && rm chosen";
+
+fn start(studio: &Studio, mut troupe: Command, display: &str) -> Show {
+    troupe
+        .env("DISPLAY", display)
+        .env("WINIT_X11_SCALE_FACTOR", "1");
+    Show::start(studio, troupe)
+}
+
 pub struct Desktop {
     pub show: Show,
     _server: Running,
@@ -37,24 +49,43 @@ impl Desktop {
         let mut server = Running::start(&mut xvfb);
         let mut lines = BufReader::new(server.0.stdout.take().unwrap()).lines();
         let display = format!(":{}", lines.next().unwrap().unwrap());
-        let mut troupe = studio.troupe(&format!("scene.toml {flags}"));
-        troupe.env("DISPLAY", &display);
-        troupe.env("WINIT_X11_SCALE_FACTOR", "1");
+        studio.install("zenity", FILE_DIALOG);
+        let troupe = studio.troupe(&format!("scene.toml {flags}"));
         let mut desktop = Self {
-            show: Show::start(&studio, troupe),
+            show: start(&studio, troupe, &display),
             _server: server,
             display,
             window: String::new(),
             studio,
         };
-        desktop.window = desktop.find_window("troupe$");
-        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop.take_up_window();
         desktop
     }
 
+    /// Starts another show on the same display, once the last has ended.
+    pub fn reopen(&mut self, scene: &str, flags: &str) {
+        let mut troupe = self.studio.troupe(flags);
+        troupe.arg(scene);
+        self.show = start(&self.studio, troupe, &self.display);
+        self.take_up_window();
+    }
+
+    fn take_up_window(&mut self) {
+        self.window = self.find_window("troupe$");
+        self.xdotool("windowfocus --sync WINDOW");
+    }
+
     pub fn find_window(&self, title: &str) -> String {
-        let found = self.xdotool(&format!("search --sync --onlyvisible --name {title}"));
-        found.trim().to_owned()
+        self.find_window_by("--name", title)
+    }
+
+    pub fn find_window_by(&self, property: &str, pattern: &str) -> String {
+        wait_for(pattern, || {
+            let mut search = self.program("xdotool");
+            search.args(["search", "--onlyvisible", property, pattern]);
+            let found = String::from_utf8(search.output().unwrap().stdout).unwrap();
+            found.lines().next().map(String::from)
+        })
     }
 
     /// Another program on this display.

@@ -3,6 +3,7 @@
 pub mod desktop;
 mod dragging;
 pub mod models;
+mod panels;
 pub mod plugins;
 pub mod process;
 mod show;
@@ -15,6 +16,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use image::RgbaImage;
+pub use panels::{PICTURE_LEFT, SIZE};
 pub use show::{Show, assert_same_poses, model};
 
 const PATIENCE: Duration = Duration::from_secs(45);
@@ -164,7 +166,7 @@ impl Studio {
         std::fs::set_permissions(self.path(&name), std::fs::Permissions::from_mode(0o755)).unwrap();
     }
 
-    /// A program in this folder, with no display or sound device, and with its sockets in here too.
+    /// A program in this folder, with no display, desktop or sound device, and with its sockets in here too.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let path = format!(
             "{}:{}:{}",
@@ -177,6 +179,7 @@ impl Studio {
             .current_dir(self.folder.path())
             .env("PATH", path)
             .env("ALSA_CONFIG_PATH", self.path("alsa.conf"))
+            .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .env("TMPDIR", self.path("tmp"));
         ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "RUST_LOG"]
             .iter()

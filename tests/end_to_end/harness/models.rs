@@ -15,6 +15,30 @@ pub fn square(colour: [f32; 3]) -> Vec<u8> {
     square_model(colour).to_bytes()
 }
 
+/// A dancer that is a square with this texture. It is white without it.
+pub fn textured_square(texture: &str) -> Vec<u8> {
+    let mut model = square_model([1.0; 3]);
+    model.textures.push(texture.into());
+    model.materials[0].texture = 0;
+    let hair = model.add_bone(pmx::Bone::new("hair", [0.0, 9.0, 0.0], 0));
+    model.add_body(pmx::Body::new(
+        hair,
+        pmx::Mode::Dynamic,
+        pmx::Shape::Sphere,
+        [0.2; 3],
+        [0.0, 9.0, 0.0],
+    ));
+    model.to_bytes()
+}
+
+pub fn png(colour: [f32; 3]) -> Vec<u8> {
+    let pixel = image::Rgb(colour.map(|part| (part * 255.0) as u8));
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    (image::RgbImage::from_pixel(4, 4, pixel).write_to(&mut bytes, image::ImageFormat::Png))
+        .unwrap();
+    bytes.into_inner()
+}
+
 /// A square that only physics moves. It hangs two units below the end of an arm, which reaches from
 /// (-3, 2) to an IK target at (0, 2).
 pub fn square_on_a_string(colour: [f32; 3]) -> Vec<u8> {

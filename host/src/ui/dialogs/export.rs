@@ -2,10 +2,11 @@
 
 use egui::{ComboBox, Grid, Ui, vec2};
 
-use super::{Verdict, buttons, heading};
-use crate::director::Snapshot;
+use super::frame::{Verdict, buttons, heading};
+use crate::show::Replica;
+use crate::ui::action::Purpose;
+use crate::ui::text::clock;
 use crate::ui::theme;
-use crate::ui::timeline::clock;
 
 const SIZES: [(&str, &str); 6] = [
     ("640x360", "Draft, 640 × 360"),
@@ -16,11 +17,12 @@ const SIZES: [(&str, &str); 6] = [
     ("1080x1080", "Square, 1080 × 1080"),
 ];
 
-pub struct Export {
+/// It is kept from one export to the next.
+pub struct ExportForm {
     video: bool,
     /// An index into `SIZES`.
     size: usize,
-    extension: &'static str,
+    container: &'static str,
     fps: u32,
     transparent: bool,
     only_loop: bool,
@@ -28,28 +30,34 @@ pub struct Export {
     pub own_view: bool,
 }
 
-impl Export {
-    pub fn picture() -> Self {
-        Self {
-            video: false,
-            extension: "png",
-            ..Self::video()
-        }
-    }
-
-    pub fn video() -> Self {
+impl Default for ExportForm {
+    fn default() -> Self {
         Self {
             video: true,
             size: 2,
-            extension: "mp4",
+            container: "mp4",
             fps: 30,
             transparent: false,
             only_loop: true,
             own_view: false,
         }
     }
+}
 
-    pub(super) fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot, view_moved: bool) -> Verdict {
+impl ExportForm {
+    pub fn begin(&mut self, video: bool) {
+        (self.video, self.own_view) = (video, false);
+    }
+
+    fn extension(&self) -> &'static str {
+        if self.video { self.container } else { "png" }
+    }
+
+    fn can_be_transparent(&self) -> bool {
+        self.extension() != "mp4"
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, show: &Replica, view_moved: bool) -> Verdict {
         let title = ["Export a picture", "Export a video"][usize::from(self.video)];
         heading(ui, title, 400.0);
         Grid::new("export").spacing(vec2(20.0, 8.0)).show(ui, |ui| {
@@ -58,13 +66,16 @@ impl Export {
             sizes.show_index(ui, &mut self.size, SIZES.len(), |size| SIZES[size].1);
             ui.end_row();
             if self.video {
-                self.video_rows(ui, snapshot);
+                self.video_rows(ui, show);
             }
             ui.weak("Background");
-            let can_be_clear = self.extension != "mp4";
-            self.transparent &= can_be_clear;
-            let clear = egui::Checkbox::new(&mut self.transparent, "Transparent");
-            let clear = ui.add_enabled(can_be_clear, clear);
+            let (possible, mut off) = (self.can_be_transparent(), false);
+            let switch = if possible {
+                &mut self.transparent
+            } else {
+                &mut off
+            };
+            let clear = ui.add_enabled(possible, egui::Checkbox::new(switch, "Transparent"));
             clear.on_disabled_hover_text("MP4 has no transparency. Choose WebM or MOV.");
             ui.end_row();
             if view_moved {
@@ -84,11 +95,11 @@ impl Export {
         buttons(ui, Some("Export…"), |_| {})
     }
 
-    fn video_rows(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
+    fn video_rows(&mut self, ui: &mut Ui, show: &Replica) {
         ui.weak("Format");
         ui.horizontal(|ui| {
             for (extension, label) in [("mp4", "MP4"), ("webm", "WebM"), ("mov", "MOV")] {
-                ui.radio_value(&mut self.extension, extension, label);
+                ui.radio_value(&mut self.container, extension, label);
             }
         });
         ui.end_row();
@@ -101,8 +112,8 @@ impl Export {
         ui.end_row();
         ui.weak("Length");
         ui.horizontal(|ui| {
-            let whole = format!("Whole show, {}", clock(snapshot.status.length));
-            let Some([start, end]) = snapshot.status.loop_range else {
+            let whole = format!("Whole show, {}", clock(show.playback.length));
+            let Some([start, end]) = show.playback.loop_range else {
                 ui.label(whole);
                 return;
             };
@@ -116,8 +127,8 @@ impl Export {
         ui.end_row();
     }
 
-    pub fn options(&self, snapshot: &Snapshot, frame: f64) -> Vec<String> {
-        let frames = match snapshot.status.loop_range {
+    pub fn purpose(&self, show: &Replica, frame: f64) -> Purpose {
+        let frames = match show.playback.loop_range {
             _ if !self.video => Some(frame.floor().to_string()),
             Some([start, end]) if self.only_loop => Some(format!("{start}..{end}")),
             _ => None,
@@ -127,12 +138,9 @@ impl Export {
             format!("--fps={}", self.fps),
         ];
         options.extend(frames.map(|frames| format!("--frames={frames}")));
-        options.extend(self.transparent.then(|| "--transparent".into()));
-        options
-    }
-
-    pub fn file_name(&self, snapshot: &Snapshot) -> String {
-        let scene = snapshot.file.clone().unwrap_or("show".into());
-        crate::ui::file_name(&scene.with_extension(self.extension))
+        options.extend(
+            (self.transparent && self.can_be_transparent()).then(|| "--transparent".into()),
+        );
+        Purpose::Export(self.extension(), options)
     }
 }

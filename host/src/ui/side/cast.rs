@@ -3,71 +3,109 @@
 use egui::{Button, Rect, ScrollArea, Ui, vec2};
 use troupe_protocol::printable;
 
-use super::{ROW, SHORT_LIST, describe, page};
-use crate::director::Snapshot;
-use crate::stage::Stage;
+use super::crowd;
+use super::model::ModelPages;
+use super::widgets::{ROW, SHORT_LIST, describe, listed_models, page};
 use crate::status::State;
-use crate::ui::actions::Action;
-use crate::ui::dialogs::Purpose;
-use crate::ui::{Panels, Part, Selection, file_name, theme};
+use crate::ui::action::{FileAction, Purpose};
+use crate::ui::context::Context;
+use crate::ui::selection::{Element, Selection};
+use crate::ui::text::file_name;
+use crate::ui::theme;
 
 const GAP: f32 = 1.0;
+/// The list grows up to this share of the bar, and then scrolls.
+const LIST_SHARE: f32 = 0.4;
 
-impl Panels {
-    pub(super) fn cast(&mut self, ui: &mut Ui, snapshot: &Snapshot, stage: &mut Stage) {
-        self.cast_list(ui, snapshot);
+#[derive(Default)]
+pub struct CastTab {
+    pages: ModelPages,
+    /// The selection that the list last scrolled to.
+    revealed: Selection,
+}
+
+impl CastTab {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Context, search: &mut String) {
+        let is_new = std::mem::replace(&mut self.revealed, *cx.selection) != *cx.selection;
+        list(ui, cx, search, is_new);
         let add = Button::new("Add a model…");
         if ui.add_sized(vec2(ui.available_width(), ROW), add).clicked() {
-            self.actions.push(Action::Browse(Purpose::Model));
+            cx.ask(FileAction::Browse(Purpose::Model));
         }
         ui.separator();
-        if let Some(chosen) = self.chosen(snapshot) {
-            self.model(ui, chosen, stage);
-        } else if let Some(Selection::Crowd(index)) = self.selection {
-            page(ui, "crowd", |ui| self.crowd(ui, snapshot, index));
-        } else if !snapshot.scene.models.is_empty() {
+        if let Some(selected) = cx.selected() {
+            self.pages.show(ui, cx, selected, is_new);
+        } else if let Selection::Crowd(id) = *cx.selection {
+            page(ui, id, |ui| crowd::show(ui, cx, id));
+        } else if !cx.show.document.models().is_empty() {
             let advice = "Click a model, here or in the picture, to move it, pose it or give it a dance of its own.";
             theme::hint(ui, advice);
         }
     }
+}
 
-    fn cast_list(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
-        let (models, crowds) = (self.listed(ui, snapshot), &snapshot.status.crowds);
-        let selected = match &self.selection {
-            Some(Selection::Model(name, _)) => models.iter().position(|it| it.name == *name),
-            Some(Selection::Crowd(index)) => Some(models.len() + index),
-            None => None,
-        };
-        let is_new = self.side.revealed != self.selection;
-        self.side.revealed.clone_from(&self.selection);
-        let height = ROW * (SHORT_LIST as f32 + 0.5);
-        let area = ScrollArea::vertical().id_salt("cast").max_height(height);
-        let rows = |ui: &mut Ui, rows: std::ops::Range<usize>| {
-            if let Some(selected) = selected.filter(|_| is_new) {
-                let below = (selected as f32 - rows.start as f32) * (ROW + GAP);
-                let row = Rect::from_min_size(ui.cursor().min + vec2(0.0, below), vec2(0.0, ROW));
-                ui.scroll_to_rect(row, None);
-            }
-            for index in rows {
-                let selected = selected == Some(index);
-                if let Some(model) = models.get(index) {
-                    if row(ui, &printable(&model.name), model.state, selected) {
-                        self.select(&model.name, Part::Whole);
-                    }
-                } else {
-                    let (index, crowd) = (index - models.len(), &crowds[index - models.len()]);
-                    let name = format!("{} × {}", crowd.count, file_name(crowd.file.as_ref()));
-                    if row(ui, &name, crowd.state, selected) {
-                        self.selection = Some(Selection::Crowd(index));
-                    }
+/// `reveal` scrolls to the selection.
+fn list(ui: &mut Ui, cx: &mut Context, search: &mut String, reveal: bool) {
+    let (show, document) = (cx.show, &cx.show.document);
+    let (models, crowds) = (listed_models(ui, search, show), document.crowds().ids());
+    let selected = match *cx.selection {
+        Selection::Model(id, _) => models.iter().position(|&it| it == id),
+        Selection::Crowd(id) => crowds
+            .iter()
+            .position(|&it| it == id)
+            .map(|at| models.len() + at),
+        Selection::Nothing => None,
+    };
+    // Half a row shows that there are more.
+    let whole_rows = (ui.available_height() * LIST_SHARE / (ROW + GAP))
+        .floor()
+        .max(SHORT_LIST as f32);
+    let area = ScrollArea::vertical()
+        .id_salt("cast")
+        .max_height((whole_rows + 0.6) * (ROW + GAP));
+    let rows = |ui: &mut Ui, rows: std::ops::Range<usize>| {
+        if let Some(selected) = selected.filter(|_| reveal) {
+            let below = (selected as f32 - rows.start as f32) * (ROW + GAP);
+            let row = Rect::from_min_size(ui.cursor().min + vec2(0.0, below), vec2(0.0, ROW));
+            ui.scroll_to_rect(row, None);
+        }
+        for index in rows {
+            let (selection, name, state) = match models.get(index) {
+                Some(&id) => {
+                    let name = document
+                        .models()
+                        .get(id)
+                        .map(|model| printable(&model.name));
+                    let state = show.status_of(id).map(|status| status.state);
+                    (Selection::Model(id, Element::Whole), name, state)
                 }
+                None => {
+                    let id = crowds[index - models.len()];
+                    let crowd = document.crowds().get(id);
+                    let name =
+                        crowd.map(|it| format!("{} × {}", it.count, file_name(&it.file.path)));
+                    let status = show.figures.status.crowds.get(index - models.len());
+                    (
+                        Selection::Crowd(id),
+                        name,
+                        status.map(|status| status.state),
+                    )
+                }
+            };
+            if row(
+                ui,
+                &name.unwrap_or_default(),
+                state.unwrap_or_default(),
+                selected == Some(index),
+            ) {
+                *cx.selection = selection;
             }
-        };
-        ui.scope(|ui| {
-            ui.spacing_mut().item_spacing.y = GAP;
-            (area.min_scrolled_height(0.0)).show_rows(ui, ROW, models.len() + crowds.len(), rows);
-        });
-    }
+        }
+    };
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = GAP;
+        (area.min_scrolled_height(0.0)).show_rows(ui, ROW, models.len() + crowds.len(), rows);
+    });
 }
 
 /// Returns whether it was clicked.

@@ -1,42 +1,45 @@
 //! The selected crowd: how many they are, and where they stand.
 
 use egui::{Slider, Ui};
+use troupe_document::{CrowdId, CrowdKey, Edit, Layout, MAX_MEMBERS};
 
-use super::{field, slider_field};
-use crate::director::Snapshot;
-use crate::scene::{Layout, MAX_MEMBERS};
-use crate::ui::{Panels, theme};
+use super::widgets::{field, place, remove_button, slider_field};
+use crate::ui::context::Context;
+use crate::ui::theme;
 
-impl Panels {
-    pub(super) fn crowd(&mut self, ui: &mut Ui, snapshot: &Snapshot, index: usize) {
-        let (crowds, prefix) = (&snapshot.scene.crowds, format!("crowd.{}.", index + 1));
-        let crowd = &crowds[index];
-        theme::trouble(ui, &snapshot.status.crowds[index].last_error);
-        theme::section(ui, "Crowd");
-        let others = crowds.iter().map(|it| it.count).sum::<u32>() - crowd.count;
-        let mut count = crowd.count;
-        let slider = Slider::new(&mut count, 1..=MAX_MEMBERS as u32 - others).logarithmic(true);
-        if slider_field(ui, "Members", slider) {
-            self.link.change(None, &format!("{prefix}count"), count);
-        }
-        field(ui, "Layout", |ui| {
-            for (layout, label) in [
-                (Layout::Grid, "Grid"),
-                (Layout::Circle, "Circle"),
-                (Layout::Scatter, "Scatter"),
-            ] {
-                if ui.radio(crowd.layout == layout, label).clicked() {
-                    self.link
-                        .change(None, &format!("{prefix}layout"), label.to_lowercase());
-                }
-            }
-        });
-        self.place(ui, None, &prefix, [crowd.position, crowd.rotation]);
-        ui.add_space(10.0);
-        self.remove_button(ui);
-        theme::hint(
-            ui,
-            "The GPU animates a crowd, so it has no process. Its clips, speeds and spacing are set in the scene file.",
-        );
+pub fn show(ui: &mut Ui, cx: &mut Context, id: CrowdId) {
+    let (crowds, statuses) = (cx.show.document.crowds(), &cx.show.figures.status.crowds);
+    let Some(crowd) = crowds.get(id) else { return };
+    if let Some((_, status)) = crowds.ids().iter().zip(statuses).find(|it| *it.0 == id) {
+        theme::trouble(ui, &status.last_error);
     }
+    theme::section(ui, "Crowd");
+    let others = crowds.values().map(|it| it.count).sum::<u32>() - crowd.count;
+    let (mut count, edit) = (crowd.count, |key| Edit::Crowd(id, key));
+    let slider = Slider::new(&mut count, 1..=MAX_MEMBERS as u32 - others).logarithmic(true);
+    if slider_field(ui, "Members", slider) {
+        cx.link.adjust(edit(CrowdKey::Count(count)));
+    }
+    field(ui, "Layout", |ui| {
+        for (layout, label) in [
+            (Layout::Grid, "Grid"),
+            (Layout::Circle, "Circle"),
+            (Layout::Scatter, "Scatter"),
+        ] {
+            if ui.radio(crowd.layout == layout, label).clicked() {
+                cx.link.edit(edit(CrowdKey::Layout(layout)));
+            }
+        }
+    });
+    let (moved, turned) = (
+        |to| edit(CrowdKey::Position(to)),
+        |to| edit(CrowdKey::Rotation(to)),
+    );
+    place(ui, cx, [crowd.position, crowd.rotation], [&moved, &turned]);
+    ui.add_space(10.0);
+    remove_button(ui, cx);
+    theme::hint(
+        ui,
+        "The GPU animates a crowd, so it has no process. Its clips, speeds and spacing are set in the scene file.",
+    );
 }

@@ -3,54 +3,46 @@
 use egui::{Label, RichText, ScrollArea, Slider, SliderClamping, Ui, vec2};
 use troupe_protocol::{PoseShape, printable};
 
-use super::search_field;
-use crate::request::Edit;
-use crate::stage::Stage;
-use crate::ui::hand::Grip;
-use crate::ui::{Chosen, Panels, theme};
+use troupe_document::{Edit, ModelKey};
 
-impl Panels {
-    pub(super) fn morphs(&mut self, ui: &mut Ui, chosen: Chosen, stage: &mut Stage) {
-        let Some(member) = chosen.member.filter(|it| !it.model.rig.morphs.is_empty()) else {
-            return theme::hint(ui, "This model has no morphs.");
-        };
-        let (rig, model) = (&member.model.rig, chosen.model.name.as_str());
-        let matches = search_field(ui, &mut self.side.morph_search, "Find a morph");
-        let names = rig
-            .morphs
-            .iter()
-            .map(|morph| rig.name(morph.name))
-            .enumerate();
-        let found = Vec::from_iter(names.filter(|(_, name)| matches(name)));
-        let area = ScrollArea::vertical().id_salt(model).auto_shrink(false);
-        area.show_rows(ui, 24.0, found.len(), |ui, rows| {
-            for &(index, name) in &found[rows] {
-                let performer = stage.performer(member.actor);
-                let playing =
-                    performer.map(|it| it.poses().1.channels()[PoseShape::FIRST_MORPH + index]);
-                let in_hand = self.hand.edits(member.actor).find_map(|edit| match edit {
-                    Edit::Morph { morph, weight, .. } if morph == name => *weight,
-                    _ => None,
-                });
-                let held = in_hand.or(chosen.model.morphs.get(name).map(|weight| weight.0));
-                let mut weight = held.map(|it| it as f32).or(playing).unwrap_or_default();
-                let (changed, freed) = ui
-                    .push_id(index, |ui| morph_row(ui, name, &mut weight, held.is_some()))
-                    .inner;
-                if changed {
-                    let grip = Grip::of_morph(member.actor, model, index, name, weight);
-                    self.hand.hold(model, grip, stage, &mut self.link);
-                } else if freed {
-                    let (name, morph, weight) = (model.into(), name.into(), None);
-                    self.link.send(Edit::Morph {
-                        name,
-                        morph,
-                        weight,
-                    });
-                }
+use super::widgets::search_field;
+use crate::ui::context::Context;
+use crate::ui::posing::Held;
+use crate::ui::selection::Selected;
+use crate::ui::theme;
+
+pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut String) {
+    let Some(member) = selected.member.filter(|it| !it.model.rig.morphs.is_empty()) else {
+        return theme::hint(ui, "This model has no morphs.");
+    };
+    let rig = &member.model.rig;
+    let matches = search_field(ui, search, "Find a morph");
+    let names = rig
+        .morphs
+        .iter()
+        .map(|morph| rig.name(morph.name))
+        .enumerate();
+    let found = Vec::from_iter(names.filter(|(_, name)| matches(name)));
+    let area = ScrollArea::vertical()
+        .id_salt(("morphs", selected.id))
+        .auto_shrink(false);
+    area.show_rows(ui, 24.0, found.len(), |ui, rows| {
+        for &(index, name) in &found[rows] {
+            let posed = cx.world.posed(member.instance);
+            let playing = posed.map(|it| it.poses().1.channels()[PoseShape::FIRST_MORPH + index]);
+            let held = cx.posing.morph(selected, name);
+            let mut weight = held.or(playing).unwrap_or_default();
+            let (changed, freed) = ui
+                .push_id(index, |ui| morph_row(ui, name, &mut weight, held.is_some()))
+                .inner;
+            if changed {
+                cx.hold(Held::morph(selected, index, weight));
+            } else if freed {
+                cx.link
+                    .edit(Edit::Model(selected.id, ModelKey::Morph(name.into(), None)));
             }
-        });
-    }
+        }
+    });
 }
 
 /// Returns whether the slider moved, and whether the morph is to go back to the motion.

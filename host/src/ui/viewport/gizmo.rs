@@ -3,7 +3,7 @@
 use egui::{Color32, Painter, Pos2, Shape, Stroke};
 use glam::Vec3;
 
-use super::lens::{Lens, circle};
+use super::projection::{Projection, circle};
 
 /// In points of the window.
 const ARROW: f32 = 76.0;
@@ -33,7 +33,7 @@ pub enum Motion {
 
 #[derive(Clone, Copy)]
 pub struct Gizmo {
-    pub lens: Lens,
+    pub projection: Projection,
     pub origin: Vec3,
     /// A model stays upright; a bone turns every way.
     pub upright: bool,
@@ -41,8 +41,8 @@ pub struct Gizmo {
 
 impl Gizmo {
     fn at(&self, direction: Vec3, points: f32) -> Option<Pos2> {
-        let length = points * self.lens.scale_at(self.origin);
-        self.lens.project(self.origin + direction * length)
+        let length = points * self.projection.scale_at(self.origin);
+        self.projection.project(self.origin + direction * length)
     }
 
     fn rings(&self) -> impl Iterator<Item = (Vec3, Color32)> {
@@ -73,13 +73,13 @@ impl Gizmo {
         let way = |direction| Some(self.at(direction, 1.0)? - self.at(direction, 0.0)?);
         Some(match handle {
             Handle::Centre if self.upright => {
-                let turn = glam::Quat::from_rotation_y(-self.lens.camera.angles.y);
+                let turn = glam::Quat::from_rotation_y(-self.projection.camera.angles.y);
                 let over_floor = turn * Vec3::new(moved.x, 0.0, -2.0 * moved.y);
-                Motion::Move(over_floor * self.lens.scale_at(self.origin))
+                Motion::Move(over_floor * self.projection.scale_at(self.origin))
             }
-            Handle::Centre => Motion::Move(self.lens.slide(self.origin, moved)),
+            Handle::Centre => Motion::Move(self.projection.slide(self.origin, moved)),
             Handle::Arrow(axis) => {
-                Motion::Move(axis * along(way(axis)?) * self.lens.scale_at(self.origin))
+                Motion::Move(axis * along(way(axis)?) * self.projection.scale_at(self.origin))
             }
             Handle::Ring(axis, held) => Motion::Turn(axis, along(way(axis.cross(held))?) / RING),
         })

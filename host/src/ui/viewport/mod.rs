@@ -2,121 +2,151 @@
 
 mod gizmo;
 mod grab;
-mod lens;
 mod mouse;
 mod orbit;
 mod overlay;
 mod picking;
+mod projection;
+mod settings;
 mod signs;
 
-use std::time::Instant;
-
-use egui::{Color32, Pos2, Rect, TextureId, Ui, pos2};
+use egui::{Color32, Order, Pos2, Rect, TextureId, Ui, pos2};
+use troupe_document::{Amount, Edit, GlobalKey};
 use troupe_render::Camera;
 
 use self::grab::Grab;
 pub use self::grab::parent_of;
-use self::lens::Lens;
-use self::mouse::{Drag, Effect};
-use self::orbit::Orbit;
+use self::mouse::{Mouse, Surface};
 pub use self::overlay::is_goal;
-use self::picking::Picking;
-use super::Panels;
-use crate::director::Snapshot;
-use crate::stage::Stage;
-
-/// What a click selects.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Pick {
-    #[default]
-    Models,
-    Materials,
-    Bones,
-}
+use self::projection::Projection;
+pub use self::settings::ViewSettings;
+use self::signs::Signs;
+use super::action::{Pick, ViewAction};
+use super::context::Context;
+use super::link::{number, vector};
+use super::selection::{Element, Selection};
+use super::text::file_name;
+use crate::frame::World;
 
 #[derive(Default)]
 pub struct Viewport {
-    pub orbit: Orbit,
-    pub pick: Pick,
-    pub bones: bool,
-    pub bodies: bool,
-    /// The user has closed the advice on what to do next.
-    advised: bool,
-    /// When the panels were last shown.
-    panels_seen: Option<Instant>,
+    pub settings: ViewSettings,
     aspect: f32,
-    drag: Option<Drag>,
-    picking: Picking,
+    mouse: Mouse,
+    signs: Signs,
 }
 
 impl Viewport {
-    pub fn camera(&self, stage: &Stage) -> Camera {
-        let aspect = self.aspect.max(0.01);
-        self.orbit
-            .apply(stage.set.camera(stage.motion_frame(), aspect))
+    fn camera(&self, world: &World) -> Camera {
+        let camera = world
+            .environment
+            .camera(world.motion_frame(), self.aspect.max(0.01));
+        self.settings.orbit.apply(camera)
     }
-}
 
-impl Panels {
-    pub(super) fn picture(
+    pub fn carry_out(&mut self, action: ViewAction, cx: &mut Context) {
+        match action {
+            ViewAction::Reset => self.settings.orbit.reset(),
+            ViewAction::UseAsCamera => {
+                use_as_camera(self.camera(cx.world), cx);
+                self.settings.orbit.reset();
+            }
+            ViewAction::Pick(pick) => {
+                self.settings.pick = pick;
+                if let (Pick::Models, Selection::Model(_, element)) = (pick, &mut cx.selection) {
+                    *element = Element::Whole;
+                }
+            }
+        }
+    }
+
+    pub fn show(
         &mut self,
         ui: &Ui,
-        snapshot: &Snapshot,
-        stage: &mut Stage,
-        picture: Option<TextureId>,
+        cx: &mut Context,
+        picture: TextureId,
+        has_panels: bool,
+        has_dialog: bool,
     ) {
         let rect = ui.max_rect();
         if !rect.is_positive() {
             return;
         }
-        self.viewport.aspect = rect.aspect_ratio();
-        self.take_hit(snapshot);
+        self.aspect = rect.aspect_ratio();
+        self.mouse.take_hit(self.settings.pick, cx);
+        let is_free = |at: Pos2| {
+            let covered =
+                (ui.ctx().layer_id_at(at)).is_some_and(|it| it.order != Order::Background);
+            rect.contains(at) && !covered && !has_dialog
+        };
         for event in ui.input(|input| input.events.clone()) {
-            let lens = Lens::new(self.viewport.camera(stage), rect);
-            self.follow_mouse(ui, &event, lens, snapshot, stage);
+            let surface = Surface {
+                projection: Projection::new(self.camera(cx.world), rect),
+                is_free: &is_free,
+                pointer: ui.ctx().pointer_hover_pos(),
+                has_panels,
+            };
+            self.mouse.follow(&event, &surface, &mut self.settings, cx);
         }
-        let painter = ui.painter_at(rect);
-        if let Some(picture) = picture {
-            let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-            painter.image(picture, rect, whole, Color32::WHITE);
-        }
-        if self.wishes.panels {
-            let lens = Lens::new(self.viewport.camera(stage), rect);
-            self.paint_over(ui, &painter, lens, snapshot, stage);
-            self.signs(ui, rect, snapshot);
-            self.viewport.panels_seen = Some(Instant::now());
-        } else if let Some(seen) = self.viewport.panels_seen {
-            signs::way_back(ui, rect, seen);
+        let (painter, whole) = (
+            ui.painter_at(rect),
+            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
+        );
+        painter.image(picture, rect, whole, Color32::WHITE);
+        if has_panels {
+            self.paint_over(&painter, Projection::new(self.camera(cx.world), rect), cx);
         }
     }
 
-    fn paint_over(
-        &self,
-        ui: &Ui,
-        painter: &egui::Painter,
-        lens: Lens,
-        snapshot: &Snapshot,
-        stage: &Stage,
-    ) {
-        let (view, chosen) = (&self.viewport, self.chosen(snapshot));
-        for (performer, placement) in overlay::subjects(chosen, stage) {
-            if view.bodies {
-                overlay::bodies(painter, &lens, performer, placement);
-            }
-            if view.bones || view.pick == Pick::Bones {
-                overlay::bones(painter, &lens, performer, placement);
-            }
-        }
-        if let Some(Grab { gizmo, .. }) = chosen.and_then(|it| self.grab(it, stage, lens)) {
-            let lit = match view.drag.as_ref().map(|drag| &drag.effect) {
-                Some(Effect::Pull(_, handle)) => Some(*handle),
-                Some(_) => None,
-                None => ui
-                    .ctx()
-                    .pointer_hover_pos()
-                    .and_then(|at| gizmo.handle_at(at)),
-            };
-            gizmo.paint(painter, lit);
+    pub fn show_signs(&mut self, ui: &Ui, cx: &mut Context, has_panels: bool, is_quiet: bool) {
+        match has_panels {
+            _ if !ui.max_rect().is_positive() => {}
+            true => self.signs.show(ui, cx, &self.settings, is_quiet),
+            false => self.signs.show_without_panels(ui),
         }
     }
+
+    fn paint_over(&self, painter: &egui::Painter, projection: Projection, cx: &Context) {
+        let view = &self.settings;
+        for (posed, placement) in overlay::subjects(cx.selected(), cx.world) {
+            if view.bodies {
+                overlay::bodies(painter, &projection, posed, placement);
+            }
+            if view.bones || view.pick == Pick::Bones {
+                overlay::bones(painter, &projection, posed, placement);
+            }
+        }
+        if let Some(Grab { gizmo, .. }) = Grab::of_selection(cx, view.pick, projection) {
+            let hovered = || gizmo.handle_at(painter.ctx().pointer_hover_pos()?);
+            gizmo.paint(painter, self.mouse.held_handle().unwrap_or_else(hovered));
+        }
+    }
+}
+
+/// A camera motion would win over the view, so it is taken off. Its light keys go on as the light's.
+fn use_as_camera(camera: Camera, cx: &mut Context) {
+    let (globals, motion) = (
+        cx.show.document.globals(),
+        &cx.world.environment.camera_motion,
+    );
+    let mut keys = vec![
+        GlobalKey::CameraTarget(Some(vector(camera.target))),
+        GlobalKey::CameraAngles(Some(vector(camera.angles.map(f32::to_degrees)))),
+        GlobalKey::CameraDistance(Some(Amount(number(camera.distance.abs())))),
+        GlobalKey::CameraFov(Some(Amount(number(camera.fov_degrees)))),
+        GlobalKey::CameraOrthographic(camera.orthographic),
+    ];
+    if let (Some(file), Some(motion)) = (&globals.camera.motion, motion)
+        && !motion.clip.camera_keys.is_empty()
+    {
+        keys.push(GlobalKey::CameraMotion(None));
+        if motion.has_light_keys() && globals.light.motion.is_none() {
+            keys.push(GlobalKey::LightMotion(Some(file.clone())));
+        }
+        let name = file_name(&file.path);
+        (cx.notices).news(format!(
+            "Your view has replaced the camera motion {name}. Undo brings it back."
+        ));
+    }
+    cx.link.edit(Edit::from_iter(keys));
 }

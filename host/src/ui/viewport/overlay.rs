@@ -4,21 +4,24 @@ use egui::{Color32, Painter, Pos2, Shape, Stroke};
 use glam::{EulerRot, Mat4, Quat, Vec3};
 use troupe_protocol::pack::{Body, Rig};
 
-use super::lens::{Lens, circle};
-use crate::stage::{Performer, Stage, corners};
-use crate::ui::{Chosen, theme};
+use super::projection::{Projection, circle};
+use crate::bounds::corners;
+use crate::frame::{PosedModel, World};
+use crate::ui::selection::Selected;
+use crate::ui::theme;
 
 const BONE: Color32 = Color32::from_rgb(120, 208, 255);
 const GOAL: Color32 = Color32::from_rgb(255, 168, 64);
 
 /// Whose bones and bodies are shown. More than a few are a tangle, and would cost the frame.
 pub(super) fn subjects<'a>(
-    chosen: Option<Chosen>,
-    stage: &'a Stage,
-) -> impl Iterator<Item = (&'a Performer, Mat4)> + use<'a> {
-    let actor = chosen.and_then(|chosen| Some(chosen.member?.actor));
-    let is_wanted = move |(it, _): &(&Performer, _)| actor.is_none_or(|actor| actor == it.id);
-    stage.drawn().filter(is_wanted).take(8)
+    selected: Option<Selected>,
+    world: &'a World,
+) -> impl Iterator<Item = (&'a PosedModel, Mat4)> + use<'a> {
+    let instance = selected.and_then(|selected| Some(selected.member?.instance));
+    let is_wanted =
+        move |(it, _): &(&PosedModel, _)| instance.is_none_or(|instance| instance == it.id);
+    world.drawn().filter(is_wanted).take(8)
 }
 
 pub fn is_goal(rig: &Rig, bone: usize) -> bool {
@@ -26,14 +29,14 @@ pub fn is_goal(rig: &Rig, bone: usize) -> bool {
 }
 
 /// Where each bone's joint is seen.
-pub fn joints(lens: &Lens, performer: &Performer, placement: Mat4) -> Vec<Option<Pos2>> {
-    let joint = |bone| placement.transform_point3(performer.bone(bone).w_axis.truncate());
-    let bones = 0..performer.model.rig.bones.len();
-    bones.map(|bone| lens.project(joint(bone))).collect()
+pub fn joints(projection: &Projection, posed: &PosedModel, placement: Mat4) -> Vec<Option<Pos2>> {
+    let joint = |bone| placement.transform_point3(posed.bone(bone).w_axis.truncate());
+    let bones = 0..posed.model.rig.bones.len();
+    bones.map(|bone| projection.project(joint(bone))).collect()
 }
 
-pub fn bones(painter: &Painter, lens: &Lens, performer: &Performer, placement: Mat4) {
-    let (rig, joints) = (&performer.model.rig, joints(lens, performer, placement));
+pub fn bones(painter: &Painter, projection: &Projection, posed: &PosedModel, placement: Mat4) {
+    let (rig, joints) = (&posed.model.rig, joints(projection, posed, placement));
     let shade = Stroke::new(1.0, Color32::from_black_alpha(170));
     for (bone, joint) in rig.bones.iter().zip(&joints) {
         if let (Some(joint), Some(Some(parent))) = (joint, joints.get(bone.parent as usize)) {
@@ -52,14 +55,14 @@ pub fn bones(painter: &Painter, lens: &Lens, performer: &Performer, placement: M
 }
 
 /// Each body is drawn where its bone has it.
-pub fn bodies(painter: &Painter, lens: &Lens, performer: &Performer, placement: Mat4) {
-    let rig = &performer.model.rig;
+pub fn bodies(painter: &Painter, projection: &Projection, posed: &PosedModel, placement: Mat4) {
+    let rig = &posed.model.rig;
     for body in rig.bodies.iter() {
         let [x, y, z] = body.rotation;
         let rest = Quat::from_euler(EulerRot::YXZ, y, x, z);
         let rest = Mat4::from_rotation_translation(rest, body.position.into());
         let carried = rig.bones.get(body.bone as usize).map(|bone| {
-            performer.bone(body.bone as usize) * Mat4::from_translation(-Vec3::from(bone.position))
+            posed.bone(body.bone as usize) * Mat4::from_translation(-Vec3::from(bone.position))
         });
         let matrix = placement * carried.unwrap_or(Mat4::IDENTITY) * rest;
         let colour = match body.mode {
@@ -69,7 +72,7 @@ pub fn bodies(painter: &Painter, lens: &Lens, performer: &Performer, placement: 
         for line in outline(body) {
             let points = line
                 .iter()
-                .map(|&at| lens.project(matrix.transform_point3(at)));
+                .map(|&at| projection.project(matrix.transform_point3(at)));
             let points: Option<Vec<_>> = points.collect();
             painter.extend(points.map(|points| Shape::line(points, Stroke::new(1.0, colour))));
         }

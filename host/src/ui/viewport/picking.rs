@@ -6,9 +6,9 @@ use glam::{Mat4, Vec3};
 use troupe_protocol::Pose;
 use troupe_render::{Hit, Picker, Ray};
 
+use crate::frame::{InstanceId, PosedModel, World};
 use crate::library::ModelAsset;
-use crate::stage::{ActorId, Performer, Stage};
-use crate::ui::errand::Errand;
+use crate::task::Task;
 
 /// Each costs the frame a copy of its pose, and the click a refit.
 const MOST_TRIED: usize = 32;
@@ -17,49 +17,48 @@ type Trees = Vec<(Weak<ModelAsset>, Picker)>;
 
 #[derive(Default)]
 pub struct Picking {
-    /// Only errands take this lock.
+    /// Only tasks take this lock.
     trees: Arc<Mutex<Trees>>,
-    errand: Option<Errand<Option<(ActorId, Hit)>>>,
+    task: Option<Task<Option<(InstanceId, Hit)>>>,
 }
 
 impl Picking {
-    pub fn start(&mut self, stage: &Stage, ray: Ray) {
-        let mut near = Vec::from_iter(stage.drawn());
+    pub fn start(&mut self, world: &World, ray: Ray) {
+        let mut near = Vec::from_iter(world.drawn());
         // The bits of a positive number have its order.
-        near.sort_by_cached_key(|&(performer, placement)| {
-            miss(performer, placement, ray).to_bits()
-        });
+        near.sort_by_cached_key(|&(posed, placement)| miss(posed, placement, ray).to_bits());
         near.truncate(MOST_TRIED);
-        let cast = Vec::from_iter(near.into_iter().map(|(performer, placement)| {
-            let pose = performer.poses().0.clone();
-            (performer.id, performer.model.clone(), pose, placement)
+        let tried = Vec::from_iter(near.into_iter().map(|(posed, placement)| {
+            let pose = posed.poses().0.clone();
+            (posed.id, posed.model.clone(), pose, placement)
         }));
         let trees = self.trees.clone();
-        self.errand = Some(Errand::start(move || {
+        self.task = Some(Task::start(move || {
             let mut trees = trees.lock().ok()?;
             trees.retain(|(model, _)| model.strong_count() > 0);
-            let hits = cast.iter().filter_map(|(actor, model, pose, placement)| {
-                Some((*actor, pick(&mut trees, model, pose, *placement, ray)?))
-            });
+            let hits = tried
+                .iter()
+                .filter_map(|(instance, model, pose, placement)| {
+                    Some((*instance, pick(&mut trees, model, pose, *placement, ray)?))
+                });
             hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
         }));
     }
 
     /// `Some(None)` for a click on nothing.
-    pub fn outcome(&self) -> Option<Option<(ActorId, Hit)>> {
-        self.errand.as_ref()?.outcome()
+    pub fn outcome(&self) -> Option<Option<(InstanceId, Hit)>> {
+        self.task.as_ref()?.outcome()
     }
 }
 
 /// How far the ray passes from the nearest joint, in sizes of the model.
-fn miss(performer: &Performer, placement: Mat4, ray: Ray) -> f32 {
+fn miss(posed: &PosedModel, placement: Mat4, ray: Ray) -> f32 {
     let to_model = placement.inverse();
     let origin = to_model.transform_point3(ray.origin);
     let way = to_model.transform_vector3(ray.direction).normalize();
-    let joints =
-        (performer.poses().0.bones().iter()).map(|bone| Vec3::from(bone.map(|row| row[3])));
+    let joints = (posed.poses().0.bones().iter()).map(|bone| Vec3::from(bone.map(|row| row[3])));
     let squares = joints.map(|joint| (joint - origin).cross(way).length_squared());
-    let [low, high] = performer.model.bounds.unwrap_or_default();
+    let [low, high] = posed.model.bounds.unwrap_or_default();
     squares.fold(f32::MAX, f32::min).sqrt() / low.distance(high)
 }
 

@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Area, Button, Color32, FontId, Id, Rect, Ui, vec2};
 
-use super::Pick;
-use crate::director::Snapshot;
-use crate::ui::actions::Action;
-use crate::ui::dialogs::Purpose;
-use crate::ui::{Panels, theme};
+use super::settings::ViewSettings;
+use crate::editor::Recipient;
+use crate::show::Replica;
+use crate::ui::action::{FileAction, Pick, Purpose, ViewAction};
+use crate::ui::context::Context;
+use crate::ui::theme;
 
 /// In a narrower picture, the button stands alone.
 const ROOM_FOR_ADVICE: f32 = 540.0;
@@ -24,8 +25,8 @@ fn float(ui: &Ui, name: &str, pivot: Align2, within: Rect, margin: i8, row: impl
         });
 }
 
-/// For one who has just hidden the panels, perhaps by a slip of the hand.
-pub fn way_back(ui: &Ui, picture: Rect, panels_seen: Instant) {
+/// The panels may have been hidden by a slip of the hand.
+fn way_back(ui: &Ui, picture: Rect, panels_seen: Instant) {
     if panels_seen.elapsed() < REMINDER {
         float(
             ui,
@@ -53,110 +54,130 @@ fn drop_zone(ui: &Ui, picture: Rect) {
     );
 }
 
-impl Panels {
-    pub(super) fn signs(&mut self, ui: &Ui, picture: Rect, snapshot: &Snapshot) {
+#[derive(Default)]
+pub struct Signs {
+    /// The user has closed the advice on what to do next.
+    advised: bool,
+    /// When the panels were last shown.
+    panels_seen: Option<Instant>,
+}
+
+impl Signs {
+    pub fn show_without_panels(&self, ui: &Ui) {
+        (self.panels_seen.iter()).for_each(|&seen| way_back(ui, ui.max_rect(), seen));
+    }
+
+    /// Advice is given only while the corner of the picture `is_quiet`.
+    pub fn show(&mut self, ui: &Ui, cx: &mut Context, view: &ViewSettings, is_quiet: bool) {
+        self.panels_seen = Some(Instant::now());
+        let (show, picture) = (cx.show, ui.max_rect());
         let inside = picture.shrink(10.0);
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             return drop_zone(ui, picture);
         }
-        if snapshot.scene.is_empty() {
+        if show.document.is_empty() {
             ui.painter().rect_filled(picture, 0, theme::WELL);
-            if snapshot.loading.is_empty() {
+            if show.figures.loading.is_empty() {
                 float(ui, "welcome", Align2::CENTER_CENTER, inside, 28, |ui| {
-                    self.welcome(ui)
+                    welcome(ui, cx)
                 });
             }
             return;
         }
         float(ui, "tools", Align2::LEFT_TOP, inside, 4, |ui| {
-            self.tools(ui)
+            tools(ui, cx, view.pick)
         });
-        if self.viewport.orbit.has_moved() {
+        if view.orbit.has_moved() {
             float(ui, "view", Align2::RIGHT_TOP, inside, 4, |ui| {
-                self.own_view(ui)
+                own_view(ui, cx)
             });
         }
-        let quiet = snapshot.loading.is_empty() && self.film.is_none() && !self.notices.any_shown();
-        let wanted = !self.viewport.advised && self.viewport.pick == Pick::Models;
-        if let Some((advice, label, purpose)) = next_step(snapshot).filter(|_| quiet && wanted) {
+        let quiet = show.figures.loading.is_empty() && is_quiet;
+        let wanted = !self.advised && view.pick == Pick::Models;
+        if let Some((advice, label, purpose)) = next_step(show).filter(|_| quiet && wanted) {
             float(ui, "advice", Align2::CENTER_BOTTOM, inside, 8, |ui| {
                 ui.add_space(4.0);
                 if inside.width() > ROOM_FOR_ADVICE {
                     ui.label(advice);
                 }
-                self.button(
+                cx.button(
                     ui,
                     theme::main_button(label),
-                    Action::Browse(purpose),
+                    FileAction::Browse(purpose),
                     advice,
                 );
-                self.viewport.advised |= ui.button("×").clicked();
+                self.advised |= ui.button("×").clicked();
             });
         }
     }
+}
 
-    fn welcome(&mut self, ui: &mut Ui) {
-        ui.set_width(340.0);
-        ui.vertical_centered(|ui| {
-            ui.heading("Drop a model here");
-            ui.label("Then a dance and a song, or all three at once.");
-            ui.add_space(10.0);
-            let button = theme::main_button("Choose files…").min_size(vec2(150.0, 32.0));
-            self.button(ui, button, Action::Browse(Purpose::Anything), "Ctrl+O");
-            ui.add_space(6.0);
-            theme::hint(ui, "A downloaded zip works as it is.");
-        });
-    }
+fn welcome(ui: &mut Ui, cx: &mut Context) {
+    ui.set_width(340.0);
+    ui.vertical_centered(|ui| {
+        ui.heading("Drop a model here");
+        ui.label("Then a dance and a song, or all three at once.");
+        ui.add_space(10.0);
+        let button = theme::main_button("Choose files…").min_size(vec2(150.0, 32.0));
+        cx.button(ui, button, FileAction::Browse(Purpose::Anything), "Ctrl+O");
+        ui.add_space(6.0);
+        theme::hint(ui, "A downloaded archive or folder works as it is.");
+    });
+}
 
-    fn tools(&mut self, ui: &mut Ui) {
-        ui.spacing_mut().item_spacing.x = 2.0;
-        for (pick, label, tip) in [
-            (
-                Pick::Models,
-                "Model",
-                "A click selects a model, to move it (1)",
-            ),
-            (
-                Pick::Materials,
-                "Material",
-                "A click selects a material (2)",
-            ),
-            (
-                Pick::Bones,
-                "Bone",
-                "A click selects a bone or an orange IK target, to pose it (3)",
-            ),
-        ] {
-            let button = Button::selectable(self.viewport.pick == pick, label);
-            self.button(ui, button, Action::Pick(pick), tip);
-        }
-    }
-
-    fn own_view(&mut self, ui: &mut Ui) {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        let tip = "Saving, exports and the clean window use the scene's camera. Make it this view";
-        self.button(ui, Button::new("Use as camera"), Action::KeepView, tip);
-        self.button(
-            ui,
-            Button::new("Reset view"),
-            Action::ResetView,
-            "Back to the scene's camera (R)",
-        );
+fn tools(ui: &mut Ui, cx: &mut Context, picking: Pick) {
+    ui.spacing_mut().item_spacing.x = 2.0;
+    for (pick, label, tip) in [
+        (
+            Pick::Models,
+            "Model",
+            "A click selects a model, to move it (1)",
+        ),
+        (
+            Pick::Materials,
+            "Material",
+            "A click selects a material (2)",
+        ),
+        (
+            Pick::Bones,
+            "Bone",
+            "A click selects a bone or an orange IK target, to pose it (3)",
+        ),
+    ] {
+        let button = Button::selectable(picking == pick, label);
+        cx.button(ui, button, ViewAction::Pick(pick), tip);
     }
 }
 
-fn next_step(snapshot: &Snapshot) -> Option<(&'static str, &'static str, Purpose)> {
-    let models = || snapshot.scene.models.iter();
-    if models().all(|model| model.file.built_in) && !snapshot.unsaved {
+fn own_view(ui: &mut Ui, cx: &mut Context) {
+    ui.spacing_mut().item_spacing.x = 4.0;
+    let tip = "Saving, exports and the clean window use the scene's camera. Make it this view";
+    cx.button(
+        ui,
+        Button::new("Use as camera"),
+        ViewAction::UseAsCamera,
+        tip,
+    );
+    cx.button(
+        ui,
+        Button::new("Reset view"),
+        ViewAction::Reset,
+        "Back to the scene's camera (R)",
+    );
+}
+
+fn next_step(show: &Replica) -> Option<(&'static str, &'static str, Purpose)> {
+    let models = || show.document.models().values();
+    if models().all(|model| model.file.built_in) && !show.editor.unsaved {
         let advice = "This is the demo. Drop your own model here to dance it.";
         Some((advice, "Choose a model…", Purpose::Model))
-    } else if snapshot.status.length == 0.0
+    } else if show.playback.length == 0.0
         && models().all(|model| model.motions().count() == 0 && model.plugin.is_none())
     {
         Some((
             "Now drop a dance here.",
             "Choose a motion…",
-            Purpose::Motion,
+            Purpose::Motion(Recipient::Dancers),
         ))
     } else {
         None

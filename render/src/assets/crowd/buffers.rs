@@ -35,7 +35,7 @@ impl GpuCrowd {
         (id, model): (ModelId, &GpuModel),
         crowd: Arc<Crowd>,
     ) -> Result<Self, RenderError> {
-        let (table, limit) = (&crowd.repertoire.table, gpu.buffer_limit());
+        let (table, limit) = (&crowd.clips.table, gpu.buffer_limit());
         let sizes = [size_of_val(&*table.quads), size_of_val(&*crowd.members)].map(|it| it as u64);
         let scratch = table.table_layout.scratch_bytes().max(1);
         let needed = sizes[0].max(sizes[1]).max(scratch);
@@ -58,7 +58,7 @@ impl GpuCrowd {
     }
 
     pub fn table_layout(&self) -> TableLayout {
-        self.crowd.repertoire.table.table_layout
+        self.crowd.clips.table.table_layout
     }
 }
 

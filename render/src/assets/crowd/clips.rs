@@ -8,15 +8,15 @@ use troupe_protocol::pack::{Clip, Rig};
 use super::cpu_animator::CpuAnimator;
 use super::table::Table;
 use crate::assets::bounds::Aabb;
-use crate::assets::prepared::Prepared;
+use crate::assets::prepared::PreparedModel;
 
 /// How many poses, over all clips, are looked at for the space that they fill.
 const POSES_FOR_BOUNDS: usize = 1024;
 
 /// A model and the clips that its crowds can play, made off the frame thread.
 #[derive(Debug)]
-pub struct Repertoire {
-    pub(crate) model: Arc<Prepared>,
+pub struct CrowdClips {
+    pub(crate) model: Arc<PreparedModel>,
     pub(crate) rest: Pose,
     pub(super) table: Table,
     /// The length of each clip, in motion frames.
@@ -24,10 +24,10 @@ pub struct Repertoire {
     pub(super) reach: Aabb,
 }
 
-impl Repertoire {
+impl CrowdClips {
     /// `model` and `rig` must have been checked against each other. Of each clip, only the splines
     /// of nodes, morphs and materials are played.
-    pub fn new(model: Arc<Prepared>, rig: &Rig, clips: &[Clip]) -> Self {
+    pub fn new(model: Arc<PreparedModel>, rig: &Rig, clips: &[Clip]) -> Self {
         let animator = CpuAnimator::new(rig, clips);
         let lengths = Vec::from_iter(clips.iter().map(|clip| clip.length() as f32));
         let rest = Pose::rest(rig);

@@ -7,7 +7,7 @@ use glam::{Mat4, Vec3, Vec3A};
 use troupe_protocol::BoneMatrix;
 use troupe_protocol::pack::Array;
 
-use super::clips::Repertoire;
+use super::clips::CrowdClips;
 use crate::assets::bounds::{Aabb, Extent};
 use crate::gpu::RenderError;
 
@@ -16,21 +16,21 @@ const MOST_VERTICES: usize = 100_000_000;
 
 /// One member of a crowd.
 #[derive(Clone, Debug)]
-pub struct Extra {
+pub struct CrowdMember {
     pub placement: Mat4,
     /// Weights that sum to more than 1 are scaled down; what they leave of 1 goes to the rest pose.
-    pub plays: Vec<Play>,
+    pub plays: Vec<ClipPlayback>,
 }
 
-impl Extra {
+impl CrowdMember {
     /// Plays after this many are left out.
     pub const MOST_PLAYS: usize = 4;
 }
 
 /// A clip that repeats for ever.
 #[derive(Clone, Copy, Debug)]
-pub struct Play {
-    /// An index into the clips of the [`Repertoire`].
+pub struct ClipPlayback {
+    /// An index into the clips of the [`CrowdClips`].
     pub clip: usize,
     pub weight: f32,
     /// A speed of 1 plays the clip as it was keyed.
@@ -39,7 +39,7 @@ pub struct Play {
     pub phase: f64,
 }
 
-/// A [`Play`] as the GPU reads it. A lap of the clip is 2³².
+/// A [`ClipPlayback`] as the GPU reads it. A lap of the clip is 2³².
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PackedPlay {
@@ -54,19 +54,19 @@ pub(crate) struct PackedPlay {
 pub(crate) struct PackedMember {
     placement: BoneMatrix,
     /// Plays with no weight come last.
-    pub plays: [PackedPlay; Extra::MOST_PLAYS],
+    pub plays: [PackedPlay; CrowdMember::MOST_PLAYS],
 }
 
 impl PackedMember {
-    fn new(member: &Extra, lengths: &[f32]) -> Self {
+    fn new(member: &CrowdMember, lengths: &[f32]) -> Self {
         const LAP: f64 = (1_u64 << 32) as f64;
-        let is_played = |play: &&Play| play.weight > 0.0 && play.clip < lengths.len();
+        let is_played = |play: &&ClipPlayback| play.weight > 0.0 && play.clip < lengths.len();
         let plays = || {
             member
                 .plays
                 .iter()
                 .filter(is_played)
-                .take(Extra::MOST_PLAYS)
+                .take(CrowdMember::MOST_PLAYS)
         };
         let total = plays().map(|play| play.weight).sum::<f32>().max(1.0);
         let mut packed = Self {
@@ -89,27 +89,27 @@ impl PackedMember {
 /// Members in their places, ready for [`Renderer::add_crowd`](crate::Renderer::add_crowd).
 #[derive(Debug)]
 pub struct Crowd {
-    pub(crate) repertoire: Arc<Repertoire>,
+    pub(crate) clips: Arc<CrowdClips>,
     pub(crate) members: Array<PackedMember>,
     /// The space that each member may fill, if it fills any.
     reaches: Vec<Option<Extent>>,
 }
 
 impl Crowd {
-    pub fn new(repertoire: Arc<Repertoire>, members: &[Extra]) -> Result<Self, RenderError> {
-        let most = MOST_VERTICES / repertoire.model.vertices.len().max(1);
+    pub fn new(clips: Arc<CrowdClips>, members: &[CrowdMember]) -> Result<Self, RenderError> {
+        let most = MOST_VERTICES / clips.model.vertices.len().max(1);
         if members.len() > most {
             return Err(RenderError::CrowdTooLarge { most });
         }
-        let pack = |member| PackedMember::new(member, &repertoire.lengths);
-        let reach = |member: &Extra| {
-            let extent = || repertoire.model.extent(repertoire.reach, &member.placement);
-            (!repertoire.reach.is_empty()).then(extent)
+        let pack = |member| PackedMember::new(member, &clips.lengths);
+        let reach = |member: &CrowdMember| {
+            let extent = || clips.model.extent(clips.reach, &member.placement);
+            (!clips.reach.is_empty()).then(extent)
         };
         Ok(Self {
             members: members.iter().map(pack).collect(),
             reaches: members.iter().map(reach).collect(),
-            repertoire,
+            clips,
         })
     }
 

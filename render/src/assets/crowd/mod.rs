@@ -7,5 +7,5 @@ pub(crate) mod members;
 pub(crate) mod table;
 
 pub use buffers::CrowdId;
-pub use clips::Repertoire;
-pub use members::{Crowd, Extra, Play};
+pub use clips::CrowdClips;
+pub use members::{ClipPlayback, Crowd, CrowdMember};

@@ -7,7 +7,7 @@ use troupe_protocol::BoneMatrix;
 use troupe_protocol::pack::{Array, Clip, NONE, Span, Spline};
 
 use super::cpu_animator::CpuAnimator;
-use crate::assets::prepared::Prepared;
+use crate::assets::prepared::PreparedModel;
 use crate::assets::surface::OutlineUnits;
 
 type Quad = [u32; 4];
@@ -48,7 +48,7 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(model: &Prepared, animator: &CpuAnimator, lengths: &[f32]) -> Self {
+    pub fn new(model: &PreparedModel, animator: &CpuAnimator, lengths: &[f32]) -> Self {
         let bones = needed_bones(model, animator);
         let (nodes, joints) = skeleton(model, animator, &bones);
         // Which of the animator's slots each track of a clip plays.
@@ -112,7 +112,7 @@ impl Table {
 }
 
 /// The bones that carry a joint, and their ancestors, parents first.
-fn needed_bones(model: &Prepared, animator: &CpuAnimator) -> Vec<usize> {
+fn needed_bones(model: &PreparedModel, animator: &CpuAnimator) -> Vec<usize> {
     let mut needed = vec![false; animator.nodes.len()];
     for joint in model.joints.iter() {
         let mut bone = joint.bone;
@@ -125,7 +125,11 @@ fn needed_bones(model: &Prepared, animator: &CpuAnimator) -> Vec<usize> {
 }
 
 /// Four quads for each node, and four for each joint, in the order of their nodes.
-fn skeleton(model: &Prepared, animator: &CpuAnimator, bones: &[usize]) -> (Vec<Quad>, Vec<Quad>) {
+fn skeleton(
+    model: &PreparedModel,
+    animator: &CpuAnimator,
+    bones: &[usize],
+) -> (Vec<Quad>, Vec<Quad>) {
     let mut places = vec![NONE; animator.nodes.len()];
     (0..).zip(bones).for_each(|(at, &bone)| places[bone] = at);
     let mut carried = vec![Vec::new(); animator.nodes.len()];

@@ -1,0 +1,213 @@
+//! Every key of a scene, as a type that holds a new value for it.
+
+use std::collections::BTreeMap;
+use std::mem::swap;
+
+use anyhow::{Context, Result};
+
+use crate::scene::{
+    Amount, Attach, Audio, BoneOffset, Colour, Crowd, Globals, Layer, Layout, Model, Name, Number,
+    PluginName, PluginOptions, Source, Sources, Spread, Titles, Vector, Volume,
+};
+
+/// One key of a table, with a value.
+pub(crate) trait Key: Sized {
+    type Table;
+
+    /// Puts the value into the table, and takes the one that was there.
+    fn exchange(&mut self, table: &mut Self::Table) -> Result<()>;
+
+    /// The keys that turn `from` into `to`.
+    fn between(from: &Self::Table, to: &Self::Table) -> Vec<Self>;
+
+    /// What users call it, and which entry it is if it belongs to a table of names.
+    fn label(&self) -> (&'static str, Option<&str>);
+}
+
+/// Declares a key for each plain field and for the entries of each map, and some more that are
+/// written out after it.
+macro_rules! keys {
+    (
+        $(#[$doc:meta])* $name:ident of $table:ty;
+        fields { $($key:ident($value:ty) = $($field:ident).+, $label:literal;)* }
+        maps { $($entry:ident($item:ty) = $map:ident, $entry_label:literal;)* }
+        $(others { $($other:ident($other_value:ty), $other_label:literal;)* } by $exchange:ident, $between:ident)?
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum $name {
+            $($key($value),)*
+            $($entry(String, Option<$item>),)*
+            $($($other($other_value),)*)?
+        }
+
+        impl Key for $name {
+            type Table = $table;
+
+            fn exchange(&mut self, table: &mut $table) -> Result<()> {
+                match self {
+                    $(Self::$key(value) => swap(value, &mut table.$($field).+),)*
+                    $(Self::$entry(name, item) => exchange_entry(&mut table.$map, name, item),)*
+                    $(other => $exchange(other, table)?,)?
+                }
+                Ok(())
+            }
+
+            fn between(from: &$table, to: &$table) -> Vec<Self> {
+                let mut keys = Vec::new();
+                $(if from.$($field).+ != to.$($field).+ {
+                    keys.push(Self::$key(Clone::clone(&to.$($field).+)));
+                })*
+                $(keys.extend(entries_between(&from.$map, &to.$map, Self::$entry));)*
+                $(keys.extend($between(from, to));)?
+                keys
+            }
+
+            fn label(&self) -> (&'static str, Option<&str>) {
+                match self {
+                    $(Self::$key(_) => ($label, None),)*
+                    $(Self::$entry(name, _) => ($entry_label, Some(name)),)*
+                    $($(Self::$other(_) => ($other_label, None),)*)?
+                }
+            }
+        }
+    };
+}
+
+keys! {
+    /// `AudioFile` keeps the other keys of the music, if there is any.
+    GlobalKey of Globals;
+    fields {
+        Looping(bool) = looping, "looping";
+        CameraMotion(Option<Source>) = camera.motion, "camera motion";
+        CameraTarget(Option<Vector>) = camera.target, "camera's target";
+        CameraDistance(Option<Amount>) = camera.distance, "camera's distance";
+        CameraAngles(Option<Vector>) = camera.angles, "camera's angles";
+        CameraFov(Option<Amount>) = camera.fov, "camera's field of view";
+        CameraOrthographic(bool) = camera.orthographic, "camera's projection";
+        LightMotion(Option<Source>) = light.motion, "light motion";
+        LightColour(Option<Colour>) = light.colour, "light's colour";
+        LightDirection(Option<Vector>) = light.direction, "light's direction";
+        SelfShadow(Option<bool>) = light.self_shadow, "shadows on models";
+        GroundShadow(Option<bool>) = light.ground_shadow, "shadows on the ground";
+        BackgroundColour(Option<Colour>) = background.colour, "background's colour";
+        BackgroundPicture(Option<Source>) = background.picture, "background picture";
+        Physics(Option<bool>) = physics.enabled, "physics";
+        Gravity(Option<Vector>) = physics.gravity, "gravity";
+        Wind(Option<Vector>) = physics.wind, "wind";
+        Floor(Option<bool>) = physics.floor, "floor";
+    }
+    maps {}
+    others {
+        Audio(Option<Audio>), "music";
+        AudioFile(Source), "music";
+        AudioOffset(Number), "music's offset";
+        AudioVolume(Volume), "music's volume";
+        KeepPitch(Option<bool>), "music's pitch";
+    } by exchange_audio, audio_between
+}
+
+keys! {
+    /// `Name` alone leaves what is attached to the model behind; see `Document::renaming`.
+    ModelKey of Model;
+    fields {
+        Name(Name) = name, "name";
+        File(Source) = file, "file";
+        Clip(Option<Name>) = clip, "clip";
+        Motion(Sources) = motion, "motion";
+        Playlist(Sources) = playlist, "playlist";
+        Fade(Option<Amount>) = fade, "fade";
+        Layers(Vec<Layer>) = layers, "layers";
+        Position(Vector) = position, "position";
+        Rotation(Vector) = rotation, "rotation";
+        Scale(Option<Amount>) = scale, "scale";
+        Attach(Option<Attach>) = attach, "attachment";
+        Ik(Option<bool>) = ik, "IK";
+        Physics(Option<bool>) = physics.enabled, "physics";
+        Gravity(Option<Vector>) = physics.gravity, "gravity";
+        Wind(Option<Vector>) = physics.wind, "wind";
+        Floor(Option<bool>) = physics.floor, "floor";
+        Plugin(Option<PluginName>) = plugin, "plugin";
+        Options(PluginOptions) = options, "plugin options";
+    }
+    maps {
+        Morph(Number) = morphs, "morph";
+        Bone(BoneOffset) = bones, "bone";
+    }
+}
+
+keys! {
+    CrowdKey of Crowd;
+    fields {
+        File(Source) = file, "file";
+        Count(u32) = count, "number";
+        Clip(Option<Titles>) = clip, "clip";
+        Motion(Sources) = motion, "motion";
+        Phase(Option<Spread>) = phase, "phase";
+        Speed(Option<Spread>) = speed, "speed";
+        Layout(Layout) = layout, "layout";
+        Columns(Option<u32>) = columns, "columns";
+        Spacing(Option<Amount>) = spacing, "spacing";
+        Position(Vector) = position, "position";
+        Rotation(Vector) = rotation, "rotation";
+        Turn(Option<Spread>) = turn, "turn";
+        Scale(Option<Spread>) = scale, "scale";
+        Seed(u32) = seed, "seed";
+    }
+    maps {
+        Weight(Spread) = weights, "weight";
+    }
+}
+
+fn exchange_entry<T>(map: &mut BTreeMap<String, T>, name: &str, item: &mut Option<T>) {
+    *item = match item.take() {
+        Some(item) => map.insert(name.into(), item),
+        None => map.remove(name),
+    };
+}
+
+fn entries_between<T: Copy + PartialEq, K>(
+    from: &BTreeMap<String, T>,
+    to: &BTreeMap<String, T>,
+    key: fn(String, Option<T>) -> K,
+) -> Vec<K> {
+    let gone = from.keys().filter(|name| !to.contains_key(*name));
+    let changed = (gone.chain(to.keys())).filter(|name| from.get(*name) != to.get(*name));
+    changed
+        .map(|name| key(name.clone(), to.get(name).copied()))
+        .collect()
+}
+
+fn exchange_audio(key: &mut GlobalKey, globals: &mut Globals) -> Result<()> {
+    const NO_MUSIC: &str = "the show has no music. Name a file";
+    if let (GlobalKey::AudioFile(file), None) = (&*key, &globals.audio) {
+        *key = GlobalKey::Audio(Some(Audio::of(file.clone())));
+    }
+    if let GlobalKey::Audio(audio) = key {
+        swap(audio, &mut globals.audio);
+        return Ok(());
+    }
+    let audio = globals.audio.as_mut().context(NO_MUSIC)?;
+    match key {
+        GlobalKey::AudioFile(file) => swap(file, &mut audio.file),
+        GlobalKey::AudioOffset(offset) => swap(offset, &mut audio.offset),
+        GlobalKey::AudioVolume(volume) => swap(volume, &mut audio.volume),
+        GlobalKey::KeepPitch(keep) => swap(keep, &mut audio.keep_pitch),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn audio_between(from: &Globals, to: &Globals) -> Vec<GlobalKey> {
+    let Some(new) = &to.audio else {
+        return Vec::from_iter(from.audio.as_ref().map(|_| GlobalKey::Audio(None)));
+    };
+    let old = from.audio.clone().unwrap_or(Audio::of(Source::default()));
+    let keys = [
+        (old.file != new.file).then(|| GlobalKey::AudioFile(new.file.clone())),
+        (old.offset != new.offset).then_some(GlobalKey::AudioOffset(new.offset)),
+        (old.volume != new.volume).then_some(GlobalKey::AudioVolume(new.volume)),
+        (old.keep_pitch != new.keep_pitch).then_some(GlobalKey::KeepPitch(new.keep_pitch)),
+    ];
+    keys.into_iter().flatten().collect()
+}

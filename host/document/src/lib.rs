@@ -1,0 +1,45 @@
+//! All that a user would save, and the only ways in which it changes.
+//!
+//! A [`Document`] changes only through [`Document::apply`], which takes a typed [`Edit`] and returns
+//! what changed and the edit that undoes it. [`History`] is made of those inverses. A
+//! [`SceneText`] is a document as a file holds it. Nothing here starts a thread or a process.
+
+mod arrange;
+mod change;
+mod describe;
+mod difference;
+mod document;
+mod edit;
+mod file;
+mod hint;
+mod history;
+mod keys;
+mod list;
+mod matching;
+mod merge;
+mod names;
+mod plain_words;
+mod relocate;
+mod scene;
+mod unsaved;
+
+pub use arrange::{FileKind, SPACING, arrange, place_in_row};
+pub use change::change;
+pub use describe::describe;
+pub use difference::difference;
+pub use document::{Applied, Document};
+pub use edit::{Edit, Part, Target};
+pub use file::{SceneText, parse, read_bytes, without_parents};
+pub use hint::hint;
+pub use history::{Gesture, History};
+pub use keys::{CrowdKey, GlobalKey, ModelKey};
+pub use list::{CrowdId, List, ModelId};
+pub use merge::merge;
+pub use relocate::{is_missing, relocate};
+pub use scene::{
+    Amount, Attach, Audio, Background, BoneOffset, Camera, Colour, Crowd, Globals, Layer, Layout,
+    Light, MAX_BLENDED, MAX_MEMBERS, MAX_MODELS, Model, Name, Number, Physics, PluginName,
+    PluginOptions, Scene, Source, Sources, Spread, Titles, Vector, Volume, degrees_of,
+    has_extension, is_scene, rotation_of, schema,
+};
+pub use unsaved::Unsaved;

@@ -1,0 +1,114 @@
+//! What a scene says of the show as a whole.
+
+use anyhow::{Result, ensure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::physics::{self, Physics};
+use super::source::Source;
+use super::values::{Amount, Colour, Number, Vector, Volume};
+
+/// All of a scene but its models and its crowds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Globals {
+    #[serde(rename = "loop")]
+    pub looping: bool,
+    pub camera: Camera,
+    pub light: Light,
+    pub background: Background,
+    pub audio: Option<Audio>,
+    #[serde(deserialize_with = "physics::switch_or_table")]
+    pub physics: Physics,
+}
+
+impl Globals {
+    pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut Source> {
+        let music = self.audio.as_mut().map(|audio| &mut audio.file);
+        (self.camera.motion.iter_mut())
+            .chain(&mut self.light.motion)
+            .chain(&mut self.background.picture)
+            .chain(music)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let fov = self.camera.fov.map_or(30.0, |fov| fov.0);
+        ensure!(
+            (1.0..180.0).contains(&fov),
+            "the camera's `fov` is {fov}; give 1 to 179 degrees"
+        );
+        ensure!(
+            self.light.direction != Some(Vector::default()),
+            "the light's `direction` is zero; give the way it travels"
+        );
+        Ok(())
+    }
+}
+
+/// A camera motion, or a fixed camera. What is left out is chosen to frame the models.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Camera {
+    /// A VMD with camera, light or shadow keys. Its keys win over the fixed values.
+    pub motion: Option<Source>,
+    /// The point that the camera looks at.
+    pub target: Option<Vector>,
+    /// From the target.
+    pub distance: Option<Amount>,
+    /// Degrees, with the signs of a VMD: a negative X looks down from above.
+    pub angles: Option<Vector>,
+    /// Vertical field of view in degrees; 30 unless given.
+    pub fov: Option<Amount>,
+    pub orthographic: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Light {
+    /// A VMD with light or shadow keys. They win over those of the camera's motion, and over the fixed values.
+    pub motion: Option<Source>,
+    /// "#9a9a9a" unless given.
+    #[serde(alias = "color")]
+    pub colour: Option<Colour>,
+    /// The way the light travels; [-0.5, -1, 0.5] unless given.
+    pub direction: Option<Vector>,
+    /// Models shade themselves and each other; true unless given.
+    pub self_shadow: Option<bool>,
+    /// Models cast a flat shadow on the ground; true unless given.
+    pub ground_shadow: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Background {
+    /// White unless given.
+    #[serde(alias = "color")]
+    pub colour: Option<Colour>,
+    /// An image that covers the frame.
+    pub picture: Option<Source>,
+}
+
+/// The music, in the player and in an exported video.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Audio {
+    pub file: Source,
+    /// Seconds into the show at which the music starts. A negative offset skips its beginning.
+    #[serde(default)]
+    pub offset: Number,
+    /// From 0 to 4; 1, as recorded, unless given.
+    #[serde(default)]
+    pub volume: Volume,
+    /// False lets a change of speed change the pitch, as on a tape; true unless given.
+    pub keep_pitch: Option<bool>,
+}
+
+impl Audio {
+    pub fn of(file: Source) -> Self {
+        Self {
+            file,
+            offset: Number::default(),
+            volume: Volume::default(),
+            keep_pitch: None,
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! A model's keys.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use glam::{EulerRot, Mat4, Quat, Vec3};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::physics::{self, Physics};
+use super::source::{Source, Sources};
+use super::values::{Amount, Name, Number, PluginName, Vector};
+
+pub type PluginOptions = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    /// The file's stem unless given.
+    #[serde(default)]
+    pub name: Name,
+    /// A PMX, PMD, .x, glTF or VRM file, a zip with one in it, or a path through a zip.
+    pub file: Source,
+    /// One of a glTF file's own clips. It repeats, beneath any motions.
+    pub clip: Option<Name>,
+    /// A motion or a pose, or several that are merged; later ones win.
+    #[serde(default)]
+    pub motion: Sources,
+    /// Motions that play one after another, over `motion`.
+    #[serde(default)]
+    pub playlist: Sources,
+    /// Motion frames of cross-fade in the playlist, and when the motion is changed live; 15 unless given.
+    pub fade: Option<Amount>,
+    /// Motions laid over all the above, bottom first.
+    #[serde(default, rename = "layer")]
+    pub layers: Vec<Layer>,
+    #[serde(default)]
+    pub position: Vector,
+    /// Degrees about X, Y and Z.
+    #[serde(default)]
+    pub rotation: Vector,
+    /// 1 unless given.
+    pub scale: Option<Amount>,
+    /// Ride on another model's bone. Position, rotation and scale are then relative to it.
+    pub attach: Option<Attach>,
+    /// False forces IK off, for motions that key the knees themselves.
+    pub ik: Option<bool>,
+    #[serde(default, deserialize_with = "physics::switch_or_table")]
+    #[schemars(with = "physics::PhysicsSchema")]
+    pub physics: Physics,
+    /// Morphs that are held at a weight, by name, whatever the motions say.
+    #[serde(default)]
+    pub morphs: BTreeMap<String, Number>,
+    /// Bones that are moved and turned by hand, by name.
+    #[serde(default)]
+    pub bones: BTreeMap<String, BoneOffset>,
+    /// Runs the installed program troupe-plugin-NAME in place of the built-in simulation.
+    pub plugin: Option<PluginName>,
+    /// Handed to the plugin.
+    #[serde(default, serialize_with = "write_options")]
+    pub options: PluginOptions,
+}
+
+/// A motion over those beneath it. Times are motion frames, 30 to a second.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Layer {
+    pub motion: Source,
+    /// From 0 to 1; 1 unless given.
+    pub weight: Option<Amount>,
+    /// The frame of the show at which the motion begins.
+    #[serde(default)]
+    pub start: Number,
+    /// The frame of the show at which it begins to fade out. With none, its last pose holds.
+    pub end: Option<Number>,
+    /// How long it takes to fade in, and out.
+    #[serde(default)]
+    pub fade: Amount,
+    /// Repeat the motion, whatever the show does.
+    #[serde(default, rename = "loop")]
+    pub looping: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Attach {
+    /// The other model's name.
+    pub model: Name,
+    pub bone: Name,
+}
+
+/// Added to what the motions do to a bone, in the axes of its parent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Nudge")]
+pub struct BoneOffset {
+    /// In the model's own units.
+    pub position: Vector,
+    /// Degrees about X, Y and Z.
+    pub rotation: Vector,
+}
+
+impl Model {
+    /// A model with nothing but a file. It gets its name when it is added to a document.
+    pub fn of(file: Source) -> Self {
+        Self {
+            file,
+            ..Self::default()
+        }
+    }
+
+    /// Those of `motion`, of `playlist` and of its layers, in that order.
+    pub fn motions(&self) -> impl Iterator<Item = &Source> {
+        let layers = self.layers.iter().map(|layer| &layer.motion);
+        self.motion.0.iter().chain(&self.playlist.0).chain(layers)
+    }
+
+    pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut Source> {
+        let layers = self.layers.iter_mut().map(|layer| &mut layer.motion);
+        ([&mut self.file].into_iter())
+            .chain(&mut self.motion.0)
+            .chain(&mut self.playlist.0)
+            .chain(layers)
+    }
+
+    /// From its own origin, in the axes and units of the stage, to the stage or to the bone that it
+    /// is attached to.
+    pub fn placement(&self) -> Mat4 {
+        let scale = Vec3::splat(self.scale.map_or(1.0, |scale| scale.0 as f32));
+        Mat4::from_scale_rotation_translation(scale, rotation_of(self.rotation.0), self.position.0)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let name = self.name.as_str();
+        ensure!(!name.is_empty(), "a model's `name` cannot be empty");
+        ensure!(
+            self.scale.is_none_or(|scale| scale.0 > 0.0),
+            "model \"{name}\" has a `scale` of 0; give a larger one"
+        );
+        let mut weights = self.layers.iter().filter_map(|layer| layer.weight);
+        ensure!(
+            weights.all(|weight| weight.0 <= 1.0),
+            "a layer of model \"{name}\" has a `weight` above 1; give 0 to 1"
+        );
+        Ok(())
+    }
+}
+
+/// A scene's angles turn about Z, then X, then Y.
+pub fn rotation_of(degrees: Vec3) -> Quat {
+    let [x, y, z] = degrees.to_array().map(f32::to_radians);
+    Quat::from_euler(EulerRot::YXZ, y, x, z)
+}
+
+pub fn degrees_of(rotation: Quat) -> Vec3 {
+    let (y, x, z) = rotation.to_euler(EulerRot::YXZ);
+    Vec3::new(x, y, z).map(f32::to_degrees)
+}
+
+/// TOML's `nan` is read as JSON's null, which TOML lacks, so null is written as `nan` again.
+fn write_options<S: Serializer>(options: &PluginOptions, to: S) -> Result<S::Ok, S::Error> {
+    struct Entry<'a>(&'a serde_json::Value);
+    impl Serialize for Entry<'_> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            match self.0 {
+                serde_json::Value::Null => to.serialize_f64(f64::NAN),
+                serde_json::Value::Array(values) => to.collect_seq(values.iter().map(Entry)),
+                serde_json::Value::Object(table) => write_options(table, to),
+                value => value.serialize(to),
+            }
+        }
+    }
+    to.collect_map(options.iter().map(|(key, value)| (key, Entry(value))))
+}

@@ -1,0 +1,180 @@
+//! The files that a scene names.
+
+use std::fmt;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use bstr::ByteVec;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
+use schemars::JsonSchema;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{self, Deserializer, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::values::check_encoding;
+
+pub(crate) const BACKSLASH_ADVICE: &str = "TOML reads a backslash between double quotes as an escape. \
+    Write the path with forward slashes, or between single quotes: 'folder\\file'";
+
+/// Before the name of one of the demo's files.
+const BUILT_IN: &str = "demo:";
+/// The one key of a path that plain text cannot hold. Its value is percent-encoded, as in a URL.
+pub(crate) const ESCAPED: &str = "escaped";
+const ENCODED_BYTES: &AsciiSet = &CONTROLS.add(b'%').add(b'\\');
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Source {
+    pub path: PathBuf,
+    /// It is one of the demo's generated files.
+    pub built_in: bool,
+}
+
+impl Source {
+    pub fn file(path: PathBuf) -> Self {
+        Self {
+            path,
+            built_in: false,
+        }
+    }
+
+    pub fn of_demo(name: &str) -> Self {
+        Self {
+            path: name.into(),
+            built_in: true,
+        }
+    }
+}
+
+impl TryFrom<String> for Source {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        check_encoding(&text)?;
+        if text.contains(char::is_control) {
+            return Err(BACKSLASH_ADVICE);
+        }
+        if text.is_empty() {
+            return Err("expected the path of a file");
+        }
+        let built_in = text.strip_prefix(BUILT_IN);
+        Ok(Self {
+            path: built_in.unwrap_or(&text).replace('\\', "/").into(),
+            built_in: built_in.is_some(),
+        })
+    }
+}
+
+impl Serialize for Source {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let prefix = if self.built_in { BUILT_IN } else { "" };
+        let text = self.path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let text = prefix.to_owned() + &text;
+        if Self::try_from(text.clone()).as_ref() == Ok(self) {
+            return to.serialize_str(&text);
+        }
+        let bytes = Vec::from_path_lossy(&self.path);
+        to.collect_map([(ESCAPED, percent_encode(&bytes, ENCODED_BYTES).to_string())])
+    }
+}
+
+impl<'de> Deserialize<'de> for Source {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(PlainOrEscaped)
+    }
+}
+
+struct PlainOrEscaped;
+
+impl<'de> Visitor<'de> for PlainOrEscaped {
+    type Value = Source;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: de::Error>(self, path: &str) -> Result<Source, E> {
+        path.to_owned().try_into().map_err(E::custom)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut table: A) -> Result<Source, A::Error> {
+        // Any other table is a mistake, and its author should not be told about escapes.
+        if table.next_key::<String>()?.as_deref() != Some(ESCAPED) {
+            return Err(de::Error::invalid_type(de::Unexpected::Map, &self));
+        }
+        let escaped: String = table.next_value()?;
+        if let Some(key) = table.next_key::<String>()? {
+            return Err(de::Error::unknown_field(&key, &[ESCAPED]));
+        }
+        let bytes = Vec::from_iter(percent_decode_str(&escaped));
+        if bytes.is_empty() || bytes.contains(&0) {
+            return Err(de::Error::custom("expected the path of a file"));
+        }
+        Ok(Source::file(bytes.into_path_buf_lossy()))
+    }
+}
+
+impl JsonSchema for Source {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Source".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": ["string", "object"] })
+    }
+}
+
+/// One path, or a list of them.
+#[derive(Clone, Debug, Default, PartialEq, JsonSchema)]
+#[schemars(inline, extend("type" = ["string", "object", "array"]))]
+pub struct Sources(pub Vec<Source>);
+
+// Written out, because an untagged enum would swallow the message and the line of an error inside.
+impl<'de> Deserialize<'de> for Sources {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneOrMany;
+        impl<'de> Visitor<'de> for OneOrMany {
+            type Value = Vec<Source>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a path or a list of paths")
+            }
+
+            fn visit_str<E: de::Error>(self, path: &str) -> Result<Self::Value, E> {
+                Ok(vec![PlainOrEscaped.visit_str(path)?])
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {
+                Ok(vec![PlainOrEscaped.visit_map(table)?])
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, paths: A) -> Result<Self::Value, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(paths))
+            }
+        }
+        deserializer.deserialize_any(OneOrMany).map(Self)
+    }
+}
+
+impl Serialize for Sources {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match &self.0[..] {
+            [one] => one.serialize(to),
+            many => many.serialize(to),
+        }
+    }
+}
+
+pub fn is_scene(path: &Path) -> bool {
+    has_extension(path, &["toml"])
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| {
+        extensions
+            .iter()
+            .any(|extension| found.eq_ignore_ascii_case(extension))
+    })
+}

@@ -1,0 +1,195 @@
+//! What the frame thread is told of the scene: who is drawn where, the camera, the light and the
+//! background.
+
+mod attachment;
+mod background;
+mod crowds;
+mod framing;
+mod placements;
+mod reach;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use troupe_document::{Colour, Document, ModelId, Part, Source};
+
+pub use self::attachment::transform;
+use self::background::Background;
+use self::crowds::Crowds;
+use self::framing::Framing;
+use self::placements::Placements;
+use crate::bounds::union;
+use crate::frame::{Cue, Environment};
+use crate::library::{Library, Unavailable};
+use crate::status::CrowdStatus;
+use crate::workers::Playing;
+
+pub struct Cues {
+    background: Background,
+    placements: Placements,
+    framing: Framing,
+    crowds: Crowds,
+    environment: Environment,
+    environment_changed: bool,
+    order_changed: bool,
+    /// Why the file of the camera, the light or the background cannot be used.
+    file_errors: BTreeMap<Part, String>,
+    outbox: Vec<Cue>,
+    /// They are new since the last poll.
+    errors: Vec<String>,
+}
+
+impl Cues {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self {
+            background: Background::start()?,
+            placements: Placements::default(),
+            framing: Framing::default(),
+            crowds: Crowds::default(),
+            environment: Environment::default(),
+            environment_changed: false,
+            order_changed: false,
+            file_errors: BTreeMap::new(),
+            outbox: Vec::new(),
+            errors: Vec::new(),
+        })
+    }
+
+    /// Models are left to `follow_models`, since their places depend on what has loaded.
+    pub fn follow(&mut self, document: &Document, library: &Library, changed: &[Part]) {
+        let globals = document.globals();
+        for &part in changed {
+            let environment = &mut self.environment;
+            let problem = match part {
+                Part::Camera => {
+                    environment.camera = globals.camera.clone();
+                    let motion = |file: &_| library.view_motion(file);
+                    load(
+                        &mut environment.camera_motion,
+                        &globals.camera.motion,
+                        motion,
+                    )
+                }
+                Part::Light => {
+                    environment.light = globals.light.clone();
+                    let motion = |file: &_| library.view_motion(file);
+                    load(&mut environment.light_motion, &globals.light.motion, motion)
+                }
+                Part::Background => {
+                    environment.colour = globals.background.colour.map(Colour::rgb);
+                    let picture = |file: &_| library.picture(file);
+                    load(
+                        &mut environment.picture,
+                        &globals.background.picture,
+                        picture,
+                    )
+                }
+                Part::Crowd(id) => {
+                    let error = self.crowds.follow(id, document, library, &self.background);
+                    self.errors.extend(error);
+                    None
+                }
+                Part::CrowdList => None,
+                _ => {
+                    self.order_changed |= part == Part::ModelList;
+                    continue;
+                }
+            };
+            self.environment_changed = true;
+            let before = self.file_errors.remove(&part);
+            if let Some(error) = problem.and_then(Unavailable::failure) {
+                (self.errors).extend((before.as_ref() != Some(&error)).then(|| error.clone()));
+                self.file_errors.insert(part, error);
+            }
+        }
+    }
+
+    /// For models that have been edited, or that another instance now plays.
+    pub fn follow_models(&mut self, document: &Document, playing: &[(ModelId, Playing)]) {
+        let mut replaced = false;
+        for (id, playing) in playing {
+            replaced |= self.placements.set(*id, playing.clone());
+            let model = document.models().get(*id).filter(|it| it.attach.is_none());
+            match model.zip(playing.latest.as_ref()) {
+                Some((model, latest)) => {
+                    let transform = transform(model, &latest.0.rig);
+                    self.framing.set(*id, latest, transform, &self.background);
+                }
+                None => self.framing.remove(*id),
+            }
+        }
+        self.order_changed |= replaced;
+        let riders = document.riders().take_while(|_| replaced);
+        for id in (playing.iter().map(|(id, _)| *id)).chain(riders.map(|(id, _)| id)) {
+            let (cue, error) = self.placements.place(id, document);
+            self.outbox.extend(cue);
+            self.errors.extend(error);
+        }
+    }
+
+    /// Never waits. Returns the cues to send, and the errors that are new.
+    pub fn poll(&mut self, document: &Document) -> (Vec<Cue>, Vec<String>) {
+        self.framing.poll();
+        if self.crowds.poll(&mut self.errors) || self.environment_changed {
+            self.environment.crowds = self.crowds.placed(document);
+            self.environment_changed = true;
+        }
+        let crowds = self.environment.crowds.iter();
+        let crowds = crowds.filter_map(|placed| placed.crowd.as_ref()?.bounds());
+        let subject = crowds.chain(self.framing.subject()).reduce(union);
+        let reframed = std::mem::replace(&mut self.environment.subject, subject) != subject;
+        if std::mem::take(&mut self.environment_changed) || reframed {
+            (self.outbox).push(Cue::Environment(self.environment.clone().into()));
+        }
+        if std::mem::take(&mut self.order_changed) {
+            self.outbox.push(self.placements.order(document));
+        }
+        (
+            std::mem::take(&mut self.outbox),
+            std::mem::take(&mut self.errors),
+        )
+    }
+
+    /// Whether nothing is still being worked out in the background.
+    pub fn are_settled(&self) -> bool {
+        self.framing.is_settled() && self.crowds.is_settled()
+    }
+
+    pub fn has_crowds(&self) -> bool {
+        !self.environment.crowds.is_empty()
+    }
+
+    pub fn crowds_are_uploaded(&self) -> bool {
+        (self.environment.crowds.iter()).all(|crowd| crowd.uploaded.load(Relaxed))
+    }
+
+    pub fn file_errors(&self) -> impl Iterator<Item = &String> {
+        self.file_errors.values()
+    }
+
+    /// Why a model cannot ride on the bone that it names.
+    pub fn attachment_error(&self, id: ModelId) -> Option<&String> {
+        self.placements.error(id)
+    }
+
+    pub fn crowd_status(&self, document: &Document) -> Vec<CrowdStatus> {
+        let crowds = document.crowds().iter();
+        crowds
+            .map(|(id, crowd)| self.crowds.status(id, crowd))
+            .collect()
+    }
+}
+
+/// The old asset stays while the new one loads, or if it fails.
+fn load<T>(
+    asset: &mut Option<Arc<T>>,
+    file: &Option<Source>,
+    get: impl FnOnce(&Source) -> Result<Arc<T>, Unavailable>,
+) -> Option<Unavailable> {
+    let loaded = file.as_ref().map(get).transpose();
+    loaded.map(|loaded| *asset = loaded).err()
+}

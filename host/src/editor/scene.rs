@@ -1,0 +1,141 @@
+//! One scene that is open: its document, its history and its file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use troupe_document::{
+    Document, Edit, Gesture, History, Part, SceneText, Unsaved, difference, is_scene, merge,
+};
+
+use super::command::{Event, Finished};
+use super::file::{FileEvent, Save, SceneFile};
+use crate::log;
+use crate::request::Reply;
+
+const EDITORS_SAVE: &str = "Save in a text editor";
+
+pub struct OpenScene {
+    document: Document,
+    pub(super) history: History,
+    pub(super) file: SceneFile,
+    /// What a show with no file began as.
+    pristine: Document,
+    unsaved: Unsaved,
+}
+
+impl OpenScene {
+    pub fn new(document: Document) -> Self {
+        Self {
+            pristine: document.clone(),
+            document,
+            history: History::default(),
+            file: SceneFile::default(),
+            unsaved: Unsaved::default(),
+        }
+    }
+
+    /// It waits for the disk.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = SceneText::read(path)?;
+        Ok(Self {
+            document: text.document().clone(),
+            file: SceneFile::of(text),
+            ..Self::new(Document::default())
+        })
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.file.text().map(SceneText::path)
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.unsaved.any()
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        name: String,
+        edit: Edit,
+        gesture: Option<Gesture>,
+    ) -> Result<Event> {
+        let applied = self.document.apply(&edit)?;
+        self.history.record(name, applied.inverse, gesture);
+        Ok(self.edited((edit, applied.changed)))
+    }
+
+    pub(super) fn undo(&mut self) -> Result<Event> {
+        let undone = self.history.undo(&mut self.document)?;
+        Ok(self.edited(undone))
+    }
+
+    pub(super) fn redo(&mut self) -> Result<Event> {
+        let redone = self.history.redo(&mut self.document)?;
+        Ok(self.edited(redone))
+    }
+
+    fn edited(&mut self, (edit, changed): (Edit, Vec<Part>)) -> Event {
+        let saved = self.file.text().map_or(&self.pristine, SceneText::document);
+        self.unsaved.follow(saved, &self.document, &changed);
+        Event::Edited { edit, changed }
+    }
+
+    pub(super) fn save(&mut self, file: Option<PathBuf>, copy: bool, reply: &Reply) -> Result<()> {
+        let path = file.or(self.path().map(Path::to_owned));
+        let path = path.context("this show has no scene file yet. Name one")?;
+        ensure!(
+            is_scene(&path),
+            "{}: the name of a scene file ends in .toml",
+            path.display()
+        );
+        let reply = reply.clone();
+        self.file
+            .save(Save { path, copy, reply }, self.document.clone());
+        Ok(())
+    }
+
+    /// Never waits.
+    pub(super) fn poll(&mut self) -> Option<Event> {
+        let event = match self.file.poll()? {
+            FileEvent::Saved(reply, outcome) => Some(Event::Finished(Finished::new(
+                reply,
+                outcome.map(|()| None),
+            ))),
+            FileEvent::Revised(before, save) => {
+                let event = self.take_revision(before.document());
+                if let Some(save) = save {
+                    self.file.save(save, self.document.clone());
+                }
+                event
+            }
+        };
+        if let Some(text) = self.file.text() {
+            self.unsaved = Unsaved::between(text.document(), &self.document);
+        }
+        event
+    }
+
+    fn take_revision(&mut self, before: &Document) -> Option<Event> {
+        let after = self.file.text()?.document().clone();
+        let merged = self.apply(
+            EDITORS_SAVE.into(),
+            merge(before, &after, &self.document),
+            None,
+        );
+        let outcome = merged.or_else(|error| {
+            log::warn(format_args!(
+                "the saved scene does not fit the changes that were made live ({error:#}), so it \
+                 replaces them. Undo brings them back"
+            ));
+            self.apply(
+                EDITORS_SAVE.into(),
+                difference(&self.document, &after),
+                None,
+            )
+        });
+        outcome.ok()
+    }
+}

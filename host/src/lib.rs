@@ -1,0 +1,49 @@
+//! Troupe's host: it owns the window and the GPU, and keeps a worker running for each model.
+//!
+//! `docs/architecture.md` says how the modules fit together.
+
+mod animation;
+mod arguments;
+mod backend;
+mod bench;
+mod bounds;
+mod cli;
+mod clock;
+mod collect;
+mod contents;
+mod control;
+mod cues;
+mod editor;
+mod export;
+mod frame;
+mod gamepad;
+mod interrupt;
+mod library;
+mod log;
+mod maximum;
+mod music;
+mod overwrite;
+mod partial;
+mod play;
+mod plugin_tools;
+mod plugins;
+mod reaper;
+mod request;
+mod schedule;
+mod settings;
+mod show;
+mod sinks;
+mod size;
+mod speaker;
+mod status;
+mod supervisor;
+mod task;
+#[cfg(test)]
+mod testing;
+mod threads;
+mod transport;
+mod ui;
+mod watcher;
+mod workers;
+
+pub use cli::main;

@@ -1,0 +1,226 @@
+//! What `troupe ctl` can ask of a show, and what it is answered.
+
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
+
+use serde::{Deserialize, Serialize};
+use troupe_render::Readback;
+
+use crate::size::Size;
+use crate::status::Status;
+
+#[derive(Debug, Serialize, Deserialize, clap::Subcommand)]
+#[serde(tag = "command", rename_all = "kebab-case")]
+pub enum Request {
+    /// Show how the frames and the models are doing
+    Status,
+    /// Replace a model's worker, and clear its record
+    Restart { name: String },
+    /// Stop motion time
+    Pause,
+    /// Go on after a pause
+    Play,
+    /// Jump to a motion frame
+    Seek {
+        #[arg(value_parser = crate::arguments::non_negative)]
+        frame: f64,
+    },
+    /// Set how fast motion and music play
+    Speed {
+        /// From 0.1 to 4; 1 is normal
+        factor: f64,
+    },
+    /// Go round a range of motion frames, or with none play the whole show again
+    Loop {
+        #[arg(value_parser = crate::arguments::non_negative, requires = "end")]
+        start: Option<f64>,
+        #[arg(value_parser = crate::arguments::non_negative)]
+        end: Option<f64>,
+    },
+    /// Change the music, its offset or its volume
+    Music {
+        file: Option<PathBuf>,
+        /// Seconds into the show at which it starts; below 0 skips its beginning
+        #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+        offset: Option<f64>,
+        /// From 0 to 4; 1 is as recorded
+        #[arg(long)]
+        volume: Option<f64>,
+        /// False lets a change of speed change the pitch, as on a tape
+        #[arg(long, value_name = "BOOL")]
+        keep_pitch: Option<bool>,
+        /// Go on without music
+        #[arg(long, conflicts_with_all = ["file", "offset", "volume", "keep_pitch"])]
+        #[serde(default)]
+        off: bool,
+    },
+    /// Save the current frame as a PNG
+    Screenshot { file: PathBuf },
+    /// Add a model to the show
+    Add {
+        file: PathBuf,
+        /// Merged, if there are several
+        motions: Vec<PathBuf>,
+        /// The file's stem unless given
+        #[arg(long)]
+        name: Option<String>,
+        /// In MMD units
+        #[arg(
+            long,
+            value_name = "X,Y,Z",
+            value_delimiter = ',',
+            allow_hyphen_values = true
+        )]
+        position: Vec<f64>,
+    },
+    /// Take a model out of the show
+    Remove { name: String },
+    /// Cross-fade a model to other motions, or with none to its rest pose
+    Motion { name: String, motions: Vec<PathBuf> },
+    /// Give a model's plugin a named value
+    #[command(name = "set")]
+    SetValue {
+        name: String,
+        key: String,
+        /// Up to eight
+        #[arg(required = true, value_delimiter = ',', allow_negative_numbers = true)]
+        numbers: Vec<f32>,
+    },
+    /// Make a model answer input at once, instead of running ahead
+    Live {
+        name: String,
+        /// Let it run ahead again
+        #[arg(long)]
+        off: bool,
+    },
+    /// End the show
+    Quit,
+    /// Bring about a graphics failure, to see the host recover
+    #[command(hide = true)]
+    Rehearse {
+        #[serde(rename = "mishap")]
+        fault: GraphicsFault,
+    },
+    /// Bring in files or folders of any kind, as if dropped on the window; a scene replaces the show
+    Open {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// The model that gets the motions; every character unless given
+        #[arg(long, value_name = "NAME")]
+        to: Option<String>,
+    },
+    /// Start over with an empty stage
+    New,
+    /// Write the scene, keeping the comments and the order of its file
+    Save {
+        /// The scene's own file unless given
+        file: Option<PathBuf>,
+        /// Go on with the scene's own file afterwards
+        #[arg(long, requires = "file")]
+        copy: bool,
+    },
+    /// Say where a missing file is, or in which folder; others that moved with it are found too
+    Locate { place: PathBuf },
+    /// Change a key of the scene, such as light.colour or crowd.1.count; with no value, take it out
+    Change {
+        key: String,
+        /// As in a scene file
+        #[arg(allow_hyphen_values = true)]
+        value: Option<String>,
+        /// Change a key of this model
+        #[arg(long, value_name = "NAME")]
+        model: Option<String>,
+    },
+    /// Move and turn a bone, over its motion; with neither, let it go
+    Bone {
+        name: String,
+        bone: String,
+        #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+        position: Option<[f32; 3]>,
+        /// Degrees
+        #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+        rotation: Option<[f32; 3]>,
+    },
+    /// Hold a morph at a weight; with none, give it back to the motion
+    Morph {
+        name: String,
+        morph: String,
+        #[arg(allow_hyphen_values = true)]
+        weight: Option<f64>,
+    },
+    /// Take back the last change to the scene
+    Undo,
+    /// Make again the change that was taken back
+    Redo,
+    /// Pause, and go this many motion frames on or back
+    Step {
+        #[arg(allow_hyphen_values = true)]
+        frames: i32,
+    },
+    /// Kill a model's worker, to see it come back
+    Kill { name: String },
+}
+
+impl Request {
+    pub fn paths(&mut self) -> Vec<&mut PathBuf> {
+        match self {
+            Self::Screenshot { file } | Self::Locate { place: file } => vec![file],
+            Self::Add { file, motions, .. } => motions.iter_mut().chain([file]).collect(),
+            Self::Motion { motions: files, .. } | Self::Open { files, .. } => {
+                files.iter_mut().collect()
+            }
+            Self::Music { file, .. } | Self::Save { file, .. } => file.iter_mut().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// JSON has no way to write NaN or infinity, so the client must refuse them.
+    pub fn non_finite_number(&self) -> Option<f64> {
+        let widened = |numbers: &[f32]| Vec::from_iter(numbers.iter().map(|&it| f64::from(it)));
+        let numbers = match self {
+            Self::Speed { factor } => vec![*factor],
+            Self::Music { offset, volume, .. } => offset.iter().chain(volume).copied().collect(),
+            Self::Add { position, .. } => position.clone(),
+            Self::SetValue { numbers, .. } => widened(numbers),
+            Self::Morph { weight, .. } => Vec::from_iter(*weight),
+            Self::Bone {
+                position, rotation, ..
+            } => widened(
+                [position, rotation]
+                    .map(|it| it.unwrap_or_default())
+                    .as_flattened(),
+            ),
+            _ => Vec::new(),
+        };
+        numbers.into_iter().find(|number| !number.is_finite())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum GraphicsFault {
+    LostSurface,
+    LostDevice,
+}
+
+/// From the show thread or the frame thread, to the thread that serves a client.
+pub enum Answer {
+    Done,
+    /// It is done, and there is something to tell of it.
+    Told(String),
+    Files(Vec<PathBuf>),
+    Status(Box<Status>),
+    Picture(Readback, Size),
+}
+
+pub type Reply = Sender<Result<Answer, String>>;
+
+/// Whoever asked may have gone by now, which is no error.
+pub fn answer(reply: &Reply, answer: anyhow::Result<Answer>) {
+    let _ = reply.send(answer.map_err(|error| format!("{error:#}")));
+}
+
+fn vector(text: &str) -> Result<[f32; 3], &'static str> {
+    let numbers: Option<Vec<f32>> = text.split(',').map(|n| n.trim().parse().ok()).collect();
+    let numbers = numbers.and_then(|numbers| numbers.try_into().ok());
+    numbers.ok_or("expected three numbers: X,Y,Z")
+}

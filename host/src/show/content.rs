@@ -1,0 +1,114 @@
+//! From the files on a command line to a document.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use troupe_document::{Document, FileKind, Scene, Source, arrange, has_extension, is_scene, parse};
+use troupe_protocol::import::Wanted;
+
+use crate::contents::ARCHIVES;
+use crate::editor::OpenScene;
+use crate::library::{Holder, Key, Kind, Library};
+
+const MODELS: [&str; 6] = ["pmx", "pmd", "x", "vrm", "glb", "gltf"];
+
+/// What a show is made from.
+pub enum Content {
+    /// One or more, to play in turn.
+    Scenes(Vec<OpenScene>),
+    /// Their kinds are yet to be told.
+    Files(Vec<Source>),
+}
+
+impl Content {
+    /// No files mean the demo.
+    pub fn of(files: &[PathBuf], demo: &str) -> Result<Self> {
+        match files {
+            [] => Ok(Self::of_document(
+                parse(demo)?.map_sources(|source| source.built_in = true),
+            )),
+            _ if files.iter().all(|file| is_scene(file)) => {
+                let scenes = files.iter().map(|file| OpenScene::read(file));
+                Ok(Self::Scenes(scenes.collect::<Result<_>>()?))
+            }
+            _ => match files.iter().find(|file| is_scene(file)) {
+                Some(scene) => bail!(
+                    "{}: only other scenes can be named beside a scene. Add the other files to it",
+                    scene.display()
+                ),
+                None => Ok(Self::Files(
+                    files.iter().cloned().map(Source::file).collect(),
+                )),
+            },
+        }
+    }
+
+    pub fn of_document(document: Document) -> Self {
+        Self::Scenes(vec![OpenScene::new(document)])
+    }
+}
+
+/// Files named on the command line, while they are imported to tell what each is.
+pub(super) struct LooseFiles {
+    files: Vec<Source>,
+    clip: Option<String>,
+}
+
+impl LooseFiles {
+    /// Returns the scenes to open, and the files of which one is still to be made.
+    pub fn of(
+        content: Content,
+        clip: Option<String>,
+        library: &mut Library,
+    ) -> Result<(Vec<OpenScene>, Option<Self>)> {
+        match content {
+            Content::Scenes(scenes) => {
+                ensure!(
+                    clip.is_none(),
+                    "--clip is for models named on the command line. In a scene, give the model a `clip`"
+                );
+                Ok((scenes, None))
+            }
+            Content::Files(files) => {
+                let keys = files.iter().map(|file| Key::new(file, Wanted::Anything));
+                library.hold(Holder::CommandLine, keys.collect());
+                Ok((Vec::new(), Some(Self { files, clip })))
+            }
+        }
+    }
+
+    /// Each must have loaded or failed.
+    pub fn into_document(self, library: &Library) -> Result<Document> {
+        let sort = |file: Source| match library.get(&Key::new(&file, Wanted::Anything)) {
+            Ok(asset) => Ok((file, asset.file_kind())),
+            // With no content to go by, the name decides whether the others can play without it.
+            Err(_) if has_extension(&file.path, &[&MODELS[..], &ARCHIVES].concat()) => {
+                Ok((file, FileKind::Scenery))
+            }
+            Err(problem) => bail!(problem),
+        };
+        let mut scene = arrange(self.files.into_iter().map(sort).collect::<Result<_>>()?)?;
+        if let Some(title) = self.clip {
+            hand_out_clip(&mut scene, &title, library);
+        }
+        Document::new(scene)
+    }
+}
+
+/// `--clip` goes to the models that have it. If none does, those most likely meant report that.
+fn hand_out_clip(scene: &mut Scene, title: &str, library: &Library) {
+    let fit = |file: &Source| match library
+        .get(&Key::new(file, Wanted::Anything))
+        .map(|it| &it.kind)
+    {
+        Ok(Kind::Model(model)) => (
+            model.own_clips.has(title),
+            !model.own_clips.clips.is_empty(),
+        ),
+        _ => (false, false),
+    };
+    let best = scene.models.iter().map(|model| fit(&model.file)).max();
+    for model in &mut scene.models {
+        model.clip = (Some(fit(&model.file)) == best).then(|| title.to_owned().into());
+    }
+}

@@ -1,0 +1,144 @@
+//! The parts of a show that follow its document. Each owns its state, and none holds another.
+
+use std::io;
+use std::sync::Arc;
+
+use troupe_document::{Document, ModelId, Part};
+
+use super::options::{Mode, Options};
+use crate::clock::Clock;
+use crate::cues::Cues;
+use crate::frame::Cue;
+use crate::library::{Holder, Key, Library};
+use crate::music::Music;
+use crate::speaker::Speaker;
+use crate::status::{ModelStatus, Status};
+use crate::transport::Transport;
+use crate::workers::{Playing, Ticks, WorkerNews, Workers};
+
+pub struct Followers {
+    pub library: Library,
+    pub transport: Transport,
+    pub workers: Workers,
+    pub music: Music,
+    pub cues: Cues,
+}
+
+/// What they have to tell after a change.
+#[derive(Default)]
+pub struct News {
+    /// The frame thread takes them all at once, so no frame shows half a change.
+    pub cues: Vec<Cue>,
+    pub playing: Vec<(ModelId, Playing)>,
+    /// Only those that are new.
+    pub errors: Vec<String>,
+}
+
+impl Followers {
+    pub fn new(options: &Options, clock: &Arc<Clock>) -> io::Result<Self> {
+        let live = options.mode == Mode::Live;
+        Ok(Self {
+            library: Library::new(options.backend, options.drawn, live)?,
+            transport: Transport::new(!live),
+            workers: Workers::new(options.workers.clone(), !live)?,
+            music: Music::new(live.then(|| Speaker::start(clock.clone())).transpose()?),
+            cues: Cues::new()?,
+        })
+    }
+
+    pub fn ticks(&self) -> Ticks {
+        Ticks {
+            now: self.transport.tick(),
+            soon: self.transport.soon(),
+        }
+    }
+
+    /// Brings all into line with these parts of the document. New plans start at `first_tick`.
+    pub fn follow(
+        &mut self,
+        document: &Document,
+        mut changed: Vec<Part>,
+        first_tick: u64,
+        news: &mut News,
+    ) {
+        if changed.contains(&Part::Physics) {
+            let depends = |part: &Part| matches!(part, Part::Model(_) | Part::Crowd(_));
+            changed.extend(document.parts().into_iter().filter(depends));
+        }
+        changed.sort();
+        changed.dedup();
+        self.library.follow(document, &changed);
+        self.transport.follow(document, &self.library, &changed);
+        self.pass_on_time(news);
+        let (library, start) = (&self.library, (first_tick, self.transport.time()));
+        news.errors
+            .extend(self.music.follow(document, library, &changed));
+        news.errors
+            .extend(self.workers.follow(document, library, &changed, start));
+        self.cues.follow(document, library, &changed);
+    }
+
+    /// Has the files of the playlist's next scene read while this one plays.
+    pub fn read_ahead(&mut self, next: Option<&Document>) {
+        let parts = next
+            .into_iter()
+            .flat_map(|next| next.parts().into_iter().map(move |it| (it, next)));
+        let keys = parts.flat_map(|(part, next)| Key::of_part(part, next));
+        self.library.hold(Holder::NextScene, keys.collect());
+    }
+
+    /// Hands what one has done to those that depend on it.
+    pub fn collect(&mut self, document: &Document, news: &mut News) {
+        self.pass_on_time(news);
+        let WorkerNews { cues, playing } = self.workers.take_news();
+        self.cues.follow_models(document, &playing);
+        let (placements, errors) = self.cues.poll(document);
+        news.cues.extend(cues.into_iter().chain(placements));
+        news.playing.extend(playing);
+        news.errors.extend(errors);
+    }
+
+    fn pass_on_time(&mut self, news: &mut News) {
+        for retiming in self.transport.take_retimings() {
+            self.workers.retime(retiming);
+            self.music.retime(retiming.time);
+            news.cues.push(Cue::Time(retiming.time));
+        }
+    }
+
+    /// Why files of the scene that are neither models nor their motions cannot be used.
+    pub fn file_errors(&self) -> impl Iterator<Item = &String> {
+        self.cues.file_errors().chain(self.music.error())
+    }
+
+    /// Their share of the status, and the id of each model in it.
+    pub fn status(&self, document: &Document) -> (Status, Vec<ModelId>) {
+        let with_attachment = |(id, mut status): (ModelId, ModelStatus)| {
+            status.last_error = status
+                .last_error
+                .or(self.cues.attachment_error(id).cloned());
+            (id, status)
+        };
+        let models = self.workers.status(self.transport.tick());
+        let (ids, models): (_, Vec<_>) = models.map(with_attachment).unzip();
+        let stepping = models.iter().filter(|model| model.step_us > 0.0);
+        let slowest = stepping.max_by(|a, b| a.step_us.total_cmp(&b.step_us));
+        let errors = self.file_errors().chain(self.workers.complaint());
+        let (playback, missing) = (self.transport.playback(), self.library.missing());
+        let status = Status {
+            motion_frame: self.transport.motion_frame(),
+            paused: playback.paused,
+            speed: playback.speed,
+            length: playback.length,
+            loop_range: playback.loop_range,
+            music: self.music.status(),
+            slowest_worker: slowest.map(|model| model.name.clone()),
+            errors: errors.chain(self.library.refusals()).cloned().collect(),
+            missing: missing.iter().map(|it| it.display().to_string()).collect(),
+            crowds: self.cues.crowd_status(document),
+            models,
+            ..Status::default()
+        };
+        (status, ids)
+    }
+}

@@ -1,0 +1,45 @@
+//! How a show is to be run.
+
+use std::path::PathBuf;
+
+use crate::backend::Backend;
+use crate::workers::WorkerOptions;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// The clock runs, and nothing is waited for.
+    Live,
+    /// The frame thread sets the clock, and waits for each pose.
+    Film,
+}
+
+pub struct Options {
+    pub mode: Mode,
+    pub backend: Backend,
+    pub drawn: bool,
+    /// There is a window to ask for missing files in, so a scene that lacks some still opens.
+    pub interactive: bool,
+    pub workers: WorkerOptions,
+    /// The clock starts as if the show had been playing until this tick.
+    pub first_tick: u64,
+    pub gamepad: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
+    /// For the models among loose files.
+    pub clip: Option<String>,
+}
+
+impl Options {
+    pub fn new(mode: Mode, backend: Backend) -> Self {
+        Self {
+            mode,
+            backend,
+            drawn: true,
+            interactive: false,
+            workers: WorkerOptions::default(),
+            first_tick: 0,
+            gamepad: None,
+            trace: None,
+            clip: None,
+        }
+    }
+}

@@ -1,0 +1,375 @@
+//! The show thread's loop: it carries messages between the editor, its followers and other threads.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use troupe_document::{ModelId, Part};
+use troupe_protocol::{Input, os};
+
+use super::client::{Command, Message};
+use super::content::{Content, LooseFiles};
+use super::followers::{Followers, News};
+use super::frame_log::FrameLog;
+use super::options::{Mode, Options};
+use super::replica::Update;
+use super::replies::Replies;
+use super::requests;
+use super::startup::{Loaded, Startup};
+use super::trace::Trace;
+use super::watcher::Watcher;
+use crate::clock::Clock;
+use crate::editor::{Editor, Event};
+use crate::frame::{Cue, Report};
+use crate::request::{Answer, Reply, Request, answer};
+use crate::status::Status;
+use crate::{gamepad, log};
+
+/// Between two rounds of the workers: half a tick.
+const ROUND: Duration = Duration::from_millis(8);
+/// Two ticks: a worker is not yet overdue if it learns the time that late.
+const PAUSED_ROUND: Duration = Duration::from_millis(33);
+/// How long a playlist's scene with no motion stays, in motion frames.
+const STILL_SCENE: f64 = 300.0;
+/// The gamepad is opened once a model has been live this many ticks, so that it hears how it stands.
+const GAMEPAD_DELAY: u64 = 30;
+
+pub(super) struct Runner {
+    options: Options,
+    startup: Startup,
+    clock: Arc<Clock>,
+    editor: Editor,
+    followers: Followers,
+    /// It has yet to be sent.
+    news: News,
+    /// Commands that wait for the show to begin, or for the editor, in their order.
+    held: VecDeque<(Command, Reply)>,
+    replies: Replies,
+    cues: Sender<Vec<Cue>>,
+    watcher: Watcher,
+    gamepad: Option<Receiver<Input>>,
+    frames: FrameLog,
+    trace: Option<Trace>,
+}
+
+impl Runner {
+    pub fn new(
+        content: Content,
+        options: Options,
+        clock: Arc<Clock>,
+        cues: Sender<Vec<Cue>>,
+        loaded: Sender<Loaded>,
+    ) -> Result<Self> {
+        let mut followers = Followers::new(&options, &clock)?;
+        let (scenes, loose) =
+            LooseFiles::of(content, options.clip.clone(), &mut followers.library)?;
+        ensure!(
+            options.mode == Mode::Live || scenes.len() < 2,
+            "a film is of one scene. Render each on its own"
+        );
+        Ok(Self {
+            trace: options.trace.as_deref().map(Trace::create).transpose()?,
+            startup: Startup::new(loose, &options, loaded),
+            options,
+            clock,
+            editor: Editor::new(scenes),
+            followers,
+            news: News::default(),
+            held: VecDeque::new(),
+            replies: Replies::default(),
+            cues,
+            watcher: Watcher::default(),
+            gamepad: None,
+            frames: FrameLog::new(),
+        })
+    }
+
+    pub fn run(
+        mut self,
+        messages: &Receiver<Message>,
+        reports: &Receiver<Report>,
+    ) -> Result<Status> {
+        os::favour_this_thread();
+        let (mut message, mut last_round) = (Err(RecvTimeoutError::Timeout), None::<Instant>);
+        let outcome = loop {
+            if self.startup.is_over() && self.options.mode == Mode::Live {
+                self.clock.keep();
+            }
+            let models = self.editor.document().models().len();
+            self.followers
+                .transport
+                .read_clock(self.clock.now(), models);
+            reports.try_iter().for_each(|report| self.hear(report));
+            match message {
+                Ok(Message::Command(command, reply)) => self.receive(command, reply),
+                Ok(Message::Watch(updates)) => self.watch(updates),
+                Ok(Message::Finish) | Err(RecvTimeoutError::Disconnected) => {
+                    break Ok(self.status().0);
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            // A round takes time for each model, so commands bring none about.
+            if last_round.is_none_or(|last| last.elapsed() >= self.interval()) {
+                if let Err(failure) = self.round() {
+                    break Err(failure);
+                }
+                last_round = Some(Instant::now());
+            }
+            self.send_news();
+            let waited = last_round.map_or(Duration::ZERO, |last| last.elapsed());
+            message = messages.recv_timeout(self.interval().saturating_sub(waited));
+        };
+        drop(self.followers);
+        self.trace.map(Trace::finish).transpose()?;
+        outcome
+    }
+
+    fn interval(&self) -> Duration {
+        let idle = self.replies.is_empty() && self.editor.is_idle() && self.gamepad.is_none();
+        match idle && self.followers.transport.stands_still() && !self.followers.workers.are_busy()
+        {
+            true => PAUSED_ROUND,
+            false => ROUND,
+        }
+    }
+
+    fn hear(&mut self, report: Report) {
+        match report {
+            Report::WarmedUp => self.startup.warmed_up(),
+            Report::Frame(times) => self.frames.record(&times),
+            Report::Gpu { pass_ms, bytes } => {
+                (self.frames.gpu_ms, self.frames.gpu_bytes) = (pass_ms, bytes)
+            }
+            Report::Taken { model, tick, hash } => {
+                (self.trace.iter()).for_each(|trace| trace.record(model.clone(), tick, hash));
+            }
+            Report::BadPose {
+                instance,
+                ring,
+                fault,
+            } => {
+                let ticks = self.followers.ticks();
+                self.followers.workers.reject(instance, &ring, fault, ticks);
+            }
+            Report::Spent(spent) => drop(spent),
+        }
+    }
+
+    fn watch(&mut self, updates: Sender<Update>) {
+        self.watcher = Watcher::new(updates);
+        self.send_document();
+        self.followers.workers.retell();
+    }
+
+    fn receive(&mut self, command: Command, reply: Reply) {
+        let is_edit = match &command {
+            Command::Request(Request::Status | Request::Quit) => {
+                return self.carry_out(command, reply);
+            }
+            Command::Request(request) => requests::is_edit(request),
+            other => matches!(other, Command::Edit(_)),
+        };
+        match self.startup.is_over()
+            && !(is_edit && (self.editor.is_blocked() || !self.held.is_empty()))
+        {
+            true => self.carry_out(command, reply),
+            false => self.held.push_back((command, reply)),
+        }
+    }
+
+    fn carry_out(&mut self, command: Command, reply: Reply) {
+        let (document, library) = (self.editor.document(), &self.followers.library);
+        let command = match command {
+            Command::Edit(command) => Ok(command),
+            Command::Request(edit) if requests::is_edit(&edit) => {
+                requests::to_command(edit, document, library)
+            }
+            Command::Request(request) => return self.serve(request, reply),
+            Command::ListFiles => return answer(&reply, Ok(Answer::Files(library.files()))),
+        };
+        match command {
+            Ok(command) => self.editor.submit(command, reply, library),
+            Err(error) => answer(&reply, Err(error)),
+        }
+        self.follow_editor();
+    }
+
+    /// For a request that is no edit.
+    fn serve(&mut self, request: Request, reply: Reply) {
+        match request {
+            Request::Status => answer(&reply, Ok(Answer::Status(self.status().0.into()))),
+            Request::Quit => {
+                self.news.cues.push(Cue::End);
+                answer(&reply, Ok(Answer::Done));
+            }
+            Request::Screenshot { .. } => self.news.cues.push(Cue::Screenshot(reply)),
+            Request::Rehearse { fault } => {
+                self.news.cues.push(Cue::GraphicsFault(fault));
+                self.replies.at(self.followers.transport.soon(), reply);
+            }
+            other => match requests::play(other, self.editor.document(), &mut self.followers) {
+                Ok(tick) => self.replies.at(tick, reply),
+                Err(error) => answer(&reply, Err(error)),
+            },
+        }
+    }
+
+    /// Passes on all that has happened to the document since the last call.
+    fn follow_editor(&mut self) {
+        let was_still = self.followers.transport.length() == 0.0;
+        let (mut parts, mut switched, mut opened) = (Vec::new(), false, false);
+        for event in self.editor.take_events() {
+            match event {
+                Event::Edited { edit, changed } => {
+                    parts.extend(changed);
+                    // The whole of a new document is sent below, with these edits in it.
+                    if !switched {
+                        self.watcher.send(|| Update::Edit(edit));
+                    }
+                }
+                Event::Switched { gone } => {
+                    parts.extend(gone.into_iter().chain(self.editor.document().parts()));
+                    switched = true;
+                }
+                Event::Finished(finished) => {
+                    opened |= finished.opened;
+                    self.replies.after(finished);
+                }
+            }
+        }
+        if switched {
+            self.send_document();
+            self.followers.transport.start_over();
+            self.followers.read_ahead(self.editor.next_document());
+        }
+        self.follow(parts);
+        if opened && was_still {
+            self.followers.transport.seek(0.0);
+        }
+    }
+
+    fn follow(&mut self, changed: Vec<Part>) {
+        if !changed.is_empty() {
+            let first_tick = self.followers.transport.soon();
+            (self.followers).follow(self.editor.document(), changed, first_tick, &mut self.news);
+        }
+    }
+
+    fn round(&mut self) -> Result<()> {
+        let loaded = self.followers.library.poll();
+        if !self.startup.is_loading() {
+            self.tend_followers(loaded)?;
+        } else if let Some(editor) = self.startup.sort(&mut self.followers.library)? {
+            self.editor = editor;
+            self.send_document();
+        }
+        self.send_news();
+        (self.startup).advance(&self.editor, &mut self.followers, &mut self.news, ROUND)?;
+        let (ticks, settled) = (self.followers.ticks(), self.followers.cues.are_settled());
+        for id in self.replies.poll(&self.followers.workers, settled, ticks) {
+            self.editor.retract(id);
+            self.follow_editor();
+        }
+        if self.watcher.wants_figures() {
+            (self.watcher).send_figures(
+                self.status(),
+                self.editor.document(),
+                &self.followers.library,
+            );
+        }
+        Ok(())
+    }
+
+    /// `changed` are the parts for which a file has loaded.
+    fn tend_followers(&mut self, mut changed: Vec<Part>) -> Result<()> {
+        changed.extend(self.followers.workers.poll_plugins());
+        self.follow(changed);
+        if !self.startup.is_decided() {
+            return Ok(());
+        }
+        let (begun, is_live) = (self.startup.is_over(), self.options.mode == Mode::Live);
+        if begun && is_live {
+            self.play();
+        }
+        self.followers
+            .collect(self.editor.document(), &mut self.news);
+        let ticks = self.followers.ticks();
+        let warning = self.followers.workers.poll(ticks, begun);
+        self.followers.music.poll();
+        let repairs = self.followers.library.warnings.drain(..);
+        repairs
+            .chain(warning.filter(|_| is_live))
+            .for_each(log::warn);
+        match is_live {
+            true => Ok(()),
+            false => self.followers.workers.dead_end().map_or(Ok(()), Err),
+        }
+    }
+
+    /// One round of a live show that has begun.
+    fn play(&mut self) {
+        if self.editor.poll(&mut self.followers.library) {
+            self.followers.read_ahead(self.editor.next_document());
+        }
+        self.follow_editor();
+        while let Some((command, reply)) = self.held.pop_front_if(|_| !self.editor.is_blocked()) {
+            self.carry_out(command, reply);
+        }
+        let Followers {
+            library,
+            transport,
+            workers,
+            ..
+        } = &mut self.followers;
+        let tick = transport.tick();
+        let is_heard = |_: &mut _| workers.any_live_at(tick.saturating_sub(GAMEPAD_DELAY));
+        if let Some(device) = self.options.gamepad.take_if(is_heard) {
+            self.gamepad = gamepad::listen(device).ok();
+        }
+        let inputs = self.gamepad.iter().flat_map(Receiver::try_iter);
+        self.news
+            .cues
+            .extend(inputs.map(|input| Cue::Input(None, input)));
+        let shed = workers.shed_overload(tick, self.frames.late);
+        let is_ready = self.editor.is_idle() && library.loading().next().is_none();
+        if self.editor.next_document().is_some()
+            && is_ready
+            && transport.has_played_out(STILL_SCENE)
+        {
+            self.editor.advance();
+            self.follow_editor();
+        }
+        self.follow(shed);
+    }
+
+    fn send_document(&self) {
+        (self.watcher).send(|| Update::Document(self.editor.document().clone().into()));
+    }
+
+    fn send_news(&mut self) {
+        let document = self.editor.document();
+        self.followers.collect(document, &mut self.news);
+        if !self.news.cues.is_empty() {
+            let _ = self.cues.send(std::mem::take(&mut self.news.cues));
+        }
+        for playing in self.news.playing.drain(..) {
+            self.watcher
+                .send_member(&playing, document, &self.followers.library);
+        }
+        (self.watcher).send_state(|| (self.editor.state(), self.followers.transport.playback()));
+        if self.startup.is_decided() {
+            self.news.errors.drain(..).for_each(log::warn);
+        }
+    }
+
+    fn status(&self) -> (Status, Vec<ModelId>) {
+        let (mut status, ids) = self.followers.status(self.editor.document());
+        let state = self.editor.state();
+        (status.unsaved, status.undo, status.redo) = (state.unsaved, state.undo, state.redo);
+        status.errors.splice(..0, self.editor.errors().cloned());
+        status.frames = self.frames.figures();
+        (status, ids)
+    }
+}

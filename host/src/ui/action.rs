@@ -1,0 +1,176 @@
+//! All that a menu item or a key can ask for.
+
+use std::path::PathBuf;
+
+use egui::{Event, Key, KeyboardShortcut, Modifiers, RawInput};
+
+use crate::editor::Recipient;
+
+/// What a click selects.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Pick {
+    #[default]
+    Models,
+    Materials,
+    Bones,
+}
+
+/// Each part of the interface carries out its own.
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    File(FileAction),
+    Edit(EditAction),
+    Play(PlayAction),
+    View(ViewAction),
+    Window(WindowAction),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum FileAction {
+    New,
+    Browse(Purpose),
+    Open(Vec<PathBuf>, Recipient),
+    Save,
+    SaveAs(PathBuf),
+    ExportPicture,
+    ExportVideo,
+    FindMissing,
+    Quit,
+}
+
+/// What a file is being chosen for.
+#[derive(Clone, PartialEq)]
+pub enum Purpose {
+    Anything,
+    Model,
+    Motion(Recipient),
+    LightMotion,
+    Music,
+    Picture,
+    Save,
+    /// With the file's extension, and the options of `troupe render`.
+    Export(&'static str, Vec<String>),
+    Collect,
+    /// The new place of this file.
+    Missing(PathBuf),
+    /// A folder to search for missing files.
+    Search,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum EditAction {
+    Undo,
+    Redo,
+    /// It lets go of a bone that is selected, and takes out a model only if all of that is.
+    Delete,
+    /// It takes out the selected model or crowd.
+    Remove,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum PlayAction {
+    PlayOrPause,
+    Step(i32),
+    Rewind,
+    LoopFromHere,
+    LoopToHere,
+    LoopAll,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ViewAction {
+    Pick(Pick),
+    Reset,
+    UseAsCamera,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WindowAction {
+    /// It leaves the full screen, brings the panels back, or selects nothing: the first that applies.
+    Escape,
+    Panels,
+    FullScreen,
+    Help,
+}
+
+macro_rules! into_action {
+    ($($variant:ident($kind:ty)),*) => {$(
+        impl From<$kind> for Action {
+            fn from(action: $kind) -> Self {
+                Self::$variant(action)
+            }
+        }
+    )*};
+}
+
+into_action!(
+    File(FileAction),
+    Edit(EditAction),
+    Play(PlayAction),
+    View(ViewAction),
+    Window(WindowAction)
+);
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const COMMAND: Modifiers = Modifiers::COMMAND;
+
+/// Each key, and what the list of keys says of it. Where two match, the first wins.
+#[rustfmt::skip]
+pub const KEYS: &[(Modifiers, Key, Action, &str)] = &[
+    (PLAIN, Key::Space, Action::Play(PlayAction::PlayOrPause), "Play or pause"),
+    (SHIFT, Key::ArrowLeft, Action::Play(PlayAction::Step(-30)), "A second back"),
+    (SHIFT, Key::ArrowRight, Action::Play(PlayAction::Step(30)), "A second on"),
+    (PLAIN, Key::ArrowLeft, Action::Play(PlayAction::Step(-1)), "A frame back"),
+    (PLAIN, Key::ArrowRight, Action::Play(PlayAction::Step(1)), "A frame on"),
+    (PLAIN, Key::Home, Action::Play(PlayAction::Rewind), "Back to the start"),
+    (PLAIN, Key::I, Action::Play(PlayAction::LoopFromHere), "Loop from here"),
+    (PLAIN, Key::O, Action::Play(PlayAction::LoopToHere), "Loop up to here"),
+    (PLAIN, Key::L, Action::Play(PlayAction::LoopAll), "Clear the loop"),
+    (PLAIN, Key::Num1, Action::View(ViewAction::Pick(Pick::Models)), "Pick models"),
+    (PLAIN, Key::Num2, Action::View(ViewAction::Pick(Pick::Materials)), "Pick materials"),
+    (PLAIN, Key::Num3, Action::View(ViewAction::Pick(Pick::Bones)), "Pick bones"),
+    (PLAIN, Key::Escape, Action::Window(WindowAction::Escape), "Select nothing"),
+    (PLAIN, Key::Delete, Action::Edit(EditAction::Delete), "Remove it, or let go of a bone"),
+    (PLAIN, Key::R, Action::View(ViewAction::Reset), "Reset the view"),
+    (PLAIN, Key::H, Action::Window(WindowAction::Panels), "Hide or show the panels"),
+    (PLAIN, Key::F11, Action::Window(WindowAction::FullScreen), "Full screen"),
+    (PLAIN, Key::F1, Action::Window(WindowAction::Help), "This list"),
+    (PLAIN, Key::Questionmark, Action::Window(WindowAction::Help), ""),
+    (COMMAND, Key::N, Action::File(FileAction::New), "New show"),
+    (COMMAND, Key::O, Action::File(FileAction::Browse(Purpose::Anything)), "Open files"),
+    (COMMAND.plus(SHIFT), Key::S, Action::File(FileAction::Browse(Purpose::Save)), "Save as"),
+    (COMMAND, Key::S, Action::File(FileAction::Save), "Save"),
+    (COMMAND, Key::P, Action::File(FileAction::ExportPicture), "Export a picture"),
+    (COMMAND, Key::E, Action::File(FileAction::ExportVideo), "Export a video"),
+    (COMMAND.plus(SHIFT), Key::Z, Action::Edit(EditAction::Redo), "Redo"),
+    (COMMAND, Key::Y, Action::Edit(EditAction::Redo), ""),
+    (COMMAND, Key::Z, Action::Edit(EditAction::Undo), "Undo"),
+    (COMMAND, Key::Q, Action::File(FileAction::Quit), "Quit"),
+];
+
+impl Action {
+    pub fn shortcut(&self) -> Option<KeyboardShortcut> {
+        let (modifiers, key, ..) = KEYS.iter().find(|(.., action, _)| action == self)?;
+        Some(KeyboardShortcut::new(*modifiers, *key))
+    }
+}
+
+/// Takes the shortcuts out of the input, so that Space does not also press a button.
+pub fn take_shortcuts(input: &mut RawInput, actions: &mut Vec<Action>) {
+    input.events.retain(|event| {
+        let Event::Key {
+            key,
+            pressed: true,
+            modifiers,
+            ..
+        } = event
+        else {
+            return true;
+        };
+        let mut keys = KEYS.iter();
+        let found = keys.find(|entry| entry.1 == *key && modifiers.matches_logically(entry.0));
+        actions.extend(found.map(|entry| entry.2.clone()));
+        found.is_none()
+    });
+}

@@ -1,0 +1,42 @@
+//! The list of keys.
+
+use egui::{Grid, Key, KeyboardShortcut, Ui, vec2};
+
+use super::frame::{Verdict, heading};
+use crate::ui::action::KEYS;
+use crate::ui::theme;
+
+pub fn keys(ui: &mut Ui) -> Verdict {
+    const MOUSE: [(&str, &str); 5] = [
+        ("Click", "Select"),
+        ("Drag", "Turn the view"),
+        ("Right drag", "Move the view"),
+        ("Wheel", "Zoom"),
+        ("Drop files", "Bring them in"),
+    ];
+    heading(ui, "Keys and mouse", 520.0);
+    let listed = KEYS.iter().filter(|(.., what)| !what.is_empty());
+    let mut rows = Vec::from_iter(listed.map(|(modifiers, key, _, what)| {
+        let shortcut = KeyboardShortcut::new(*modifiers, *key);
+        (ui.ctx().format_shortcut(&shortcut), *what)
+    }));
+    rows.extend(MOUSE.map(|(how, what)| (how.into(), what)));
+    let (left, right) = rows.split_at(rows.len().div_ceil(2));
+    let grid = Grid::new("keys")
+        .spacing(vec2(28.0, 3.0))
+        .min_row_height(20.0);
+    grid.show(ui, |ui| {
+        for (row, first) in left.iter().enumerate() {
+            for (keys, what) in std::iter::once(first).chain(right.get(row)) {
+                ui.colored_label(theme::ACCENT, keys);
+                ui.label(*what);
+            }
+            ui.end_row();
+        }
+    });
+    ui.add_space(10.0);
+    match ui.button("Close").clicked() || ui.input(|input| input.key_pressed(Key::F1)) {
+        true => Verdict::Cancelled,
+        false => Verdict::Open,
+    }
+}

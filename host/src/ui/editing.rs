@@ -1,0 +1,44 @@
+//! The actions of the Edit menu.
+
+use troupe_document::{Edit, ModelKey};
+
+use super::action::EditAction;
+use super::context::Context;
+use super::selection::{Element, Selected, Selection};
+use crate::editor::EditCommand;
+
+pub fn carry_out(action: EditAction, cx: &mut Context) {
+    // What has been asked for may be a step by the time that this arrives.
+    let (editor, is_behind) = (&cx.show.editor, !cx.link.is_idle());
+    match (action, cx.selected(), *cx.selection) {
+        (EditAction::Undo, ..) if editor.undo.is_some() || is_behind => {
+            _ = cx.link.send(EditCommand::Undo)
+        }
+        (EditAction::Redo, ..) if editor.redo.is_some() || is_behind => {
+            _ = cx.link.send(EditCommand::Redo)
+        }
+        (EditAction::Undo | EditAction::Redo, ..) => {}
+        (EditAction::Delete, Some(selected), _) if selected.element != Element::Whole => {
+            let_go(selected, cx)
+        }
+        (_, Some(selected), _) => _ = cx.link.edit(cx.show.document.removal(selected.id)),
+        (_, _, Selection::Crowd(id)) => _ = cx.link.edit(Edit::RemoveCrowd(id)),
+        _ => {}
+    }
+}
+
+fn let_go(selected: Selected, cx: &mut Context) {
+    let posed = selected.member.and_then(|member| match selected.element {
+        Element::Bone(bone) => Some(member.model.rig.name(member.model.rig.bones[bone].name)),
+        _ => None,
+    });
+    match posed.filter(|name| selected.model.bones.contains_key(*name)) {
+        Some(name) => {
+            _ = cx
+                .link
+                .edit(Edit::Model(selected.id, ModelKey::Bone(name.into(), None)))
+        }
+        None => (cx.notices)
+            .news("Only a part is selected. To remove the model, select all of it.".into()),
+    }
+}

@@ -1,0 +1,150 @@
+//! `troupe render` or `troupe collect`, run from the menu as a child on a copy of the scene.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, ensure};
+use egui::{Label, Ui};
+use troupe_protocol::os;
+
+use crate::editor::EditCommand;
+use crate::show::Client;
+use crate::task::Task;
+use crate::ui::notices::{self, Notices};
+use crate::ui::text::file_name;
+use crate::ui::theme;
+
+/// The command, and how the window words it while it runs and when it is done.
+#[derive(Clone, Copy)]
+pub struct JobKind(&'static str, &'static str, &'static str);
+
+impl JobKind {
+    pub const EXPORT: Self = Self("render", "Exporting", "Exported");
+    pub const COLLECT: Self = Self("collect", "Collecting into", "Collected into");
+}
+
+/// Dropping it cancels it.
+pub struct Job {
+    kind: JobKind,
+    path: PathBuf,
+    /// Its outcome is the warnings of the command.
+    task: Task<Result<Vec<String>>>,
+    counts: Receiver<[u32; 2]>,
+    /// Pictures or files done, and in all.
+    count: Option<[u32; 2]>,
+    first_done: Option<Instant>,
+}
+
+impl Job {
+    /// `options` are the command's. `scene` is the name that the copy of the scene is to have.
+    pub fn start(
+        kind: JobKind,
+        client: Client,
+        scene: PathBuf,
+        path: PathBuf,
+        options: Vec<String>,
+    ) -> Self {
+        let (progress, counts) = mpsc::channel();
+        let arguments = [kind.0, "--progress"]
+            .map(String::from)
+            .into_iter()
+            .chain(options)
+            .collect();
+        Self {
+            kind,
+            path: path.clone(),
+            task: Task::start(move || run(&client, arguments, [scene, path], progress)),
+            counts,
+            count: None,
+            first_done: None,
+        }
+    }
+
+    /// Never waits. Returns whether it has ended, and then tells how.
+    pub fn poll(&mut self, notices: &mut Notices) -> bool {
+        if let Some(count) = self.counts.try_iter().last() {
+            self.count = Some(count);
+            self.first_done.get_or_insert_with(Instant::now);
+        }
+        let (JobKind(_, doing, done), path) = (self.kind, self.path.display());
+        match self.task.result() {
+            None => return false,
+            Some(Err(error)) => notices.error(format!(
+                "{doing} {} failed. {error:#}",
+                file_name(&self.path)
+            )),
+            Some(Ok(warnings)) if warnings.is_empty() => notices.news(format!("{done} {path}")),
+            Some(Ok(warnings)) => {
+                let count = warnings.len();
+                warnings
+                    .into_iter()
+                    .for_each(|warning| notices.warning(warning));
+                let plural = if count == 1 { "" } else { "s" };
+                notices.warning(format!(
+                    "{done} {path}, with {count} warning{plural}. Processes lists every message."
+                ));
+            }
+        }
+        true
+    }
+
+    /// Returns whether it is to be cancelled.
+    pub fn show(&self, ui: &mut Ui) -> bool {
+        notices::card(ui, theme::ACCENT, "Cancel", |ui| {
+            ui.add(Label::new(format!("{} {}", self.kind.1, file_name(&self.path))).truncate());
+            let (share, left) = self.progress().unzip();
+            let left = left.map(|left| format!("About {} left", indicatif::HumanDuration(left)));
+            notices::progress(ui, share.unwrap_or(0.0), left.unwrap_or("Starting".into()));
+        })
+    }
+
+    /// The share that is done, and a guess at the time left.
+    fn progress(&self) -> Option<(f32, Duration)> {
+        let [done, all] = self.count.filter(|[done, _]| *done > 1)?;
+        let each = self.first_done?.elapsed() / (done - 1);
+        Some((done as f32 / all as f32, each * all.saturating_sub(done)))
+    }
+}
+
+fn run(
+    client: &Client,
+    arguments: Vec<String>,
+    [scene, path]: [PathBuf; 2],
+    progress: Sender<[u32; 2]>,
+) -> Result<Vec<String>> {
+    let folder = tempfile::tempdir()?;
+    let scene = folder.path().join(scene);
+    let (file, copy) = (Some(scene.clone()), true);
+    let saved = client.ask(EditCommand::Save { file, copy });
+    saved.map_err(|error| anyhow!(error))?;
+    let mut command = os::own_program()?;
+    // The user's own filter could hide the warnings, or bury them.
+    command.args(arguments).env_remove("RUST_LOG");
+    command.arg("-o").arg(path).arg(scene).stdin(Stdio::null());
+    let mut child = (command.stdout(Stdio::piped()).stderr(Stdio::piped())).spawn()?;
+    let mut log = String::new();
+    let (counts, errors) = (child.stdout.take(), child.stderr.take());
+    std::thread::scope(|scope| {
+        scope.spawn(|| errors.map(|mut errors| errors.read_to_string(&mut log)));
+        // Once nobody listens the pipe closes, at which the child clears up and ends.
+        let lines = counts.into_iter().flat_map(|it| BufReader::new(it).lines());
+        let _ = lines.map_while(Result::ok).try_for_each(|line| {
+            let (done, all) = line.split_once('/')?;
+            progress.send([done.parse().ok()?, all.parse().ok()?]).ok()
+        });
+    });
+    let log = format!("\n{}", log.replace("\n  ", "\n"));
+    let messages = Vec::from_iter(log.split("\ntroupe: ").map(str::trim));
+    ensure!(
+        child.wait()?.success(),
+        "{}",
+        messages.last().unwrap_or(&"")
+    );
+    let warnings = messages
+        .iter()
+        .filter_map(|it| it.strip_prefix("warning: "));
+    Ok(warnings.map(String::from).collect())
+}

@@ -1,0 +1,273 @@
+//! The File menu's work: opening, saving, exporting and collecting, and the questions on the way.
+
+mod chooser;
+mod incoming;
+mod job;
+
+use std::path::{Path, PathBuf};
+
+use egui::Ui;
+use troupe_document::{GlobalKey, Source, is_scene};
+
+use self::chooser::Chooser;
+use self::incoming::IncomingFiles;
+use self::job::{Job, JobKind};
+use super::action::{FileAction, Purpose, ViewAction};
+use super::context::Context;
+use super::dialogs::questions::{self, AboutMissing};
+use super::dialogs::{ExportForm, Verdict, modal};
+use crate::contents::Incoming;
+use crate::editor::{EditCommand, Recipient};
+
+enum Question {
+    Choosing(Chooser),
+    Unsaved(Leaving),
+    /// It is asked before quitting during an export.
+    Unfinished,
+    /// With the save that it stands in the way of.
+    Missing(Option<EditCommand>),
+    Export,
+}
+
+/// A way of leaving the show, which would lose what is unsaved.
+enum Leaving {
+    New,
+    Open(Vec<Incoming>),
+    Quit,
+}
+
+#[derive(Default)]
+pub struct Files {
+    question: Option<Question>,
+    incoming: IncomingFiles,
+    export: ExportForm,
+    job: Option<Job>,
+    /// It is done once the save that is under way has succeeded.
+    after_saving: Option<Leaving>,
+    /// Where a file was last chosen.
+    folder: Option<PathBuf>,
+    /// The missing files that the user has been asked about.
+    asked_for: Vec<PathBuf>,
+    pub quit: bool,
+}
+
+/// A motion goes to the selected model if it is for that, and else to the dancers.
+pub fn usual_recipient(cx: &Context) -> Recipient {
+    (cx.selected()).map_or(Recipient::Dancers, |selected| {
+        Recipient::Selected(selected.id)
+    })
+}
+
+impl Files {
+    pub fn is_asking(&self) -> bool {
+        self.question.is_some() || self.incoming.is_asking()
+    }
+
+    pub fn is_exporting(&self) -> bool {
+        self.job.is_some()
+    }
+
+    /// A request has failed, and that may have been the save.
+    pub fn stay(&mut self) {
+        self.after_saving = None;
+    }
+
+    pub fn carry_out(&mut self, action: FileAction, cx: &mut Context) {
+        match action {
+            FileAction::New => self.leave(Leaving::New, cx),
+            FileAction::Quit => self.leave(Leaving::Quit, cx),
+            FileAction::Open(files, to) => self.incoming.push(files, to),
+            FileAction::Save if cx.show.editor.file.is_none() => self.browse(Purpose::Save, cx),
+            FileAction::Save => self.save(
+                EditCommand::Save {
+                    file: None,
+                    copy: false,
+                },
+                cx,
+            ),
+            FileAction::SaveAs(file) => self.save(
+                EditCommand::Save {
+                    file: Some(file),
+                    copy: false,
+                },
+                cx,
+            ),
+            FileAction::FindMissing => self.question = Some(Question::Missing(None)),
+            FileAction::ExportPicture
+            | FileAction::ExportVideo
+            | FileAction::Browse(Purpose::Collect)
+                if self.job.is_some() =>
+            {
+                cx.notices.news("Another export is under way.".into());
+            }
+            FileAction::ExportPicture | FileAction::ExportVideo if cx.show.document.is_empty() => {
+                cx.notices
+                    .news("The stage is empty. Add a model first.".into());
+            }
+            FileAction::ExportPicture | FileAction::ExportVideo => {
+                self.export.begin(action == FileAction::ExportVideo);
+                self.question = Some(Question::Export);
+            }
+            FileAction::Browse(purpose) => self.browse(purpose, cx),
+        }
+    }
+
+    fn save(&mut self, command: EditCommand, cx: &mut Context) {
+        match cx.show.figures.missing.is_empty() {
+            true => _ = cx.link.send(command),
+            false => self.question = Some(Question::Missing(Some(command))),
+        }
+    }
+
+    fn leave(&mut self, leaving: Leaving, cx: &mut Context) {
+        match cx.show.editor.unsaved || cx.show.editor.others_unsaved {
+            true => self.question = Some(Question::Unsaved(leaving)),
+            false => self.leave_anyway(leaving, cx),
+        }
+    }
+
+    fn leave_anyway(&mut self, leaving: Leaving, cx: &mut Context) {
+        match leaving {
+            Leaving::Quit if self.job.is_some() => self.question = Some(Question::Unfinished),
+            Leaving::Quit => self.quit = true,
+            Leaving::Open(files) => _ = cx.link.send(EditCommand::Open(files, Recipient::Dancers)),
+            Leaving::New => {
+                cx.link.send(EditCommand::New);
+                cx.ask(ViewAction::Reset);
+            }
+        }
+    }
+
+    fn browse(&mut self, purpose: Purpose, cx: &Context) {
+        let scene = cx.show.editor.file.as_deref();
+        let folder = self.folder.as_deref().or(scene.and_then(Path::parent));
+        let folder = std::path::absolute(Path::new(".").join(folder.unwrap_or(Path::new(""))));
+        let chooser = Chooser::open(purpose, &folder.unwrap_or_default(), scene);
+        self.question = Some(Question::Choosing(chooser));
+    }
+
+    fn take_choice(&mut self, purpose: Purpose, files: Vec<PathBuf>, cx: &mut Context) {
+        let Some(first) = files.first().cloned() else {
+            return self.stay();
+        };
+        self.folder = first.parent().map(Path::to_owned);
+        let source = Source::file(first.clone());
+        let mut start = |kind, options| {
+            let scene = cx.show.editor.file.as_deref().and_then(Path::file_name);
+            let scene = scene.unwrap_or("show.toml".as_ref()).into();
+            self.job = Some(Job::start(
+                kind,
+                cx.link.client(),
+                scene,
+                first.clone(),
+                options,
+            ));
+        };
+        match purpose {
+            Purpose::Export(_, options) => start(JobKind::EXPORT, options),
+            Purpose::Collect => start(JobKind::COLLECT, Vec::new()),
+            Purpose::Anything | Purpose::Model => self.incoming.push(files, usual_recipient(cx)),
+            Purpose::Motion(to) => self.incoming.push(files, to),
+            Purpose::LightMotion => _ = cx.link.edit(GlobalKey::LightMotion(Some(source))),
+            Purpose::Music => _ = cx.link.edit(GlobalKey::AudioFile(source)),
+            Purpose::Picture => _ = cx.link.edit(GlobalKey::BackgroundPicture(Some(source))),
+            Purpose::Save => self.carry_out(FileAction::SaveAs(first), cx),
+            Purpose::Missing(_) | Purpose::Search => _ = cx.link.send(EditCommand::Locate(first)),
+        }
+    }
+
+    /// Takes in what other threads have done. Nobody is asked for missing files unless `may_ask`.
+    pub fn poll(&mut self, cx: &mut Context, may_ask: bool) {
+        self.job.take_if(|job| job.poll(cx.notices));
+        if let Some(Question::Choosing(chooser)) = &self.question
+            && let Some(outcome) = chooser.outcome()
+        {
+            let purpose = chooser.purpose.clone();
+            self.question = None;
+            let files = outcome.map_err(|error| cx.notices.error(format!("{error:#}")));
+            self.take_choice(purpose, files.unwrap_or_default(), cx);
+        }
+        while self.question.is_none()
+            && let Some((files, to)) = self.incoming.poll()
+        {
+            match files.iter().any(|file| is_scene(&file.path)) {
+                true => self.leave(Leaving::Open(files), cx),
+                false => _ = cx.link.send(EditCommand::Open(files, to)),
+            }
+        }
+        if self.is_asking() || !cx.link.is_idle() {
+            return;
+        }
+        let (missing, loading) = (&cx.show.figures.missing, &cx.show.figures.loading);
+        if let Some(leaving) = self.after_saving.take() {
+            self.leave(leaving, cx);
+        } else if may_ask && loading.is_empty() && *missing != self.asked_for {
+            self.asked_for.clone_from(missing);
+            self.question = (!missing.is_empty()).then_some(Question::Missing(None));
+        }
+    }
+
+    /// The card of an export that is under way.
+    pub fn show_job(&mut self, ui: &mut Ui) {
+        self.job.take_if(|job| job.show(ui));
+    }
+
+    pub fn show_question(&mut self, ui: &Ui, cx: &mut Context, view_moved: bool) {
+        let Some(question) = self.question.take() else {
+            return self.incoming.show(ui);
+        };
+        let (show, mut saves, mut about_missing) = (cx.show, false, AboutMissing::ChooseFile);
+        let missing = &show.figures.missing;
+        let verdict = match &question {
+            Question::Choosing(chooser) => {
+                modal(ui, "choosing", |ui| questions::choosing(ui, &chooser.title))
+            }
+            Question::Unfinished => modal(ui, "unfinished", questions::unfinished),
+            Question::Export => modal(ui, "export", |ui| self.export.show(ui, show, view_moved)),
+            Question::Unsaved(_) => modal(ui, "unsaved", |ui| {
+                let verdict;
+                (verdict, saves) = questions::unsaved(ui, show.editor.others_unsaved);
+                verdict
+            }),
+            Question::Missing(save) if missing.is_empty() => {
+                about_missing = AboutMissing::SaveAnyway;
+                if save.is_some() {
+                    Verdict::Accepted
+                } else {
+                    Verdict::Cancelled
+                }
+            }
+            Question::Missing(save) => modal(ui, "missing", |ui| {
+                let verdict;
+                (verdict, about_missing) = questions::missing(ui, missing, save.is_some());
+                verdict
+            }),
+        };
+        match (verdict, question) {
+            (Verdict::Open, question) => self.question = Some(question),
+            (Verdict::Cancelled, _) | (_, Question::Choosing(_)) => self.stay(),
+            (_, Question::Unfinished) => self.quit = true,
+            (_, Question::Unsaved(leaving)) if !saves => self.leave_anyway(leaving, cx),
+            (_, Question::Unsaved(leaving)) => {
+                self.after_saving = Some(leaving);
+                match show.editor.others_unsaved {
+                    true => self.save(EditCommand::SaveAll, cx),
+                    false => self.carry_out(FileAction::Save, cx),
+                }
+            }
+            (_, Question::Export) => {
+                if self.export.own_view {
+                    cx.ask(ViewAction::UseAsCamera);
+                }
+                self.browse(self.export.purpose(show, cx.frame()), cx);
+            }
+            (_, Question::Missing(save)) => match about_missing {
+                AboutMissing::SaveAnyway => {
+                    save.into_iter().for_each(|save| _ = cx.link.send(save))
+                }
+                AboutMissing::ChooseFile => self.browse(Purpose::Missing(missing[0].clone()), cx),
+                AboutMissing::SearchFolder => self.browse(Purpose::Search, cx),
+            },
+        }
+    }
+}

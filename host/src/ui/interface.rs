@@ -1,0 +1,202 @@
+//! Lays out the parts of the interface, and hands each action to the part that it is for.
+
+use egui::{CentralPanel, RawInput, Rect, TextureId, Ui};
+use troupe_render::Camera;
+
+use super::action::{Action, FileAction, WindowAction, take_shortcuts};
+use super::context::Context;
+use super::dialogs::{Verdict, keys, modal};
+use super::files::{Files, usual_recipient};
+use super::link::Link;
+use super::notices::Notices;
+use super::options::WindowOptions;
+use super::posing::Posing;
+use super::selection::Selection;
+use super::side::SideBar;
+use super::text::file_name;
+use super::timeline::Timeline;
+use super::viewport::Viewport;
+use super::{editing, menu};
+use crate::frame::{Report, World};
+use crate::request::Answer;
+use crate::show::{Client, Replica, Update};
+
+/// What a `Context` borrows.
+struct Shared {
+    show: Replica,
+    link: Link,
+    selection: Selection,
+    posing: Posing,
+    notices: Notices,
+    actions: Vec<Action>,
+}
+
+impl Shared {
+    fn context<'a>(&'a mut self, world: &'a mut World) -> Context<'a> {
+        Context {
+            show: &self.show,
+            world,
+            link: &mut self.link,
+            selection: &mut self.selection,
+            posing: &mut self.posing,
+            notices: &mut self.notices,
+            actions: &mut self.actions,
+        }
+    }
+}
+
+pub struct Interface {
+    pub options: WindowOptions,
+    shared: Shared,
+    files: Files,
+    side: SideBar,
+    timeline: Timeline,
+    viewport: Viewport,
+    lists_keys: bool,
+}
+
+impl Interface {
+    pub fn new(client: Client, options: WindowOptions) -> Self {
+        Self {
+            options,
+            shared: Shared {
+                show: Replica::default(),
+                link: Link::new(client),
+                selection: Selection::Nothing,
+                posing: Posing::default(),
+                notices: Notices::new(),
+                actions: Vec::new(),
+            },
+            files: Files::default(),
+            side: SideBar::default(),
+            timeline: Timeline::default(),
+            viewport: Viewport::default(),
+            lists_keys: false,
+        }
+    }
+
+    /// Takes in what other threads have sent. It is called for every frame, seen or not.
+    pub fn listen(&mut self, world: &mut World) {
+        let Shared {
+            show,
+            link,
+            selection,
+            notices,
+            ..
+        } = &mut self.shared;
+        // Answers come first, so that the updates that are then taken are at least as new.
+        for answer in link.answers() {
+            match answer {
+                Ok(Answer::Told(text)) => notices.news(text),
+                Ok(_) => {}
+                Err(error) => {
+                    self.files.stay();
+                    notices.error(error);
+                }
+            }
+        }
+        while let Some(update) = link.update() {
+            match &update {
+                Update::Edit(edit) => selection.follow(edit),
+                Update::Document(_) => *selection = Selection::Nothing,
+                _ => {}
+            }
+            (show.follow(update).into_iter()).for_each(|old| world.report(Report::Spent(old)));
+        }
+        notices.listen();
+        self.side.note_frame();
+        let mut cx = self.shared.context(world);
+        cx.posing.poll(cx.world, cx.link);
+        self.files.poll(&mut cx, self.options.panels);
+        for action in std::mem::take(&mut self.shared.actions) {
+            self.carry_out(action, world);
+        }
+        self.options.quit |= self.files.quit;
+    }
+
+    fn carry_out(&mut self, action: Action, world: &mut World) {
+        let (cx, options) = (&mut self.shared.context(world), &mut self.options);
+        match action {
+            Action::File(action) => self.files.carry_out(action, cx),
+            Action::Edit(action) => editing::carry_out(action, cx),
+            Action::Play(action) => self.timeline.carry_out(action, cx),
+            Action::View(action) => self.viewport.carry_out(action, cx),
+            Action::Window(WindowAction::Help) => self.lists_keys = true,
+            Action::Window(WindowAction::Panels) => options.panels ^= true,
+            Action::Window(WindowAction::Escape) if !options.full_screen => match options.panels {
+                true => *cx.selection = Selection::Nothing,
+                false => options.panels = true,
+            },
+            Action::Window(WindowAction::FullScreen | WindowAction::Escape) => {
+                options.full_screen ^= true;
+                options.panels = !options.full_screen;
+            }
+        }
+    }
+
+    fn has_dialog(&self) -> bool {
+        self.lists_keys || self.files.is_asking()
+    }
+
+    pub fn take_keys(&mut self, context: &egui::Context, input: &mut RawInput) {
+        if !(self.has_dialog() || context.text_edit_focused() || context.any_popup_open()) {
+            take_shortcuts(input, &mut self.shared.actions);
+        }
+    }
+
+    /// Lays out one frame, and returns where `picture` is shown.
+    pub fn show(&mut self, ui: &mut Ui, world: &mut World, picture: TextureId) -> Rect {
+        let (has_panels, has_dialog) = (self.options.panels, self.has_dialog());
+        let cx = &mut self.shared.context(world);
+        let dropped = ui.input(|input| {
+            let files = input.raw.dropped_files.iter();
+            Vec::from_iter(files.map(|file| file.path().to_owned()))
+        });
+        if !dropped.is_empty() {
+            cx.ask(FileAction::Open(dropped, usual_recipient(cx)));
+        }
+        cx.link.follow_input(ui);
+        if has_panels {
+            menu::show(ui, cx, &mut self.viewport.settings, &mut self.options);
+            self.timeline.show(ui, cx);
+            self.side.show(ui, cx);
+        }
+        let is_quiet = !self.files.is_exporting() && !cx.notices.any_shown();
+        let centre = CentralPanel::no_frame().show(ui, |ui| {
+            let rect = ui.max_rect();
+            self.viewport.show(ui, cx, picture, has_panels, has_dialog);
+            self.viewport.show_signs(ui, cx, has_panels, is_quiet);
+            rect
+        });
+        if has_panels {
+            let loading = &cx.show.figures.loading;
+            (cx.notices).show(ui, centre.inner, loading, |ui| self.files.show_job(ui));
+        }
+        (self.files).show_question(ui, cx, self.viewport.settings.orbit.has_moved());
+        self.lists_keys = self.lists_keys && modal(ui, "keys", keys) == Verdict::Open;
+        if !ui.input(|input| input.pointer.any_down()) {
+            cx.posing.release(cx.link);
+        }
+        centre.inner
+    }
+
+    /// The show's camera, as the user has turned it.
+    pub fn view(&self, camera: Camera) -> Camera {
+        self.viewport.settings.orbit.apply(camera)
+    }
+
+    pub fn title(&self) -> String {
+        let editor = &self.shared.show.editor;
+        let mark = if editor.unsaved { "*" } else { "" };
+        match &editor.file {
+            Some(file) => format!("{}{mark} - troupe", file_name(file)),
+            None if editor.unsaved => "Untitled* - troupe".into(),
+            None => "troupe".into(),
+        }
+    }
+
+    /// Quits, unless there is something to ask first.
+    pub fn close(&mut self) {
+        self.shared.actions.push(FileAction::Quit.into());
+    }
+}

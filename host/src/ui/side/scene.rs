@@ -1,0 +1,156 @@
+//! What surrounds the models: music, camera, background, light and wind.
+
+use egui::{Slider, SliderClamping, Ui};
+use glam::Vec3;
+use troupe_document::{Colour, Edit, GlobalKey, Globals, Number, Volume};
+
+use super::widgets::{field, file_row, slider_field, vector_field};
+use crate::editor::Recipient;
+use crate::ui::action::Purpose;
+use crate::ui::context::Context;
+use crate::ui::link::vector;
+use crate::ui::theme;
+
+pub fn show(ui: &mut Ui, cx: &mut Context) {
+    let globals = cx.show.document.globals();
+    music(ui, cx, globals);
+    camera(ui, cx, globals);
+
+    theme::section(ui, "Background");
+    if file_row(
+        ui,
+        cx,
+        globals.background.picture.as_ref(),
+        Some(Purpose::Picture),
+    ) {
+        cx.link.edit(GlobalKey::BackgroundPicture(None));
+    }
+    let background = cx.world.environment.colour.unwrap_or(Vec3::ONE);
+    colour(ui, cx, GlobalKey::BackgroundColour, background);
+
+    light(ui, cx, globals);
+
+    theme::section(ui, "Show");
+    if let Some(wind) = vector_field(ui, "Wind", globals.physics.wind.unwrap_or_default().0, 0.5) {
+        cx.link.adjust(GlobalKey::Wind(Some(vector(wind))));
+    }
+    switch(
+        ui,
+        cx,
+        "Start over at the end",
+        globals.looping,
+        GlobalKey::Looping,
+    );
+}
+
+fn music(ui: &mut Ui, cx: &mut Context, globals: &Globals) {
+    theme::section(ui, "Music");
+    if file_row(
+        ui,
+        cx,
+        globals.audio.as_ref().map(|it| &it.file),
+        Some(Purpose::Music),
+    ) {
+        cx.link.edit(GlobalKey::Audio(None));
+    }
+    if let Some(music) = &cx.show.figures.status.music {
+        theme::trouble(ui, &music.silent);
+    }
+    let Some(audio) = &globals.audio else { return };
+    let (mut percent, mut offset) = (audio.volume.0 * 100.0, audio.offset.0);
+    let volume = Slider::new(&mut percent, 0.0..=200.0)
+        .max_decimals(0)
+        .suffix("%");
+    if slider_field(ui, "Volume", volume) {
+        cx.link
+            .adjust(GlobalKey::AudioVolume(Volume(percent / 100.0)));
+    }
+    let delay = Slider::new(&mut offset, -5.0..=5.0)
+        .fixed_decimals(2)
+        .suffix(" s");
+    let delay = field(ui, "Offset", |ui| {
+        ui.add(delay.clamping(SliderClamping::Never))
+    });
+    if delay
+        .on_hover_text("How long after the dance the music starts")
+        .changed()
+    {
+        cx.link.adjust(GlobalKey::AudioOffset(Number(offset)));
+    }
+    let key = |keep: bool| GlobalKey::KeepPitch((!keep).then_some(false));
+    switch(
+        ui,
+        cx,
+        "Keep the pitch at other speeds",
+        audio.keep_pitch.unwrap_or(true),
+        key,
+    );
+}
+
+fn camera(ui: &mut Ui, cx: &mut Context, Globals { camera, .. }: &Globals) {
+    theme::section(ui, "Camera motion");
+    if file_row(
+        ui,
+        cx,
+        camera.motion.as_ref(),
+        Some(Purpose::Motion(Recipient::Nobody)),
+    ) {
+        cx.link.edit(GlobalKey::CameraMotion(None));
+    }
+    if (camera.target.is_some() || camera.distance.is_some())
+        && camera.motion.is_none()
+        && ui.button("Frame the cast automatically").clicked()
+    {
+        cx.link.edit(Edit::from_iter([
+            GlobalKey::CameraTarget(None),
+            GlobalKey::CameraDistance(None),
+            GlobalKey::CameraAngles(None),
+            GlobalKey::CameraFov(None),
+            GlobalKey::CameraOrthographic(false),
+        ]));
+    }
+}
+
+fn light(ui: &mut Ui, cx: &mut Context, Globals { light, .. }: &Globals) {
+    theme::section(ui, "Light");
+    field(ui, "Motion", |ui| {
+        if file_row(ui, cx, light.motion.as_ref(), Some(Purpose::LightMotion)) {
+            cx.link.edit(GlobalKey::LightMotion(None));
+        }
+    });
+    let now = cx.world.environment.light(cx.world.motion_frame());
+    colour(ui, cx, GlobalKey::LightColour, now.colour);
+    if let Some(direction) = vector_field(ui, "Direction", now.direction, 0.01) {
+        cx.link
+            .adjust(GlobalKey::LightDirection(Some(vector(direction))));
+    }
+    field(ui, "Shadows", |ui| {
+        switch(
+            ui,
+            cx,
+            "On models",
+            light.self_shadow.unwrap_or(true),
+            |on| GlobalKey::SelfShadow(Some(on)),
+        );
+        switch(
+            ui,
+            cx,
+            "On ground",
+            light.ground_shadow.unwrap_or(true),
+            |on| GlobalKey::GroundShadow(Some(on)),
+        );
+    });
+}
+
+fn switch(ui: &mut Ui, cx: &mut Context, label: &str, mut on: bool, key: fn(bool) -> GlobalKey) {
+    if ui.checkbox(&mut on, label).changed() {
+        cx.link.edit(key(on));
+    }
+}
+
+fn colour(ui: &mut Ui, cx: &mut Context, key: fn(Option<Colour>) -> GlobalKey, now: Vec3) {
+    let mut bytes = now.to_array().map(|value| (value * 255.0).round() as u8);
+    if field(ui, "Colour", |ui| ui.color_edit_button_srgb(&mut bytes)).changed() {
+        cx.link.adjust(key(Some(Colour(bytes))));
+    }
+}

@@ -1,0 +1,169 @@
+//! The widgets that the side bar's pages share.
+
+use egui::{
+    Align, Button, Color32, DragValue, Label, Layout, ScrollArea, Slider, SliderClamping, TextEdit,
+    Ui, vec2,
+};
+use glam::Vec3;
+use troupe_document::{Edit, ModelId, Source, Vector};
+
+use crate::show::Replica;
+use crate::status::State;
+use crate::ui::action::{EditAction, FileAction, Purpose};
+use crate::ui::context::Context;
+use crate::ui::link::vector;
+use crate::ui::text::file_name;
+use crate::ui::theme;
+
+pub const ROW: f32 = 26.0;
+/// More models than this can be searched.
+pub const SHORT_LIST: usize = 5;
+
+/// The models that are to be listed. If there are many, a field narrows them.
+pub fn listed_models(ui: &mut Ui, search: &mut String, show: &Replica) -> Vec<ModelId> {
+    let models = show.document.models();
+    if models.len() <= SHORT_LIST {
+        return models.ids().to_vec();
+    }
+    let matches = search_field(ui, search, &format!("Find among {} models", models.len()));
+    let found = models.iter().filter(|(_, model)| matches(&model.name));
+    found.map(|(id, _)| id).collect()
+}
+
+/// A position and a rotation, each with the edit that sets it.
+pub fn place(ui: &mut Ui, cx: &mut Context, now: [Vector; 2], edits: [&dyn Fn(Vector) -> Edit; 2]) {
+    theme::section(ui, "Place");
+    for (index, (label, speed)) in [("Position", 0.1), ("Rotation", 1.0)]
+        .into_iter()
+        .enumerate()
+    {
+        if let Some(value) = vector_field(ui, label, now[index].0, speed) {
+            cx.link.adjust(edits[index](vector(value)));
+        }
+    }
+}
+
+pub fn remove_button(ui: &mut Ui, cx: &mut Context) {
+    cx.button(
+        ui,
+        Button::new("Remove"),
+        EditAction::Remove,
+        "Take it off the stage",
+    );
+}
+
+/// A file's name, with a button to take it away and perhaps one to choose another. Returns whether
+/// the first was pressed.
+pub fn file_row(
+    ui: &mut Ui,
+    cx: &mut Context,
+    file: Option<&Source>,
+    purpose: Option<Purpose>,
+) -> bool {
+    let row = |ui: &mut Ui| {
+        let cleared = file.is_some() && ui.button("×").on_hover_text("Take it away").clicked();
+        if let Some(purpose) = purpose.filter(|_| ui.button("Choose…").clicked()) {
+            cx.ask(FileAction::Browse(purpose));
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| match file {
+            None => ui.weak("None"),
+            Some(file) => ui.add(Label::new(file_name(&file.path)).truncate()),
+        });
+        cleared
+    };
+    let from_right = Layout::right_to_left(Align::Center);
+    ui.horizontal(|ui| ui.with_layout(from_right, row).inner)
+        .inner
+}
+
+pub fn describe(state: State) -> (&'static str, Color32) {
+    match state {
+        State::Running => ("running", theme::GOOD),
+        State::Loading => ("loading", theme::FAINT),
+        State::Restarting => ("restarting", theme::WARNING),
+        State::Quarantined => ("quarantined", theme::BAD),
+        State::Failed => ("failed", theme::BAD),
+    }
+}
+
+pub fn tabs<T: Copy + PartialEq, const N: usize>(
+    ui: &mut Ui,
+    current: &mut T,
+    all: [(T, &str); N],
+) {
+    let well = egui::Frame::new()
+        .fill(theme::WELL)
+        .corner_radius(7)
+        .inner_margin(2);
+    well.show(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.visuals_mut().selection.bg_fill = theme::LINE;
+        let size = vec2((ui.available_width() + 2.0) / N as f32 - 2.0, ROW);
+        ui.spacing_mut().button_padding.x = 2.0;
+        ui.horizontal(|ui| {
+            for (tab, label) in all {
+                if ui
+                    .add_sized(size, Button::selectable(*current == tab, label))
+                    .clicked()
+                {
+                    *current = tab;
+                }
+            }
+        });
+    });
+}
+
+/// Takes the rest of the bar, and scrolls.
+pub fn page(
+    ui: &mut Ui,
+    name: impl std::hash::Hash + std::fmt::Debug + Copy,
+    content: impl FnOnce(&mut Ui),
+) {
+    let area = ScrollArea::vertical().id_salt(name).auto_shrink(false);
+    // A field of one model must not pass what is being typed into it on to the next.
+    ui.push_id(name, |ui| area.show(ui, content));
+}
+
+/// Returns the test of a name.
+pub fn search_field(ui: &mut Ui, text: &mut String, hint: &str) -> impl Fn(&str) -> bool + use<> {
+    let field = TextEdit::singleline(text).hint_text(hint);
+    ui.add(field.desired_width(f32::INFINITY).margin(vec2(8.0, 3.0)));
+    let wanted = text.to_lowercase();
+    move |name| wanted.is_empty() || name.to_lowercase().contains(&wanted)
+}
+
+/// A line of a form.
+pub fn field<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
+    let line = ui.horizontal(|ui| {
+        let used = ui.weak(label).rect.width();
+        ui.add_space((66.0 - used).max(0.0));
+        ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(20.0);
+        content(ui)
+    });
+    line.inner
+}
+
+/// Returns whether it was moved. A value from outside its range is left alone until then.
+pub fn slider_field(ui: &mut Ui, label: &str, slider: Slider) -> bool {
+    field(ui, label, |ui| {
+        ui.add(slider.clamping(SliderClamping::Edits))
+    })
+    .changed()
+}
+
+/// Returns the new value if it was changed. What is typed counts at once, so leaving loses nothing.
+pub fn vector_field(ui: &mut Ui, label: &str, value: Vec3, speed: f32) -> Option<Vec3> {
+    field(ui, label, |ui| {
+        let size = vec2((ui.available_width() - 12.0) / 3.0, 24.0);
+        ui.spacing_mut().button_padding.x = 2.0;
+        let decimals = -speed.log10().floor() as usize;
+        let (mut values, mut changed) = (value.to_array(), false);
+        for value in &mut values {
+            let drag = DragValue::new(value)
+                .speed(speed)
+                .max_decimals(decimals.max(2));
+            changed |= ui.add_sized(size, drag).changed();
+        }
+        changed.then_some(values.into())
+    })
+}

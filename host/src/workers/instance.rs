@@ -1,0 +1,199 @@
+//! A model that has loaded: its plans, and whoever simulates it.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use troupe_protocol::{FRAMES_PER_SECOND, Layer, Plan, Settings, TICKS_PER_SECOND};
+
+use crate::animation::Animation;
+use crate::frame::{Counters, Cue, InstanceId};
+use crate::library::ModelAsset;
+use crate::reaper::Reaper;
+use crate::schedule::{Schedule, Scheduled};
+use crate::status::{ModelStatus, State};
+use crate::supervisor::{Program, Round, Supervisor};
+
+/// A model whose worker has shown nothing by now is drawn at rest meanwhile.
+const LONGEST_WAIT_FOR_POSES: Duration = Duration::from_secs(1);
+
+pub struct Instance {
+    pub id: InstanceId,
+    pub name: Arc<str>,
+    pub model: Arc<ModelAsset>,
+    pub animation: Animation,
+    pub schedule: Schedule,
+    /// `None` if the frame thread simulates it.
+    pub supervisor: Option<Supervisor>,
+    pub counters: Arc<Counters>,
+    /// Its stale frames at the last look for overload.
+    pub stale_before: u64,
+    born: Instant,
+    cued_epoch: u32,
+}
+
+impl Instance {
+    pub fn new(
+        id: InstanceId,
+        name: Arc<str>,
+        model: Arc<ModelAsset>,
+        animation: Animation,
+        first: Scheduled,
+        supervisor: Option<Supervisor>,
+    ) -> Self {
+        let (schedule, counters) = (Schedule::new(first), Arc::default());
+        Self {
+            id,
+            name,
+            model,
+            animation,
+            schedule,
+            supervisor,
+            counters,
+            stale_before: 0,
+            born: Instant::now(),
+            cued_epoch: 0,
+        }
+    }
+
+    /// Whether it can take a new animation, or a new instance is needed.
+    pub fn can_play(
+        &self,
+        model: &Arc<ModelAsset>,
+        program: Option<&Program>,
+        options: &str,
+    ) -> bool {
+        let assignment = self
+            .supervisor
+            .as_ref()
+            .map(|supervisor| &supervisor.assignment);
+        Arc::ptr_eq(&self.model, model)
+            && assignment.map(|assignment| &assignment.program) == program
+            && assignment.is_none_or(|assignment| assignment.options == options)
+    }
+
+    /// Changes over at `tick`, with a cross-fade if the motions differ.
+    pub fn set_animation(&mut self, animation: Animation, tick: u64) {
+        let old = std::mem::replace(&mut self.animation, animation);
+        let new = &self.animation;
+        let same_motions = new.has_motions_of(&old);
+        if same_motions && new.settings == old.settings && new.touches == old.touches {
+            return;
+        }
+        let physics = new.settings.physics
+            && !self
+                .supervisor
+                .as_ref()
+                .is_some_and(Supervisor::forbids_physics);
+        self.schedule.amend(tick, |Scheduled { plan, clips }| {
+            plan.reset |= physics && !plan.settings.physics;
+            if plan.touches != new.touches {
+                // The hair of a paused model follows a new pose only while it is live.
+                plan.reset |= plan.time.speed == 0.0 && !plan.is_live();
+                plan.touches.clone_from(&new.touches);
+            }
+            plan.settings = Settings {
+                physics,
+                ..new.settings
+            };
+            if !same_motions {
+                *clips = new.clips.iter().chain(&old.clips).cloned().collect();
+                let renumbered = |layer: &Layer| Layer {
+                    clip: layer.clip + new.clips.len() as u32,
+                    ..*layer
+                };
+                (plan.layers, plan.outgoing) = (
+                    new.layers.clone(),
+                    old.layers.iter().map(renumbered).collect(),
+                );
+                (plan.fade_start, plan.fade_ticks) = (
+                    plan.first_tick,
+                    (new.fade * TICKS_PER_SECOND / FRAMES_PER_SECOND) as u32,
+                );
+                // A paused model stands still, so it changes at once and its hair settles.
+                if plan.time.speed == 0.0 {
+                    (plan.fade_ticks, plan.reset) = (0, true);
+                }
+            }
+        });
+    }
+
+    /// Returns what the frame thread must now be told.
+    pub fn poll(&mut self, held_live: bool, round: &mut Round) -> Option<Cue> {
+        let live = held_live
+            || self
+                .supervisor
+                .as_ref()
+                .is_some_and(|found| found.asks_live);
+        if live != self.schedule.latest().plan.is_live() {
+            let lead = if live { Plan::LIVE } else { Plan::RUN_AHEAD };
+            self.schedule
+                .amend(round.soon, |scheduled| scheduled.plan.lead = lead);
+        }
+        let mut changed = false;
+        if let Some(supervisor) = &mut self.supervisor {
+            supervisor.poll(&mut self.schedule, self.animation.settings.physics, round);
+            changed = supervisor.take_rings_changed();
+        }
+        changed |= std::mem::replace(&mut self.cued_epoch, self.schedule.latest().plan.epoch)
+            != self.cued_epoch;
+        changed.then(|| Cue::Feed {
+            instance: self.id,
+            schedule: self.schedule.clone(),
+            rings: self
+                .supervisor
+                .as_ref()
+                .map(Supervisor::rings)
+                .unwrap_or_default(),
+        })
+    }
+
+    /// Whether the show need not wait for it any longer.
+    pub fn is_ready(&self) -> bool {
+        let settled = self.supervisor.as_ref().is_none_or(Supervisor::has_settled);
+        self.counters.uploaded.load(Relaxed) && (settled || self.is_overdue())
+    }
+
+    /// Whether to draw it: it has a pose, or will not have one soon.
+    pub fn is_presentable(&self) -> bool {
+        self.counters.uploaded.load(Relaxed)
+            && (self.counters.began.load(Relaxed) || self.is_overdue())
+    }
+
+    fn is_overdue(&self) -> bool {
+        let since = (self.supervisor.as_ref()).map_or(Some(self.born), |it| it.admitted);
+        since.is_some_and(|since| since.elapsed() > LONGEST_WAIT_FOR_POSES)
+    }
+
+    pub fn is_admitted(&self) -> bool {
+        (self.supervisor.as_ref()).is_none_or(|supervisor| supervisor.admitted.is_some())
+    }
+
+    /// Why the machine has no room for it.
+    pub fn refusal(&self) -> Option<&String> {
+        self.supervisor.as_ref()?.refusal()
+    }
+
+    pub fn describe(&self, status: &mut ModelStatus, tick: u64) {
+        status.live = self.schedule.is_live_at(tick);
+        status.stale_frames += self.counters.stale_frames.load(Relaxed);
+        match &self.supervisor {
+            Some(supervisor) => supervisor.describe(status, tick),
+            None => {
+                status.state = if self.counters.began.load(Relaxed) {
+                    State::Running
+                } else {
+                    State::Loading
+                };
+                status.step_us = self.counters.step_nanos.load(Relaxed) as f64 / 1e3;
+            }
+        }
+    }
+
+    pub fn dismiss(self, reaper: &mut Reaper) -> Cue {
+        self.supervisor
+            .into_iter()
+            .for_each(|supervisor| supervisor.dismiss(reaper));
+        Cue::Exit(self.id)
+    }
+}
