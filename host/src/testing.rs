@@ -53,6 +53,9 @@ impl Fixture {
             });
         }
         motion("lips.vmd", &|it| {
+            // MMD saves a key at rest for each bone that was never touched.
+            let at_rest = vmd::BoneKey::new("センター", 0, [0.0; 3], [0.0, 0.0, 0.0, 1.0]);
+            it.bones.push(at_rest);
             it.morphs.push(vmd::MorphKey::new("あ", 5, 1.0))
         });
         motion("camera.vmd", &|it| {

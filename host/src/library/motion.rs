@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use troupe_animation::keyed_bones;
 use troupe_protocol::os::Sealed;
 use troupe_protocol::pack::Clip;
 
@@ -42,7 +43,9 @@ impl MotionAsset {
 
     /// Lips and expressions come in files of their own, which play along with a dance.
     pub fn is_for_the_face(&self) -> bool {
-        let mut bones = self.clip.bone_tracks.iter();
-        self.clip.splines.is_empty() && bones.all(|it| EYE_BONES.contains(&self.clip.name(it)))
+        let bones = keyed_bones(&self.clip);
+        self.clip.splines.is_empty()
+            && bones.iter().all(|name| EYE_BONES.contains(name))
+            && !(bones.is_empty() && self.clip.morph_tracks.is_empty())
     }
 }

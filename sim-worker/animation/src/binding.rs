@@ -165,6 +165,12 @@ pub(crate) fn untouched<K: AtRest>(keys: &[K]) -> bool {
     keys.len() <= 1 && keys.iter().all(K::at_rest)
 }
 
+/// The names of the bones that a clip's author has touched.
+pub fn keyed_bones(clip: &Clip) -> Vec<&str> {
+    let tracks = in_use(&clip.bone_tracks, &clip.bone_keys, Idle::Untouched);
+    tracks.into_iter().map(|track| clip.name(track)).collect()
+}
+
 /// Which tracks are passed over.
 #[derive(Clone, Copy)]
 enum Idle {

@@ -25,6 +25,7 @@ mod unbound;
 mod view;
 
 pub use animator::Animator;
+pub use binding::keyed_bones;
 pub use faces::find_expression;
 pub use human::HumanPose;
 pub use skeleton::Drive;
