@@ -2,7 +2,15 @@
 
 /// Serde speaks of Rust's types, which a scene's author need not know.
 pub(crate) fn in_plain_words(message: &str) -> String {
-    let Some((found, wanted)) = message.rsplit_once(", expected ") else {
+    // TOML's own messages about syntax have the same form, and are plain already.
+    let is_serdes = [
+        "invalid type",
+        "invalid value",
+        "invalid length",
+        "unknown ",
+    ];
+    let is_serdes = is_serdes.iter().any(|start| message.starts_with(start));
+    let Some((found, wanted)) = message.rsplit_once(", expected ").filter(|_| is_serdes) else {
         return message.replace("missing field", "missing key");
     };
     let wanted = match wanted {

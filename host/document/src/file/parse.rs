@@ -97,6 +97,7 @@ mod tests {
     fn a_value_of_the_wrong_kind_is_explained_in_the_terms_of_a_scene() {
         for (keys, said) in [
             ("scale = '2'", "expected a number, not \"2\""),
+            ("physics", "key with no value, expected `=`"),
             ("ik = 1", "expected true or false, not `1`"),
             ("name = [3]", "expected text in quotes, not a list"),
             ("attach = 'a'", "expected a table of keys in { }, not \"a\""),
