@@ -45,8 +45,12 @@ impl Chooser {
             // Some systems tell the case of an extension apart.
             let capitals = extensions.iter().map(|extension| extension.to_uppercase());
             let all = Vec::from_iter(extensions.iter().map(|it| it.to_string()).chain(capitals));
+            let label = match extensions.len() {
+                ..=4 => extensions.join(", "),
+                _ => "Supported files".into(),
+            };
             dialog = dialog
-                .add_filter(extensions.join(", "), &all)
+                .add_filter(label, &all)
                 .add_filter("All files", &["*"]);
         }
         // macOS has the dialog made on the main thread, so only the waiting is left to the task.
