@@ -113,7 +113,7 @@ impl Output {
                 }
             }
             Self::Video(format) => {
-                Sink::Video(Encoder::start(format, args, shots.seconds(), music)?)
+                Sink::Video(Encoder::start(format, args, shots.seconds(), music)?.into())
             }
         })
     }
@@ -129,7 +129,7 @@ pub enum Sink {
         size: Size,
         resume: bool,
     },
-    Video(Encoder),
+    Video(Box<Encoder>),
 }
 
 impl Sink {
