@@ -1,6 +1,6 @@
 //! A save keeps what the user wrote.
 
-use troupe_document::{Edit, Model, ModelKey, SceneText, Source};
+use troupe_document::{Edit, Model, Source};
 
 use crate::Session;
 
@@ -142,9 +142,12 @@ fn a_name_that_is_not_text_or_looks_like_the_demos_is_found_again() {
         let mut session = Session::open("[[model]]\nfile = 'a.pmx'\n");
         let file = Source::file(session.path("").join(std::ffi::OsStr::from_bytes(name)));
         let id = session.live.find("a").unwrap();
-        session.apply(&Edit::Model(id, ModelKey::File(file.clone())));
+        session.apply(&Edit::Model(
+            id,
+            troupe_document::ModelKey::File(file.clone()),
+        ));
         session.save();
-        let read = SceneText::read(&session.path("scene.toml")).unwrap();
+        let read = troupe_document::SceneText::read(&session.path("scene.toml")).unwrap();
         assert_eq!(read.document().sources(), [file]);
     }
 }
