@@ -44,6 +44,11 @@ impl From<CheckArgs> for Args {
     }
 }
 
+/// `troupe worker serve`.
+pub fn serve_built_in() -> ExitCode {
+    serve(Needs::default(), |setup| Ok(Builtin::new(&setup.rig)))
+}
+
 pub fn main(args: Args) -> ExitCode {
     let done = match args.command {
         Command::Run(args) => {
@@ -59,7 +64,7 @@ pub fn main(args: Args) -> ExitCode {
             importer::confine();
             check::check(args)
         }
-        Command::Serve => return serve(Needs::default(), |setup| Ok(Builtin::new(&setup.rig))),
+        Command::Serve => return serve_built_in(),
         Command::Vmc => return serve(Needs::default().live(), vmc::Vmc::new),
         Command::Import(args) => importer::serve_import(args),
         Command::Leaflet { file } => importer::serve_leaflet(&file),

@@ -13,7 +13,7 @@ mod vmc;
 pub use bake::bake;
 pub use builtin::Builtin;
 pub use check::CheckArgs;
-pub use cli::{Args, main, run_with};
+pub use cli::{Args, main, run_with, serve_built_in};
 pub use open::import;
 pub use run::RunArgs;
 pub use troupe_animation::find_expression;
