@@ -8,7 +8,7 @@ use crate::harness::{Show, Studio, assert_same_poses, corpus, dancer, faulty, mo
 const MODELS: usize = 8;
 
 /// Kill, abort, stop and an endless loop: wherever the worker is, and then in the middle of a write.
-fn fault_signals() -> [i32; 8] {
+pub fn fault_signals() -> [i32; 8] {
     let armed = libc::SIGRTMIN();
     [
         libc::SIGKILL,
@@ -74,6 +74,24 @@ fn strike(studio: &Studio, files: &[(String, String)], faults: usize) -> [Value;
 
 fn demo_files() -> Vec<(String, String)> {
     vec![(troupe_demo::DANCER.into(), troupe_demo::DANCE.into())]
+}
+
+#[test]
+fn a_hang_across_a_seek_is_a_hang() {
+    let studio = Studio::new();
+    let show = studio.play(&faulty("it", "signals", ""), "");
+    for struck in 0..6 {
+        let status = show.until("it to recover", |status| {
+            model(status, "it")["state"] == "running" && model(status, "it")["restarts"] == struck
+        });
+        let it = model(&status, "it");
+        if struck > 0 {
+            assert_eq!(it["recovery"], "checkpoint", "{it}");
+            assert!(it["last_error"].as_str().unwrap().contains("loop"), "{it}");
+        }
+        signal(it["pid"].as_u64().unwrap() as u32, libc::SIGUSR1);
+        succeeds(&mut show.ctl(&studio, "seek 30"));
+    }
 }
 
 #[test]

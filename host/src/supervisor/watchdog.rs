@@ -32,6 +32,8 @@ const GREEDY_STEP: Duration = Duration::from_micros(8_333);
 const GREEDY_STALL: Duration = Duration::from_millis(500);
 
 struct Stall {
+    /// The newest tick that the worker claimed to have published when the stall began.
+    claimed: Option<u64>,
     cpu_before: Duration,
     asleep: Duration,
     polled: Instant,
@@ -130,22 +132,23 @@ impl Watchdog {
         } else {
             link.region.needs().startup
         };
-        match self.stalled(link, now) {
-            (ran, asleep) if ran + asleep < patience => {
-                if link.ready && ran > GREEDY_STALL && self.greedy.replace(ran).is_none() {
-                    link.child.demote();
-                }
-                Ok(())
+        let (ran, asleep) = self.stalled(link, now);
+        if ran + asleep < patience {
+            if link.ready && ran > GREEDY_STALL && self.greedy.replace(ran).is_none() {
+                link.child.demote();
             }
-            _ if !link.ready => Err(Fault::NoHandshake),
-            // It goes on publishing under a plan that has been replaced.
-            _ if claimed != self.newest && link.commands_sent != self.commands_read => {
-                Err(Fault::Deaf)
-            }
-            _ if claimed != self.newest => Err(Fault::Scribbled("pose ring")),
-            (ran, asleep) if ran > asleep => Err(Fault::Spinning),
-            _ => Err(Fault::Blocked),
+            return Ok(());
         }
+        // What it published before a seek says nothing about why it has stopped since.
+        let publishing = (self.stall.as_ref()).is_some_and(|stall| stall.claimed != claimed);
+        Err(match publishing {
+            _ if !link.ready => Fault::NoHandshake,
+            _ if ran > asleep => Fault::Spinning,
+            // It goes on under a plan that has been replaced.
+            true if link.commands_sent != self.commands_read => Fault::Deaf,
+            true => Fault::Scribbled("pose ring"),
+            false => Fault::Blocked,
+        })
     }
 
     fn check_hearing(
@@ -190,6 +193,7 @@ impl Watchdog {
             asleep: true,
         });
         let stall = self.stall.get_or_insert(Stall {
+            claimed: link.region.newest(),
             cpu_before: cpu_time,
             asleep: Duration::ZERO,
             polled: now,
