@@ -74,9 +74,12 @@ const BACKEND: Backend = Backend {
 };
 
 pub fn main() -> ExitCode {
-    let outcome = os::adopt_limits()
-        .map_err(Into::into)
-        .and_then(|()| run(Cli::parse()));
+    let limited = os::adopt_limits();
+    // Every model starts a worker, which is spared the time and memory of building the whole parser.
+    if limited.is_ok() && std::env::args_os().skip(1).eq(["worker", "serve"]) {
+        return troupe_worker::serve_built_in();
+    }
+    let outcome = limited.map_err(Into::into).and_then(|()| run(Cli::parse()));
     if let Err(error) = &outcome {
         log::last_word(error);
     }
@@ -99,7 +102,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         os::prepare_graphics();
     }
     match cli.command {
-        None => play::run(&cli.play, BACKEND)?,
+        None => return play::run(&cli.play, BACKEND),
         Some(Command::Render(args)) => export::run(&args, BACKEND)?,
         Some(Command::Check(args)) => return Ok(troupe_worker::main(args.into())),
         Some(Command::Collect(args)) => collect::run(&args, BACKEND)?,

@@ -17,6 +17,11 @@ pub fn listen() {
     os::heeding_nohup(|| drop(ctrlc::set_handler(count)));
 }
 
+/// As the first signal does.
+pub fn request() {
+    SIGNALS.fetch_max(1, Relaxed);
+}
+
 pub fn requested() -> bool {
     SIGNALS.load(Relaxed) > 0
 }

@@ -6,6 +6,7 @@ use std::sync::mpsc::Sender;
 use serde::{Deserialize, Serialize};
 use troupe_render::Readback;
 
+use crate::position::Position;
 use crate::size::Size;
 use crate::status::Status;
 
@@ -111,6 +112,13 @@ pub enum Request {
     },
     /// Start over with an empty stage
     New,
+    /// Bring back the unsaved show that an earlier run has left, in place of this one
+    Recover {
+        /// Throw it away instead
+        #[arg(long)]
+        #[serde(default)]
+        discard: bool,
+    },
     /// Write the scene, keeping the comments and the order of its file
     Save {
         /// The scene's own file unless given
@@ -200,6 +208,7 @@ impl Request {
 pub enum GraphicsFault {
     LostSurface,
     LostDevice,
+    HungDriver,
 }
 
 /// From the show thread or the frame thread, to the thread that serves a client.
@@ -208,6 +217,8 @@ pub enum Answer {
     /// It is done, and there is something to tell of it.
     Told(String),
     Files(Vec<PathBuf>),
+    /// `None` until the clock has started. The flag says that the show has been told to quit.
+    Position(Option<Position>, bool),
     Status(Box<Status>),
     Picture(Readback, Size),
 }

@@ -5,8 +5,19 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use troupe_protocol::printable;
 
+pub const VERSION: u32 = 1;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Status {
+    /// Of this format.
+    #[serde(default)]
+    pub version: u32,
+    /// The host's.
+    #[serde(default)]
+    pub pid: u32,
+    /// How often `--keep-alive` has started the host again.
+    #[serde(default)]
+    pub host_restarts: u32,
     pub motion_frame: f64,
     pub paused: bool,
     /// As chosen, whether or not the show is paused.
@@ -28,6 +39,8 @@ pub struct Status {
     /// The scene differs from its file.
     #[serde(default)]
     pub unsaved: bool,
+    /// An unsaved show that an earlier run left, and that `recover` would bring back.
+    pub recoverable: Option<String>,
     /// What `undo` would take back, and what `redo` would do again.
     pub undo: Option<String>,
     pub redo: Option<String>,
@@ -41,6 +54,38 @@ pub struct CrowdStatus {
     pub count: u32,
     pub state: State,
     pub last_error: Option<String>,
+    #[serde(flatten)]
+    pub drawing: DrawingStatus,
+}
+
+/// What a model or a crowd costs the GPU. All is 0 in a show that is not drawn.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DrawingStatus {
+    /// In full: measured if it is drawn so, and else estimated.
+    pub gpu_ms: f32,
+    /// As it is drawn.
+    pub drawn_gpu_ms: f32,
+    pub reduced: Option<Reduced>,
+    pub reduced_because: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reduced {
+    Detail,
+    Hidden,
+}
+
+impl DrawingStatus {
+    /// How it is reduced, and why.
+    pub fn reduction(&self) -> Option<String> {
+        let how = match self.reduced? {
+            Reduced::Detail => "In less detail",
+            Reduced::Hidden => "Hidden",
+        };
+        Some(format!("{how}: {}", self.reduced_because.as_ref()?))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -103,6 +148,8 @@ pub struct ModelStatus {
     /// The last remedy that was tried, until a healthy spell clears it.
     pub recovery: Option<Remedy>,
     pub last_error: Option<String>,
+    #[serde(flatten)]
+    pub drawing: DrawingStatus,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -193,12 +240,22 @@ impl fmt::Display for Status {
         if let Some(name) = &self.slowest_worker {
             writeln!(f, "slowest   {}", printable(name))?;
         }
+        if self.host_restarts > 0 {
+            writeln!(f, "restarts  {} of the host", self.host_restarts)?;
+        }
+        if let Some(show) = &self.recoverable {
+            writeln!(
+                f,
+                "unsaved   {}; `troupe ctl recover` brings it back",
+                printable(show)
+            )?;
+        }
         for error in &self.errors {
             writeln!(f, "error     {}", printable(error))?;
         }
         writeln!(
             f,
-            "\nstate            pid  restarts  stale  µs a tick  model"
+            "\nstate            pid  restarts  stale  µs a tick  GPU ms  model"
         )?;
         for ModelStatus {
             name,
@@ -208,6 +265,7 @@ impl fmt::Display for Status {
             stale_frames,
             step_us,
             last_error,
+            drawing,
             ..
         } in &self.models
         {
@@ -217,21 +275,29 @@ impl fmt::Display for Status {
             );
             writeln!(
                 f,
-                "{state:<11} {pid:>8} {restarts:>9} {stale_frames:>6} {step_us:>10.1}  {}",
+                "{state:<11} {pid:>8} {restarts:>9} {stale_frames:>6} {step_us:>10.1} {:>7.2}  {}",
+                drawing.gpu_ms,
                 printable(name)
             )?;
-            for line in last_error.iter().flat_map(|error| error.lines()) {
-                writeln!(f, "    {}", printable(line))?;
-            }
+            write_troubles(f, last_error, drawing)?;
         }
         for crowd in &self.crowds {
             let state = format!("{:?}", crowd.state).to_lowercase();
             let (count, file) = (crowd.count, printable(&crowd.file));
-            writeln!(f, "{state:<49} a crowd of {count}: {file}")?;
-            for line in crowd.last_error.iter().flat_map(|error| error.lines()) {
-                writeln!(f, "    {}", printable(line))?;
-            }
+            let gpu_ms = crowd.drawing.gpu_ms;
+            writeln!(f, "{state:<48} {gpu_ms:>7.2}  a crowd of {count}: {file}")?;
+            write_troubles(f, &crowd.last_error, &crowd.drawing)?;
         }
         Ok(())
     }
+}
+
+fn write_troubles(
+    f: &mut fmt::Formatter,
+    error: &Option<String>,
+    drawing: &DrawingStatus,
+) -> fmt::Result {
+    let reduction = drawing.reduction();
+    let mut lines = error.iter().chain(&reduction).flat_map(|it| it.lines());
+    lines.try_for_each(|line| writeln!(f, "    {}", printable(line)))
 }

@@ -9,6 +9,7 @@ use troupe_protocol::{LoopRange, TimeMap};
 use crate::animation::Animation;
 use crate::library::{Library, Unavailable};
 use crate::maximum::Maximum;
+use crate::position::Position;
 
 /// Ticks between a change and its effect: time for a worker to rewind and publish.
 const NOTICE: u64 = 6;
@@ -67,6 +68,25 @@ impl Transport {
             started: false,
             lengths: Maximum::default(),
             retimings: Vec::new(),
+        }
+    }
+
+    /// For before the first plan. The clock must start at the position's tick.
+    pub fn resume(&mut self, position: Position) {
+        self.speed = position.speed;
+        self.chosen_range = (position.loop_range).map(|[start, end]| LoopRange { start, end });
+        (self.time.tick, self.time.frame) = (position.tick, position.motion_frame);
+        self.time.speed = if position.paused { 0.0 } else { self.speed };
+    }
+
+    pub fn position(&self) -> Position {
+        let playback = self.playback();
+        Position {
+            tick: self.tick,
+            motion_frame: self.motion_frame(),
+            paused: playback.paused,
+            speed: playback.speed,
+            loop_range: playback.loop_range,
         }
     }
 

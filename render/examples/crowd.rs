@@ -12,10 +12,12 @@ use glam::{BVec3, Mat4, Vec2, Vec3};
 use troupe_protocol::import::{Content, Model, Wanted};
 use troupe_protocol::pack::{Clip, Image, Material, NONE, Span};
 use troupe_protocol::{Layer, Plan, Pose, Settings, Simulation};
-use troupe_render::{Camera, Frame, Gpu, Instance, Offscreen, PreparedModel, Renderer};
+use troupe_render::{Camera, Complexity, Frame, Gpu, Instance, Offscreen, PreparedModel, Renderer};
 use troupe_worker::Builtin;
 
 const SPACING: f32 = 14.0;
+/// A live show measures one frame in so many.
+const ROUND: usize = 6;
 
 #[derive(Parser)]
 struct Options {
@@ -34,6 +36,9 @@ struct Options {
     /// Leaves out the levels of detail.
     #[arg(long)]
     full_detail: bool,
+    /// Counts, limits and measures as a live show does, in every other round of frames.
+    #[arg(long)]
+    measured: bool,
     /// Saves the last frame drawn.
     #[arg(long)]
     picture: Option<PathBuf>,
@@ -59,16 +64,18 @@ fn main() -> Result<()> {
     let mut renderer = Renderer::new(&gpu);
     let name = gpu.adapter.get_info().name;
     println!("{name}: pipelines built in {:.0?}", started.elapsed());
-    let id = renderer.add_model(prepared.clone())?;
+    let id = renderer.add_model(prepared.clone());
     renderer.upload(usize::MAX);
+    renderer.model_error(id).cloned().map_or(Ok(()), Err)?;
     let target = Offscreen::new(&gpu, options.width, options.height)?;
 
     for &copies in &options.copies {
         let columns = (copies as f32).sqrt().round() as usize;
         let aspect = options.width as f32 / options.height as f32;
         let mut taken = vec![[dance[0].clone(), dance[0].clone()]; copies];
-        let mut samples = Vec::new();
+        let (mut samples, mut totals) = (Vec::new(), [0.0; 2]);
         for tick in 0..options.frames as usize {
+            let is_live = options.measured && tick / ROUND % 2 == 1;
             // As the player does, take one new pose of each copy just before it is drawn.
             for (copy, [from, to]) in taken.iter_mut().enumerate() {
                 std::mem::swap(from, to);
@@ -85,6 +92,7 @@ fn main() -> Result<()> {
                     from,
                     to,
                     blend: 0.5,
+                    fill_limit: is_live.then_some(Complexity::ORDINARY.overdraw),
                 }
             }));
             let frame = Frame {
@@ -98,11 +106,18 @@ fn main() -> Result<()> {
                 crowds: &[],
             };
             let started = Instant::now();
-            renderer.draw(&frame, target.texture());
+            renderer.measurement();
+            match is_live && tick % ROUND == 0 {
+                true => renderer.draw_measured(&frame, target.texture()),
+                false => renderer.draw(&frame, target.texture()),
+            }
             let thread = started.elapsed();
             gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
             let whole = started.elapsed();
             gpu.check()?;
+            if (2 * ROUND..options.frames as usize / (2 * ROUND) * 2 * ROUND).contains(&tick) {
+                totals[usize::from(is_live)] += whole.as_secs_f64();
+            }
             let mut times = renderer.pass_times().unwrap_or_default();
             times.push(("GPU", times.iter().map(|(_, time)| time).sum()));
             times.push(("frame thread", thread.as_secs_f32() * 1e3));
@@ -110,6 +125,12 @@ fn main() -> Result<()> {
             samples.push(times);
         }
         report(copies, &samples[samples.len() / 4..]);
+        if options.measured {
+            println!(
+                "measuring adds {:.1}%",
+                100.0 * (totals[1] / totals[0] - 1.0)
+            );
+        }
     }
     if let Some(path) = options.picture {
         let (pixels, colour) = (target.start_read().wait()?, image::ColorType::Rgba8);

@@ -4,10 +4,11 @@
 //! places it. A frame's pixels depend on that frame alone. `docs/rendering.md` describes the passes.
 //!
 //! Each of these layers imports only those before it: `gpu`, `assets`, `draw_list`, `targets`,
-//! `passes` and `renderer`.
+//! `passes`, `cost` and `renderer`.
 
 mod assets;
 mod camera;
+mod cost;
 mod deform;
 mod draw_list;
 mod gpu;
@@ -19,11 +20,14 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
+pub use assets::complexity::{Complexity, Excess};
 pub use assets::crowd::{ClipPlayback, Crowd, CrowdClips, CrowdId, CrowdMember};
 pub use assets::model::ModelId;
 pub use assets::prepared::PreparedModel;
 pub use camera::Camera;
-pub use draw_list::frame::{Frame, Instance, Light, SelfShadow};
+pub use cost::{Cost, Measurement, Speed};
+pub use draw_list::fill::Fill;
+pub use draw_list::frame::{CrowdInstance, Frame, Instance, Light, SelfShadow};
 pub use gpu::{Gpu, GpuError, RenderError};
 pub use parallel::parallel_map;
 pub use picking::{Hit, Picker, Ray};

@@ -1,4 +1,4 @@
-//! The models on the GPU, and the order of a frame.
+//! The order of a frame.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,12 +6,14 @@ use std::sync::Arc;
 use troupe_protocol::pack::Textures;
 use wgpu::BindingResource;
 
-use crate::assets::crowd::buffers::{BufferPool, GpuCrowd};
 use crate::assets::crowd::{Crowd, CrowdId};
 use crate::assets::model::{GpuModel, ModelId};
 use crate::assets::prepared::PreparedModel;
+use crate::assets::store::Store;
+use crate::cost::{Measurement, Meter};
 use crate::draw_list::batch::Batch;
 use crate::draw_list::blended_pose::BlendedPose;
+use crate::draw_list::fill::Fill;
 use crate::draw_list::frame::Frame;
 use crate::draw_list::list::{BatchKey, DrawList};
 use crate::draw_list::views::{Resolution, SceneUniform};
@@ -27,7 +29,7 @@ use crate::targets::shadow_maps::ShadowMaps;
 
 pub struct Renderer {
     gpu: Gpu,
-    layouts: Layouts,
+    layouts: Arc<Layouts>,
     linear: LinearCompiler,
     animate: AnimatePass,
     skin: SkinPass,
@@ -37,23 +39,21 @@ pub struct Renderer {
     attachments: BySize<Attachments>,
     shadow_maps: BySize<ShadowMaps>,
     timer: Timer,
+    meter: Meter,
     scene: wgpu::Buffer,
     scene_group: wgpu::BindGroup,
     picture: Option<wgpu::BindGroup>,
-    pub(crate) models: BTreeMap<ModelId, GpuModel>,
+    pub(crate) store: Store,
     /// Batches are kept between frames, so that their buffers can be used again.
     pub(crate) batches: BTreeMap<BatchKey, Batch>,
-    pub(crate) crowds: BTreeMap<CrowdId, GpuCrowd>,
-    buffer_pool: BufferPool,
     blended_poses: Vec<BlendedPose>,
-    next_id: u64,
 }
 
 impl Renderer {
     /// Builds every pipeline that an MMD model can need, so that adding one compiles nothing.
     pub fn new(gpu: &Gpu) -> Self {
         let device = &gpu.device;
-        let layouts = Layouts::new(device);
+        let layouts = Arc::new(Layouts::new(device));
         let sampler = |address_mode, anisotropy_clamp| {
             device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: address_mode,
@@ -91,86 +91,66 @@ impl Renderer {
             scene,
             scene_group,
             picture: None,
-            models: BTreeMap::new(),
+            store: Store::new(),
+            meter: Meter::new(gpu),
             batches: BTreeMap::new(),
-            crowds: BTreeMap::new(),
-            buffer_pool: BufferPool::default(),
             blended_poses: Vec::new(),
-            next_id: 0,
         }
     }
 
-    /// Makes room for a model. [`Self::upload`] then sends it.
-    pub fn add_model(&mut self, model: Arc<PreparedModel>) -> Result<ModelId, RenderError> {
-        let id = ModelId(self.next_id);
+    /// Starts to make room for a model. [`Self::upload`] then sends it.
+    pub fn add_model(&mut self, model: Arc<PreparedModel>) -> ModelId {
         let compiler = self.linear.clone();
         let compile = move |model: &PreparedModel| compiler.compile(model);
-        let model = GpuModel::new(&self.gpu, &self.layouts, compile, model)?;
-        self.models.insert(id, model);
-        self.next_id += 1;
-        Ok(id)
+        (self.store).add_model((&self.gpu, &self.layouts), compile, model)
     }
 
-    /// The model's memory is free once the frames that show it have been drawn.
+    /// The model's memory is free soon after the frames that show it have been drawn.
     pub fn remove_model(&mut self, id: ModelId) {
-        self.models.remove(&id);
-        self.batches.retain(|&(model, _), _| model != id);
+        let batches = self.batches.extract_if(.., |&(model, _), _| model == id);
+        self.store.discard(Vec::from_iter(batches));
+        self.store.remove_model(id);
     }
 
-    /// Makes room for a crowd. Crowds of one [`PreparedModel`] share its mesh and their working buffers.
-    pub fn add_crowd(&mut self, crowd: Arc<Crowd>) -> Result<CrowdId, RenderError> {
-        let prepared = &crowd.clips.model;
-        let alike = |other: &&GpuCrowd| Arc::ptr_eq(&other.crowd.clips.model, prepared);
-        let model = match self.crowds.values().find(alike) {
-            Some(other) => other.model,
-            None => self.add_model(prepared.clone())?,
-        };
-        let held = (model, &self.models[&model]);
-        let on_gpu = GpuCrowd::new(&self.gpu, &mut self.buffer_pool, held, crowd);
-        let on_gpu = on_gpu.inspect_err(|_| self.release(model))?;
-        let id = CrowdId(self.next_id);
-        self.next_id += 1;
-        self.crowds.insert(id, on_gpu);
-        Ok(id)
+    /// As [`Self::add_model`]. Crowds of one [`PreparedModel`] share its mesh and their working buffers.
+    pub fn add_crowd(&mut self, crowd: Arc<Crowd>) -> CrowdId {
+        let shared = self.store.model_for(&crowd);
+        let model = shared.unwrap_or_else(|| self.add_model(crowd.model().clone()));
+        self.store.add_crowd(crowd, model)
     }
 
     /// The crowd's buffers serve the crowds that are added next.
     pub fn remove_crowd(&mut self, id: CrowdId) {
-        if let Some(gone) = self.crowds.remove(&id) {
-            self.release(gone.model);
-            self.buffer_pool.keep(gone);
-        }
-    }
-
-    fn release(&mut self, model: ModelId) {
-        if self.crowds.values().all(|crowd| crowd.model != model) {
+        if let Some(model) = self.store.remove_crowd(id) {
             self.remove_model(model);
         }
     }
 
-    /// Sends about so many bytes of the models and crowds added, oldest first. True when nothing is
-    /// left. With a budget of `usize::MAX` it also waits for the pipelines that they need.
+    /// Sends about so many bytes of the models and crowds added. True when each has arrived or failed.
+    /// With a budget of `usize::MAX` it waits for that.
     pub fn upload(&mut self, mut budget_bytes: usize) -> bool {
         self.gpu.flush();
         let before = budget_bytes;
-        for model in self.models.values_mut() {
-            model.uploads.send(&self.gpu.queue, &mut budget_bytes);
-            model.linear_materials.collect(before == usize::MAX);
-        }
-        for crowd in self.crowds.values_mut() {
-            crowd.uploads.send(&self.gpu.queue, &mut budget_bytes);
-        }
+        (self.store).upload(&self.gpu, &mut budget_bytes, before == usize::MAX);
         if budget_bytes < before {
             // Staging memory is only given back after a submission, and no frame may follow.
             self.gpu.queue.submit([]);
         }
-        self.models.values().all(GpuModel::is_ready)
-            && self.crowds.values().all(|crowd| crowd.uploads.is_done())
+        self.store.is_settled()
     }
 
     /// A model is not drawn before all of it has been sent.
     pub fn is_ready(&self, id: ModelId) -> bool {
-        self.models.get(&id).is_some_and(GpuModel::is_ready)
+        self.store.models.get(&id).is_some_and(GpuModel::is_ready)
+    }
+
+    /// Why a model will never be ready.
+    pub fn model_error(&self, id: ModelId) -> Option<&RenderError> {
+        self.store.model_error(id)
+    }
+
+    pub fn crowd_error(&self, id: CrowdId) -> Option<&RenderError> {
+        self.store.crowd_error(id)
     }
 
     /// Shows the first image behind the models. It covers the frame and keeps its aspect.
@@ -188,6 +168,21 @@ impl Renderer {
     /// Draws into an `Rgba8Unorm` texture, with premultiplied alpha. It submits the work and
     /// does not wait for it.
     pub fn draw(&mut self, frame: &Frame, target: &wgpu::Texture) {
+        self.record(frame, target, false);
+    }
+
+    /// As [`Self::draw`], and [`Self::measurement`] later tells what each instance cost.
+    pub fn draw_measured(&mut self, frame: &Frame, target: &wgpu::Texture) {
+        self.record(frame, target, true);
+    }
+
+    /// They come in the order of their frames, each once later work has been submitted.
+    pub fn measurement(&mut self) -> Option<Measurement> {
+        let passes = self.timer.latest.as_ref();
+        (self.meter).take(passes.map(|passes| passes.iter().map(|(_, ms)| ms).sum()))
+    }
+
+    fn record(&mut self, frame: &Frame, target: &wgpu::Texture, measured: bool) {
         if self.gpu.is_lost() {
             return;
         }
@@ -201,7 +196,12 @@ impl Renderer {
             shadow_texels: texels,
         };
         let (gpu, layouts) = (&self.gpu, &self.layouts);
-        let mut list = DrawList::new(frame, &self.models, &self.crowds, &mut self.blended_poses);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        if measured {
+            self.timer.laps = self.meter.begin(gpu, &mut encoder);
+        }
+        let Store { models, crowds, .. } = &self.store;
+        let mut list = DrawList::new(frame, models, crowds, &mut self.blended_poses);
         let scene = SceneUniform::new(frame, resolution, &mut list.items);
         let (batches, jobs) = list.stage(gpu, layouts, &mut self.batches);
         self.animate.prepare(gpu, &jobs);
@@ -219,7 +219,6 @@ impl Renderer {
             |it| it.fit(texels, scene.cascades),
             || ShadowMaps::new(device, layouts, texels, scene.cascades),
         );
-        let mut encoder = device.create_command_encoder(&Default::default());
         let (timer, scene_group) = (&mut self.timer, &self.scene_group);
         timer.begin_frame();
         self.animate
@@ -252,7 +251,17 @@ impl Renderer {
         self.colour
             .encode(&mut encoder, timer, &inputs, attachments, target);
         timer.end_frame(&mut encoder);
-        gpu.submit(encoder);
+        let sizes = Fill {
+            pixels: size[0] as f32 * size[1] as f32,
+            shadow_texels: (texels * texels) as f32,
+            ..Fill::default()
+        };
+        self.meter.submit(
+            gpu,
+            (encoder, std::mem::take(&mut timer.laps)),
+            (&batches, frame.instances.len() + frame.crowds.len()),
+            (*scene.camera_matrix(), sizes),
+        );
     }
 
     /// The GPU's milliseconds for each pass of a recent frame, where the device can tell.

@@ -281,8 +281,9 @@ fn a_motion_that_is_chosen_for_a_prop_leaves_the_dancer_alone() {
 fn delete_lets_go_of_a_selected_bone_and_leaves_its_model() {
     let desktop = Desktop::open(SIZE);
     let (studio, show) = (&desktop.studio, &desktop.show);
+    let [_, rest] = desktop.square_at(RED, |[_, y]| y > 210.0);
     succeeds(&mut show.ctl(studio, "bone red root --position 0,1,0"));
-    let at = desktop.square_at(RED, |[_, y]| y < 210.0);
+    let at = desktop.square_at(RED, |[_, y]| y < rest - 28.0);
     desktop.xdotool("key 3");
     show.play_frames(5);
     desktop.click(at);

@@ -4,38 +4,10 @@ use std::time::{Duration, Instant};
 
 use troupe_demo::{DANCE, DANCER};
 
-use crate::harness::process::{children, field, signal};
+use crate::harness::process::{field, holdings, signal};
 use crate::harness::{Show, Studio, dancer, model, succeeds, wait_for};
 
 const STEADY: [&str; 3] = ["a", "b", "c"];
-
-/// What the host holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Holdings {
-    descriptors: usize,
-    threads: usize,
-    children: usize,
-    shared_mappings: usize,
-}
-
-fn holdings(pid: u32) -> Holdings {
-    let count = |folder| {
-        std::fs::read_dir(format!("/proc/{pid}/{folder}"))
-            .unwrap()
-            .count()
-    };
-    let maps = std::fs::read_to_string(format!("/proc/{pid}/maps")).unwrap();
-    let shared_mappings = maps
-        .lines()
-        .filter(|line| line.contains("/dev/shm/") || line.contains("troupe-pack"))
-        .count();
-    Holdings {
-        descriptors: count("fd"),
-        threads: count("task"),
-        children: children(pid).len(),
-        shared_mappings,
-    }
-}
 
 fn upheaval(studio: &Studio, show: &Show, round: usize) {
     let ctl = |arguments: &str| succeeds(&mut show.ctl(studio, arguments));

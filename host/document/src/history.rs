@@ -79,6 +79,11 @@ impl History {
         take(step, document, &mut self.past)
     }
 
+    /// Keeps the next edit from joining the last step, whatever its gesture.
+    pub fn end_gesture(&mut self) {
+        self.past.iter_mut().for_each(|step| step.gesture = None);
+    }
+
     pub fn forget_future(&mut self) {
         self.future.clear();
     }

@@ -127,6 +127,7 @@ keys! {
         Gravity(Option<Vector>) = physics.gravity, "gravity";
         Wind(Option<Vector>) = physics.wind, "wind";
         Floor(Option<bool>) = physics.floor, "floor";
+        Reduce(Option<bool>) = reduce, "drawing in full";
         Plugin(Option<PluginName>) = plugin, "plugin";
         Options(PluginOptions) = options, "plugin options";
     }
@@ -153,6 +154,7 @@ keys! {
         Turn(Option<Spread>) = turn, "turn";
         Scale(Option<Spread>) = scale, "scale";
         Seed(u32) = seed, "seed";
+        Reduce(Option<bool>) = reduce, "drawing in full";
     }
     maps {
         Weight(Spread) = weights, "weight";

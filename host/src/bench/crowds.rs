@@ -8,8 +8,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 use serde::Serialize;
-use troupe_document::{Source, Titles, Vector};
-use troupe_render::{Crowd, Frame, Gpu, Offscreen, Renderer};
+use troupe_document::{CrowdId, Source, Titles, Vector};
+use troupe_render::{Crowd, CrowdInstance, Frame, Gpu, Offscreen, Renderer};
 
 use super::PICTURE;
 use super::creature::{self, creature};
@@ -81,8 +81,12 @@ fn load(path: PathBuf, clip: Option<String>, backend: Backend) -> Result<Arc<Cro
     };
     let (mut library, physics) = (Library::new(backend, true, false)?, Default::default());
     library.load(vec![Key::of_crowd(&wanted, &physics)])?;
-    let placed = PlacedCrowd::new(&wanted, &*library.crowd(&wanted, &physics)?)
-        .map_err(anyhow::Error::msg)?;
+    let placed = PlacedCrowd::new(
+        CrowdId::unique(),
+        &wanted,
+        &*library.crowd(&wanted, &physics)?,
+    )
+    .map_err(anyhow::Error::msg)?;
     placed.crowd.context("the crowd is not drawn")
 }
 
@@ -103,8 +107,9 @@ fn time(gpu: &Gpu, crowd: Arc<Crowd>, seconds: f64) -> Result<Times> {
     environment.camera.angles = Some(Vector(Vec3::new(-35.0, 0.0, 0.0)));
     let target = Offscreen::new(gpu, PICTURE.width, PICTURE.height)?;
     let mut renderer = Renderer::new(gpu);
-    let id = renderer.add_crowd(crowd)?;
+    let id = renderer.add_crowd(crowd);
     renderer.upload(usize::MAX);
+    renderer.crowd_error(id).cloned().map_or(Ok(()), Err)?;
     let (mut times, began) = (Times::default(), Instant::now());
     for tick in 0.. {
         let (started, motion_frame) = (Instant::now(), f64::from(tick) / 2.0);
@@ -116,7 +121,11 @@ fn time(gpu: &Gpu, crowd: Arc<Crowd>, seconds: f64) -> Result<Times> {
             ground_shadow: true,
             seconds: 0.0,
             instances: &[],
-            crowds: &[(id, motion_frame)],
+            crowds: &[CrowdInstance {
+                crowd: id,
+                motion_frame,
+                fill_limit: None,
+            }],
         };
         renderer.draw(&frame, target.texture());
         gpu.device.poll(wgpu::PollType::wait_indefinitely())?;

@@ -1,9 +1,11 @@
 //! `troupe bench`: what a process for each model costs and buys, and what crowds cost.
 
+mod costly;
 mod creature;
 mod crowds;
 mod dancer;
 mod edits;
+mod host;
 mod isolation;
 mod load;
 mod plot;
@@ -35,7 +37,7 @@ pub struct BenchArgs {
     #[arg(requires = "motion")]
     model: Option<PathBuf>,
     motion: Option<PathBuf>,
-    /// Measure only these parts; crowds are then measured even on a software driver
+    /// Measure only these parts; crowds and costly models are then measured even on a software driver
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
     only: Vec<Part>,
     /// The numbers of copies to play
@@ -73,6 +75,8 @@ enum Part {
     Edits,
     /// Animation on the GPU
     Crowds,
+    /// Frames beside models that cost the GPU far too much
+    Costly,
 }
 
 pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
@@ -83,7 +87,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     let wants = |part| args.only.is_empty() || args.only.contains(&part);
     let given = args.model.as_ref().zip(args.motion.as_ref());
     let dancer = Dancer::choose(given.map(Into::into), backend)?;
-    let gpu = match args.only.contains(&Part::Crowds) {
+    let gpu = match args.only.contains(&Part::Crowds) || args.only.contains(&Part::Costly) {
         true => Some(Gpu::headless()?),
         false => hardware_gpu(),
     };
@@ -100,6 +104,9 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     let crowds = (gpu.as_ref().filter(|_| wants(Part::Crowds)))
         .map(|gpu| crowds::measure(&args.crowds, gpu, args.seconds, backend))
         .transpose()?;
+    let costly = (args.only.contains(&Part::Costly) || wants(Part::Costly) && drawn)
+        .then(|| costly::measure(&dancer, args.seconds))
+        .transpose()?;
 
     let cores = std::thread::available_parallelism()?.get();
     let gpu = gpu.map(|gpu| gpu.adapter.get_info().name);
@@ -107,7 +114,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         if args.json {
             let all = serde_json::json!({
                 "cores": cores, "gpu": gpu, "scale": scale, "isolation": isolation, "crowds": crowds,
-                "edits": edits,
+                "edits": edits, "costly": costly,
             });
             return writeln!(out, "{all:#}");
         }
@@ -116,6 +123,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         scale.iter().try_for_each(|it| scale::print(it, out))?;
         (isolation.iter()).try_for_each(|it| isolation::print(it, out))?;
         edits.iter().try_for_each(|it| edits::print(it, out))?;
+        costly.iter().try_for_each(|it| costly::print(it, out))?;
         crowds.iter().try_for_each(|it| crowds::print(it, out))
     })?;
     if let Some((series, path)) = scale.as_ref().zip(args.plot.as_ref()) {
@@ -134,5 +142,5 @@ fn hardware_gpu() -> Option<Gpu> {
 }
 
 fn is_hardware(gpu: &Gpu) -> bool {
-    gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu
+    !gpu.is_software()
 }

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::PICTURE;
 use super::dancer::Dancer;
-use super::trial::{self, Conditions, Figures};
+use super::host::Conditions;
+use super::trial::{self, Figures};
 use crate::log;
 
 #[derive(Serialize)]

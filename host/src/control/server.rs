@@ -74,6 +74,10 @@ impl Server {
         })?;
         Ok(Some(server))
     }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
 }
 
 impl Drop for Server {

@@ -56,7 +56,7 @@ impl Crowds {
         if !entry.asked.as_ref().is_some_and(is_same) {
             entry.asked = Some((wanted.clone(), asset.clone()));
             let wanted = wanted.clone();
-            let place = move || PlacedCrowd::new(&wanted, &asset).map(Arc::new);
+            let place = move || PlacedCrowd::new(id, &wanted, &asset).map(Arc::new);
             entry.placing = Some(background.run(place));
         }
         None
@@ -98,6 +98,7 @@ impl Crowds {
                 (_, None) => State::Failed,
             },
             last_error: problem.and_then(Unavailable::failure),
+            drawing: Default::default(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use troupe_document::{Edit, Gesture, ModelId, Part};
+use troupe_document::{Edit, Gesture, Journal, ModelId, Part, Step};
 
 use crate::contents::Incoming;
 use crate::request::Reply;
@@ -22,6 +22,8 @@ pub enum EditCommand {
     },
     /// Every scene of the playlist that has unsaved edits.
     SaveAll,
+    /// The unsaved show of an earlier run replaces this one.
+    Recover(Journal),
     Undo,
     Redo,
 }
@@ -41,13 +43,17 @@ pub enum Recipient {
 /// What has happened to the document on show, in order.
 pub enum Event {
     Edited {
-        edit: Edit,
+        step: Step,
         changed: Vec<Part>,
     },
     /// Another document is on show, and these parts of the old one are gone.
     Switched {
         gone: Vec<Part>,
+        /// It has come from a journal, which has its steps.
+        recovered: bool,
     },
+    /// Some scene has been saved, by the show or by a text editor.
+    Saved,
     Finished(Finished),
 }
 

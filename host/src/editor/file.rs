@@ -47,15 +47,19 @@ pub(super) struct SceneFile {
 }
 
 impl SceneFile {
-    pub fn of(text: SceneText) -> Self {
+    pub fn of(text: Option<Arc<SceneText>>) -> Self {
         Self {
-            text: Some(text.into()),
+            text,
             ..Self::default()
         }
     }
 
     pub fn text(&self) -> Option<&SceneText> {
         self.text.as_deref()
+    }
+
+    pub fn shared_text(&self) -> Option<Arc<SceneText>> {
+        self.text.clone()
     }
 
     /// Why the latest save from a text editor was not taken.
@@ -119,7 +123,7 @@ impl SceneFile {
                 }
                 Some(Ok(Saved::Written(text))) => {
                     if !save.copy {
-                        *self = Self::of(text);
+                        *self = Self::of(Some(text.into()));
                     }
                     return Some(FileEvent::Saved(save.reply, Ok(())));
                 }

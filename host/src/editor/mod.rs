@@ -14,7 +14,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use troupe_document::{Document, Edit, Gesture, ModelId, ModelKey, describe, is_scene};
+use troupe_document::{Document, Edit, Gesture, Journal, ModelId, ModelKey, describe, is_scene};
 
 pub use self::command::{EditCommand, Event, Finished, Recipient};
 use self::pending::{Need, PendingEdits, Ready, Work};
@@ -97,6 +97,14 @@ impl Editor {
         }
     }
 
+    /// A journal that starts from the scenes as they are now.
+    pub fn journal(&self) -> Journal {
+        Journal {
+            scenes: self.playlist.iter().map(OpenScene::state).collect(),
+            steps: Vec::new(),
+        }
+    }
+
     /// Why saves from a text editor were not taken.
     pub fn errors(&self) -> impl Iterator<Item = &String> {
         self.playlist.iter().filter_map(|scene| scene.file.error())
@@ -150,7 +158,13 @@ impl Editor {
             EditCommand::Open(files, to) => Work::Open(files, to),
             EditCommand::Locate(place) => Work::locate(place, library.missing()),
             EditCommand::New => {
-                self.replace("New show".into(), OpenScene::new(Document::default()));
+                let empty = OpenScene::new(Document::default());
+                self.replace("New show".into(), [empty].into(), false);
+                return Ok(Progress::Done(None));
+            }
+            EditCommand::Recover(journal) => {
+                let scenes = OpenScene::all_of(journal);
+                self.replace("Recover the unsaved show".into(), scenes.into(), true);
                 return Ok(Progress::Done(None));
             }
             EditCommand::Save { file, copy } => {
@@ -186,8 +200,8 @@ impl Editor {
 
     /// For an undo or a redo, which a file that is still loading must not overwrite either.
     fn publish_step(&mut self, event: Event) {
-        if let Event::Edited { edit, .. } = &event {
-            self.pending.overtake(edit);
+        if let Event::Edited { step, .. } = &event {
+            self.pending.overtake(&step.edit);
         }
         self.events.push(event);
     }
@@ -198,7 +212,7 @@ impl Editor {
             let event = self.playlist[0].undo()?;
             self.publish_step(event);
         } else if let Some(Replaced(name, playlist)) = self.earlier.pop_back() {
-            let left = self.switch(playlist);
+            let left = self.switch(playlist, false);
             self.later.push(Replaced(name, left));
         }
         Ok(Progress::Done(Some(format!("Undone: {name}"))))
@@ -210,7 +224,7 @@ impl Editor {
             let event = self.playlist[0].redo()?;
             self.publish_step(event);
         } else if let Some(Replaced(name, playlist)) = self.later.pop() {
-            let left = self.switch(playlist);
+            let left = self.switch(playlist, false);
             self.earlier.push_back(Replaced(name, left));
         }
         Ok(Progress::Done(Some(format!("Redone: {name}"))))
@@ -252,19 +266,19 @@ impl Editor {
         Ok(Progress::Waiting)
     }
 
-    /// Puts a scene in place of the whole playlist, as a step that can be undone.
-    fn replace(&mut self, name: String, scene: OpenScene) {
+    /// Puts scenes in place of the whole playlist, as a step that can be undone.
+    fn replace(&mut self, name: String, scenes: Playlist, recovered: bool) {
         self.playlist[0].history.forget_future();
         self.later.clear();
-        let left = self.switch([scene].into());
+        let left = self.switch(scenes, recovered);
         self.earlier.push_back(Replaced(name, left));
         self.earlier
             .drain(..self.earlier.len().saturating_sub(MOST_REPLACED));
     }
 
-    fn switch(&mut self, playlist: Playlist) -> Playlist {
+    fn switch(&mut self, playlist: Playlist, recovered: bool) -> Playlist {
         let gone = self.document().parts();
-        self.events.push(Event::Switched { gone });
+        self.events.push(Event::Switched { gone, recovered });
         self.pending.abandon();
         let mut left = std::mem::replace(&mut self.playlist, playlist);
         left.iter_mut().for_each(|scene| scene.file.stop_watching());
@@ -273,8 +287,8 @@ impl Editor {
 
     /// Goes on to the playlist's next scene. The editor must be idle.
     pub fn advance(&mut self) {
-        let gone = self.document().parts();
-        self.events.push(Event::Switched { gone });
+        let (gone, recovered) = (self.document().parts(), false);
+        self.events.push(Event::Switched { gone, recovered });
         self.playlist.rotate_left(1);
     }
 
@@ -288,16 +302,18 @@ impl Editor {
         }
         let mut next_edited = false;
         for index in 0..self.playlist.len() {
-            match self.playlist[index].poll() {
+            let event = self.playlist[index].poll();
+            self.events.extend(event.as_ref().map(|_| Event::Saved));
+            match event {
                 Some(Event::Finished(saved)) => match self.saving_all.take() {
                     Some(reply) if saved.outcome.is_ok() => {
                         self.submit(EditCommand::SaveAll, reply, library)
                     }
                     _ => self.finish(saved.reply, saved.outcome.map(|_| missing_files(library))),
                 },
-                Some(Event::Edited { edit, changed }) if index == 0 => {
-                    self.pending.overtake(&edit);
-                    self.publish(Event::Edited { edit, changed });
+                Some(Event::Edited { step, changed }) if index == 0 => {
+                    self.pending.overtake(&step.edit);
+                    self.publish(Event::Edited { step, changed });
                 }
                 event => next_edited |= event.is_some(),
             }
@@ -306,11 +322,9 @@ impl Editor {
             && let Some((_, reply)) = self.opening.take()
         {
             let outcome = read.map(|scene| {
-                let file = scene
-                    .path()
-                    .and_then(|path| path.file_name())
-                    .unwrap_or_default();
-                self.replace(format!("Open {}", file.display()), scene);
+                let file = scene.path().and_then(|path| path.file_name());
+                let name = format!("Open {}", file.unwrap_or_default().display());
+                self.replace(name, [scene].into(), false);
             });
             self.finish(reply, outcome.map(|()| None));
         }

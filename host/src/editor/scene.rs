@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use troupe_document::{
-    Document, Edit, Gesture, History, Part, SceneText, Unsaved, difference, is_scene, merge,
+    Document, Edit, Gesture, History, Journal, Part, SceneState, SceneText, Step, Unsaved,
+    difference, is_scene, merge,
 };
 
 use super::command::{Event, Finished};
@@ -39,9 +40,36 @@ impl OpenScene {
         let text = SceneText::read(path)?;
         Ok(Self {
             document: text.document().clone(),
-            file: SceneFile::of(text),
+            file: SceneFile::of(Some(text.into())),
             ..Self::new(Document::default())
         })
+    }
+
+    /// The scenes of a journal, with its steps in their history. A file that has changed since is
+    /// taken as any save from a text editor is.
+    pub fn all_of(journal: Journal) -> Vec<Self> {
+        let mut scenes = Vec::from_iter(journal.scenes.into_iter().map(|state| Self {
+            unsaved: Unsaved::between(&state.saved, &state.live),
+            document: state.live,
+            history: History::default(),
+            file: SceneFile::of(state.text),
+            pristine: state.saved,
+        }));
+        for step in journal.steps {
+            // Reading the journal has already applied each of them.
+            let _ = scenes[0].apply(step.name, step.edit, step.gesture);
+        }
+        scenes[0].history.end_gesture();
+        scenes
+    }
+
+    pub(super) fn state(&self) -> SceneState {
+        let saved = self.file.text().map_or(&self.pristine, SceneText::document);
+        SceneState {
+            text: self.file.shared_text(),
+            saved: saved.clone(),
+            live: self.document.clone(),
+        }
     }
 
     pub fn document(&self) -> &Document {
@@ -63,24 +91,36 @@ impl OpenScene {
         gesture: Option<Gesture>,
     ) -> Result<Event> {
         let applied = self.document.apply(&edit)?;
-        self.history.record(name, applied.inverse, gesture);
-        Ok(self.edited((edit, applied.changed)))
+        self.history.record(name.clone(), applied.inverse, gesture);
+        Ok(self.edited(name, gesture, (edit, applied.changed)))
     }
 
     pub(super) fn undo(&mut self) -> Result<Event> {
+        let name = format!("Undo \"{}\"", self.history.undo_name().unwrap_or_default());
         let undone = self.history.undo(&mut self.document)?;
-        Ok(self.edited(undone))
+        Ok(self.edited(name, None, undone))
     }
 
     pub(super) fn redo(&mut self) -> Result<Event> {
+        let name = self.history.redo_name().unwrap_or_default().into();
         let redone = self.history.redo(&mut self.document)?;
-        Ok(self.edited(redone))
+        Ok(self.edited(name, None, redone))
     }
 
-    fn edited(&mut self, (edit, changed): (Edit, Vec<Part>)) -> Event {
+    fn edited(
+        &mut self,
+        name: String,
+        gesture: Option<Gesture>,
+        (edit, changed): (Edit, Vec<Part>),
+    ) -> Event {
         let saved = self.file.text().map_or(&self.pristine, SceneText::document);
         self.unsaved.follow(saved, &self.document, &changed);
-        Event::Edited { edit, changed }
+        let step = Step {
+            name,
+            gesture,
+            edit,
+        };
+        Event::Edited { step, changed }
     }
 
     pub(super) fn save(&mut self, file: Option<PathBuf>, copy: bool, reply: &Reply) -> Result<()> {

@@ -75,7 +75,7 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
             ..Options::new(Mode::Film, backend)
         },
     )?;
-    let compositor = Gpu::headless().map(Compositor::new);
+    let compositor = Gpu::headless().map(Compositor::for_film);
     let Some(loaded) = show.loaded() else {
         return show.finish().map(drop);
     };

@@ -2,11 +2,11 @@
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use fastrand::Rng;
 use glam::{Mat4, Quat, Vec2, Vec3};
-use troupe_document::{Layout, MAX_BLENDED, Spread, rotation_of};
+use troupe_document::{CrowdId, Layout, MAX_BLENDED, Spread, rotation_of};
 use troupe_render::{ClipPlayback, Crowd, CrowdMember};
 
 use crate::library::CrowdAsset;
@@ -14,6 +14,10 @@ use crate::library::CrowdAsset;
 const _: () = assert!(MAX_BLENDED <= CrowdMember::MOST_PLAYS);
 
 pub struct PlacedCrowd {
+    pub id: CrowdId,
+    /// Each layout has its own.
+    pub version: u64,
+    pub may_reduce: bool,
     /// `None` in a show that is not drawn.
     pub crowd: Option<Arc<Crowd>>,
     /// All its members keep the show's own time, as a model does.
@@ -24,13 +28,21 @@ pub struct PlacedCrowd {
 
 impl PlacedCrowd {
     /// It takes time for each member.
-    pub fn new(wanted: &troupe_document::Crowd, asset: &CrowdAsset) -> Result<Self, String> {
+    pub fn new(
+        id: CrowdId,
+        wanted: &troupe_document::Crowd,
+        asset: &CrowdAsset,
+    ) -> Result<Self, String> {
         let place = |crowd_clips| {
             Crowd::new(crowd_clips, &members(wanted, asset.to_stage, asset.size)).map(Arc::new)
         };
         let crowd = asset.crowd_clips.clone().map(place).transpose();
         let crowd = crowd.map_err(|error| format!("{}: {error}", wanted.file.path.display()))?;
+        static LAYOUTS: AtomicU64 = AtomicU64::new(0);
         Ok(Self {
+            id,
+            version: LAYOUTS.fetch_add(1, Ordering::Relaxed),
+            may_reduce: wanted.reduce.unwrap_or(true),
             is_in_step: wanted.is_in_step(),
             uploaded: crowd.is_none().into(),
             crowd,

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 use glam::Mat4;
+use troupe_document::CrowdId;
 use troupe_protocol::region::Region;
 use troupe_protocol::{Input, PoseFault, TimeMap};
 
@@ -13,10 +14,19 @@ use super::environment::Environment;
 use crate::library::ModelAsset;
 use crate::request::{GraphicsFault, Reply};
 use crate::schedule::Schedule;
+use crate::status::DrawingStatus;
 
 /// Names one loaded model with its worker. A model of the scene gets a new one when its file changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstanceId(pub u64);
+
+/// A model or a crowd, as something that costs time to draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SubjectId {
+    Model(InstanceId),
+    /// With the version of its layout.
+    Crowd(CrowdId, u64),
+}
 
 pub enum Cue {
     /// Instances enter in the order of their ids.
@@ -39,6 +49,8 @@ pub enum Cue {
     /// The instances that are drawn, in order.
     Order(Vec<InstanceId>),
     Place(InstanceId, Placement),
+    /// Whether it may be drawn more cheaply when frames are late.
+    MayReduce(InstanceId, bool),
     Environment(Box<Environment>),
     /// It holds from its own tick on.
     Time(TimeMap),
@@ -75,6 +87,8 @@ pub enum Report {
         pass_ms: Vec<(&'static str, f32)>,
         bytes: Option<u64>,
     },
+    /// Of every subject that there is.
+    Drawing(Vec<(SubjectId, DrawingStatus)>),
     Taken {
         model: Arc<str>,
         tick: u64,

@@ -11,7 +11,7 @@ mod posed;
 mod world;
 
 pub use self::crowd::{PlacedCrowd, members};
-pub use self::cue::{Counters, Cue, FrameTimes, InstanceId, Placement, Report};
+pub use self::cue::{Counters, Cue, FrameTimes, InstanceId, Placement, Report, SubjectId};
 pub use self::environment::Environment;
 pub use self::input::window_input;
 pub use self::posed::PosedModel;

@@ -29,6 +29,7 @@ pub struct PosedModel {
     pub counters: Arc<Counters>,
     pub feed: Feed,
     pub placement: Placement,
+    pub may_reduce: bool,
     /// Its name, if poses are traced.
     traced_as: Option<Arc<str>>,
     /// The older of the last two poses taken, and the newer.
@@ -61,6 +62,7 @@ impl PosedModel {
             counters,
             feed,
             placement: Placement::default(),
+            may_reduce: true,
             traced_as,
             taken: [(); 2].map(|()| Taken {
                 tick: None,

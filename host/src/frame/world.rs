@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError};
+use std::time::Duration;
 
 use glam::Mat4;
-use troupe_protocol::{Input, InputKind, TimeMap};
+use troupe_protocol::{Input, InputKind, TICKS_PER_SECOND, TimeMap};
 use troupe_render::Camera;
 
 use super::cue::{Cue, InstanceId, Placement, Report};
@@ -43,6 +44,8 @@ pub struct World {
     pub view: Option<Camera>,
     /// Frames come one to a tick, so each shows a tick's own pose and blends nothing.
     pub at_tick_rate: bool,
+    /// Between two frames that are on time.
+    pub period: Duration,
     pub begun: bool,
     pub ended: bool,
     /// Models have entered or left, or the crowds or the background picture have changed, since the
@@ -76,6 +79,7 @@ impl World {
             environment: Environment::default(),
             view: None,
             at_tick_rate: false,
+            period: Duration::from_secs_f64(1.0 / TICKS_PER_SECOND),
             begun: false,
             ended: false,
             changed: false,
@@ -143,6 +147,11 @@ impl World {
             Cue::Place(instance, placement) => {
                 if let Some(index) = self.find(instance) {
                     self.models[index].placement = placement;
+                }
+            }
+            Cue::MayReduce(instance, may_reduce) => {
+                if let Some(index) = self.find(instance) {
+                    self.models[index].may_reduce = may_reduce;
                 }
             }
             Cue::Environment(new) => {

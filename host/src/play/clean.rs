@@ -7,15 +7,14 @@ use anyhow::Result;
 use troupe_render::{Gpu, RenderError};
 use wgpu::TextureFormat;
 use wgpu::util::TextureBlitter;
-use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::Window;
 
 use crate::frame::World;
 use crate::sinks::{Picture, Presentation, Sink, Swapchain, View};
 use crate::size::Size;
 use crate::task::Task;
 use crate::ui::Backdrop;
+use crate::window_layout::Geometry;
 
 pub struct CleanWindow {
     pub backdrop: Backdrop,
@@ -30,13 +29,13 @@ impl CleanWindow {
     pub fn open(
         events: &ActiveEventLoop,
         gpu: &Gpu,
-        size: Size,
+        geometry: Geometry,
         backdrop: Backdrop,
     ) -> Result<Self> {
         let transparent = backdrop == Backdrop::Transparent;
-        let attributes = Window::default_attributes()
+        let attributes = geometry
+            .attributes()
             .with_title("troupe: clean picture")
-            .with_inner_size(PhysicalSize::new(size.width, size.height))
             .with_transparent(transparent)
             .with_active(false);
         let window = Arc::new(events.create_window(attributes)?);

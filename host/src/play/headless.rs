@@ -10,7 +10,7 @@ use super::pacer::Pacer;
 use super::player::Player;
 use crate::log;
 use crate::request::GraphicsFault;
-use crate::sinks::{self, Compositor, Unseen, View};
+use crate::sinks::{self, Unseen, View};
 use crate::size::Size;
 
 const PERIOD: Duration = Duration::from_nanos(16_666_667);
@@ -33,12 +33,13 @@ pub fn play(mut player: Player, size: Size) -> Result<()> {
             return Ok(());
         }
         log::warn("the graphics device was lost; opening it again");
+        player.pulse.expect_delay();
         gpu = sinks::persist(Gpu::headless)?;
     }
 }
 
 fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
-    let mut compositor = Compositor::new(gpu.clone());
+    let mut compositor = player.compositor(gpu.clone());
     let (mut pacer, mut in_flight) = (Pacer::new(PERIOD), None);
     while !player.is_over() && !gpu.is_lost() {
         pacer.wait_for_frame();
@@ -60,8 +61,10 @@ fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
             // A lost device ends the loop.
             let _ = gpu.wait_for::<()>(&earlier);
         }
-        if player.world.fault.take() == Some(GraphicsFault::LostDevice) {
-            sinks::lose(&gpu);
+        match player.world.fault.take() {
+            Some(GraphicsFault::LostDevice) => sinks::lose(&gpu),
+            Some(GraphicsFault::HungDriver) => sinks::hang(&gpu),
+            Some(GraphicsFault::LostSurface) | None => {}
         }
     }
     Ok(())

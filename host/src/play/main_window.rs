@@ -5,15 +5,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use troupe_render::{Gpu, RenderError};
-use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::overlay::Overlay;
 use crate::frame::World;
 use crate::sinks::{Picture, Presentation, Sink, Swapchain, View};
-use crate::size::Size;
 use crate::ui::{Interface, Theme};
+use crate::window_layout::Geometry;
 
 const POINTER_REST: Duration = Duration::from_secs(2);
 const PRESENTATION: Presentation = Presentation {
@@ -52,11 +51,12 @@ pub fn open_device(window: &Arc<Window>) -> Result<Gpu> {
 }
 
 impl MainWindow {
-    pub fn open(events: &ActiveEventLoop, size: Size, title: String) -> Result<(Self, Gpu)> {
-        let attributes = Window::default_attributes()
-            .with_title(&title)
-            .with_inner_size(PhysicalSize::new(size.width, size.height))
-            .with_visible(false);
+    pub fn open(
+        events: &ActiveEventLoop,
+        geometry: Geometry,
+        title: String,
+    ) -> Result<(Self, Gpu)> {
+        let attributes = geometry.attributes().with_title(&title).with_visible(false);
         let window = Arc::new(events.create_window(attributes)?);
         let gpu = open_device(&window)?;
         let main = Self {

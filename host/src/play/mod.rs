@@ -1,5 +1,6 @@
 //! Plays a show live, in a window or without one.
 
+mod args;
 mod clean;
 mod headless;
 mod main_window;
@@ -8,116 +9,81 @@ mod pacer;
 mod player;
 mod window;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use troupe_protocol::TICKS_PER_SECOND;
 
+pub use self::args::PlayArgs;
 pub use self::headless::play_undrawn;
 pub use self::player::Player;
 use crate::backend::Backend;
 use crate::control::Server;
-use crate::show::{Content, Mode, Options, Show};
-use crate::size::Size;
-use crate::ui::{Backdrop, Interface, WindowOptions};
+use crate::journal::JournalOptions;
+use crate::keep_alive::{self, Heartbeat, Orders};
+use crate::show::{Mode, Options, Show};
+use crate::ui::Interface;
 use crate::workers::WorkerOptions;
-use crate::{arguments, interrupt, overwrite, partial};
+use crate::{interrupt, log, overwrite, partial};
 
-const TICKS_PER_DAY: u64 = 24 * 60 * 60 * troupe_protocol::TICKS_PER_SECOND as u64;
-
-#[derive(clap::Args)]
-pub struct PlayArgs {
-    /// Scenes (.toml) to play in turn, or models, motions, a camera motion, music and a background; none plays the demo
-    files: Vec<PathBuf>,
-    /// Play this clip of a glTF file's own
-    #[arg(long, value_name = "NAME")]
-    clip: Option<String>,
-    /// No window: draw off screen, at 60 frames a second
-    #[arg(long)]
-    headless: bool,
-    /// With --headless: use no GPU, but still take and check every pose
-    #[arg(long, requires = "headless")]
-    no_draw: bool,
-    /// Start with the picture alone; H brings the panels back
-    #[arg(long, conflicts_with = "headless")]
-    no_panels: bool,
-    /// Start with the picture alone, on the whole screen
-    #[arg(long, conflicts_with = "headless")]
-    full_screen: bool,
-    /// Open a second window with nothing but the picture, for a stream to capture
-    #[arg(long, value_name = "BACKGROUND", num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = "scene", conflicts_with = "headless")]
-    clean_window: Option<Backdrop>,
-    /// Simulate on the frame thread, for comparison
-    #[arg(long)]
-    in_process: bool,
-    /// Wait for a worker that stops or hangs, so that a debugger can be attached to it
-    #[arg(long)]
-    no_watchdog: bool,
-    /// The joystick device that live plugins hear
-    #[arg(long, value_name = "DEVICE", default_value = "/dev/input/js0")]
-    gamepad: PathBuf,
-    /// Exit after this many seconds of playing
-    #[arg(long, value_name = "N", value_parser = arguments::non_negative)]
-    seconds: Option<f64>,
-    /// Start the clock as if the show had been playing for this many days
-    #[arg(long, value_name = "DAYS", default_value = "0")]
-    days_in: u16,
-    /// The size of the window, or of the picture if there is none
-    #[arg(long, value_name = "WxH", default_value = "1280x720")]
-    size: Size,
-    /// Write the status as JSON at exit
-    #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
-    /// Write a JSON line with the hash of each pose taken
-    #[arg(long, value_name = "FILE")]
-    trace: Option<PathBuf>,
-    /// Where `troupe ctl` finds this show
-    #[arg(long, value_name = "PATH")]
-    control: Option<PathBuf>,
+pub fn run(args: &PlayArgs, backend: Backend) -> Result<ExitCode> {
+    interrupt::listen();
+    let orders = args.keep_alive.then(Orders::received).transpose()?;
+    match orders {
+        Some(None) => keep_alive::keep(args.no_watchdog),
+        _ => host(args, orders.flatten(), backend).map(|()| ExitCode::SUCCESS),
+    }
 }
 
-pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
-    interrupt::listen();
+/// A host has `orders` if a keeper has started it.
+fn host(args: &PlayArgs, orders: Option<Orders>, backend: Backend) -> Result<()> {
     for record in args.report.iter().chain(&args.trace) {
         overwrite::check_record(record, &args.files)?;
     }
-    let content = Content::of(&args.files, backend.demo_scene)?;
-    let options = Options {
-        drawn: !args.no_draw,
-        interactive: !args.headless,
-        workers: WorkerOptions {
-            in_process: args.in_process,
-            debugged: args.no_watchdog,
-            ..WorkerOptions::default()
-        },
-        clip: args.clip.clone(),
-        first_tick: u64::from(args.days_in) * TICKS_PER_DAY,
-        gamepad: Some(args.gamepad.clone()),
-        trace: args.trace.clone(),
-        ..Options::new(Mode::Live, backend)
-    };
-    let (show, world) = Show::start(content, options)?;
-    let _server = Server::start(args.control.as_deref(), show.client())?;
-    let player = Player::new(world, args.seconds);
+    let (is_kept, orders) = (orders.is_some(), orders.unwrap_or_default());
+    let content = keep_alive::content(&orders, &args.files, backend.demo_scene)?;
+    let (show, world) = Show::start(content, show_options(args, &orders, backend))?;
+    let mut legacy = orders.legacy;
+    if let Some(position) = legacy.position {
+        log::note(format_args!(
+            "going on from frame {}",
+            position.motion_frame
+        ));
+    }
+    let control = (legacy.control.as_deref().map(Path::new)).or(args.control.as_deref());
+    let server = Server::start(control, show.client())?;
+    legacy.control = server.as_ref().map(|server| server.path().into());
+
+    let played_ticks = world.clock.first_tick - args.first_tick();
+    let seconds = (args.seconds).map(|all| all - played_ticks as f64 / TICKS_PER_SECOND);
+    let mut player = Player::new(world, seconds);
+    player.may_reduce = !args.no_reduce;
+    let layout = legacy.windows.unwrap_or_else(|| args.window_layout());
+    let heartbeat = is_kept.then(|| Heartbeat::start(legacy, player.pulse.clone(), show.client()));
+    let heartbeat = heartbeat.transpose()?;
     let played = match (args.headless, args.no_draw) {
-        (false, _) => {
-            let options = WindowOptions {
-                panels: !(args.no_panels || args.full_screen),
-                full_screen: args.full_screen,
-                clean_window: args.clean_window,
-                quit: false,
-            };
-            window::play(player, args.size, Interface::new(show.client(), options))
-        }
+        (false, _) => window::play(
+            player,
+            layout,
+            Interface::new(show.client(), layout.options),
+        ),
         (true, false) => headless::play(player, args.size),
         (true, true) => {
             play_undrawn(player);
             Ok(())
         }
     };
+    heartbeat
+        .into_iter()
+        .for_each(|it| it.finish(played.is_ok()));
     // What is wrong with a file matters more than a missing display.
     let loaded = played.as_ref().err().and_then(|_| show.loaded());
-    let status = show.finish()?;
+    // A signal closes the window without asking whether to save.
+    let status = match played.is_err() || interrupt::requested() && !args.headless {
+        true => show.break_off()?,
+        false => show.finish()?,
+    };
     loaded
         .and_then(|it| it.error)
         .map_or(Ok(()), |error| Err(anyhow::anyhow!(error)))?;
@@ -127,4 +93,29 @@ pub fn run(args: &PlayArgs, backend: Backend) -> Result<()> {
         partial::save_record(path, json.as_bytes()).context("cannot write the report")?;
     }
     Ok(())
+}
+
+fn show_options(args: &PlayArgs, orders: &Orders, backend: Backend) -> Options {
+    let resumed = orders.legacy.position;
+    Options {
+        drawn: !args.no_draw,
+        interactive: !args.headless,
+        workers: WorkerOptions {
+            in_process: args.in_process,
+            debugged: args.no_watchdog,
+            ..WorkerOptions::default()
+        },
+        clip: args.clip.clone(),
+        first_tick: resumed.map_or(args.first_tick(), |position| position.tick),
+        resumed,
+        host_restarts: orders.restarts,
+        journal: Some(JournalOptions {
+            kept_at: orders.journal.clone().map(PathBuf::from),
+            scenes: args.files.clone(),
+            has_window: !args.headless,
+        }),
+        gamepad: Some(args.gamepad.clone()),
+        trace: args.trace.clone(),
+        ..Options::new(Mode::Live, backend)
+    }
 }

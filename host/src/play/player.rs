@@ -1,11 +1,14 @@
 //! One frame of a live show, whatever it is drawn on.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use troupe_protocol::{TICKS_PER_SECOND, os};
+use troupe_render::Gpu;
 
 use crate::frame::{FrameTimes, Report, World};
 use crate::interrupt;
+use crate::keep_alive::Pulse;
 use crate::request::{Answer, answer};
 use crate::sinks::{Capture, Compositor, Sink, View};
 
@@ -21,6 +24,9 @@ pub struct Timing {
 
 pub struct Player {
     pub world: World,
+    pub pulse: Arc<Pulse>,
+    /// A costly model is drawn more cheaply when frames are late.
+    pub may_reduce: bool,
     last_tick: f64,
     /// Frames that were drawn before the clock started, for the driver to set itself up.
     warm_ups: usize,
@@ -35,6 +41,8 @@ impl Player {
         Self {
             last_tick: world.clock.first_tick as f64 + ticks,
             world,
+            pulse: Arc::default(),
+            may_reduce: true,
             warm_ups: 0,
             warm: false,
             last_frame: None,
@@ -48,6 +56,12 @@ impl Player {
             || self.last_frame.is_some() && self.world.moment() >= self.last_tick
     }
 
+    /// For a device that has just been opened.
+    pub fn compositor(&self, gpu: Gpu) -> Compositor {
+        self.pulse.set_software(gpu.is_software());
+        Compositor::live(gpu, self.may_reduce)
+    }
+
     /// A frame of a show that draws nothing.
     pub fn undrawn_frame(&mut self, period: Duration) {
         let timing = self.take_poses();
@@ -59,6 +73,7 @@ impl Player {
 
     pub fn take_poses(&mut self) -> Timing {
         let began = Instant::now();
+        self.pulse.beat();
         self.world.follow_cues();
         if self.world.begun {
             self.world.advance();

@@ -16,8 +16,8 @@ use crate::frame::window_input;
 use crate::log;
 use crate::request::GraphicsFault;
 use crate::sinks::{self, Compositor, Sink};
-use crate::size::Size;
 use crate::ui::{Interface, Theme};
+use crate::window_layout::WindowLayout;
 
 const USUAL_MILLIHERTZ: u32 = 60_000;
 /// The timer runs a little fast, so that it paces only a display that does not.
@@ -27,7 +27,7 @@ const HIDDEN_FOR: Duration = Duration::from_secs(1);
 /// A display that gives no image for this long is not waited for any longer in that frame.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
-pub fn play(player: Player, size: Size, interface: Interface) -> Result<()> {
+pub fn play(player: Player, layout: WindowLayout, interface: Interface) -> Result<()> {
     troupe_protocol::os::check_window_libraries()?;
     let events = EventLoop::new().map_err(|_| {
         anyhow!("there is no display to open a window on. Play with --headless, or make a picture with `troupe render -o picture.png`")
@@ -37,7 +37,7 @@ pub fn play(player: Player, size: Size, interface: Interface) -> Result<()> {
         player,
         interface,
         theme: Theme::new(),
-        size,
+        layout,
         main: None,
         compositor: None,
         main_is_slow: false,
@@ -58,8 +58,8 @@ struct App {
     player: Player,
     interface: Interface,
     theme: Theme,
-    /// Of a window when it opens.
-    size: Size,
+    /// Where the windows are, or are to open.
+    layout: WindowLayout,
     main: Option<MainWindow>,
     /// Both windows share it. It is there while the main one is.
     compositor: Option<Compositor>,
@@ -73,8 +73,8 @@ struct App {
 
 impl App {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let (main, gpu) = MainWindow::open(events, self.size, self.interface.title())?;
-        (self.main, self.compositor) = (Some(main), Some(Compositor::new(gpu)));
+        let (main, gpu) = MainWindow::open(events, self.layout.main, self.interface.title())?;
+        (self.main, self.compositor) = (Some(main), Some(self.player.compositor(gpu)));
         self.follow_display();
         Ok(())
     }
@@ -87,6 +87,7 @@ impl App {
                 .filter(|&rate| rate >= 20_000)
                 .unwrap_or(USUAL_MILLIHERTZ),
         );
+        self.player.world.period = self.period;
         self.pacer.period = self.period.mul_f64(TIMER_SHARE);
     }
 
@@ -97,13 +98,17 @@ impl App {
         match self.player.world.fault.take() {
             Some(GraphicsFault::LostSurface) => main.swapchain.reset(&compositor.gpu),
             Some(GraphicsFault::LostDevice) => sinks::lose(&compositor.gpu),
+            Some(GraphicsFault::HungDriver) => sinks::hang(&compositor.gpu),
             None => {}
         }
         compositor.gpu.flush();
         if compositor.gpu.is_lost() {
             log::warn("the graphics device was lost; opening it again");
+            self.player.pulse.expect_delay();
             main.swapchain.reset(&compositor.gpu);
-            *compositor = Compositor::new(sinks::persist(|| open_device(&main.swapchain.window))?);
+            *compositor = self
+                .player
+                .compositor(sinks::persist(|| open_device(&main.swapchain.window))?);
             main.swapchain.reset(&compositor.gpu);
             main.overlay = None;
             self.clean
@@ -138,6 +143,8 @@ impl App {
                 break;
             }
             patience = self.period;
+            // A display that shows nothing is no hang.
+            self.player.pulse.beat();
         }
         Ok(())
     }
@@ -199,7 +206,7 @@ impl App {
             let open = |backdrop| {
                 let failed =
                     |error| log::warn(format_args!("cannot open a clean window: {error:#}"));
-                CleanWindow::open(events, &compositor.gpu, self.size, backdrop)
+                CleanWindow::open(events, &compositor.gpu, self.layout.clean, backdrop)
                     .map_err(failed)
                     .ok()
             };
@@ -217,12 +224,17 @@ impl ApplicationHandler for App {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        // Some desktops hold a program's events while its window is dragged.
+        if matches!(event, WindowEvent::Moved(_) | WindowEvent::Resized(_)) {
+            self.player.pulse.expect_delay();
+        }
         if let Some(clean) = self
             .clean
             .as_mut()
             .filter(|it| it.swapchain.window.id() == id)
         {
             clean.swapchain.hear(&event);
+            self.layout.clean.follow(&event);
             if matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed) {
                 self.interface.options.clean_window = None;
             }
@@ -238,6 +250,9 @@ impl ApplicationHandler for App {
             swapchain, overlay, ..
         } = main;
         swapchain.hear(&event);
+        if !self.interface.options.full_screen {
+            self.layout.main.follow(&event);
+        }
         let typing = overlay
             .as_mut()
             .is_some_and(|overlay| overlay.hear(&swapchain.window, &event));
@@ -263,6 +278,8 @@ impl ApplicationHandler for App {
             self.pacer.start_frame();
             self.outcome = self.frame();
             self.follow_options(events);
+            self.layout.options = self.interface.options;
+            self.player.pulse.set_windows(self.layout);
         }
         if self.outcome.is_err() || self.player.is_over() || self.interface.options.quit {
             events.exit();

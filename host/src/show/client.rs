@@ -11,6 +11,7 @@ pub enum Command {
     Edit(EditCommand),
     /// Every file on disk that the show has read.
     ListFiles,
+    Position,
 }
 
 impl From<Request> for Command {
@@ -28,7 +29,10 @@ impl From<EditCommand> for Command {
 pub(super) enum Message {
     Command(Command, Reply),
     Watch(Sender<Update>),
-    Finish,
+    Finish {
+        /// Unsaved work stays, for the next run to offer.
+        keep_journal: bool,
+    },
 }
 
 #[derive(Clone)]

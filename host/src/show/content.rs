@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use troupe_document::{Document, FileKind, Scene, Source, arrange, has_extension, is_scene, parse};
+use troupe_document::{
+    Document, FileKind, Journal, Scene, Source, arrange, has_extension, is_scene, parse,
+};
 use troupe_protocol::import::Wanted;
 
 use crate::contents::ARCHIVES;
@@ -18,6 +20,8 @@ pub enum Content {
     Scenes(Vec<OpenScene>),
     /// Their kinds are yet to be told.
     Files(Vec<Source>),
+    /// The show of a host that has died.
+    Recovered(Journal),
 }
 
 impl Content {
@@ -69,6 +73,7 @@ impl LooseFiles {
                 );
                 Ok((scenes, None))
             }
+            Content::Recovered(journal) => Ok((OpenScene::all_of(journal), None)),
             Content::Files(files) => {
                 let keys = files.iter().map(|file| Key::new(file, Wanted::Anything));
                 library.hold(Holder::CommandLine, keys.collect());

@@ -37,9 +37,11 @@ pub struct News {
 impl Followers {
     pub fn new(options: &Options, clock: &Arc<Clock>) -> io::Result<Self> {
         let live = options.mode == Mode::Live;
+        let mut transport = Transport::new(!live);
+        (options.resumed.into_iter()).for_each(|position| transport.resume(position));
         Ok(Self {
             library: Library::new(options.backend, options.drawn, live)?,
-            transport: Transport::new(!live),
+            transport,
             workers: Workers::new(options.workers.clone(), !live)?,
             music: Music::new(live.then(|| Speaker::start(clock.clone())).transpose()?),
             cues: Cues::new()?,

@@ -61,11 +61,16 @@ impl Show {
 
     /// The status just before the workers were ended, or why the show broke off.
     pub fn finish(mut self) -> Result<Status> {
-        self.end()
+        self.end(false)
     }
 
-    fn end(&mut self) -> Result<Status> {
-        let _ = self.client.0.send(Message::Finish);
+    /// As `finish`, for a show whose user had no chance to save.
+    pub fn break_off(mut self) -> Result<Status> {
+        self.end(true)
+    }
+
+    fn end(&mut self, keep_journal: bool) -> Result<Status> {
+        let _ = self.client.0.send(Message::Finish { keep_journal });
         self.thread
             .take()
             .and_then(|thread| thread.join().ok())
@@ -75,6 +80,6 @@ impl Show {
 
 impl Drop for Show {
     fn drop(&mut self) {
-        let _ = self.end();
+        let _ = self.end(true);
     }
 }

@@ -5,6 +5,7 @@
 
 mod client;
 mod content;
+mod drawing_log;
 mod followers;
 mod frame_log;
 mod handle;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use crate::backend::Backend;
+use crate::journal::JournalOptions;
+use crate::position::Position;
 use crate::workers::WorkerOptions;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +24,10 @@ pub struct Options {
     pub workers: WorkerOptions,
     /// The clock starts as if the show had been playing until this tick.
     pub first_tick: u64,
+    /// Where an earlier host of this show had got to, and how many there have been.
+    pub resumed: Option<Position>,
+    pub host_restarts: u32,
+    pub journal: Option<JournalOptions>,
     pub gamepad: Option<PathBuf>,
     pub trace: Option<PathBuf>,
     /// For the models among loose files.
@@ -37,6 +43,9 @@ impl Options {
             interactive: false,
             workers: WorkerOptions::default(),
             first_tick: 0,
+            resumed: None,
+            host_restarts: 0,
+            journal: None,
             gamepad: None,
             trace: None,
             clip: None,

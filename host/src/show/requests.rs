@@ -30,6 +30,7 @@ pub(super) fn is_edit(request: &Request) -> bool {
             | Locate { .. }
             | Save { .. }
             | New
+            | Recover { .. }
             | Undo
             | Redo
     )

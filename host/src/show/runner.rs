@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use troupe_document::{ModelId, Part};
 use troupe_protocol::{Input, os};
 
 use super::client::{Command, Message};
 use super::content::{Content, LooseFiles};
+use super::drawing_log::DrawingLog;
 use super::followers::{Followers, News};
 use super::frame_log::FrameLog;
 use super::options::{Mode, Options};
@@ -21,14 +22,17 @@ use super::startup::{Loaded, Startup};
 use super::trace::Trace;
 use super::watcher::Watcher;
 use crate::clock::Clock;
-use crate::editor::{Editor, Event};
+use crate::editor::{EditCommand, Editor, Event};
 use crate::frame::{Cue, Report};
+use crate::journal::Journaller;
 use crate::request::{Answer, Reply, Request, answer};
-use crate::status::Status;
+use crate::status::{self, Status};
 use crate::{gamepad, log};
 
 /// Between two rounds of the workers: half a tick.
 const ROUND: Duration = Duration::from_millis(8);
+/// While workers start and no frame is due yet, so that the next few are let in sooner.
+const STARTING_ROUND: Duration = Duration::from_millis(2);
 /// Two ticks: a worker is not yet overdue if it learns the time that late.
 const PAUSED_ROUND: Duration = Duration::from_millis(33);
 /// How long a playlist's scene with no motion stays, in motion frames.
@@ -51,6 +55,9 @@ pub(super) struct Runner {
     watcher: Watcher,
     gamepad: Option<Receiver<Input>>,
     frames: FrameLog,
+    drawing: DrawingLog,
+    journal: Option<Journaller>,
+    is_quitting: bool,
     trace: Option<Trace>,
 }
 
@@ -63,18 +70,28 @@ impl Runner {
         loaded: Sender<Loaded>,
     ) -> Result<Self> {
         let mut followers = Followers::new(&options, &clock)?;
+        let recovered = match &content {
+            Content::Recovered(journal) => Some(journal.clone()),
+            _ => None,
+        };
         let (scenes, loose) =
             LooseFiles::of(content, options.clip.clone(), &mut followers.library)?;
         ensure!(
             options.mode == Mode::Live || scenes.len() < 2,
             "a film is of one scene. Render each on its own"
         );
+        let editor = Editor::new(scenes);
+        let journal = options.journal.clone().map(Journaller::start).transpose()?;
+        if let Some(journal) = journal.as_ref().filter(|_| loose.is_none()) {
+            journal.start_over(recovered.unwrap_or_else(|| editor.journal()));
+        }
+        let trace = |path| Trace::create(path, options.host_restarts > 0);
         Ok(Self {
-            trace: options.trace.as_deref().map(Trace::create).transpose()?,
+            trace: options.trace.as_deref().map(trace).transpose()?,
             startup: Startup::new(loose, &options, loaded),
             options,
             clock,
-            editor: Editor::new(scenes),
+            editor,
             followers,
             news: News::default(),
             held: VecDeque::new(),
@@ -83,6 +100,9 @@ impl Runner {
             watcher: Watcher::default(),
             gamepad: None,
             frames: FrameLog::new(),
+            drawing: DrawingLog::default(),
+            journal,
+            is_quitting: false,
         })
     }
 
@@ -93,7 +113,7 @@ impl Runner {
     ) -> Result<Status> {
         os::favour_this_thread();
         let (mut message, mut last_round) = (Err(RecvTimeoutError::Timeout), None::<Instant>);
-        let outcome = loop {
+        let (outcome, keep_journal) = loop {
             if self.startup.is_over() && self.options.mode == Mode::Live {
                 self.clock.keep();
             }
@@ -105,15 +125,14 @@ impl Runner {
             match message {
                 Ok(Message::Command(command, reply)) => self.receive(command, reply),
                 Ok(Message::Watch(updates)) => self.watch(updates),
-                Ok(Message::Finish) | Err(RecvTimeoutError::Disconnected) => {
-                    break Ok(self.status().0);
-                }
+                Ok(Message::Finish { keep_journal }) => break (Ok(self.status().0), keep_journal),
+                Err(RecvTimeoutError::Disconnected) => break (Ok(self.status().0), true),
                 Err(RecvTimeoutError::Timeout) => {}
             }
             // A round takes time for each model, so commands bring none about.
             if last_round.is_none_or(|last| last.elapsed() >= self.interval()) {
                 if let Err(failure) = self.round() {
-                    break Err(failure);
+                    break (Err(failure), true);
                 }
                 last_round = Some(Instant::now());
             }
@@ -122,11 +141,15 @@ impl Runner {
             message = messages.recv_timeout(self.interval().saturating_sub(waited));
         };
         drop(self.followers);
+        (self.journal.into_iter()).for_each(|journal| journal.close(keep_journal));
         self.trace.map(Trace::finish).transpose()?;
         outcome
     }
 
     fn interval(&self) -> Duration {
+        if !self.startup.is_over() && self.followers.workers.are_busy() {
+            return STARTING_ROUND;
+        }
         let idle = self.replies.is_empty() && self.editor.is_idle() && self.gamepad.is_none();
         match idle && self.followers.transport.stands_still() && !self.followers.workers.are_busy()
         {
@@ -141,6 +164,9 @@ impl Runner {
             Report::Frame(times) => self.frames.record(&times),
             Report::Gpu { pass_ms, bytes } => {
                 (self.frames.gpu_ms, self.frames.gpu_bytes) = (pass_ms, bytes)
+            }
+            Report::Drawing(statuses) => {
+                (self.drawing).record(statuses, self.editor.document(), &self.followers.workers)
             }
             Report::Taken { model, tick, hash } => {
                 (self.trace.iter()).for_each(|trace| trace.record(model.clone(), tick, hash));
@@ -165,7 +191,7 @@ impl Runner {
 
     fn receive(&mut self, command: Command, reply: Reply) {
         let is_edit = match &command {
-            Command::Request(Request::Status | Request::Quit) => {
+            Command::Request(Request::Status | Request::Quit) | Command::Position => {
                 return self.carry_out(command, reply);
             }
             Command::Request(request) => requests::is_edit(request),
@@ -181,13 +207,26 @@ impl Runner {
 
     fn carry_out(&mut self, command: Command, reply: Reply) {
         let (document, library) = (self.editor.document(), &self.followers.library);
+        let journal = self.journal.as_mut().context("this show has no journal");
         let command = match command {
+            Command::Request(Request::Recover { discard: true }) => {
+                let discarded = journal.and_then(Journaller::discard);
+                return answer(&reply, discarded.map(|()| Answer::Done));
+            }
+            Command::Request(Request::Recover { discard: false }) => {
+                (journal.and_then(Journaller::recover)).map(EditCommand::Recover)
+            }
             Command::Edit(command) => Ok(command),
             Command::Request(edit) if requests::is_edit(&edit) => {
                 requests::to_command(edit, document, library)
             }
             Command::Request(request) => return self.serve(request, reply),
             Command::ListFiles => return answer(&reply, Ok(Answer::Files(library.files()))),
+            Command::Position => {
+                let position =
+                    (self.startup.is_over()).then(|| self.followers.transport.position());
+                return answer(&reply, Ok(Answer::Position(position, self.is_quitting)));
+            }
         };
         match command {
             Ok(command) => self.editor.submit(command, reply, library),
@@ -201,6 +240,7 @@ impl Runner {
         match request {
             Request::Status => answer(&reply, Ok(Answer::Status(self.status().0.into()))),
             Request::Quit => {
+                self.is_quitting = true;
                 self.news.cues.push(Cue::End);
                 answer(&reply, Ok(Answer::Done));
             }
@@ -220,19 +260,22 @@ impl Runner {
     fn follow_editor(&mut self) {
         let was_still = self.followers.transport.length() == 0.0;
         let (mut parts, mut switched, mut opened) = (Vec::new(), false, false);
-        for event in self.editor.take_events() {
+        let events = self.editor.take_events();
+        (self.journal.iter()).for_each(|journal| record(&events, &self.editor, journal));
+        for event in events {
             match event {
-                Event::Edited { edit, changed } => {
+                Event::Edited { step, changed } => {
                     parts.extend(changed);
                     // The whole of a new document is sent below, with these edits in it.
                     if !switched {
-                        self.watcher.send(|| Update::Edit(edit));
+                        self.watcher.send(|| Update::Edit(step.edit));
                     }
                 }
-                Event::Switched { gone } => {
+                Event::Switched { gone, .. } => {
                     parts.extend(gone.into_iter().chain(self.editor.document().parts()));
                     switched = true;
                 }
+                Event::Saved => {}
                 Event::Finished(finished) => {
                     opened |= finished.opened;
                     self.replies.after(finished);
@@ -258,10 +301,12 @@ impl Runner {
     }
 
     fn round(&mut self) -> Result<()> {
+        self.journal.iter_mut().for_each(Journaller::poll);
         let loaded = self.followers.library.poll();
         if !self.startup.is_loading() {
             self.tend_followers(loaded)?;
         } else if let Some(editor) = self.startup.sort(&mut self.followers.library)? {
+            (self.journal.iter()).for_each(|journal| journal.start_over(editor.journal()));
             self.editor = editor;
             self.send_document();
         }
@@ -370,6 +415,36 @@ impl Runner {
         (status.unsaved, status.undo, status.redo) = (state.unsaved, state.undo, state.redo);
         status.errors.splice(..0, self.editor.errors().cloned());
         status.frames = self.frames.figures();
+        self.drawing
+            .describe(&mut status, &ids, self.editor.document());
+        if let Some(journal) = &self.journal {
+            status.recoverable = journal.offer().cloned();
+            status.errors.extend(journal.error().cloned());
+        }
+        (status.version, status.pid) = (status::VERSION, std::process::id());
+        status.host_restarts = self.options.host_restarts;
         (status, ids)
+    }
+}
+
+/// `editor` is as the events have left it.
+fn record(events: &[Event], editor: &Editor, journal: &Journaller) {
+    let starts_over = |event: &Event| {
+        matches!(
+            event,
+            Event::Saved
+                | Event::Switched {
+                    recovered: false,
+                    ..
+                }
+        )
+    };
+    if events.iter().any(starts_over) {
+        return journal.start_over(editor.journal());
+    }
+    for event in events {
+        if let Event::Edited { step, .. } = event {
+            journal.append(step.clone());
+        }
     }
 }

@@ -47,6 +47,8 @@ pub(super) struct Startup {
     phase: Phase,
     mode: Mode,
     interactive: bool,
+    /// A show that has played before goes on with whatever still loads.
+    is_resumed: bool,
     first_tick: u64,
     loaded: Sender<Loaded>,
 }
@@ -57,6 +59,7 @@ impl Startup {
             phase: loose.map_or(Phase::Loading, Phase::Sorting),
             mode: options.mode,
             interactive: options.interactive,
+            is_resumed: options.host_restarts > 0,
             first_tick: options.first_tick,
             loaded,
         }
@@ -156,7 +159,7 @@ impl Startup {
         let fatal = followers.file_errors().next().is_some()
             || self.mode == Mode::Film
             || !(followers.workers.has_any() || followers.cues.has_crowds());
-        let error = errors.last().filter(|_| fatal).cloned();
+        let error = errors.last().filter(|_| fatal && !self.is_resumed).cloned();
         let can_ask = self.interactive && editor.state().file.is_some();
         if error.is_some() && (!can_ask || followers.library.missing().is_empty()) {
             let last = errors.pop().unwrap_or_default();

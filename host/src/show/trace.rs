@@ -1,7 +1,7 @@
 //! `--trace`: a JSON line for each pose taken, written where a slow disk stalls nothing.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
@@ -17,20 +17,29 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub fn create(path: &Path) -> Result<Self> {
+    /// With `append` it goes on after the lines of an earlier host.
+    pub fn create(path: &Path, append: bool) -> Result<Self> {
         let failure = format!("{}: cannot write the trace", path.display());
-        let mut file = BufWriter::new(File::create(path).context(failure.clone())?);
+        let mut options = File::options();
+        options
+            .create(true)
+            .write(true)
+            .append(append)
+            .truncate(!append);
+        let mut file = options.open(path).context(failure.clone())?;
         let (lines, inbox) = mpsc::channel::<(Arc<str>, u64, u64)>();
         let mut write = move || -> io::Result<()> {
             while let Ok(first) = inbox.recv() {
+                // Whole lines are written at once, so that a host that is killed tears none.
+                let mut text = Vec::new();
                 for (model, tick, hash) in std::iter::once(first).chain(inbox.try_iter()) {
                     let model = serde_json::Value::from(&*model);
                     writeln!(
-                        file,
+                        text,
                         r#"{{"model":{model},"tick":{tick},"hash":"{hash:016x}"}}"#
                     )?;
                 }
-                file.flush()?;
+                file.write_all(&text)?;
             }
             Ok(())
         };

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use troupe_render::{Readback, RenderError};
 
 use super::compositor::{Picture, Sink};
-use super::drawer::View;
+use super::view::View;
 use crate::frame::World;
 
 /// It starts reading one frame back, for a screenshot or an export.

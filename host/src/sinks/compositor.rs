@@ -2,7 +2,9 @@
 
 use troupe_render::{Gpu, Offscreen, RenderError};
 
-use super::drawer::{Drawer, View};
+use super::budget::Budget;
+use super::drawer::Drawer;
+use super::view::View;
 use crate::frame::{Report, World};
 
 /// Where frames go. Neither method may wait.
@@ -27,9 +29,20 @@ pub struct Compositor {
 }
 
 impl Compositor {
-    pub fn new(gpu: Gpu) -> Self {
+    /// It draws everything in full, however long that takes.
+    pub fn for_film(gpu: Gpu) -> Self {
+        Self::new(gpu, None)
+    }
+
+    /// It measures each model, and unless told otherwise draws a costly one more cheaply.
+    pub fn live(gpu: Gpu, may_reduce: bool) -> Self {
+        let budget = Budget::new(&gpu, may_reduce);
+        Self::new(gpu, Some(budget))
+    }
+
+    fn new(gpu: Gpu, budget: Option<Budget>) -> Self {
         Self {
-            drawer: Drawer::new(&gpu),
+            drawer: Drawer::new(&gpu, budget),
             gpu,
             pictures: Vec::new(),
         }
@@ -37,7 +50,7 @@ impl Compositor {
 
     /// Puts new models on the GPU: all at once before the show begins, and then a little at a time.
     pub fn prepare(&mut self, world: &mut World) {
-        self.drawer.prepare(world);
+        self.drawer.prepare(&self.gpu, world);
     }
 
     /// Why a model could not be put on the GPU.
@@ -117,7 +130,7 @@ mod tests {
     fn sinks_of_one_view_share_one_picture_and_a_hidden_one_gets_none() {
         let clock = Arc::new(Clock::new(0));
         let mut world = World::new(mpsc::channel().1, mpsc::channel().0, clock, BACKEND, false);
-        let mut compositor = Compositor::new(Gpu::headless().unwrap());
+        let mut compositor = Compositor::for_film(Gpu::headless().unwrap());
         let size = Size {
             width: 16,
             height: 16,

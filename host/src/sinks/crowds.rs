@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use troupe_render::{CrowdId, Renderer};
+use troupe_render::{CrowdId, RenderError, Renderer};
 
 use crate::frame::{PlacedCrowd, Report, World};
 use crate::log;
 
-/// The id is `None` if it does not fit the device.
-type Held = (Arc<PlacedCrowd>, Option<CrowdId>);
+type Held = (Arc<PlacedCrowd>, CrowdId);
 
 #[derive(Default)]
 pub(super) struct Crowds {
@@ -20,44 +19,38 @@ pub(super) struct Crowds {
 }
 
 impl Crowds {
-    /// Returns why a crowd could not be added, if one could not.
-    pub fn sync(&mut self, world: &World, renderer: &mut Renderer) -> Option<String> {
-        let mut failure = None;
+    pub fn sync(&mut self, world: &World, renderer: &mut Renderer) {
         for placed in &world.environment.crowds {
             if let (None, Some(crowd)) = (self.find(placed), &placed.crowd) {
-                let id = renderer.add_crowd(crowd.clone()).map_err(|error| {
-                    log::warn(format_args!("a crowd is not drawn: {error}"));
-                    failure = Some(error.to_string());
-                });
-                self.held.push((placed.clone(), id.ok()));
+                (self.held).push((placed.clone(), renderer.add_crowd(crowd.clone())));
             }
         }
-        failure
     }
 
     fn find(&self, placed: &Arc<PlacedCrowd>) -> Option<&Held> {
         self.held.iter().find(|held| Arc::ptr_eq(&held.0, placed))
     }
 
-    /// For when nothing is left to upload.
-    pub fn change_over(&mut self, world: &World, renderer: &mut Renderer) {
-        let wanted = &world.environment.crowds;
+    /// For when nothing is left to upload. Returns why a new crowd cannot be drawn, if one cannot.
+    pub fn change_over(&mut self, world: &World, renderer: &mut Renderer) -> Option<RenderError> {
+        let (wanted, mut failure) = (&world.environment.crowds, None);
         self.shown = Vec::from_iter(wanted.iter().filter_map(|it| self.find(it)).cloned());
-        wanted
-            .iter()
-            .for_each(|it| it.uploaded.store(true, Relaxed));
+        for (placed, id) in &self.shown {
+            let is_new = !placed.uploaded.swap(true, Relaxed);
+            if let Some(error) = renderer.crowd_error(*id).filter(|_| is_new) {
+                log::warn(format_args!("a crowd is not drawn: {error}"));
+                failure = Some(error.clone());
+            }
+        }
         let is_gone = |held: &mut Held| !wanted.iter().any(|it| Arc::ptr_eq(it, &held.0));
         for (placed, id) in self.held.extract_if(.., is_gone) {
-            id.into_iter().for_each(|id| renderer.remove_crowd(id));
+            renderer.remove_crowd(id);
             world.report(Report::Spent(Box::new(placed)));
         }
+        failure
     }
 
-    pub fn clocks(&self, world: &World) -> Vec<(CrowdId, f64)> {
-        let clock = |(placed, id): &Held| match placed.is_in_step {
-            true => Some(((*id)?, world.motion_frame())),
-            false => Some(((*id)?, world.frames_played())),
-        };
-        self.shown.iter().filter_map(clock).collect()
+    pub fn shown(&self) -> impl Iterator<Item = (&PlacedCrowd, CrowdId)> {
+        self.shown.iter().map(|(placed, id)| (&**placed, *id))
     }
 }

@@ -1,54 +1,27 @@
 //! Draws the world: keeps the renderer's models in step with it, and turns it into a frame.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use troupe_protocol::pack::Textures;
-use troupe_render::{Camera, Frame, Gpu, Instance, ModelId, PreparedModel, Renderer};
+use troupe_render::{CrowdInstance, Frame, Gpu, Instance, ModelId, Renderer};
 
+use super::budget::{Budget, Quality};
 use super::crowds::Crowds;
-use crate::frame::{PosedModel, Report, World};
-use crate::log;
-use crate::size::Size;
+use super::residents::Residents;
+use super::subject::Subject;
+use super::view::View;
+use crate::frame::{Report, World};
 
 /// What goes to the GPU in one frame of a running show: about a millisecond of copying.
 const UPLOAD_BYTES: usize = 2 << 20;
 
-struct Resident {
-    prepared: Arc<PreparedModel>,
-    /// `None` if it does not fit the device.
-    id: Option<ModelId>,
-}
-
-/// A camera, and the picture that is wanted of it.
-#[derive(Clone, Copy, PartialEq)]
-pub struct View {
-    pub camera: Camera,
-    pub size: Size,
-    /// The background is left out.
-    pub transparent: bool,
-}
-
-impl View {
-    /// Through the scene's own camera.
-    pub fn of(world: &World, size: Size, transparent: bool) -> Self {
-        let camera = world
-            .environment
-            .camera(world.motion_frame(), size.aspect());
-        Self {
-            camera,
-            size,
-            transparent,
-        }
-    }
-}
-
 pub(super) struct Drawer {
     renderer: Renderer,
-    /// By the address of what was prepared, which copies of a model share.
-    models: HashMap<*const PreparedModel, Resident>,
+    residents: Residents,
     crowds: Crowds,
+    /// A film has none: it measures nothing, and draws everything in full.
+    budget: Option<Budget>,
     picture: Option<Arc<Textures>>,
     uploading: bool,
     /// It has seen the world at least once.
@@ -58,11 +31,12 @@ pub(super) struct Drawer {
 }
 
 impl Drawer {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, budget: Option<Budget>) -> Self {
         Self {
             renderer: Renderer::new(gpu),
-            models: HashMap::new(),
+            residents: Residents::default(),
             crowds: Crowds::default(),
+            budget,
             picture: None,
             uploading: false,
             synced: false,
@@ -71,58 +45,44 @@ impl Drawer {
     }
 
     /// Uploads all at once before the show begins, and a little at a time while it runs.
-    pub fn prepare(&mut self, world: &mut World) {
+    pub fn prepare(&mut self, gpu: &Gpu, world: &mut World) {
         let is_new = !std::mem::replace(&mut self.synced, true);
         if std::mem::take(&mut world.changed) || is_new {
             self.sync(world);
         }
+        if let Some(budget) = &mut self.budget {
+            let redraw = budget.poll(world, &mut self.residents, (gpu, &mut self.renderer));
+            world.revision += u64::from(redraw);
+        }
+        self.uploading |= self.residents.add_wanted(&mut self.renderer);
         if self.uploading {
-            world.revision += 1;
-            self.uploading = !self.renderer.upload(if world.begun && !is_new {
-                UPLOAD_BYTES
-            } else {
-                usize::MAX
-            });
-            if !self.uploading {
-                self.crowds.change_over(world, &mut self.renderer);
-            }
-            for posed in world.models() {
-                let ready = self
-                    .id_of(posed)
-                    .is_none_or(|id| self.renderer.is_ready(id));
-                posed.counters.uploaded.store(ready, Relaxed);
-            }
+            let is_running = world.begun && !is_new;
+            self.upload(world, if is_running { UPLOAD_BYTES } else { usize::MAX });
+        }
+    }
+
+    fn upload(&mut self, world: &mut World, bytes: usize) {
+        let renderer = &mut self.renderer;
+        world.revision += 1;
+        self.uploading = !renderer.upload(bytes);
+        let mut failure = self.residents.follow_uploads(renderer);
+        if !self.uploading {
+            failure = failure.or(self.crowds.change_over(world, renderer));
+            self.budget.iter_mut().for_each(Budget::skip_a_frame);
+        }
+        self.failure = (self.failure.take()).or(failure.map(|error| error.to_string()));
+        for posed in world.models() {
+            let prepared = posed.model.prepared.as_ref();
+            let ready = prepared.is_none_or(|model| self.residents.has_settled(model, renderer));
+            posed.counters.uploaded.fetch_or(ready, Relaxed);
         }
     }
 
     fn sync(&mut self, world: &World) {
-        let mut unused = std::mem::take(&mut self.models);
-        for prepared in world
-            .models()
-            .iter()
-            .filter_map(|posed| posed.model.prepared.as_ref())
-        {
-            self.models
-                .entry(Arc::as_ptr(prepared))
-                .or_insert_with_key(|address| {
-                    unused.remove(address).unwrap_or_else(|| {
-                        let id = self.renderer.add_model(prepared.clone()).map_err(|error| {
-                            log::warn(format_args!("a model is not drawn: {error}"));
-                            self.failure = Some(error.to_string());
-                        });
-                        Resident {
-                            prepared: prepared.clone(),
-                            id: id.ok(),
-                        }
-                    })
-                });
-        }
-        for Resident { prepared, id } in unused.into_values() {
-            id.into_iter().for_each(|id| self.renderer.remove_model(id));
-            world.report(Report::Spent(Box::new(prepared)));
-        }
-        if let Some(failure) = self.crowds.sync(world, &mut self.renderer) {
-            self.failure = Some(failure);
+        (self.residents).sync(world, &mut self.renderer, self.budget.is_some());
+        self.crowds.sync(world, &mut self.renderer);
+        if let Some(budget) = &mut self.budget {
+            budget.sync(world, &mut self.residents);
         }
         let picture = world.environment.picture.clone();
         if picture.as_ref().map(Arc::as_ptr) != self.picture.as_ref().map(Arc::as_ptr) {
@@ -135,24 +95,56 @@ impl Drawer {
         self.uploading = true;
     }
 
-    fn id_of(&self, posed: &PosedModel) -> Option<ModelId> {
-        self.models
-            .get(&Arc::as_ptr(posed.model.prepared.as_ref()?))?
-            .id
+    /// How a subject is to be drawn, if at all, and the limit that the renderer is given for that.
+    fn quality(&self, subject: &Subject, view: View) -> Option<(Quality, Option<f32>)> {
+        match &self.budget {
+            Some(budget) => (budget.quality(subject, view)).map(|it| (it, Some(it.fill_limit))),
+            None => Some((Quality::FULL, None)),
+        }
+    }
+
+    /// The draft also stands in for an original that is still on its way, and `quality` then says so.
+    fn model_id(&self, subject: &Subject, quality: &mut Quality) -> Option<ModelId> {
+        let original = self.residents.id(subject.model);
+        let Some(draft) = subject.draft().and_then(|draft| self.residents.id(draft)) else {
+            return original;
+        };
+        quality.is_original &= original.is_some_and(|id| self.renderer.is_ready(id));
+        original.filter(|_| quality.is_original).or(Some(draft))
     }
 
     pub fn draw(&mut self, world: &World, view: View, target: &wgpu::Texture) {
-        let instance = |(posed, placement): (_, _)| {
-            let (from, to, blend) = PosedModel::poses(posed);
+        if let Some(budget) = &mut self.budget {
+            budget.foresee(world, view, &mut self.residents);
+        }
+        let mut drawn = Vec::new();
+        let instances = Vec::from_iter(world.drawn().filter_map(|(posed, placement)| {
+            let (subject, (from, to, blend)) = (Subject::of_model(posed)?, posed.poses());
+            let (mut quality, fill_limit) = self.quality(&subject, view)?;
+            let model = self.model_id(&subject, &mut quality)?;
+            drawn.push((subject.id, quality));
             Some(Instance {
-                model: self.id_of(posed)?,
+                model,
                 placement,
                 from,
                 to,
                 blend,
+                fill_limit,
             })
-        };
-        let instances: Vec<Instance> = world.drawn().filter_map(instance).collect();
+        }));
+        let crowds = Vec::from_iter(self.crowds.shown().filter_map(|(placed, crowd)| {
+            let subject = Subject::of_crowd(placed)?;
+            let (quality, fill_limit) = self.quality(&subject, view)?;
+            drawn.push((subject.id, quality));
+            Some(CrowdInstance {
+                crowd,
+                motion_frame: match placed.is_in_step {
+                    true => world.motion_frame(),
+                    false => world.frames_played(),
+                },
+                fill_limit,
+            })
+        }));
         let (environment, frame) = (&world.environment, world.motion_frame());
         let background = if view.transparent {
             [0.0; 4]
@@ -163,18 +155,20 @@ impl Drawer {
                 .extend(1.0)
                 .into()
         };
-        let ground_shadow = environment.light.ground_shadow.unwrap_or(true);
         let frame = Frame {
             camera: view.camera,
             light: environment.light(frame),
             shadow: environment.shadow(frame),
             background,
-            ground_shadow,
+            ground_shadow: environment.light.ground_shadow.unwrap_or(true),
             seconds: world.frames_played() / troupe_protocol::FRAMES_PER_SECOND,
             instances: &instances,
-            crowds: &self.crowds.clocks(world),
+            crowds: &crowds,
         };
-        self.renderer.draw(&frame, target);
+        match (self.budget.as_mut()).is_some_and(|budget| budget.note_picture(drawn)) {
+            true => self.renderer.draw_measured(&frame, target),
+            false => self.renderer.draw(&frame, target),
+        }
     }
 
     pub fn pass_times(&self) -> Vec<(&'static str, f32)> {

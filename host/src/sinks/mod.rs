@@ -1,15 +1,19 @@
 //! A frame is drawn once for each view, on one device, and handed to its sinks: windows, screenshots
 //! and exports.
 
+mod budget;
 mod capture;
 mod compositor;
 mod crowds;
 mod device;
 mod drawer;
+mod residents;
+mod subject;
 mod swapchain;
+mod view;
 
 pub use self::capture::{Capture, Unseen};
 pub use self::compositor::{Compositor, Picture, Sink};
-pub use self::device::{lose, persist};
-pub use self::drawer::View;
+pub use self::device::{hang, lose, persist};
 pub use self::swapchain::{Presentation, Swapchain};
+pub use self::view::View;

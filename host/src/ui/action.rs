@@ -35,6 +35,7 @@ pub enum FileAction {
     ExportPicture,
     ExportVideo,
     FindMissing,
+    Recover,
     Quit,
 }
 

@@ -36,6 +36,15 @@ fn file_menu(ui: &mut Ui, cx: &mut Context) {
     item(ui, cx, "New", FileAction::New, true);
     let open = FileAction::Browse(Purpose::Anything);
     item(ui, cx, "Open a model, dance, song or scene…", open, true);
+    if cx.show.figures.status.recoverable.is_some() {
+        item(
+            ui,
+            cx,
+            "Bring back an unsaved show…",
+            FileAction::Recover,
+            true,
+        );
+    }
     ui.separator();
     item(ui, cx, "Save", FileAction::Save, true);
     item(ui, cx, "Save as…", FileAction::Browse(Purpose::Save), true);

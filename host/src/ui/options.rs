@@ -1,6 +1,8 @@
 //! What the user wants of the windows.
 
-#[derive(Clone, Copy, Default, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct WindowOptions {
     pub panels: bool,
     pub full_screen: bool,
@@ -8,7 +10,7 @@ pub struct WindowOptions {
     pub quit: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Backdrop {
     /// The scene's own background
     Scene,

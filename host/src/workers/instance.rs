@@ -28,6 +28,7 @@ pub struct Instance {
     pub counters: Arc<Counters>,
     /// Its stale frames at the last look for overload.
     pub stale_before: u64,
+    may_reduce: bool,
     born: Instant,
     cued_epoch: u32,
 }
@@ -51,6 +52,7 @@ impl Instance {
             supervisor,
             counters,
             stale_before: 0,
+            may_reduce: true,
             born: Instant::now(),
             cued_epoch: 0,
         }
@@ -70,6 +72,12 @@ impl Instance {
         Arc::ptr_eq(&self.model, model)
             && assignment.map(|assignment| &assignment.program) == program
             && assignment.is_none_or(|assignment| assignment.options == options)
+    }
+
+    /// Returns what the frame thread must now be told.
+    pub fn set_may_reduce(&mut self, may_reduce: bool) -> Option<Cue> {
+        let before = std::mem::replace(&mut self.may_reduce, may_reduce);
+        (before != may_reduce).then_some(Cue::MayReduce(self.id, may_reduce))
     }
 
     /// Changes over at `tick`, with a cross-fade if the motions differ.

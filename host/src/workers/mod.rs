@@ -145,11 +145,13 @@ impl Workers {
         let (model, animation) = Animation::of(wanted, &document.globals().physics, library)?;
         let simulator = self.launcher.simulator(wanted, library.has_processes());
         let simulator = simulator.map_err(Unavailable::Failed)?;
+        let may_reduce = wanted.reduce.unwrap_or(true);
         if let Some(instance) = &mut slot.instance
             && instance.name == slot.name
             && instance.can_play(&model, simulator.program.as_ref(), &simulator.options)
         {
             instance.set_animation(animation, start.0);
+            self.cues.extend(instance.set_may_reduce(may_reduce));
             return Ok(());
         }
         let mut new =
@@ -164,6 +166,7 @@ impl Workers {
             counters: new.counters.clone(),
             in_process: new.supervisor.is_none(),
         });
+        self.cues.extend(new.set_may_reduce(may_reduce));
         let values = slot.values.values();
         (self.cues).extend(values.map(|&value| Cue::Input(Some(new.id), value)));
         let replaced = slot.instance.replace(new);
@@ -251,6 +254,12 @@ impl Workers {
         self.changed.clear();
         let cues = std::mem::take(&mut self.cues);
         WorkerNews { cues, playing }
+    }
+
+    /// The instance that is drawn for a model, or is about to be.
+    pub fn instance_of(&self, id: ModelId) -> Option<InstanceId> {
+        let slot = self.slot(id).ok()?;
+        Some(slot.shown().or(slot.instance.as_ref())?.id)
     }
 
     fn slot(&self, id: ModelId) -> Result<&Slot> {

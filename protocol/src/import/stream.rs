@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
+use bincode::error::DecodeError;
 use serde::{Deserialize, Serialize};
 
 use super::{Content, Imported, Model, Summary};
@@ -74,7 +75,11 @@ fn send_pack(pack: &impl Pack, out: &mut dyn Write) -> io::Result<()> {
 
 /// The inner error is the importer's message about the file; the outer means that it broke down.
 pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
-    let header = message::decode::<Header, MAX_HEADER_BYTES>(from).map_err(io::Error::other)?;
+    let header =
+        message::decode::<Header, MAX_HEADER_BYTES>(from).map_err(|error| match error {
+            DecodeError::Io { inner, .. } => inner,
+            other => io::Error::other(other),
+        })?;
     let (mut summary, sources, kind) = match header {
         Ok(header) => header,
         Err(message) => {

@@ -41,6 +41,16 @@ pub fn explain(error: &std::io::Error) -> String {
     limit_behind(error).unwrap_or_else(|| error.to_string())
 }
 
+/// For a process whose standard input is the writing end of a pipe.
+pub fn standard_input_as_file() -> std::io::Result<std::fs::File> {
+    let input = std::io::stdin();
+    #[cfg(unix)]
+    let owned = std::os::fd::AsFd::as_fd(&input).try_clone_to_owned();
+    #[cfg(windows)]
+    let owned = std::os::windows::io::AsHandle::as_handle(&input).try_clone_to_owned();
+    owned.map(Into::into)
+}
+
 /// Stands in a command for memory that a [`Courier`] has passed to an [`Inbox`].
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Ticket {

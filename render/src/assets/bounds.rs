@@ -1,6 +1,6 @@
 //! Boxes around posed models, found from their bones alone.
 
-use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, BVec3A, Mat4, Vec2, Vec3, Vec3A, Vec4};
 use troupe_protocol::pack::{Mesh, MorphTarget, Vertex};
 use troupe_protocol::{BoneMatrix, Pose};
 
@@ -47,6 +47,21 @@ impl Aabb {
     pub fn transformed(self, matrix: &Affine3A) -> Self {
         let half = matrix.matrix3.abs() * self.half();
         Self::around(matrix.transform_point3a(self.centre()), half)
+    }
+
+    /// The share of a view that a rectangle around it covers; all, if it reaches behind the eye.
+    pub fn coverage(self, to_clip: &Mat4) -> f32 {
+        let (mut low, mut high) = (Vec2::ONE, Vec2::NEG_ONE);
+        for corner in 0..8 {
+            let sides = BVec3A::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+            let clip = *to_clip * Vec3A::select(sides, self.min, self.max).extend(1.0);
+            if clip.w <= 0.0 {
+                return 1.0;
+            }
+            let point = (Vec2::new(clip.x, clip.y) / clip.w).clamp(Vec2::NEG_ONE, Vec2::ONE);
+            (low, high) = (low.min(point), high.max(point));
+        }
+        0.25 * (high - low).element_product()
     }
 
     /// The least and the greatest value of a plane's equation in the box.

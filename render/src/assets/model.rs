@@ -15,6 +15,9 @@ use crate::gpu::layouts::{
 use crate::gpu::upload::Uploads;
 use crate::gpu::{Gpu, RenderError, bind};
 
+/// The GPU memory that a model beyond the ordinary must leave free.
+const HEADROOM: u64 = 256 << 20;
+
 /// A model that a [`Renderer`](crate::Renderer) holds. It never gives out one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModelId(pub(crate) u64);
@@ -72,6 +75,11 @@ impl GpuModel {
         let fitting = |bytes| u64::from(LONGEST_DISPATCH).min(limit / bytes) as usize;
         let (device, storage) = (&gpu.device, BufferUsages::STORAGE);
         let mut uploads = Uploads::default();
+        // A device that runs out of memory in the middle of a frame is lost, so room must be left.
+        let headroom = prepared.draft.as_ref().map(|_| HEADROOM.min(limit));
+        let _reserved = headroom
+            .map(|size| gpu.try_allocate(|| bind::buffer(device, "headroom", size, storage)))
+            .transpose()?;
         gpu.try_allocate(|| Self {
             vertices: uploads.buffer(device, "vertices", storage, prepared.vertices.clone()),
             indices: uploads.buffer(device, "indices", storage, prepared.indices.clone()),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
@@ -9,15 +10,21 @@ use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, Textures, Ver
 use troupe_protocol::{BoneMatrix, Pose, PoseShape, UNITS_PER_METRE};
 
 use super::bounds::{Aabb, Extent, SkinBounds};
+use super::complexity::Complexity;
+use super::draft;
 use super::draw_order::DrawStep;
 use super::levels::{Levels, SortedMesh};
 use super::record_layout::RecordLayout;
 use super::surface::{Surface, surfaces};
 use super::vertices::{self, Offset, RestVertex};
+use crate::camera::Camera;
 
 /// A checked mesh and its textures, ready for [`Renderer::add_model`](crate::Renderer::add_model).
 #[derive(Debug)]
 pub struct PreparedModel {
+    pub complexity: Complexity,
+    /// A cheap stand-in, if its mesh or its textures are beyond the ordinary.
+    pub draft: Option<Arc<PreparedModel>>,
     pub(crate) vertices: Array<RestVertex>,
     pub(crate) indices: Array<u32>,
     pub(crate) levels: Levels,
@@ -57,6 +64,19 @@ pub(crate) struct Joint {
 impl PreparedModel {
     /// The packs must have passed their checks, [`Mesh::check_against`] included.
     pub fn new(mesh: &Mesh, textures: &Textures) -> Self {
+        let full = Self::without_draft(mesh, textures);
+        let lighter = match full.complexity.mesh_excess() {
+            Some(_) => Some(draft::mesh(mesh)),
+            None => full.complexity.texture_excess().map(|_| mesh.clone()),
+        };
+        let draft = lighter.map(|mesh| Self::without_draft(&mesh, &draft::textures(textures)));
+        Self {
+            draft: draft.map(Arc::new),
+            ..full
+        }
+    }
+
+    fn without_draft(mesh: &Mesh, textures: &Textures) -> Self {
         let (vertices, offsets) = vertices::at_rest(mesh, textures);
         let surfaces = surfaces(mesh, textures);
         let sent_bones = moving_bones(mesh);
@@ -82,7 +102,10 @@ impl PreparedModel {
             indices,
         } = SortedMesh::new(mesh);
         let order = || order.iter().map(|&vertex| vertex as usize);
+        let steps = DrawStep::order(&surfaces);
         Self {
+            complexity: Complexity::new(mesh, textures, &steps),
+            draft: None,
             vertices: order().map(|vertex| vertices[vertex]).collect(),
             indices: indices.into(),
             levels,
@@ -115,7 +138,7 @@ impl PreparedModel {
             is_scenery: has_ground(mesh),
             shows_shadow: surfaces.iter().any(|surface| surface.shows_shadow),
             widest_edge: edge_sizes.fold(0.0, f32::max) * edge_scales.fold(0.0, f32::max),
-            order: DrawStep::order(&surfaces),
+            order: steps,
             surfaces,
         }
     }
@@ -127,6 +150,14 @@ impl PreparedModel {
             .accepts(pose)
             .then(|| self.skin_bounds.posed(pose, pose, 0.0))?;
         (!aabb.is_empty()).then(|| [aabb.min.into(), aabb.max.into()])
+    }
+
+    /// The share of a camera's picture that the box around a copy covers.
+    pub fn coverage(&self, pose: &Pose, placement: &Mat4, camera: &Camera, aspect: f32) -> f32 {
+        self.bounds(pose).map_or(0.0, |corners| {
+            let [min, max] = corners.map(Into::into);
+            Aabb { min, max }.coverage(&(camera.matrix(aspect) * *placement))
+        })
     }
 
     /// The extent of a copy that fills `posed` in its own space.

@@ -3,9 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
+use super::fill::{Tally, limit_in_units};
 use super::item::DrawItem;
 use super::records;
 use super::runs::{Run, RunEntry, Runs};
+use crate::assets::bounds::Aabb;
 use crate::assets::draw_order::Phase;
 use crate::assets::model::GpuModel;
 use crate::assets::prepared::PreparedModel;
@@ -15,6 +17,7 @@ use crate::gpu::layouts::{GROUP_BYTES, Layouts, PALETTE_BYTES, SKINNED_BYTES};
 use crate::gpu::{Gpu, bind};
 
 const ARGUMENT_BYTES: u64 = size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
+const TALLY_BYTES: u64 = size_of::<Tally>() as u64;
 
 /// What a batch's buffers have room for.
 #[derive(Clone, Copy, Default)]
@@ -70,7 +73,41 @@ impl BatchLayout {
     }
 }
 
+/// The start of `Table` in `cull.wgsl`.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct TableHeader {
+    runs: u32,
+    groups: u32,
+    fill_limit: u32,
+    tally_vertices: u32,
+}
+
+/// A copy, or all of a crowd's members in a batch: what has one tally.
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    /// As in [`DrawItem`].
+    pub source: usize,
+    pub bounds: Aabb,
+    pub vertices: u32,
+}
+
+impl Member {
+    fn of(item: &DrawItem) -> Self {
+        Self {
+            source: item.source,
+            bounds: item.bounds,
+            vertices: item.model.levels.vertices(item.level),
+        }
+    }
+}
+
 pub(crate) struct Batch {
+    /// Its place in the frame's drawing order.
+    pub index: usize,
+    pub members: Vec<Member>,
+    pub fill_limit: Option<f32>,
+    table_header: TableHeader,
     capacity: Capacity,
     batch_layout: BatchLayout,
     layout_uniform: wgpu::Buffer,
@@ -124,6 +161,7 @@ impl Batch {
         let run_entries = bytemuck::cast_slice(&batch.runs.run_entries);
         gpu.queue.write_buffer(&batch.run_entries, 0, run_entries);
         batch.is_crowd = false;
+        batch.set_members(gpu, copies, batch_layout.vertices);
         batch
     }
 
@@ -137,16 +175,32 @@ impl Batch {
     ) -> Self {
         let batch_layout = BatchLayout::new(&model.prepared, at_rest.level);
         let runs = Runs::of_crowd(&model.prepared, at_rest, copies);
-        Self {
-            is_crowd: true,
-            ..Self::fit(
-                old,
-                gpu,
-                layouts,
-                model,
-                (batch_layout, runs),
-                copies.into(),
-            )
+        let mut batch = Self::fit(
+            old,
+            gpu,
+            layouts,
+            model,
+            (batch_layout, runs),
+            copies.into(),
+        );
+        batch.is_crowd = true;
+        batch.set_members(gpu, std::slice::from_ref(at_rest), u32::MAX);
+        batch
+    }
+
+    /// So many skinned vertices count towards each tally.
+    fn set_members(&mut self, gpu: &Gpu, items: &[DrawItem], tally_vertices: u32) {
+        self.members.clear();
+        self.members.extend(items.iter().map(Member::of));
+        self.fill_limit = items[0].instance.fill_limit;
+        let header = TableHeader {
+            runs: self.run_count(),
+            groups: self.groups(),
+            fill_limit: limit_in_units(self.fill_limit),
+            tally_vertices,
+        };
+        if std::mem::replace(&mut self.table_header, header) != header {
+            (gpu.queue).write_buffer(&self.run_table, 0, bytemuck::bytes_of(&header));
         }
     }
 
@@ -177,9 +231,8 @@ impl Batch {
         }
         let words = bytemuck::cast_slice::<Run, u32>;
         if words(&runs.runs) != words(&batch.runs.runs) {
-            let mut table = vec![runs.runs.len() as u32, runs.groups];
-            table.extend(words(&runs.runs));
-            (gpu.queue).write_buffer(&batch.run_table, 0, bytemuck::cast_slice(&table));
+            let (at, table) = (size_of::<TableHeader>(), bytemuck::cast_slice(&runs.runs));
+            gpu.queue.write_buffer(&batch.run_table, at as u64, table);
         }
         (batch.runs, batch.copies) = (runs, count as u32);
         batch
@@ -212,7 +265,7 @@ impl Batch {
             "run_entries",
             (steps * copies).min(groups).max(of_crowd) * size_of::<RunEntry>() as u64,
         );
-        let marks = plain("marks", mark_bytes(groups));
+        let marks = readable("marks", mark_bytes(groups) + copies * TALLY_BYTES);
         let kept = with("kept", groups * GROUP_BYTES, BufferUsages::INDEX);
         let arguments = with("arguments", runs * ARGUMENT_BYTES, BufferUsages::INDIRECT);
 
@@ -264,6 +317,10 @@ impl Batch {
                 ],
             ),
             draw_group: group(&layouts.batch, &[&batch_layout, &records]),
+            index: 0,
+            members: Vec::new(),
+            fill_limit: None,
+            table_header: TableHeader::default(),
             capacity,
             batch_layout: BatchLayout::zeroed(),
             layout_uniform: batch_layout,
@@ -294,17 +351,35 @@ impl Batch {
         self.runs.runs.len() as u32
     }
 
-    pub fn clear_marks(&self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.clear_buffer(&self.marks, 0, Some(mark_bytes(self.groups().into())));
+    pub fn draw_calls(&self) -> usize {
+        self.runs.draws.len()
     }
 
-    /// Draws what culling kept of each step for which a pipeline is picked.
+    pub fn tally_bytes(&self) -> u64 {
+        self.members.len() as u64 * TALLY_BYTES
+    }
+
+    pub fn clear_marks(&self, encoder: &mut wgpu::CommandEncoder) {
+        let bytes = mark_bytes(self.groups().into()) + self.tally_bytes();
+        encoder.clear_buffer(&self.marks, 0, Some(bytes));
+    }
+
+    pub fn copy_tallies(&self, encoder: &mut wgpu::CommandEncoder, to: &wgpu::Buffer, at: u64) {
+        let start = mark_bytes(self.groups().into());
+        encoder.copy_buffer_to_buffer(&self.marks, start, to, at, self.tally_bytes());
+    }
+
+    /// Draws what culling kept of each step for which a pipeline is picked. Returns whether there
+    /// was any.
     pub fn draw<'a>(
         &self,
         pass: &mut wgpu::RenderPass,
         model: &GpuModel,
         pick: impl Fn(Phase, &Surface) -> Option<&'a wgpu::RenderPipeline>,
-    ) {
+    ) -> bool {
+        if self.fill_limit == Some(0.0) {
+            return false;
+        }
         let mut bound = false;
         for step in &self.runs.draws {
             let Some(pipeline) = pick(step.phase, &model.prepared.surfaces[step.surface]) else {
@@ -324,10 +399,11 @@ impl Batch {
             pass.set_bind_group(2, material, &[]);
             pass.draw_indexed_indirect(&self.arguments, step.first_run as u64 * ARGUMENT_BYTES);
         }
+        bound
     }
 }
 
-/// The size of `Marks` in `cull.wgsl`.
+/// The size of `Marks` in `cull.wgsl`, up to the tallies.
 fn mark_bytes(groups: u64) -> u64 {
     8 + 16 * groups
 }

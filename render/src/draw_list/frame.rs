@@ -19,8 +19,16 @@ pub struct Frame<'a> {
     pub seconds: f64,
     /// Models are drawn in the order in which they first appear here.
     pub instances: &'a [Instance<'a>],
-    /// Each with its motion frame. They are drawn after the instances.
-    pub crowds: &'a [(CrowdId, f64)],
+    /// They are drawn after the instances.
+    pub crowds: &'a [CrowdInstance],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CrowdInstance {
+    pub crowd: CrowdId,
+    pub motion_frame: f64,
+    /// As [`Instance::fill_limit`], for all its members together.
+    pub fill_limit: Option<f32>,
 }
 
 /// One copy of a model.
@@ -32,6 +40,9 @@ pub struct Instance<'a> {
     pub to: &'a Pose,
     /// 0 shows `from`, 1 shows `to`.
     pub blend: f32,
+    /// How many times over it may fill the picture. Past that the GPU leaves out some of its largest
+    /// triangles, in the same frame. At 0 its fill is only counted, and with `None` not even that.
+    pub fill_limit: Option<f32>,
 }
 
 impl Instance<'_> {

@@ -11,6 +11,8 @@ use crate::assets::prepared::PreparedModel;
 /// An instance that may be drawn.
 pub(crate) struct DrawItem<'a> {
     pub instance: Instance<'a>,
+    /// Its place among the frame's instances, followed by its crowds.
+    pub source: usize,
     pub model: &'a PreparedModel,
     /// A box around it in the world, which is loose until [`Self::tighten`].
     pub bounds: Aabb,
@@ -27,7 +29,7 @@ pub(crate) struct DrawItem<'a> {
 impl<'a> DrawItem<'a> {
     /// `None` if it is hidden or has nothing to show.
     pub fn new(
-        instance: &Instance<'a>,
+        (source, instance): (usize, &Instance<'a>),
         model: &'a PreparedModel,
         blended: &'a mut BlendedPose,
     ) -> Option<Self> {
@@ -37,7 +39,11 @@ impl<'a> DrawItem<'a> {
             return None;
         }
         let rough = blended.write(&instance, model);
-        let mut item = Self::within(instance, model, model.extent(rough, &instance.placement))?;
+        let mut item = Self::within(
+            (source, instance),
+            model,
+            model.extent(rough, &instance.placement),
+        )?;
         item.blended = Some(blended);
         if model.levels.growth(rough) > 1.0 {
             item.tighten();
@@ -47,13 +53,14 @@ impl<'a> DrawItem<'a> {
 
     /// An item with the given extent. For a crowd, one proxy stands for all the members in it.
     pub fn within(
-        instance: Instance<'a>,
+        (source, instance): (usize, Instance<'a>),
         model: &'a PreparedModel,
         extent: Extent,
     ) -> Option<Self> {
         let Extent { bounds, scale } = extent;
         (bounds.half().is_finite() && instance.placement.is_finite()).then_some(Self {
             instance,
+            source,
             model,
             bounds,
             scale,

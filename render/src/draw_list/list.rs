@@ -8,7 +8,8 @@ use glam::Mat4;
 
 use super::batch::Batch;
 use super::blended_pose::BlendedPose;
-use super::frame::{Frame, Instance};
+use super::fill::limit_in_units;
+use super::frame::{CrowdInstance, Frame, Instance};
 use super::item::DrawItem;
 use crate::assets::crowd::CrowdId;
 use crate::assets::crowd::buffers::GpuCrowd;
@@ -83,7 +84,7 @@ impl<'a> DrawList<'a> {
         }
         let items = parallel::parallel_map(blended_poses, |(at, blended)| {
             let instance = &frame.instances[at];
-            DrawItem::new(instance, &ready(instance.model)?.prepared, blended)
+            DrawItem::new((at, instance), &ready(instance.model)?.prepared, blended)
         });
         let mut items = Vec::from_iter(items.into_iter().flatten());
         items.sort_by_key(|item| firsts[&item.instance.model]);
@@ -92,18 +93,18 @@ impl<'a> DrawList<'a> {
             items,
             chunks: Vec::new(),
         };
-        for (id, motion_frame) in frame.crowds {
-            if let Some(crowd) = crowds.get(id)
+        for (source, shown) in (frame.instances.len()..).zip(frame.crowds) {
+            if let Some(crowd) = crowds.get(&shown.crowd)
                 && crowd.uploads.is_done()
                 && ready(crowd.model).is_some()
             {
-                list.add_crowd(crowd, Clock::at(*motion_frame));
+                list.add_crowd(source, shown, crowd);
             }
         }
         list
     }
 
-    fn add_crowd(&mut self, crowd: &'a GpuCrowd, clock: Clock) {
+    fn add_crowd(&mut self, source: usize, shown: &CrowdInstance, crowd: &'a GpuCrowd) {
         let crowd_clips = &crowd.crowd.clips;
         let at_rest = Instance {
             model: crowd.model,
@@ -111,9 +112,16 @@ impl<'a> DrawList<'a> {
             from: &crowd_clips.rest,
             to: &crowd_clips.rest,
             blend: 0.0,
+            fill_limit: None,
         };
+        let clock = Clock::at(shown.motion_frame);
         for &(first_member, members, extent) in &crowd.chunks {
-            if let Some(proxy) = DrawItem::within(at_rest, &crowd_clips.model, extent) {
+            let share = members as f32 / crowd.crowd.count() as f32;
+            let at_rest = Instance {
+                fill_limit: shown.fill_limit.map(|limit| limit * share),
+                ..at_rest
+            };
+            if let Some(proxy) = DrawItem::within((source, at_rest), &crowd_clips.model, extent) {
                 self.items.push(proxy);
                 self.chunks.push(CrowdChunk {
                     crowd,
@@ -143,7 +151,7 @@ impl<'a> DrawList<'a> {
             let id = copies[0].instance.model;
             let model = &self.models[&id];
             // The farthest come first, so that they show through nearer translucent ones.
-            copies.sort_by_key(|item| Reverse(item.level));
+            copies.sort_by_key(|item| (Reverse(item.level), limit_of(item)));
             for (at, copies) in split_into_batches(copies, &model.batch_limits).enumerate() {
                 let old = kept.remove(&(id, at));
                 kept.insert((id, at), Batch::stage(old, gpu, layouts, model, copies));
@@ -162,6 +170,9 @@ impl<'a> DrawList<'a> {
             keys.push(key);
         }
 
+        for (index, key) in keys.iter().enumerate() {
+            kept.entry(*key).and_modify(|batch| batch.index = index);
+        }
         let kept = &*kept;
         let batches = Box::from_iter(keys.iter().map(|key| (&self.models[&key.0], &kept[key])));
         let jobs = chunks.iter().zip(&batches[first_job..]);
@@ -176,13 +187,20 @@ impl<'a> DrawList<'a> {
     }
 }
 
-/// Splits copies, coarsest first, by the most that a batch holds at each level.
+fn limit_of(item: &DrawItem) -> u32 {
+    limit_in_units(item.instance.fill_limit)
+}
+
+/// Splits copies, coarsest first, by the most that a batch holds at each level. A batch has one
+/// fill limit.
 fn split_into_batches<'a, 'b>(
     mut copies: &'b [DrawItem<'a>],
     limits: &[usize],
 ) -> impl Iterator<Item = &'b [DrawItem<'a>]> {
     std::iter::from_fn(move || {
-        let fits = |(at, item): &(usize, &DrawItem)| *at < limits[item.level];
+        let fits = |(at, item): &(usize, &DrawItem)| {
+            *at < limits[item.level] && limit_of(item) == limit_of(&copies[0])
+        };
         let count = copies.iter().enumerate().take_while(fits).count();
         copies.split_off(..count).filter(|it| !it.is_empty())
     })

@@ -3,8 +3,9 @@
 pub(crate) mod batch;
 pub(crate) mod blended_pose;
 mod cascades;
+pub(crate) mod fill;
 pub(crate) mod frame;
-mod item;
+pub(crate) mod item;
 pub(crate) mod list;
 mod records;
 mod runs;

@@ -163,6 +163,10 @@ impl SceneUniform {
         }
     }
 
+    pub fn camera_matrix(&self) -> &Mat4 {
+        &self.views[CAMERA_VIEW].matrix
+    }
+
     pub fn has_ground_shadow(&self) -> bool {
         self.views[GROUND_VIEW].samples > 0
     }

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::submitter::Submitter;
+use super::job_thread::JobThread;
 
 /// An open device. Clones share it.
 #[derive(Clone, Debug)]
@@ -14,7 +14,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     loss: Arc<OnceLock<String>>,
-    submitter: Option<Arc<Submitter>>,
+    submitter: Option<Arc<JobThread>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -24,7 +24,7 @@ pub struct Gpu {
 )]
 pub struct GpuError(String);
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
     #[error(
@@ -53,7 +53,10 @@ impl Gpu {
         surface: Option<&wgpu::Surface>,
     ) -> Result<Self, GpuError> {
         let adapter = choose_adapter(&instance, surface)?;
-        let wanted = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::DEPTH32FLOAT_STENCIL8;
+        let wanted = wgpu::Features::TIMESTAMP_QUERY
+            | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS
+            | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES
+            | wgpu::Features::DEPTH32FLOAT_STENCIL8;
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
@@ -82,15 +85,21 @@ impl Gpu {
 
     /// Moves submissions to a thread of their own, if one can be started. From then on, whatever
     /// must follow a frame goes through [`Self::after_submitted`], or comes after [`Self::flush`].
+    ///
+    /// wgpu validates and encodes a frame only when its encoder is finished. That and the driver's
+    /// submission cost about a millisecond whatever the frame holds, which the frame thread is spared.
     pub fn submitting_in_background(self) -> Self {
-        let submitter = Submitter::start(self.queue.clone()).ok().map(Arc::new);
+        let submitter = JobThread::start("submit").ok().map(Arc::new);
         Self { submitter, ..self }
     }
 
     /// Runs `job` after all that was submitted before it.
     pub fn after_submitted(&self, job: impl FnOnce(&wgpu::Queue) + Send + 'static) {
         match &self.submitter {
-            Some(submitter) => submitter.push(job),
+            Some(submitter) => {
+                let queue = self.queue.clone();
+                submitter.push(move || job(&queue));
+            }
             None => job(&self.queue),
         }
     }
@@ -145,7 +154,7 @@ impl Gpu {
         Some(report.total_allocated_bytes)
     }
 
-    pub(crate) fn is_software(&self) -> bool {
+    pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 

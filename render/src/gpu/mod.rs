@@ -2,8 +2,8 @@
 
 pub(crate) mod bind;
 mod device;
+pub(crate) mod job_thread;
 pub(crate) mod layouts;
-mod submitter;
 pub(crate) mod upload;
 
 pub use device::{Gpu, GpuError, RenderError};

@@ -7,6 +7,9 @@ use troupe_protocol::pack::{Array, Image, Span, Textures};
 
 use super::bind;
 
+/// A piece of any size takes about as long as sending this many bytes.
+const OVERHEAD_BYTES: usize = 16 << 10;
+
 /// Sends about the given number of bytes. Returns how many it sent, and whether any are left.
 type Transfer = Box<dyn FnMut(&wgpu::Queue, usize) -> (usize, bool) + Send + Sync>;
 
@@ -112,7 +115,7 @@ impl Uploads {
             && let Some(transfer) = self.0.front_mut()
         {
             let (sent, more) = transfer(queue, *budget);
-            *budget = budget.saturating_sub(sent);
+            *budget = budget.saturating_sub(sent.max(OVERHEAD_BYTES));
             if !more {
                 self.0.pop_front();
             }

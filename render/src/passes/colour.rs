@@ -2,6 +2,7 @@
 
 use wgpu::CompareFunction;
 
+use super::laps::Laps;
 use super::pipeline::{Program, RenderState, SKINNED, shader};
 use super::timer::Timer;
 use crate::assets::draw_order::Phase;
@@ -165,10 +166,10 @@ impl ColourPass {
             timestamp_writes: timer.render_writes("colour"),
             ..Default::default()
         });
-        self.draw(&mut pass, inputs);
+        self.draw(&mut pass, &mut timer.laps, inputs);
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass, inputs: &ColourInputs) {
+    fn draw(&self, pass: &mut wgpu::RenderPass, laps: &mut Laps, inputs: &ColourInputs) {
         pass.set_bind_group(0, inputs.scene, &[]);
         if let Some(picture) = inputs.picture {
             pass.set_pipeline(&self.background);
@@ -176,6 +177,7 @@ impl ColourPass {
             pass.draw(0..3, 0..1);
         }
         pass.set_bind_group(3, inputs.shadow_maps, &[]);
+        laps.shared(pass);
 
         // The ground shadow goes over any floor, and under the translucent clothes that come after.
         let batches = inputs.batches;
@@ -183,31 +185,34 @@ impl ColourPass {
             .iter()
             .rposition(|(model, _)| model.prepared.is_scenery);
         let (under, over) = batches.split_at(last_floor.map_or(0, |at| at + 1));
-        self.draw_models(pass, under, inputs.shadows, true);
+        self.draw_models(pass, laps, under, inputs.shadows, true);
         if let Some(rasterised) = inputs.rasterised_ground {
             pass.set_pipeline(&self.rasterised_ground);
             pass.set_bind_group(1, rasterised, &[]);
             pass.draw(0..3, 0..1);
+            laps.shared(pass);
         }
         for (model, batch) in batches {
-            batch.draw(pass, model, |phase, _| {
-                (phase == Phase::GroundShadow).then_some(&self.ground)
-            });
+            let pick = |phase, _: &_| (phase == Phase::GroundShadow).then_some(&self.ground);
+            if batch.draw(pass, model, pick) {
+                laps.charge(pass, batch);
+            }
         }
-        self.draw_models(pass, over, inputs.shadows, true);
+        self.draw_models(pass, laps, over, inputs.shadows, true);
         // What writes no depth would be drawn over by anything behind it, so it comes last.
-        self.draw_models(pass, batches, inputs.shadows, false);
+        self.draw_models(pass, laps, batches, inputs.shadows, false);
     }
 
     fn draw_models(
         &self,
         pass: &mut wgpu::RenderPass,
+        laps: &mut Laps,
         batches: &Batches,
         shadows: bool,
         writing_depth: bool,
     ) {
         for (model, batch) in batches {
-            batch.draw(pass, model, |phase, surface| match phase {
+            let drew = batch.draw(pass, model, |phase, surface| match phase {
                 _ if surface.writes_depth() != writing_depth => None,
                 Phase::Surface => {
                     let needed = Features::of(surface, shadows);
@@ -217,6 +222,9 @@ impl ColourPass {
                 Phase::Edge => Some(&self.edges[usize::from(surface.animated.is_some())]),
                 Phase::GroundShadow | Phase::ShadowCaster(_) => None,
             });
+            if drew {
+                laps.charge(pass, batch);
+            }
         }
     }
 }

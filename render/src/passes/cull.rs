@@ -3,16 +3,19 @@
 use super::pipeline::{Program, dispatch, shader};
 use super::shadow::SLOPE_BIAS;
 use super::timer::Timer;
-use crate::draw_list::batch::Batch;
 use crate::draw_list::list::Batches;
 use crate::draw_list::views::SceneUniform;
 use crate::gpu::Gpu;
 use crate::gpu::layouts::{GROUP, Layouts};
 use crate::targets::raster::RasterBuffer;
 
+/// How many workgroups `thin` is given at most.
+const THINNERS: u32 = 128;
+
 pub(crate) struct CullPass {
     mark: wgpu::ComputePipeline,
     mark_and_rasterise: wgpu::ComputePipeline,
+    thin: wgpu::ComputePipeline,
     occlude: wgpu::ComputePipeline,
     count: wgpu::ComputePipeline,
     gather: wgpu::ComputePipeline,
@@ -25,7 +28,7 @@ pub(crate) struct CullPass {
 
 impl CullPass {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let module = shader!(&gpu.device, "scene", "batch", "coverage", "cull");
+        let module = shader!(&gpu.device, "scene", "batch", "coverage", "cull", "fill");
         let groups = [&layouts.scene, &layouts.cull, &layouts.raster];
         let program = Program::new(&gpu.device, module, &groups);
         let bias = ("SHADOW_SLOPE_BIAS", SLOPE_BIAS.into());
@@ -34,6 +37,7 @@ impl CullPass {
         Self {
             mark: program.compute("mark", &plain),
             mark_and_rasterise: program.compute("mark", &rasterising),
+            thin: program.compute("thin", &plain),
             occlude: program.compute("occlude", &rasterising),
             count: program.compute("count", &plain),
             gather: program.compute("gather", &plain),
@@ -85,21 +89,34 @@ impl CullPass {
         let mut pass = timer.compute_pass(encoder, "cull");
         pass.set_bind_group(0, scene, &[]);
         pass.set_bind_group(2, &self.raster.to_write, &[]);
-        let mut step = |pipeline, batch: &Batch, groups| {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(1, &batch.cull_group, &[]);
-            dispatch(&mut pass, groups, 1);
+        let is_dense = self.raster_bytes > 0;
+        let mark = if is_dense {
+            &self.mark_and_rasterise
+        } else {
+            &self.mark
         };
         // One batch at a time, so that none is hidden by another that is drawn after it.
         for (_, batch) in batches {
-            if self.raster_bytes > 0 {
-                step(&self.mark_and_rasterise, batch, batch.groups());
-                step(&self.occlude, batch, batch.groups());
+            pass.set_bind_group(1, &batch.cull_group, &[]);
+            let mut step = |pipeline, groups| {
+                pass.set_pipeline(pipeline);
+                dispatch(&mut pass, groups, 1);
+            };
+            if batch.fill_limit == Some(0.0) {
+                // What is not drawn must leave no depths or shadows behind.
+                step(&self.mark, batch.groups());
             } else {
-                step(&self.mark, batch, batch.groups());
+                step(mark, batch.groups());
+                if batch.fill_limit.is_some_and(f32::is_finite) {
+                    step(&self.thin, batch.groups().min(THINNERS));
+                }
+                if is_dense {
+                    step(&self.occlude, batch.groups());
+                }
+                step(&self.count, batch.run_count());
+                step(&self.gather, (2 * batch.groups()).div_ceil(GROUP));
             }
-            step(&self.count, batch, batch.run_count());
-            step(&self.gather, batch, (2 * batch.groups()).div_ceil(GROUP));
+            timer.laps.charge(&mut pass, batch);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod animate;
 mod colour;
 mod cull;
+pub(crate) mod laps;
 mod linear;
 mod pipeline;
 mod shadow;

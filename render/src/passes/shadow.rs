@@ -92,13 +92,17 @@ impl ShadowPass {
             pass.draw(0..3, cascade as u32..cascade as u32 + 1);
         }
         pass.set_bind_group(3, &self.cascades[cascade], &[]);
+        timer.laps.shared(&mut pass);
         for (model, batch) in batches {
-            batch.draw(&mut pass, model, |phase, surface| {
+            let drew = batch.draw(&mut pass, model, |phase, surface| {
                 (phase == Phase::ShadowCaster(cascade)).then(|| match surface.see_through {
                     true => &self.cutout[usize::from(surface.animated.is_some())],
                     false => &self.solid,
                 })
             });
+            if drew {
+                timer.laps.charge(&mut pass, batch);
+            }
         }
     }
 }

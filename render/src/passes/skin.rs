@@ -32,10 +32,12 @@ impl SkinPass {
             pass.set_bind_group(0, &batch.skin_group, &[]);
             dispatch(&mut pass, joints.div_ceil(GROUP), batch.copies);
         }
+        timer.laps.shared(&mut pass);
         pass.set_pipeline(&self.vertices);
         for (_, batch) in batches {
             pass.set_bind_group(0, &batch.skin_group, &[]);
             dispatch(&mut pass, batch.vertices().div_ceil(GROUP), batch.copies);
+            timer.laps.charge(&mut pass, batch);
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 
 use wgpu::BufferUsages;
 
+use super::laps::Laps;
 use crate::assets::draw_order::MAX_CASCADES;
 use crate::gpu::{Gpu, bind};
 
@@ -24,6 +25,8 @@ pub(crate) struct Timer {
     names: Vec<&'static str>,
     mapping: Option<Receiver<bool>>,
     pub latest: Option<Vec<(&'static str, f32)>>,
+    /// Those of the frame that is being recorded.
+    pub laps: Laps,
 }
 
 impl Timer {
@@ -46,6 +49,7 @@ impl Timer {
             names: Vec::new(),
             mapping: None,
             latest: None,
+            laps: Laps::default(),
         }
     }
 
@@ -94,10 +98,12 @@ impl Timer {
             beginning_of_pass_write_index: Some(first),
             end_of_pass_write_index: Some(first + 1),
         };
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some(name),
             timestamp_writes: self.next(name).map(writes),
-        })
+        });
+        self.laps.shared(&mut pass);
+        pass
     }
 
     pub fn render_writes(

@@ -25,6 +25,8 @@ struct Footprint {
     depth_error: f32,
     low: vec2f,
     high: vec2f,
+    // In pixels; negative if it reaches out of the view.
+    area: f32,
 }
 
 fn least(v: vec3f) -> f32 {
@@ -51,6 +53,8 @@ fn footprint(a: vec4f, b: vec4f, c: vec4f, size: vec2f, facing: f32) -> Footprin
         // It will be clipped, but this still tells which side faces the eye.
         let turn = determinant(mat3x3f(a.xyw, b.xyw - a.xyw, c.xyw - a.xyw));
         it.extent = select(NOWHERE, LARGE, facing * turn <= 0.0);
+        it.high = size;
+        it.area = -1.0;
         return it;
     }
     let x = (0.5 + 0.5 * vec3f(a.x, b.x, c.x) / w) * size.x;
@@ -70,7 +74,8 @@ fn footprint(a: vec4f, b: vec4f, c: vec4f, size: vec2f, facing: f32) -> Footprin
     let depth = z / w;
     let rise = select(vec3f(), (depth.zxy - depth.x) / (side * area), steady);
     let depth_error = select(1.0, 2.0 * dot(slack, abs(rise)), steady);
-    return Footprint(extent, x, y, depth, dx, dy, per_dy, slack, rise, depth_error, low, high);
+    let within = select(-1.0, 0.5 * abs(area), all(low >= vec2f()) && all(high <= size));
+    return Footprint(extent, x, y, depth, dx, dy, per_dy, slack, rise, depth_error, low, high, within);
 }
 
 // Samples lie in rows: one to a pixel's height, or four in the standard multisampling pattern.

@@ -31,6 +31,9 @@ struct Run {
 struct Table {
     len: u32,
     groups: u32,
+    fill_limit: u32,
+    // So many skinned vertices count towards each tally.
+    tally_vertices: u32,
     runs: array<Run>,
 }
 
@@ -42,7 +45,10 @@ struct Word {
 struct Marks {
     // A translucent triangle was too large to mark sample by sample, so nothing may be occluded.
     no_occlusion: atomic<u32>,
-    @align(8) words: array<Word>,
+    // Some copy may be over its fill limit.
+    overfilled: atomic<u32>,
+    // Two for each group. The tallies of `fill.wgsl` follow.
+    words: array<Word>,
 }
 
 struct Arguments {
@@ -219,6 +225,9 @@ fn mark(thread: Thread) {
         rasterise_shadow(it, triangle.run);
     } else if it.extent == LARGE || (it.extent == SMALL && search(it, triangle.run, false)) {
         atomicOr(&marks.words[word_of(thread)].mask, bit_of(thread));
+        if table.fill_limit != UNCOUNTED {
+            count_fill(triangle, it, group_of(thread) * GROUP + thread.lane);
+        }
     }
 }
 

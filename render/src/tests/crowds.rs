@@ -115,7 +115,7 @@ impl Figure {
         let crowd_clips = self.crowd_clips();
         let id = enter(harness, &crowd_clips, members);
         harness.draw_all(&[], &[(id, frame)]);
-        let on_gpu = &harness.renderer.crowds[&id];
+        let on_gpu = &harness.renderer.store.crowds[&id];
         let batch = &harness.renderer.batches[&(on_gpu.model, 0)];
         let [palette, records] = [&batch.palette, &batch.records].map(|it| harness.read::<f32>(it));
         let (animator, record) = (
@@ -152,7 +152,7 @@ impl Figure {
 
 fn enter(harness: &mut Harness, crowd_clips: &Arc<CrowdClips>, members: &[CrowdMember]) -> CrowdId {
     let crowd = Crowd::new(crowd_clips.clone(), members).unwrap();
-    let id = harness.renderer.add_crowd(crowd.into()).unwrap();
+    let id = harness.renderer.add_crowd(crowd.into());
     assert!(harness.renderer.upload(usize::MAX));
     id
 }
@@ -401,7 +401,10 @@ fn crowds_that_come_and_go_reuse_buffers() {
         let picture = harness.draw_all(&[], &[(shown, 0.0)]);
         picture.expect([x + 1.0, 0.0], [255, 0, 0, 255]);
         picture.expect([x + 0.2, 0.0], CLEAR);
-        let (crowd, batches) = (&harness.renderer.crowds[&shown], &harness.renderer.batches);
+        let (crowd, batches) = (
+            &harness.renderer.store.crowds[&shown],
+            &harness.renderer.batches,
+        );
         let working = batches.values().map(|batch| &batch.skinned);
         for buffer in working.chain([&crowd.table, &crowd.members]) {
             if !seen.contains(buffer) {
@@ -412,5 +415,5 @@ fn crowds_that_come_and_go_reuse_buffers() {
     // Two each for the crowd that comes and the one that goes, and one to skin into.
     assert_eq!(seen.len(), 5);
     harness.renderer.remove_crowd(shown);
-    assert!(harness.renderer.models.is_empty() && harness.renderer.batches.is_empty());
+    assert!(harness.renderer.store.models.is_empty() && harness.renderer.batches.is_empty());
 }

@@ -150,7 +150,13 @@ fn copies_that_overflow_one_batch_are_all_drawn() {
     builder.square([0.0; 3], 0.25, RED);
     let (mut harness, pose) = (Harness::new(), rest());
     let id = harness.add(builder.prepared());
-    harness.renderer.models.get_mut(&id).unwrap().batch_limits = vec![3];
+    harness
+        .renderer
+        .store
+        .models
+        .get_mut(&id)
+        .unwrap()
+        .batch_limits = vec![3];
     let copies = Vec::from_iter((0..7).map(|at| copy(id, &pose, [at as f32 - 3.0, 0.0, 0.0])));
     assert_eq!(harness.draw(&copies).count(|[.., a]| a == 255), 7 * 16);
 }

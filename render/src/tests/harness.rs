@@ -51,7 +51,7 @@ impl Harness {
     }
 
     pub fn add(&mut self, model: PreparedModel) -> ModelId {
-        let id = self.renderer.add_model(Arc::new(model)).unwrap();
+        let id = self.renderer.add_model(Arc::new(model));
         assert!(self.renderer.upload(usize::MAX));
         id
     }
@@ -62,9 +62,14 @@ impl Harness {
 
     pub fn draw_all(&mut self, instances: &[Instance], crowds: &[(CrowdId, f64)]) -> Picture {
         let target = Offscreen::new(&self.gpu, self.size[0], self.size[1]).unwrap();
+        let crowds = crowds.iter().map(|&(crowd, motion_frame)| CrowdInstance {
+            crowd,
+            motion_frame,
+            fill_limit: None,
+        });
         let frame = Frame {
             instances,
-            crowds,
+            crowds: &Vec::from_iter(crowds),
             ..self.frame
         };
         self.renderer.draw(&frame, target.texture());
@@ -103,6 +108,7 @@ pub fn copy(model: ModelId, pose: &Pose, place: [f32; 3]) -> Instance<'_> {
         from: pose,
         to: pose,
         blend: 0.0,
+        fill_limit: None,
     }
 }
 

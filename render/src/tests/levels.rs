@@ -60,7 +60,13 @@ fn each_copy_has_the_level_for_its_size_however_batches_are_split() {
     let mesh = tower(&mut builder);
     for limits in [[9, 9, 9], [1, 2, 2], [1, 1, 1]] {
         let id = harness.add(builder.prepared_as(&mesh));
-        harness.renderer.models.get_mut(&id).unwrap().batch_limits = limits.into();
+        harness
+            .renderer
+            .store
+            .models
+            .get_mut(&id)
+            .unwrap()
+            .batch_limits = limits.into();
         // The same buffers serve a finer batch and then coarser ones.
         for towers in [&TOWERS[..], &TOWERS[2..], &TOWERS[2..3]] {
             let picture = harness.draw(&Vec::from_iter(towers.iter().map(|&(x, scale, _)| {
@@ -195,7 +201,7 @@ fn crowd_of(harness: &mut Harness, model: PreparedModel, placements: &[Mat4]) ->
         plays: Vec::new(),
     }));
     let crowd = Arc::new(Crowd::new(crowd_clips, &members).unwrap());
-    let id = harness.renderer.add_crowd(crowd).unwrap();
+    let id = harness.renderer.add_crowd(crowd);
     assert!(harness.renderer.upload(usize::MAX));
     harness.draw_all(&[], &[(id, 0.0)])
 }

@@ -26,10 +26,7 @@ fn textured() -> MeshBuilder {
 #[test]
 fn a_model_sent_in_pieces_appears_whole() {
     let (mut harness, pose) = (Harness::new(), rest());
-    let id = harness
-        .renderer
-        .add_model(Arc::new(textured().prepared()))
-        .unwrap();
+    let id = harness.renderer.add_model(Arc::new(textured().prepared()));
     let mut all_params = 0;
     while !harness.renderer.upload(1001) {
         all_params += 1;
@@ -95,7 +92,7 @@ fn nothing_panics_on_a_lost_device() {
     harness.gpu.device.destroy();
     for _ in 0..2 {
         harness.renderer.draw(&frame, target.texture());
-        let _ = harness.renderer.add_model(Arc::new(textured().prepared()));
+        harness.renderer.add_model(Arc::new(textured().prepared()));
         harness.renderer.upload(usize::MAX);
         harness
             .renderer

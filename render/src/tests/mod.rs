@@ -2,6 +2,7 @@
 
 mod builder;
 mod corpus;
+mod costs;
 mod crowds;
 mod culling;
 mod harness;

@@ -54,7 +54,7 @@ pub fn on_gpu(harness: &mut Harness, instances: &[Instance]) -> Vec<Vec<Skinned>
             halves(words[3]),
         ],
     };
-    let copies = words.chunks(harness.renderer.models[&id].prepared.vertices.len());
+    let copies = words.chunks(harness.renderer.store.models[&id].prepared.vertices.len());
     Vec::from_iter(
         copies
             .take(instances.len())

@@ -101,6 +101,7 @@ fn the_compute_pass_agrees_with_the_cpu() {
             from: &poses[at],
             to: &poses[at + 1],
             blend,
+            fill_limit: None,
         });
         for (found, instance) in reference::on_gpu(&mut harness, &instances)
             .iter()

@@ -4,6 +4,7 @@
 
 mod bytes;
 mod cast;
+pub mod costly;
 mod dance;
 mod figure;
 pub mod gltf;

@@ -61,6 +61,34 @@ pub fn children(parent: u32) -> Vec<u32> {
     children
 }
 
+/// What a process holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Holdings {
+    pub descriptors: usize,
+    pub threads: usize,
+    pub children: usize,
+    pub shared_mappings: usize,
+}
+
+pub fn holdings(pid: u32) -> Holdings {
+    let count = |folder| {
+        std::fs::read_dir(format!("/proc/{pid}/{folder}"))
+            .unwrap()
+            .count()
+    };
+    let maps = std::fs::read_to_string(format!("/proc/{pid}/maps")).unwrap();
+    let shared_mappings = maps
+        .lines()
+        .filter(|line| line.contains("/dev/shm/") || line.contains("troupe-pack"))
+        .count();
+    Holdings {
+        descriptors: count("fd"),
+        threads: count("task"),
+        children: children(pid).len(),
+        shared_mappings,
+    }
+}
+
 /// Makes some system calls fail in the program that `command` runs, as an old or locked-down system would.
 pub fn deny(command: &mut Command, calls: &[libc::c_long], error: i32) {
     use std::os::unix::process::CommandExt;

@@ -50,6 +50,10 @@ impl Show {
         self.stem.with_extension("control")
     }
 
+    pub fn trace_file(&self) -> PathBuf {
+        self.stem.with_extension("trace")
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.stem.with_extension("log")).unwrap()
     }
@@ -81,6 +85,21 @@ impl Show {
     #[track_caller]
     pub fn until(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
         wait_for(what, || Some(self.status()).filter(&holds))
+    }
+
+    pub fn host_pid(&self) -> u32 {
+        self.status()["pid"].as_u64().unwrap() as u32
+    }
+
+    /// For a show that is kept alive: does `harm` to its host, and waits until another plays.
+    #[track_caller]
+    pub fn outlive(&self, harm: impl FnOnce(u32)) -> Value {
+        let old = self.host_pid();
+        harm(old);
+        wait_for("another host", || {
+            let is_new = |status: &Value| status["pid"] != old && status["frames"] != 0;
+            self.try_status().filter(is_new)
+        })
     }
 
     pub fn play_frames(&self, count: u64) -> Value {

@@ -44,6 +44,17 @@ impl SceneText {
         })
     }
 
+    /// As an earlier run held it. The file may have changed since.
+    pub(crate) fn restored(path: PathBuf, bytes: Vec<u8>, document: Document) -> Result<Self> {
+        Ok(Self {
+            spellings: read_back(&bytes, &path, &document)?,
+            path,
+            bytes,
+            document,
+            removed: Removed::default(),
+        })
+    }
+
     /// The version that a text editor has saved since. Its models and crowds keep their ids.
     pub fn revised(&self, bytes: Vec<u8>) -> Result<Self> {
         let read = located(&bytes, &self.path)?.map_sources(|source| {

@@ -58,6 +58,8 @@ pub struct Crowd {
     /// Another number makes other random choices.
     #[serde(default)]
     pub seed: u32,
+    /// False has it drawn in full even when that makes frames late; true unless given.
+    pub reduce: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

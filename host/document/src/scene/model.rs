@@ -54,6 +54,8 @@ pub struct Model {
     /// Bones that are moved and turned by hand, by name.
     #[serde(default)]
     pub bones: BTreeMap<String, BoneOffset>,
+    /// False has it drawn in full even when that makes frames late; true unless given.
+    pub reduce: Option<bool>,
     /// Runs the installed program troupe-plugin-NAME in place of the built-in simulation.
     pub plugin: Option<PluginName>,
     /// Handed to the plugin.

@@ -142,7 +142,7 @@ impl Generator<'_> {
             {}, { "port": 1 }, { "port": 1.0, "none": null },
             { "deep": { "list": [1, { "a": "b" }], "empty": {} } }, { "deep": 2, "colour": 1, "color": 2 },
         ]);
-        match self.rng.u8(..21) {
+        match self.rng.u8(..22) {
             0 => ModelKey::Name(self.name().into()),
             1 => ModelKey::File(self.source()),
             2 => ModelKey::Clip(self.maybe(|it| it.name().into())),
@@ -164,6 +164,7 @@ impl Generator<'_> {
             16 => ModelKey::Floor(self.switch()),
             17 => ModelKey::Plugin(self.maybe(|it| PluginName(it.name()))),
             18 => ModelKey::Options(options[self.rng.usize(..5)].as_object().unwrap().clone()),
+            20 => ModelKey::Reduce(self.switch()),
             19 => ModelKey::Morph(self.name(), self.maybe(|it| Number(it.number()))),
             _ => {
                 let offset = self.maybe(|it| BoneOffset {
@@ -176,7 +177,7 @@ impl Generator<'_> {
     }
 
     fn crowd_key(&mut self) -> CrowdKey {
-        match self.rng.u8(..15) {
+        match self.rng.u8(..16) {
             0 => CrowdKey::File(self.source()),
             1 => CrowdKey::Count(self.rng.u32(..60_000)),
             2 => CrowdKey::Clip(self.maybe(|it| Titles::Several(it.several(Self::name)))),
@@ -191,6 +192,7 @@ impl Generator<'_> {
             11 => CrowdKey::Turn(self.maybe(Self::spread)),
             12 => CrowdKey::Scale(self.maybe(Self::spread)),
             13 => CrowdKey::Seed(self.rng.u32(..)),
+            14 => CrowdKey::Reduce(self.switch()),
             _ => CrowdKey::Weight(self.name(), self.maybe(Self::spread)),
         }
     }

@@ -1,6 +1,7 @@
 //! The document on its own: edits, history, merging, and its file.
 
 mod generate;
+mod journal;
 mod merging;
 mod moving;
 mod properties;

@@ -16,7 +16,7 @@ const STARTS: [&str; 4] = [
     "\u{feff}physics = true\r\n[audio]\r\nfile = 'song.wav'\r\n[[crowd]]\r\nfile = 'a.pmx'\r\ncount = 9\r\n",
 ];
 
-fn for_each_run(runs: u64, check: impl Fn(Session, &mut Generator)) {
+pub fn for_each_run(runs: u64, check: impl Fn(Session, &mut Generator)) {
     for seed in 0..runs {
         println!("seed {seed}");
         let session = Session::open(STARTS[seed as usize % STARTS.len()]);

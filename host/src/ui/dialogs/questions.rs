@@ -51,6 +51,21 @@ pub fn unsaved(ui: &mut Ui, of_others: bool) -> (Verdict, bool) {
     (if discard { Verdict::Accepted } else { verdict }, !discard)
 }
 
+/// Returns also whether the show is to be thrown away.
+pub fn recover(ui: &mut Ui, show: &str) -> (Verdict, bool) {
+    heading(ui, "Bring back your unsaved show?", 440.0);
+    ui.label(format!(
+        "Troupe ended before this was saved: {}.",
+        printable(show)
+    ));
+    theme::hint(ui, "If you cancel, it stays in the File menu.");
+    let mut discard = false;
+    let verdict = buttons(ui, Some("Bring it back"), |ui| {
+        discard = ui.button("Throw it away").clicked()
+    });
+    (if discard { Verdict::Accepted } else { verdict }, discard)
+}
+
 pub fn unfinished(ui: &mut Ui) -> Verdict {
     heading(ui, "Stop the export?", 380.0);
     ui.label("It is not finished, and quitting would throw it away.");

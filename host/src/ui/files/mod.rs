@@ -18,6 +18,7 @@ use super::dialogs::questions::{self, AboutMissing};
 use super::dialogs::{ExportForm, Verdict, modal};
 use crate::contents::Incoming;
 use crate::editor::{EditCommand, Recipient};
+use crate::request::Request;
 
 enum Question {
     Choosing(Chooser),
@@ -27,6 +28,7 @@ enum Question {
     /// With the save that it stands in the way of.
     Missing(Option<EditCommand>),
     Export,
+    Recover,
 }
 
 /// A way of leaving the show, which would lose what is unsaved.
@@ -48,6 +50,8 @@ pub struct Files {
     folder: Option<PathBuf>,
     /// The missing files that the user has been asked about.
     asked_for: Vec<PathBuf>,
+    /// An earlier run's unsaved show has been offered.
+    has_offered: bool,
     pub quit: bool,
 }
 
@@ -92,6 +96,7 @@ impl Files {
                 },
                 cx,
             ),
+            FileAction::Recover => self.question = Some(Question::Recover),
             FileAction::FindMissing => self.question = Some(Question::Missing(None)),
             FileAction::ExportPicture
             | FileAction::ExportVideo
@@ -199,8 +204,13 @@ impl Files {
             return;
         }
         let (missing, loading) = (&cx.show.figures.missing, &cx.show.figures.loading);
+        // A show that has been restarted may be on a stream, where no question should pop up.
+        let status = &cx.show.figures.status;
+        let has_offer = status.recoverable.is_some() && status.host_restarts == 0;
         if let Some(leaving) = self.after_saving.take() {
             self.leave(leaving, cx);
+        } else if may_ask && has_offer && !std::mem::replace(&mut self.has_offered, true) {
+            self.question = Some(Question::Recover);
         } else if may_ask && loading.is_empty() && *missing != self.asked_for {
             self.asked_for.clone_from(missing);
             self.question = (!missing.is_empty()).then_some(Question::Missing(None));
@@ -217,8 +227,16 @@ impl Files {
             return self.incoming.show(ui);
         };
         let (show, mut saves, mut about_missing) = (cx.show, false, AboutMissing::ChooseFile);
-        let missing = &show.figures.missing;
+        let (missing, mut discard) = (&show.figures.missing, false);
         let verdict = match &question {
+            Question::Recover => match &show.figures.status.recoverable {
+                Some(offer) => modal(ui, "recover", |ui| {
+                    let verdict;
+                    (verdict, discard) = questions::recover(ui, offer);
+                    verdict
+                }),
+                None => Verdict::Cancelled,
+            },
             Question::Choosing(chooser) => {
                 modal(ui, "choosing", |ui| questions::choosing(ui, &chooser.title))
             }
@@ -246,6 +264,7 @@ impl Files {
         match (verdict, question) {
             (Verdict::Open, question) => self.question = Some(question),
             (Verdict::Cancelled, _) | (_, Question::Choosing(_)) => self.stay(),
+            (_, Question::Recover) => _ = cx.link.send(Request::Recover { discard }),
             (_, Question::Unfinished) => self.quit = true,
             (_, Question::Unsaved(leaving)) if !saves => self.leave_anyway(leaving, cx),
             (_, Question::Unsaved(leaving)) => {

@@ -3,7 +3,7 @@
 use egui::{Slider, Ui};
 use troupe_document::{CrowdId, CrowdKey, Edit, Layout, MAX_MEMBERS};
 
-use super::widgets::{field, place, remove_button, slider_field};
+use super::widgets::{field, place, reduction, remove_button, slider_field};
 use crate::ui::context::Context;
 use crate::ui::theme;
 
@@ -12,6 +12,9 @@ pub fn show(ui: &mut Ui, cx: &mut Context, id: CrowdId) {
     let Some(crowd) = crowds.get(id) else { return };
     if let Some((_, status)) = crowds.ids().iter().zip(statuses).find(|it| *it.0 == id) {
         theme::trouble(ui, &status.last_error);
+        if let Some(reduce) = reduction(ui, &status.drawing, crowd.reduce) {
+            cx.link.edit(Edit::Crowd(id, CrowdKey::Reduce(reduce)));
+        }
     }
     theme::section(ui, "Crowd");
     let others = crowds.values().map(|it| it.count).sum::<u32>() - crowd.count;

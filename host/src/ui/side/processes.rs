@@ -9,7 +9,7 @@ use egui::{
 };
 use troupe_protocol::printable;
 
-use super::widgets::{describe, listed_models};
+use super::widgets::{describe, gpu_cost, listed_models};
 use crate::request::Request;
 use crate::status::{ModelStatus, State};
 use crate::ui::context::Context;
@@ -20,7 +20,7 @@ use crate::ui::theme;
 
 const GRAPHED_FRAMES: usize = 140;
 /// Cards are all alike, so that only those in view need be laid out.
-const CARD_HEIGHT: f32 = 82.0;
+const CARD_HEIGHT: f32 = 100.0;
 
 #[derive(Default)]
 pub struct ProcessesTab {
@@ -170,7 +170,13 @@ fn process(ui: &mut Ui, model: &ModelStatus, link: &mut Link) {
             ui,
             format!("{state}, {process}, {cost:.0} µs a tick, {restarts} restart{plural}"),
         );
-        match &model.last_error {
+        theme::hint(ui, gpu_cost(&model.drawing));
+        match model
+            .drawing
+            .reduction()
+            .as_ref()
+            .or(model.last_error.as_ref())
+        {
             // The whole of it is shown under the pointer.
             Some(error) => {
                 let text = RichText::new(for_reading(error).replace('\n', " "));

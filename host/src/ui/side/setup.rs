@@ -5,7 +5,7 @@ use troupe_document::{Amount, Edit, Model, ModelKey, Sources};
 use troupe_protocol::pack::Clip;
 use troupe_protocol::printable;
 
-use super::widgets::{field, file_row, place, remove_button, slider_field};
+use super::widgets::{field, file_row, place, reduction, remove_button, slider_field};
 use crate::editor::Recipient;
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
@@ -16,6 +16,11 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected) {
     let (model, edit) = (selected.model, |key| Edit::Model(selected.id, key));
     if let Some(status) = cx.show.status_of(selected.id).filter(|it| it.pid.is_none()) {
         theme::trouble(ui, &status.last_error);
+    }
+    if let Some(status) = cx.show.status_of(selected.id)
+        && let Some(reduce) = reduction(ui, &status.drawing, model.reduce)
+    {
+        cx.link.edit(edit(ModelKey::Reduce(reduce)));
     }
     theme::section(ui, "Motion");
     if let Some(key) = motions(ui, cx, selected) {

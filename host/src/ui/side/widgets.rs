@@ -8,6 +8,7 @@ use glam::Vec3;
 use troupe_document::{Edit, ModelId, Source, Vector};
 
 use crate::show::Replica;
+use crate::status::DrawingStatus;
 use crate::status::State;
 use crate::ui::action::{EditAction, FileAction, Purpose};
 use crate::ui::context::Context;
@@ -166,4 +167,28 @@ pub fn vector_field(ui: &mut Ui, label: &str, value: Vec3, speed: f32) -> Option
         }
         changed.then_some(values.into())
     })
+}
+
+pub fn gpu_cost(drawing: &DrawingStatus) -> String {
+    let (full, drawn) = (drawing.gpu_ms, drawing.drawn_gpu_ms);
+    match drawing.reduced {
+        None => format!("GPU {full:.2} ms a frame"),
+        Some(_) => format!("GPU {drawn:.2} ms a frame, about {full:.0} in full"),
+    }
+}
+
+/// Says why a model or a crowd is reduced, and lets the user overrule that. Returns the new `reduce`.
+pub fn reduction(
+    ui: &mut Ui,
+    drawing: &DrawingStatus,
+    reduce: Option<bool>,
+) -> Option<Option<bool>> {
+    let mut in_full = reduce == Some(false);
+    if drawing.reduced.is_none() && !in_full {
+        return None;
+    }
+    theme::trouble(ui, &drawing.reduction());
+    let switch = ui.checkbox(&mut in_full, "Always draw in full");
+    let switch = switch.on_hover_text("Even if that slows the whole show down");
+    switch.changed().then_some(in_full.then_some(false))
 }

@@ -26,7 +26,7 @@ pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
 pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use speaker::play_sound;
-pub use usage::{cpu_time_of, memory_of};
+pub use usage::{cpu_time_of, memory_of, trim_heap};
 
 pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {
     let peer = rustix::net::sockopt::socket_peercred(stream).ok()?;

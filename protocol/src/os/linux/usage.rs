@@ -1,4 +1,4 @@
-//! What any process has used, for benchmarks.
+//! What any process has used, and giving back what this one no longer does.
 #![allow(unsafe_code)]
 
 use std::time::Duration;
@@ -18,4 +18,14 @@ pub fn memory_of(pid: u32) -> Option<u64> {
     let rollup = std::fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
     let line = rollup.lines().find_map(|line| line.strip_prefix("Pss:"))?;
     Some(line.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10)
+}
+
+/// Gives the heap's free pages back to the system. It takes milliseconds.
+pub fn trim_heap() {
+    // Only glibc keeps them, in the heap of each thread that has come and gone.
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes no pointer, and locks what it changes.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }

@@ -23,7 +23,7 @@ pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
 pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use sentry::cap_memory;
-pub use usage::{cpu_time_of, memory_of};
+pub use usage::{cpu_time_of, memory_of, trim_heap};
 
 pub use super::cpal_speaker::play_sound;
 pub use super::gilrs_gamepad::read_gamepad;

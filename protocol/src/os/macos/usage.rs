@@ -50,3 +50,6 @@ fn from_mach_time(time: u64) -> Duration {
     });
     Duration::from_nanos(time) * UNIT.numer / UNIT.denom
 }
+
+/// This system's allocator gives free pages back by itself.
+pub fn trim_heap() {}

@@ -24,7 +24,7 @@ pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words};
 pub use passing::{Courier, Inbox, timed_receiver};
 pub use scheduling::{favour_this_thread, yield_this_thread};
-pub use usage::{cpu_time_of, memory_of, thread_time};
+pub use usage::{cpu_time_of, memory_of, thread_time, trim_heap};
 
 pub use super::cpal_speaker::play_sound;
 pub use super::gilrs_gamepad::read_gamepad;

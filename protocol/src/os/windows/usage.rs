@@ -44,3 +44,6 @@ fn duration(time: &FILETIME) -> Duration {
     let hundreds = u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
     Duration::from_nanos(hundreds) * 100
 }
+
+/// This system's allocator gives free pages back by itself.
+pub fn trim_heap() {}

@@ -9,6 +9,7 @@ use troupe_protocol::pack::Array;
 
 use super::clips::CrowdClips;
 use crate::assets::bounds::{Aabb, Extent};
+use crate::assets::prepared::PreparedModel;
 use crate::gpu::RenderError;
 
 /// Every vertex of every member is stored once a frame, in 32 bytes.
@@ -96,6 +97,14 @@ pub struct Crowd {
 }
 
 impl Crowd {
+    pub fn model(&self) -> &Arc<PreparedModel> {
+        &self.clips.model
+    }
+
+    pub fn count(&self) -> usize {
+        self.members.len()
+    }
+
     pub fn new(clips: Arc<CrowdClips>, members: &[CrowdMember]) -> Result<Self, RenderError> {
         let most = MOST_VERTICES / clips.model.vertices.len().max(1);
         if members.len() > most {

@@ -1,7 +1,4 @@
-//! The thread that hands frames to the driver.
-//!
-//! wgpu validates and encodes a frame only when its encoder is finished. That and the driver's
-//! submission cost about a millisecond whatever the frame holds, which the frame thread is spared.
+//! A thread that runs jobs in the order in which they are given.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -9,29 +6,27 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 
-type Job = Box<dyn FnOnce(&wgpu::Queue) + Send>;
+type Job = Box<dyn FnOnce() + Send>;
 
 #[derive(Debug)]
-pub(crate) struct Submitter {
+pub(crate) struct JobThread {
     /// `None` only while it is being dropped.
     running: Option<(Sender<Job>, JoinHandle<()>)>,
     unfinished: Arc<AtomicUsize>,
 }
 
-impl Submitter {
-    pub fn start(queue: wgpu::Queue) -> std::io::Result<Self> {
+impl JobThread {
+    pub fn start(name: &str) -> std::io::Result<Self> {
         let (jobs, inbox) = mpsc::channel::<Job>();
         let unfinished = Arc::new(AtomicUsize::new(0));
         let count = unfinished.clone();
         let work = move || {
             for job in inbox {
-                job(&queue);
+                job();
                 count.fetch_sub(1, Release);
             }
         };
-        let thread = std::thread::Builder::new()
-            .name("submit".into())
-            .spawn(work)?;
+        let thread = std::thread::Builder::new().name(name.into()).spawn(work)?;
         Ok(Self {
             running: Some((jobs, thread)),
             unfinished,
@@ -45,7 +40,7 @@ impl Submitter {
             .is_some_and(|(_, thread)| thread.is_finished())
     }
 
-    pub fn push(&self, job: impl FnOnce(&wgpu::Queue) + Send + 'static) {
+    pub fn push(&self, job: impl FnOnce() + Send + 'static) {
         if let Some((jobs, _)) = &self.running {
             self.unfinished.fetch_add(1, Relaxed);
             let _ = jobs.send(Box::new(job));
@@ -56,14 +51,14 @@ impl Submitter {
     pub fn drain(&self) {
         if self.unfinished.load(Acquire) > 0 {
             let (done, wait) = mpsc::channel::<()>();
-            self.push(move |_| drop(done));
+            self.push(move || drop(done));
             let _ = wait.recv();
         }
     }
 }
 
-impl Drop for Submitter {
-    /// A process must not exit while the driver is in a submission.
+impl Drop for JobThread {
+    /// A process must not exit while a job is in the driver.
     fn drop(&mut self) {
         if let Some((jobs, thread)) = self.running.take() {
             drop(jobs);

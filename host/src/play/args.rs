@@ -1,0 +1,87 @@
+//! The command line of a live show.
+
+use std::path::PathBuf;
+
+use crate::arguments;
+use crate::size::Size;
+use crate::ui::{Backdrop, WindowOptions};
+use crate::window_layout::{Geometry, WindowLayout};
+
+const TICKS_PER_DAY: u64 = 24 * 60 * 60 * troupe_protocol::TICKS_PER_SECOND as u64;
+
+#[derive(clap::Args)]
+pub struct PlayArgs {
+    /// Scenes (.toml) to play in turn, or models, motions, a camera motion, music and a background; none plays the demo
+    pub(super) files: Vec<PathBuf>,
+    /// Play this clip of a glTF file's own
+    #[arg(long, value_name = "NAME")]
+    pub(super) clip: Option<String>,
+    /// No window: draw off screen, at 60 frames a second
+    #[arg(long)]
+    pub(super) headless: bool,
+    /// With --headless: use no GPU, but still take and check every pose
+    #[arg(long, requires = "headless")]
+    pub(super) no_draw: bool,
+    /// Start with the picture alone; H brings the panels back
+    #[arg(long, conflicts_with = "headless")]
+    no_panels: bool,
+    /// Start with the picture alone, on the whole screen
+    #[arg(long, conflicts_with = "headless")]
+    full_screen: bool,
+    /// Open a second window with nothing but the picture, for a stream to capture
+    #[arg(long, value_name = "BACKGROUND", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "scene", conflicts_with = "headless")]
+    clean_window: Option<Backdrop>,
+    /// Start the show again, where it was and with its edits, if it dies or hangs
+    #[arg(long)]
+    pub(super) keep_alive: bool,
+    /// Draw every model in full, even one that makes frames late
+    #[arg(long)]
+    pub(super) no_reduce: bool,
+    /// Simulate on the frame thread, for comparison
+    #[arg(long)]
+    pub(super) in_process: bool,
+    /// Wait for a worker that stops or hangs, so that a debugger can be attached to it
+    #[arg(long)]
+    pub(super) no_watchdog: bool,
+    /// The joystick device that live plugins hear
+    #[arg(long, value_name = "DEVICE", default_value = "/dev/input/js0")]
+    pub(super) gamepad: PathBuf,
+    /// Exit after this many seconds of playing
+    #[arg(long, value_name = "N", value_parser = arguments::non_negative)]
+    pub(super) seconds: Option<f64>,
+    /// Start the clock as if the show had been playing for this many days
+    #[arg(long, value_name = "DAYS", default_value = "0")]
+    days_in: u16,
+    /// The size of the window, or of the picture if there is none
+    #[arg(long, value_name = "WxH", default_value = "1280x720")]
+    pub(super) size: Size,
+    /// Write the status as JSON at exit
+    #[arg(long, value_name = "FILE")]
+    pub(super) report: Option<PathBuf>,
+    /// Write a JSON line with the hash of each pose taken
+    #[arg(long, value_name = "FILE")]
+    pub(super) trace: Option<PathBuf>,
+    /// Where `troupe ctl` finds this show
+    #[arg(long, value_name = "PATH")]
+    pub(super) control: Option<PathBuf>,
+}
+
+impl PlayArgs {
+    pub(super) fn first_tick(&self) -> u64 {
+        u64::from(self.days_in) * TICKS_PER_DAY
+    }
+
+    pub(super) fn window_layout(&self) -> WindowLayout {
+        WindowLayout {
+            options: WindowOptions {
+                panels: !(self.no_panels || self.full_screen),
+                full_screen: self.full_screen,
+                clean_window: self.clean_window,
+                quit: false,
+            },
+            main: Geometry::of(self.size),
+            clean: Geometry::of(self.size),
+        }
+    }
+}
