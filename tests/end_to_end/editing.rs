@@ -99,7 +99,10 @@ fn a_crowd_that_cannot_load_is_reported_and_the_others_play() {
     succeeds(&mut show.ctl(&studio, "change crowd.1"));
     assert_eq!(
         show.status()["crowds"],
-        json!([{ "file": "red.pmx", "count": 7, "state": "running", "last_error": null }])
+        json!([{
+            "file": "red.pmx", "count": 7, "state": "running", "last_error": null,
+            "gpu_ms": 0.0, "drawn_gpu_ms": 0.0, "reduced": null, "reduced_because": null,
+        }])
     );
     assert_mentions(
         &refuses(&mut show.ctl(&studio, "change crowd.2")),
