@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use troupe_protocol::os;
 
@@ -24,4 +25,16 @@ pub fn request() {
 
 pub fn requested() -> bool {
     SIGNALS.load(Relaxed) > 0
+}
+
+/// Waits for `time`, or until a signal comes. Returns false in that case.
+pub fn rest(time: Duration) -> bool {
+    let began = Instant::now();
+    while !requested() && began.elapsed() < time {
+        std::thread::sleep(
+            time.saturating_sub(began.elapsed())
+                .min(Duration::from_millis(20)),
+        );
+    }
+    !requested()
 }

@@ -55,10 +55,7 @@ fn killed_workers_change_no_pixel() {
             .for_each(|worker| signal(worker, libc::SIGKILL));
     }
     let log = std::io::read_to_string(export.0.stderr.take().unwrap()).unwrap();
-    assert!(
-        export.0.wait().unwrap().success() && log.contains("SIGKILL"),
-        "{log}"
-    );
+    assert!(export.wait().success() && log.contains("SIGKILL"), "{log}");
     assert!(pictures(&studio, "struck") == pictures(&studio, "calm"));
 }
 
@@ -98,7 +95,7 @@ fn an_interrupted_folder_is_resumed() {
         &std::io::read_to_string(export.0.stderr.take().unwrap()).unwrap(),
         &["interrupted", "--resume"],
     );
-    assert_eq!(export.0.wait().unwrap().code(), Some(1));
+    assert_eq!(export.wait().code(), Some(1));
     let saved = || {
         studio
             .path("out/000001.png")

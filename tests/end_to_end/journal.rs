@@ -27,7 +27,7 @@ fn until_journalled(studio: &Studio, text: &str) {
 
 fn crash(show: &mut Show) {
     signal(show.process.id(), libc::SIGKILL);
-    show.process.0.wait().unwrap();
+    show.process.wait();
 }
 
 /// It starts in `folder`.

@@ -129,8 +129,11 @@ fn every_way_of_quitting_ends_both_the_keeper_and_the_host() {
 #[test]
 fn bad_input_is_refused_once() {
     let studio = Studio::new();
-    let message = studio.refused("absent.pmx --headless --no-draw --keep-alive");
-    assert_mentions(&message, &["absent.pmx"]);
+    // The show thread fails before or after the host's first beat, as it happens.
+    for _ in 0..50 {
+        let message = studio.refused("absent.pmx --headless --no-draw --keep-alive");
+        assert_mentions(&message, &["absent.pmx"]);
+    }
 }
 
 #[troupe_test::needs(desktop, openbox)]

@@ -191,7 +191,7 @@ fn a_failed_export_spares_the_file_that_was_there() {
         &std::io::read_to_string(endless.0.stderr.take().unwrap()).unwrap(),
         &["interrupted"],
     );
-    assert_eq!(endless.0.wait().unwrap().code(), Some(1));
+    assert_eq!(endless.wait().code(), Some(1));
     assert_spared();
 
     for (script, cause) in [

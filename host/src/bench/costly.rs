@@ -20,11 +20,13 @@ const NAME: &str = "costly";
 const SETTLING: Duration = Duration::from_secs(3);
 /// A model is not tried in full if one frame of it would take longer.
 const LONGEST_FRAME_MS: f32 = 1500.0;
+/// The two shows that are compared take so many turns, since a machine's speed drifts.
+const TURNS: u32 = 3;
 
 #[derive(Serialize)]
 pub struct Run {
     pub kind: &'static str,
-    /// Frames a second: before it is added, beside it, and with `reduce = false`.
+    /// Frames a second: in a show without it, beside it, and with `reduce = false`.
     pub alone: f64,
     pub beside: f64,
     pub in_full: Option<f64>,
@@ -59,9 +61,12 @@ fn run(kind: &Kind, dancer: &Dancer, playing: Duration) -> Result<Run> {
         in_process: false,
         playing,
     };
+    let mut control = Host::start(&scene, conditions)?;
+    control.wait_for_first_frame()?;
+    control.ask(Request::Pause)?;
     let mut host = Host::start(&scene, conditions)?;
     host.wait_for_first_frame()?;
-    let alone = rate(&host, playing)?;
+    rest(playing / TURNS)?;
     let before = host.status()?.frames;
 
     host.ask(Request::Add {
@@ -78,7 +83,12 @@ fn run(kind: &Kind, dancer: &Dancer, playing: Duration) -> Result<Run> {
     });
     rest(SETTLING)?;
     let late_frames = host.status()?.frames.late_frames - before.late_frames;
-    let beside = rate(&host, playing)?;
+    host.ask(Request::Pause)?;
+    let [mut alone, mut beside] = [0.0; 2];
+    for _ in 0..TURNS {
+        alone += rate(&control, playing / TURNS)? / f64::from(TURNS);
+        beside += rate(&host, playing / TURNS)? / f64::from(TURNS);
+    }
     let mut status = host.status()?;
     let drawing = status.models.pop().unwrap_or_default().drawing;
     let in_full = (drawing.gpu_ms < LONGEST_FRAME_MS).then(|| {
@@ -101,12 +111,26 @@ fn run(kind: &Kind, dancer: &Dancer, playing: Duration) -> Result<Run> {
     })
 }
 
-/// Always over the same part of the dance, since poses differ in cost.
+/// Always over the same part of the dance, since poses differ in cost. It leaves the show paused.
 fn rate(host: &Host, time: Duration) -> Result<f64> {
+    // Counting from the start of one frame to that of another leaves no part of one over.
+    let next_frame = || {
+        let before = host.status()?.frames.frames;
+        loop {
+            match host.status()?.frames.frames {
+                now if now > before => return anyhow::Ok((now, Instant::now())),
+                _ => rest(Duration::from_millis(2))?,
+            }
+        }
+    };
     host.ask(Request::Seek { frame: 0.0 })?;
-    let (first, began) = (host.status()?.frames.frames, Instant::now());
+    host.ask(Request::Play)?;
+    rest(Duration::from_millis(300))?;
+    let (first, began) = next_frame()?;
     rest(time)?;
-    Ok((host.status()?.frames.frames - first) as f64 / began.elapsed().as_secs_f64())
+    let (last, ended) = next_frame()?;
+    host.ask(Request::Pause)?;
+    Ok((last - first) as f64 / (ended - began).as_secs_f64())
 }
 
 pub fn print(runs: &[Run], out: &mut impl Write) -> io::Result<()> {

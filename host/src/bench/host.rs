@@ -24,8 +24,7 @@ pub struct Conditions {
 }
 
 pub fn rest(time: Duration) -> Result<()> {
-    std::thread::sleep(time);
-    ensure!(!interrupt::requested(), "interrupted");
+    ensure!(interrupt::rest(time), "interrupted");
     Ok(())
 }
 

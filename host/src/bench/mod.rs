@@ -91,7 +91,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         true => Some(Gpu::headless()?),
         false => hardware_gpu(),
     };
-    let drawn = !args.no_draw && gpu.as_ref().is_some_and(is_hardware);
+    let drawn = !args.no_draw && gpu.as_ref().is_some_and(|gpu| !gpu.is_software());
     let scale = (wants(Part::Scale) || args.plot.is_some())
         .then(|| scale::measure(&dancer, &args.copies, drawn, args.seconds))
         .transpose()?;
@@ -134,13 +134,9 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
 
 /// A software driver would take the cores that are being measured.
 fn hardware_gpu() -> Option<Gpu> {
-    let gpu = Gpu::headless().ok().filter(is_hardware);
+    let gpu = Gpu::headless().ok().filter(|gpu| !gpu.is_software());
     if gpu.is_none() {
         log::note("there is no GPU here, or only a software driver, so nothing is drawn");
     }
     gpu
-}
-
-fn is_hardware(gpu: &Gpu) -> bool {
-    !gpu.is_software()
 }

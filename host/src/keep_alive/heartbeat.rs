@@ -1,5 +1,6 @@
 //! The thread of a kept host that watches its other threads, and reports to the keeper.
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -16,6 +17,8 @@ use crate::{interrupt, threads};
 
 /// A frame may take this many times as long as the one before.
 const SLOWER: u32 = 4;
+/// A software driver is at work if the host has had an eighth of a core in this many beats.
+const RECENT_BEATS: u32 = 8;
 
 pub struct Heartbeat {
     /// It is sent whether the show ended as it should.
@@ -62,7 +65,8 @@ struct Watch {
     frame_stall: u32,
     show_stall: u32,
     last_frame_stall: u32,
-    cpu_time_at_frame: Duration,
+    /// The host's CPU time at each of the recent beats.
+    cpu_times: VecDeque<Duration>,
 }
 
 impl Watch {
@@ -77,14 +81,17 @@ impl Watch {
             frame_stall: 0,
             show_stall: 0,
             last_frame_stall: 0,
-            cpu_time_at_frame: Duration::ZERO,
+            cpu_times: VecDeque::new(),
         }
     }
 
     /// `has_quit` is given for the last one.
     fn beat(&mut self, has_quit: Option<bool>) -> Beat {
-        let patience = has_quit.map_or(Duration::ZERO, |_| BEAT_INTERVAL * HUNG_BEATS);
-        self.ask_show(patience);
+        self.ask_show(Duration::ZERO);
+        if has_quit.is_some() {
+            // That answer may be from before the show thread failed, which also ends the frames.
+            self.ask_show(BEAT_INTERVAL * HUNG_BEATS);
+        }
         let frames_are_stuck = self.frames_are_stuck();
         let patience = match self.health {
             Health::Playing => HUNG_BEATS,
@@ -117,24 +124,29 @@ impl Watch {
     }
 
     fn frames_are_stuck(&mut self) -> bool {
-        let cpu_time = os::cpu_time_of(std::process::id()).unwrap_or_default();
+        let is_busy = self.is_busy();
         if std::mem::replace(&mut self.frames, self.pulse.beats()) != self.frames {
             self.last_frame_stall = std::mem::take(&mut self.frame_stall);
-            self.cpu_time_at_frame = cpu_time;
             return false;
         }
         self.frame_stall += 1;
-        // A software driver may need seconds for a frame, but it keeps a core busy meanwhile.
-        let used = cpu_time.saturating_sub(self.cpu_time_at_frame);
-        let is_drawing =
-            self.pulse.draws_in_software() && used > BEAT_INTERVAL * self.frame_stall / 4;
         let is_slow = self.health != Health::Playing || self.pulse.is_delay_expected();
-        let usual = HUNG_BEATS.max(SLOWER * self.last_frame_stall);
-        self.frame_stall
-            > if is_slow || is_drawing {
-                PATIENT_BEATS
-            } else {
-                usual
-            }
+        let patience = match self.pulse.draws_in_software() {
+            _ if is_slow => PATIENT_BEATS,
+            // A software driver may need seconds for a frame, but it keeps a core busy meanwhile.
+            true if is_busy => PATIENT_BEATS,
+            true => HUNG_BEATS,
+            false => HUNG_BEATS.max(SLOWER * self.last_frame_stall),
+        };
+        self.frame_stall > patience
+    }
+
+    fn is_busy(&mut self) -> bool {
+        let now = os::cpu_time_of(std::process::id()).unwrap_or_default();
+        if self.cpu_times.len() > RECENT_BEATS as usize {
+            self.cpu_times.pop_front();
+        }
+        self.cpu_times.push_back(now);
+        now.saturating_sub(self.cpu_times[0]) > BEAT_INTERVAL * RECENT_BEATS / 8
     }
 }

@@ -43,13 +43,13 @@ pub fn keep(debugged: bool) -> Result<ExitCode> {
     let code = loop {
         let life = live(&mut orders, debugged).context("cannot start the host")?;
         let code = life.status.and_then(|status| status.code());
-        let is_refusal = code == Some(1) && life.health != Health::Broken;
         if code == Some(0) || life.health == Health::Quitting || interrupt::requested() {
             break u8::from(code == Some(1));
-        } else if is_refusal && orders.legacy.position.is_none() {
+        } else if code == Some(1) && orders.legacy.position.is_none() {
             // There never was a show, and the host has said why.
             break 1;
         }
+        let is_refusal = code == Some(1) && life.health != Health::Broken;
         let wait = streak.note_death(life.played, !is_refusal);
         let cause = (life.status).map_or("hung".into(), |status| format!("died ({status})"));
         match (wait.as_secs(), streak.deaths) {
@@ -62,7 +62,7 @@ pub fn keep(debugged: bool) -> Result<ExitCode> {
         (orders.restarts, orders.attempt) = (orders.restarts + 1, streak.attempt);
         original =
             (claim.as_ref().filter(|_| streak.attempt > 0)).and_then(|it| rewind(it, original));
-        if !rest(wait) {
+        if !interrupt::rest(wait) {
             break 0;
         }
     };
@@ -79,15 +79,6 @@ fn rewind(claim: &Claim, original: Option<Vec<u8>>) -> Option<Vec<u8>> {
     };
     let _ = partial::save_whole(&place, &bytes).map_err(log::warn);
     Some(bytes)
-}
-
-/// Returns false if it was interrupted.
-fn rest(time: Duration) -> bool {
-    let began = Instant::now();
-    while began.elapsed() < time && !interrupt::requested() {
-        std::thread::sleep(BEAT_INTERVAL);
-    }
-    !interrupt::requested()
 }
 
 fn remove_dead_socket(legacy: &Legacy) {

@@ -12,7 +12,7 @@ use super::prepared::PreparedModel;
 use crate::gpu::layouts::{
     GROUP_BYTES, LONGEST_DISPATCH, Layouts, PALETTE_BYTES, RUN_ENTRY_BYTES, SKINNED_BYTES,
 };
-use crate::gpu::upload::Uploads;
+use crate::gpu::upload::{Uploads, yield_after};
 use crate::gpu::{Gpu, RenderError, bind};
 
 /// The GPU memory that a model beyond the ordinary must leave free.
@@ -80,6 +80,7 @@ impl GpuModel {
         let _reserved = headroom
             .map(|size| gpu.try_allocate(|| bind::buffer(device, "headroom", size, storage)))
             .transpose()?;
+        yield_after(headroom.unwrap_or(0));
         gpu.try_allocate(|| Self {
             vertices: uploads.buffer(device, "vertices", storage, prepared.vertices.clone()),
             indices: uploads.buffer(device, "indices", storage, prepared.indices.clone()),

@@ -188,9 +188,9 @@ impl Meter {
         let estimates = Vec::from_iter(pending.batches.iter().map(|batch| {
             let members = batch.members.iter().zip(&mut tallies);
             Vec::from_iter(members.map(|(member, &tally)| {
-                let mut fill = empty;
-                fill.add(bytemuck::cast(tally));
-                (self.estimate(batch, member, &fill), bytemuck::cast(tally))
+                let (mut fill, tally) = (empty, bytemuck::cast(tally));
+                fill.add(tally);
+                (self.estimate(batch, member, &fill), tally)
             }))
         }));
         let of_batch = |members: &Vec<(f32, Tally)>| members.iter().map(|it| it.0).sum::<f32>();

@@ -1,6 +1,7 @@
 //! Fills buffers and textures a piece at a time, so that loading makes no frame late.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use bytemuck::Pod;
 use troupe_protocol::pack::{Array, Image, Span, Textures};
@@ -9,6 +10,16 @@ use super::bind;
 
 /// A piece of any size takes about as long as sending this many bytes.
 const OVERHEAD_BYTES: usize = 16 << 10;
+
+/// The driver takes much of a frame to find so much memory, and other threads can find none meanwhile.
+const VAST_BYTES: u64 = 64 << 20;
+
+/// For a thread that has just allocated so many bytes: lets a frame go by before it allocates more.
+pub(crate) fn yield_after(bytes: u64) {
+    if bytes >= VAST_BYTES {
+        std::thread::sleep(Duration::from_millis(35));
+    }
+}
 
 /// Sends about the given number of bytes. Returns how many it sent, and whether any are left.
 type Transfer = Box<dyn FnMut(&wgpu::Queue, usize) -> (usize, bool) + Send + Sync>;
@@ -49,7 +60,9 @@ impl Uploads {
         format: wgpu::TextureFormat,
     ) -> wgpu::TextureView {
         if let Some(image) = textures.images.get(index as usize) {
-            return self.texture(device, textures, image, format);
+            let view = self.texture(device, textures, image, format);
+            yield_after(4 * u64::from(image.pixels.len));
+            return view;
         }
         let white = Textures {
             images: Array::from(vec![Image {

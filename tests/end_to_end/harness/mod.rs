@@ -237,7 +237,7 @@ pub fn succeeds(command: &mut Command) -> String {
         status,
         stdout,
         stderr,
-    } = command.output().unwrap();
+    } = process::output(command);
     assert!(
         status.success(),
         "{command:?}: {status}\n{}",
@@ -252,7 +252,7 @@ pub fn refuses(command: &mut Command) -> String {
         status,
         stdout,
         stderr,
-    } = command.output().unwrap();
+    } = process::output(command);
     let message = String::from_utf8(stderr).unwrap();
     assert_eq!((status.code(), stdout.len()), (Some(1), 0), "{message}");
     assert_eq!(

@@ -1,7 +1,12 @@
 //! Processes, as the system sees them.
 #![allow(unsafe_code)]
 
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+/// No program of a test runs this long unless it hangs.
+const LONGEST_RUN: Duration = Duration::from_secs(240);
 
 /// Killed when dropped.
 pub struct Running(pub Child);
@@ -18,6 +23,28 @@ impl Running {
     pub fn id(&self) -> u32 {
         self.0.id()
     }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        killed_if_hung(self.id(), || self.0.wait().unwrap())
+    }
+}
+
+/// As `Command::output`, but a program that hangs fails its test and does not hold up the others.
+#[track_caller]
+pub fn output(command: &mut Command) -> Output {
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = child.spawn().unwrap();
+    killed_if_hung(child.id(), || child.wait_with_output().unwrap())
+}
+
+fn killed_if_hung<T>(pid: u32, wait: impl FnOnce() -> T) -> T {
+    let (_waiting, ended) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        if ended.recv_timeout(LONGEST_RUN) == Err(mpsc::RecvTimeoutError::Timeout) {
+            signal(pid, libc::SIGKILL);
+        }
+    });
+    wait()
 }
 
 impl Drop for Running {

@@ -120,7 +120,7 @@ impl Show {
 
     /// Waits for a clean exit, and returns the report and the trace.
     pub fn finish(&mut self) -> (Value, Trace) {
-        assert!(self.process.0.wait().unwrap().success(), "{}", self.log());
+        assert!(self.process.wait().success(), "{}", self.log());
         let read =
             |extension| std::fs::read_to_string(self.stem.with_extension(extension)).unwrap();
         let entry = |line: &str| {

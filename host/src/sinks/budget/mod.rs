@@ -68,11 +68,6 @@ impl Budget {
         }
     }
 
-    fn cost_of(&self, subject: &Subject) -> CostModel {
-        let draft = subject.draft().map(|draft| &draft.complexity);
-        CostModel::new(&self.speed, subject.model.complexity, draft, subject.copies)
-    }
-
     /// For when subjects have come or gone.
     pub fn sync(&mut self, world: &World, residents: &mut Residents) {
         let mut known = std::mem::take(&mut self.governor.suspects);
@@ -82,7 +77,7 @@ impl Budget {
                 subject.model.draft.is_some() || model.overdraw > Complexity::ORDINARY.overdraw;
             let suspect = known.remove(&subject.id).or_else(|| {
                 self.unseen.extend(is_suspect.then_some(subject.id));
-                is_suspect.then(|| Suspect::new(self.cost_of(&subject)))
+                is_suspect.then(|| Suspect::new(cost_of(&self.speed, &subject)))
             });
             (self.governor.suspects).extend(suspect.map(|it| (subject.id, it)));
         }
@@ -131,8 +126,8 @@ impl Budget {
                 .iter_mut()
                 .for_each(|fill| subject.per_member(fill));
             if !own.fills.iter().all(Fill::is_ordinary) {
-                let cost = self.cost_of(&subject);
-                (self.governor.suspects.entry(subject.id)).or_insert(Suspect::new(cost));
+                let new = || Suspect::new(cost_of(&self.speed, &subject));
+                (self.governor.suspects.entry(subject.id)).or_insert_with(new);
             }
             if let Some(suspect) = self.governor.suspects.get_mut(&subject.id) {
                 suspect.cost.fills = own.fills;
@@ -213,7 +208,7 @@ impl Budget {
         match self.governor.suspects.get(&subject.id) {
             Some(suspect) => describe(suspect, upload, drawn_ms, self.room_ms),
             None => describe(
-                &Suspect::new(self.cost_of(subject)),
+                &Suspect::new(cost_of(&self.speed, subject)),
                 upload,
                 drawn_ms,
                 self.room_ms,
@@ -232,20 +227,21 @@ impl Budget {
         if !(self.may_reduce && subject.may_reduce) || quality.fill_limit.is_finite() {
             return Some(quality);
         }
-        let affordable = match suspect.map(|suspect| &suspect.cost) {
-            Some(cost) => (cost.fills.iter().map(|fill| 1.25 * fill.need()))
-                .fold(cost.fill_within(self.room_ms, view.pixels()), f32::max),
-            None => self.room_ms / (self.speed.ms_per_pixel() * view.pixels()),
-        };
         let ordinary = Complexity::ORDINARY.overdraw * subject.copies as f32;
-        // Copies with the same limit share a batch.
-        let rounded = if suspect.is_some() {
-            affordable.log2().ceil().exp2()
-        } else {
-            affordable
+        let fill_limit = match suspect.map(|suspect| &suspect.cost) {
+            // Copies with the same limit share a batch, so it is a power of two.
+            Some(cost) => {
+                let needs = cost.fills.iter().map(|fill| 1.25 * fill.need());
+                let needed = needs.fold(1.0, f32::max).log2().ceil().exp2();
+                let affordable = cost.fill_within(self.room_ms, view.pixels());
+                let is_deep = cost.complexity.overdraw > Complexity::ORDINARY.overdraw;
+                let least = if is_deep { 0.0 } else { ordinary };
+                needed.max(affordable.log2().floor().exp2()).max(least)
+            }
+            None => ordinary.max(self.room_ms / (self.speed.ms_per_pixel() * view.pixels())),
         };
         Some(Quality {
-            fill_limit: rounded.max(ordinary),
+            fill_limit,
             ..quality
         })
     }
@@ -259,4 +255,9 @@ impl Budget {
     pub fn skip_a_frame(&mut self) {
         self.readings.skip_a_frame();
     }
+}
+
+fn cost_of(speed: &Speed, subject: &Subject) -> CostModel {
+    let draft = subject.draft().map(|draft| &draft.complexity);
+    CostModel::new(speed, subject.model.complexity, draft, subject.copies)
 }

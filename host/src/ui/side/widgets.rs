@@ -8,8 +8,7 @@ use glam::Vec3;
 use troupe_document::{Edit, ModelId, Source, Vector};
 
 use crate::show::Replica;
-use crate::status::DrawingStatus;
-use crate::status::State;
+use crate::status::{DrawingStatus, State};
 use crate::ui::action::{EditAction, FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::link::vector;
