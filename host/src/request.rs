@@ -76,6 +76,13 @@ pub enum Request {
     },
     /// Take a model out of the show
     Remove { name: String },
+    /// Put a model on the surface under it, with its shadow and its physics floor
+    Stand { name: String },
+    /// Draw these models first, in this order
+    Order {
+        #[arg(required = true)]
+        names: Vec<String>,
+    },
     /// Cross-fade a model to other motions, or with none to its rest pose
     Motion { name: String, motions: Vec<PathBuf> },
     /// Give a model's plugin a named value

@@ -1,6 +1,6 @@
 //! The size of a picture, in pixels.
 
-const MAX_SIDE: u32 = 8192;
+pub const MAX_SIDE: u32 = 8192;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Size {

@@ -93,17 +93,15 @@ fn main() -> Result<()> {
                     to,
                     blend: 0.5,
                     fill_limit: is_live.then_some(Complexity::ORDINARY.overdraw),
+                    style: Default::default(),
                 }
             }));
             let frame = Frame {
                 camera: framing(&prepared, &instances, aspect),
-                light: Default::default(),
-                shadow: Default::default(),
                 background: [1.0; 4],
                 ground_shadow: !options.no_ground_shadow,
-                seconds: 0.0,
                 instances: &instances,
-                crowds: &[],
+                ..Frame::default()
             };
             let started = Instant::now();
             renderer.measurement();

@@ -65,6 +65,15 @@ impl Camera {
             * Mat4::from_translation(-self.eye())
     }
 
+    /// Its mirror image in a floor of this height, turned so that it sees that upside down.
+    pub(crate) fn mirrored(&self, floor: f32) -> Self {
+        Self {
+            target: self.target.with_y(2.0 * floor - self.target.y),
+            angles: self.angles * Vec3::new(-1.0, 1.0, -1.0),
+            ..*self
+        }
+    }
+
     /// The width of an outline of size 1, over clip-space w.
     pub(crate) fn edge_width(&self, aspect: f32) -> f32 {
         let usual_fov = 30_f32.to_radians();

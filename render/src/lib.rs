@@ -4,7 +4,7 @@
 //! places it. A frame's pixels depend on that frame alone. `docs/rendering.md` describes the passes.
 //!
 //! Each of these layers imports only those before it: `gpu`, `assets`, `draw_list`, `targets`,
-//! `passes`, `cost` and `renderer`.
+//! `passes`, `post`, `cost`, `look_renderer` and `renderer`.
 
 mod assets;
 mod camera;
@@ -12,9 +12,13 @@ mod cost;
 mod deform;
 mod draw_list;
 mod gpu;
+mod lamp;
+mod look;
+mod look_renderer;
 mod parallel;
 mod passes;
 mod picking;
+mod post;
 mod renderer;
 mod targets;
 #[cfg(test)]
@@ -22,14 +26,18 @@ mod tests;
 
 pub use assets::complexity::{Complexity, Excess};
 pub use assets::crowd::{ClipPlayback, Crowd, CrowdClips, CrowdId, CrowdMember};
+pub use assets::images::VideoFrame;
 pub use assets::model::ModelId;
 pub use assets::prepared::PreparedModel;
 pub use camera::Camera;
 pub use cost::{Cost, Measurement, Speed};
 pub use draw_list::fill::Fill;
-pub use draw_list::frame::{CrowdInstance, Frame, Instance, Light, SelfShadow};
+pub use draw_list::frame::{CrowdInstance, Frame, Instance, Light, SelfShadow, Style};
 pub use gpu::{Gpu, GpuError, RenderError};
+pub use lamp::{Lamp, Spot};
+pub use look::{Look, Sample, ToneMapping};
 pub use parallel::parallel_map;
+pub use passes::YuvConverter;
 pub use picking::{Hit, Picker, Ray};
 pub use renderer::Renderer;
 pub use targets::offscreen::{Offscreen, Readback};

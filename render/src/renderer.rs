@@ -1,100 +1,78 @@
 //! The order of a frame.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use troupe_protocol::pack::Textures;
-use wgpu::BindingResource;
 
 use crate::assets::crowd::{Crowd, CrowdId};
+use crate::assets::images::{Images, VideoFrame};
 use crate::assets::model::{GpuModel, ModelId};
 use crate::assets::prepared::PreparedModel;
 use crate::assets::store::Store;
 use crate::cost::{Measurement, Meter};
-use crate::draw_list::batch::Batch;
-use crate::draw_list::blended_pose::BlendedPose;
 use crate::draw_list::fill::Fill;
-use crate::draw_list::frame::Frame;
-use crate::draw_list::list::{BatchKey, DrawList};
-use crate::draw_list::views::{Resolution, SceneUniform};
+use crate::draw_list::frame::{Blend, Frame};
+use crate::draw_list::views::{Resolution, Viewpoint};
+use crate::gpu::deferred::Compiler;
 use crate::gpu::layouts::Layouts;
-use crate::gpu::upload::Uploads;
-use crate::gpu::{Gpu, RenderError, bind};
+use crate::gpu::{Gpu, RenderError};
+use crate::look_renderer::{Begun, LookRenderer};
 use crate::passes::{
-    AnimatePass, ColourInputs, ColourPass, CullPass, LinearCompiler, ShadowPass, SkinPass, Timer,
+    ColourInputs, ColourPass, GeometryPasses, LinearCompiler, Recording, Timer, ViewBuffers,
 };
 use crate::targets::by_size::BySize;
 use crate::targets::colour::{Attachments, SAMPLES};
 use crate::targets::shadow_maps::ShadowMaps;
 
 pub struct Renderer {
+    /// A frame that needs pipelines which have not been built waits for them. Otherwise it is drawn
+    /// without its look or its styles meanwhile.
+    pub waits_for_pipelines: bool,
     gpu: Gpu,
     layouts: Arc<Layouts>,
     linear: LinearCompiler,
-    animate: AnimatePass,
-    skin: SkinPass,
-    pub(crate) cull: CullPass,
-    shadow: ShadowPass,
+    pub(crate) geometry: GeometryPasses,
     colour: ColourPass,
+    look: Option<LookRenderer>,
+    /// The last frame was drawn with a look.
+    had_look: bool,
+    /// It lacked no pipeline.
+    was_whole: bool,
     attachments: BySize<Attachments>,
     shadow_maps: BySize<ShadowMaps>,
     timer: Timer,
     meter: Meter,
-    scene: wgpu::Buffer,
-    scene_group: wgpu::BindGroup,
-    picture: Option<wgpu::BindGroup>,
+    images: Images,
     pub(crate) store: Store,
-    /// Batches are kept between frames, so that their buffers can be used again.
-    pub(crate) batches: BTreeMap<BatchKey, Batch>,
-    blended_poses: Vec<BlendedPose>,
+    pub(crate) camera: ViewBuffers,
+    /// It comes last, so that what is no longer awaited is not built before it ends.
+    compiler: Compiler,
 }
 
 impl Renderer {
-    /// Builds every pipeline that an MMD model can need, so that adding one compiles nothing.
+    /// Builds every pipeline that an MMD model can need without a look, so that adding one compiles nothing.
     pub fn new(gpu: &Gpu) -> Self {
         let device = &gpu.device;
         let layouts = Arc::new(Layouts::new(device));
-        let sampler = |address_mode, anisotropy_clamp| {
-            device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: address_mode,
-                address_mode_v: address_mode,
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                anisotropy_clamp,
-                ..Default::default()
-            })
-        };
-        let size = size_of::<SceneUniform>() as u64;
-        let scene = bind::buffer(device, "scene", size, wgpu::BufferUsages::UNIFORM);
-        let scene_group = bind::group(
-            device,
-            &layouts.scene,
-            [
-                scene.as_entire_binding(),
-                BindingResource::Sampler(&sampler(wgpu::AddressMode::Repeat, gpu.anisotropy())),
-                BindingResource::Sampler(&sampler(wgpu::AddressMode::ClampToEdge, 1)),
-            ],
-        );
         Self {
+            waits_for_pipelines: true,
             gpu: gpu.clone(),
             linear: LinearCompiler::new(device, &layouts),
-            animate: AnimatePass::new(device, &layouts),
-            skin: SkinPass::new(device, &layouts),
-            cull: CullPass::new(gpu, &layouts),
-            shadow: ShadowPass::new(gpu, &layouts),
+            geometry: GeometryPasses::new(gpu, &layouts),
             colour: ColourPass::new(device, &layouts),
+            look: None,
+            had_look: false,
+            was_whole: true,
             attachments: BySize::default(),
             shadow_maps: BySize::default(),
             timer: Timer::new(gpu),
-            layouts,
-            scene,
-            scene_group,
-            picture: None,
-            store: Store::new(),
             meter: Meter::new(gpu),
-            batches: BTreeMap::new(),
-            blended_poses: Vec::new(),
+            images: Images::new(gpu),
+            store: Store::new(),
+            camera: ViewBuffers::new(gpu, &layouts),
+            compiler: Compiler::default(),
+            layouts,
         }
     }
 
@@ -107,8 +85,12 @@ impl Renderer {
 
     /// The model's memory is free soon after the frames that show it have been drawn.
     pub fn remove_model(&mut self, id: ModelId) {
-        let batches = self.batches.extract_if(.., |&(model, _), _| model == id);
-        self.store.discard(Vec::from_iter(batches));
+        let others = self.look.iter_mut().flat_map(LookRenderer::views);
+        for view in others.chain([&mut self.camera]) {
+            let batches = view.batches.extract_if(.., |&(model, _), _| model == id);
+            self.store.discard(Vec::from_iter(batches));
+        }
+        self.colour.forget(id);
         self.store.remove_model(id);
     }
 
@@ -126,17 +108,18 @@ impl Renderer {
         }
     }
 
-    /// Sends about so many bytes of the models and crowds added. True when each has arrived or failed.
+    /// Sends about so many bytes of the models, crowds and sky added. True when each has arrived or failed.
     /// With a budget of `usize::MAX` it waits for that.
     pub fn upload(&mut self, mut budget_bytes: usize) -> bool {
         self.gpu.flush();
         let before = budget_bytes;
         (self.store).upload(&self.gpu, &mut budget_bytes, before == usize::MAX);
+        let has_sky = self.images.upload(&self.gpu, &mut budget_bytes);
         if budget_bytes < before {
             // Staging memory is only given back after a submission, and no frame may follow.
             self.gpu.queue.submit([]);
         }
-        self.store.is_settled()
+        self.store.is_settled() && has_sky
     }
 
     /// A model is not drawn before all of it has been sent.
@@ -155,14 +138,26 @@ impl Renderer {
 
     /// Shows the first image behind the models. It covers the frame and keeps its aspect.
     pub fn set_background_picture(&mut self, picture: Option<&Textures>) {
-        self.picture = picture.and_then(|textures| {
-            let (device, mut uploads) = (&self.gpu.device, Uploads::default());
-            let (image, format) = (textures.images.first()?, wgpu::TextureFormat::Rgba8Unorm);
-            let view = uploads.texture(device, textures, image, format);
-            uploads.send(&self.gpu.queue, &mut { usize::MAX });
-            let resources = [BindingResource::TextureView(&view)];
-            Some(bind::group(device, &self.layouts.picture, resources))
-        });
+        self.images.set_picture(&self.gpu, &self.layouts, picture);
+    }
+
+    /// A panorama as the importer makes it. [`Self::upload`] then sends it.
+    pub fn set_sky(&mut self, panorama: Option<&Textures>) {
+        self.images.set_sky(&self.gpu, panorama);
+    }
+
+    /// A colour table as the importer makes it.
+    pub fn set_lut(&mut self, lut: Option<&Textures>) {
+        self.images.set_lut(&self.gpu, lut);
+    }
+
+    pub fn set_video(&mut self, frame: Option<VideoFrame>) {
+        self.images.set_video(&self.gpu, &self.layouts, frame);
+    }
+
+    /// Whether the last frame lacked a pipeline, and so is to be drawn again.
+    pub fn is_compiling(&self) -> bool {
+        !self.was_whole
     }
 
     /// Draws into an `Rgba8Unorm` texture, with premultiplied alpha. It submits the work and
@@ -182,74 +177,135 @@ impl Renderer {
         (self.meter).take(passes.map(|passes| passes.iter().map(|(_, ms)| ms).sum()))
     }
 
+    /// Starts to build what a frame needs beyond the plain pipelines. Returns whether all is there.
+    fn request_pipelines(&mut self, frame: &Frame) -> bool {
+        let has_look = frame.has_look();
+        let models = frame
+            .instances
+            .iter()
+            .map(|it| (it.model, it.style.blend()));
+        let crowds = (frame.crowds.iter())
+            .filter_map(|it| Some((self.store.model_of(it.crowd)?, Blend::Own)));
+        let needed = models
+            .chain(crowds)
+            .filter(|&(_, blend)| has_look || blend != Blend::Own);
+        let new = || LookRenderer::new(&self.gpu, &self.layouts, &self.images, &self.compiler);
+        let mut is_whole = !has_look || self.look.get_or_insert_with(new).is_ready();
+        for (id, blend) in BTreeSet::from_iter(needed) {
+            if let Some(model) = self.store.models.get(&id) {
+                is_whole &=
+                    (self.colour).request(&self.compiler, (id, &model.prepared), (has_look, blend));
+            }
+        }
+        is_whole
+    }
+
+    /// The frame as it can be drawn now.
+    fn admit<'a>(&mut self, frame: &Frame<'a>) -> Frame<'a> {
+        self.was_whole = self.request_pipelines(frame);
+        if !self.was_whole && self.waits_for_pipelines {
+            self.compiler.wait();
+            self.was_whole = self.request_pipelines(frame);
+        }
+        // A look that is on show stays while a newcomer's pipelines are built.
+        self.had_look = frame.has_look() && (self.was_whole || self.had_look);
+        if self.had_look {
+            self.attachments = BySize::default();
+            return *frame;
+        }
+        self.look.iter_mut().for_each(LookRenderer::rest);
+        frame.without_look()
+    }
+
     fn record(&mut self, frame: &Frame, target: &wgpu::Texture, measured: bool) {
         if self.gpu.is_lost() {
             return;
         }
+        let frame = &self.admit(frame);
         // This frame's writes must not get ahead of the last frame's commands.
         self.gpu.flush();
+        let (gpu, layouts, device) = (&self.gpu, &*self.layouts, &self.gpu.device);
         let size = [target.width(), target.height()];
         let texels = ShadowMaps::texels_for(size);
         let resolution = Resolution {
             size,
+            picture_size: size,
             samples: SAMPLES,
             shadow_texels: texels,
         };
-        let (gpu, layouts) = (&self.gpu, &self.layouts);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let video = (self.images.video.as_ref()).filter(|_| !frame.video_is_background);
+        for model in self.store.models.values_mut() {
+            (model.materials).show_on_screens(device, layouts, video.map(|it| &it.view));
+            (model.linear_materials).animate_uvs(&gpu.queue, &model.prepared, frame.seconds);
+        }
+
+        let mut encoder = device.create_command_encoder(&Default::default());
         if measured {
             self.timer.laps = self.meter.begin(gpu, &mut encoder);
         }
-        let Store { models, crowds, .. } = &self.store;
-        let mut list = DrawList::new(frame, models, crowds, &mut self.blended_poses);
-        let scene = SceneUniform::new(frame, resolution, &mut list.items);
-        let (batches, jobs) = list.stage(gpu, layouts, &mut self.batches);
-        self.animate.prepare(gpu, &jobs);
-
-        let Gpu { device, queue, .. } = gpu;
-        queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&scene));
-        for (model, _) in &batches {
-            model
-                .linear_materials
-                .animate_uvs(queue, &model.prepared, frame.seconds);
-        }
-        let attachments =
-            (self.attachments).get(|it| it.size == size, || Attachments::new(device, size));
-        let shadow_maps = self.shadow_maps.get(
-            |it| it.fit(texels, scene.cascades),
-            || ShadowMaps::new(device, layouts, texels, scene.cascades),
-        );
-        let (timer, scene_group) = (&mut self.timer, &self.scene_group);
-        timer.begin_frame();
-        self.animate
-            .encode(device, layouts, &mut encoder, timer, &jobs);
-        self.skin.encode(&mut encoder, timer, &batches);
-        self.cull
-            .prepare(&self.gpu, &self.layouts, size, &scene, &batches);
-        let rasterised = self.cull.rasterised();
-        self.cull.encode(&mut encoder, timer, scene_group, &batches);
-        let maps = shadow_maps.layers.iter().take(scene.cascades as usize);
-        for cascade in maps.enumerate() {
-            self.shadow.encode(
-                &mut encoder,
-                timer,
-                scene_group,
-                rasterised,
-                cascade,
-                &batches,
-            );
-        }
-        let inputs = ColourInputs {
-            scene: scene_group,
-            shadow_maps: &shadow_maps.group,
-            shadows: scene.cascades > 0,
-            rasterised_ground: rasterised.filter(|_| scene.has_ground_shadow()),
-            background: frame.background,
-            picture: self.picture.as_ref().filter(|_| frame.background[3] > 0.0),
-            batches: &batches,
+        self.timer.begin_frame();
+        let mut recording = Recording {
+            gpu,
+            layouts,
+            encoder,
+            timer: &mut self.timer,
         };
-        self.colour
-            .encode(&mut encoder, timer, &inputs, attachments, target);
+        let (store, images, viewpoint) =
+            (&self.store, &self.images, (Viewpoint::Camera, resolution));
+        let view = &(self.geometry).stage(
+            &mut recording,
+            (frame, store),
+            viewpoint,
+            &mut self.camera,
+            None,
+        );
+        let cascades = view.scene.cascades;
+        let shadow_maps = self.shadow_maps.get(
+            |it| it.fit(texels, cascades),
+            || ShadowMaps::new(device, layouts, texels, cascades),
+        );
+        (self.geometry).draw_shadows(
+            &mut recording,
+            view,
+            &shadow_maps.layers[..cascades as usize],
+        );
+        if let Some(look) = self.look.as_mut().filter(|_| frame.has_look()) {
+            let begun = Begun {
+                frame,
+                store,
+                images,
+                resolution,
+                view,
+                shadow_maps,
+            };
+            look.finish(
+                &mut recording,
+                (&mut self.geometry, &self.colour),
+                &begun,
+                target,
+            );
+        } else {
+            let picture = (images.background(frame.video_is_background))
+                .filter(|_| frame.background[3] > 0.0);
+            let inputs = ColourInputs {
+                frame,
+                view,
+                lighting: &shadow_maps.group,
+                rasterised_ground: (self.geometry.cull.rasterised())
+                    .filter(|_| view.scene.has_ground_shadow()),
+                picture: picture.map(|picture| &picture.group),
+            };
+            let attachments = (self.attachments).get(
+                |it| it.size == size,
+                || Attachments::new(device, size, false),
+            );
+            let target = target.create_view(&Default::default());
+            (self.colour).encode(&mut recording, &inputs, attachments, Some(&target));
+        }
+
+        let Recording {
+            mut encoder, timer, ..
+        } = recording;
         timer.end_frame(&mut encoder);
         let sizes = Fill {
             pixels: size[0] as f32 * size[1] as f32,
@@ -259,8 +315,8 @@ impl Renderer {
         self.meter.submit(
             gpu,
             (encoder, std::mem::take(&mut timer.laps)),
-            (&batches, frame.instances.len() + frame.crowds.len()),
-            (*scene.camera_matrix(), sizes),
+            (&view.batches, frame.instances.len() + frame.crowds.len()),
+            (*view.scene.camera_matrix(), sizes),
         );
     }
 

@@ -156,7 +156,7 @@ fn outputs_that_cannot_work_are_refused() {
         ("-o out.png --frames 0..9", "one picture"),
         ("-o out.jpg", ".jpg"),
         ("-o out.mp4 --transparent", ".webm"),
-        ("-o out.mp4 --size 63x48", "even"),
+        ("-o out.webm --codec hevc", "HEVC"),
         ("-o absent/out.png --size 8x8", "absent/out.png"),
     ];
     for (arguments, cause) in cases {

@@ -336,8 +336,8 @@ fn an_export_keeps_its_size_and_its_warnings_reach_the_window() {
     };
     desktop.xdotool("key ctrl+p");
     desktop.until_dialog(true);
-    desktop.click([400.0, 217.0]);
-    desktop.click([400.0, 249.0]);
+    desktop.click([325.0, 199.0]);
+    desktop.click([325.0, 231.0]);
     export("first.png");
 
     studio.write("lost.pmx", textured_square("lost.png"));

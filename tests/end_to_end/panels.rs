@@ -9,7 +9,8 @@ use crate::harness::models::{BLUE, FLAT_CAMERA, RED, find, slide, square, square
 use crate::harness::process::{Running, signal};
 use crate::harness::{PICTURE_LEFT, SIZE, assert_mentions, model, succeeds, wait_for};
 
-const SCENE_TAB: [f32; 2] = [155.0, 61.0];
+const SCENE_TAB: [f32; 2] = [118.0, 61.0];
+const LOOK_TAB: [f32; 2] = [190.0, 61.0];
 const PROCESSES_TAB: [f32; 2] = [250.0, 61.0];
 const JOINT: [u8; 3] = [120, 208, 255];
 const UP_ARROW: [u8; 3] = [104, 212, 112];
@@ -308,4 +309,20 @@ fn the_clean_window_shows_the_scene_alone() {
     wait_for("the picture of an export", || {
         (desktop.capture(&clean) == exported).then_some(())
     });
+}
+
+#[troupe_test::needs(desktop)]
+#[test]
+fn a_preset_is_one_click_and_its_sliders_change_the_scene() {
+    let desktop = Desktop::open(SIZE);
+    desktop.square_at(RED, |_| true);
+    let until_saved = |what: &str| wait_for(what, || desktop.scene().contains(what).then_some(()));
+    desktop.click(LOOK_TAB);
+    desktop.click([184.0, 97.0]);
+    until_saved("preset = \"stage\"");
+    desktop.until_seen("its dark backdrop", |window| {
+        window.get_pixel(780, 200)[0] < 60
+    });
+    desktop.click([200.0, 217.0]);
+    until_saved("strength");
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::harness::models::{FLAT_CAMERA, slide, square};
 use crate::harness::process::{Running, deny, signal};
-use crate::harness::{Studio, assert_mentions, refuses, succeeds, wait_for};
+use crate::harness::{Studio, assert_mentions, dancer, refuses, succeeds, wait_for};
 
 const RATE: usize = 48_000;
 const ORANGE: [u8; 3] = [230, 128, 26];
@@ -288,7 +288,10 @@ fn a_finished_film_whose_name_cannot_be_taken_is_kept_under_another() {
     studio.write("out/film (2).mp4", "an earlier spare");
     // Nothing can be renamed over a folder, and this one appears once the export is under way.
     let ffmpeg = succeeds(studio.program("sh").args(["-c", "command -v ffmpeg"]));
-    let script = format!("mkdir -p out/film.mp4; exec {} \"$@\"", ffmpeg.trim());
+    let script = format!(
+        "case \"$*\" in *.part*) mkdir -p out/film.mp4;; esac; exec {} \"$@\"",
+        ffmpeg.trim()
+    );
     studio.install("ffmpeg", &script);
     let mut export = studio.troupe(&format!("{RENDER} --frames 0..20 -o out/film.mp4"));
     let output = export.output().unwrap();
@@ -301,4 +304,104 @@ fn a_finished_film_whose_name_cannot_be_taken_is_kept_under_another() {
     );
     assert!(studio.read("out/film (2).mp4") == b"an earlier spare");
     assert!((click_time(&studio, "out/film (3).mp4") - 0.5).abs() < 0.01);
+}
+
+fn codec_of(studio: &Studio, video: &str) -> String {
+    let mut ffprobe = studio.program("ffprobe");
+    ffprobe
+        .args("-v error -select_streams v -show_entries stream=codec_name -of csv=p=0".split(' '));
+    succeeds(ffprobe.arg(video)).trim().into()
+}
+
+#[troupe_test::needs(gpu, ffmpeg, ffprobe)]
+#[test]
+fn other_codecs_have_the_pictures_too_and_a_lower_quality_is_smaller() {
+    let studio = studio_with_music("click.wav", 0.0);
+    for (video, flags, codec) in [
+        ("a.mp4", "--codec hevc", "hevc"),
+        ("b.mp4", "--codec av1", "av1"),
+        ("a.webm", "--codec av1 --quality medium", "av1"),
+        ("a.gif", "--transparent", "gif"),
+    ] {
+        studio.run(&format!(
+            "{RENDER} --frames 0..20 --fps 15 -o {video} {flags}"
+        ));
+        assert_eq!(codec_of(&studio, video), codec);
+        let mut ffmpeg = studio.program("ffmpeg");
+        ffmpeg.args([
+            "-i", video, "-vsync", "0", "-f", "rawvideo", "-pix_fmt", "rgba", "-",
+        ]);
+        let pixels = ffmpeg.output().unwrap().stdout;
+        assert_eq!(pixels.len(), 10 * 64 * 48 * 4, "{video}");
+        let centre = &pixels[(24 * 64 + 32) * 4..][..4];
+        assert!(
+            (0..3).all(|part| centre[part].abs_diff(ORANGE[part]) <= 6),
+            "{video}: {centre:?}"
+        );
+        assert_eq!(pixels[3] == 0, codec == "gif");
+    }
+    let [low, high] = ["low", "high"].map(|quality| {
+        studio.run(&format!(
+            "render poppy.pmx --size 128x128 --quality {quality} -o q.mp4"
+        ));
+        studio.read("q.mp4").len()
+    });
+    assert!(low < high);
+    for (flags, said) in [
+        ("-o c.webm --codec hevc", "cannot hold HEVC"),
+        ("-o c.webm --codec av1 --transparent", "no transparency"),
+        ("-o c.png --quality low", "for videos"),
+    ] {
+        assert_mentions(&studio.refused(&format!("{RENDER} {flags}")), &[said]);
+    }
+}
+
+#[troupe_test::needs(gpu, ffmpeg, ffprobe)]
+#[test]
+fn an_ffmpeg_without_x264_gets_what_it_has_that_really_works() {
+    let studio = studio_with_music("click.wav", 0.0);
+    let real = succeeds(studio.program("sh").args(["-c", "command -v ffmpeg"]));
+    // It lists an encoder for a card, which works only while the file "card" is there.
+    let script = format!(
+        "case \"$*\" in
+         *-encoders*) {real} \"$@\" | grep -v '264\\|265\\|hevc\\|libopus'; echo ' V..... h264_amf AMD';;
+         *h264_amf*) test -e card && exec {real} $(echo \"$*\" | sed s/h264_amf/libx264/);;
+         *) exec {real} \"$@\";;
+         esac",
+        real = real.trim()
+    );
+    studio.install("ffmpeg", &script);
+    let export = |flags: &str| studio.troupe(&format!("{RENDER} --frames 0..9 {flags}"));
+    let said = export("-o a.mp4").output().unwrap().stderr;
+    assert_mentions(
+        &String::from_utf8_lossy(&said),
+        &["no H.264 encoder", "libx264"],
+    );
+    assert_eq!(codec_of(&studio, "a.mp4"), "mpeg4");
+    succeeds(&mut export("-o a.webm"));
+    assert_mentions(
+        &refuses(&mut export("-o b.mp4 --hardware")),
+        &["no hardware encoder"],
+    );
+    assert_mentions(&refuses(&mut export("-o b.mp4 --codec hevc")), &["libx265"]);
+    studio.write("card", "");
+    for flags in ["-o b.mp4", "-o b.mp4 --hardware"] {
+        succeeds(&mut export(flags));
+        assert_eq!(codec_of(&studio, "b.mp4"), "h264");
+    }
+}
+
+#[troupe_test::needs(gpu)]
+#[test]
+fn a_late_range_is_the_same_whether_or_not_a_model_needs_the_way_there() {
+    let studio = Studio::new();
+    let scene = dancer("hair", "") + &dancer("rigid", "physics = false\nposition = [8, 0, 0]");
+    studio.write("scene.toml", scene);
+    for mode in ["", "--in-process"] {
+        for (folder, frames) in [("whole", "0..402"), ("part", "400..402")] {
+            let flags = format!("--size 96x54 --fps 1.05 --frames {frames} {mode}");
+            studio.run(&format!("render scene.toml -o {folder} {flags}"));
+        }
+        assert!(studio.read("whole/000014.png") == studio.read("part/000014.png"));
+    }
 }

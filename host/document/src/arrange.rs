@@ -25,6 +25,9 @@ pub enum FileKind {
     LightMotion,
     Picture,
     Music,
+    Panorama,
+    Lut,
+    Video,
 }
 
 /// A run of motions goes to the run of models before it. Motions that come first go to every
@@ -75,6 +78,9 @@ pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
             FileKind::Picture => {
                 single(scene.background.picture.replace(file).is_some(), "picture")?
             }
+            FileKind::Panorama => single(scene.background.sky.replace(file).is_some(), "panorama")?,
+            FileKind::Lut => single(scene.look.grade.lut.replace(file).is_some(), "colour table")?,
+            FileKind::Video => single(scene.video.file.replace(file).is_some(), "video")?,
             FileKind::Music => {
                 single(
                     scene.audio.replace(Audio::of(file)).is_some(),

@@ -9,11 +9,11 @@ use serde::de::DeserializeOwned;
 
 use crate::edit::{Edit, Part};
 use crate::hint::hint;
-use crate::keys::{Key, ModelKey};
+use crate::keys::{GlobalKey, Key, ModelKey};
 use crate::list::{CrowdId, List, ModelId};
 use crate::names::{Namer, free_name, stem};
 use crate::plain_words::in_plain_words;
-use crate::scene::{Attach, Crowd, Globals, MAX_MODELS, Model, Scene, Source, check_crowds};
+use crate::scene::{Attach, Crowd, Globals, Look, MAX_MODELS, Model, Scene, Source, check_crowds};
 
 const MAX_ATTACHMENT_CHAIN: usize = 16;
 const MODEL_GONE: &str = "that model has been removed meanwhile";
@@ -137,7 +137,10 @@ impl Document {
     pub fn removal(&self, id: ModelId) -> Edit {
         let detached = self.riders_of(id).map(|(rider, _)| rider);
         let detached = detached.map(|rider| Edit::Model(rider, ModelKey::Attach(None)));
-        detached.chain([Edit::RemoveModel(id)]).collect()
+        (detached
+            .chain(self.renamed_in_globals(id, None))
+            .chain([Edit::RemoveModel(id)]))
+        .collect()
     }
 
     /// The edit that renames a model, and keeps what rides on it attached.
@@ -148,7 +151,43 @@ impl Document {
         };
         let renamed = Edit::Model(id, ModelKey::Name(name.clone().into()));
         let riders = self.riders_of(id).map(follow);
-        [renamed].into_iter().chain(riders).collect()
+        let globals = self.renamed_in_globals(id, Some(&name));
+        [renamed].into_iter().chain(riders).chain(globals).collect()
+    }
+
+    /// The keys that have the lamps and the focus follow a model to a new name, or let go of it.
+    fn renamed_in_globals(&self, id: ModelId, name: Option<&String>) -> Vec<Edit> {
+        let (mut globals, is_it) = (self.globals.clone(), |name: &str| {
+            self.named(name) == Some(id)
+        });
+        let lamps = globals.light.lamps.iter_mut();
+        for attach in lamps.flat_map(|lamp| [&mut lamp.attach, &mut lamp.follow]) {
+            if let Some(Attach { bone, .. }) = attach.take_if(|it| is_it(&it.model)) {
+                *attach = name.map(|name| Attach {
+                    model: name.clone().into(),
+                    bone,
+                });
+            }
+        }
+        let focus = &mut globals.look.focus;
+        if focus.model.as_ref().is_some_and(|model| is_it(model)) {
+            focus.model = name.cloned().map(Into::into);
+            focus.bone.take_if(|_| name.is_none());
+        }
+        self.edits_to(&globals)
+    }
+
+    /// The edit that gives it this look.
+    pub fn restyling(&self, look: Look) -> Edit {
+        Edit::Batch(self.edits_to(&Globals {
+            look,
+            ..self.globals.clone()
+        }))
+    }
+
+    fn edits_to(&self, globals: &Globals) -> Vec<Edit> {
+        let keys = GlobalKey::between(&self.globals, globals);
+        keys.into_iter().map(Edit::Global).collect()
     }
 
     fn riders_of(&self, carrier: ModelId) -> impl Iterator<Item = (ModelId, &Attach)> {

@@ -33,6 +33,8 @@ pub enum Part {
     Camera,
     Light,
     Background,
+    Look,
+    Video,
     Audio,
     Physics,
     /// Which models there are, or their order.
@@ -44,11 +46,13 @@ pub enum Part {
 }
 
 impl Part {
-    pub const GLOBAL: [Self; 6] = [
+    pub const GLOBAL: [Self; 8] = [
         Self::Looping,
         Self::Camera,
         Self::Light,
         Self::Background,
+        Self::Look,
+        Self::Video,
         Self::Audio,
         Self::Physics,
     ];
@@ -64,8 +68,16 @@ impl Part {
             | CameraFov(_)
             | CameraOrthographic(_) => Self::Camera,
             LightMotion(_) | LightColour(_) | LightDirection(_) | SelfShadow(_)
-            | GroundShadow(_) => Self::Light,
-            BackgroundColour(_) | BackgroundPicture(_) => Self::Background,
+            | GroundShadow(_) | Lamps(_) => Self::Light,
+            BackgroundColour(_) | BackgroundPicture(_) | Sky(_) | SkyStrength(_)
+            | SkyRotation(_) => Self::Background,
+            VideoFile(_) | VideoOffset(_) | VideoIsBackground(_) => Self::Video,
+            Preset(_) | LightingStrength(_) | LightingColour(_) | Bloom(_) | BloomThreshold(_)
+            | Glow(_) | Aperture(_) | FocusModel(_) | FocusBone(_) | FocusDistance(_)
+            | Occlusion(_) | OcclusionRadius(_) | SoftShadow(_) | ShadowSoftness(_) | Mirror(_)
+            | MirrorHeight(_) | Rim(_) | RimColour(_) | Fog(_) | FogStart(_) | FogColour(_)
+            | Exposure(_) | Warmth(_) | ToneMapping(_) | Contrast(_) | Saturation(_) | Lut(_)
+            | LutStrength(_) | Vignette(_) => Self::Look,
             Physics(_) | Gravity(_) | Wind(_) | Floor(_) => Self::Physics,
             Audio(_) | AudioFile(_) | AudioOffset(_) | AudioVolume(_) | KeepPitch(_) => Self::Audio,
         }

@@ -6,8 +6,9 @@ use std::mem::swap;
 use anyhow::{Context, Result};
 
 use crate::scene::{
-    Amount, Attach, Audio, BoneOffset, Colour, Crowd, Globals, Layer, Layout, Model, Name, Number,
-    PluginName, PluginOptions, Source, Sources, Spread, Titles, Vector, Volume,
+    Amount, Attach, Audio, BoneOffset, Colour, Crowd, Globals, Lamp, Layer, Layout, Model, Name,
+    Number, PluginName, PluginOptions, Preset, Source, Sources, Spread, Titles, ToneMapping,
+    Vector, Volume,
 };
 
 /// One key of a table, with a value.
@@ -90,8 +91,44 @@ keys! {
         LightDirection(Option<Vector>) = light.direction, "light's direction";
         SelfShadow(Option<bool>) = light.self_shadow, "shadows on models";
         GroundShadow(Option<bool>) = light.ground_shadow, "shadows on the ground";
+        Lamps(Vec<Lamp>) = light.lamps, "lamps";
         BackgroundColour(Option<Colour>) = background.colour, "background's colour";
         BackgroundPicture(Option<Source>) = background.picture, "background picture";
+        Sky(Option<Source>) = background.sky, "sky";
+        SkyStrength(Option<Amount>) = background.sky_strength, "sky's strength";
+        SkyRotation(Option<Number>) = background.sky_rotation, "sky's rotation";
+        VideoFile(Option<Source>) = video.file, "video";
+        VideoOffset(Option<Number>) = video.offset, "video's offset";
+        VideoIsBackground(Option<bool>) = video.background, "video's place";
+        Preset(Option<Preset>) = look.preset, "look";
+        LightingStrength(Option<Amount>) = look.lighting.strength, "lighting's strength";
+        LightingColour(Option<Colour>) = look.lighting.colour, "lighting's colour";
+        Bloom(Option<Amount>) = look.bloom.strength, "bloom";
+        BloomThreshold(Option<Amount>) = look.bloom.threshold, "bloom's threshold";
+        Glow(Option<Amount>) = look.bloom.glow, "glow";
+        Aperture(Option<Amount>) = look.focus.aperture, "aperture";
+        FocusModel(Option<Name>) = look.focus.model, "model in focus";
+        FocusBone(Option<Name>) = look.focus.bone, "bone in focus";
+        FocusDistance(Option<Amount>) = look.focus.distance, "distance in focus";
+        Occlusion(Option<Amount>) = look.occlusion.strength, "occlusion";
+        OcclusionRadius(Option<Amount>) = look.occlusion.radius, "occlusion's radius";
+        SoftShadow(Option<Amount>) = look.shadow.strength, "soft shadows";
+        ShadowSoftness(Option<Amount>) = look.shadow.softness, "shadows' softness";
+        Mirror(Option<Amount>) = look.mirror.strength, "mirror floor";
+        MirrorHeight(Option<Number>) = look.mirror.height, "mirror's height";
+        Rim(Option<Amount>) = look.rim.strength, "rim light";
+        RimColour(Option<Colour>) = look.rim.colour, "rim light's colour";
+        Fog(Option<Amount>) = look.fog.strength, "fog";
+        FogStart(Option<Amount>) = look.fog.start, "fog's start";
+        FogColour(Option<Colour>) = look.fog.colour, "fog's colour";
+        Exposure(Option<Number>) = look.grade.exposure, "exposure";
+        Warmth(Option<Number>) = look.grade.warmth, "warmth";
+        ToneMapping(Option<ToneMapping>) = look.grade.tone_mapping, "tone mapping";
+        Contrast(Option<Amount>) = look.grade.contrast, "contrast";
+        Saturation(Option<Amount>) = look.grade.saturation, "saturation";
+        Lut(Option<Source>) = look.grade.lut, "LUT";
+        LutStrength(Option<Amount>) = look.grade.lut_strength, "LUT's strength";
+        Vignette(Option<Amount>) = look.vignette.strength, "vignette";
         Physics(Option<bool>) = physics.enabled, "physics";
         Gravity(Option<Vector>) = physics.gravity, "gravity";
         Wind(Option<Vector>) = physics.wind, "wind";
@@ -122,6 +159,11 @@ keys! {
         Rotation(Vector) = rotation, "rotation";
         Scale(Option<Amount>) = scale, "scale";
         Attach(Option<Attach>) = attach, "attachment";
+        Opacity(Option<Amount>) = opacity, "opacity";
+        Additive(Option<bool>) = additive, "blending";
+        Hidden(Option<bool>) = hidden, "visibility";
+        Shadow(Option<bool>) = shadow, "shadow";
+        Ground(Option<Number>) = ground, "ground";
         Ik(Option<bool>) = ik, "IK";
         Physics(Option<bool>) = physics.enabled, "physics";
         Gravity(Option<Vector>) = physics.gravity, "gravity";

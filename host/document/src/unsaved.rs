@@ -24,6 +24,8 @@ impl Unsaved {
                 Part::Camera => old.camera == new.camera,
                 Part::Light => old.light == new.light,
                 Part::Background => old.background == new.background,
+                Part::Look => old.look == new.look,
+                Part::Video => old.video == new.video,
                 Part::Audio => old.audio == new.audio,
                 Part::Physics => old.physics == new.physics,
                 Part::ModelList => saved.models().ids() == live.models().ids(),

@@ -119,13 +119,12 @@ fn time(gpu: &Gpu, crowd: Arc<Crowd>, seconds: f64) -> Result<Times> {
             shadow: environment.shadow(motion_frame),
             background: [1.0; 4],
             ground_shadow: true,
-            seconds: 0.0,
-            instances: &[],
             crowds: &[CrowdInstance {
                 crowd: id,
                 motion_frame,
                 fill_limit: None,
             }],
+            ..Frame::default()
         };
         renderer.draw(&frame, target.texture());
         gpu.device.poll(wgpu::PollType::wait_indefinitely())?;

@@ -8,6 +8,7 @@ mod edits;
 mod host;
 mod isolation;
 mod load;
+mod looks;
 mod plot;
 mod scale;
 mod trial;
@@ -37,7 +38,7 @@ pub struct BenchArgs {
     #[arg(requires = "motion")]
     model: Option<PathBuf>,
     motion: Option<PathBuf>,
-    /// Measure only these parts; crowds and costly models are then measured even on a software driver
+    /// Measure only these parts; crowds, costly models and looks are then measured even on a software driver
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
     only: Vec<Part>,
     /// The numbers of copies to play
@@ -55,6 +56,9 @@ pub struct BenchArgs {
     /// Write an SVG plot of their cost
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    /// Measure the looks on this stage
+    #[arg(long, value_name = "FILE")]
+    stage: Option<PathBuf>,
     /// How long each run plays
     #[arg(long, value_name = "N", default_value = "10", value_parser = arguments::non_negative)]
     seconds: f64,
@@ -77,6 +81,8 @@ enum Part {
     Crowds,
     /// Frames beside models that cost the GPU far too much
     Costly,
+    /// The passes of each look
+    Looks,
 }
 
 pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
@@ -87,7 +93,10 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     let wants = |part| args.only.is_empty() || args.only.contains(&part);
     let given = args.model.as_ref().zip(args.motion.as_ref());
     let dancer = Dancer::choose(given.map(Into::into), backend)?;
-    let gpu = match args.only.contains(&Part::Crowds) || args.only.contains(&Part::Costly) {
+    let gpu = match [Part::Crowds, Part::Costly, Part::Looks]
+        .iter()
+        .any(|it| args.only.contains(it))
+    {
         true => Some(Gpu::headless()?),
         false => hardware_gpu(),
     };
@@ -107,6 +116,9 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     let costly = (args.only.contains(&Part::Costly) || wants(Part::Costly) && drawn)
         .then(|| costly::measure(&dancer, args.seconds))
         .transpose()?;
+    let looks = (gpu.as_ref().filter(|_| wants(Part::Looks)))
+        .map(|gpu| looks::measure(&dancer, args.stage.as_deref(), gpu, args.seconds, backend))
+        .transpose()?;
 
     let cores = std::thread::available_parallelism()?.get();
     let gpu = gpu.map(|gpu| gpu.adapter.get_info().name);
@@ -114,7 +126,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         if args.json {
             let all = serde_json::json!({
                 "cores": cores, "gpu": gpu, "scale": scale, "isolation": isolation, "crowds": crowds,
-                "edits": edits, "costly": costly,
+                "edits": edits, "costly": costly, "looks": looks,
             });
             return writeln!(out, "{all:#}");
         }
@@ -124,6 +136,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         (isolation.iter()).try_for_each(|it| isolation::print(it, out))?;
         edits.iter().try_for_each(|it| edits::print(it, out))?;
         costly.iter().try_for_each(|it| costly::print(it, out))?;
+        looks.iter().try_for_each(|it| looks::print(it, out))?;
         crowds.iter().try_for_each(|it| crowds::print(it, out))
     })?;
     if let Some((series, path)) = scale.as_ref().zip(args.plot.as_ref()) {

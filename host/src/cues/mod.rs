@@ -1,6 +1,7 @@
 //! What the frame thread is told of the scene: who is drawn where, the camera, the light and the
 //! background.
 
+mod anchors;
 mod attachment;
 mod background;
 mod crowds;
@@ -15,7 +16,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use troupe_document::{Colour, Document, ModelId, Part, Source};
+use troupe_document::{Document, ModelId, Part, Source};
 
 pub use self::attachment::transform;
 use self::background::Background;
@@ -36,7 +37,9 @@ pub struct Cues {
     environment: Environment,
     environment_changed: bool,
     order_changed: bool,
-    /// Why the file of the camera, the light or the background cannot be used.
+    /// Why the focus or a lamp is not tied to the bone that it names.
+    anchor_errors: Vec<String>,
+    /// Why a file of a part that is no model or crowd cannot be used.
     file_errors: BTreeMap<Part, String>,
     outbox: Vec<Cue>,
     /// They are new since the last poll.
@@ -53,6 +56,7 @@ impl Cues {
             environment: Environment::default(),
             environment_changed: false,
             order_changed: false,
+            anchor_errors: Vec::new(),
             file_errors: BTreeMap::new(),
             outbox: Vec::new(),
             errors: Vec::new(),
@@ -80,13 +84,28 @@ impl Cues {
                     load(&mut environment.light_motion, &globals.light.motion, motion)
                 }
                 Part::Background => {
-                    environment.colour = globals.background.colour.map(Colour::rgb);
-                    let picture = |file: &_| library.picture(file);
-                    load(
+                    environment.background = globals.background.clone();
+                    let picture = load(
                         &mut environment.picture,
                         &globals.background.picture,
-                        picture,
-                    )
+                        |it| library.picture(it),
+                    );
+                    let sky = load(&mut environment.sky, &globals.background.sky, |it| {
+                        library.panorama(it)
+                    });
+                    Unavailable::first([picture.as_ref(), sky.as_ref()])
+                }
+                Part::Look => {
+                    environment.look = globals.look.clone();
+                    load(&mut environment.lut, &globals.look.grade.lut, |it| {
+                        library.lut(it)
+                    })
+                }
+                Part::Video => {
+                    environment.video = globals.video.clone();
+                    load(&mut environment.video_file, &globals.video.file, |it| {
+                        library.video(it)
+                    })
                 }
                 Part::Crowd(id) => {
                     let error = self.crowds.follow(id, document, library, &self.background);
@@ -134,6 +153,9 @@ impl Cues {
     /// Never waits. Returns the cues to send, and the errors that are new.
     pub fn poll(&mut self, document: &Document) -> (Vec<Cue>, Vec<String>) {
         self.framing.poll();
+        if self.environment_changed || self.order_changed {
+            self.find_anchors(document);
+        }
         if self.crowds.poll(&mut self.errors) || self.environment_changed {
             self.environment.crowds = self.crowds.placed(document);
             self.environment_changed = true;
@@ -152,6 +174,22 @@ impl Cues {
             std::mem::take(&mut self.outbox),
             std::mem::take(&mut self.errors),
         )
+    }
+
+    fn find_anchors(&mut self, document: &Document) {
+        let (anchors, errors) = anchors::find(document, &self.placements);
+        self.environment_changed |= self.environment.anchors != anchors;
+        (self.errors).extend(
+            errors
+                .iter()
+                .filter(|it| !self.anchor_errors.contains(it))
+                .cloned(),
+        );
+        (self.environment.anchors, self.anchor_errors) = (anchors, errors);
+    }
+
+    pub fn anchor_errors(&self) -> &[String] {
+        &self.anchor_errors
     }
 
     /// Whether nothing is still being worked out in the background.

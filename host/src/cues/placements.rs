@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::Mat4;
 use troupe_document::{Document, Model, ModelId, hint};
+use troupe_render::Style;
 
 use super::attachment::{bone_axes, find_bone, transform};
 use crate::frame::{Cue, InstanceId, Placement};
@@ -56,7 +57,15 @@ impl Placements {
         let cue = shown.map(|(instance, asset)| {
             let (rides, axes) = self.carrier(model, document).unzip();
             let transform = axes.unwrap_or(Mat4::IDENTITY) * transform(model, &asset.rig);
-            Cue::Place(*instance, Placement { transform, rides })
+            Cue::Place(
+                *instance,
+                Placement {
+                    transform,
+                    rides,
+                    style: style(model),
+                    has_ground: model.ground.is_some(),
+                },
+            )
         });
         (cue, error.filter(|error| Some(error) != before.as_ref()))
     }
@@ -90,5 +99,19 @@ impl Placements {
                 *model.name, *attach.bone, *attach.model
             )
         })
+    }
+}
+
+fn style(model: &Model) -> Style {
+    let opacity = model.opacity.map_or(1.0, |opacity| opacity.0 as f32);
+    Style {
+        opacity: if model.hidden == Some(true) {
+            0.0
+        } else {
+            opacity
+        },
+        additive: model.additive == Some(true),
+        casts_shadow: model.shadow != Some(false),
+        ground: model.ground.map_or(0.0, |ground| ground.0 as f32),
     }
 }

@@ -14,6 +14,8 @@ pub enum EditCommand {
     Open(Vec<Incoming>, Recipient),
     /// The new place of a missing file, or a folder to search.
     Locate(PathBuf),
+    /// Puts a model on the surface under it.
+    Stand(ModelId),
     New,
     /// To the scene's own file, unless one is given. A copy leaves the scene tied to its own.
     Save {

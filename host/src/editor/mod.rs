@@ -7,6 +7,7 @@ mod file;
 mod opening;
 mod pending;
 mod scene;
+mod standing;
 #[cfg(test)]
 mod tests;
 
@@ -157,6 +158,7 @@ impl Editor {
             }
             EditCommand::Open(files, to) => Work::Open(files, to),
             EditCommand::Locate(place) => Work::locate(place, library.missing()),
+            EditCommand::Stand(id) => standing::stand(id, self.document(), library)?,
             EditCommand::New => {
                 let empty = OpenScene::new(Document::default());
                 self.replace("New show".into(), [empty].into(), false);

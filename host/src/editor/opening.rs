@@ -103,6 +103,9 @@ impl Draft<'_> {
                 FileKind::CameraMotion => self.set_camera_motion(file)?,
                 FileKind::LightMotion => self.apply(GlobalKey::LightMotion(Some(file)))?,
                 FileKind::Picture => self.apply(GlobalKey::BackgroundPicture(Some(file)))?,
+                FileKind::Panorama => self.apply(GlobalKey::Sky(Some(file)))?,
+                FileKind::Lut => self.apply(GlobalKey::Lut(Some(file)))?,
+                FileKind::Video => self.apply(GlobalKey::VideoFile(Some(file)))?,
                 FileKind::Music => self.apply(GlobalKey::AudioFile(file))?,
             }
         }

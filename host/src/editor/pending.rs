@@ -23,6 +23,9 @@ pub(super) enum Need {
     ViewMotion(Source),
     Picture(Source),
     Music(Source),
+    Panorama(Source),
+    Lut(Source),
+    Video(Source),
 }
 
 impl Need {
@@ -52,6 +55,9 @@ impl Need {
                     file.clone().map(Self::ViewMotion)
                 }
                 Edit::Global(GlobalKey::BackgroundPicture(file)) => file.clone().map(Self::Picture),
+                Edit::Global(GlobalKey::Sky(file)) => file.clone().map(Self::Panorama),
+                Edit::Global(GlobalKey::Lut(file)) => file.clone().map(Self::Lut),
+                Edit::Global(GlobalKey::VideoFile(file)) => file.clone().map(Self::Video),
                 Edit::Global(GlobalKey::AudioFile(file)) => Some(Self::Music(file.clone())),
                 Edit::Global(GlobalKey::Audio(audio)) => {
                     audio.clone().map(|it| Self::Music(it.file))
@@ -67,6 +73,9 @@ impl Need {
             Self::Model(file) => vec![Key::new(file, Wanted::Model)],
             Self::Motion(file) | Self::ViewMotion(file) => vec![Key::new(file, Wanted::Motion)],
             Self::Picture(file) => vec![Key::new(file, Wanted::Picture)],
+            Self::Panorama(file) => vec![Key::new(file, Wanted::Panorama)],
+            Self::Lut(file) => vec![Key::new(file, Wanted::Lut)],
+            Self::Video(file) => vec![Key::new(file, Wanted::Video)],
             Self::Music(file) => Key::of_music(file).into(),
         }
     }
@@ -77,6 +86,9 @@ impl Need {
             Self::Motion(file) => library.motion(file).map(drop),
             Self::ViewMotion(file) => library.view_motion(file).map(drop),
             Self::Picture(file) => library.picture(file).map(drop),
+            Self::Panorama(file) => library.panorama(file).map(drop),
+            Self::Lut(file) => library.lut(file).map(drop),
+            Self::Video(file) => library.video(file).map(drop),
             Self::Music(file) => (library.music(file, Wanted::Sound))
                 .or_else(|problem| match problem {
                     Unavailable::Loading => Err(problem),
@@ -91,6 +103,8 @@ pub(super) enum Work {
     Edit(Edit, Vec<Need>),
     Open(Vec<Incoming>, Recipient),
     Locate(Task<Result<HashMap<PathBuf, PathBuf>>>),
+    /// An edit that takes a while to work out, with its name.
+    Derive(String, Task<Result<Edit>>),
 }
 
 impl Work {
@@ -119,7 +133,7 @@ impl Work {
                     std::iter::once(anything).chain(is_music.then_some(sound))
                 })
                 .collect(),
-            Self::Locate(_) => Vec::new(),
+            Self::Locate(_) | Self::Derive(..) => Vec::new(),
         }
     }
 }
@@ -192,17 +206,13 @@ impl PendingEdits {
     pub fn poll(&mut self, document: &Document, library: &mut Library) -> Option<Ready> {
         let mut ready = None;
         for (index, entry) in self.entries.iter_mut().enumerate() {
-            let found = match &entry.work {
-                Work::Locate(task) => task.result(),
-                _ => None,
-            };
-            let failure = found.and_then(|found| entry.relocate(found, document, library).err());
+            let failure = entry.follow_task(document, library).err();
             let holder = Holder::Edit(entry.number);
             library.hold(holder, entry.work.keys(library));
             let is_due = match entry.work {
                 Work::Edit(..) => true,
                 Work::Open(..) => index == 0,
-                Work::Locate(_) => failure.is_some(),
+                Work::Locate(_) | Work::Derive(..) => failure.is_some(),
             };
             if is_due && !library.is_loading_for(holder) {
                 ready = Some((index, failure));
@@ -225,22 +235,17 @@ fn overtake(entries: &mut [Entry], edit: &Edit) {
 }
 
 impl Entry {
-    /// Turns the outcome of a search into an edit.
-    fn relocate(
-        &mut self,
-        found: Result<HashMap<PathBuf, PathBuf>>,
-        document: &Document,
-        library: &Library,
-    ) -> Result<()> {
-        let found = found?;
-        let moved = document.map_sources(|source| {
-            if let Some(path) = found.get(&source.path).filter(|_| !source.built_in) {
-                source.path.clone_from(path);
+    /// Turns the outcome of its task, once there is one, into an edit.
+    fn follow_task(&mut self, document: &Document, library: &Library) -> Result<()> {
+        let (name, edit) = match &self.work {
+            Work::Locate(task) if let Some(found) = task.result() => {
+                ("Find missing files".into(), relocation(&found?, document))
             }
-        });
-        let edit = difference(document, &moved);
+            Work::Derive(name, task) if let Some(edit) = task.result() => (name.clone(), edit?),
+            _ => return Ok(()),
+        };
         let needs = Need::all_of(&edit, library);
-        (self.name, self.work) = (Some("Find missing files".into()), Work::Edit(edit, needs));
+        (self.name, self.work) = (Some(name), Work::Edit(edit, needs));
         Ok(())
     }
 
@@ -260,7 +265,9 @@ impl Entry {
                 }
             }
             Work::Open(files, to) => open(files, to, document, library),
-            Work::Locate(_) => (String::new(), nothing, failure.map_or(Ok(Vec::new()), Err)),
+            Work::Locate(_) | Work::Derive(..) => {
+                (String::new(), nothing, failure.map_or(Ok(Vec::new()), Err))
+            }
         };
         let allowed = edit.without(&self.overtaken);
         let told = |mut notes: Vec<String>| {
@@ -279,6 +286,15 @@ impl Entry {
             edit: allowed,
         }
     }
+}
+
+fn relocation(found: &HashMap<PathBuf, PathBuf>, document: &Document) -> Edit {
+    let moved = document.map_sources(|source| {
+        if let Some(path) = found.get(&source.path).filter(|_| !source.built_in) {
+            source.path.clone_from(path);
+        }
+    });
+    difference(document, &moved)
 }
 
 /// Those that have loaded are used even if others have failed.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use troupe_document::{
-    Document, Edit, Gesture, History, Journal, Part, SceneState, SceneText, Step, Unsaved,
-    difference, is_scene, merge,
+    Document, Edit, Gesture, History, Journal, Look, Part, SceneState, SceneText, Step, Unsaved,
+    describe, difference, is_scene, merge,
 };
 
 use super::command::{Event, Finished};
@@ -61,6 +61,13 @@ impl OpenScene {
         }
         scenes[0].history.end_gesture();
         scenes
+    }
+
+    /// For before it is on show. It is an edit like any other, to be saved or undone.
+    pub fn restyle(&mut self, look: Look) -> Result<()> {
+        let edit = self.document.restyling(look);
+        self.apply(describe(&edit, &self.document), edit, None)
+            .map(drop)
     }
 
     pub(super) fn state(&self) -> SceneState {

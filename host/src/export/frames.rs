@@ -41,6 +41,15 @@ impl std::str::FromStr for FrameRange {
     }
 }
 
+impl FrameRange {
+    /// No picture of the range needs an earlier pose.
+    pub fn first_tick(self) -> u64 {
+        let (Self::One(frame) | Self::Span(frame, _)) = self;
+        // One less allows for a picture's moment being rounded down.
+        ((frame * TICKS_PER_SECOND / FRAMES_PER_SECOND) as u64).saturating_sub(1)
+    }
+}
+
 pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
     text.trim()
         .parse()

@@ -1,8 +1,9 @@
 //! `troupe render`: the player's own path under another clock, which waits for every pose.
 
-mod ffmpeg;
+mod encoding;
 mod frames;
 mod output;
+mod sampling;
 mod soundtrack;
 
 use std::io::Write;
@@ -16,16 +17,18 @@ use troupe_render::{Gpu, Readback};
 
 use self::frames::{FrameRange, Shot};
 use self::output::{Output, Sink};
+use self::sampling::Sampling;
 use crate::backend::Backend;
 use crate::frame::World;
 use crate::show::{Content, Mode, Options, Show};
-use crate::sinks::{Capture, Compositor, View};
+use crate::sinks::{Compositor, Exposure, View};
 use crate::size::Size;
+use crate::video::{Codec, Quality};
 use crate::workers::WorkerOptions;
 use crate::{interrupt, log};
 
 /// Pictures that may wait between the GPU and the encoders.
-const QUEUE: usize = 2;
+const QUEUE: usize = 3;
 const POSE_POLL: Duration = Duration::from_millis(1);
 
 #[derive(clap::Args)]
@@ -35,7 +38,10 @@ pub struct RenderArgs {
     /// Play this clip of a glTF file's own
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
-    /// A .png, a video (.mp4, .webm or .mov), or a folder for numbered PNG files
+    /// A preset look: mmd, studio, stage, cinema, dream, sunset or night
+    #[arg(long, value_name = "NAME")]
+    look: Option<troupe_document::Preset>,
+    /// A .png, a video (.mp4, .webm, .mov or .gif), or a folder for numbered PNG files
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Motion frames from A up to but not including B, or one frame; the whole show unless given
@@ -49,6 +55,21 @@ pub struct RenderArgs {
     /// Leave the background out, with true alpha
     #[arg(long)]
     transparent: bool,
+    /// Make each picture the mean of this many drawings, for finer edges and real lens blur
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    samples: Option<u32>,
+    /// Blur motion over this part of a picture's time; 180 is usual in films
+    #[arg(long, value_name = "DEGREES", value_parser = sampling::parse_shutter)]
+    shutter: Option<f64>,
+    /// Of a video; h264 for .mp4 and vp9 for .webm unless given
+    #[arg(long)]
+    codec: Option<Codec>,
+    /// Of a video; high unless given
+    #[arg(long)]
+    quality: Option<Quality>,
+    /// Encode on the graphics card, which is faster and makes a larger file
+    #[arg(long)]
+    hardware: bool,
     /// Keep the pictures that the folder already has, and render the rest
     #[arg(long)]
     resume: bool,
@@ -72,23 +93,27 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
                 ..WorkerOptions::default()
             },
             clip: args.clip.clone(),
+            preset: args.look,
+            first_tick: args.frames.map_or(0, FrameRange::first_tick),
             ..Options::new(Mode::Film, backend)
         },
     )?;
-    let compositor = Gpu::headless().map(Compositor::for_film);
+    let compositor =
+        Gpu::headless().map(|gpu| Compositor::for_film(gpu.submitting_in_background()));
     let Some(loaded) = show.loaded() else {
         return show.finish().map(drop);
     };
     let mut compositor = compositor?;
     let shots = output.shots(args, loaded.length)?;
     output.spare_inputs(args, &shots, &loaded.inputs)?;
-    let sink = output.open(args, &shots, loaded.song)?;
+    let converter = output.converter(&compositor.gpu);
+    let sink = output.open(args, &shots, loaded.song, converter.is_some())?;
     let filmed = film(
         &mut world,
         &mut compositor,
         args,
         shots.iter().filter(|shot| !sink.has(shot)).collect(),
-        &sink,
+        (&sink, Exposure::new(converter)),
     );
     show.finish()?;
     // Ctrl-C reaches the encoder too, whose end is then no news.
@@ -107,9 +132,10 @@ fn film(
     compositor: &mut Compositor,
     args: &RenderArgs,
     shots: Vec<Shot>,
-    sink: &Sink,
+    (sink, mut exposure): (&Sink, Exposure),
 ) -> Result<()> {
     let (size, count) = (args.size, shots.len());
+    let sampling = Sampling::new(args.samples, args.shutter, args.fps);
     let progress = progress_bar(shots.len());
     let (queue, pictures) = mpsc::sync_channel::<(Shot, Readback)>(QUEUE);
     // Emptied by the first encoder that fails, which ends the others and the drawing.
@@ -117,7 +143,7 @@ fn film(
     let encode = || {
         let next = || pictures.lock().ok()?.as_ref()?.recv().ok();
         let encoded = std::iter::from_fn(next).try_for_each(|(shot, readback)| {
-            sink.write(&shot, &readback.wait()?)?;
+            readback.wait_with(|bytes| sink.write(&shot, &bytes))??;
             progress.inc(1);
             if args.progress {
                 writeln!(std::io::stdout(), "{}/{count}", progress.position())?;
@@ -130,10 +156,17 @@ fn film(
         let encoders: Vec<_> = (0..sink.threads()).map(|_| scope.spawn(encode)).collect();
         let drawn = shots.into_iter().try_for_each(|shot| {
             wait_for_poses(world, compositor, shot.moment)?;
-            let mut capture = Capture::of(View::of(world, size, args.transparent));
-            compositor.deliver(world, &mut [&mut capture]);
+            for (sample, moment) in sampling.samples(shot.moment, &world.environment) {
+                if moment > world.moment() {
+                    wait_for_poses(world, compositor, moment)?;
+                }
+                let view = View::of(world, size, args.transparent);
+                exposure.view = Some(View { sample, ..view });
+                compositor.deliver(world, &mut [&mut exposure]);
+            }
+            check(compositor)?;
             queue
-                .send((shot, capture.finish()?))
+                .send((shot, exposure.take()?))
                 .or(Err(anyhow!("the encoder has stopped")))
         });
         drop(queue);
@@ -146,14 +179,11 @@ fn film(
     filmed
 }
 
-fn wait_for_poses(world: &mut World, compositor: &mut Compositor, moment: f64) -> Result<()> {
+pub fn wait_for_poses(world: &mut World, compositor: &mut Compositor, moment: f64) -> Result<()> {
     loop {
         world.follow_cues();
         compositor.prepare(world);
-        compositor.gpu.check()?;
-        if let Some(failure) = compositor.failure() {
-            bail!("the film would lack a model: {failure}");
-        }
+        check(compositor)?;
         ensure!(
             !world.ended && !interrupt::requested(),
             "the show broke off"
@@ -163,6 +193,13 @@ fn wait_for_poses(world: &mut World, compositor: &mut Compositor, moment: f64) -
         }
         std::thread::sleep(POSE_POLL);
     }
+}
+
+fn check(compositor: &Compositor) -> Result<()> {
+    compositor.gpu.check()?;
+    compositor
+        .failure()
+        .map_or(Ok(()), |failure| bail!("{failure}"))
 }
 
 /// A bar on a terminal; elsewhere, a line now and then.

@@ -3,23 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use troupe_render::{Gpu, YuvConverter};
 
 use super::RenderArgs;
-use super::ffmpeg::{Encoder, Format};
+use super::encoding::{Encoding, Plan};
 use super::frames::{FrameRange, Shot, Shots};
 use crate::music::Song;
 use crate::overwrite;
 use crate::partial::{Partial, cannot_write, check_png_name, is_whole_png};
 use crate::size::Size;
+use crate::video::Container;
 
 /// More would only hold more pictures in memory.
 const MAX_PNG_THREADS: usize = 8;
 
-#[derive(Clone, Copy)]
 pub enum Output {
     Picture,
     Folder,
-    Video(Format),
+    Video(Plan),
 }
 
 impl Output {
@@ -40,13 +41,15 @@ impl Output {
             .filter(|_| !named_as_folder && !args.output.is_dir())
         {
             Some("png") => Self::Picture,
-            Some(extension) if let Some(format) = Format::of(extension) => Self::Video(format),
+            Some(extension) if let Some(container) = Container::of(extension) => {
+                Self::Video(Plan::new(container, args).with_context(|| path.to_string())?)
+            }
             Some(
-                extension @ ("jpg" | "jpeg" | "bmp" | "gif" | "webp" | "avi" | "mkv" | "wmv"
-                | "m4v" | "mpg" | "flv"),
+                extension @ ("jpg" | "jpeg" | "bmp" | "webp" | "avi" | "mkv" | "wmv" | "m4v"
+                | "mpg" | "flv"),
             ) => {
                 bail!(
-                    "{path}: Troupe does not write .{extension} files. Name a .png, .mp4, .webm or .mov file, or a folder"
+                    "{path}: Troupe does not write .{extension} files. Name a .png, .mp4, .webm, .mov or .gif file, or a folder"
                 )
             }
             _ => Self::Folder,
@@ -55,18 +58,23 @@ impl Output {
             !args.resume || matches!(output, Self::Folder),
             "{path}: only a folder of pictures can be resumed. Leave out --resume"
         );
+        ensure!(
+            matches!(output, Self::Video(_))
+                || !(args.hardware || args.codec.is_some() || args.quality.is_some()),
+            "{path}: --codec, --quality and --hardware are for videos. Leave them out"
+        );
         match output {
             Self::Picture => check_png_name(&args.output)?,
             Self::Folder => ensure!(
                 args.output.is_dir() || !args.output.exists(),
-                "{path}: this is a file, but no .png, .mp4, .webm or .mov file. Name one of those, or a folder"
+                "{path}: this is a file, but no .png, .mp4, .webm, .mov or .gif file. Name one of those, or a folder"
             ),
-            Self::Video(format) => format.check(args).with_context(|| path.to_string())?,
+            Self::Video(_) => {}
         }
         Ok(output)
     }
 
-    pub fn shots(self, args: &RenderArgs, show_length: f64) -> Result<Shots> {
+    pub fn shots(&self, args: &RenderArgs, show_length: f64) -> Result<Shots> {
         let usual = if matches!(self, Self::Picture) {
             FrameRange::One(0.0)
         } else {
@@ -89,7 +97,7 @@ impl Output {
     }
 
     /// Refuses to write over the files named on the command line, or any of `inputs`.
-    pub fn spare_inputs(self, args: &RenderArgs, shots: &Shots, inputs: &[PathBuf]) -> Result<()> {
+    pub fn spare_inputs(&self, args: &RenderArgs, shots: &Shots, inputs: &[PathBuf]) -> Result<()> {
         let outputs = match self {
             Self::Folder => files_in(&args.output, |name| is_one_of(shots, name)),
             _ => vec![args.output.clone()],
@@ -97,7 +105,23 @@ impl Output {
         overwrite::spare_inputs(outputs, args.files.iter().chain(inputs))
     }
 
-    pub fn open(self, args: &RenderArgs, shots: &Shots, music: Option<Song>) -> Result<Sink> {
+    /// What turns its pictures into a video's planes, if the GPU can do that for it.
+    pub fn converter(&self, gpu: &Gpu) -> Option<YuvConverter> {
+        let Self::Video(Plan { settings, .. }) = self else {
+            return None;
+        };
+        let size = [settings.size.width, settings.size.height];
+        (settings.codec.is_420()).then(|| YuvConverter::new(gpu, size, settings.transparent))?
+    }
+
+    /// With `planar`, its pictures come from its converter.
+    pub fn open(
+        &self,
+        args: &RenderArgs,
+        shots: &Shots,
+        music: Option<Song>,
+        planar: bool,
+    ) -> Result<Sink> {
         let (path, size) = (args.output.clone(), args.size);
         Ok(match self {
             Self::Picture => Sink::Picture { path, size },
@@ -112,8 +136,8 @@ impl Output {
                     resume: args.resume,
                 }
             }
-            Self::Video(format) => {
-                Sink::Video(Encoder::start(format, args, shots.seconds(), music)?.into())
+            Self::Video(plan) => {
+                Sink::Video(Encoding::start((plan, planar), args, shots.seconds(), music)?.into())
             }
         })
     }
@@ -129,7 +153,7 @@ pub enum Sink {
         size: Size,
         resume: bool,
     },
-    Video(Box<Encoder>),
+    Video(Box<Encoding>),
 }
 
 impl Sink {

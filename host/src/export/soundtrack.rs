@@ -14,6 +14,7 @@ use tempfile::TempPath;
 use troupe_protocol::pack::Sound;
 
 use crate::music::Song;
+use crate::video::as_name;
 
 /// Not the playlist formats, through which a file could name others.
 const FORMATS: &str = "wav,mp3,ogg,flac,mov,aac,matroska";
@@ -101,13 +102,6 @@ fn channels_after(filter: &str, ffmpeg: &Path, input: &[OsString]) -> Option<u8>
     let is_guess = String::from_utf8_lossy(&output.stderr).contains("misdetection");
     let channels = output.stdout.get(CHANNELS_IN_WAV_HEADER).copied();
     channels.filter(|_| output.status.success() && !is_guess)
-}
-
-/// With this prefix, no part of a name can be taken for an option or a protocol.
-pub fn as_name(path: &Path) -> OsString {
-    let mut name = OsString::from("file:");
-    name.push(path);
-    name
 }
 
 /// `part` is in seconds of the input, and may reach past both its ends.

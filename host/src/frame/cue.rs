@@ -9,16 +9,14 @@ use glam::Mat4;
 use troupe_document::CrowdId;
 use troupe_protocol::region::Region;
 use troupe_protocol::{Input, PoseFault, TimeMap};
+use troupe_render::Style;
 
 use super::environment::Environment;
+use super::ids::InstanceId;
 use crate::library::ModelAsset;
 use crate::request::{GraphicsFault, Reply};
 use crate::schedule::Schedule;
 use crate::status::DrawingStatus;
-
-/// Names one loaded model with its worker. A model of the scene gets a new one when its file changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct InstanceId(pub u64);
 
 /// A model or a crowd, as something that costs time to draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,6 +64,9 @@ pub struct Placement {
     pub transform: Mat4,
     /// Another instance, and one of its bones.
     pub rides: Option<(InstanceId, usize)>,
+    /// Its ground counts only with `has_ground`, and is otherwise that of what it rides on.
+    pub style: Style,
+    pub has_ground: bool,
 }
 
 /// Written by the frame thread, for one instance.

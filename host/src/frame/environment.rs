@@ -3,16 +3,27 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use troupe_protocol::import::Summary;
 use troupe_protocol::pack::Textures;
 use troupe_render::{Camera, Light, SelfShadow};
 
 use super::crowd::PlacedCrowd;
+use super::ids::Anchor;
 use crate::bounds::{Bounds, corners};
 use crate::library::MotionAsset;
+use crate::looks::Finish;
 
 /// Room around the models: for raised arms, and so that nothing touches the edge.
 const HEADROOM: f32 = 0.1;
 const MARGIN: f32 = 1.05;
+
+/// The bones that the scene names for its focus and its lamps, as far as they are on the stage.
+#[derive(Clone, Default, PartialEq)]
+pub struct Anchors {
+    pub focus: Option<Anchor>,
+    /// For each lamp: what it rides on, and what it follows.
+    pub lamps: Vec<[Option<Anchor>; 2]>,
+}
 
 #[derive(Clone, Default)]
 pub struct Environment {
@@ -20,8 +31,14 @@ pub struct Environment {
     pub camera_motion: Option<Arc<MotionAsset>>,
     pub light: troupe_document::Light,
     pub light_motion: Option<Arc<MotionAsset>>,
-    pub colour: Option<Vec3>,
+    pub background: troupe_document::Background,
     pub picture: Option<Arc<Textures>>,
+    pub sky: Option<Arc<Textures>>,
+    pub look: troupe_document::Look,
+    pub lut: Option<Arc<Textures>>,
+    pub video: troupe_document::Video,
+    pub video_file: Option<Arc<Summary>>,
+    pub anchors: Anchors,
     pub crowds: Vec<Arc<PlacedCrowd>>,
     /// What the camera must see, where the scene leaves it open.
     pub subject: Option<Bounds>,
@@ -73,11 +90,24 @@ impl Environment {
         camera
     }
 
-    /// Whether the GPU needs the same crowds and the same picture for both.
+    /// The first motion frame after this one at which the camera cuts.
+    pub fn next_cut(&self, frame: f64) -> Option<f64> {
+        troupe_animation::next_cut(&self.camera_motion.as_ref()?.clip, frame)
+    }
+
+    /// Whether the GPU needs the same crowds, pictures and video for both.
     pub fn has_assets_of(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|it| it.crowds.iter().map(Arc::as_ptr));
-        own.eq(others)
-            && self.picture.as_ref().map(Arc::as_ptr) == other.picture.as_ref().map(Arc::as_ptr)
+        let files = |it: &Self| {
+            let pictures = [&it.picture, &it.sky, &it.lut].map(|it| it.as_ref().map(Arc::as_ptr));
+            (pictures, it.video_file.as_ref().map(Arc::as_ptr))
+        };
+        own.eq(others) && files(self) == files(other)
+    }
+
+    /// The look's numbers, and the background's colour.
+    pub fn finish(&self) -> Finish {
+        Finish::of(&self.look, &self.background)
     }
 
     /// The light's own motion wins over the camera's.

@@ -9,7 +9,8 @@ use troupe_protocol::region::Region;
 use troupe_protocol::runner::Runner;
 use troupe_protocol::{Input, Plan, Pose, Simulation, pack::Rig};
 
-use super::cue::{Counters, InstanceId, Report};
+use super::cue::{Counters, Report};
+use super::ids::InstanceId;
 use crate::schedule::Schedule;
 
 /// Missed ticks that the frame thread makes up in one go. With no bound, a slow frame would make

@@ -8,8 +8,9 @@ use glam::{Mat4, Vec4};
 use troupe_protocol::region::Region;
 use troupe_protocol::{Input, Pose};
 
-use super::cue::{Counters, InstanceId, Placement, Report};
+use super::cue::{Counters, Placement, Report};
 use super::feed::Feed;
+use super::ids::InstanceId;
 use super::input::LatestInputs;
 use crate::library::ModelAsset;
 use crate::schedule::Schedule;

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use glam::Mat4;
 use troupe_protocol::{Input, InputKind, TICKS_PER_SECOND, TimeMap};
-use troupe_render::Camera;
+use troupe_render::{Camera, Style};
 
-use super::cue::{Cue, InstanceId, Placement, Report};
+use super::cue::{Cue, Placement, Report};
 use super::environment::Environment;
 use super::feed::Feed;
+use super::ids::{Anchor, InstanceId};
 use super::posed::PosedModel;
 use crate::backend::Backend;
 use crate::clock::Clock;
@@ -48,7 +49,7 @@ pub struct World {
     pub period: Duration,
     pub begun: bool,
     pub ended: bool,
-    /// Models have entered or left, or the crowds or the background picture have changed, since the
+    /// Models have entered or left, or the crowds or the scene's pictures have changed, since the
     /// drawer last looked.
     pub changed: bool,
     pub screenshots: Vec<Reply>,
@@ -235,7 +236,9 @@ impl World {
     }
 
     fn place(&self, index: usize, depth_left: u32) -> Mat4 {
-        let Placement { transform, rides } = self.models[index].placement;
+        let Placement {
+            transform, rides, ..
+        } = self.models[index].placement;
         let carrier = rides
             .filter(|_| depth_left > 0)
             .and_then(|(instance, bone)| {
@@ -243,6 +246,31 @@ impl World {
                 Some(self.place(carrier, depth_left - 1) * self.models[carrier].bone(bone))
             });
         carrier.map_or(transform, |carrier| carrier * transform)
+    }
+
+    /// Where a bone is on the stage.
+    pub fn anchor(
+        &self,
+        Anchor {
+            instance,
+            bone,
+            axes,
+        }: Anchor,
+    ) -> Option<Mat4> {
+        let index = self.find(instance)?;
+        Some(self.place(index, MAX_RIDERS) * self.models[index].bone(bone) * axes)
+    }
+
+    pub fn style_of(&self, posed: &PosedModel) -> Style {
+        let carrier = |rider: &Placement| Some(self.posed(rider.rides?.0)?.placement);
+        let mut chain =
+            std::iter::successors(Some(posed.placement), carrier).take(MAX_RIDERS as usize);
+        Style {
+            ground: chain
+                .find(|it| it.has_ground)
+                .map_or(0.0, |it| it.style.ground),
+            ..posed.placement.style
+        }
     }
 
     /// An input that repeats the last of its kind and target is dropped.

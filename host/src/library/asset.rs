@@ -10,6 +10,7 @@ use troupe_protocol::pack::{Body, HumanBone, Mesh, Rig, Sound, Textures};
 use troupe_render::PreparedModel;
 
 use super::crowd::CrowdAsset;
+use super::head::Head;
 use super::motion::MotionAsset;
 use super::own_clips::OwnClips;
 use crate::bounds::{Bounds, union};
@@ -28,6 +29,9 @@ pub enum Kind {
     Picture(Arc<Textures>),
     Music,
     Sound(Sound),
+    Panorama(Arc<Textures>),
+    Lut(Arc<Textures>),
+    Video,
 }
 
 pub struct ModelAsset {
@@ -40,6 +44,7 @@ pub struct ModelAsset {
     /// Of the mesh at rest.
     pub bounds: Option<Bounds>,
     pub own_clips: OwnClips,
+    pub head: Option<Head>,
     /// It has nodes, and a mesh that bends between them.
     is_skinned: bool,
 }
@@ -51,11 +56,19 @@ impl ModelAsset {
         (!self.rig.iks.is_empty() && has_limbs())
             || !self.rig.human_bones.is_empty()
             || self.is_skinned
-            || self
-                .rig
-                .bodies
-                .iter()
-                .any(|body| body.mode != Body::KINEMATIC)
+            || self.has_moving_bodies()
+    }
+
+    /// Whether its pose can depend on the ticks before.
+    pub fn has_physics(&self) -> bool {
+        self.has_moving_bodies() || !self.rig.springs.is_empty()
+    }
+
+    fn has_moving_bodies(&self) -> bool {
+        self.rig
+            .bodies
+            .iter()
+            .any(|body| body.mode != Body::KINEMATIC)
     }
 }
 
@@ -83,6 +96,9 @@ impl Asset {
             Kind::Motion(_) => FileKind::CameraMotion,
             Kind::Picture(_) => FileKind::Picture,
             Kind::Music | Kind::Sound(_) => FileKind::Music,
+            Kind::Panorama(_) => FileKind::Panorama,
+            Kind::Lut(_) => FileKind::Lut,
+            Kind::Video => FileKind::Video,
         }
     }
 
@@ -101,10 +117,12 @@ impl Asset {
                     .vertices
                     .iter()
                     .map(|vertex| [Vec3::from(vertex.position); 2]);
+                let bounds = positions.reduce(union);
                 Kind::Model(Arc::new(ModelAsset {
                     prepared: drawn
                         .then(|| Arc::new(PreparedModel::new(&model.mesh, &model.textures))),
-                    bounds: positions.reduce(union),
+                    bounds,
+                    head: bounds.and_then(|[_, top]| Head::of(&model.rig, top.y)),
                     own_clips: OwnClips::new(model.clips),
                     is_skinned: !model.rig.nodes.is_empty()
                         && model.mesh.vertices.iter().any(|v| v.weights[1] > 0.0),
@@ -118,6 +136,9 @@ impl Asset {
             }
             (Content::Picture(picture), _) => Kind::Picture(Arc::new(picture)),
             (Content::Sound(sound), _) => Kind::Sound(sound),
+            (Content::Panorama(sky), _) => Kind::Panorama(Arc::new(sky)),
+            (Content::Lut(table), _) => Kind::Lut(Arc::new(table)),
+            (Content::Video, _) => Kind::Video,
             _ => Kind::Music,
         };
         Self {

@@ -55,7 +55,13 @@ impl Key {
         match part {
             Part::Camera => all(&globals.camera.motion, Wanted::Motion),
             Part::Light => all(&globals.light.motion, Wanted::Motion),
-            Part::Background => all(&globals.background.picture, Wanted::Picture),
+            Part::Background => [
+                all(&globals.background.picture, Wanted::Picture),
+                all(&globals.background.sky, Wanted::Panorama),
+            ]
+            .concat(),
+            Part::Look => all(&globals.look.grade.lut, Wanted::Lut),
+            Part::Video => all(&globals.video.file, Wanted::Video),
             Part::Audio => (globals.audio.iter())
                 .flat_map(|audio| Self::of_music(&audio.file))
                 .collect(),

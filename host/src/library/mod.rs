@@ -2,6 +2,7 @@
 
 mod asset;
 mod crowd;
+mod head;
 mod importers;
 mod job;
 mod key;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use troupe_document::{Crowd, Document, Part, Physics, Source};
-use troupe_protocol::import::Wanted;
+use troupe_protocol::import::{Summary, Wanted};
 use troupe_protocol::pack::{Sound, Textures};
 
 pub use self::asset::{Asset, Kind, ModelAsset};
@@ -151,6 +152,8 @@ impl Library {
                     (Wanted::Model, Ok(Kind::Model(_)))
                         | (Wanted::Motion, Ok(Kind::Motion(_)))
                         | (Wanted::Picture, Ok(Kind::Picture(_)))
+                        | (Wanted::Panorama, Ok(Kind::Panorama(_)))
+                        | (Wanted::Lut, Ok(Kind::Lut(_)))
                 )
         });
         let known = known.map(|entry| (entry.asset.clone(), entry.stamps.clone()));
@@ -204,6 +207,37 @@ impl Library {
         match &self.get(&Key::new(source, Wanted::Picture))?.kind {
             Kind::Picture(picture) => Ok(picture.clone()),
             _ => Err(wrong_kind(source, "a picture")),
+        }
+    }
+
+    pub fn panorama(&self, source: &Source) -> Result<Arc<Textures>, Unavailable> {
+        match &self.get(&Key::new(source, Wanted::Panorama))?.kind {
+            Kind::Panorama(panorama) => Ok(panorama.clone()),
+            _ => Err(wrong_kind(source, "a panorama")),
+        }
+    }
+
+    pub fn lut(&self, source: &Source) -> Result<Arc<Textures>, Unavailable> {
+        match &self.get(&Key::new(source, Wanted::Lut))?.kind {
+            Kind::Lut(table) => Ok(table.clone()),
+            _ => Err(wrong_kind(source, "a colour table")),
+        }
+    }
+
+    /// The first of its sources is where it lies. Each save of the file gives a new summary.
+    pub fn video(&self, source: &Source) -> Result<Arc<Summary>, Unavailable> {
+        let summary = &self.get(&Key::new(source, Wanted::Video))?.summary;
+        let is_loose = |file: &PathBuf| {
+            file.extension()
+                .unwrap_or_default()
+                .eq_ignore_ascii_case(source.path.extension().unwrap_or_default())
+        };
+        match summary.sources.first().is_some_and(is_loose) {
+            true => Ok(summary.clone()),
+            false => Err(Unavailable::Failed(format!(
+                "{}: a video cannot be played from an archive. Unpack it",
+                source.path.display()
+            ))),
         }
     }
 

@@ -16,6 +16,9 @@ pub struct PlayArgs {
     /// Play this clip of a glTF file's own
     #[arg(long, value_name = "NAME")]
     pub(super) clip: Option<String>,
+    /// A preset look: mmd, studio, stage, cinema, dream, sunset or night
+    #[arg(long, value_name = "NAME")]
+    pub(super) look: Option<troupe_document::Preset>,
     /// No window: draw off screen, at 60 frames a second
     #[arg(long)]
     pub(super) headless: bool,

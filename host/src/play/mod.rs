@@ -106,6 +106,7 @@ fn show_options(args: &PlayArgs, orders: &Orders, backend: Backend) -> Options {
             ..WorkerOptions::default()
         },
         clip: args.clip.clone(),
+        preset: args.look,
         first_tick: resumed.map_or(args.first_tick(), |position| position.tick),
         resumed,
         host_restarts: orders.restarts,

@@ -140,9 +140,13 @@ impl Player {
         let mut all =
             Vec::from_iter(sinks.chain(captures.iter_mut().map(|it| it as &mut dyn Sink)));
         compositor.deliver(&self.world, &mut all);
-        for (reply, capture) in replies.iter().zip(captures) {
+        for (reply, capture) in replies.into_iter().zip(captures) {
+            if compositor.is_compiling() {
+                self.world.screenshots.push(reply);
+                continue;
+            }
             answer(
-                reply,
+                &reply,
                 capture
                     .finish()
                     .map(|readback| Answer::Picture(readback, view.size)),

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use troupe_document::{
-    Document, FileKind, Journal, Scene, Source, arrange, has_extension, is_scene, parse,
+    Document, FileKind, Journal, Look, Preset, Scene, Source, arrange, has_extension, is_scene,
+    parse,
 };
 use troupe_protocol::import::Wanted;
 
+use super::options::Options;
 use crate::contents::ARCHIVES;
 use crate::editor::OpenScene;
 use crate::library::{Holder, Key, Kind, Library};
@@ -56,28 +58,40 @@ impl Content {
 pub(super) struct LooseFiles {
     files: Vec<Source>,
     clip: Option<String>,
+    preset: Option<Preset>,
 }
 
 impl LooseFiles {
     /// Returns the scenes to open, and the files of which one is still to be made.
     pub fn of(
         content: Content,
-        clip: Option<String>,
+        options: &Options,
         library: &mut Library,
     ) -> Result<(Vec<OpenScene>, Option<Self>)> {
+        let (clip, preset) = (options.clip.clone(), options.preset);
         match content {
-            Content::Scenes(scenes) => {
+            Content::Scenes(mut scenes) => {
                 ensure!(
                     clip.is_none(),
                     "--clip is for models named on the command line. In a scene, give the model a `clip`"
                 );
+                for (scene, preset) in scenes.iter_mut().zip(preset.into_iter().cycle()) {
+                    scene.restyle(with_preset(&scene.document().globals().look, preset))?;
+                }
                 Ok((scenes, None))
             }
             Content::Recovered(journal) => Ok((OpenScene::all_of(journal), None)),
             Content::Files(files) => {
                 let keys = files.iter().map(|file| Key::new(file, Wanted::Anything));
                 library.hold(Holder::CommandLine, keys.collect());
-                Ok((Vec::new(), Some(Self { files, clip })))
+                Ok((
+                    Vec::new(),
+                    Some(Self {
+                        files,
+                        clip,
+                        preset,
+                    }),
+                ))
             }
         }
     }
@@ -96,7 +110,19 @@ impl LooseFiles {
         if let Some(title) = self.clip {
             hand_out_clip(&mut scene, &title, library);
         }
+        scene.look.preset = self.preset;
         Document::new(scene)
+    }
+}
+
+/// The scene's own keys still change a preset, but whoever asks for MMD's picture means just that.
+fn with_preset(look: &Look, preset: Preset) -> Look {
+    match preset {
+        Preset::Mmd => Look::default(),
+        _ => Look {
+            preset: Some(preset),
+            ..look.clone()
+        },
     }
 }
 

@@ -125,7 +125,8 @@ impl Followers {
         let (ids, models): (_, Vec<_>) = models.map(with_attachment).unzip();
         let stepping = models.iter().filter(|model| model.step_us > 0.0);
         let slowest = stepping.max_by(|a, b| a.step_us.total_cmp(&b.step_us));
-        let errors = self.file_errors().chain(self.workers.complaint());
+        let errors =
+            (self.file_errors().chain(self.cues.anchor_errors())).chain(self.workers.complaint());
         let (playback, missing) = (self.transport.playback(), self.library.missing());
         let status = Status {
             motion_frame: self.transport.motion_frame(),

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use troupe_document::Preset;
+
 use crate::backend::Backend;
 use crate::journal::JournalOptions;
 use crate::position::Position;
@@ -32,6 +34,8 @@ pub struct Options {
     pub trace: Option<PathBuf>,
     /// For the models among loose files.
     pub clip: Option<String>,
+    /// It takes the place of the scenes' own.
+    pub preset: Option<Preset>,
 }
 
 impl Options {
@@ -49,6 +53,7 @@ impl Options {
             gamepad: None,
             trace: None,
             clip: None,
+            preset: None,
         }
     }
 }

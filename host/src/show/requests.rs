@@ -23,6 +23,8 @@ pub(super) fn is_edit(request: &Request) -> bool {
         Music { .. }
             | Add { .. }
             | Remove { .. }
+            | Stand { .. }
+            | Order { .. }
             | Motion { .. }
             | Change { .. }
             | Bone { .. }
@@ -46,6 +48,7 @@ pub(super) fn to_command(
         Request::Undo => EditCommand::Undo,
         Request::Redo => EditCommand::Redo,
         Request::Save { file, copy } => EditCommand::Save { file, copy },
+        Request::Stand { name } => EditCommand::Stand(document.find(&name)?),
         Request::Locate { place } => EditCommand::Locate(place),
         other => EditCommand::Apply(to_edit(other, document, library)?, None),
     })
@@ -98,6 +101,12 @@ fn to_edit(request: Request, document: &Document, library: &Library) -> Result<E
             })
         }
         Request::Remove { name } => document.removal(document.find(&name)?),
+        Request::Order { names } => Edit::OrderModels(
+            names
+                .iter()
+                .map(|name| document.find(name))
+                .collect::<Result<_>>()?,
+        ),
         Request::Motion { name, motions } => {
             let id = document.find(&name)?;
             let keys = [

@@ -74,8 +74,7 @@ impl Runner {
             Content::Recovered(journal) => Some(journal.clone()),
             _ => None,
         };
-        let (scenes, loose) =
-            LooseFiles::of(content, options.clip.clone(), &mut followers.library)?;
+        let (scenes, loose) = LooseFiles::of(content, &options, &mut followers.library)?;
         ensure!(
             options.mode == Mode::Live || scenes.len() < 2,
             "a film is of one scene. Render each on its own"

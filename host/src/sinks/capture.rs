@@ -7,7 +7,7 @@ use super::compositor::{Picture, Sink};
 use super::view::View;
 use crate::frame::World;
 
-/// It starts reading one frame back, for a screenshot or an export.
+/// It starts reading one frame back, for a screenshot.
 pub struct Capture {
     view: View,
     readback: Result<Readback>,

@@ -53,14 +53,23 @@ impl Compositor {
         self.drawer.prepare(&self.gpu, world);
     }
 
-    /// Why a model could not be put on the GPU.
+    /// Whether the last picture lacked a part of its look, which is on its way.
+    pub fn is_compiling(&self) -> bool {
+        self.drawer.is_compiling()
+    }
+
+    /// Why a film cannot go on.
     pub fn failure(&self) -> Option<&String> {
         self.drawer.failure.as_ref()
     }
 
+    pub fn pass_times(&self) -> Vec<(&'static str, f32)> {
+        self.drawer.pass_times()
+    }
+
     pub fn report(&self) -> Report {
         Report::Gpu {
-            pass_ms: self.drawer.pass_times(),
+            pass_ms: self.pass_times(),
             bytes: self.gpu.allocated_bytes(),
         }
     }

@@ -1,17 +1,17 @@
 //! Draws the world: keeps the renderer's models in step with it, and turns it into a frame.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use troupe_protocol::pack::Textures;
 use troupe_render::{CrowdInstance, Frame, Gpu, Instance, ModelId, Renderer};
 
+use super::backdrops::Backdrops;
 use super::budget::{Budget, Quality};
 use super::crowds::Crowds;
 use super::residents::Residents;
 use super::subject::Subject;
 use super::view::View;
-use crate::frame::{Report, World};
+use crate::frame::{Staging, World};
+use crate::log;
 
 /// What goes to the GPU in one frame of a running show: about a millisecond of copying.
 const UPLOAD_BYTES: usize = 2 << 20;
@@ -22,11 +22,11 @@ pub(super) struct Drawer {
     crowds: Crowds,
     /// A film has none: it measures nothing, and draws everything in full.
     budget: Option<Budget>,
-    picture: Option<Arc<Textures>>,
+    backdrops: Backdrops,
     uploading: bool,
     /// It has seen the world at least once.
     synced: bool,
-    /// Why models could not be put on the GPU.
+    /// Why a model could not be put on the GPU, or the video of a film not be read.
     pub failure: Option<String>,
 }
 
@@ -37,7 +37,7 @@ impl Drawer {
             residents: Residents::default(),
             crowds: Crowds::default(),
             budget,
-            picture: None,
+            backdrops: Backdrops::default(),
             uploading: false,
             synced: false,
             failure: None,
@@ -53,6 +53,13 @@ impl Drawer {
         if let Some(budget) = &mut self.budget {
             let redraw = budget.poll(world, &mut self.residents, (gpu, &mut self.renderer));
             world.revision += u64::from(redraw);
+        }
+        if self.budget.is_some() {
+            let is_new = self
+                .backdrops
+                .follow_video(world, &mut self.renderer, false);
+            let is_new = is_new.map_err(log::warn).unwrap_or(false);
+            world.revision += u64::from(is_new || self.renderer.is_compiling());
         }
         self.uploading |= self.residents.add_wanted(&mut self.renderer);
         if self.uploading {
@@ -70,7 +77,8 @@ impl Drawer {
             failure = failure.or(self.crowds.change_over(world, renderer));
             self.budget.iter_mut().for_each(Budget::skip_a_frame);
         }
-        self.failure = (self.failure.take()).or(failure.map(|error| error.to_string()));
+        self.failure = (self.failure.take())
+            .or(failure.map(|error| format!("the film would lack a model: {error}")));
         for posed in world.models() {
             let prepared = posed.model.prepared.as_ref();
             let ready = prepared.is_none_or(|model| self.residents.has_settled(model, renderer));
@@ -84,14 +92,7 @@ impl Drawer {
         if let Some(budget) = &mut self.budget {
             budget.sync(world, &mut self.residents);
         }
-        let picture = world.environment.picture.clone();
-        if picture.as_ref().map(Arc::as_ptr) != self.picture.as_ref().map(Arc::as_ptr) {
-            self.renderer.set_background_picture(picture.as_deref());
-            world.report(Report::Spent(Box::new(std::mem::replace(
-                &mut self.picture,
-                picture,
-            ))));
-        }
+        self.backdrops.sync(world, &mut self.renderer);
         self.uploading = true;
     }
 
@@ -116,6 +117,8 @@ impl Drawer {
     pub fn draw(&mut self, world: &World, view: View, target: &wgpu::Texture) {
         if let Some(budget) = &mut self.budget {
             budget.foresee(world, view, &mut self.residents);
+        } else if let Err(error) = self.backdrops.follow_video(world, &mut self.renderer, true) {
+            self.failure.get_or_insert(error);
         }
         let mut drawn = Vec::new();
         let instances = Vec::from_iter(world.drawn().filter_map(|(posed, placement)| {
@@ -130,6 +133,7 @@ impl Drawer {
                 to,
                 blend,
                 fill_limit,
+                style: world.style_of(posed),
             })
         }));
         let crowds = Vec::from_iter(self.crowds.shown().filter_map(|(placed, crowd)| {
@@ -146,14 +150,10 @@ impl Drawer {
             })
         }));
         let (environment, frame) = (&world.environment, world.motion_frame());
-        let background = if view.transparent {
-            [0.0; 4]
-        } else {
-            environment
-                .colour
-                .unwrap_or(glam::Vec3::ONE)
-                .extend(1.0)
-                .into()
+        let staging = Staging::of(world, &view.camera);
+        let background = match view.transparent {
+            true => [0.0; 4],
+            false => staging.background.extend(1.0).into(),
         };
         let frame = Frame {
             camera: view.camera,
@@ -164,11 +164,26 @@ impl Drawer {
             seconds: world.frames_played() / troupe_protocol::FRAMES_PER_SECOND,
             instances: &instances,
             crowds: &crowds,
+            look: staging.look,
+            lamps: &staging.lamps,
+            faces: &staging.faces,
+            sample: view.sample,
+            video_is_background: self.backdrops.video_is_background(world),
         };
         match (self.budget.as_mut()).is_some_and(|budget| budget.note_picture(drawn)) {
             true => self.renderer.draw_measured(&frame, target),
             false => self.renderer.draw(&frame, target),
         }
+        // The first picture of a show has its look. Later ones wait for nothing.
+        self.renderer.waits_for_pipelines &= self.budget.is_none() || !world.begun;
+        if self.renderer.is_compiling() {
+            self.budget.iter_mut().for_each(Budget::skip_a_frame);
+        }
+    }
+
+    /// Whether the last picture lacked a part of its look.
+    pub fn is_compiling(&self) -> bool {
+        self.renderer.is_compiling()
     }
 
     pub fn pass_times(&self) -> Vec<(&'static str, f32)> {

@@ -1,12 +1,14 @@
 //! A frame is drawn once for each view, on one device, and handed to its sinks: windows, screenshots
 //! and exports.
 
+mod backdrops;
 mod budget;
 mod capture;
 mod compositor;
 mod crowds;
 mod device;
 mod drawer;
+mod exposure;
 mod residents;
 mod subject;
 mod swapchain;
@@ -15,5 +17,6 @@ mod view;
 pub use self::capture::{Capture, Unseen};
 pub use self::compositor::{Compositor, Picture, Sink};
 pub use self::device::{hang, lose, persist};
+pub use self::exposure::Exposure;
 pub use self::swapchain::{Presentation, Swapchain};
 pub use self::view::View;

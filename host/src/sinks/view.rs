@@ -1,6 +1,6 @@
 //! What a sink wants drawn.
 
-use troupe_render::Camera;
+use troupe_render::{Camera, Sample};
 
 use crate::frame::World;
 use crate::size::Size;
@@ -12,6 +12,7 @@ pub struct View {
     pub size: Size,
     /// The background is left out.
     pub transparent: bool,
+    pub sample: Sample,
 }
 
 impl View {
@@ -24,6 +25,7 @@ impl View {
             camera,
             size,
             transparent,
+            sample: Sample::default(),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers, RawInput};
+use troupe_document::Preset;
 
 use crate::editor::Recipient;
 
@@ -48,6 +49,9 @@ pub enum Purpose {
     LightMotion,
     Music,
     Picture,
+    Sky,
+    Lut,
+    Video,
     Save,
     /// With the file's extension, and the options of `troupe render`.
     Export(&'static str, Vec<String>),
@@ -66,6 +70,8 @@ pub enum EditAction {
     Delete,
     /// It takes out the selected model or crowd.
     Remove,
+    /// It replaces the look's numbers, and keeps what it focuses on and its LUT.
+    Look(Preset),
 }
 
 #[derive(Clone, Copy, PartialEq)]

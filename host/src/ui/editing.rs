@@ -18,6 +18,11 @@ pub fn carry_out(action: EditAction, cx: &mut Context) {
             _ = cx.link.send(EditCommand::Redo)
         }
         (EditAction::Undo | EditAction::Redo, ..) => {}
+        (EditAction::Look(preset), ..) => {
+            let document = &cx.show.document;
+            cx.link
+                .edit(document.restyling(document.globals().look.restarted_from(preset)));
+        }
         (EditAction::Delete, Some(selected), _) if selected.element != Element::Whole => {
             let_go(selected, cx)
         }

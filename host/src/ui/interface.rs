@@ -163,21 +163,23 @@ impl Interface {
         }
         let is_quiet = !self.files.is_exporting() && !cx.notices.any_shown();
         let centre = CentralPanel::no_frame().show(ui, |ui| {
-            let rect = ui.max_rect();
-            self.viewport.show(ui, cx, picture, has_panels, has_dialog);
+            let rect = (self.viewport).frame(ui, self.files.export_aspect(), has_panels);
+            self.viewport
+                .show(ui, cx, (picture, rect), has_panels, has_dialog);
             self.viewport.show_signs(ui, cx, has_panels, is_quiet);
-            rect
+            (ui.max_rect(), rect)
         });
+        let (centre, frame) = centre.inner;
         if has_panels {
             let loading = &cx.show.figures.loading;
-            (cx.notices).show(ui, centre.inner, loading, |ui| self.files.show_job(ui));
+            (cx.notices).show(ui, centre, loading, |ui| self.files.show_job(ui));
         }
-        (self.files).show_question(ui, cx, self.viewport.settings.orbit.has_moved());
+        (self.files).show_question(ui, cx, &mut self.viewport.settings);
         self.lists_keys = self.lists_keys && modal(ui, "keys", keys) == Verdict::Open;
         if !ui.input(|input| input.pointer.any_down()) {
             cx.posing.release(cx.link);
         }
-        centre.inner
+        frame
     }
 
     /// The show's camera, as the user has turned it.

@@ -1,6 +1,7 @@
 //! The menu bar.
 
 use egui::{Align, Button, Layout, MenuBar, Panel, RichText, Ui};
+use troupe_document::Preset;
 use troupe_protocol::printable;
 
 use super::action::{Action, EditAction, FileAction, Purpose, ViewAction, WindowAction};
@@ -9,6 +10,7 @@ use super::options::{Backdrop, WindowOptions};
 use super::selection::Selection;
 use super::theme;
 use super::viewport::ViewSettings;
+use crate::looks::describe;
 
 pub fn show(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &mut WindowOptions) {
     Panel::top("menu").frame(theme::bar(8, 5)).show(ui, |ui| {
@@ -18,6 +20,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &mu
             ui.menu_button("File", |ui| file_menu(ui, cx));
             ui.menu_button("Edit", |ui| edit_menu(ui, cx));
             ui.menu_button("View", |ui| view_menu(ui, cx, view, options));
+            ui.menu_button("Look", |ui| look_menu(ui, cx));
             ui.menu_button("Help", |ui| {
                 item(ui, cx, "Keys and mouse", WindowAction::Help, true)
             });
@@ -100,6 +103,7 @@ fn view_menu(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &m
         moved,
     );
     ui.separator();
+    ui.checkbox(&mut view.export_frame, "Show the export's frame");
     ui.checkbox(&mut view.bones, "Show bones");
     ui.checkbox(&mut view.bodies, "Show rigid bodies");
     ui.separator();
@@ -110,6 +114,16 @@ fn view_menu(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &m
         let mut open = options.clean_window == Some(backdrop);
         if ui.checkbox(&mut open, label).changed() {
             options.clean_window = open.then_some(backdrop);
+        }
+    }
+}
+
+fn look_menu(ui: &mut Ui, cx: &mut Context) {
+    let now = cx.show.document.globals().look.preset.unwrap_or_default();
+    for preset in Preset::ALL {
+        let (title, tip) = describe(preset);
+        if ui.radio(preset == now, title).on_hover_text(tip).clicked() {
+            cx.ask(EditAction::Look(preset));
         }
     }
 }

@@ -74,6 +74,14 @@ impl Launcher {
         (first_tick, time): (u64, TimeMap),
     ) -> Instance {
         self.made += 1;
+        // A range of a film must equal the same frames of the whole.
+        let is_plugin = program.as_ref().is_some_and(|it| *it != Program::BUILT_IN);
+        let has_past = is_plugin || animation.settings.physics && model.has_physics();
+        let first_tick = if self.exact && has_past {
+            0
+        } else {
+            first_tick
+        };
         let supervisor = program.map(|program| {
             let assignment = Assignment {
                 name: name.to_string(),

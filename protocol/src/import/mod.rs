@@ -29,6 +29,13 @@ pub enum Content {
     /// Recognised, not decoded.
     Music,
     Sound(Sound),
+    /// Two equirectangular images of linear RGB9E5: as it is seen, and as it lights surfaces, which are
+    /// rougher at each level.
+    Panorama(Textures),
+    /// One image of RGB10A2: squares of red and green, side by side for each level of blue.
+    Lut(Textures),
+    /// Recognised, not decoded.
+    Video,
 }
 
 #[derive(Clone, Debug)]
@@ -121,6 +128,9 @@ pub enum Wanted {
     Picture,
     /// Music, decoded.
     Sound,
+    Panorama,
+    Lut,
+    Video,
 }
 
 impl Wanted {
@@ -132,6 +142,9 @@ impl Wanted {
             Self::Motion => "motion",
             Self::Picture => "picture",
             Self::Sound => "sound",
+            Self::Panorama => "panorama",
+            Self::Lut => "lut",
+            Self::Video => "video",
         }
     }
 }
@@ -146,6 +159,9 @@ impl std::str::FromStr for Wanted {
             Self::Motion,
             Self::Picture,
             Self::Sound,
+            Self::Panorama,
+            Self::Lut,
+            Self::Video,
         ];
         all.into_iter()
             .find(|wanted| wanted.name() == name)

@@ -21,6 +21,9 @@ enum Kind {
     Picture,
     Music,
     Sound,
+    Panorama,
+    Lut,
+    Video,
 }
 
 /// Paths travel as `OsString`, because they need not be Unicode.
@@ -47,9 +50,11 @@ pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result
             }
         }
         Ok(Content::Motion(clip)) => send_pack(&*clip, out)?,
-        Ok(Content::Picture(picture)) => send_pack(&picture, out)?,
+        Ok(Content::Picture(picture) | Content::Panorama(picture) | Content::Lut(picture)) => {
+            send_pack(&picture, out)?
+        }
         Ok(Content::Sound(sound)) => send_pack(&sound, out)?,
-        Ok(Content::Music) | Err(_) => {}
+        Ok(Content::Music | Content::Video) | Err(_) => {}
     }
     out.flush()
 }
@@ -63,6 +68,9 @@ fn heading(Imported { summary, content }: &Imported) -> Heading {
         Content::Picture(_) => Kind::Picture,
         Content::Music => Kind::Music,
         Content::Sound(_) => Kind::Sound,
+        Content::Panorama(_) => Kind::Panorama,
+        Content::Lut(_) => Kind::Lut,
+        Content::Video => Kind::Video,
     };
     let sources = summary.sources.iter().map(OsString::from);
     (summary.clone(), sources.collect(), kind)
@@ -112,6 +120,9 @@ pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
             (Content::Motion(Box::new(clip)), Some(sealed))
         }
         Kind::Picture => (Content::Picture(receive_pack(from)?.0), None),
+        Kind::Panorama => (Content::Panorama(receive_pack(from)?.0), None),
+        Kind::Lut => (Content::Lut(receive_pack(from)?.0), None),
+        Kind::Video => (Content::Video, None),
         Kind::Music => (Content::Music, None),
         Kind::Sound => (Content::Sound(receive_pack(from)?.0), None),
     };

@@ -41,6 +41,10 @@ pub fn explain(error: &std::io::Error) -> String {
     limit_behind(error).unwrap_or_else(|| error.to_string())
 }
 
+/// Only Linux lets a pipe be enlarged once it has been made.
+#[cfg(not(target_os = "linux"))]
+pub fn enlarge_pipe(_: &std::process::ChildStdin) {}
+
 /// For a process whose standard input is the writing end of a pipe.
 pub fn standard_input_as_file() -> std::io::Result<std::fs::File> {
     let input = std::io::stdin();

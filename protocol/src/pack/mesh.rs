@@ -114,6 +114,8 @@ impl Material {
     pub const LAMBERT: u32 = 1 << 5;
     /// The mesh's `colours` do not tint it.
     pub const NO_VERTEX_COLOURS: u32 = 1 << 6;
+    /// The scene's video takes the place of its texture.
+    pub const SCREEN: u32 = 1 << 7;
 
     pub const SPHERE_OFF: u32 = 0;
     pub const SPHERE_MULTIPLY: u32 = 1;

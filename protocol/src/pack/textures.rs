@@ -7,7 +7,7 @@ use super::{PackError, Span};
 pack! {
     pub struct Textures = b"TTex" {
         pub images: [Image],
-        /// Gamma-encoded RGBA with straight alpha, top row first.
+        /// Top row first. Gamma-encoded RGBA with straight alpha, but for a panorama or a LUT.
         pub pixels: [[u8; 4]],
     }
 }

@@ -1,13 +1,11 @@
 //! What all the copies of a model share on the GPU.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-use troupe_protocol::pack::{Array, Material, MaterialValues};
-use wgpu::{BindingResource, BufferUsages};
+use wgpu::BufferUsages;
 
 use super::linear_materials::{Compile, LinearMaterials, LinearUniform};
+use super::materials::Materials;
 use super::prepared::PreparedModel;
 use crate::gpu::layouts::{
     GROUP_BYTES, LONGEST_DISPATCH, Layouts, PALETTE_BYTES, RUN_ENTRY_BYTES, SKINNED_BYTES,
@@ -30,26 +28,11 @@ pub(crate) struct GpuModel {
     pub offsets: wgpu::Buffer,
     pub joints: wgpu::Buffer,
     pub sdefs: wgpu::Buffer,
-    /// MMD's material, as a bind group for each surface.
-    pub materials: Vec<wgpu::BindGroup>,
+    pub materials: Materials,
     pub linear_materials: LinearMaterials,
     /// How many copies fit in one batch, by the finest level among them.
     pub batch_limits: Vec<usize>,
 }
-
-/// `Material` in `material.wgsl`, padded to the coarsest alignment that a device may ask.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct MaterialUniform {
-    values: MaterialValues,
-    shade: [f32; 4],
-    sphere_mode: u32,
-    lambert: u32,
-    animated: u32,
-    padding: [u32; 17],
-}
-
-const _: () = assert!(size_of::<MaterialUniform>() == 256);
 
 impl GpuModel {
     pub fn new(
@@ -87,7 +70,7 @@ impl GpuModel {
             offsets: uploads.buffer(device, "morphs", storage, prepared.offsets.clone()),
             joints: uploads.buffer(device, "joints", storage, prepared.joints.clone()),
             sdefs: uploads.buffer(device, "spherical skins", storage, prepared.sdefs.clone()),
-            materials: materials(device, layouts, &prepared, &mut uploads),
+            materials: Materials::new(device, layouts, &prepared, &mut uploads),
             linear_materials: LinearMaterials::new(gpu, layouts, compile, &prepared, &mut uploads),
             batch_limits: per_copy.iter().map(fitting).collect(),
             uploads,
@@ -114,43 +97,4 @@ fn bytes_per_copy(model: &PreparedModel) -> Vec<u64> {
         *bytes = most;
     }
     bytes
-}
-
-fn materials(
-    device: &wgpu::Device,
-    layouts: &Layouts,
-    prepared: &PreparedModel,
-    uploads: &mut Uploads,
-) -> Vec<wgpu::BindGroup> {
-    let uniforms = Array::from_iter(prepared.surfaces.iter().map(|surface| MaterialUniform {
-        values: surface.material.values,
-        shade: surface.shade.into(),
-        sphere_mode: surface.material.sphere_mode * u32::from(surface.has_sphere()),
-        lambert: surface.has(Material::LAMBERT).into(),
-        animated: surface.animated.unwrap_or(0),
-        padding: [0; 17],
-    }));
-    let uniforms = uploads.buffer(device, "materials", BufferUsages::UNIFORM, uniforms);
-    let mut views = HashMap::new();
-    let mut view = |index: u32| {
-        let format = wgpu::TextureFormat::Rgba8Unorm;
-        let upload = || uploads.image(device, &prepared.textures, index, format);
-        views.entry(index).or_insert_with(upload).clone()
-    };
-    let size = size_of::<MaterialUniform>() as u64;
-    Vec::from_iter((0..).zip(&prepared.surfaces).map(|(index, surface)| {
-        let material = &surface.material;
-        let images = [material.texture, material.sphere, material.toon].map(&mut view);
-        let uniform = BindingResource::Buffer(wgpu::BufferBinding {
-            buffer: &uniforms,
-            offset: index * size,
-            size: wgpu::BufferSize::new(size),
-        });
-        let images = images.iter().map(BindingResource::TextureView);
-        bind::group(
-            device,
-            &layouts.material,
-            [uniform].into_iter().chain(images),
-        )
-    }))
 }

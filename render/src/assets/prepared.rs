@@ -143,6 +143,13 @@ impl PreparedModel {
         }
     }
 
+    /// Whether some surface of it shows a video.
+    pub fn has_screen(&self) -> bool {
+        self.surfaces
+            .iter()
+            .any(|surface| surface.has(Material::SCREEN))
+    }
+
     /// The least and greatest corners of a box around the posed mesh, in model space. `None` if
     /// there are no vertices, or the pose is too small to be this model's.
     pub fn bounds(&self, pose: &Pose) -> Option<[Vec3; 2]> {

@@ -156,6 +156,11 @@ impl Store {
         self.unmade_models.get(&id)?.as_ref()
     }
 
+    /// The model of a crowd that is on the GPU.
+    pub fn model_of(&self, id: CrowdId) -> Option<ModelId> {
+        Some(self.crowds.get(&id)?.model)
+    }
+
     pub fn crowd_error(&self, id: CrowdId) -> Option<&RenderError> {
         self.added_crowds.get(&id)?.2.as_ref()
     }

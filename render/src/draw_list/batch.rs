@@ -4,12 +4,13 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::fill::{Tally, limit_in_units};
+use super::frame::Style;
 use super::item::DrawItem;
 use super::records;
 use super::runs::{Run, RunEntry, Runs};
 use crate::assets::bounds::Aabb;
 use crate::assets::draw_order::Phase;
-use crate::assets::model::GpuModel;
+use crate::assets::model::{GpuModel, ModelId};
 use crate::assets::prepared::PreparedModel;
 use crate::assets::record_layout::RecordLayout;
 use crate::assets::surface::Surface;
@@ -61,14 +62,20 @@ struct BatchLayout {
     record: RecordLayout,
     vertices: u32,
     joints: u32,
+    opacity: f32,
+    ground: f32,
+    scenery: f32,
 }
 
 impl BatchLayout {
-    fn new(model: &PreparedModel, level: usize) -> Self {
+    fn new(model: &PreparedModel, level: usize, style: Style) -> Self {
         Self {
             record: model.record,
             vertices: model.levels.vertices(level),
             joints: model.joints.len() as u32,
+            opacity: style.opacity,
+            ground: style.ground,
+            scenery: model.is_scenery.into(),
         }
     }
 }
@@ -81,6 +88,7 @@ struct TableHeader {
     groups: u32,
     fill_limit: u32,
     tally_vertices: u32,
+    ground: f32,
 }
 
 /// A copy, or all of a crowd's members in a batch: what has one tally.
@@ -103,8 +111,10 @@ impl Member {
 }
 
 pub(crate) struct Batch {
-    /// Its place in the frame's drawing order.
-    pub index: usize,
+    pub model: ModelId,
+    /// Its place in the camera's drawing order, or for another view that of a batch of its model.
+    pub payer: Option<usize>,
+    pub style: Style,
     pub members: Vec<Member>,
     pub fill_limit: Option<f32>,
     table_header: TableHeader,
@@ -139,7 +149,7 @@ impl Batch {
         copies: &[DrawItem],
     ) -> Self {
         let finest = copies.iter().map(|item| item.level).min().unwrap_or(0);
-        let mut batch_layout = BatchLayout::new(&model.prepared, finest);
+        let mut batch_layout = BatchLayout::new(&model.prepared, finest, copies[0].instance.style);
         if !copies.iter().any(records::blends_on_gpu) {
             batch_layout.record.len = batch_layout.record.to;
         }
@@ -173,7 +183,7 @@ impl Batch {
         model: &GpuModel,
         (at_rest, copies): (&DrawItem, u32),
     ) -> Self {
-        let batch_layout = BatchLayout::new(&model.prepared, at_rest.level);
+        let batch_layout = BatchLayout::new(&model.prepared, at_rest.level, at_rest.instance.style);
         let runs = Runs::of_crowd(&model.prepared, at_rest, copies);
         let mut batch = Self::fit(
             old,
@@ -192,12 +202,13 @@ impl Batch {
     fn set_members(&mut self, gpu: &Gpu, items: &[DrawItem], tally_vertices: u32) {
         self.members.clear();
         self.members.extend(items.iter().map(Member::of));
-        self.fill_limit = items[0].instance.fill_limit;
+        (self.fill_limit, self.style) = (items[0].instance.fill_limit, items[0].instance.style);
         let header = TableHeader {
             runs: self.run_count(),
             groups: self.groups(),
             fill_limit: limit_in_units(self.fill_limit),
             tally_vertices,
+            ground: self.style.ground,
         };
         if std::mem::replace(&mut self.table_header, header) != header {
             (gpu.queue).write_buffer(&self.run_table, 0, bytemuck::bytes_of(&header));
@@ -317,7 +328,9 @@ impl Batch {
                 ],
             ),
             draw_group: group(&layouts.batch, &[&batch_layout, &records]),
-            index: 0,
+            model: ModelId(0),
+            payer: None,
+            style: Style::default(),
             members: Vec::new(),
             fill_limit: None,
             table_header: TableHeader::default(),
@@ -374,15 +387,32 @@ impl Batch {
     pub fn draw<'a>(
         &self,
         pass: &mut wgpu::RenderPass,
-        model: &GpuModel,
+        model: &'a GpuModel,
         pick: impl Fn(Phase, &Surface) -> Option<&'a wgpu::RenderPipeline>,
+    ) -> bool {
+        self.draw_with(pass, |_, phase, surface| {
+            let pipeline = pick(phase, &model.prepared.surfaces[surface])?;
+            let linear = model.linear_materials.of(phase, surface);
+            Some(linear.unwrap_or((pipeline, &model.materials[surface])))
+        })
+    }
+
+    /// As [`Self::draw`], for a caller that also picks the bind group of each surface.
+    pub fn draw_with<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pick: impl Fn(
+            &mut wgpu::RenderPass,
+            Phase,
+            usize,
+        ) -> Option<(&'a wgpu::RenderPipeline, &'a wgpu::BindGroup)>,
     ) -> bool {
         if self.fill_limit == Some(0.0) {
             return false;
         }
         let mut bound = false;
         for step in &self.runs.draws {
-            let Some(pipeline) = pick(step.phase, &model.prepared.surfaces[step.surface]) else {
+            let Some((pipeline, material)) = pick(pass, step.phase, step.surface) else {
                 continue;
             };
             if !std::mem::replace(&mut bound, true) {
@@ -390,11 +420,6 @@ impl Batch {
                 pass.set_vertex_buffer(0, self.skinned.slice(..));
                 pass.set_index_buffer(self.kept.slice(..), wgpu::IndexFormat::Uint32);
             }
-            let usual = (pipeline, &model.materials[step.surface]);
-            let (pipeline, material) = model
-                .linear_materials
-                .of(step.phase, step.surface)
-                .unwrap_or(usual);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(2, material, &[]);
             pass.draw_indexed_indirect(&self.arguments, step.first_run as u64 * ARGUMENT_BYTES);

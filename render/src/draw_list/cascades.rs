@@ -13,6 +13,8 @@ use crate::camera::Camera;
 
 /// Texels at a map's border that only the filter and the bias reach.
 const BORDER: f32 = 8.0;
+/// Soft shadows reach at least this far in front of the camera.
+const SOFT_REACH: f32 = 1000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Square {
@@ -36,19 +38,28 @@ impl Cascades {
     pub fn fit(frame: &Frame, aspect: f32, texels: u32, items: &[DrawItem]) -> Self {
         let seen = || items.iter().filter(|item| item.is_seen());
         let union = |all: Aabb, item: &DrawItem| all.union(item.bounds);
-        let receivers = (seen().filter(|item| item.model.shows_shadow)).fold(Aabb::EMPTY, union);
-        if frame.shadow.mode == 0 || receivers.is_empty() {
+        let is_soft = frame.has_soft_shadows();
+        let receives = |item: &&DrawItem| match is_soft && item.model.is_scenery {
+            true => true,
+            false => item.model.shows_shadow && frame.shadow.mode != 0,
+        };
+        let mut receivers = seen().filter(receives).fold(Aabb::EMPTY, union);
+        if is_soft && frame.ground_shadow {
+            receivers = receivers.union(shadows_on_floor(frame, items));
+        }
+        if receivers.is_empty() {
             return Self::default();
         }
         let camera = &frame.camera;
         let forward = camera.rotation() * Vec3::Z;
         let ahead = forward.extend(-forward.dot(camera.eye()));
         let depth_of = |item: &DrawItem| item.bounds.span(ahead)[0].max(Camera::NEAR);
-        let characters = || seen().filter(|item| !item.model.is_scenery);
+        let characters = || seen().filter(|item| is_character(item));
         let nearest = characters().map(depth_of).reduce(f32::min);
         let nearest = nearest.unwrap_or(camera.distance.abs());
         let near = nearest + nearest.max(30.0);
         let reach = 2.0 * near + 4e5 / (10_000.0 - frame.shadow.range).clamp(1.0, 10_000.0);
+        let reach = reach.max(f32::from(is_soft) * SOFT_REACH);
         let subject = (characters().filter(|item| depth_of(item) < near)).fold(Aabb::EMPTY, union);
 
         let turn = Quat::from_rotation_arc(frame.light.unit_direction(), Vec3::Z);
@@ -108,6 +119,27 @@ impl Square {
     pub fn usable_half(&self, texels: f32) -> f32 {
         self.side * (0.5 - BORDER / texels)
     }
+}
+
+fn is_character(item: &DrawItem) -> bool {
+    !item.model.is_scenery && !item.instance.style.additive
+}
+
+/// A flat box around the characters' shadows on the look's floor.
+fn shadows_on_floor(frame: &Frame, items: &[DrawItem]) -> Aabb {
+    /// In units, for the penumbra.
+    const MARGIN: Vec3A = Vec3A::new(2.0, 0.0, 2.0);
+    let (light, floor) = (frame.light.unit_direction(), frame.look.floor);
+    let slide = Vec3A::from(light / -light.y.min(-0.05));
+    let shadow = |Aabb { min, max }: Aabb| {
+        let far = slide * (max.y - floor).max(0.0);
+        Aabb {
+            min: (min.min(min + far) - MARGIN).with_y(floor),
+            max: (max.max(max + far) + MARGIN).with_y(floor),
+        }
+    };
+    let casters = items.iter().filter(|item| is_character(item));
+    casters.fold(Aabb::EMPTY, |all, item| all.union(shadow(item.bounds)))
 }
 
 /// The corners of what the camera sees of a box, up to `far`.

@@ -1,13 +1,15 @@
 //! All that decides a picture. Axes and units are MMD's.
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec4};
 use troupe_protocol::Pose;
 
 use crate::assets::crowd::CrowdId;
 use crate::assets::model::ModelId;
 use crate::camera::Camera;
+use crate::lamp::Lamp;
+use crate::look::{Look, Sample};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Frame<'a> {
     pub camera: Camera,
     pub light: Light,
@@ -21,6 +23,88 @@ pub struct Frame<'a> {
     pub instances: &'a [Instance<'a>],
     /// They are drawn after the instances.
     pub crowds: &'a [CrowdInstance],
+    pub look: Look,
+    pub lamps: &'a [Lamp],
+    /// The centre and the radius of each sphere that ambient occlusion leaves alone, nearest first.
+    pub faces: &'a [Vec4],
+    pub sample: Sample,
+    /// The renderer's video is shown there, and not on the models' screens.
+    pub video_is_background: bool,
+}
+
+impl Frame<'_> {
+    /// Whether it needs the passes after the colour pass.
+    pub(crate) fn has_look(&self) -> bool {
+        self.look.changes_anything() || !self.lamps.is_empty() || self.sample.count > 1
+    }
+
+    /// The same without all that needs those passes.
+    pub(crate) fn without_look(&self) -> Self {
+        Self {
+            look: Look::default(),
+            lamps: &[],
+            sample: Sample::default(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn has_soft_shadows(&self) -> bool {
+        self.look.shadow > 0.0
+    }
+
+    pub(crate) fn has_mirror(&self) -> bool {
+        self.look.mirror > 0.0 && self.camera.eye().y > self.look.floor + 0.01
+    }
+}
+
+/// How one copy is drawn, whatever its materials say: the switches of an accessory in MMD.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Style {
+    pub opacity: f32,
+    /// Its colour is added to what is behind it, and it hides nothing.
+    pub additive: bool,
+    pub casts_shadow: bool,
+    /// The height at which its ground shadow lies.
+    pub ground: f32,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self {
+            opacity: 1.0,
+            additive: false,
+            casts_shadow: true,
+            ground: 0.0,
+        }
+    }
+}
+
+/// Copies are drawn in this order, so that none erases what should show through it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Blend {
+    /// As its materials say.
+    Own,
+    Faded,
+    Additive,
+}
+
+impl Style {
+    pub(crate) fn blend(&self) -> Blend {
+        match self.additive {
+            true => Blend::Additive,
+            false if self.opacity < 1.0 => Blend::Faded,
+            false => Blend::Own,
+        }
+    }
+
+    pub(crate) fn has_shadow(&self) -> bool {
+        self.casts_shadow && !self.additive && self.opacity >= 0.5
+    }
+
+    /// Copies that have the same can share a batch.
+    pub(crate) fn batch_key(&self) -> (Blend, u32, u32) {
+        (self.blend(), self.opacity.to_bits(), self.ground.to_bits())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +127,7 @@ pub struct Instance<'a> {
     /// How many times over it may fill the picture. Past that the GPU leaves out some of its largest
     /// triangles, in the same frame. At 0 its fill is only counted, and with `None` not even that.
     pub fill_limit: Option<f32>,
+    pub style: Style,
 }
 
 impl Instance<'_> {

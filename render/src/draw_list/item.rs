@@ -35,7 +35,8 @@ impl<'a> DrawItem<'a> {
     ) -> Option<Self> {
         let instance = instance.simplified();
         let fits = model.accepts(instance.from) && model.accepts(instance.to);
-        if !fits || instance.channel(PoseShape::VISIBILITY) <= 0.5 {
+        if !fits || instance.style.opacity <= 0.0 || instance.channel(PoseShape::VISIBILITY) <= 0.5
+        {
             return None;
         }
         let rough = blended.write(&instance, model);

@@ -9,7 +9,7 @@ use glam::Mat4;
 use super::batch::Batch;
 use super::blended_pose::BlendedPose;
 use super::fill::limit_in_units;
-use super::frame::{CrowdInstance, Frame, Instance};
+use super::frame::{CrowdInstance, Frame, Instance, Style};
 use super::item::DrawItem;
 use crate::assets::crowd::CrowdId;
 use crate::assets::crowd::buffers::GpuCrowd;
@@ -113,6 +113,7 @@ impl<'a> DrawList<'a> {
             to: &crowd_clips.rest,
             blend: 0.0,
             fill_limit: None,
+            style: Style::default(),
         };
         let clock = Clock::at(shown.motion_frame);
         for &(first_member, members, extent) in &crowd.chunks {
@@ -134,12 +135,14 @@ impl<'a> DrawList<'a> {
     }
 
     /// Fills batches with all that some view sees, and returns them in drawing order, with the work
-    /// that they leave to the animate pass.
+    /// that they leave to the animate pass. A batch's time is charged to the one that `payer` gives for
+    /// its model and its place in that order.
     pub fn stage(
         mut self,
         gpu: &Gpu,
         layouts: &Layouts,
         kept: &'a mut BTreeMap<BatchKey, Batch>,
+        payer: impl Fn(ModelId, usize) -> Option<usize>,
     ) -> (Box<Batches<'a>>, Vec<AnimateJob<'a>>) {
         let proxies = self.items.split_off(self.items.len() - self.chunks.len());
         let mut chunks = Vec::from_iter(self.chunks.into_iter().zip(proxies));
@@ -151,7 +154,7 @@ impl<'a> DrawList<'a> {
             let id = copies[0].instance.model;
             let model = &self.models[&id];
             // The farthest come first, so that they show through nearer translucent ones.
-            copies.sort_by_key(|item| (Reverse(item.level), limit_of(item)));
+            copies.sort_by_key(|item| (style_of(item), Reverse(item.level), limit_of(item)));
             for (at, copies) in split_into_batches(copies, &model.batch_limits).enumerate() {
                 let old = kept.remove(&(id, at));
                 kept.insert((id, at), Batch::stage(old, gpu, layouts, model, copies));
@@ -171,7 +174,8 @@ impl<'a> DrawList<'a> {
         }
 
         for (index, key) in keys.iter().enumerate() {
-            kept.entry(*key).and_modify(|batch| batch.index = index);
+            kept.entry(*key)
+                .and_modify(|batch| (batch.model, batch.payer) = (key.0, payer(key.0, index)));
         }
         let kept = &*kept;
         let batches = Box::from_iter(keys.iter().map(|key| (&self.models[&key.0], &kept[key])));
@@ -187,19 +191,25 @@ impl<'a> DrawList<'a> {
     }
 }
 
+fn style_of(item: &DrawItem) -> impl Ord + use<> {
+    item.instance.style.batch_key()
+}
+
 fn limit_of(item: &DrawItem) -> u32 {
     limit_in_units(item.instance.fill_limit)
 }
 
 /// Splits copies, coarsest first, by the most that a batch holds at each level. A batch has one
-/// fill limit.
+/// fill limit and one style.
 fn split_into_batches<'a, 'b>(
     mut copies: &'b [DrawItem<'a>],
     limits: &[usize],
 ) -> impl Iterator<Item = &'b [DrawItem<'a>]> {
     std::iter::from_fn(move || {
         let fits = |(at, item): &(usize, &DrawItem)| {
-            *at < limits[item.level] && limit_of(item) == limit_of(&copies[0])
+            *at < limits[item.level]
+                && limit_of(item) == limit_of(&copies[0])
+                && style_of(item) == style_of(&copies[0])
         };
         let count = copies.iter().enumerate().take_while(fits).count();
         copies.split_off(..count).filter(|it| !it.is_empty())

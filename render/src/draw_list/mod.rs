@@ -7,6 +7,7 @@ pub(crate) mod fill;
 pub(crate) mod frame;
 pub(crate) mod item;
 pub(crate) mod list;
+mod projection;
 mod records;
 mod runs;
 pub(crate) mod views;

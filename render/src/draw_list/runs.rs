@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use troupe_protocol::pack::{MaterialValues, Span};
 
-use super::frame::Instance;
+use super::frame::{Blend, Instance};
 use super::item::DrawItem;
 use crate::assets::draw_order::{DrawStep, Phase};
 use crate::assets::prepared::PreparedModel;
@@ -97,7 +97,7 @@ impl Runs {
             }))
         };
         let runs = Self::of(
-            model,
+            (model, copies[0].instance.style.ground),
             |step| is_translucent(step, model, copies),
             entries_of,
         );
@@ -114,21 +114,25 @@ impl Runs {
             (surface.animated.is_some() && surface.see_through)
                 || is_translucent(step, model, std::slice::from_ref(at_rest))
         };
-        Self::of(model, lets_through, |step| {
-            let (phase, surface) = (step.phase, &model.surfaces[step.surface]);
-            let may_show = surface.animated.is_some()
-                || edge_size_if_shown(phase, surface, &at_rest.instance).is_some();
-            let run_entries = Span {
-                start: (2 * step.surface as u32 + u32::from(phase == Phase::Edge)) * copies,
-                len: copies * u32::from(may_show && at_rest.is_in(phase.view())),
-            };
-            vec![(at_rest.level, run_entries)]
-        })
+        Self::of(
+            (model, at_rest.instance.style.ground),
+            lets_through,
+            |step| {
+                let (phase, surface) = (step.phase, &model.surfaces[step.surface]);
+                let may_show = surface.animated.is_some()
+                    || edge_size_if_shown(phase, surface, &at_rest.instance).is_some();
+                let run_entries = Span {
+                    start: (2 * step.surface as u32 + u32::from(phase == Phase::Edge)) * copies,
+                    len: copies * u32::from(may_show && at_rest.is_in(phase.view())),
+                };
+                vec![(at_rest.level, run_entries)]
+            },
+        )
     }
 
     /// `entries_of` gives a step's entries at each level that has any.
     fn of(
-        model: &PreparedModel,
+        (model, ground): (&PreparedModel, f32),
         lets_through: impl Fn(&DrawStep) -> bool,
         mut entries_of: impl FnMut(&DrawStep) -> Vec<(usize, Span)>,
     ) -> Self {
@@ -145,6 +149,8 @@ impl Runs {
             }
             let raster_mode = match phase {
                 Phase::ShadowCaster(_) if lets_through(step) => RasterMode::Occludee,
+                // The cull pass knows the depth of one ground only.
+                Phase::GroundShadow if ground != 0.0 => RasterMode::Occludee,
                 Phase::ShadowCaster(_) | Phase::GroundShadow => RasterMode::Shadow,
                 _ if opaque(step) => RasterMode::Occluder,
                 _ if lets_through(step) && Some(at) < last_opaque => RasterMode::Translucent,
@@ -193,6 +199,7 @@ fn value(surface: &Surface, instance: &Instance, place: usize) -> f32 {
 fn is_translucent(step: &DrawStep, model: &PreparedModel, copies: &[DrawItem]) -> bool {
     let surface = &model.surfaces[step.surface];
     let (alpha, by_texture) = match step.phase {
+        _ if copies[0].instance.style.blend() != Blend::Own => return true,
         _ if surface.linear.is_some() => return surface.see_through,
         Phase::Edge => (EDGE_ALPHA, false),
         _ => (ALPHA, surface.has_clear_texels),

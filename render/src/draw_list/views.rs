@@ -6,11 +6,14 @@ use glam::{Mat3, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use super::cascades::Cascades;
 use super::frame::Frame;
 use super::item::DrawItem;
+use super::projection;
 use crate::assets::bounds::Aabb;
 use crate::assets::draw_order::{CAMERA_VIEW, FIRST_SHADOW_VIEW, GROUND_VIEW, MAX_CASCADES, VIEWS};
 
-/// Ground shadows lie this far above y = 0, clear of a stage's floor.
+/// Ground shadows lie this far above their ground, clear of a stage's floor.
 const GROUND_LIFT: f32 = 0.02;
+/// What is no higher than this above the floor is the floor itself, and is not mirrored in it.
+const MIRROR_THICKNESS: f32 = 0.35;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -48,10 +51,22 @@ impl View {
 #[derive(Clone, Copy)]
 pub(crate) struct Resolution {
     pub size: [u32; 2],
+    /// That of the finished picture, which a mirror's is smaller than.
+    pub picture_size: [u32; 2],
     /// How many samples each pixel has.
     pub samples: u32,
     /// The side of a shadow map.
     pub shadow_texels: u32,
+}
+
+/// What a draw list is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Viewpoint<'a> {
+    Camera,
+    /// What the camera sees in the floor, upside down and without shadows.
+    Mirror,
+    /// Only shadow maps, at most [`MAX_CASCADES`], with these matrices.
+    Lamps(&'a [Mat4]),
 }
 
 /// `SceneUniform` in `scene.wgsl`.
@@ -76,20 +91,63 @@ pub(crate) struct SceneUniform {
     /// How many words of the raster buffer a dense frame needs.
     pub raster: u32,
     view_height: f32,
-    padding: [u32; 3],
+    lowest: f32,
+    padding: [u32; 2],
 }
 
 impl SceneUniform {
     /// Also marks in `items` the views that see each copy, and the level of detail that they need.
-    pub fn new(frame: &Frame, resolution: Resolution, items: &mut [DrawItem]) -> Self {
+    pub fn new(
+        frame: &Frame,
+        viewpoint: Viewpoint,
+        resolution: Resolution,
+        items: &mut [DrawItem],
+    ) -> Self {
+        match viewpoint {
+            Viewpoint::Camera => Self::of_camera(frame, false, resolution, items),
+            Viewpoint::Mirror => Self::of_camera(frame, true, resolution, items),
+            Viewpoint::Lamps(matrices) => Self::of_lamps(matrices, resolution, items),
+        }
+    }
+
+    fn of_lamps(matrices: &[Mat4], resolution: Resolution, items: &mut [DrawItem]) -> Self {
+        let mut views = [View::zeroed(); VIEWS];
+        for (index, &matrix) in (FIRST_SHADOW_VIEW..).zip(matrices) {
+            views[index] = View::new(matrix, [resolution.shadow_texels; 2], 1);
+            mark_casters(items, index, &views[index]);
+        }
+        for item in items {
+            item.level = level_for(item, &views);
+        }
+        Self {
+            views,
+            lowest: f32::MIN,
+            ..Self::zeroed()
+        }
+    }
+
+    fn of_camera(
+        frame: &Frame,
+        is_mirrored: bool,
+        resolution: Resolution,
+        items: &mut [DrawItem],
+    ) -> Self {
         let Resolution {
             size,
+            picture_size,
             samples,
             shadow_texels,
         } = resolution;
-        let camera = &frame.camera;
-        let aspect = size[0] as f32 / size[1] as f32;
-        let matrix = camera.matrix(aspect);
+        let aspect = picture_size[0] as f32 / picture_size[1] as f32;
+        let matrix = projection::of_sample(frame, picture_size);
+        let (camera, matrix, lowest) = match (is_mirrored, frame.look.floor) {
+            (false, _) => (frame.camera, matrix, f32::MIN),
+            (true, floor) => (
+                frame.camera.mirrored(floor),
+                projection::in_mirror(matrix, &frame.camera, aspect, floor),
+                floor + MIRROR_THICKNESS,
+            ),
+        };
         let edge_width = camera.edge_width(aspect);
         let light = frame.light.unit_direction();
 
@@ -105,10 +163,13 @@ impl SceneUniform {
                 (item.model.widest_edge + 4.0) * edge_width * item.bounds.span(matrix.row(3))[1];
             let half = item.bounds.half() + Vec3A::splat(edge.max(0.0));
             let seen = views[CAMERA_VIEW].sees(Aabb::around(item.bounds.centre(), half));
-            item.views = u32::from(seen) << CAMERA_VIEW;
+            item.views = u32::from(seen && item.bounds.max.y >= lowest) << CAMERA_VIEW;
         }
 
-        let cascades = Cascades::fit(frame, aspect, shadow_texels, items);
+        let cascades = match is_mirrored {
+            true => Cascades::default(),
+            false => Cascades::fit(frame, aspect, shadow_texels, items),
+        };
         let mut raster = size[0].saturating_mul(size[1] * samples);
         let mut add_view = |index: usize, view: View| {
             views[index] = View {
@@ -116,19 +177,29 @@ impl SceneUniform {
                 ..view
             };
             raster = raster.saturating_add(view.size[0] as u32 * view.size[1] as u32);
-            for item in items.iter_mut() {
-                item.views |= u32::from(view.sees(item.bounds)) << index;
-            }
         };
-        if frame.ground_shadow && light.y < -0.01 && camera.eye().y > GROUND_LIFT {
+        if frame.ground_shadow && light.y < -0.01 && !is_mirrored && !frame.has_soft_shadows() {
             let slide = Vec4::new(-light.x / light.y, 0.0, -light.z / light.y, 0.0);
             let flatten = Mat4::from_cols(Vec4::X, slide, Vec4::Z, Vec4::W + Vec4::Y * GROUND_LIFT);
-            add_view(GROUND_VIEW, View::new(matrix * flatten, size, samples));
+            let view = View::new(matrix * flatten, size, samples);
+            let mut is_seen = camera.eye().y > GROUND_LIFT;
+            for item in items.iter_mut().filter(|it| it.instance.style.has_shadow()) {
+                // Its shadow is that on y = 0 of a copy that is as much lower, raised again.
+                let (ground, mut own) = (item.instance.style.ground, view);
+                own.matrix.w_axis += ground * (matrix.y_axis - view.matrix.y_axis);
+                let shows = camera.eye().y > ground + GROUND_LIFT && own.sees(item.bounds);
+                item.views |= u32::from(shows) << GROUND_VIEW;
+                is_seen |= shows;
+            }
+            if is_seen {
+                add_view(GROUND_VIEW, view);
+            }
         }
         let mut squares = [Vec4::ZERO; MAX_CASCADES];
         for (index, square) in cascades.squares.iter().enumerate() {
             let view = View::new(cascades.matrix(square), [shadow_texels; 2], 1);
             add_view(FIRST_SHADOW_VIEW + index, view);
+            mark_casters(items, FIRST_SHADOW_VIEW + index, &view);
             let usable = square.usable_half(shadow_texels as f32);
             squares[index] = square.centre.extend(square.side).extend(usable);
         }
@@ -159,7 +230,8 @@ impl SceneUniform {
             ground_depth: ground_depth(views[GROUND_VIEW].matrix),
             raster,
             view_height: 2.0 / matrix.row(1).truncate().length(),
-            padding: [0; 3],
+            lowest,
+            padding: [0; 2],
         }
     }
 
@@ -169,6 +241,12 @@ impl SceneUniform {
 
     pub fn has_ground_shadow(&self) -> bool {
         self.views[GROUND_VIEW].samples > 0
+    }
+}
+
+fn mark_casters(items: &mut [DrawItem], index: usize, view: &View) {
+    for item in items.iter_mut().filter(|it| it.instance.style.has_shadow()) {
+        item.views |= u32::from(view.sees(item.bounds)) << index;
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{self, Receiver};
 
+use wgpu::TextureSampleType::{Depth, Float};
 use wgpu::{BindingType, BufferBindingType, BufferUsages, TextureUsages};
 
 const fn buffer_type(ty: BufferBindingType) -> BindingType {
@@ -16,11 +17,19 @@ pub(crate) const UNIFORM: BindingType = buffer_type(BufferBindingType::Uniform);
 pub(crate) const READ: BindingType = buffer_type(BufferBindingType::Storage { read_only: true });
 pub(crate) const WRITE: BindingType = buffer_type(BufferBindingType::Storage { read_only: false });
 pub(crate) const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-pub(crate) const TEXTURE: BindingType = BindingType::Texture {
-    sample_type: wgpu::TextureSampleType::Float { filterable: true },
-    view_dimension: wgpu::TextureViewDimension::D2,
-    multisampled: false,
-};
+pub(crate) const TEXTURE: BindingType = texture_type(Float { filterable: true }, false);
+/// A texture that is only read a texel at a time.
+pub(crate) const TEXELS: BindingType = texture_type(Float { filterable: false }, false);
+pub(crate) const COLOUR_SAMPLES: BindingType = texture_type(Float { filterable: false }, true);
+pub(crate) const DEPTH_SAMPLES: BindingType = texture_type(Depth, true);
+
+const fn texture_type(sample_type: wgpu::TextureSampleType, multisampled: bool) -> BindingType {
+    BindingType::Texture {
+        sample_type,
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled,
+    }
+}
 
 /// Whether whatever is declared a uniform is bound as read-only storage instead. Mesa 22's software
 /// driver compiles a shader anew, and leaks it, each time it binds a uniform that steers a branch.

@@ -34,6 +34,13 @@ pub(crate) const BOUND_MAPS: [usize; 10] = [
     Map::UV_MOTION_MASK,
 ];
 
+const DEPTH_MAPS: BindingType = BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Depth,
+    view_dimension: wgpu::TextureViewDimension::D2Array,
+    multisampled: false,
+};
+const COMPARISON: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+
 pub(crate) struct Layouts {
     pub scene: BindGroupLayout,
     pub animate: BindGroupLayout,
@@ -47,6 +54,8 @@ pub(crate) struct Layouts {
     pub rasterised: BindGroupLayout,
     pub cascade: BindGroupLayout,
     pub shadow_maps: BindGroupLayout,
+    /// It takes the place of `shadow_maps` under a look.
+    pub look: BindGroupLayout,
 }
 
 impl Layouts {
@@ -72,14 +81,12 @@ impl Layouts {
             picture: draw(&[TEXTURE]),
             rasterised: bind::layout(device, ShaderStages::FRAGMENT, &[READ]),
             cascade: draw(&[UNIFORM]),
-            shadow_maps: draw(&[
-                BindingType::Texture {
-                    sample_type: wgpu::TextureSampleType::Depth,
-                    view_dimension: wgpu::TextureViewDimension::D2Array,
-                    multisampled: false,
-                },
-                BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
-            ]),
+            shadow_maps: draw(&[DEPTH_MAPS, COMPARISON]),
+            look: bind::layout(
+                device,
+                everywhere,
+                &[DEPTH_MAPS, COMPARISON, UNIFORM, DEPTH_MAPS, TEXTURE],
+            ),
         }
     }
 }

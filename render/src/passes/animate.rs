@@ -29,7 +29,6 @@ const _: () = assert!(PARAMS_BYTES == 256);
 
 pub(crate) struct AnimatePass {
     pipeline: wgpu::ComputePipeline,
-    all_params: wgpu::Buffer,
     /// Scratch memory for posed nodes, which one job uses after another.
     posed: wgpu::Buffer,
 }
@@ -39,13 +38,12 @@ impl AnimatePass {
         let module = shader!(device, "batch", "joints", "animate");
         Self {
             pipeline: Program::new(device, module, &[&layouts.animate]).compute("animate", &[]),
-            all_params: bind::buffer(device, "clocks", 0, BufferUsages::STORAGE),
             posed: bind::buffer(device, "posed nodes", 0, BufferUsages::STORAGE),
         }
     }
 
-    /// Sends the clocks, and makes room.
-    pub fn prepare(&mut self, gpu: &Gpu, jobs: &[AnimateJob]) {
+    /// Sends the clocks to a view's own buffer, and makes room.
+    pub fn prepare(&mut self, gpu: &Gpu, clocks: &mut wgpu::Buffer, jobs: &[AnimateJob]) {
         let all_params = Vec::from_iter(jobs.iter().map(|job| AnimateParams {
             table_layout: job.crowd.table_layout(),
             vertices: job.batch.vertices(),
@@ -62,14 +60,13 @@ impl AnimatePass {
             return;
         };
         let needed = PARAMS_BYTES * all_params.len() as u64;
-        if self.all_params.size() < needed {
-            self.all_params =
-                bind::buffer(&gpu.device, "clocks", 2 * needed, BufferUsages::STORAGE);
+        if clocks.size() < needed {
+            *clocks = bind::buffer(&gpu.device, "clocks", 2 * needed, BufferUsages::STORAGE);
         }
         if self.posed.size() < scratch {
             self.posed = bind::buffer(&gpu.device, "posed nodes", scratch, BufferUsages::STORAGE);
         }
-        (gpu.queue).write_buffer(&self.all_params, 0, bytemuck::cast_slice(&all_params));
+        (gpu.queue).write_buffer(clocks, 0, bytemuck::cast_slice(&all_params));
     }
 
     pub fn encode(
@@ -78,7 +75,7 @@ impl AnimatePass {
         layouts: &Layouts,
         encoder: &mut wgpu::CommandEncoder,
         timer: &mut Timer,
-        jobs: &[AnimateJob],
+        (clocks, jobs): (&wgpu::Buffer, &[AnimateJob]),
     ) {
         if jobs.is_empty() {
             return;
@@ -87,7 +84,7 @@ impl AnimatePass {
         pass.set_pipeline(&self.pipeline);
         for (index, AnimateJob { crowd, batch, .. }) in (0..).zip(jobs) {
             let params = BindingResource::Buffer(wgpu::BufferBinding {
-                buffer: &self.all_params,
+                buffer: clocks,
                 offset: index * PARAMS_BYTES,
                 size: wgpu::BufferSize::new(PARAMS_BYTES),
             });

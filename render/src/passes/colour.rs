@@ -1,46 +1,23 @@
 //! Draws the picture: the background, each model's materials and outlines, and the ground shadow.
 
-use wgpu::CompareFunction;
+use std::sync::Arc;
 
+use troupe_protocol::pack::Material;
+
+use super::geometry::{Recording, StagedView};
 use super::laps::Laps;
-use super::pipeline::{Program, RenderState, SKINNED, shader};
-use super::timer::Timer;
+use super::pipeline::{Program, shader};
+use super::states::{self, Features};
+use super::variants::{Shader, Variant, Variants};
 use crate::assets::draw_order::Phase;
-use crate::assets::surface::Surface;
+use crate::assets::model::{GpuModel, ModelId};
+use crate::assets::prepared::PreparedModel;
+use crate::draw_list::batch::Batch;
+use crate::draw_list::frame::{Blend, Frame};
 use crate::draw_list::list::Batches;
+use crate::gpu::deferred::Compiler;
 use crate::gpu::layouts::Layouts;
-use crate::targets::colour::{Attachments, FORMAT, SAMPLES, depth_format};
-
-/// The features of the surface shader that a material needs; each set has its pipeline.
-#[derive(Clone, Copy, PartialEq)]
-struct Features {
-    see_through: bool,
-    sphere: bool,
-    shadowed: bool,
-    animated: bool,
-}
-
-impl Features {
-    fn of(surface: &Surface, shadows: bool) -> Self {
-        let animated = surface.animated.is_some();
-        Self {
-            see_through: animated || surface.see_through,
-            sphere: animated || surface.has_sphere(),
-            shadowed: shadows && surface.shows_shadow,
-            animated,
-        }
-    }
-
-    fn all() -> impl Iterator<Item = Self> {
-        let every = (0..16).map(|bits| Self {
-            see_through: bits & 1 != 0,
-            sphere: bits & 2 != 0,
-            shadowed: bits & 4 != 0,
-            animated: bits & 8 != 0,
-        });
-        every.filter(|set| !set.animated || (set.see_through && set.sphere))
-    }
-}
+use crate::targets::colour::Attachments;
 
 pub(crate) struct ColourPass {
     surfaces: Vec<(Features, wgpu::RenderPipeline)>,
@@ -49,50 +26,32 @@ pub(crate) struct ColourPass {
     ground: wgpu::RenderPipeline,
     rasterised_ground: wgpu::RenderPipeline,
     background: wgpu::RenderPipeline,
+    variants: Variants,
 }
 
 /// What the pass reads.
 pub(crate) struct ColourInputs<'a> {
-    pub scene: &'a wgpu::BindGroup,
-    pub shadow_maps: &'a wgpu::BindGroup,
-    pub shadows: bool,
+    pub frame: &'a Frame<'a>,
+    pub view: &'a StagedView<'a>,
+    /// The shadow maps, and under a look all that goes with that.
+    pub lighting: &'a wgpu::BindGroup,
     pub rasterised_ground: Option<&'a wgpu::BindGroup>,
-    pub background: [f32; 4],
     pub picture: Option<&'a wgpu::BindGroup>,
-    pub batches: &'a Batches<'a>,
 }
 
 impl ColourPass {
-    pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let depth = |write, compare| depth(device, write, compare);
-        let plain = |vertex, fragment| state(device, vertex, fragment);
-        let once = wgpu::StencilFaceState {
-            compare: CompareFunction::Equal,
-            pass_op: wgpu::StencilOperation::IncrementClamp,
-            ..wgpu::StencilFaceState::IGNORE
-        };
-
-        let ground = RenderState {
-            depth: wgpu::DepthStencilState {
-                stencil: wgpu::StencilState {
-                    front: once,
-                    back: once,
-                    read_mask: 0xff,
-                    write_mask: 0xff,
-                },
-                bias: wgpu::DepthBiasState {
-                    constant: 4,
-                    slope_scale: 0.5,
-                    clamp: 0.0,
-                },
-                ..depth(false, CompareFunction::GreaterEqual)
-            },
-            ..plain("ground_vertex", "ground_fragment")
-        };
-
+    /// Builds every pipeline that an MMD model needs without a look.
+    pub fn new(device: &wgpu::Device, layouts: &Arc<Layouts>) -> Self {
         let module = shader!(device, "scene", "raster");
         let rasterised = Program::new(device, module, &[&layouts.scene, &layouts.rasterised]);
-        let module = shader!(device, "scene", "batch", "material", "colour");
+        let module = shader!(
+            device,
+            "scene",
+            "batch",
+            "material",
+            "plain_output",
+            "colour"
+        );
         let groups = [
             &layouts.scene,
             &layouts.batch,
@@ -102,66 +61,63 @@ impl ColourPass {
         let models = Program::new(device, module, &groups);
         let module = shader!(device, "scene", "background");
         let background = Program::new(device, module, &[&layouts.scene, &layouts.picture]);
-        let surface = |set: Features| {
-            models.render(RenderState {
-                constants: &[
-                    ("SEE_THROUGH", set.see_through.into()),
-                    ("SPHERE", set.sphere.into()),
-                    ("SHADOWED", set.shadowed.into()),
-                    ("ANIMATED", set.animated.into()),
-                ],
-                colour: target(set.see_through),
-                ..plain("surface_vertex", "surface_fragment")
-            })
-        };
+        let surface = |set| (set, models.render(states::surface(device, set)));
         Self {
-            surfaces: Vec::from_iter(Features::all().map(|set| (set, surface(set)))),
-            edges: [0.0, 1.0].map(|animated| {
-                models.render(RenderState {
-                    constants: &[("ANIMATED", animated)],
-                    cull_mode: Some(wgpu::Face::Front),
-                    depth: depth(true, CompareFunction::Greater),
-                    ..plain("edge_vertex", "edge_fragment")
-                })
-            }),
-            rasterised_ground: rasterised.render(RenderState {
-                buffers: &[],
-                ..ground.clone()
-            }),
-            ground: models.render(ground),
-            background: background.render(RenderState {
-                buffers: &[],
-                depth: depth(false, CompareFunction::Always),
-                ..plain("background_vertex", "background_fragment")
-            }),
+            surfaces: Features::all().map(surface).collect(),
+            edges: [false, true].map(|animated| models.render(states::edge(device, animated))),
+            rasterised_ground: rasterised.render(states::rasterised_ground(device)),
+            ground: models.render(states::ground(device)),
+            background: background.render(states::background(device)),
+            variants: Variants::new(device, layouts),
         }
     }
 
+    /// Starts to build the other pipelines that a model needs. Returns whether they are there.
+    pub fn request(
+        &mut self,
+        compiler: &Compiler,
+        model: (ModelId, &PreparedModel),
+        (has_look, blend): (bool, Blend),
+    ) -> bool {
+        (self.variants).request(compiler, model, Variant { has_look, blend })
+    }
+
+    pub fn forget(&mut self, id: ModelId) {
+        self.variants.forget(id);
+    }
+
+    /// With a `target` it draws MMD's plain picture into that. With none it leaves the samples of the
+    /// models alone, with their masks and depth, for the passes of a look.
     pub fn encode(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
-        timer: &mut Timer,
+        Recording { encoder, timer, .. }: &mut Recording,
         inputs: &ColourInputs,
         attachments: &Attachments,
-        target: &wgpu::Texture,
+        target: Option<&wgpu::TextureView>,
     ) {
-        let target = target.create_view(&Default::default());
-        let [r, g, b, a] = inputs
-            .background
-            .map(|part| f64::from(part.clamp(0.0, 1.0)));
+        let (background, store) = match target {
+            Some(_) => (inputs.frame.background, wgpu::StoreOp::Discard),
+            None => ([0.0; 4], wgpu::StoreOp::Store),
+        };
+        let [r, g, b, a] = background.map(|part| f64::from(part.clamp(0.0, 1.0)));
         let (r, g, b) = (r * a, g * a, b * a);
+        let attachment = |view| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: target,
+                ops: cleared(wgpu::Color { r, g, b, a }, store),
+            })
+        };
+        let views = [&attachments.colour].into_iter().chain(&attachments.masks);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("colour"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &attachments.colour,
-                depth_slice: None,
-                resolve_target: Some(&target),
-                ops: scratch(wgpu::Color { r, g, b, a }),
-            })],
+            color_attachments: &Vec::from_iter(views.map(attachment)),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &attachments.depth,
-                depth_ops: Some(scratch(0.0)),
-                stencil_ops: Some(scratch(0)),
+                depth_ops: Some(cleared(0.0, store)),
+                // wgpu would clear a discarded stencil again before the depth beside it is read.
+                stencil_ops: Some(cleared(0, store)),
             }),
             timestamp_writes: timer.render_writes("colour"),
             ..Default::default()
@@ -170,108 +126,120 @@ impl ColourPass {
     }
 
     fn draw(&self, pass: &mut wgpu::RenderPass, laps: &mut Laps, inputs: &ColourInputs) {
-        pass.set_bind_group(0, inputs.scene, &[]);
+        pass.set_bind_group(0, inputs.view.group, &[]);
         if let Some(picture) = inputs.picture {
             pass.set_pipeline(&self.background);
             pass.set_bind_group(1, picture, &[]);
             pass.draw(0..3, 0..1);
         }
-        pass.set_bind_group(3, inputs.shadow_maps, &[]);
+        pass.set_bind_group(3, inputs.lighting, &[]);
         laps.shared(pass);
 
         // The ground shadow goes over any floor, and under the translucent clothes that come after.
-        let batches = inputs.batches;
-        let last_floor = batches
-            .iter()
-            .rposition(|(model, _)| model.prepared.is_scenery);
+        let batches = &inputs.view.batches;
+        let last_floor = batches.iter().rposition(|(model, batch)| {
+            model.prepared.is_scenery && batch.style.blend() == Blend::Own
+        });
         let (under, over) = batches.split_at(last_floor.map_or(0, |at| at + 1));
-        self.draw_models(pass, laps, under, inputs.shadows, true);
-        if let Some(rasterised) = inputs.rasterised_ground {
-            pass.set_pipeline(&self.rasterised_ground);
-            pass.set_bind_group(1, rasterised, &[]);
+        self.draw_models(pass, laps, inputs, under, (Blend::Own, true));
+        self.draw_ground(pass, laps, inputs);
+        self.draw_models(pass, laps, inputs, over, (Blend::Own, true));
+        // What writes no depth would be drawn over by anything behind it, so it comes later.
+        self.draw_models(pass, laps, inputs, batches, (Blend::Own, false));
+        for blend in [Blend::Faded, Blend::Additive] {
+            for writing_depth in [true, false] {
+                self.draw_models(pass, laps, inputs, batches, (blend, writing_depth));
+            }
+        }
+    }
+
+    fn draw_ground(&self, pass: &mut wgpu::RenderPass, laps: &mut Laps, inputs: &ColourInputs) {
+        let pipeline = |shader, plain| match inputs.frame.has_look() {
+            true => self.variants.get(shader, Variant::LOOK),
+            false => Some(plain),
+        };
+        let rasterised = pipeline(Shader::RasterisedGround, &self.rasterised_ground);
+        if let Some((pipeline, group)) = rasterised.zip(inputs.rasterised_ground) {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(1, group, &[]);
             pass.draw(0..3, 0..1);
             laps.shared(pass);
         }
-        for (model, batch) in batches {
-            let pick = |phase, _: &_| (phase == Phase::GroundShadow).then_some(&self.ground);
-            if batch.draw(pass, model, pick) {
+        let ground = pipeline(Shader::Ground, &self.ground);
+        for (model, batch) in &inputs.view.batches {
+            if batch.draw(pass, model, |phase, _| {
+                ground.filter(|_| phase == Phase::GroundShadow)
+            }) {
                 laps.charge(pass, batch);
             }
         }
-        self.draw_models(pass, laps, over, inputs.shadows, true);
-        // What writes no depth would be drawn over by anything behind it, so it comes last.
-        self.draw_models(pass, laps, batches, inputs.shadows, false);
     }
 
     fn draw_models(
         &self,
         pass: &mut wgpu::RenderPass,
         laps: &mut Laps,
+        inputs: &ColourInputs,
         batches: &Batches,
-        shadows: bool,
-        writing_depth: bool,
+        (blend, writing_depth): (Blend, bool),
     ) {
-        for (model, batch) in batches {
-            let drew = batch.draw(pass, model, |phase, surface| match phase {
-                _ if surface.writes_depth() != writing_depth => None,
-                Phase::Surface => {
-                    let needed = Features::of(surface, shadows);
-                    let found = self.surfaces.iter().find(|(set, _)| *set == needed);
-                    found.map(|(_, pipeline)| pipeline)
+        let (frame, has_look) = (inputs.frame, inputs.frame.has_look());
+        let variant = Variant { has_look, blend };
+        for (model, batch) in batches.iter().filter(|it| it.1.style.blend() == blend) {
+            // A later pass puts soft shadows on scenery.
+            let shadows = inputs.view.scene.cascades > 0
+                && frame.shadow.mode != 0
+                && !(model.prepared.is_scenery && frame.has_soft_shadows());
+            let drew = match self.variants.is_complete(batch.model, variant) {
+                true if variant != Variant::PLAIN => {
+                    self.draw_variant(pass, (model, batch), variant, (shadows, writing_depth))
                 }
-                Phase::Edge => Some(&self.edges[usize::from(surface.animated.is_some())]),
-                Phase::GroundShadow | Phase::ShadowCaster(_) => None,
-            });
+                // It appears once its pipelines are there.
+                _ if has_look => false,
+                _ => batch.draw(pass, model, |phase, surface| match phase {
+                    _ if surface.writes_depth() != writing_depth => None,
+                    Phase::Surface => {
+                        let needed = Features::of(surface, shadows);
+                        let found = self.surfaces.iter().find(|(set, _)| *set == needed);
+                        found.map(|(_, pipeline)| pipeline)
+                    }
+                    Phase::Edge => Some(&self.edges[usize::from(surface.animated.is_some())]),
+                    Phase::GroundShadow | Phase::ShadowCaster(_) => None,
+                }),
+            };
             if drew {
                 laps.charge(pass, batch);
             }
         }
     }
-}
 
-pub(super) fn depth(
-    device: &wgpu::Device,
-    write: bool,
-    compare: CompareFunction,
-) -> wgpu::DepthStencilState {
-    wgpu::DepthStencilState {
-        format: depth_format(device),
-        depth_write_enabled: Some(write),
-        depth_compare: Some(compare),
-        stencil: Default::default(),
-        bias: Default::default(),
+    fn draw_variant(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        (model, batch): (&GpuModel, &Batch),
+        variant: Variant,
+        (shadows, writing_depth): (bool, bool),
+    ) -> bool {
+        batch.draw_with(pass, |pass, phase, index| {
+            let surface = &model.prepared.surfaces[index];
+            if surface.writes_depth() != writing_depth
+                || !matches!(phase, Phase::Surface | Phase::Edge)
+            {
+                return None;
+            }
+            let receives = model.prepared.is_scenery && surface.has(Material::RECEIVES_SHADOW);
+            pass.set_blend_constant(
+                [wgpu::Color::TRANSPARENT, wgpu::Color::WHITE][usize::from(receives)],
+            );
+            let shader = Shader::of(phase, surface, &model.prepared, shadows);
+            let linear = model.linear_materials.of(phase, index);
+            let material = linear.map_or(&model.materials[index], |(_, group)| group);
+            Some((self.variants.get(shader, variant)?, material))
+        })
     }
 }
 
-pub(super) fn target(blended: bool) -> Option<wgpu::ColorTargetState> {
-    Some(wgpu::ColorTargetState {
-        blend: blended.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-        ..FORMAT.into()
-    })
-}
-
-pub(super) fn state<'a>(
-    device: &wgpu::Device,
-    vertex: &'a str,
-    fragment: &'a str,
-) -> RenderState<'a> {
-    RenderState {
-        vertex,
-        fragment: Some(fragment),
-        constants: &[],
-        buffers: SKINNED,
-        cull_mode: None,
-        colour: target(true),
-        // Of two materials in the same place, the later one shows.
-        depth: depth(device, true, CompareFunction::GreaterEqual),
-        samples: SAMPLES,
-    }
-}
-
-/// An attachment that starts as `value` and is not needed after the pass.
-fn scratch<T>(value: T) -> wgpu::Operations<T> {
-    wgpu::Operations {
-        load: wgpu::LoadOp::Clear(value),
-        store: wgpu::StoreOp::Discard,
-    }
+fn cleared<T>(value: T, store: wgpu::StoreOp) -> wgpu::Operations<T> {
+    let load = wgpu::LoadOp::Clear(value);
+    wgpu::Operations { load, store }
 }

@@ -75,21 +75,24 @@ impl CullPass {
         (self.raster_bytes > 0).then_some(&self.raster.to_read)
     }
 
+    /// Only the view that it was prepared for `is_main`, and may be dense.
     pub fn encode(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         timer: &mut Timer,
-        scene: &wgpu::BindGroup,
+        (scene, is_main): (&wgpu::BindGroup, bool),
         batches: &Batches,
     ) {
-        encoder.clear_buffer(&self.raster.buffer, 0, Some(self.raster_bytes));
+        let is_dense = is_main && self.raster_bytes > 0;
+        if is_dense {
+            encoder.clear_buffer(&self.raster.buffer, 0, Some(self.raster_bytes));
+        }
         for (_, batch) in batches {
             batch.clear_marks(encoder);
         }
         let mut pass = timer.compute_pass(encoder, "cull");
         pass.set_bind_group(0, scene, &[]);
         pass.set_bind_group(2, &self.raster.to_write, &[]);
-        let is_dense = self.raster_bytes > 0;
         let mark = if is_dense {
             &self.mark_and_rasterise
         } else {

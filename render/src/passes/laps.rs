@@ -55,7 +55,7 @@ impl Laps {
 
     /// What was recorded since the last lap was for this batch.
     pub fn charge(&mut self, recorder: &mut impl Stamp, batch: &Batch) {
-        self.lap(recorder, Some(batch.index), MOST_LAPS - 1);
+        self.lap(recorder, batch.payer, MOST_LAPS - 1);
     }
 
     /// What was recorded since the last lap was for no batch.

@@ -9,7 +9,7 @@ use troupe_protocol::pack::{self, Map, Material, NONE};
 use wgpu::{BindGroupLayout, CompareFunction};
 
 use super::pipeline::{Program, RenderState, shader};
-use super::{colour, shadow};
+use super::{shadow, states};
 use crate::assets::linear_materials::LinearPipelines;
 use crate::assets::prepared::PreparedModel;
 use crate::assets::surface::Surface;
@@ -17,7 +17,7 @@ use crate::gpu::layouts::Layouts;
 
 /// All that is compiled into a pipeline.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Features {
+pub(super) struct Features {
     shading: u32,
     alpha_mode: u32,
     writes_depth: bool,
@@ -34,7 +34,7 @@ struct Features {
 }
 
 impl Features {
-    fn of(surface: &Surface, model: &PreparedModel) -> Option<Self> {
+    pub fn of(surface: &Surface, model: &PreparedModel, shadows: bool) -> Option<Self> {
         let linear = surface.linear.as_ref()?;
         let maps_with = |flags: u32| {
             let present = (0..).zip(linear.maps).filter(|(_, map)| map.image != NONE);
@@ -50,7 +50,7 @@ impl Features {
             second_uvs: maps_with(Map::SECOND_UV),
             uv_motion: linear.uv_motion != [0.0; 3],
             vertex_colours: !model.colours.is_empty() && !surface.has(Material::NO_VERTEX_COLOURS),
-            shadowed: surface.shows_shadow,
+            shadowed: shadows && surface.shows_shadow,
             animated: surface.animated.is_some(),
             outline: (surface.has(Material::EDGE)).then(|| surface.outline_units() as u32),
         })
@@ -88,12 +88,21 @@ impl LinearCompiler {
     pub fn compile(&self, model: &PreparedModel) -> Vec<LinearPipelines> {
         let device = &self.device;
         let module = shader!(
-            device, "scene", "batch", "material", "colour", "shadow", "maps", "linear"
+            device,
+            "scene",
+            "batch",
+            "material",
+            "plain_output",
+            "colour",
+            "shadow",
+            "maps",
+            "linear"
         );
         let programs = (self.groups.each_ref())
             .map(|groups| Program::new(device, module.clone(), &groups.each_ref()));
         let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);
-        let needed = (model.surfaces.iter()).filter_map(|surface| Features::of(surface, model));
+        let needed =
+            (model.surfaces.iter()).filter_map(|surface| Features::of(surface, model, true));
         Vec::from_iter(needed.map(|set| {
             let pipelines = built.entry(set).or_insert_with(|| build(&programs, set));
             pipelines.clone()
@@ -102,43 +111,47 @@ impl LinearCompiler {
 }
 
 fn build([in_colour, in_shadow]: &[Program; 2], set: Features) -> LinearPipelines {
-    let constants = &[
-        ("SHADING", set.shading.into()),
-        ("ALPHA_MODE", set.alpha_mode.into()),
-        ("MAPS", set.maps.into()),
-        ("OWN_TRANSFORMS", set.own_transforms.into()),
-        ("SECOND_UVS", set.second_uvs.into()),
-        ("UV_MOTION", set.uv_motion.into()),
-        ("VERTEX_COLOURS", set.vertex_colours.into()),
-        ("SHADOWED", set.shadowed.into()),
-        ("ANIMATED", set.animated.into()),
-        ("OUTLINE_UNITS", set.outline.unwrap_or(0).into()),
-    ];
-    let depth = |compare| colour::depth(in_colour.device, set.writes_depth, compare);
-    let surface = RenderState {
-        constants,
-        colour: colour::target(set.alpha_mode == pack::Surface::BLEND),
-        depth: depth(CompareFunction::GreaterEqual),
-        ..colour::state(in_colour.device, "linear_vertex", "linear_fragment")
-    };
+    let device = in_colour.device;
     LinearPipelines {
-        edge: set.outline.map(|_| {
-            in_colour.render(RenderState {
-                vertex: "linear_edge_vertex",
-                fragment: Some("linear_edge_fragment"),
-                cull_mode: Some(wgpu::Face::Front),
-                depth: depth(CompareFunction::Greater),
-                ..surface.clone()
-            })
-        }),
+        surface: in_colour.render(surface(device, set)),
+        edge: set.outline.map(|_| in_colour.render(edge(device, set))),
         caster: (set.alpha_mode != pack::Surface::OPAQUE).then(|| {
             in_shadow.render(RenderState {
                 vertex: "linear_caster_vertex",
                 fragment: Some("linear_caster_fragment"),
-                constants,
+                constants: surface(device, set).constants,
                 ..shadow::solid()
             })
         }),
-        surface: in_colour.render(surface),
+    }
+}
+
+pub(super) fn surface(device: &wgpu::Device, set: Features) -> RenderState<'static> {
+    RenderState {
+        constants: vec![
+            ("SHADING", set.shading.into()),
+            ("ALPHA_MODE", set.alpha_mode.into()),
+            ("MAPS", set.maps.into()),
+            ("OWN_TRANSFORMS", set.own_transforms.into()),
+            ("SECOND_UVS", set.second_uvs.into()),
+            ("UV_MOTION", set.uv_motion.into()),
+            ("VERTEX_COLOURS", set.vertex_colours.into()),
+            ("SHADOWED", set.shadowed.into()),
+            ("ANIMATED", set.animated.into()),
+            ("OUTLINE_UNITS", set.outline.unwrap_or(0).into()),
+        ],
+        colour: states::target(set.alpha_mode == pack::Surface::BLEND),
+        depth: states::depth(device, set.writes_depth, CompareFunction::GreaterEqual),
+        ..states::usual(device, "linear_vertex", "linear_fragment")
+    }
+}
+
+pub(super) fn edge(device: &wgpu::Device, set: Features) -> RenderState<'static> {
+    RenderState {
+        vertex: "linear_edge_vertex",
+        fragment: Some("linear_edge_fragment"),
+        cull_mode: Some(wgpu::Face::Front),
+        depth: states::depth(device, set.writes_depth, CompareFunction::Greater),
+        ..surface(device, set)
     }
 }

@@ -1,19 +1,21 @@
-//! The passes of a frame, in their order: animate, skin, cull, shadow, colour.
+//! The passes that draw models, in their order: animate, skin, cull, shadow, colour.
 
 mod animate;
 mod colour;
 mod cull;
+mod geometry;
 pub(crate) mod laps;
 mod linear;
-mod pipeline;
+pub(crate) mod pipeline;
 mod shadow;
 mod skin;
+mod states;
 mod timer;
+mod variants;
+mod yuv;
 
-pub(crate) use animate::AnimatePass;
 pub(crate) use colour::{ColourInputs, ColourPass};
-pub(crate) use cull::CullPass;
+pub(crate) use geometry::{GeometryPasses, Recording, StagedView, ViewBuffers};
 pub(crate) use linear::LinearCompiler;
-pub(crate) use shadow::ShadowPass;
-pub(crate) use skin::SkinPass;
 pub(crate) use timer::Timer;
+pub use yuv::YuvConverter;

@@ -23,10 +23,10 @@ macro_rules! shader {
         })
     };
 }
-pub(super) use shader;
+pub(crate) use shader;
 
 /// A shader module and the bind groups that its pipelines take.
-pub(super) struct Program<'a> {
+pub(crate) struct Program<'a> {
     pub device: &'a wgpu::Device,
     module: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
@@ -34,14 +34,16 @@ pub(super) struct Program<'a> {
 
 /// What differs between the pipelines that draw.
 #[derive(Clone)]
-pub(super) struct RenderState<'a> {
+pub(crate) struct RenderState<'a> {
     pub vertex: &'a str,
     pub fragment: Option<&'a str>,
-    pub constants: &'a [(&'a str, f64)],
+    pub constants: Vec<(&'a str, f64)>,
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     /// The cull pass drops most faces. This decides only the slivers whose side it cannot tell.
     pub cull_mode: Option<wgpu::Face>,
     pub colour: Option<wgpu::ColorTargetState>,
+    /// The second target, under a look.
+    pub masks: Option<wgpu::ColorTargetState>,
     pub depth: wgpu::DepthStencilState,
     pub samples: u32,
 }
@@ -77,7 +79,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn render(&self, state: RenderState) -> wgpu::RenderPipeline {
-        let targets = Vec::from_iter(state.colour.map(Some));
+        let targets = Vec::from_iter(state.colour.into_iter().chain(state.masks).map(Some));
         self.device
             .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(state.vertex),
@@ -85,7 +87,7 @@ impl<'a> Program<'a> {
                 vertex: wgpu::VertexState {
                     module: &self.module,
                     entry_point: Some(state.vertex),
-                    compilation_options: options(state.constants),
+                    compilation_options: options(&state.constants),
                     buffers: state.buffers,
                 },
                 primitive: wgpu::PrimitiveState {
@@ -101,7 +103,7 @@ impl<'a> Program<'a> {
                 fragment: state.fragment.map(|entry| wgpu::FragmentState {
                     module: &self.module,
                     entry_point: Some(entry),
-                    compilation_options: options(state.constants),
+                    compilation_options: options(&state.constants),
                     targets: &targets,
                 }),
                 multiview_mask: None,

@@ -49,7 +49,7 @@ impl ShadowPass {
                 program.render(RenderState {
                     vertex: "cutout_vertex",
                     fragment: Some("cutout_fragment"),
-                    constants: &[("ANIMATED", animated)],
+                    constants: vec![("ANIMATED", animated)],
                     ..solid.clone()
                 })
             }),
@@ -111,10 +111,11 @@ pub(super) fn solid<'a>() -> RenderState<'a> {
     RenderState {
         vertex: "solid_vertex",
         fragment: None,
-        constants: &[],
+        constants: Vec::new(),
         buffers: SKINNED,
         cull_mode: None,
         colour: None,
+        masks: None,
         depth: wgpu::DepthStencilState {
             format: FORMAT,
             depth_write_enabled: Some(true),

@@ -5,10 +5,10 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 use wgpu::BufferUsages;
 
 use super::laps::Laps;
-use crate::assets::draw_order::MAX_CASCADES;
 use crate::gpu::{Gpu, bind};
 
-const MAX_PASSES: u32 = 4 + MAX_CASCADES as u32;
+/// Enough for every lamp to be a point light with shadows.
+const MAX_PASSES: u32 = 128;
 
 /// Timing costs the frame thread a little, so only one frame in this many is timed.
 const INTERVAL: u32 = 4;
@@ -27,6 +27,8 @@ pub(crate) struct Timer {
     pub latest: Option<Vec<(&'static str, f32)>>,
     /// Those of the frame that is being recorded.
     pub laps: Laps,
+    /// While it is set, passes are timed together under this name.
+    pub group: Option<&'static str>,
 }
 
 impl Timer {
@@ -50,6 +52,7 @@ impl Timer {
             mapping: None,
             latest: None,
             laps: Laps::default(),
+            group: None,
         }
     }
 
@@ -71,9 +74,9 @@ impl Timer {
             let ticks: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&bytes);
             for (&name, [start, end]) in self.names.iter().zip(ticks) {
                 let time = end.saturating_sub(start) as f32 * self.milliseconds_per_tick;
-                match times.last_mut() {
-                    Some((last, total)) if *last == name => *total += time,
-                    _ => times.push((name, time)),
+                match times.iter_mut().find(|(known, _)| *known == name) {
+                    Some((_, total)) => *total += time,
+                    None => times.push((name, time)),
                 }
             }
             self.latest = Some(times);
@@ -84,7 +87,7 @@ impl Timer {
     /// The set and the first of two queries for a pass.
     fn next(&mut self, name: &'static str) -> Option<(&wgpu::QuerySet, u32)> {
         let queries = self.queries.as_ref().filter(|_| self.wait == 0)?;
-        self.names.push(name);
+        self.names.push(self.group.unwrap_or(name));
         Some((queries, 2 * (self.names.len() as u32 - 1)))
     }
 

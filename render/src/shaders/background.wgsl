@@ -1,6 +1,5 @@
 // A picture that covers the frame and keeps its aspect.
 
-@group(0) @binding(2) var clamped: sampler;
 @group(1) @binding(0) var picture: texture_2d<f32>;
 
 struct Fragment {
@@ -11,9 +10,7 @@ struct Fragment {
 @vertex
 fn background_vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let corner = covering_corner(index);
-    let zoom = scene.views[CAMERA_VIEW].size / vec2f(textureDimensions(picture));
-    let shown = zoom / max(zoom.x, zoom.y);
-    return Fragment(vec4f(corner, 0.0, 1.0), 0.5 + vec2f(0.5, -0.5) * corner * shown);
+    return Fragment(vec4f(corner, 0.0, 1.0), covering_uv(corner, textureDimensions(picture)));
 }
 
 @fragment

@@ -9,6 +9,10 @@ struct BatchLayout {
     // Each copy has room for the vertices of the finest level in the batch.
     vertices: u32,
     joints: u32,
+    opacity: f32,
+    ground: f32,
+    // 1 for a stage, and 0 for a character or a prop.
+    scenery: f32,
 }
 
 // A vertex in the world. The packed fields are pairs of half floats.

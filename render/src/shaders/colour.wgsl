@@ -81,7 +81,7 @@ fn visibility(position: vec3f, normal: vec3f) -> f32 {
 }
 
 @fragment
-fn surface_fragment(in: Fragment) -> @location(0) vec4f {
+fn surface_fragment(in: Fragment) -> Output {
     let values = values_of(in.copy);
     let normal = in.normal * inverseSqrt(max(dot(in.normal, in.normal), 1e-20));
     let facing = dot(normal, scene.towards_light);
@@ -102,13 +102,15 @@ fn surface_fragment(in: Fragment) -> @location(0) vec4f {
 
     let lambert = 0.5 + reached * max(facing, 0.0) / 0.6;
     let light = scene.light_colour * select(1.0, lambert, material.lambert != 0u);
-    var colour = saturate(values.diffuse.rgb * light + values.ambient.rgb)
-        * tinted(texel.rgb, values.tint_factors[0], values.tint_terms[0]);
+    let painted = tinted(texel.rgb, values.tint_factors[0], values.tint_terms[0]);
+    var colour = saturate(values.diffuse.rgb * light + values.ambient.rgb) * painted;
+    var albedo = saturate(0.6 * values.diffuse.rgb + values.ambient.rgb) * painted;
     if SPHERE {
         let raw = textureSample(sphere_texture, repeating, in.uvs.zw).rgb;
         let sphere = tinted(raw, values.tint_factors[1], values.tint_terms[1]);
         let mapped = select(colour * sphere, colour + sphere, material.sphere_mode == SPHERE_ADD);
         colour = select(mapped, colour, material.sphere_mode == SPHERE_OFF);
+        albedo *= select(sphere, vec3f(1.0), material.sphere_mode == SPHERE_OFF || material.sphere_mode == SPHERE_ADD);
     }
     colour *= toon;
 
@@ -120,40 +122,50 @@ fn surface_fragment(in: Fragment) -> @location(0) vec4f {
         colour += values.specular.rgb * scene.light_colour * (shine * lit);
     }
 
+    var alpha = 1.0;
     if SEE_THROUGH {
-        let alpha = saturate(values.diffuse.a * texel.a);
+        alpha = saturate(values.diffuse.a * texel.a);
         if alpha < 0.5 / 255.0 {
             discard;
         }
-        return vec4f(saturate(colour) * alpha, alpha);
     }
-    return vec4f(colour, 1.0);
+    let gloss = vec4f(values.specular.rgb * f32(power > 0.0), power);
+    return output(colour, alpha, SurfacePoint(in.position, normal, albedo, gloss, glow_of(values, painted)));
+}
+
+// By AutoLuminous's convention a material glows if it has no highlight colour and a power over 100.
+// 110 is the usual strength.
+fn glow_of(values: Values, painted: vec3f) -> vec3f {
+    let colour = saturate(values.diffuse.rgb + 0.5 * values.ambient.rgb) * painted;
+    let is_matt = dot(values.specular.rgb, values.specular.rgb) < 1e-4;
+    return colour * colour * (f32(is_matt) * max(values.specular.w - 100.0, 0.0) / 10.0);
 }
 
 struct Edge {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(flat) colour: vec4f,
+    @location(1) position: vec3f,
 }
 
 @vertex
 fn edge_vertex(vertex: Vertex) -> Edge {
     let values = values_of(copy_of(vertex.index));
     let clip = scene.views[CAMERA_VIEW].matrix * vec4f(vertex.position, 1.0);
-    let colour = saturate(values.edge_colour);
     return Edge(
         outline(clip, vertex.normal_and_edge_scale, values.ambient.w, EDGE_SIZES),
-        vec4f(colour.rgb * colour.a, colour.a),
+        saturate(values.edge_colour),
+        vertex.position,
     );
 }
 
 @fragment
-fn edge_fragment(in: Edge) -> @location(0) vec4f {
-    return in.colour;
+fn edge_fragment(in: Edge) -> Output {
+    return output(in.colour.rgb, in.colour.a, SurfacePoint(in.position, vec3f(), vec3f(), vec4f(), vec3f()));
 }
 
 @vertex
 fn ground_vertex(@location(0) position: vec3f) -> @builtin(position) vec4f {
-    return scene.views[GROUND_VIEW].matrix * vec4f(above_ground(position), 1.0);
+    return on_ground(position, batch_layout.ground);
 }
 
 @fragment

@@ -34,6 +34,7 @@ struct Table {
     fill_limit: u32,
     // So many skinned vertices count towards each tally.
     tally_vertices: u32,
+    ground: f32,
     runs: array<Run>,
 }
 
@@ -104,8 +105,10 @@ fn corners_of(triangle: Triangle) -> vec3u {
 fn project(vertex: u32, triangle: Triangle) -> vec4f {
     let view = triangle.run.view;
     let position = skinned[vertex].position;
-    let raised = select(position, above_ground(position), view == GROUND_VIEW);
-    let clip = scene.views[view].matrix * vec4f(raised, 1.0);
+    if view == GROUND_VIEW {
+        return on_ground(position, table.ground);
+    }
+    let clip = scene.views[view].matrix * vec4f(position, 1.0);
     let edge_size = triangle.entry.edge_size;
     if edge_size == 0.0 {
         return clip;
@@ -121,7 +124,7 @@ const GROUND_HEIGHT = 0.05;
 fn footprint_of(triangle: Triangle) -> Footprint {
     let at = corners_of(triangle);
     let heights = vec3f(skinned[at.x].position.y, skinned[at.y].position.y, skinned[at.z].position.y);
-    if triangle.run.view == GROUND_VIEW && most(heights) < GROUND_HEIGHT {
+    if most(heights) < select(scene.lowest, table.ground + GROUND_HEIGHT, triangle.run.view == GROUND_VIEW) {
         return Footprint();
     }
     return footprint(

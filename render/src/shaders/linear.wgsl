@@ -100,13 +100,17 @@ struct Lighting {
     reached: f32,
 }
 
-// The light from all around: brighter from above.
-fn sky(towards: vec3f) -> f32 {
-    return 0.36 + 0.16 * towards.y;
+// A fragment's linear colour, and its parts as in `SurfacePoint`.
+struct Shaded {
+    colour: vec3f,
+    normal: vec3f,
+    albedo: vec3f,
+    gloss: vec4f,
+    glow: vec3f,
 }
 
 // GGX with Smith's correlated visibility and Schlick's Fresnel term, as glTF describes it.
-fn physical(base: vec3f, values: SurfaceValues, coords: TexCoords, at: Lighting) -> vec3f {
+fn physical(base: vec3f, values: SurfaceValues, coords: TexCoords, at: Lighting) -> Shaded {
     let texel = texel_of(METALLIC_ROUGHNESS, metallic_map, metallic_sampler, coords);
     let specular_texel = texel_of(SHADE, shade_map, shade_sampler, coords);
     let specular = saturate(values.shade_and_outline_width.rgb * specular_texel.rgb);
@@ -137,8 +141,11 @@ fn physical(base: vec3f, values: SurfaceValues, coords: TexCoords, at: Lighting)
     let mirrored = mix(reflect(-at.towards_eye, at.normal), at.normal, roughness);
     let sheen = mix(head_on, max(head_on, vec3f(edge_on * (1.0 - roughness))), grazing(cosines.y));
     let open = mix(1.0, texel_of(OCCLUSION, occlusion_map, occlusion_sampler, coords).r, values.strengths.z);
-    let ambient = diffuse * (1.0 - sheen) * sky(at.normal) + sheen * sky(mirrored);
-    return direct * at.light * (0.7 * cosines.x * at.reached) + ambient * open;
+    let ambient = diffuse * (1.0 - sheen) * sky(at.normal, 1.0) + sheen * sky(mirrored, roughness);
+    let colour = direct * at.light * (0.7 * cosines.x * at.reached) + ambient * open;
+    // The highlight that is as wide as GGX's, and as bright in all.
+    let power = min(2.0 / spread, 2000.0);
+    return Shaded(colour, at.normal, sqrt(diffuse), vec4f(head_on * (power / 8.0 + 0.25), power), vec3f());
 }
 
 fn grazing(cosine: f32) -> f32 {
@@ -168,9 +175,9 @@ fn mtoon(base: vec3f, values: SurfaceValues, coords: TexCoords, at: Lighting) ->
     return mix(shade, base, lit) * light + base * TOON_AMBIENT + rim;
 }
 
-fn shaded(in: Varyings, side: f32, base: vec3f, values: SurfaceValues, coords: TexCoords) -> vec3f {
+fn shaded(in: Varyings, side: f32, base: vec3f, values: SurfaceValues, coords: TexCoords) -> Shaded {
     if SHADING == UNLIT {
-        return base;
+        return Shaded(base, side * direction(in.normal), sqrt(base), vec4f(), vec3f());
     }
     let towards_eye = direction(scene.eye.xyz - in.position * scene.eye.w);
     var at = Lighting(side * normal_at(in, values, coords), towards_eye, scene.light_colour / USUAL_LIGHT, 1.0);
@@ -179,43 +186,51 @@ fn shaded(in: Varyings, side: f32, base: vec3f, values: SurfaceValues, coords: T
     }
     let glow = values.emission_and_cutoff.rgb * values.strengths.w
         * texel_of(EMISSION, emission_map, emission_sampler, coords).rgb;
+    var it: Shaded;
     if SHADING == MTOON {
-        return mtoon(base, values, coords, at) + glow;
+        it = Shaded(mtoon(base, values, coords, at), at.normal, sqrt(base), vec4f(), vec3f());
+    } else {
+        it = physical(base, values, coords, at);
     }
-    return physical(base, values, coords, at) + glow;
+    it.colour += glow;
+    // Faint emission is mostly there to lighten a toon's shade.
+    it.glow = glow * smoothstep(0.2, 1.0, max(glow.r, max(glow.g, glow.b)));
+    return it;
 }
 
-fn encoded(linear: vec3f, alpha: f32, values: SurfaceValues) -> vec4f {
-    let colour = saturate(linear);
+fn encoded(it: Shaded, position: vec3f, alpha: f32, values: SurfaceValues) -> Output {
+    let colour = saturate(it.colour);
     let curved = 1.055 * pow(max(colour, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055;
     let gamma = select(curved, 12.92 * colour, colour < vec3f(0.0031308));
     if ALPHA_MODE == MASK && alpha < values.emission_and_cutoff.w {
         discard;
     }
+    var covered = 1.0;
     if ALPHA_MODE == BLEND {
         if alpha < 0.5 / 255.0 {
             discard;
         }
-        return vec4f(gamma, 1.0) * saturate(alpha);
+        covered = saturate(alpha);
     }
-    return vec4f(gamma, 1.0);
+    return output(gamma, covered, SurfacePoint(position, it.normal, it.albedo, it.gloss, it.glow));
 }
 
 @fragment
-fn linear_fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn linear_fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     let values = surface_values_of(in.copy);
     let coords = coords_of(in);
     let base = base_colour(in, values, coords);
-    return encoded(shaded(in, select(-1.0, 1.0, front), base.rgb, values, coords), base.a, values);
+    return encoded(shaded(in, select(-1.0, 1.0, front), base.rgb, values, coords), in.position, base.a, values);
 }
 
 @fragment
-fn linear_edge_fragment(in: Varyings) -> @location(0) vec4f {
+fn linear_edge_fragment(in: Varyings) -> Output {
     let values = surface_values_of(in.copy);
     let coords = coords_of(in);
     let base = base_colour(in, values, coords);
-    let lit = mix(vec3f(1.0), shaded(in, 1.0, base.rgb, values, coords), values.mixes.z);
-    return encoded(values.outline_colour.rgb * lit, base.a, values);
+    let lit = mix(vec3f(1.0), shaded(in, 1.0, base.rgb, values, coords).colour, values.mixes.z);
+    let line = Shaded(values.outline_colour.rgb * lit, vec3f(), vec3f(), vec4f(), vec3f());
+    return encoded(line, in.position, base.a, values);
 }
 
 @fragment

@@ -2,6 +2,9 @@
 
 // The material's values come from the pose.
 override ANIMATED = false;
+// The batch's opacity counts.
+override FADED = false;
+override ADDITIVE = false;
 
 struct Values {
     diffuse: vec4f,
@@ -31,8 +34,18 @@ struct Vertex {
     @location(3) uv: vec2f,
 }
 
-@group(0) @binding(1) var repeating: sampler;
-@group(0) @binding(2) var clamped: sampler;
+// What a look needs to know of a fragment, beside its colour.
+struct SurfacePoint {
+    position: vec3f,
+    normal: vec3f,
+    // The gamma-encoded colour that more light would bring out.
+    albedo: vec3f,
+    // The colour of highlights, and their power.
+    gloss: vec4f,
+    // The light that it gives off.
+    glow: vec3f,
+}
+
 @group(1) @binding(0) var<uniform> batch_layout: BatchLayout;
 @group(1) @binding(1) var<storage> records: array<vec4f>;
 @group(2) @binding(0) var<uniform> material: Material;
@@ -60,4 +73,16 @@ fn values_of(copy: u32) -> Values {
         );
     }
     return material.values;
+}
+
+fn faded(alpha: f32) -> f32 {
+    if FADED {
+        return alpha * batch_layout.opacity;
+    }
+    return alpha;
+}
+
+// The light from all around, where the scene has no panorama: brighter from above.
+fn plain_sky(towards: vec3f) -> vec3f {
+    return vec3f(0.36 + 0.16 * towards.y);
 }

@@ -32,9 +32,13 @@ struct SceneUniform {
     raster: u32,
     // The height of what the camera sees, over clip-space w.
     view_height: f32,
+    // What lies wholly below this height is not drawn.
+    lowest: f32,
 }
 
 @group(0) @binding(0) var<uniform> scene: SceneUniform;
+@group(0) @binding(1) var repeating: sampler;
+@group(0) @binding(2) var clamped: sampler;
 
 // `OutlineUnits` in surface.rs.
 const EDGE_SIZES = 0u;
@@ -48,9 +52,17 @@ fn outline(clip: vec4f, normal_and_scale: vec4f, edge_size: f32, units: u32) -> 
     return clip + scene.views[CAMERA_VIEW].matrix * vec4f(normal_and_scale.xyz * width, 0.0);
 }
 
-// What reaches under the ground must not throw a shadow towards the light.
-fn above_ground(position: vec3f) -> vec3f {
-    return vec3f(position.x, max(position.y, 0.0), position.z);
+// Where a point's shadow on a ground of this height is seen. What reaches under the ground must not
+// throw a shadow towards the light.
+fn on_ground(position: vec3f, ground: f32) -> vec4f {
+    let above = vec4f(position.x, max(position.y - ground, 0.0), position.z, 1.0);
+    return scene.views[GROUND_VIEW].matrix * above + scene.views[CAMERA_VIEW].matrix[1] * ground;
+}
+
+// The place in a picture that covers the frame and keeps its aspect.
+fn covering_uv(corner: vec2f, picture_size: vec2u) -> vec2f {
+    let zoom = scene.views[CAMERA_VIEW].size / vec2f(picture_size);
+    return 0.5 + vec2f(0.5, -0.5) * corner * (zoom / max(zoom.x, zoom.y));
 }
 
 fn raster_index(view: View, point: vec2f) -> u32 {

@@ -18,22 +18,36 @@ pub(crate) fn depth_format(device: &wgpu::Device) -> TextureFormat {
 pub(crate) struct Attachments {
     pub size: [u32; 2],
     pub colour: wgpu::TextureView,
+    /// Only under a look, whose passes then read all three.
+    pub masks: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
 }
 
 impl Attachments {
-    pub fn new(device: &wgpu::Device, size: [u32; 2]) -> Self {
+    pub fn new(device: &wgpu::Device, size: [u32; 2], has_look: bool) -> Self {
+        let usage = [TextureUsages::empty(), TextureUsages::TEXTURE_BINDING][usize::from(has_look)];
         let view = |label, format| {
             let texture = device.create_texture(&wgpu::TextureDescriptor {
                 sample_count: SAMPLES,
-                ..bind::attachment(label, size, format, TextureUsages::empty())
+                ..bind::attachment(label, size, format, usage)
             });
             texture.create_view(&Default::default())
         };
         Self {
             size,
             colour: view("samples", FORMAT),
+            masks: has_look.then(|| view("masks", FORMAT)),
             depth: view("depth", depth_format(device)),
         }
+    }
+
+    /// The depth without the stencil, as a shader reads it.
+    pub fn depth_alone(&self) -> wgpu::TextureView {
+        self.depth
+            .texture()
+            .create_view(&wgpu::TextureViewDescriptor {
+                aspect: wgpu::TextureAspect::DepthOnly,
+                ..Default::default()
+            })
     }
 }

@@ -1,5 +1,6 @@
 //! A picture to draw into and read back.
 
+use std::borrow::Cow;
 use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex};
 
@@ -18,9 +19,17 @@ pub struct Offscreen {
 pub struct Readback {
     gpu: Gpu,
     buffer: wgpu::Buffer,
-    size: wgpu::Extent3d,
+    content: Content,
     mapped: Receiver<bool>,
     spare: Arc<Mutex<Vec<wgpu::Buffer>>>,
+}
+
+#[derive(Debug)]
+enum Content {
+    /// Padded rows of premultiplied RGBA.
+    Rows(wgpu::Extent3d),
+    /// So many bytes that are wanted as they are.
+    Bytes(usize),
 }
 
 impl Offscreen {
@@ -38,7 +47,9 @@ impl Offscreen {
                 limit,
             });
         }
-        let usage = wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::TEXTURE_BINDING;
+        let usage = wgpu::TextureUsages::COPY_SRC
+            | wgpu::TextureUsages::COPY_DST
+            | wgpu::TextureUsages::TEXTURE_BINDING;
         let format = wgpu::TextureFormat::Rgba8Unorm;
         let descriptor = bind::attachment("offscreen", [width, height], format, usage);
         Ok(Self {
@@ -54,13 +65,8 @@ impl Offscreen {
 
     /// Queues a copy of what has been drawn so far. It never waits, and several may be under way.
     pub fn start_read(&self) -> Readback {
-        let (device, size) = (&self.gpu.device, self.texture.size());
-        let spare = self.spare.lock().ok().and_then(|mut spare| spare.pop());
-        let buffer = spare.unwrap_or_else(|| {
-            let bytes = u64::from(padded_row(size)) * u64::from(size.height);
-            bind::buffer(device, "readback", bytes, wgpu::BufferUsages::MAP_READ)
-        });
-        let mut encoder = device.create_command_encoder(&Default::default());
+        let (size, buffer) = (self.texture.size(), self.readable_buffer());
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let layout = wgpu::TexelCopyBufferLayout {
             bytes_per_row: Some(padded_row(size)),
             ..Default::default()
@@ -70,12 +76,47 @@ impl Offscreen {
             layout,
         };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, size);
+        self.submit(encoder, buffer, Content::Rows(size))
+    }
+
+    /// The same for the start of a buffer that `encoder` makes of the picture, and that is no larger.
+    pub(crate) fn start_read_of(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        source: &wgpu::Buffer,
+        bytes: u64,
+    ) -> Readback {
+        let buffer = self.readable_buffer();
+        encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, bytes.next_multiple_of(4));
+        self.submit(encoder, buffer, Content::Bytes(bytes as usize))
+    }
+
+    fn readable_buffer(&self) -> wgpu::Buffer {
+        let spare = self.spare.lock().ok().and_then(|mut spare| spare.pop());
+        spare.unwrap_or_else(|| {
+            let size = self.texture.size();
+            let bytes = u64::from(padded_row(size)) * u64::from(size.height);
+            bind::buffer(
+                &self.gpu.device,
+                "readback",
+                bytes,
+                wgpu::BufferUsages::MAP_READ,
+            )
+        })
+    }
+
+    fn submit(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        buffer: wgpu::Buffer,
+        content: Content,
+    ) -> Readback {
         let mapped = bind::map_on_submit(&encoder, &buffer);
         self.gpu.submit(encoder);
         Readback {
             gpu: self.gpu.clone(),
             buffer,
-            size,
+            content,
             mapped,
             spare: self.spare.clone(),
         }
@@ -83,26 +124,39 @@ impl Offscreen {
 }
 
 impl Readback {
-    /// Tight RGBA rows with straight alpha, top row first.
+    /// A picture comes as tight RGBA rows with straight alpha, top row first.
     pub fn wait(self) -> Result<Vec<u8>, RenderError> {
+        self.wait_with(|bytes| bytes.into_owned())
+    }
+
+    /// As [`Self::wait`], but bytes that need no change are not copied.
+    pub fn wait_with<T>(self, take: impl FnOnce(Cow<[u8]>) -> T) -> Result<T, RenderError> {
         let failed = || RenderError::Lost("a picture could not be read back".into());
         if self.gpu.wait_for(&self.mapped)? != Some(true) {
             return Err(failed());
         }
-        let row = 4 * self.size.width as usize;
-        let mut pixels = Vec::with_capacity(row * self.size.height as usize);
         let mapped = self.buffer.get_mapped_range(..).map_err(|_| failed())?;
-        for padded in mapped.chunks_exact(padded_row(self.size) as usize) {
-            pixels.extend_from_slice(&padded[..row]);
-        }
+        let taken = take(match self.content {
+            Content::Rows(size) => straight_rows(&mapped, size).into(),
+            Content::Bytes(count) => mapped[..count].into(),
+        });
         drop(mapped);
         self.buffer.unmap();
         if let Ok(mut spare) = self.spare.lock() {
             spare.push(self.buffer);
         }
-        pixels.as_chunks_mut().0.iter_mut().for_each(straighten);
-        Ok(pixels)
+        Ok(taken)
     }
+}
+
+fn straight_rows(padded: &[u8], size: wgpu::Extent3d) -> Vec<u8> {
+    let row = 4 * size.width as usize;
+    let mut pixels = Vec::with_capacity(row * size.height as usize);
+    for padded in padded.chunks_exact(padded_row(size) as usize) {
+        pixels.extend_from_slice(&padded[..row]);
+    }
+    pixels.as_chunks_mut().0.iter_mut().for_each(straighten);
+    pixels
 }
 
 fn padded_row(size: wgpu::Extent3d) -> u32 {

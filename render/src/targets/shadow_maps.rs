@@ -1,4 +1,4 @@
-//! The depth maps of the shadow cascades.
+//! The depth maps of the shadow cascades, or of lamps.
 
 use wgpu::BindingResource;
 
@@ -10,6 +10,8 @@ pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float
 pub(crate) struct ShadowMaps {
     texels: u32,
     pub layers: Vec<wgpu::TextureView>,
+    pub all: wgpu::TextureView,
+    pub sampler: wgpu::Sampler,
     pub group: wgpu::BindGroup,
 }
 
@@ -55,6 +57,8 @@ impl ShadowMaps {
                 (0..count).map(|at| view(wgpu::TextureViewDimension::D2, at, 1)),
             ),
             group: bind::group(device, &layouts.shadow_maps, resources),
+            all,
+            sampler,
         }
     }
 }

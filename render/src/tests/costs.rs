@@ -139,7 +139,7 @@ fn a_limit_thins_out_the_large_triangles_of_only_the_copy_that_is_past_it() {
 fn at_a_limit_of_nothing_a_copy_is_counted_but_leaves_no_trace() {
     for dense_above in [0.0, f32::INFINITY] {
         let (mut harness, pose, mut wall) = (Harness::new(), rest(), MeshBuilder::default());
-        harness.renderer.cull.dense_above = dense_above;
+        harness.renderer.geometry.cull.dense_above = dense_above;
         let material = wall.grid([0.0; 3], [Vec3::X * 4.0, Vec3::Y * 4.0], 16, RED);
         material.flags = Material::CASTS_SHADOW | Material::GROUND_SHADOW;
         let [wall, other] = [(); 2].map(|()| harness.add(wall.prepared()));

@@ -116,7 +116,7 @@ impl Figure {
         let id = enter(harness, &crowd_clips, members);
         harness.draw_all(&[], &[(id, frame)]);
         let on_gpu = &harness.renderer.store.crowds[&id];
-        let batch = &harness.renderer.batches[&(on_gpu.model, 0)];
+        let batch = &harness.renderer.camera.batches[&(on_gpu.model, 0)];
         let [palette, records] = [&batch.palette, &batch.records].map(|it| harness.read::<f32>(it));
         let (animator, record) = (
             CpuAnimator::new(&self.rig, &self.clips),
@@ -403,7 +403,7 @@ fn crowds_that_come_and_go_reuse_buffers() {
         picture.expect([x + 0.2, 0.0], CLEAR);
         let (crowd, batches) = (
             &harness.renderer.store.crowds[&shown],
-            &harness.renderer.batches,
+            &harness.renderer.camera.batches,
         );
         let working = batches.values().map(|batch| &batch.skinned);
         for buffer in working.chain([&crowd.table, &crowd.members]) {
@@ -415,5 +415,5 @@ fn crowds_that_come_and_go_reuse_buffers() {
     // Two each for the crowd that comes and the one that goes, and one to skin into.
     assert_eq!(seen.len(), 5);
     harness.renderer.remove_crowd(shown);
-    assert!(harness.renderer.store.models.is_empty() && harness.renderer.batches.is_empty());
+    assert!(harness.renderer.store.models.is_empty() && harness.renderer.camera.batches.is_empty());
 }

@@ -30,7 +30,7 @@ fn triangles_smaller_than_a_pixel_leave_no_cracks() {
     let mut harness = Harness::new();
     harness.frame.camera.orthographic = false;
     for dense_above in [f32::INFINITY, 0.0] {
-        harness.renderer.cull.dense_above = dense_above;
+        harness.renderer.geometry.cull.dense_above = dense_above;
         assert_eq!(
             harness
                 .show(&[&builder])
@@ -96,7 +96,7 @@ fn dropping_hidden_triangles_changes_no_pixel() {
             .map(|cells| harness.add(tangle(&mut random, cells).prepared()));
         let copies = [0, 1, 2, 3].map(|at| copy(ids[at % 2], &pose, [at as f32 - 2.0, 1.0, 0.0]));
         let [all, fewer] = [f32::INFINITY, 0.0].map(|dense_above| {
-            harness.renderer.cull.dense_above = dense_above;
+            harness.renderer.geometry.cull.dense_above = dense_above;
             harness.draw(&copies)
         });
         assert!(all.count(|[.., a]| a > 0) > 1000);
@@ -130,7 +130,7 @@ fn shadows_from_the_cull_pass_look_like_the_rasterisers() {
     for (ground_shadow, mode, shade) in [(true, 0, 65), (false, 1, 100)] {
         (harness.frame.ground_shadow, harness.frame.shadow.mode) = (ground_shadow, mode);
         let [rasterised, computed] = [f32::INFINITY, 0.0].map(|dense_above| {
-            harness.renderer.cull.dense_above = dense_above;
+            harness.renderer.geometry.cull.dense_above = dense_above;
             harness.draw(&scene)
         });
         let shaded = rasterised.count(|pixel| close(pixel, grey(shade)));

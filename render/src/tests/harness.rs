@@ -39,13 +39,8 @@ impl Harness {
             size: [64, 64],
             frame: Frame {
                 camera: FRONT,
-                light: Light::default(),
-                shadow: SelfShadow::default(),
-                background: [0.0; 4],
                 ground_shadow: true,
-                seconds: 0.0,
-                instances: &[],
-                crowds: &[],
+                ..Frame::default()
             },
         }
     }
@@ -109,6 +104,7 @@ pub fn copy(model: ModelId, pose: &Pose, place: [f32; 3]) -> Instance<'_> {
         to: pose,
         blend: 0.0,
         fill_limit: None,
+        style: Style::default(),
     }
 }
 
@@ -119,12 +115,17 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Checks the pixel at a point of the [`FRONT`] view, to within rounding.
-    #[track_caller]
-    pub fn expect(&self, [x, y]: [f32; 2], colour: [u8; 4]) {
+    /// The pixel at a point of the [`FRONT`] view.
+    pub fn at(&self, [x, y]: [f32; 2]) -> [u8; 4] {
         let scale = self.width as f32 / 8.0;
         let row = (self.pixels.len() / self.width / 2) as f32 - y * scale;
-        let found = self.pixels[row as usize * self.width + ((x + 4.0) * scale) as usize];
+        self.pixels[row as usize * self.width + ((x + 4.0) * scale) as usize]
+    }
+
+    /// Checks that pixel, to within rounding.
+    #[track_caller]
+    pub fn expect(&self, [x, y]: [f32; 2], colour: [u8; 4]) {
+        let found = self.at([x, y]);
         assert!(
             close(found, colour),
             "{found:?} at {x}, {y}, not {colour:?}"

@@ -93,7 +93,7 @@ fn a_copy_that_steps_one_level_nearer_needs_no_new_buffers() {
             placement: scaled(scale, 0.0),
             ..copy(id, &pose, [0.0; 3])
         }));
-        let batch = &harness.renderer.batches[&(id, 0)];
+        let batch = &harness.renderer.camera.batches[&(id, 0)];
         (batch.vertices(), batch.skinned.clone())
     });
     assert!(before.0 < after.0 && before.1 == after.1);

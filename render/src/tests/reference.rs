@@ -44,7 +44,7 @@ pub fn on_gpu(harness: &mut Harness, instances: &[Instance]) -> Vec<Vec<Skinned>
     };
     harness.draw(instances);
     let id = instances[0].model;
-    let source = &harness.renderer.batches[&(id, 0)].skinned;
+    let source = &harness.renderer.camera.batches[&(id, 0)].skinned;
     let words = harness.read::<[u32; 8]>(source);
     let unpack = |words: &[u32; 8]| Skinned {
         position: [0, 1, 2].map(|at| f32::from_bits(words[at])).into(),

@@ -102,6 +102,7 @@ fn the_compute_pass_agrees_with_the_cpu() {
             to: &poses[at + 1],
             blend,
             fill_limit: None,
+            style: Default::default(),
         });
         for (found, instance) in reference::on_gpu(&mut harness, &instances)
             .iter()

@@ -30,4 +30,4 @@ pub use faces::find_expression;
 pub use human::HumanPose;
 pub use skeleton::Drive;
 pub use unbound::unbound_tracks;
-pub use view::{CameraPose, LightPose, camera_at, light_at, shadow_at};
+pub use view::{CameraPose, LightPose, camera_at, light_at, next_cut, shadow_at};

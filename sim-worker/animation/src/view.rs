@@ -52,6 +52,15 @@ pub fn camera_at(clip: &Clip, frame: f64) -> Option<CameraPose> {
     })
 }
 
+/// The first frame after this one at which [`camera_at`] jumps.
+pub fn next_cut(clip: &Clip, frame: f64) -> Option<f64> {
+    let keys = &clip.camera_keys;
+    let next = keys.partition_point(|key| key.frame <= frame as f32);
+    let mut pairs = keys[next.saturating_sub(1)..].array_windows();
+    let [_, to] = pairs.find(|[from, to]| to.frame - from.frame <= 1.0)?;
+    Some(to.frame.into())
+}
+
 /// `None` if the clip has no light keys.
 pub fn light_at(clip: &Clip, frame: f64) -> Option<LightPose> {
     let segment = Segment::around(&clip.light_keys, frame as f32)?;

@@ -1,6 +1,6 @@
 //! Tells what a file is from its first bytes.
 
-use encoding_rs::SHIFT_JIS;
+use encoding_rs::{SHIFT_JIS, UTF_8};
 use troupe_protocol::import::Wanted;
 
 use crate::error::Fault;
@@ -16,6 +16,11 @@ pub(crate) enum Kind {
     Gltf,
     Image(ImageFormat),
     Music(&'static str),
+    /// A Radiance image.
+    Hdr,
+    Cube,
+    /// In a container that music does not come in.
+    Video(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +56,9 @@ impl Kind {
             .or_else(|| motion_format(head).map(Self::Motion))
             .or_else(|| music_format(head).map(Self::Music))
             .or_else(|| image_format(head).map(Self::Image))
+            .or_else(|| video_format(head).map(Self::Video))
+            .or_else(|| head.starts_with(b"#?R").then_some(Self::Hdr))
+            .or_else(|| is_cube(head).then_some(Self::Cube))
     }
 
     /// The kind of a file that the user named, or why it will not do.
@@ -61,6 +69,8 @@ impl Kind {
         let kind = match kind.ok_or_else(|| explain(head, name)) {
             // An MP3 that was cut from a longer stream starts in the middle of a frame.
             Err(Fault::Unknown) if name.to_lowercase().ends_with(".mp3") => Self::Music("mp3"),
+            // A table may open with comments that are longer than the head.
+            Err(Fault::Unknown) if name.to_lowercase().ends_with(".cube") => Self::Cube,
             kind => kind?,
         };
         let is = match (wanted, kind) {
@@ -68,7 +78,17 @@ impl Kind {
             | (Wanted::Model, Self::Model(_) | Self::Gltf)
             | (Wanted::Motion, Self::Motion(_) | Self::Gltf)
             | (Wanted::Sound, Self::Music(_))
-            | (Wanted::Picture, Self::Image(_)) => return Ok(kind),
+            | (Wanted::Picture | Wanted::Panorama, Self::Image(_))
+            | (Wanted::Panorama, Self::Hdr)
+            | (Wanted::Lut, Self::Cube)
+            | (Wanted::Video, Self::Video(_)) => return Ok(kind),
+            (Wanted::Video, Self::Music("m4a")) => return Ok(Self::Video("mp4")),
+            (Wanted::Video, Self::Music("webm" | "ogg") | Self::Image(ImageFormat::Gif)) => {
+                return Ok(Self::Video(kind.name()));
+            }
+            (_, Self::Hdr) => "a panorama",
+            (_, Self::Cube) => "a colour table",
+            (_, Self::Video(_)) => "a video",
             (_, Self::Model(_) | Self::Gltf) => "a model",
             (_, Self::Motion(_)) => "a motion",
             (_, Self::Image(_)) => "an image",
@@ -93,7 +113,9 @@ impl Kind {
             Self::Image(ImageFormat::WebP) => "webp",
             Self::Image(ImageFormat::Dds) => "dds",
             Self::Image(ImageFormat::Ktx2) => "ktx2",
-            Self::Music(format) => format,
+            Self::Hdr => "hdr",
+            Self::Cube => "cube",
+            Self::Music(format) | Self::Video(format) => format,
         }
     }
 }
@@ -184,6 +206,35 @@ fn music_format(head: &[u8]) -> Option<&'static str> {
     .find_map(|(name, matches)| matches.then_some(name))
 }
 
+fn video_format(head: &[u8]) -> Option<&'static str> {
+    match head {
+        [
+            b'R',
+            b'I',
+            b'F',
+            b'F',
+            _,
+            _,
+            _,
+            _,
+            b'A',
+            b'V',
+            b'I',
+            b' ',
+            ..,
+        ] => Some("avi"),
+        [0x30, 0x26, 0xb2, 0x75, ..] => Some("wmv"),
+        [b'F', b'L', b'V', 1, ..] => Some("flv"),
+        _ => None,
+    }
+}
+
+fn is_cube(head: &[u8]) -> bool {
+    let text = UTF_8.decode(head).0.to_uppercase();
+    let mut lines = text.split(['\n', '\r']).map(str::trim_start);
+    lines.any(|line| line.starts_with("LUT_3D_SIZE") || line.starts_with("LUT_1D_SIZE"))
+}
+
 pub(crate) fn image_format(head: &[u8]) -> Option<ImageFormat> {
     use image::ImageFormat::{Bmp, Dds, Gif, Jpeg, Png, WebP};
     match image::guess_format(head) {
@@ -226,6 +277,11 @@ fn explain(head: &[u8], name: &str) -> Fault {
         (
             "a MikuMikuMoving motion (MVD)",
             "Export it from MikuMikuMoving as VMD.",
+        )
+    } else if starts(b"v/1\x01") {
+        (
+            "an OpenEXR image",
+            "Download or save it as a Radiance .hdr file.",
         )
     } else if starts(b"8BPS") {
         ("a Photoshop image", "Save it as PNG.")

@@ -9,10 +9,12 @@ mod gltf;
 mod kind;
 mod levels;
 mod limits;
+mod lut;
 mod matrix;
 mod model;
 mod motion;
 mod numbers;
+mod panorama;
 mod reader;
 mod sound;
 mod source;
@@ -22,6 +24,7 @@ mod warnings;
 use std::path::Path;
 
 use troupe_protocol::import::{Content, Imported, Model, Summary, Wanted};
+use troupe_protocol::pack::Textures;
 
 use error::Fault;
 pub use error::ImportError;
@@ -116,13 +119,21 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
         }
         Kind::Image(format) => {
             let picture = texture::picture(format, bytes, &mut warnings)?;
-            let image = picture.images[0];
-            summary.counts = vec![
-                ("width".into(), image.width.into()),
-                ("height".into(), image.height.into()),
-            ];
-            Content::Picture(picture)
+            summary.counts = size_counts(&picture);
+            match wanted {
+                Wanted::Panorama => {
+                    Content::Panorama(panorama::of_picture(&picture, &mut warnings))
+                }
+                _ => Content::Picture(picture),
+            }
         }
+        Kind::Hdr => {
+            let panorama = panorama::of_hdr(&bytes, &mut warnings)?;
+            summary.counts = size_counts(&panorama);
+            Content::Panorama(panorama)
+        }
+        Kind::Cube => Content::Lut(lut::parse(&bytes, &mut summary)?),
+        Kind::Video(_) => Content::Video,
         Kind::Music(_) if wanted != Wanted::Sound => Content::Music,
         Kind::Music(format) => {
             let sound = sound::decode(format, bytes, &mut warnings)?;
@@ -139,4 +150,12 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
     summary.warnings = warnings.into_lines();
     summary.sources = folder.files_read();
     Ok(Imported { summary, content })
+}
+
+fn size_counts(picture: &Textures) -> Vec<(String, u64)> {
+    let image = picture.images[0];
+    vec![
+        ("width".into(), image.width.into()),
+        ("height".into(), image.height.into()),
+    ]
 }

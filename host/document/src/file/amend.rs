@@ -30,7 +30,9 @@ pub(super) fn amend(
     place: Place,
     removed: &mut Removed,
 ) {
-    let has_colour = matches!(place.path, ".light" | ".background");
+    let has_colour = [".light", ".background", ".look"]
+        .iter()
+        .any(|it| place.path.starts_with(it));
     let spelling = |table: &dyn TableLike, key: &str| match key {
         "colour" if has_colour && table.contains_key("color") => "color".into(),
         _ => key.to_owned(),

@@ -175,10 +175,8 @@ fn take_comments(root: &mut toml_edit::Table, key: &str) -> String {
 fn order_tables(root: &mut toml_edit::Table) {
     let mut end = last_position(root);
     for (_, item) in root.iter_mut() {
-        let tables = tables_in(item);
-        let first = tables.iter().filter_map(|table| table.position()).min();
-        let mut floor = first.unwrap_or(end + 1);
-        for table in tables {
+        let mut floor = first_position(item).unwrap_or(end + 1);
+        for table in tables_in(item) {
             floor = settle(table, floor);
         }
         end = end.max(floor);
@@ -199,6 +197,20 @@ fn settle(table: &mut toml_edit::Table, floor: isize) -> isize {
         last = last.max(floor);
     }
     last
+}
+
+/// A table with no header, such as `look` in `[look.grade]`, stands where those within it do.
+fn first_position(item: &mut Item) -> Option<isize> {
+    let of_table = |table: &mut toml_edit::Table| {
+        let own = table.position();
+        own.or_else(|| {
+            table
+                .iter_mut()
+                .filter_map(|(_, it)| first_position(it))
+                .min()
+        })
+    };
+    tables_in(item).into_iter().filter_map(of_table).min()
 }
 
 fn last_position(table: &mut toml_edit::Table) -> isize {

@@ -4,6 +4,8 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lamp::{self, Lamp};
+use super::look::Look;
 use super::physics::{self, Physics};
 use super::source::Source;
 use super::values::{Amount, Colour, Number, Vector, Volume};
@@ -16,6 +18,10 @@ pub struct Globals {
     pub camera: Camera,
     pub light: Light,
     pub background: Background,
+    #[serde(default)]
+    pub look: Look,
+    #[serde(default)]
+    pub video: Video,
     pub audio: Option<Audio>,
     #[serde(deserialize_with = "physics::switch_or_table")]
     pub physics: Physics,
@@ -27,6 +33,9 @@ impl Globals {
         (self.camera.motion.iter_mut())
             .chain(&mut self.light.motion)
             .chain(&mut self.background.picture)
+            .chain(&mut self.background.sky)
+            .chain(&mut self.look.grade.lut)
+            .chain(&mut self.video.file)
             .chain(music)
     }
 
@@ -40,7 +49,8 @@ impl Globals {
             self.light.direction != Some(Vector::default()),
             "the light's `direction` is zero; give the way it travels"
         );
-        Ok(())
+        lamp::check_all(&self.light.lamps)?;
+        self.look.check()
     }
 }
 
@@ -75,16 +85,36 @@ pub struct Light {
     pub self_shadow: Option<bool>,
     /// Models cast a flat shadow on the ground; true unless given.
     pub ground_shadow: Option<bool>,
+    #[serde(rename = "lamp")]
+    pub lamps: Vec<Lamp>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Background {
-    /// White unless given.
+    /// White, or the look's backdrop, unless given.
     #[serde(alias = "color")]
     pub colour: Option<Colour>,
     /// An image that covers the frame.
     pub picture: Option<Source>,
+    /// A panorama, HDR or ordinary, twice as wide as it is high. It is the sky, and lights glTF materials.
+    pub sky: Option<Source>,
+    /// How bright the sky is; 1 unless given.
+    pub sky_strength: Option<Amount>,
+    /// Degrees about Y.
+    pub sky_rotation: Option<Number>,
+}
+
+/// A video that plays with the show, without its sound. It needs ffmpeg.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Video {
+    pub file: Option<Source>,
+    /// Seconds into the show at which it starts.
+    pub offset: Option<Number>,
+    /// True shows it behind the models, and false on the materials whose texture is screen.bmp. Unless
+    /// given, it is on those if there are any.
+    pub background: Option<bool>,
 }
 
 /// The music, in the player and in an exported video.

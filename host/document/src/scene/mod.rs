@@ -4,6 +4,8 @@
 
 mod crowd;
 mod globals;
+mod lamp;
+mod look;
 mod model;
 mod physics;
 mod source;
@@ -15,7 +17,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::crowd::check_all as check_crowds;
 pub use self::crowd::{Crowd, Layout, MAX_BLENDED, MAX_MEMBERS, Spread, Titles};
-pub use self::globals::{Audio, Background, Camera, Globals, Light};
+pub use self::globals::{Audio, Background, Camera, Globals, Light, Video};
+pub use self::lamp::{Lamp, MAX_LAMPS};
+pub use self::look::{Look, Preset, ToneMapping};
 pub use self::model::{Attach, BoneOffset, Layer, Model, PluginOptions, degrees_of, rotation_of};
 pub use self::physics::Physics;
 pub(crate) use self::source::{BACKSLASH_ADVICE, ESCAPED};
@@ -38,6 +42,8 @@ pub struct Scene {
     pub camera: Camera,
     pub light: Light,
     pub background: Background,
+    pub look: Look,
+    pub video: Video,
     pub audio: Option<Audio>,
     /// For every model that does not say otherwise.
     #[serde(deserialize_with = "physics::switch_or_table")]
@@ -57,6 +63,8 @@ impl Default for Scene {
             camera: Camera::default(),
             light: Light::default(),
             background: Background::default(),
+            look: Look::default(),
+            video: Video::default(),
             audio: None,
             physics: Physics::default(),
             models: Vec::new(),
@@ -73,6 +81,8 @@ impl Scene {
             camera: globals.camera,
             light: globals.light,
             background: globals.background,
+            look: globals.look,
+            video: globals.video,
             audio: globals.audio,
             physics: globals.physics,
             models,
@@ -86,6 +96,8 @@ impl Scene {
             camera: self.camera,
             light: self.light,
             background: self.background,
+            look: self.look,
+            video: self.video,
             audio: self.audio,
             physics: self.physics,
         };

@@ -43,6 +43,16 @@ pub struct Model {
     pub scale: Option<Amount>,
     /// Ride on another model's bone. Position, rotation and scale are then relative to it.
     pub attach: Option<Attach>,
+    /// From 0 to 1, as an accessory's Tr; 1 unless given.
+    pub opacity: Option<Amount>,
+    /// True adds its colour to what is behind it, as for a beam of light.
+    pub additive: Option<bool>,
+    /// True leaves it out of the picture. What rides on it still moves with it.
+    pub hidden: Option<bool>,
+    /// False has it cast no shadow; true unless given.
+    pub shadow: Option<bool>,
+    /// The height of the floor that its shadow lies on; 0, or that of what it rides on, unless given.
+    pub ground: Option<Number>,
     /// False forces IK off, for motions that key the knees themselves.
     pub ik: Option<bool>,
     #[serde(default, deserialize_with = "physics::switch_or_table")]
@@ -138,6 +148,10 @@ impl Model {
         ensure!(
             self.scale.is_none_or(|scale| scale.0 > 0.0),
             "model \"{name}\" has a `scale` of 0; give a larger one"
+        );
+        ensure!(
+            self.opacity.is_none_or(|opacity| opacity.0 <= 1.0),
+            "model \"{name}\" has an `opacity` above 1; give 0 to 1"
         );
         let mut weights = self.layers.iter().filter_map(|layer| layer.weight);
         ensure!(

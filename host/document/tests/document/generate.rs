@@ -5,9 +5,9 @@ use std::path::Path;
 use fastrand::Rng;
 use glam::Vec3;
 use troupe_document::{
-    Amount, Attach, BoneOffset, Colour, Crowd, CrowdId, CrowdKey, Document, Edit, GlobalKey, Layer,
-    Layout, Model, ModelId, ModelKey, Number, PluginName, Source, Sources, Spread, Titles, Vector,
-    Volume,
+    Amount, Attach, BoneOffset, Colour, Crowd, CrowdId, CrowdKey, Document, Edit, GlobalKey, Lamp,
+    Layer, Layout, Model, ModelId, ModelKey, Number, PluginName, Preset, Source, Sources, Spread,
+    Titles, Vector, Volume,
 };
 
 const NAMES: [&str; 9] = [
@@ -108,9 +108,26 @@ impl Generator<'_> {
         }
     }
 
+    fn attach(&mut self) -> Attach {
+        Attach {
+            model: self.name().into(),
+            bone: self.name().into(),
+        }
+    }
+
+    fn lamp(&mut self) -> Lamp {
+        Lamp {
+            position: self.vector(),
+            attach: self.rng.bool().then(|| self.attach()),
+            colour: self.maybe(Self::colour),
+            angle: self.maybe(Self::amount),
+            ..Lamp::default()
+        }
+    }
+
     fn global_key(&mut self) -> GlobalKey {
         use GlobalKey::*;
-        match self.rng.u8(..23) {
+        match self.rng.u8(..33) {
             0 => Looping(self.rng.bool()),
             1 => CameraMotion(self.maybe(Self::source)),
             2 => CameraTarget(self.maybe(Self::vector)),
@@ -133,6 +150,16 @@ impl Generator<'_> {
             19 => AudioFile(self.source()),
             20 => AudioOffset(Number(self.number())),
             21 => AudioVolume(Volume(self.number())),
+            22 => Lamps(self.several(Self::lamp)),
+            23 => Sky(self.maybe(Self::source)),
+            24 => VideoFile(self.maybe(Self::source)),
+            25 => VideoOffset(self.maybe(|it| Number(it.number()))),
+            26 => Preset(self.pick(&self::Preset::ALL)),
+            27 => Bloom(self.maybe(Self::amount)),
+            28 => FocusModel(self.maybe(|it| it.name().into())),
+            29 => RimColour(self.maybe(Self::colour)),
+            30 => Lut(self.maybe(Self::source)),
+            31 => Mirror(self.maybe(Self::amount)),
             _ => KeepPitch(self.switch()),
         }
     }
@@ -142,7 +169,7 @@ impl Generator<'_> {
             {}, { "port": 1 }, { "port": 1.0, "none": null },
             { "deep": { "list": [1, { "a": "b" }], "empty": {} } }, { "deep": 2, "colour": 1, "color": 2 },
         ]);
-        match self.rng.u8(..22) {
+        match self.rng.u8(..25) {
             0 => ModelKey::Name(self.name().into()),
             1 => ModelKey::File(self.source()),
             2 => ModelKey::Clip(self.maybe(|it| it.name().into())),
@@ -153,10 +180,7 @@ impl Generator<'_> {
             7 => ModelKey::Position(self.vector()),
             8 => ModelKey::Rotation(self.vector()),
             9 => ModelKey::Scale(self.maybe(Self::amount)),
-            10 | 11 => ModelKey::Attach(self.maybe(|it| Attach {
-                model: it.name().into(),
-                bone: it.name().into(),
-            })),
+            10 | 11 => ModelKey::Attach(self.maybe(Self::attach)),
             12 => ModelKey::Ik(self.switch()),
             13 => ModelKey::Physics(self.switch()),
             14 => ModelKey::Gravity(self.maybe(Self::vector)),
@@ -165,6 +189,9 @@ impl Generator<'_> {
             17 => ModelKey::Plugin(self.maybe(|it| PluginName(it.name()))),
             18 => ModelKey::Options(options[self.rng.usize(..5)].as_object().unwrap().clone()),
             20 => ModelKey::Reduce(self.switch()),
+            21 => ModelKey::Opacity(self.maybe(Self::amount)),
+            22 => ModelKey::Additive(self.switch()),
+            23 => ModelKey::Ground(self.maybe(|it| Number(it.number()))),
             19 => ModelKey::Morph(self.name(), self.maybe(|it| Number(it.number()))),
             _ => {
                 let offset = self.maybe(|it| BoneOffset {

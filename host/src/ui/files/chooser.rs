@@ -20,6 +20,7 @@ const MUSIC: &[&str] = &[
 const PICTURES: &[&str] = &[
     "png", "jpg", "jpeg", "bmp", "tga", "dds", "gif", "webp", "ktx2",
 ];
+const VIDEOS: &[&str] = &["mp4", "mov", "webm", "mkv", "avi", "wmv", "gif"];
 /// The dialog's crate reports one that could not be shown as cancelled. Nobody cancels this fast.
 const TOO_QUICK: Duration = Duration::from_millis(300);
 
@@ -93,12 +94,22 @@ fn describe(purpose: &Purpose) -> (String, Vec<&'static str>) {
     let (title, kinds): (_, &[&[&str]]) = match purpose {
         Purpose::Anything => (
             "Open a model, dance, song or scene",
-            &[MODELS, MOTIONS, MUSIC, PICTURES, &ARCHIVES, &["toml"]],
+            &[
+                MODELS,
+                MOTIONS,
+                MUSIC,
+                PICTURES,
+                &ARCHIVES,
+                &["toml", "hdr", "cube", "avi"],
+            ],
         ),
         Purpose::Model => ("Add a model or a stage", &[MODELS, &ARCHIVES]),
         Purpose::Motion(_) | Purpose::LightMotion => ("Choose a motion", &[MOTIONS, &ARCHIVES]),
         Purpose::Music => ("Choose the music", &[MUSIC, &ARCHIVES]),
         Purpose::Picture => ("Choose a background", &[PICTURES]),
+        Purpose::Sky => ("Choose a panorama", &[&["hdr"], PICTURES]),
+        Purpose::Lut => ("Choose a colour table", &[&["cube"]]),
+        Purpose::Video => ("Choose a video", &[VIDEOS]),
         Purpose::Save => ("Save the scene", &[&["toml"]]),
         Purpose::Export(extension, _) => return ("Export to".into(), vec![extension]),
         Purpose::Collect => ("Name a new folder for the copy", &[]),

@@ -16,6 +16,7 @@ use super::action::{FileAction, Purpose, ViewAction};
 use super::context::Context;
 use super::dialogs::questions::{self, AboutMissing};
 use super::dialogs::{ExportForm, Verdict, modal};
+use super::viewport::ViewSettings;
 use crate::contents::Incoming;
 use crate::editor::{EditCommand, Recipient};
 use crate::request::Request;
@@ -69,6 +70,10 @@ impl Files {
 
     pub fn is_exporting(&self) -> bool {
         self.job.is_some()
+    }
+
+    pub fn export_aspect(&self) -> f32 {
+        self.export.size().aspect()
     }
 
     /// A request has failed, and that may have been the save.
@@ -176,6 +181,9 @@ impl Files {
             Purpose::LightMotion => _ = cx.link.edit(GlobalKey::LightMotion(Some(source))),
             Purpose::Music => _ = cx.link.edit(GlobalKey::AudioFile(source)),
             Purpose::Picture => _ = cx.link.edit(GlobalKey::BackgroundPicture(Some(source))),
+            Purpose::Sky => _ = cx.link.edit(GlobalKey::Sky(Some(source))),
+            Purpose::Lut => _ = cx.link.edit(GlobalKey::Lut(Some(source))),
+            Purpose::Video => _ = cx.link.edit(GlobalKey::VideoFile(Some(source))),
             Purpose::Save => self.carry_out(FileAction::SaveAs(first), cx),
             Purpose::Missing(_) | Purpose::Search => _ = cx.link.send(EditCommand::Locate(first)),
         }
@@ -222,7 +230,7 @@ impl Files {
         self.job.take_if(|job| job.show(ui));
     }
 
-    pub fn show_question(&mut self, ui: &Ui, cx: &mut Context, view_moved: bool) {
+    pub fn show_question(&mut self, ui: &Ui, cx: &mut Context, view: &mut ViewSettings) {
         let Some(question) = self.question.take() else {
             return self.incoming.show(ui);
         };
@@ -241,7 +249,10 @@ impl Files {
                 modal(ui, "choosing", |ui| questions::choosing(ui, &chooser.title))
             }
             Question::Unfinished => modal(ui, "unfinished", questions::unfinished),
-            Question::Export => modal(ui, "export", |ui| self.export.show(ui, show, view_moved)),
+            Question::Export => modal(ui, "export", |ui| {
+                self.export
+                    .show(ui, show, view.orbit.has_moved(), &mut view.export_frame)
+            }),
             Question::Unsaved(_) => modal(ui, "unsaved", |ui| {
                 let verdict;
                 (verdict, saves) = questions::unsaved(ui, show.editor.others_unsaved);

@@ -3,12 +3,15 @@
 mod bones;
 mod cast;
 mod crowd;
+mod lamps;
+mod look;
 mod model;
 mod morphs;
 mod processes;
 mod readme;
 mod scene;
 mod setup;
+mod style;
 mod widgets;
 
 use egui::{Panel, Ui};
@@ -26,6 +29,7 @@ enum Tab {
     #[default]
     Cast,
     Scene,
+    Look,
     Processes,
 }
 
@@ -50,6 +54,7 @@ impl SideBar {
             let all = [
                 (Tab::Cast, "Cast"),
                 (Tab::Scene, "Scene"),
+                (Tab::Look, "Look"),
                 (Tab::Processes, "Processes"),
             ];
             tabs(ui, &mut self.tab, all);
@@ -57,6 +62,7 @@ impl SideBar {
             match self.tab {
                 Tab::Cast => self.cast.show(ui, cx, &mut self.search),
                 Tab::Scene => page(ui, "scene", |ui| scene::show(ui, cx)),
+                Tab::Look => page(ui, "look", |ui| look::show(ui, cx)),
                 Tab::Processes => self.processes.show(ui, cx, &mut self.search),
             }
         });

@@ -2,9 +2,10 @@
 
 use egui::{Slider, SliderClamping, Ui};
 use glam::Vec3;
-use troupe_document::{Colour, Edit, GlobalKey, Globals, Number, Volume};
+use troupe_document::{Amount, Colour, Edit, GlobalKey, Globals, Number, Volume};
 
-use super::widgets::{field, file_row, slider_field, vector_field};
+use super::lamps;
+use super::widgets::{colour_field, field, file_row, number_field, slider_field, vector_field};
 use crate::editor::Recipient;
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
@@ -25,10 +26,14 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
     ) {
         cx.link.edit(GlobalKey::BackgroundPicture(None));
     }
-    let background = cx.world.environment.colour.unwrap_or(Vec3::ONE);
+    let background = cx.world.environment.finish().background;
     colour(ui, cx, GlobalKey::BackgroundColour, background);
 
+    sky(ui, cx, globals);
+    video(ui, cx, globals);
+
     light(ui, cx, globals);
+    lamps::show(ui, cx, &globals.light.lamps);
 
     theme::section(ui, "Show");
     if let Some(wind) = vector_field(ui, "Wind", globals.physics.wind.unwrap_or_default().0, 0.5) {
@@ -111,6 +116,56 @@ fn camera(ui: &mut Ui, cx: &mut Context, Globals { camera, .. }: &Globals) {
     }
 }
 
+fn sky(ui: &mut Ui, cx: &mut Context, Globals { background, .. }: &Globals) {
+    if field(ui, "Panorama", |ui| {
+        file_row(ui, cx, background.sky.as_ref(), Some(Purpose::Sky))
+    }) {
+        cx.link.edit(GlobalKey::Sky(None));
+    }
+    if background.sky.is_none() {
+        return;
+    }
+    let now = cx.world.environment.finish().look;
+    if let Some(strength) = number_field(ui, "Strength", now.sky_strength, 0.05..=4.0) {
+        cx.link
+            .adjust(GlobalKey::SkyStrength(Some(Amount(strength))));
+    }
+    if let Some(degrees) = number_field(ui, "Rotation", now.sky_degrees, -180.0..=180.0) {
+        cx.link
+            .adjust(GlobalKey::SkyRotation(Some(Number(degrees))));
+    }
+}
+
+fn video(ui: &mut Ui, cx: &mut Context, Globals { video, .. }: &Globals) {
+    if field(ui, "Video", |ui| {
+        file_row(ui, cx, video.file.as_ref(), Some(Purpose::Video))
+    }) {
+        cx.link.edit(GlobalKey::VideoFile(None));
+    }
+    if video.file.is_none() {
+        return;
+    }
+    field(ui, "Shown", |ui| {
+        for (place, label) in [
+            (None, "Either"),
+            (Some(true), "Behind"),
+            (Some(false), "Screens"),
+        ] {
+            if ui
+                .selectable_label(video.background == place, label)
+                .clicked()
+            {
+                cx.link.edit(GlobalKey::VideoIsBackground(place));
+            }
+        }
+    });
+    let offset = video.offset.unwrap_or_default().0 as f32;
+    if let Some(seconds) = number_field(ui, "Offset", offset, -30.0..=30.0) {
+        cx.link
+            .adjust(GlobalKey::VideoOffset(Some(Number(seconds))));
+    }
+}
+
 fn light(ui: &mut Ui, cx: &mut Context, Globals { light, .. }: &Globals) {
     theme::section(ui, "Light");
     field(ui, "Motion", |ui| {
@@ -149,8 +204,7 @@ fn switch(ui: &mut Ui, cx: &mut Context, label: &str, mut on: bool, key: fn(bool
 }
 
 fn colour(ui: &mut Ui, cx: &mut Context, key: fn(Option<Colour>) -> GlobalKey, now: Vec3) {
-    let mut bytes = now.to_array().map(|value| (value * 255.0).round() as u8);
-    if field(ui, "Colour", |ui| ui.color_edit_button_srgb(&mut bytes)).changed() {
-        cx.link.adjust(key(Some(Colour(bytes))));
+    if let Some(colour) = colour_field(ui, "Colour", now) {
+        cx.link.adjust(key(Some(colour)));
     }
 }

@@ -1,12 +1,13 @@
 //! The selected model: what it dances and where it stands, or else its selected material.
 
-use egui::{ComboBox, Slider, Ui};
+use egui::{Button, ComboBox, Slider, Ui};
 use troupe_document::{Amount, Edit, Model, ModelKey, Sources};
 use troupe_protocol::pack::Clip;
 use troupe_protocol::printable;
 
+use super::style;
 use super::widgets::{field, file_row, place, reduction, remove_button, slider_field};
-use crate::editor::Recipient;
+use crate::editor::{EditCommand, Recipient};
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;
@@ -63,6 +64,14 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected) {
     if slider_field(ui, "Scale", slider) {
         cx.link.adjust(edit(ModelKey::Scale(Some(Amount(scale)))));
     }
+    let stand = ui.add_enabled(model.attach.is_none(), Button::new("Stand on the stage"));
+    if stand
+        .on_hover_text("Put it on the surface under it, with its shadow")
+        .clicked()
+    {
+        cx.link.send(EditCommand::Stand(selected.id));
+    }
+    style::show(ui, cx, selected);
     ui.add_space(10.0);
     ui.horizontal(|ui| {
         remove_button(ui, cx);

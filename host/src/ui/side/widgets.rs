@@ -1,17 +1,20 @@
 //! The widgets that the side bar's pages share.
 
+use std::ops::RangeInclusive;
+
 use egui::{
-    Align, Button, Color32, DragValue, Label, Layout, ScrollArea, Slider, SliderClamping, TextEdit,
-    Ui, vec2,
+    Align, Button, Color32, ComboBox, DragValue, Label, Layout, ScrollArea, Slider, SliderClamping,
+    TextEdit, Ui, vec2,
 };
 use glam::Vec3;
-use troupe_document::{Edit, ModelId, Source, Vector};
+use troupe_document::{Colour, Edit, ModelId, Name, Source, Vector};
+use troupe_protocol::printable;
 
 use crate::show::Replica;
 use crate::status::{DrawingStatus, State};
 use crate::ui::action::{EditAction, FileAction, Purpose};
 use crate::ui::context::Context;
-use crate::ui::link::vector;
+use crate::ui::link::{number, vector};
 use crate::ui::text::file_name;
 use crate::ui::theme;
 
@@ -149,6 +152,70 @@ pub fn slider_field(ui: &mut Ui, label: &str, slider: Slider) -> bool {
         ui.add(slider.clamping(SliderClamping::Edits))
     })
     .changed()
+}
+
+/// Returns the new value if it was moved.
+pub fn number_field(ui: &mut Ui, label: &str, now: f32, range: RangeInclusive<f32>) -> Option<f64> {
+    let mut value = now;
+    let slider = Slider::new(&mut value, range).max_decimals(2);
+    slider_field(ui, label, slider).then(|| number(value))
+}
+
+/// Returns the new colour if one was picked.
+pub fn colour_field(ui: &mut Ui, label: &str, now: Vec3) -> Option<Colour> {
+    let mut bytes = now.to_array().map(|value| (value * 255.0).round() as u8);
+    let button = field(ui, label, |ui| ui.color_edit_button_srgb(&mut bytes));
+    button.changed().then_some(Colour(bytes))
+}
+
+/// A list of the scene's models, under an entry for none. Returns what was picked.
+pub fn model_field(
+    ui: &mut Ui,
+    (label, none): (&str, &str),
+    now: Option<&Name>,
+    show: &Replica,
+) -> Option<Option<Name>> {
+    let (title, mut picked) = (
+        |name: Option<&Name>| name.map_or(none.into(), |it| printable(it)),
+        None,
+    );
+    field(ui, label, |ui| {
+        let list = ComboBox::from_id_salt(label).width(ui.available_width());
+        list.truncate().selected_text(title(now)).show_ui(ui, |ui| {
+            let names = show
+                .document
+                .models()
+                .values()
+                .map(|model| Some(&model.name));
+            for name in [None].into_iter().chain(names) {
+                if ui.selectable_label(name == now, title(name)).clicked() {
+                    picked = Some(name.cloned());
+                }
+            }
+        })
+    });
+    picked
+}
+
+/// A list of a model's bones. Returns the one that was picked.
+pub fn bone_field(ui: &mut Ui, model: &Name, now: &str, show: &Replica) -> Option<Name> {
+    let (rig, mut picked) = (
+        &show.members.get(&show.document.named(model)?)?.model.rig,
+        None,
+    );
+    field(ui, "Bone", |ui| {
+        let list = ComboBox::from_id_salt("bone").width(ui.available_width());
+        list.truncate()
+            .selected_text(printable(now))
+            .show_ui(ui, |ui| {
+                for name in rig.bones.iter().map(|bone| rig.name(bone.name)) {
+                    if ui.selectable_label(name == now, printable(name)).clicked() {
+                        picked = Some(name.to_owned().into());
+                    }
+                }
+            })
+    });
+    picked
 }
 
 /// Returns the new value if it was changed. What is typed counts at once, so leaving loses nothing.

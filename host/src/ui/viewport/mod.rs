@@ -10,7 +10,8 @@ mod projection;
 mod settings;
 mod signs;
 
-use egui::{Color32, Order, Pos2, Rect, TextureId, Ui, pos2};
+use egui::emath::GuiRounding;
+use egui::{Color32, Order, Pos2, Rect, TextureId, Ui, pos2, vec2};
 use troupe_document::{Amount, Edit, GlobalKey};
 use troupe_render::Camera;
 
@@ -26,6 +27,7 @@ use super::context::Context;
 use super::link::{number, vector};
 use super::selection::{Element, Selection};
 use super::text::file_name;
+use super::theme;
 use crate::frame::World;
 
 #[derive(Default)]
@@ -60,15 +62,26 @@ impl Viewport {
         }
     }
 
+    /// Where the picture goes: all of `ui`, or the largest part that has the export's shape.
+    pub fn frame(&self, ui: &Ui, export_aspect: f32, has_panels: bool) -> Rect {
+        let whole = ui.max_rect();
+        if !(self.settings.export_frame && has_panels) {
+            return whole;
+        }
+        ui.painter().rect_filled(whole, 0, theme::WELL);
+        let height = whole.height().min(whole.width() / export_aspect);
+        let frame = Rect::from_center_size(whole.center(), height * vec2(export_aspect, 1.0));
+        frame.round_to_pixels(ui.pixels_per_point())
+    }
+
     pub fn show(
         &mut self,
         ui: &Ui,
         cx: &mut Context,
-        picture: TextureId,
+        (picture, rect): (TextureId, Rect),
         has_panels: bool,
         has_dialog: bool,
     ) {
-        let rect = ui.max_rect();
         if !rect.is_positive() {
             return;
         }

@@ -24,7 +24,11 @@ pub struct Picking {
 
 impl Picking {
     pub fn start(&mut self, world: &World, ray: Ray) {
-        let mut near = Vec::from_iter(world.drawn());
+        let mut near = Vec::from_iter(
+            world
+                .drawn()
+                .filter(|it| it.0.placement.style.opacity > 0.0),
+        );
         // The bits of a positive number have its order.
         near.sort_by_cached_key(|&(posed, placement)| miss(posed, placement, ray).to_bits());
         near.truncate(MOST_TRIED);

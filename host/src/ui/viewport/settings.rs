@@ -9,4 +9,6 @@ pub struct ViewSettings {
     pub pick: Pick,
     pub bones: bool,
     pub bodies: bool,
+    /// The picture has the shape that the export will have.
+    pub export_frame: bool,
 }

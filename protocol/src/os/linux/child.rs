@@ -5,7 +5,7 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{ChildStdin, Command};
 use std::time::Duration;
 
 use crate::os::{Activity, Child};
@@ -17,6 +17,12 @@ pub fn own_program() -> io::Result<Command> {
     let mut command = Command::new("/proc/self/exe");
     command.arg0(std::env::current_exe()?);
     Ok(command)
+}
+
+/// Lets a child's input hold 1 MB, the most that needs no privilege, so that the two take fewer turns.
+pub fn enlarge_pipe(input: &ChildStdin) {
+    // SAFETY: this request takes an integer, and the descriptor is open.
+    unsafe { libc::fcntl(input.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20) };
 }
 
 /// Removes a one-shot server's socket and folder, which a killed worker would leave behind.

@@ -32,7 +32,7 @@ pub(crate) struct Source<'a> {
     /// Its name in messages.
     pub label: String,
     pub kind: Kind,
-    /// Of music that is not to be decoded, only the first few.
+    /// Of a video, or of music that is not to be decoded, only the first few.
     pub bytes: Vec<u8>,
     pub folder: Box<dyn Folder + 'a>,
     /// Of the search that found it.
@@ -105,6 +105,7 @@ impl<'a> Opened<'a> {
     fn read_wanted(self, name: &str, wanted: Wanted) -> Result<(Kind, Vec<u8>), Fault> {
         match Kind::of_wanted(&self.head, name, wanted)? {
             music @ Kind::Music(_) if wanted != Wanted::Sound => Ok((music, self.head)),
+            video @ Kind::Video(_) => Ok((video, self.head)),
             kind => Ok((kind, self.read_all()?)),
         }
     }

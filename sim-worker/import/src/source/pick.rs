@@ -171,6 +171,9 @@ impl<'a> Picker<'a> {
                 Wanted::Motion => "motion",
                 Wanted::Picture => "image",
                 Wanted::Sound => "music",
+                Wanted::Panorama => "panorama",
+                Wanted::Lut => "colour table",
+                Wanted::Video => "video",
             };
             return Err(self.none(search, what.into()));
         };

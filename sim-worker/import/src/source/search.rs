@@ -19,7 +19,9 @@ pub(super) enum Class {
     Accessory,
     Motion,
     Music,
+    Panorama,
     Picture,
+    Lut,
 }
 
 impl Class {
@@ -32,6 +34,10 @@ impl Class {
             Kind::Motion(_) => Self::Motion,
             Kind::Music(_) => Self::Music,
             Kind::Image(_) => Self::Picture,
+            Kind::Hdr => Self::Panorama,
+            Kind::Cube => Self::Lut,
+            // ffmpeg reads a video itself, so it cannot be taken out of an archive.
+            Kind::Video(_) => return None,
         })
     }
 
@@ -41,11 +47,13 @@ impl Class {
             Self::Motion => Wanted::Motion,
             Self::Music => Wanted::Sound,
             Self::Picture => Wanted::Picture,
+            Self::Panorama => Wanted::Panorama,
+            Self::Lut => Wanted::Lut,
         }
     }
 
     pub fn is(self, wanted: Wanted) -> bool {
-        wanted == self.wanted() || wanted == Wanted::Anything && self != Self::Picture
+        wanted == self.wanted() || wanted == Wanted::Anything && self <= Self::Music
     }
 
     pub fn plural(self) -> &'static str {
@@ -55,6 +63,8 @@ impl Class {
             Self::Motion => "motions",
             Self::Music => "pieces of music",
             Self::Picture => "images",
+            Self::Panorama => "panoramas",
+            Self::Lut => "colour tables",
         }
     }
 }

@@ -38,6 +38,17 @@ pub(crate) enum ImageName {
     SharedToon(u8),
 }
 
+impl ImageName {
+    fn is_screen(&self) -> bool {
+        let is_named = |path: &str| {
+            path_parts(path.trim())
+                .last()
+                .is_some_and(|it| it.eq_ignore_ascii_case(SCREEN))
+        };
+        matches!(self, Self::Path(path) if is_named(path))
+    }
+}
+
 /// Where a glTF file keeps an image or a buffer.
 pub(crate) enum Stored<'a> {
     Inside(Cow<'a, [u8]>),
@@ -57,6 +68,12 @@ pub(crate) fn load(
     let mut materials = mesh.materials.to_vec();
     for material in &mut materials {
         let drawn = material.indices.len > 0;
+        if names
+            .get(material.texture as usize)
+            .is_some_and(ImageName::is_screen)
+        {
+            material.flags |= Material::SCREEN;
+        }
         for slot in slots(material) {
             *slot = match names.get(*slot as usize) {
                 Some(name) if drawn => gatherer.job_of(name)?,

@@ -7,6 +7,7 @@ mod corpus;
 mod errors;
 mod folders;
 mod levels;
+mod looks;
 mod motions;
 mod mutations;
 mod pmd;
@@ -38,9 +39,11 @@ fn checked(imported: Imported) -> Imported {
             model.mesh.check_against(pose, &model.textures).unwrap();
         }
         Content::Motion(clip) => clip.check().unwrap(),
-        Content::Picture(picture) => picture.check().unwrap(),
+        Content::Picture(picture) | Content::Panorama(picture) | Content::Lut(picture) => {
+            picture.check().unwrap()
+        }
         Content::Sound(sound) => sound.check().unwrap(),
-        Content::Music => {}
+        Content::Music | Content::Video => {}
     }
     imported
 }

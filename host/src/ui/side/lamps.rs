@@ -1,0 +1,118 @@
+//! The scene's point and spot lights.
+
+use egui::{Button, CollapsingHeader, Ui};
+use glam::Vec3;
+use troupe_document::{Amount, Attach, Colour, GlobalKey, Lamp, MAX_LAMPS, Vector};
+
+use super::widgets::{bone_field, colour_field, model_field, number_field, vector_field};
+use crate::show::Replica;
+use crate::ui::context::Context;
+use crate::ui::link::vector;
+use crate::ui::theme;
+
+/// A new lamp stands above and in front of the middle of the stage, and a spot shines there.
+const PLACES: [Vec3; 2] = [Vec3::new(8.0, 18.0, -10.0), Vec3::new(20.0, 45.0, -25.0)];
+
+pub fn show(ui: &mut Ui, cx: &mut Context, now: &[Lamp]) {
+    theme::section(ui, "Lamps");
+    let (mut lamps, mut removed) = (now.to_vec(), None);
+    for (index, lamp) in lamps.iter_mut().enumerate() {
+        let title = format!(
+            "{} {}",
+            if lamp.is_spot() { "Spot" } else { "Point" },
+            index + 1
+        );
+        let header = CollapsingHeader::new(title)
+            .id_salt(index)
+            .default_open(true);
+        header.show_unindented(ui, |ui| {
+            ui.push_id(index, |ui| edit(ui, lamp, cx.show));
+            removed = removed.or(ui.button("Remove").clicked().then_some(index));
+        });
+    }
+    removed
+        .into_iter()
+        .for_each(|index| _ = lamps.remove(index));
+    ui.horizontal(|ui| {
+        for (label, is_spot) in [("Add a spot", true), ("Add a point light", false)] {
+            if ui
+                .add_enabled(now.len() < MAX_LAMPS, Button::new(label))
+                .clicked()
+            {
+                let side = Vec3::new([1.0, -1.0][now.len() % 2], 1.0, 1.0);
+                lamps.push(Lamp {
+                    position: Vector(PLACES[usize::from(is_spot)] * side),
+                    target: is_spot.then_some(Vector(8.0 * Vec3::Y)),
+                    ..Lamp::default()
+                });
+            }
+        }
+    });
+    if lamps != now {
+        cx.link.adjust(GlobalKey::Lamps(lamps));
+    }
+}
+
+fn edit(ui: &mut Ui, lamp: &mut Lamp, show: &Replica) {
+    let amount = |ui: &mut Ui, label, now: f64, range| {
+        number_field(ui, label, now as f32, range).map(Amount)
+    };
+    lamp.colour =
+        colour_field(ui, "Colour", lamp.colour.map_or(Vec3::ONE, Colour::rgb)).or(lamp.colour);
+    lamp.strength = amount(
+        ui,
+        "Strength",
+        lamp.strength.map_or(1.0, |it| it.0),
+        0.0..=5.0,
+    )
+    .or(lamp.strength);
+    lamp.range = amount(ui, "Range", lamp.reach(), 1.0..=300.0).or(lamp.range);
+    if tie(ui, ("Rides on", "Nothing"), &mut lamp.attach, show) {
+        lamp.position = Vector(if lamp.attach.is_some() {
+            Vec3::ZERO
+        } else {
+            PLACES[0]
+        });
+    }
+    lamp.position =
+        vector_field(ui, "Position", lamp.position.0, 0.2).map_or(lamp.position, vector);
+    if lamp.is_spot() {
+        lamp.angle = amount(ui, "Angle", lamp.degrees(), 1.0..=170.0).or(lamp.angle);
+        tie(ui, ("Follows", "A point"), &mut lamp.follow, show);
+        if lamp.follow.is_none() {
+            let target = lamp.target.map_or(lamp.position.0 - Vec3::Y, |it| it.0);
+            lamp.target = vector_field(ui, "Target", target, 0.2)
+                .map(vector)
+                .or(lamp.target);
+        }
+    }
+    let mut casts = lamp.shadow != Some(false);
+    if ui.checkbox(&mut casts, "Casts shadows").changed() {
+        lamp.shadow = (!casts).then_some(false);
+    }
+}
+
+/// Returns whether another model was picked.
+fn tie(ui: &mut Ui, labels: (&str, &str), tie: &mut Option<Attach>, show: &Replica) -> bool {
+    let picked = model_field(ui, labels, tie.as_ref().map(|it| &it.model), show);
+    let is_new = picked.is_some();
+    if let Some(model) = picked {
+        *tie = model.and_then(|model| {
+            let asset = &show.members.get(&show.document.named(&model)?)?.model;
+            let bone = asset
+                .rig
+                .bones
+                .get(asset.head.map_or(0, |head| head.bone))?;
+            let bone = asset.rig.name(bone.name).to_owned().into();
+            Some(Attach { model, bone })
+        });
+    }
+    if let Some(Attach { model, bone }) = tie
+        && let Some(picked) = ui
+            .push_id(labels, |ui| bone_field(ui, model, bone, show))
+            .inner
+    {
+        *bone = picked;
+    }
+    is_new
+}

@@ -1,0 +1,192 @@
+//! The presets, and a slider for each number of the look.
+
+use std::ops::RangeInclusive;
+
+use egui::{Button, Ui, vec2};
+use troupe_document::{Amount, Colour, Edit, GlobalKey, Look, Number, Preset, ToneMapping};
+
+use super::widgets::{ROW, bone_field, colour_field, field, file_row, model_field, number_field};
+use crate::looks::{Finish, describe};
+use crate::ui::action::{EditAction, Purpose};
+use crate::ui::context::Context;
+use crate::ui::theme;
+
+const PRESETS_IN_A_ROW: usize = 4;
+
+type Key<T> = fn(Option<T>) -> GlobalKey;
+
+pub fn show(ui: &mut Ui, cx: &mut Context) {
+    use GlobalKey::*;
+    let globals = cx.show.document.globals();
+    let (keys, finish) = (
+        &globals.look,
+        Finish::of(&globals.look, &globals.background),
+    );
+    let now = finish.look;
+    presets(ui, cx, keys.preset.unwrap_or_default());
+
+    theme::section(ui, "Bloom");
+    amount(ui, cx, "Strength", now.bloom, 0.0..=2.0, Bloom);
+    amount(
+        ui,
+        cx,
+        "Threshold",
+        now.bloom_threshold,
+        0.0..=1.5,
+        BloomThreshold,
+    );
+    amount(ui, cx, "Glow", now.glow, 0.0..=4.0, Glow);
+
+    theme::section(ui, "Depth of field");
+    amount(ui, cx, "Aperture", now.aperture, 0.0..=2.0, Aperture);
+    focus(ui, cx, keys);
+
+    theme::section(ui, "Shade and floor");
+    amount(ui, cx, "Occlusion", now.occlusion, 0.0..=2.0, Occlusion);
+    amount(ui, cx, "Shadows", now.shadow, 0.0..=1.0, SoftShadow);
+    amount(
+        ui,
+        cx,
+        "Softness",
+        now.shadow_softness,
+        0.0..=4.0,
+        ShadowSoftness,
+    );
+    amount(ui, cx, "Mirror", now.mirror, 0.0..=1.0, Mirror);
+
+    theme::section(ui, "Light and air");
+    amount(
+        ui,
+        cx,
+        "Lighting",
+        finish.brightness,
+        0.0..=1.5,
+        LightingStrength,
+    );
+    colour(ui, cx, "Its tint", finish.tint, LightingColour);
+    amount(ui, cx, "Rim light", now.rim, 0.0..=3.0, Rim);
+    colour(ui, cx, "Its colour", now.rim_colour, RimColour);
+    amount(ui, cx, "Fog", now.fog, 0.0..=4.0, Fog);
+    amount(ui, cx, "Its start", now.fog_start, 0.0..=300.0, FogStart);
+    colour(ui, cx, "Its colour", now.fog_colour, FogColour);
+
+    theme::section(ui, "Grade");
+    number(ui, cx, "Exposure", now.exposure, -2.0..=2.0, Exposure);
+    number(ui, cx, "Warmth", now.warmth, -1.0..=1.0, Warmth);
+    amount(ui, cx, "Contrast", now.contrast, 0.5..=2.0, Contrast);
+    amount(ui, cx, "Saturation", now.saturation, 0.0..=2.0, Saturation);
+    amount(ui, cx, "Vignette", now.vignette, 0.0..=1.0, Vignette);
+    tone_mapping(ui, cx, now.tone_mapping);
+    if field(ui, "LUT", |ui| {
+        file_row(ui, cx, keys.grade.lut.as_ref(), Some(Purpose::Lut))
+    }) {
+        cx.link.edit(Lut(None));
+    }
+    if keys.grade.lut.is_some() {
+        amount(ui, cx, "Strength", now.lut, 0.0..=1.0, LutStrength);
+    }
+}
+
+fn presets(ui: &mut Ui, cx: &mut Context, now: Preset) {
+    let gap = ui.spacing().item_spacing.x;
+    let size = vec2(
+        (ui.available_width() + gap) / PRESETS_IN_A_ROW as f32 - gap,
+        ROW,
+    );
+    for row in Preset::ALL.chunks(PRESETS_IN_A_ROW) {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 2.0;
+            for &preset in row {
+                let (title, tip) = describe(preset);
+                let button = Button::new(title).selected(preset == now).min_size(size);
+                cx.button(ui, button, EditAction::Look(preset), tip);
+            }
+        });
+    }
+    theme::hint(ui, describe(now).1);
+}
+
+fn focus(ui: &mut Ui, cx: &mut Context, Look { focus, .. }: &Look) {
+    let free = ["The middle of the picture", "A distance"][usize::from(focus.distance.is_some())];
+    if let Some(model) = model_field(ui, ("Focus", free), focus.model.as_ref(), cx.show) {
+        cx.link.edit(Edit::from_iter([
+            GlobalKey::FocusModel(model),
+            GlobalKey::FocusBone(None),
+        ]));
+    }
+    if let Some(model) = &focus.model {
+        let bone = focus.bone.as_ref().map_or("The head", |bone| bone);
+        if let Some(bone) = bone_field(ui, model, bone, cx.show) {
+            cx.link.edit(GlobalKey::FocusBone(Some(bone)));
+        }
+        return;
+    }
+    let mut is_fixed = focus.distance.is_some();
+    if field(ui, "", |ui| {
+        ui.checkbox(&mut is_fixed, "At a fixed distance")
+    })
+    .changed()
+    {
+        let distance = cx.world.view.unwrap_or_default().distance.abs().round();
+        cx.link.edit(GlobalKey::FocusDistance(
+            is_fixed.then_some(Amount(distance.into())),
+        ));
+    }
+    if let Some(Amount(distance)) = focus.distance {
+        amount(
+            ui,
+            cx,
+            "Distance",
+            distance as f32,
+            1.0..=200.0,
+            GlobalKey::FocusDistance,
+        );
+    }
+}
+
+fn tone_mapping(ui: &mut Ui, cx: &mut Context, now: troupe_render::ToneMapping) {
+    use troupe_render::ToneMapping as Drawn;
+    field(ui, "Highlights", |ui| {
+        for (key, drawn, label) in [
+            (ToneMapping::None, Drawn::None, "Cut off"),
+            (ToneMapping::Soft, Drawn::Soft, "Soft"),
+            (ToneMapping::Filmic, Drawn::Filmic, "Filmic"),
+        ] {
+            if ui.selectable_label(drawn == now, label).clicked() {
+                cx.link.edit(GlobalKey::ToneMapping(Some(key)));
+            }
+        }
+    });
+}
+
+fn amount(
+    ui: &mut Ui,
+    cx: &mut Context,
+    label: &str,
+    now: f32,
+    range: RangeInclusive<f32>,
+    key: Key<Amount>,
+) {
+    if let Some(value) = number_field(ui, label, now, range) {
+        cx.link.adjust(key(Some(Amount(value))));
+    }
+}
+
+fn number(
+    ui: &mut Ui,
+    cx: &mut Context,
+    label: &str,
+    now: f32,
+    range: RangeInclusive<f32>,
+    key: Key<Number>,
+) {
+    if let Some(value) = number_field(ui, label, now, range) {
+        cx.link.adjust(key(Some(Number(value))));
+    }
+}
+
+fn colour(ui: &mut Ui, cx: &mut Context, label: &str, now: glam::Vec3, key: Key<Colour>) {
+    if let Some(colour) = colour_field(ui, label, now) {
+        cx.link.adjust(key(Some(colour)));
+    }
+}
