@@ -74,6 +74,10 @@ pub(crate) enum Fault {
     Remote(String),
     #[error("its buffer {0} is missing. Put that file beside it.")]
     MissingBuffer(String),
+    #[error(
+        "the effect does not compile: {0}. Correct that, or download it again with all its files."
+    )]
+    Effect(troupe_fx::Error),
     #[error("{part}: {fault}")]
     InPart { part: String, fault: Box<Fault> },
     #[error(

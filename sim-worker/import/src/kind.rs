@@ -19,6 +19,7 @@ pub(crate) enum Kind {
     /// A Radiance image.
     Hdr,
     Cube,
+    Effect,
     /// In a container that music does not come in.
     Video(&'static str),
 }
@@ -65,7 +66,9 @@ impl Kind {
     pub fn of_wanted(head: &[u8], name: &str, wanted: Wanted) -> Result<Self, Fault> {
         // JSON may open with anything, for longer than the head.
         let by_name = starts_with_text(head, "{") && name.to_lowercase().ends_with(".gltf");
-        let kind = Self::of(head).or(by_name.then_some(Self::Gltf));
+        let is_effect = wanted == Wanted::Anything && name.to_lowercase().ends_with(".fx");
+        let kind = (Self::of(head).or(by_name.then_some(Self::Gltf)))
+            .or((is_effect && !head.is_empty()).then_some(Self::Effect));
         let kind = match kind.ok_or_else(|| explain(head, name)) {
             // An MP3 that was cut from a longer stream starts in the middle of a frame.
             Err(Fault::Unknown) if name.to_lowercase().ends_with(".mp3") => Self::Music("mp3"),
@@ -86,6 +89,7 @@ impl Kind {
             (Wanted::Video, Self::Music("webm" | "ogg") | Self::Image(ImageFormat::Gif)) => {
                 return Ok(Self::Video(kind.name()));
             }
+            (_, Self::Effect) => "an effect",
             (_, Self::Hdr) => "a panorama",
             (_, Self::Cube) => "a colour table",
             (_, Self::Video(_)) => "a video",
@@ -115,6 +119,7 @@ impl Kind {
             Self::Image(ImageFormat::Ktx2) => "ktx2",
             Self::Hdr => "hdr",
             Self::Cube => "cube",
+            Self::Effect => "effect",
             Self::Music(format) | Self::Video(format) => format,
         }
     }

@@ -4,6 +4,7 @@
 //! MMD's formats, and leave packs that pass their checks. Nothing is ever written to disk.
 
 mod code_page;
+mod effect;
 mod error;
 mod gltf;
 mod kind;
@@ -73,7 +74,7 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
         bytes,
         mut folder,
         mut warnings,
-        ..
+        label,
     } = source;
     let mut summary = Summary {
         kind: kind.name().into(),
@@ -133,6 +134,7 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
             Content::Panorama(panorama)
         }
         Kind::Cube => Content::Lut(lut::parse(&bytes, &mut summary)?),
+        Kind::Effect => return Err(effect::refusal(&label, &bytes, &mut *folder)),
         Kind::Video(_) => Content::Video,
         Kind::Music(_) if wanted != Wanted::Sound => Content::Music,
         Kind::Music(format) => {

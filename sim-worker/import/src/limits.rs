@@ -60,6 +60,7 @@ pub(crate) const TEXTURE_PIXELS: Limit = limit(1 << 30, "pixels in its textures"
 /// Past this many, the largest textures of a model are halved.
 pub(crate) const KEPT_PIXELS: u64 = 1 << 28;
 
+pub(crate) const EFFECT_BYTES: Limit = limit(4 << 20, "bytes of text");
 pub(crate) const LUT_BYTES: Limit = limit(128 << 20, "bytes of text");
 pub(crate) const LUT_SIDE: Limit = limit(129, "points along each side of its table");
 pub(crate) const LUT_CURVE: Limit = limit(65_536, "points in its curves");

@@ -35,6 +35,7 @@ impl Class {
             Kind::Music(_) => Self::Music,
             Kind::Image(_) => Self::Picture,
             Kind::Hdr => Self::Panorama,
+            Kind::Effect => return None,
             Kind::Cube => Self::Lut,
             // ffmpeg reads a video itself, so it cannot be taken out of an archive.
             Kind::Video(_) => return None,

@@ -4,6 +4,7 @@ mod accessories;
 mod archives;
 mod compressed;
 mod corpus;
+mod effects;
 mod errors;
 mod folders;
 mod levels;
