@@ -13,7 +13,9 @@ pub(crate) fn parse(text: &str, parameters: &[Parameter], passes: &[&str]) -> Re
         .filter(|item| !item.is_empty())
     {
         let (word, value) = item.split_once('=').unwrap_or((item, ""));
-        let command = command(word.trim(), value.trim(), parameters, passes)?;
+        let Some(command) = command(word.trim(), value.trim(), parameters, passes)? else {
+            continue;
+        };
         depth = match command {
             Command::Loop(_) => depth + 1,
             Command::LoopEnd | Command::LoopIndex(_) if depth == 0 => {
@@ -31,13 +33,19 @@ pub(crate) fn parse(text: &str, parameters: &[Parameter], passes: &[&str]) -> Re
     Ok(commands)
 }
 
-fn command(word: &str, value: &str, parameters: &[Parameter], passes: &[&str]) -> Result<Command> {
+/// Published effects have misspelt commands, so one that is not known is passed over.
+fn command(
+    word: &str,
+    value: &str,
+    parameters: &[Parameter],
+    passes: &[&str],
+) -> Result<Option<Command>> {
     let named = || match parameters.iter().position(|it| it.name == value) {
         Some(index) => Ok(index),
         None => fail!("the script's {word} names `{value}`, which is no parameter"),
     };
     let target = || (!value.is_empty()).then(named).transpose();
-    Ok(
+    Ok(Some(
         match (&*word.to_ascii_lowercase(), &*value.to_ascii_lowercase()) {
             ("rendercolortarget" | "rendercolortarget0", _) => Command::ColourTarget(0, target()?),
             ("rendercolortarget1", _) => Command::ColourTarget(1, target()?),
@@ -60,7 +68,10 @@ fn command(word: &str, value: &str, parameters: &[Parameter], passes: &[&str]) -
             ("loopend", _) => Command::LoopEnd,
             ("draw", "geometry") => Command::DrawGeometry,
             ("draw", "buffer") => Command::DrawBuffer,
-            _ => fail!("the script's `{word}={value}` is no command"),
+            ("clear" | "draw" | "scriptexternal", _) => {
+                fail!("the script's {word} cannot be `{value}`")
+            }
+            _ => return Ok(None),
         },
-    )
+    ))
 }

@@ -73,7 +73,11 @@ impl Preprocessor<'_, '_> {
                     (self.directive(name, rest, is_on, &mut branches))
                         .map_err(|fault| fault.or_at(name.at))?;
                 }
-                _ if is_on && !line[0].is("#") => self.unexpanded.extend_from_slice(line),
+                _ if is_on && !line[0].is("#") => {
+                    let counted = limits::TOKENS.check(self.unexpanded.len() + line.len());
+                    counted.map_err(|fault| fault.or_at(line[0].at))?;
+                    self.unexpanded.extend_from_slice(line);
+                }
                 _ => {}
             }
         }

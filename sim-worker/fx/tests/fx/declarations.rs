@@ -21,7 +21,7 @@ float4 blur(float2 uv : TEXCOORD1, out float4 more : COLOR1) : COLOR {
 }
 PixelShader Blur = compile ps_3_0 blur();
 Technique Main < string Script = "RenderColorTarget0 = Scene; ClearSetColor=Script; clear=color;"
-    "ScriptExternal=Color; RenderColorTarget=; LoopByCount=Count; Pass=Second; LoopEnd="; > {
+    "ScriptExternal=Color; RenderDepthTarget=Lost; RenderColorTarget=; LoopByCount=Count; Pass=Second; LoopEnd="; > {
     Pass First { }
     pass Second < string Script = "Draw=Buffer;"; > {
         StateBlock = (Added); DestBlend = InvSrcAlpha; Lighting = false; Texture[0] = <Scene>;
