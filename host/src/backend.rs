@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use troupe_protocol::Simulation;
+use troupe_protocol::effect::Effect;
 use troupe_protocol::import::{Imported, Recipe, Wanted};
 use troupe_protocol::pack::Rig;
 
@@ -13,6 +14,8 @@ pub struct Backend {
     pub import: fn(&Path, bool, Wanted) -> Result<Imported, String>,
     /// The same for a crowd.
     pub bake: fn(&Path, bool, &Recipe) -> Result<Imported, String>,
+    /// MMD's own shading, as an effect.
+    pub stock_effect: fn() -> Effect,
     pub demo_scene: &'static str,
     /// A model among the demo's files, and its motion.
     pub demo_dancer: [&'static str; 2],

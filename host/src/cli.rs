@@ -69,6 +69,7 @@ const BACKEND: Backend = Backend {
     simulation: |rig| Box::new(troupe_worker::Builtin::new(rig)),
     import: troupe_worker::import,
     bake: troupe_worker::bake,
+    stock_effect: troupe_worker::stock_effect,
     demo_scene: troupe_worker::DEMO_SCENE,
     demo_dancer: troupe_worker::DEMO_DANCER,
 };

@@ -14,6 +14,7 @@ mod contents;
 mod control;
 mod cues;
 mod editor;
+mod effects;
 mod export;
 mod frame;
 mod gamepad;

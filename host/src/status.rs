@@ -75,6 +75,8 @@ pub struct DrawingStatus {
 pub enum Reduced {
     Detail,
     Hidden,
+    /// An effect of it is switched off.
+    Effect,
 }
 
 impl DrawingStatus {
@@ -83,6 +85,7 @@ impl DrawingStatus {
         let how = match self.reduced? {
             Reduced::Detail => "In less detail",
             Reduced::Hidden => "Hidden",
+            Reduced::Effect => "Without an effect",
         };
         Some(format!("{how}: {}", self.reduced_because.as_ref()?))
     }

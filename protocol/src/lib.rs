@@ -3,6 +3,7 @@
 //! A worker implements [`Simulation`] and calls [`serve`]. This crate is internal, and may change
 //! with any release: plugins are written against `troupe-plugin`.
 
+pub mod effect;
 #[cfg(all(test, not(loom)))]
 mod frozen_tests;
 pub mod import;

@@ -43,7 +43,7 @@ impl Camera {
     }
 
     /// Half the width and height of what is seen at `depth`.
-    pub(crate) fn half_size(&self, aspect: f32, depth: f32) -> Vec2 {
+    pub fn half_size(&self, aspect: f32, depth: f32) -> Vec2 {
         let half_height = if self.orthographic {
             0.5 * self.distance.abs().max(0.01) / aspect.max(1.0)
         } else {
@@ -54,15 +54,19 @@ impl Camera {
 
     /// From the world to clip space. Depth is reversed, 1 being nearest, for its precision.
     pub(crate) fn matrix(&self, aspect: f32) -> Mat4 {
-        let projection = if self.orthographic {
+        self.projection(aspect)
+            * Mat4::from_quat(self.rotation().inverse())
+            * Mat4::from_translation(-self.eye())
+    }
+
+    /// From the camera's own axes to clip space, with reversed depth.
+    pub fn projection(&self, aspect: f32) -> Mat4 {
+        if self.orthographic {
             let Vec2 { x, y } = self.half_size(aspect, 0.0);
             directx::orthographic(-x, x, -y, y, Self::ORTHOGRAPHIC_FAR, Self::NEAR)
         } else {
             directx::perspective_infinite_reverse(self.fov(), aspect, Self::NEAR)
-        };
-        projection
-            * Mat4::from_quat(self.rotation().inverse())
-            * Mat4::from_translation(-self.eye())
+        }
     }
 
     /// Its mirror image in a floor of this height, turned so that it sees that upside down.
@@ -75,7 +79,7 @@ impl Camera {
     }
 
     /// The width of an outline of size 1, over clip-space w.
-    pub(crate) fn edge_width(&self, aspect: f32) -> f32 {
+    pub fn edge_width(&self, aspect: f32) -> f32 {
         let usual_fov = 30_f32.to_radians();
         0.001
             * if self.orthographic {

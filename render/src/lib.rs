@@ -4,12 +4,13 @@
 //! places it. A frame's pixels depend on that frame alone. `docs/rendering.md` describes the passes.
 //!
 //! Each of these layers imports only those before it: `gpu`, `assets`, `draw_list`, `targets`,
-//! `passes`, `post`, `cost`, `look_renderer` and `renderer`.
+//! `passes`, `post`, `cost`, `look_renderer`, `renderer` and `deformer`.
 
 mod assets;
 mod camera;
 mod cost;
 mod deform;
+mod deformer;
 mod draw_list;
 mod gpu;
 mod lamp;
@@ -31,9 +32,11 @@ pub use assets::model::ModelId;
 pub use assets::prepared::PreparedModel;
 pub use camera::Camera;
 pub use cost::{Cost, Measurement, Speed};
+pub use deformer::{Deformed, Deformer, Subset};
 pub use draw_list::fill::Fill;
 pub use draw_list::frame::{CrowdInstance, Frame, Instance, Light, SelfShadow, Style};
-pub use gpu::{Gpu, GpuError, RenderError};
+pub use gpu::deferred::{Compiler, Deferred};
+pub use gpu::{Gpu, GpuError, RenderError, bind};
 pub use lamp::{Lamp, Spot};
 pub use look::{Look, Sample, ToneMapping};
 pub use parallel::parallel_map;

@@ -148,7 +148,7 @@ impl Sample {
     }
 
     /// How far it is moved, in pixels.
-    pub(crate) fn jitter(self) -> Vec2 {
+    pub fn jitter(self) -> Vec2 {
         /// The multiples of these fill a square evenly, however many are taken.
         const STRIDE: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
         /// Each drawing already has samples all over its pixels.

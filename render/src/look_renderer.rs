@@ -15,6 +15,7 @@ use crate::gpu::{Gpu, bind};
 use crate::passes::{ColourInputs, ColourPass, GeometryPasses, Recording, StagedView, ViewBuffers};
 use crate::post::{LookUniform, PostInputs, PostPasses};
 use crate::targets::by_size::BySize;
+use crate::targets::colour::Attachments;
 use crate::targets::look::LookTargets;
 use crate::targets::shadow_maps::ShadowMaps;
 
@@ -59,6 +60,10 @@ impl LookRenderer {
 
     pub fn is_ready(&self) -> bool {
         self.post.get().is_some()
+    }
+
+    pub fn attachments(&self) -> Option<&Attachments> {
+        Some(&self.targets.newest()?.camera)
     }
 
     pub fn views(&mut self) -> impl Iterator<Item = &mut ViewBuffers> {

@@ -22,15 +22,17 @@ use crate::passes::{
     ColourInputs, ColourPass, GeometryPasses, LinearCompiler, Recording, Timer, ViewBuffers,
 };
 use crate::targets::by_size::BySize;
-use crate::targets::colour::{Attachments, SAMPLES};
+use crate::targets::colour::{Attachments, Kept, SAMPLES};
 use crate::targets::shadow_maps::ShadowMaps;
 
 pub struct Renderer {
     /// A frame that needs pipelines which have not been built waits for them. Otherwise it is drawn
     /// without its look or its styles meanwhile.
     pub waits_for_pipelines: bool,
-    gpu: Gpu,
-    layouts: Arc<Layouts>,
+    /// [`Self::depth`] is wanted after each frame.
+    pub keeps_depth: bool,
+    pub(crate) gpu: Gpu,
+    pub(crate) layouts: Arc<Layouts>,
     linear: LinearCompiler,
     pub(crate) geometry: GeometryPasses,
     colour: ColourPass,
@@ -57,6 +59,7 @@ impl Renderer {
         let layouts = Arc::new(Layouts::new(device));
         Self {
             waits_for_pipelines: true,
+            keeps_depth: false,
             gpu: gpu.clone(),
             linear: LinearCompiler::new(device, &layouts),
             geometry: GeometryPasses::new(gpu, &layouts),
@@ -125,6 +128,21 @@ impl Renderer {
     /// A model is not drawn before all of it has been sent.
     pub fn is_ready(&self, id: ModelId) -> bool {
         self.store.models.get(&id).is_some_and(GpuModel::is_ready)
+    }
+
+    pub fn has_triangles(&self, id: ModelId) -> bool {
+        (self.store.models.get(&id)).is_some_and(|it| !it.prepared.surfaces.is_empty())
+    }
+
+    /// The four depth samples of each pixel of the last frame, as [`Camera::projection`] gives them.
+    ///
+    /// [`Camera::projection`]: crate::Camera::projection
+    pub fn depth(&self) -> Option<wgpu::TextureView> {
+        let attachments = match self.had_look {
+            true => self.look.as_ref()?.attachments()?,
+            false => self.attachments.newest()?,
+        };
+        (attachments.kept != Kept::Nothing).then(|| attachments.depth_alone())
     }
 
     /// Why a model will never be ready.
@@ -295,9 +313,10 @@ impl Renderer {
                     .filter(|_| view.scene.has_ground_shadow()),
                 picture: picture.map(|picture| &picture.group),
             };
+            let kept = [Kept::Nothing, Kept::Depth][usize::from(self.keeps_depth)];
             let attachments = (self.attachments).get(
-                |it| it.size == size,
-                || Attachments::new(device, size, false),
+                |it| (it.size, it.kept) == (size, kept),
+                || Attachments::new(device, size, kept),
             );
             let target = target.create_view(&Default::default());
             (self.colour).encode(&mut recording, &inputs, attachments, Some(&target));

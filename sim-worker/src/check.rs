@@ -1,15 +1,17 @@
 //! `check`: what a file holds, what was repaired, and which tracks a model cannot play.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
+use troupe_protocol::effect::{Choice, EffectFile};
 use troupe_protocol::import::{Content, Imported, Summary, Wanted};
 use troupe_protocol::{print_with, printable};
 
 #[derive(clap::Args, Debug)]
 pub struct CheckArgs {
-    /// A model, motion, image, piece of music, archive or folder. With a model and motions, in any
+    /// A model, motion, effect, image, piece of music, archive or folder. With a model and motions, in any
     /// order, the tracks that do not bind are listed
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -64,6 +66,9 @@ pub(crate) fn check(args: CheckArgs) -> anyhow::Result<()> {
             .map(|clip| printable(clip.title()))
             .collect();
     }
+    if let Content::Effect(file) = &content {
+        check_effect(path, file, &mut HashSet::from([path.clone()]))?;
+    }
     for (path, imported) in motions {
         let mut motion = Report::new(path, &imported.summary);
         if let (Content::Model(model), Content::Motion(clip)) = (&content, &imported.content) {
@@ -85,6 +90,28 @@ pub(crate) fn check(args: CheckArgs) -> anyhow::Result<()> {
         true => writeln!(out, "{}", serde_json::to_string(&report)?),
         false => report.print(out),
     })?)
+}
+
+/// Fails if a pass cannot be drawn, here or in an effect that its offscreen targets are drawn with.
+fn check_effect(path: &Path, file: &EffectFile, seen: &mut HashSet<PathBuf>) -> anyhow::Result<()> {
+    for pass in file.effect.techniques.iter().flat_map(|it| &it.passes) {
+        if let Some(flaw) = pass.flaw() {
+            let (path, name) = (path.display(), &pass.name);
+            anyhow::bail!(printable(&format!(
+                "{path}: the pass `{name}` cannot be drawn: {flaw}."
+            )));
+        }
+    }
+    for rule in &file.rules {
+        if let Some(Choice::File(path)) = &rule.choice
+            && seen.insert(std::fs::canonicalize(path).unwrap_or(path.into()))
+            && let Content::Effect(file) =
+                troupe_import::open(path.as_ref(), Wanted::Effect)?.content
+        {
+            check_effect(path.as_ref(), &file, seen)?;
+        }
+    }
+    Ok(())
 }
 
 impl Report {

@@ -20,3 +20,4 @@ pub use troupe_animation::find_expression;
 pub use troupe_demo::SCENE as DEMO_SCENE;
 
 pub const DEMO_DANCER: [&str; 2] = [troupe_demo::DANCER, troupe_demo::DANCE];
+pub use troupe_import::stock_effect;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use glam::Vec3;
 
-use crate::scene::{Audio, Model, Scene, Source, Vector};
+use crate::scene::{Audio, Effect, Model, Scene, Source, Vector};
 
 /// Between neighbours in the row, in MMD units: outstretched arms just clear.
 pub const SPACING: f32 = 14.0;
@@ -28,10 +28,14 @@ pub enum FileKind {
     Panorama,
     Lut,
     Video,
+    /// It is for the materials of a model.
+    Effect,
+    /// It is applied to a scene that is there already.
+    EffectMap,
 }
 
 /// A run of motions goes to the run of models before it. Motions that come first go to every
-/// model that gets no other.
+/// model that gets no other. An effect goes to the last character before it, or else to all.
 pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
     let mut scene = Scene::default();
     let mut kinds = Vec::new();
@@ -46,6 +50,7 @@ pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
         );
     }
     let (mut leading, mut run_start, mut run_has_motion) = (Vec::new(), 0, false);
+    let mut first_effect = None;
     for (file, kind) in files {
         let shown = file.path.display().to_string();
         let single = |taken: bool, what: &str| {
@@ -69,6 +74,11 @@ pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
                     |model| model.motion.0.push(file.clone()),
                 );
             }
+            FileKind::Effect => match kinds.iter().rposition(|&it| it == FileKind::Character) {
+                Some(last) => scene.models[last].effect = Some(Effect::File(file)),
+                None => first_effect = Some(Effect::File(file)),
+            },
+            FileKind::EffectMap => {}
             FileKind::CameraMotion => {
                 single(scene.camera.motion.replace(file).is_some(), "camera motion")?
             }
@@ -90,6 +100,7 @@ pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
         }
     }
     give(&mut scene.models, &kinds, |model| {
+        model.effect = model.effect.take().or(first_effect.clone());
         if model.motion.0.is_empty() {
             model.motion.0.clone_from(&leading);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::keys::{CrowdKey, GlobalKey, Key, ModelKey};
 use crate::list::{CrowdId, ModelId};
-use crate::scene::{Crowd, Model, Source};
+use crate::scene::{Crowd, Effect, Model, Source};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -121,6 +121,17 @@ impl Edit {
             _ => return None,
         };
         Some(Target(part, label, entry.map(String::from)))
+    }
+
+    /// The effects that it gives to a model which is there already.
+    pub fn effect_files(&self) -> Vec<&Source> {
+        match self {
+            Self::Model(_, ModelKey::Effect(effect) | ModelKey::MaterialEffect(_, effect)) => {
+                effect.iter().filter_map(Effect::file).collect()
+            }
+            Self::Model(_, ModelKey::Target(_, Some(assignments))) => assignments.files().collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// The file that it names as a model, and those that it names as motions of one.

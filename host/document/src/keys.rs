@@ -6,9 +6,9 @@ use std::mem::swap;
 use anyhow::{Context, Result};
 
 use crate::scene::{
-    Amount, Attach, Audio, BoneOffset, Colour, Crowd, Globals, Lamp, Layer, Layout, Model, Name,
-    Number, PluginName, PluginOptions, Preset, Source, Sources, Spread, Titles, ToneMapping,
-    Vector, Volume,
+    Amount, Assignments, Attach, Audio, BoneOffset, Colour, Crowd, Effect, Globals, Lamp, Layer,
+    Layout, Model, Name, Number, Parameter, PluginName, PluginOptions, Preset, Source, Sources,
+    Spread, Titles, ToneMapping, Vector, Volume,
 };
 
 /// One key of a table, with a value.
@@ -164,6 +164,7 @@ keys! {
         Hidden(Option<bool>) = hidden, "visibility";
         Shadow(Option<bool>) = shadow, "shadow";
         Ground(Option<Number>) = ground, "ground";
+        Effect(Option<Effect>) = effect, "effect";
         Ik(Option<bool>) = ik, "IK";
         Physics(Option<bool>) = physics.enabled, "physics";
         Gravity(Option<Vector>) = physics.gravity, "gravity";
@@ -176,6 +177,9 @@ keys! {
     maps {
         Morph(Number) = morphs, "morph";
         Bone(BoneOffset) = bones, "bone";
+        MaterialEffect(Effect) = effects, "effect of the material";
+        Target(Assignments) = targets, "effects in";
+        Parameter(Parameter) = parameters, "parameter";
     }
 }
 
@@ -203,6 +207,32 @@ keys! {
     }
 }
 
+impl ModelKey {
+    /// The keys that turn `from` into `to`.
+    pub fn changing(from: &Model, to: &Model) -> Vec<Self> {
+        Self::between(from, to)
+    }
+
+    /// The keys that give a model these effects in an offscreen target, or in the picture itself.
+    pub fn assigning(model: &Model, target: Option<&str>, new: Assignments) -> Vec<Self> {
+        let Some(target) = target else {
+            let Assignments { effect, effects } = new;
+            return Self::between(
+                model,
+                &Model {
+                    effect,
+                    effects,
+                    ..model.clone()
+                },
+            );
+        };
+        vec![Self::Target(
+            target.into(),
+            Some(new).filter(|it| *it != Assignments::default()),
+        )]
+    }
+}
+
 fn exchange_entry<T>(map: &mut BTreeMap<String, T>, name: &str, item: &mut Option<T>) {
     *item = match item.take() {
         Some(item) => map.insert(name.into(), item),
@@ -210,7 +240,7 @@ fn exchange_entry<T>(map: &mut BTreeMap<String, T>, name: &str, item: &mut Optio
     };
 }
 
-fn entries_between<T: Copy + PartialEq, K>(
+fn entries_between<T: Clone + PartialEq, K>(
     from: &BTreeMap<String, T>,
     to: &BTreeMap<String, T>,
     key: fn(String, Option<T>) -> K,
@@ -218,7 +248,7 @@ fn entries_between<T: Copy + PartialEq, K>(
     let gone = from.keys().filter(|name| !to.contains_key(*name));
     let changed = (gone.chain(to.keys())).filter(|name| from.get(*name) != to.get(*name));
     changed
-        .map(|name| key(name.clone(), to.get(name).copied()))
+        .map(|name| key(name.clone(), to.get(name).cloned()))
         .collect()
 }
 

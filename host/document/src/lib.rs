@@ -39,9 +39,10 @@ pub use list::{CrowdId, List, ModelId};
 pub use merge::merge;
 pub use relocate::{is_missing, relocate};
 pub use scene::{
-    Amount, Attach, Audio, Background, BoneOffset, Camera, Colour, Crowd, Globals, Lamp, Layer,
-    Layout, Light, Look, MAX_BLENDED, MAX_LAMPS, MAX_MEMBERS, MAX_MODELS, Model, Name, Number,
-    Physics, PluginName, PluginOptions, Preset, Scene, Source, Sources, Spread, Titles,
-    ToneMapping, Vector, Video, Volume, degrees_of, has_extension, is_scene, rotation_of, schema,
+    Amount, Assignments, Attach, Audio, Background, BoneOffset, Camera, Colour, Crowd, Effect,
+    Globals, Lamp, Layer, Layout, Light, Look, MAX_BLENDED, MAX_LAMPS, MAX_MEMBERS, MAX_MODELS,
+    Model, Name, Number, Parameter, Physics, PluginName, PluginOptions, Preset, Scene, Source,
+    Sources, Spread, Titles, ToneMapping, Vector, Video, Volume, degrees_of, has_extension,
+    is_scene, rotation_of, schema,
 };
 pub use unsaved::Unsaved;

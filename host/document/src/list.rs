@@ -12,6 +12,11 @@ pub struct ModelId(pub(crate) u64);
 pub struct CrowdId(pub(crate) u64);
 
 impl ModelId {
+    /// For code that knows nothing of documents.
+    pub fn number(self) -> u64 {
+        self.0
+    }
+
     pub fn unique() -> Self {
         Self(unique())
     }

@@ -144,6 +144,7 @@ pub fn print(runs: &[Run], out: &mut impl Write) -> io::Result<()> {
             None => "in full",
             Some(Reduced::Detail) => "detail",
             Some(Reduced::Hidden) => "hidden",
+            Some(Reduced::Effect) => "effect",
         };
         writeln!(
             out,

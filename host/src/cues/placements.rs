@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::Mat4;
 use troupe_document::{Document, Model, ModelId, hint};
+use troupe_effects::Controls;
 use troupe_render::Style;
 
 use super::attachment::{bone_axes, find_bone, transform};
@@ -64,6 +65,7 @@ impl Placements {
                     rides,
                     style: style(model),
                     has_ground: model.ground.is_some(),
+                    controls: controls(id, model),
                 },
             )
         });
@@ -112,6 +114,18 @@ fn style(model: &Model) -> Style {
         },
         additive: model.additive == Some(true),
         casts_shadow: model.shadow != Some(false),
+        only_shades: false,
         ground: model.ground.map_or(0.0, |ground| ground.0 as f32),
+    }
+}
+
+fn controls(id: ModelId, model: &Model) -> Controls {
+    Controls {
+        object: id.number(),
+        position: model.position.0,
+        rotation: model.rotation.0.map(f32::to_radians),
+        scale: model.scale.map_or(1.0, |scale| scale.0 as f32),
+        opacity: model.opacity.map_or(1.0, |opacity| opacity.0 as f32),
+        is_hidden: model.hidden == Some(true),
     }
 }

@@ -30,7 +30,7 @@ pub enum EditCommand {
     Redo,
 }
 
-/// Who gets the motions among files that are opened, if no dancer comes with them.
+/// Who gets the motions and effects among files that are opened, if no dancer comes with them.
 #[derive(Clone, PartialEq)]
 pub enum Recipient {
     Dancers,
@@ -38,6 +38,8 @@ pub enum Recipient {
     Named(String),
     /// This model, unless it is scenery that the motion was not made for.
     Selected(ModelId),
+    /// As `Selected`, but an effect is for this one of its materials.
+    Material(ModelId, String),
     /// Only a motion for the camera or the light was asked for.
     Nobody,
 }

@@ -3,13 +3,14 @@
 use anyhow::{Result, bail};
 use glam::Vec3;
 use troupe_document::{
-    Document, Edit, FileKind, GlobalKey, Model, ModelId, ModelKey, SPACING, Source, Sources,
-    Vector, difference, place_in_row,
+    Document, Edit, Effect, FileKind, GlobalKey, Model, ModelId, ModelKey, SPACING, Source,
+    Sources, Vector, difference, place_in_row,
 };
 use troupe_protocol::pack::Rig;
 
 use super::command::Recipient;
 use crate::animation::find_morph;
+use crate::effects::{Arrival, apply_map, arrival};
 use crate::library::{Asset, Kind, Library, MotionAsset};
 
 /// A file that has loaded.
@@ -93,12 +94,20 @@ impl Draft<'_> {
     }
 
     fn place(&mut self, files: &[&Opened], to: &Recipient) -> Result<()> {
-        let (mut motions, mut dancers) = (Vec::new(), Vec::new());
+        let (mut motions, mut effects, mut dancers) = (Vec::new(), Vec::new(), Vec::new());
         for &opened in files {
             let file = opened.file.clone();
             match opened.asset.file_kind() {
                 FileKind::Character => dancers.push(self.add_model(file, true)?),
+                FileKind::Scenery if is_for_an_effect(opened.asset) => self.add_carrier(file)?,
                 FileKind::Scenery => _ = self.add_model(file, false)?,
+                FileKind::Effect | FileKind::EffectMap => {
+                    match arrival(&file, opened.asset, files.iter().map(|it| &it.file)) {
+                        Some(Arrival::Carrier(carrier)) => self.add_carrier(carrier)?,
+                        Some(Arrival::Nothing) => {}
+                        Some(Arrival::ForMaterials) | None => effects.push(opened),
+                    }
+                }
                 FileKind::Motion => motions.push(opened),
                 FileKind::CameraMotion => self.set_camera_motion(file)?,
                 FileKind::LightMotion => self.apply(GlobalKey::LightMotion(Some(file)))?,
@@ -109,6 +118,7 @@ impl Draft<'_> {
                 FileKind::Music => self.apply(GlobalKey::AudioFile(file))?,
             }
         }
+        (effects.into_iter()).try_for_each(|effect| self.give_effect(effect, &dancers, to))?;
         let Some(first) = motions.first() else {
             return Ok(());
         };
@@ -116,6 +126,45 @@ impl Draft<'_> {
             dancers = self.recipients(to, first)?;
         }
         (dancers.into_iter()).try_for_each(|dancer| self.give_motions(dancer, &motions))
+    }
+
+    /// It goes to the dancers that came with it, or else to what is selected, or else to all dancers.
+    fn give_effect(
+        &mut self,
+        opened: &Opened,
+        new_dancers: &[ModelId],
+        to: &Recipient,
+    ) -> Result<()> {
+        let (models, material) = match to {
+            _ if !new_dancers.is_empty() => (new_dancers.to_vec(), None),
+            Recipient::Model(id) | Recipient::Selected(id) => (vec![*id], None),
+            Recipient::Material(id, material) => (vec![*id], Some(material)),
+            _ => (self.characters().collect(), None),
+        };
+        if let Kind::EffectMap(map) = &opened.asset.kind {
+            let (edit, note) = apply_map(map, &self.document, &models);
+            self.notes.extend(note);
+            return self.apply(edit);
+        }
+        if models.is_empty() {
+            bail!(
+                "{}: this effect is for a model. Select one first",
+                opened.file.path.display()
+            );
+        }
+        let effect = Some(Effect::File(opened.file.clone()));
+        let key = material.map_or(ModelKey::Effect(effect.clone()), |it| {
+            ModelKey::MaterialEffect(it.clone(), effect)
+        });
+        self.apply(Edit::from_iter(
+            models.into_iter().map(|id| Edit::Model(id, key.clone())),
+        ))
+    }
+
+    fn add_carrier(&mut self, file: Source) -> Result<()> {
+        let id = ModelId::unique();
+        self.scenery.push(id);
+        self.apply(Edit::AddModel(id, usize::MAX, Model::of(file).into()))
     }
 
     fn recipients(&self, to: &Recipient, opened: &Opened) -> Result<Vec<ModelId>> {
@@ -131,7 +180,9 @@ impl Draft<'_> {
         };
         match to {
             Recipient::Model(id) => return Ok(vec![*id]),
-            Recipient::Selected(id) if is_meant(*id) => return Ok(vec![*id]),
+            Recipient::Selected(id) | Recipient::Material(id, _) if is_meant(*id) => {
+                return Ok(vec![*id]);
+            }
             Recipient::Nobody => {
                 bail!(
                     "{path}: this motion is for a model, not for the camera. Give it to a model instead"
@@ -247,6 +298,11 @@ impl Draft<'_> {
         let is_free = |place: &Vec3| taken.iter().all(|at| at.distance(*place) > SPACING * 0.7);
         places.find(is_free).unwrap_or_default()
     }
+}
+
+/// It carries an effect, or is a controller with nothing to see, and so is no stage.
+fn is_for_an_effect(asset: &Asset) -> bool {
+    asset.summary.companion.is_some() || asset.summary.material_count() == 0
 }
 
 /// Whether most of a motion's tracks name a bone or a morph of this rig.

@@ -26,6 +26,7 @@ pub(super) enum Need {
     Panorama(Source),
     Lut(Source),
     Video(Source),
+    Effect(Source),
 }
 
 impl Need {
@@ -43,6 +44,16 @@ impl Need {
                 part.is_some_and(|part| library.is_held_by(part, &Key::new(file, Wanted::Motion)))
             };
             needs.extend(model.cloned().map(Self::Model));
+            let is_new = |file: &&Source| {
+                !library.is_held_by(Holder::NamedEffects, &Key::new(file, Wanted::Effect))
+            };
+            needs.extend(
+                edit.effect_files()
+                    .into_iter()
+                    .filter(is_new)
+                    .cloned()
+                    .map(Self::Effect),
+            );
             needs.extend(
                 motions
                     .into_iter()
@@ -76,6 +87,7 @@ impl Need {
             Self::Panorama(file) => vec![Key::new(file, Wanted::Panorama)],
             Self::Lut(file) => vec![Key::new(file, Wanted::Lut)],
             Self::Video(file) => vec![Key::new(file, Wanted::Video)],
+            Self::Effect(file) => vec![Key::new(file, Wanted::Effect)],
             Self::Music(file) => Key::of_music(file).into(),
         }
     }
@@ -89,6 +101,7 @@ impl Need {
             Self::Panorama(file) => library.panorama(file).map(drop),
             Self::Lut(file) => library.lut(file).map(drop),
             Self::Video(file) => library.video(file).map(drop),
+            Self::Effect(file) => library.effect(file).map(drop),
             Self::Music(file) => (library.music(file, Wanted::Sound))
                 .or_else(|problem| match problem {
                     Unavailable::Loading => Err(problem),

@@ -96,15 +96,23 @@ impl Shots {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Shot> {
-        self.numbers.clone().map(|number| {
-            let exact = self
-                .exact_frame
-                .map(|frame| frame * (TICKS_PER_SECOND / FRAMES_PER_SECOND));
-            Shot {
-                number,
-                moment: exact.unwrap_or(number as f64 * TICKS_PER_SECOND / self.fps),
-            }
+        let exact = (self.exact_frame).map(|frame| frame * (TICKS_PER_SECOND / FRAMES_PER_SECOND));
+        self.numbers.clone().map(move |number| Shot {
+            number,
+            moment: exact.unwrap_or(self.moment(number)),
         })
+    }
+
+    /// Those of the whole film that come before these.
+    pub fn earlier(&self) -> impl Iterator<Item = Shot> {
+        (0..self.numbers.start).map(|number| Shot {
+            number,
+            moment: self.moment(number),
+        })
+    }
+
+    fn moment(&self, number: u64) -> f64 {
+        number as f64 * TICKS_PER_SECOND / self.fps
     }
 
     /// From the start of the show.

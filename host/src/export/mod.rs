@@ -8,6 +8,8 @@ mod soundtrack;
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
@@ -41,6 +43,9 @@ pub struct RenderArgs {
     /// A preset look: mmd, studio, stage, cinema, dream, sunset or night
     #[arg(long, value_name = "NAME")]
     look: Option<troupe_document::Preset>,
+    /// Load and run no MME effect
+    #[arg(long)]
+    no_effects: bool,
     /// A .png, a video (.mp4, .webm, .mov or .gif), or a folder for numbered PNG files
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -84,23 +89,18 @@ pub struct RenderArgs {
 pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
     interrupt::listen();
     let output = Output::choose(args)?;
-    let content = Content::of(&args.files, backend.demo_scene)?;
-    let (show, mut world) = Show::start(
-        content,
-        Options {
-            workers: WorkerOptions {
-                in_process: args.in_process,
-                ..WorkerOptions::default()
-            },
-            clip: args.clip.clone(),
-            preset: args.look,
-            first_tick: args.frames.map_or(0, FrameRange::first_tick),
-            ..Options::new(Mode::Film, backend)
-        },
-    )?;
+    let first_tick = args.frames.map_or(0, FrameRange::first_tick);
+    let (mut show, mut world) = start(args, backend, first_tick)?;
     let compositor =
         Gpu::headless().map(|gpu| Compositor::for_film(gpu.submitting_in_background()));
-    let Some(loaded) = show.loaded() else {
+    let mut loaded = show.loaded();
+    // Only the loaded effects tell that the pictures before the range are needed too.
+    if first_tick > 0 && loaded.as_ref().is_some_and(|it| it.keeps_state) {
+        show.finish()?;
+        (show, world) = start(args, backend, 0)?;
+        loaded = show.loaded();
+    }
+    let Some(loaded) = loaded else {
         return show.finish().map(drop);
     };
     let mut compositor = compositor?;
@@ -108,11 +108,21 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
     output.spare_inputs(args, &shots, &loaded.inputs)?;
     let converter = output.converter(&compositor.gpu);
     let sink = output.open(args, &shots, loaded.song, converter.is_some())?;
+    let earlier = shots.earlier().map(|shot| (shot, false));
+    let mut takes = Vec::from_iter(earlier.filter(|_| loaded.keeps_state));
+    takes.extend(shots.iter().map(|shot| (shot, !sink.has(&shot))));
+    takes.truncate(takes.iter().rposition(|it| it.1).map_or(0, |last| last + 1));
+    takes.retain(|&(_, is_wanted)| is_wanted || loaded.keeps_state);
+    if let unseen @ 1.. = takes.iter().filter(|it| !it.1).count() {
+        log::note(format_args!(
+            "an effect keeps state between pictures, so {unseen} earlier ones are drawn too"
+        ));
+    }
     let filmed = film(
         &mut world,
         &mut compositor,
         args,
-        shots.iter().filter(|shot| !sink.has(shot)).collect(),
+        takes,
         (&sink, Exposure::new(converter)),
     );
     show.finish()?;
@@ -126,27 +136,48 @@ pub fn run(args: &RenderArgs, backend: Backend) -> Result<()> {
     sink.close(filmed)
 }
 
-/// Draws here, while other threads read pictures back and encode them.
+fn start(args: &RenderArgs, backend: Backend, first_tick: u64) -> Result<(Show, World)> {
+    let options = Options {
+        workers: WorkerOptions {
+            in_process: args.in_process,
+            ..WorkerOptions::default()
+        },
+        runs_effects: !args.no_effects,
+        clip: args.clip.clone(),
+        preset: args.look,
+        first_tick,
+        ..Options::new(Mode::Film, backend)
+    };
+    Show::start(Content::of(&args.files, backend.demo_scene)?, options)
+}
+
+/// Draws here, while other threads read pictures back and encode them. A shot that is not wanted is
+/// drawn only for what it leaves in the targets of effects.
 fn film(
     world: &mut World,
     compositor: &mut Compositor,
     args: &RenderArgs,
-    shots: Vec<Shot>,
+    shots: Vec<(Shot, bool)>,
     (sink, mut exposure): (&Sink, Exposure),
 ) -> Result<()> {
-    let (size, count) = (args.size, shots.len());
+    let (size, count) = (args.size, shots.iter().filter(|it| it.1).count());
     let sampling = Sampling::new(args.samples, args.shutter, args.fps);
     let progress = progress_bar(shots.len());
     let (queue, pictures) = mpsc::sync_channel::<(Shot, Readback)>(QUEUE);
     // Emptied by the first encoder that fails, which ends the others and the drawing.
     let pictures = Mutex::new(Some(pictures));
+    let done = AtomicUsize::new(0);
     let encode = || {
         let next = || pictures.lock().ok()?.as_ref()?.recv().ok();
         let encoded = std::iter::from_fn(next).try_for_each(|(shot, readback)| {
             readback.wait_with(|bytes| sink.write(&shot, &bytes))??;
             progress.inc(1);
             if args.progress {
-                writeln!(std::io::stdout(), "{}/{count}", progress.position())?;
+                writeln!(
+                    std::io::stdout(),
+                    "{}/{count}",
+                    done.fetch_add(1, Relaxed) + 1
+                )?;
             }
             anyhow::Ok(())
         });
@@ -154,7 +185,7 @@ fn film(
     };
     let filmed = std::thread::scope(|scope| {
         let encoders: Vec<_> = (0..sink.threads()).map(|_| scope.spawn(encode)).collect();
-        let drawn = shots.into_iter().try_for_each(|shot| {
+        let drawn = shots.into_iter().try_for_each(|(shot, is_wanted)| {
             wait_for_poses(world, compositor, shot.moment)?;
             for (sample, moment) in sampling.samples(shot.moment, &world.environment) {
                 if moment > world.moment() {
@@ -165,6 +196,11 @@ fn film(
                 compositor.deliver(world, &mut [&mut exposure]);
             }
             check(compositor)?;
+            if !is_wanted {
+                progress.inc(1);
+                // Waiting for it keeps the GPU's queue short.
+                return Ok(exposure.take()?.wait_with(|_| ())?);
+            }
             queue
                 .send((shot, exposure.take()?))
                 .or(Err(anyhow!("the encoder has stopped")))

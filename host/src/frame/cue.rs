@@ -1,12 +1,14 @@
 //! What the show thread and the frame thread tell each other. Neither ever waits for the other.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 use glam::Mat4;
 use troupe_document::CrowdId;
+use troupe_effects::{Controls, Setup, Trouble};
 use troupe_protocol::region::Region;
 use troupe_protocol::{Input, PoseFault, TimeMap};
 use troupe_render::Style;
@@ -50,6 +52,7 @@ pub enum Cue {
     /// Whether it may be drawn more cheaply when frames are late.
     MayReduce(InstanceId, bool),
     Environment(Box<Environment>),
+    Effects(Option<Arc<Setup>>),
     /// It holds from its own tick on.
     Time(TimeMap),
     Begin,
@@ -67,6 +70,7 @@ pub struct Placement {
     /// Its ground counts only with `has_ground`, and is otherwise that of what it rides on.
     pub style: Style,
     pub has_ground: bool,
+    pub controls: Controls,
 }
 
 /// Written by the frame thread, for one instance.
@@ -90,6 +94,11 @@ pub enum Report {
     },
     /// Of every subject that there is.
     Drawing(Vec<(SubjectId, DrawingStatus)>),
+    /// The effects that are not running, and the GPU's milliseconds for those of each object.
+    Effects {
+        troubles: Vec<Trouble>,
+        costs: HashMap<u64, f32>,
+    },
     Taken {
         model: Arc<str>,
         tick: u64,

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::Vec2;
+use troupe_effects::Mouse;
 use troupe_protocol::region::InputRing;
 use troupe_protocol::{Input, InputKind};
 use winit::event::WindowEvent;
@@ -35,6 +36,21 @@ impl LatestInputs {
     pub fn iter(&self) -> impl Iterator<Item = &Input> {
         self.0.iter()
     }
+}
+
+/// Returns whether the input was of the pointer.
+pub fn follow_mouse(mouse: &mut Mouse, input: &Input, seconds: f32) -> bool {
+    let button = ["Left", "Middle", "Right"]
+        .iter()
+        .position(|name| Input::id(name) == input.target);
+    match (input.kind, button) {
+        (InputKind::POINTER, _) => mouse.position = Vec2::new(input.values[0], input.values[1]),
+        (InputKind::POINTER_BUTTON, Some(button)) => {
+            mouse.set_button(button, input.values[0] != 0.0, seconds)
+        }
+        _ => return false,
+    }
+    true
 }
 
 /// What live models hear of a key or the pointer, in a window of this size.

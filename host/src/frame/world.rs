@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, TryRecvError};
 use std::time::Duration;
 
 use glam::Mat4;
+use troupe_effects::{Mouse, Setup};
 use troupe_protocol::{Input, InputKind, TICKS_PER_SECOND, TimeMap};
 use troupe_render::{Camera, Style};
 
@@ -13,6 +14,7 @@ use super::cue::{Cue, Placement, Report};
 use super::environment::Environment;
 use super::feed::Feed;
 use super::ids::{Anchor, InstanceId};
+use super::input::follow_mouse;
 use super::posed::PosedModel;
 use crate::backend::Backend;
 use crate::clock::Clock;
@@ -41,6 +43,8 @@ pub struct World {
     /// Counts up whenever the picture may have changed.
     pub revision: u64,
     pub environment: Environment,
+    pub effects: Option<Arc<Setup>>,
+    pub mouse: Mouse,
     /// The camera of the last frame drawn.
     pub view: Option<Camera>,
     /// Frames come one to a tick, so each shows a tick's own pose and blends nothing.
@@ -78,6 +82,8 @@ impl World {
             times: [TimeMap::default()].into(),
             lapped: 0.0,
             environment: Environment::default(),
+            effects: None,
+            mouse: Mouse::default(),
             view: None,
             at_tick_rate: false,
             period: Duration::from_secs_f64(1.0 / TICKS_PER_SECOND),
@@ -103,7 +109,10 @@ impl World {
             Cue::Environment(new) => !new.has_assets_of(&self.environment),
             other => matches!(other, Cue::Enter { .. } | Cue::Exit(_)),
         };
-        let shows = matches!(cue, Cue::Order(_) | Cue::Place(..) | Cue::Environment(_));
+        let shows = matches!(
+            cue,
+            Cue::Order(_) | Cue::Place(..) | Cue::Environment(_) | Cue::Effects(_)
+        );
         self.revision += u64::from(self.changed || shows);
         match cue {
             Cue::Enter {
@@ -157,6 +166,10 @@ impl World {
             }
             Cue::Environment(new) => {
                 let old = std::mem::replace(&mut self.environment, *new);
+                self.report(Report::Spent(Box::new(old)));
+            }
+            Cue::Effects(new) => {
+                let old = std::mem::replace(&mut self.effects, new);
                 self.report(Report::Spent(Box::new(old)));
             }
             Cue::Time(time) => self.times.push_back(time),
@@ -280,8 +293,16 @@ impl World {
         }
     }
 
-    /// Sends an input to every live model.
+    /// Sends an input to every live model, and to effects.
     pub fn broadcast(&mut self, input: Input) {
+        let seconds = self.seconds();
+        if follow_mouse(&mut self.mouse, &input, seconds) {
+            self.revision += u64::from(
+                self.effects
+                    .as_ref()
+                    .is_some_and(|it| it.follows_the_mouse()),
+            );
+        }
         let live = self.models.iter_mut().filter(|found| found.is_live());
         live.for_each(|posed| posed.send(input));
     }
@@ -328,6 +349,11 @@ impl World {
 
     pub fn motion_frame(&self) -> f64 {
         self.times[0].frame_at(self.moment)
+    }
+
+    /// The time that effects are told.
+    pub fn seconds(&self) -> f32 {
+        (self.motion_frame() / troupe_protocol::FRAMES_PER_SECOND) as f32
     }
 
     /// The motion frame, but counting on where the show goes round: for what repeats by itself.

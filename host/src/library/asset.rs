@@ -1,9 +1,12 @@
 //! An imported file, as the host holds it.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
 use troupe_document::FileKind;
+use troupe_effects::Program;
+use troupe_protocol::effect::{Choice, EffectMap};
 use troupe_protocol::import::{Content, Received, Summary};
 use troupe_protocol::os::Sealed;
 use troupe_protocol::pack::{Body, HumanBone, Mesh, Rig, Sound, Textures};
@@ -32,6 +35,8 @@ pub enum Kind {
     Panorama(Arc<Textures>),
     Lut(Arc<Textures>),
     Video,
+    Effect(Arc<Program>),
+    EffectMap(Arc<EffectMap>),
 }
 
 pub struct ModelAsset {
@@ -74,14 +79,30 @@ impl ModelAsset {
 
 impl Asset {
     /// As `new`, for a model whose clips have been baked for a crowd.
-    pub(super) fn for_crowds(received: Received, drawn: bool) -> Self {
+    pub(super) fn for_crowds(received: Received, path: &Path, drawn: bool) -> Self {
         let Content::Model(model) = &received.imported.content else {
-            return Self::new(received, drawn);
+            return Self::new(received, path, drawn);
         };
         Self {
             kind: Kind::Crowd(CrowdAsset::new(model, drawn).into()),
             summary: Arc::new(received.imported.summary),
         }
+    }
+
+    /// The effects that it brings along without a scene naming them.
+    pub fn effects(&self) -> Vec<&Path> {
+        let choices = match &self.kind {
+            Kind::Model(_) => return self.summary.companion.iter().map(Path::new).collect(),
+            Kind::Effect(program) => program.defaults().collect(),
+            Kind::EffectMap(map) => map
+                .objects
+                .iter()
+                .flat_map(|it| &it.assignments)
+                .map(|it| &it.choice)
+                .collect(),
+            _ => Vec::new(),
+        };
+        choices.into_iter().filter_map(Choice::path).collect()
     }
 
     /// What it turned out to be.
@@ -99,6 +120,8 @@ impl Asset {
             Kind::Panorama(_) => FileKind::Panorama,
             Kind::Lut(_) => FileKind::Lut,
             Kind::Video => FileKind::Video,
+            Kind::Effect(_) => FileKind::Effect,
+            Kind::EffectMap(_) => FileKind::EffectMap,
         }
     }
 
@@ -108,6 +131,7 @@ impl Asset {
             imported,
             for_workers,
         }: Received,
+        path: &Path,
         drawn: bool,
     ) -> Self {
         let kind = match (imported.content, for_workers) {
@@ -139,6 +163,10 @@ impl Asset {
             (Content::Panorama(sky), _) => Kind::Panorama(Arc::new(sky)),
             (Content::Lut(table), _) => Kind::Lut(Arc::new(table)),
             (Content::Video, _) => Kind::Video,
+            (Content::Effect(file), _) => {
+                Kind::Effect(Arc::new(Program::new(path.display().to_string(), *file)))
+            }
+            (Content::EffectMap(map), _) => Kind::EffectMap(Arc::new(map)),
             _ => Kind::Music,
         };
         Self {

@@ -169,7 +169,8 @@ fn finisher(key: &Key, drawn: bool) -> impl FnOnce(Received) -> Asset + use<> {
         Some(_) => Asset::for_crowds,
         None => Asset::new,
     };
-    move |received| make(received, drawn)
+    let path = key.source.path.clone();
+    move |received| make(received, &path, drawn)
 }
 
 fn receive_from_child(

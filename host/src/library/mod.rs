@@ -18,6 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use troupe_document::{Crowd, Document, Part, Physics, Source};
+use troupe_effects::Program;
 use troupe_protocol::import::{Summary, Wanted};
 use troupe_protocol::pack::{Sound, Textures};
 
@@ -62,6 +63,10 @@ impl Unavailable {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Holder {
     Part(Part),
+    /// The effects that the document names.
+    NamedEffects,
+    /// Those too that lie beside models, or that other effects name.
+    Effects,
     /// An edit that waits for its files, by its number.
     Edit(u64),
     /// The next scene of a playlist.
@@ -87,6 +92,8 @@ pub struct Library {
     watcher: Option<Watcher<Key>>,
     /// What importers repaired, until somebody takes it to show.
     pub warnings: Vec<String>,
+    /// It counts up whenever a file has loaded or failed.
+    pub revision: u64,
 }
 
 impl Library {
@@ -98,6 +105,7 @@ impl Library {
             importers: Importers::new(backend, drawn),
             watcher: reloads.then(Watcher::start).transpose()?,
             warnings: Vec::new(),
+            revision: 0,
         })
     }
 
@@ -154,6 +162,7 @@ impl Library {
                         | (Wanted::Picture, Ok(Kind::Picture(_)))
                         | (Wanted::Panorama, Ok(Kind::Panorama(_)))
                         | (Wanted::Lut, Ok(Kind::Lut(_)))
+                        | (Wanted::Effect, Ok(Kind::Effect(_) | Kind::EffectMap(_)))
                 )
         });
         let known = known.map(|entry| (entry.asset.clone(), entry.stamps.clone()));
@@ -224,6 +233,13 @@ impl Library {
         }
     }
 
+    pub fn effect(&self, source: &Source) -> Result<Arc<Program>, Unavailable> {
+        match &self.get(&Key::new(source, Wanted::Effect))?.kind {
+            Kind::Effect(program) => Ok(program.clone()),
+            _ => Err(wrong_kind(source, "an effect")),
+        }
+    }
+
     /// The first of its sources is where it lies. Each save of the file gives a new summary.
     pub fn video(&self, source: &Source) -> Result<Arc<Summary>, Unavailable> {
         let summary = &self.get(&Key::new(source, Wanted::Video))?.summary;
@@ -281,7 +297,12 @@ impl Library {
 
     /// The files that the document names and that are not there, or are no longer, sorted.
     pub fn missing(&self) -> Vec<PathBuf> {
-        let is_named = |entry: &&Entry| matches!(entry.holders.first(), Some(Holder::Part(_)));
+        let is_named = |entry: &&Entry| {
+            matches!(
+                entry.holders.first(),
+                Some(Holder::Part(_) | Holder::NamedEffects)
+            )
+        };
         let paths = self.entries.values().filter(is_named);
         let paths = BTreeSet::from_iter(paths.flat_map(|entry| &entry.missing));
         paths.into_iter().cloned().collect()
@@ -328,6 +349,7 @@ impl Library {
                 _ => None,
             }));
             self.take(key, outcome);
+            self.revision += 1;
         }
         changed
     }

@@ -19,6 +19,9 @@ pub struct PlayArgs {
     /// A preset look: mmd, studio, stage, cinema, dream, sunset or night
     #[arg(long, value_name = "NAME")]
     pub(super) look: Option<troupe_document::Preset>,
+    /// Load and run no MME effect
+    #[arg(long)]
+    pub(super) no_effects: bool,
     /// No window: draw off screen, at 60 frames a second
     #[arg(long)]
     pub(super) headless: bool,

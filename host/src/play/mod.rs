@@ -99,6 +99,7 @@ fn show_options(args: &PlayArgs, orders: &Orders, backend: Backend) -> Options {
     let resumed = orders.legacy.position;
     Options {
         drawn: !args.no_draw,
+        runs_effects: !args.no_effects,
         interactive: !args.headless,
         workers: WorkerOptions {
             in_process: args.in_process,

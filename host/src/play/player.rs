@@ -31,6 +31,8 @@ pub struct Player {
     /// Frames that were drawn before the clock started, for the driver to set itself up.
     warm_ups: usize,
     warm: bool,
+    /// The last frame lacked some of its effects.
+    is_compiling: bool,
     last_frame: Option<Instant>,
     gpu_reported: Option<Instant>,
 }
@@ -45,6 +47,7 @@ impl Player {
             may_reduce: true,
             warm_ups: 0,
             warm: false,
+            is_compiling: false,
             last_frame: None,
             gpu_reported: None,
         }
@@ -118,7 +121,7 @@ impl Player {
     fn warm_up(&mut self) {
         self.world.revision += 1;
         self.warm_ups += 1;
-        if self.warm_ups > self.world.models().len() / MODELS_TO_A_WARM_UP {
+        if self.warm_ups > self.world.models().len() / MODELS_TO_A_WARM_UP && !self.is_compiling {
             self.warm = true;
             self.world.report(Report::WarmedUp);
         }
@@ -132,6 +135,7 @@ impl Player {
             // What fails here fails again in the next frame, which reports it.
             let mut first = Capture::of(view);
             compositor.deliver(&self.world, &mut [&mut first]);
+            self.is_compiling = compositor.is_compiling();
             return drop(first.finish().map(|readback| readback.wait()));
         }
         let replies = std::mem::take(&mut self.world.screenshots);
@@ -140,8 +144,9 @@ impl Player {
         let mut all =
             Vec::from_iter(sinks.chain(captures.iter_mut().map(|it| it as &mut dyn Sink)));
         compositor.deliver(&self.world, &mut all);
+        self.is_compiling = compositor.is_compiling();
         for (reply, capture) in replies.into_iter().zip(captures) {
-            if compositor.is_compiling() {
+            if self.is_compiling {
                 self.world.screenshots.push(reply);
                 continue;
             }

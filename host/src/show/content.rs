@@ -12,7 +12,8 @@ use troupe_protocol::import::Wanted;
 use super::options::Options;
 use crate::contents::ARCHIVES;
 use crate::editor::OpenScene;
-use crate::library::{Holder, Key, Kind, Library};
+use crate::effects::{Arrival, apply_map, arrival};
+use crate::library::{Asset, Holder, Key, Kind, Library};
 
 const MODELS: [&str; 6] = ["pmx", "pmd", "x", "vrm", "glb", "gltf"];
 
@@ -98,20 +99,39 @@ impl LooseFiles {
 
     /// Each must have loaded or failed.
     pub fn into_document(self, library: &Library) -> Result<Document> {
-        let sort = |file: Source| match library.get(&Key::new(&file, Wanted::Anything)) {
-            Ok(asset) => Ok((file, asset.file_kind())),
-            // With no content to go by, the name decides whether the others can play without it.
-            Err(_) if has_extension(&file.path, &[&MODELS[..], &ARCHIVES].concat()) => {
-                Ok((file, FileKind::Scenery))
+        let (mut sorted, mut maps) = (Vec::new(), Vec::new());
+        for file in &self.files {
+            match library.get(&Key::new(file, Wanted::Anything)) {
+                Ok(Asset {
+                    kind: Kind::EffectMap(map),
+                    ..
+                }) => maps.push(map),
+                Ok(asset) => match arrival(file, asset, self.files.iter()) {
+                    Some(Arrival::Carrier(carrier)) => sorted.push((carrier, FileKind::Scenery)),
+                    Some(Arrival::Nothing) => {}
+                    Some(Arrival::ForMaterials) | None => {
+                        sorted.push((file.clone(), asset.file_kind()))
+                    }
+                },
+                // With no content to go by, the name decides whether the others can play without it.
+                Err(_) if has_extension(&file.path, &[&MODELS[..], &ARCHIVES].concat()) => {
+                    sorted.push((file.clone(), FileKind::Scenery));
+                }
+                Err(problem) => bail!(problem),
             }
-            Err(problem) => bail!(problem),
-        };
-        let mut scene = arrange(self.files.into_iter().map(sort).collect::<Result<_>>()?)?;
+        }
+        let mut scene = arrange(sorted)?;
         if let Some(title) = self.clip {
             hand_out_clip(&mut scene, &title, library);
         }
         scene.look.preset = self.preset;
-        Document::new(scene)
+        let mut document = Document::new(scene)?;
+        for map in maps {
+            let (edit, note) = apply_map(map, &document, document.models().ids());
+            note.into_iter().for_each(crate::log::warn);
+            document.apply(&edit)?;
+        }
+        Ok(document)
     }
 }
 

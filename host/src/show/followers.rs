@@ -8,8 +8,10 @@ use troupe_document::{Document, ModelId, Part};
 use super::options::{Mode, Options};
 use crate::clock::Clock;
 use crate::cues::Cues;
+use crate::effects::{EffectNews, Effects};
 use crate::frame::Cue;
 use crate::library::{Holder, Key, Library};
+use crate::log;
 use crate::music::Music;
 use crate::speaker::Speaker;
 use crate::status::{ModelStatus, Status};
@@ -22,6 +24,7 @@ pub struct Followers {
     pub workers: Workers,
     pub music: Music,
     pub cues: Cues,
+    pub effects: Effects,
 }
 
 /// What they have to tell after a change.
@@ -32,6 +35,8 @@ pub struct News {
     pub playing: Vec<(ModelId, Playing)>,
     /// Only those that are new.
     pub errors: Vec<String>,
+    /// There is a new setup of effects.
+    pub has_effects: bool,
 }
 
 impl Followers {
@@ -45,6 +50,9 @@ impl Followers {
             workers: Workers::new(options.workers.clone(), !live)?,
             music: Music::new(live.then(|| Speaker::start(clock.clone())).transpose()?),
             cues: Cues::new()?,
+            effects: Effects::new(
+                (options.runs_effects && options.drawn).then_some(options.backend.stock_effect),
+            ),
         })
     }
 
@@ -78,6 +86,7 @@ impl Followers {
         news.errors
             .extend(self.workers.follow(document, library, &changed, start));
         self.cues.follow(document, library, &changed);
+        self.effects.follow(document, library, &changed);
     }
 
     /// Has the files of the playlist's next scene read while this one plays.
@@ -98,6 +107,16 @@ impl Followers {
         news.cues.extend(cues.into_iter().chain(placements));
         news.playing.extend(playing);
         news.errors.extend(errors);
+        // The show goes on without an effect, so these never keep it from starting.
+        let EffectNews { setup, errors } = self.effects.poll(document, &mut self.library);
+        errors.into_iter().for_each(log::warn);
+        news.has_effects |= setup.is_some();
+        news.cues.extend(setup.map(Cue::Effects));
+    }
+
+    /// Whether nothing that the next frame needs is still being worked out or read.
+    pub fn are_settled(&self) -> bool {
+        self.cues.are_settled() && self.effects.are_settled()
     }
 
     fn pass_on_time(&mut self, news: &mut News) {
@@ -116,9 +135,11 @@ impl Followers {
     /// Their share of the status, and the id of each model in it.
     pub fn status(&self, document: &Document) -> (Status, Vec<ModelId>) {
         let with_attachment = |(id, mut status): (ModelId, ModelStatus)| {
-            status.last_error = status
-                .last_error
-                .or(self.cues.attachment_error(id).cloned());
+            status.last_error = status.last_error.or(self
+                .cues
+                .attachment_error(id)
+                .or(self.effects.error(id))
+                .cloned());
             (id, status)
         };
         let models = self.workers.status(self.transport.tick());

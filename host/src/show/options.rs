@@ -21,6 +21,7 @@ pub struct Options {
     pub mode: Mode,
     pub backend: Backend,
     pub drawn: bool,
+    pub runs_effects: bool,
     /// There is a window to ask for missing files in, so a scene that lacks some still opens.
     pub interactive: bool,
     pub workers: WorkerOptions,
@@ -44,6 +45,7 @@ impl Options {
             mode,
             backend,
             drawn: true,
+            runs_effects: true,
             interactive: false,
             workers: WorkerOptions::default(),
             first_tick: 0,

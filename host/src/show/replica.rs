@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use troupe_document::{Document, Edit, ModelId};
+use troupe_effects::Setup;
 use troupe_protocol::import::Summary;
 
 use crate::editor::EditorState;
@@ -13,11 +14,12 @@ use crate::library::ModelAsset;
 use crate::status::{ModelStatus, Status};
 use crate::transport::Playback;
 
-/// Only `Document` and `Figures` grow with the number of models, and no edit sends either.
+/// Only `Document` and `Figures` are copies that grow with the number of models, and no edit sends either.
 pub enum Update {
     Document(Box<Document>),
     Edit(Edit),
     Member(ModelId, Option<Member>),
+    Effects(Option<Arc<Setup>>),
     State(EditorState, Playback),
     Figures(Box<Figures>),
 }
@@ -44,6 +46,7 @@ pub struct Figures {
 pub struct Replica {
     pub document: Document,
     pub members: HashMap<ModelId, Member>,
+    pub effects: Option<Arc<Setup>>,
     pub editor: EditorState,
     pub playback: Playback,
     pub figures: Figures,
@@ -57,6 +60,7 @@ impl Replica {
             Update::Figures(new) => Some(Box::new(std::mem::replace(&mut self.figures, *new))),
             Update::Member(id, Some(member)) => Some(Box::new(self.members.insert(id, member)?)),
             Update::Member(id, None) => Some(Box::new(self.members.remove(&id)?)),
+            Update::Effects(new) => Some(Box::new(std::mem::replace(&mut self.effects, new))),
             Update::Edit(edit) => {
                 let applied = self.document.apply(&edit);
                 debug_assert!(applied.is_ok(), "the original accepted it");

@@ -167,6 +167,10 @@ impl Runner {
             Report::Drawing(statuses) => {
                 (self.drawing).record(statuses, self.editor.document(), &self.followers.workers)
             }
+            Report::Effects { troubles, costs } => {
+                self.drawing
+                    .record_effects(troubles, costs, self.editor.document())
+            }
             Report::Taken { model, tick, hash } => {
                 (self.trace.iter()).for_each(|trace| trace.record(model.clone(), tick, hash));
             }
@@ -186,6 +190,7 @@ impl Runner {
         self.watcher = Watcher::new(updates);
         self.send_document();
         self.followers.workers.retell();
+        self.news.has_effects = true;
     }
 
     fn receive(&mut self, command: Command, reply: Reply) {
@@ -311,7 +316,7 @@ impl Runner {
         }
         self.send_news();
         (self.startup).advance(&self.editor, &mut self.followers, &mut self.news, ROUND)?;
-        let (ticks, settled) = (self.followers.ticks(), self.followers.cues.are_settled());
+        let (ticks, settled) = (self.followers.ticks(), self.followers.are_settled());
         for id in self.replies.poll(&self.followers.workers, settled, ticks) {
             self.editor.retract(id);
             self.follow_editor();
@@ -397,6 +402,10 @@ impl Runner {
         self.followers.collect(document, &mut self.news);
         if !self.news.cues.is_empty() {
             let _ = self.cues.send(std::mem::take(&mut self.news.cues));
+        }
+        if std::mem::take(&mut self.news.has_effects) {
+            self.watcher
+                .send(|| Update::Effects(self.followers.effects.setup().cloned()));
         }
         for playing in self.news.playing.drain(..) {
             self.watcher

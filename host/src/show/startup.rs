@@ -20,6 +20,8 @@ pub struct Loaded {
     /// In motion frames.
     pub length: f64,
     pub song: Option<Song>,
+    /// Some effect makes each picture from those before it.
+    pub keeps_state: bool,
     /// Every file that the show was made from, but for the scene file.
     pub inputs: Vec<PathBuf>,
     /// Why the show would not have opened, but for a window to ask for missing files in.
@@ -111,6 +113,7 @@ impl Startup {
             workers,
             music,
             cues,
+            effects,
         } = followers;
         match self.phase {
             Phase::Loading => {
@@ -125,7 +128,7 @@ impl Startup {
                     self.phase = Phase::LayingOut;
                 }
             }
-            Phase::LayingOut if cues.are_settled() => {
+            Phase::LayingOut if cues.are_settled() && effects.are_settled() => {
                 self.decide(editor, followers, std::mem::take(&mut news.errors))?;
                 self.phase = Phase::Starting;
             }
@@ -170,6 +173,7 @@ impl Startup {
         let _ = self.loaded.send(Loaded {
             length: followers.transport.length(),
             song: followers.music.song().cloned(),
+            keeps_state: followers.effects.setup().is_some_and(|it| it.keeps_state()),
             inputs: followers.library.files(),
             error,
         });

@@ -53,7 +53,7 @@ impl Compositor {
         self.drawer.prepare(&self.gpu, world);
     }
 
-    /// Whether the last picture lacked a part of its look, which is on its way.
+    /// Whether the last picture lacked a part of its look or its effects, which is on its way.
     pub fn is_compiling(&self) -> bool {
         self.drawer.is_compiling()
     }

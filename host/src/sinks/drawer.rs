@@ -7,6 +7,7 @@ use troupe_render::{CrowdInstance, Frame, Gpu, Instance, ModelId, Renderer};
 use super::backdrops::Backdrops;
 use super::budget::{Budget, Quality};
 use super::crowds::Crowds;
+use super::effects::{DrawPlain, Effects};
 use super::residents::Residents;
 use super::subject::Subject;
 use super::view::View;
@@ -23,6 +24,7 @@ pub(super) struct Drawer {
     /// A film has none: it measures nothing, and draws everything in full.
     budget: Option<Budget>,
     backdrops: Backdrops,
+    effects: Effects,
     uploading: bool,
     /// It has seen the world at least once.
     synced: bool,
@@ -36,6 +38,7 @@ impl Drawer {
             renderer: Renderer::new(gpu),
             residents: Residents::default(),
             crowds: Crowds::default(),
+            effects: Effects::new(gpu, budget.as_ref().map(|it| it.may_reduce)),
             budget,
             backdrops: Backdrops::default(),
             uploading: false,
@@ -59,7 +62,7 @@ impl Drawer {
                 .backdrops
                 .follow_video(world, &mut self.renderer, false);
             let is_new = is_new.map_err(log::warn).unwrap_or(false);
-            world.revision += u64::from(is_new || self.renderer.is_compiling());
+            world.revision += u64::from(is_new || self.is_compiling());
         }
         self.uploading |= self.residents.add_wanted(&mut self.renderer);
         if self.uploading {
@@ -120,12 +123,13 @@ impl Drawer {
         } else if let Err(error) = self.backdrops.follow_video(world, &mut self.renderer, true) {
             self.failure.get_or_insert(error);
         }
-        let mut drawn = Vec::new();
+        let (mut drawn, mut controls) = (Vec::new(), Vec::new());
         let instances = Vec::from_iter(world.drawn().filter_map(|(posed, placement)| {
             let (subject, (from, to, blend)) = (Subject::of_model(posed)?, posed.poses());
             let (mut quality, fill_limit) = self.quality(&subject, view)?;
             let model = self.model_id(&subject, &mut quality)?;
             drawn.push((subject.id, quality));
+            controls.push(posed.placement.controls);
             Some(Instance {
                 model,
                 placement,
@@ -168,12 +172,21 @@ impl Drawer {
             lamps: &staging.lamps,
             faces: &staging.faces,
             sample: view.sample,
+            shift: glam::Vec2::ZERO,
             video_is_background: self.backdrops.video_is_background(world),
         };
-        match (self.budget.as_mut()).is_some_and(|budget| budget.note_picture(drawn)) {
-            true => self.renderer.draw_measured(&frame, target),
-            false => self.renderer.draw(&frame, target),
-        }
+        let is_measured = (self.budget.as_mut()).is_some_and(|budget| budget.note_picture(drawn));
+        let draw: DrawPlain = if is_measured {
+            Renderer::draw_measured
+        } else {
+            Renderer::draw
+        };
+        (self.effects).draw(
+            world,
+            (&mut self.renderer, draw),
+            (frame, &controls),
+            target,
+        );
         // The first picture of a show has its look. Later ones wait for nothing.
         self.renderer.waits_for_pipelines &= self.budget.is_none() || !world.begun;
         if self.renderer.is_compiling() {
@@ -181,9 +194,9 @@ impl Drawer {
         }
     }
 
-    /// Whether the last picture lacked a part of its look.
+    /// Whether the last picture lacked a part of its look or its effects.
     pub fn is_compiling(&self) -> bool {
-        self.renderer.is_compiling()
+        self.renderer.is_compiling() || self.effects.is_compiling()
     }
 
     pub fn pass_times(&self) -> Vec<(&'static str, f32)> {

@@ -8,6 +8,7 @@ mod compositor;
 mod crowds;
 mod device;
 mod drawer;
+mod effects;
 mod exposure;
 mod residents;
 mod subject;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use egui::{Event, Key, KeyboardShortcut, Modifiers, RawInput};
 use troupe_document::Preset;
 
+use super::assignment::Cell;
 use crate::editor::Recipient;
 
 /// What a click selects.
@@ -52,6 +53,8 @@ pub enum Purpose {
     Sky,
     Lut,
     Video,
+    PostEffect,
+    Effect(Cell),
     Save,
     /// With the file's extension, and the options of `troupe render`.
     Export(&'static str, Vec<String>),

@@ -4,6 +4,7 @@
 //! that touches a file or a process is a task on another thread.
 
 mod action;
+mod assignment;
 mod context;
 mod dialogs;
 mod editing;

@@ -2,6 +2,7 @@
 
 mod stream;
 
+use std::ffi::OsString;
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::stream::{Received, receive, send};
 use crate::Settings;
+use crate::effect::{EffectFile, EffectMap};
 use crate::pack::{Clip, Mesh, Rig, Sound, Textures};
 
 /// The address space that an importer may use.
@@ -36,6 +38,8 @@ pub enum Content {
     Lut(Textures),
     /// Recognised, not decoded.
     Video,
+    Effect(Box<EffectFile>),
+    EffectMap(EffectMap),
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +75,8 @@ pub fn find_clip(clips: &[Clip], title: &str) -> Result<usize, String> {
 pub struct Summary {
     /// The format, in lower case: `pmx`, `vmd`, `png`.
     pub kind: String,
+    /// The file's own name, also where it was picked from a folder or an archive.
+    pub file_name: String,
     /// The name and the comment inside the file.
     pub name: String,
     pub comment: String,
@@ -82,10 +88,21 @@ pub struct Summary {
     /// The file ended early, or a texture that is there could not be decoded. A live reload takes
     /// this for a save that is still under way.
     pub incomplete: bool,
+    /// The file beside it that MikuMikuEffect pairs it with: a model's `.fx` or `.emd`, or an effect's
+    /// model.
+    pub companion: Option<OsString>,
     /// The files on disk that it was made from: first its own, or the outermost archive around it,
     /// and then its textures and buffers.
     #[serde(skip)]
     pub sources: Vec<PathBuf>,
+}
+
+impl Summary {
+    /// Some formats have materials without names.
+    pub fn material_count(&self) -> usize {
+        let count = self.counts.iter().find(|it| it.0 == "materials");
+        count.map_or(self.materials.len(), |it| it.1 as usize)
+    }
 }
 
 /// What comes with a model. Its text too is a stranger's.
@@ -131,6 +148,8 @@ pub enum Wanted {
     Panorama,
     Lut,
     Video,
+    /// An effect, or a map of effects.
+    Effect,
 }
 
 impl Wanted {
@@ -145,6 +164,7 @@ impl Wanted {
             Self::Panorama => "panorama",
             Self::Lut => "lut",
             Self::Video => "video",
+            Self::Effect => "effect",
         }
     }
 }
@@ -162,6 +182,7 @@ impl std::str::FromStr for Wanted {
             Self::Panorama,
             Self::Lut,
             Self::Video,
+            Self::Effect,
         ];
         all.into_iter()
             .find(|wanted| wanted.name() == name)

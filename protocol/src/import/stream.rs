@@ -7,11 +7,13 @@ use bincode::error::DecodeError;
 use serde::{Deserialize, Serialize};
 
 use super::{Content, Imported, Model, Summary};
+use crate::effect::{EffectFile, EffectMap};
 use crate::os::Sealed;
 use crate::pack::{Mesh, Pack, Textures};
 use crate::{PoseShape, message, printable};
 
 const MAX_HEADER_BYTES: usize = 16 << 20;
+const MAX_EFFECT_BYTES: usize = 256 << 20;
 const MAX_PACK_BYTES: u64 = 4 << 30;
 
 #[derive(Serialize, Deserialize)]
@@ -24,6 +26,8 @@ enum Kind {
     Panorama,
     Lut,
     Video,
+    Effect,
+    EffectMap(EffectMap),
 }
 
 /// Paths travel as `OsString`, because they need not be Unicode.
@@ -54,7 +58,11 @@ pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result
             send_pack(&picture, out)?
         }
         Ok(Content::Sound(sound)) => send_pack(&sound, out)?,
-        Ok(Content::Music | Content::Video) | Err(_) => {}
+        Ok(Content::Effect(file)) => {
+            out.write_all(&message::encode(&file))?;
+            send_pack(&file.images, out)?;
+        }
+        Ok(Content::Music | Content::Video | Content::EffectMap(_)) | Err(_) => {}
     }
     out.flush()
 }
@@ -71,6 +79,8 @@ fn heading(Imported { summary, content }: &Imported) -> Heading {
         Content::Panorama(_) => Kind::Panorama,
         Content::Lut(_) => Kind::Lut,
         Content::Video => Kind::Video,
+        Content::Effect(_) => Kind::Effect,
+        Content::EffectMap(map) => Kind::EffectMap(map.clone()),
     };
     let sources = summary.sources.iter().map(OsString::from);
     (summary.clone(), sources.collect(), kind)
@@ -83,11 +93,7 @@ fn send_pack(pack: &impl Pack, out: &mut dyn Write) -> io::Result<()> {
 
 /// The inner error is the importer's message about the file; the outer means that it broke down.
 pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
-    let header =
-        message::decode::<Header, MAX_HEADER_BYTES>(from).map_err(|error| match error {
-            DecodeError::Io { inner, .. } => inner,
-            other => io::Error::other(other),
-        })?;
+    let header = message::decode::<Header, MAX_HEADER_BYTES>(from).map_err(broken)?;
     let (mut summary, sources, kind) = match header {
         Ok(header) => header,
         Err(message) => {
@@ -123,6 +129,14 @@ pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
         Kind::Panorama => (Content::Panorama(receive_pack(from)?.0), None),
         Kind::Lut => (Content::Lut(receive_pack(from)?.0), None),
         Kind::Video => (Content::Video, None),
+        Kind::Effect => {
+            let mut file =
+                message::decode::<Box<EffectFile>, MAX_EFFECT_BYTES>(from).map_err(broken)?;
+            file.images = receive_pack(from)?.0;
+            file.check().map_err(io::Error::other)?;
+            (Content::Effect(file), None)
+        }
+        Kind::EffectMap(map) => (Content::EffectMap(map), None),
         Kind::Music => (Content::Music, None),
         Kind::Sound => (Content::Sound(receive_pack(from)?.0), None),
     };
@@ -130,6 +144,13 @@ pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
         imported: Imported { summary, content },
         for_workers,
     }))
+}
+
+fn broken(error: DecodeError) -> io::Error {
+    match error {
+        DecodeError::Io { inner, .. } => inner,
+        other => io::Error::other(other),
+    }
 }
 
 fn receive_pack<P: Pack>(from: &mut impl Read) -> io::Result<(P, Sealed)> {

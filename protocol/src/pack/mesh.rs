@@ -27,6 +27,8 @@ pack! {
         pub level_indices: [u32],
         /// Added to positions, times the error of the level that is drawn. They keep layers apart.
         pub level_offsets: [TargetOffset],
+        /// A PMX's four extra UVs at rest for each vertex, or none. Only effects read them.
+        pub extra_uvs: [[[f32; 4]; 4]],
     }
 }
 
@@ -134,9 +136,10 @@ impl Mesh {
     pub fn check(&self) -> Result<(), PackError> {
         let vertices = self.vertices.len();
         if ![0, vertices].contains(&self.colours.len())
+            || ![0, vertices].contains(&self.extra_uvs.len())
             || ![0, self.materials.len()].contains(&self.surfaces.len())
         {
-            return Err(PackError::Layout("colours or surfaces"));
+            return Err(PackError::Layout("colours, extra UVs or surfaces"));
         }
         each("vertices", &self.vertices, |vertex| {
             vertex

@@ -72,6 +72,8 @@ pub(crate) struct LinearMaterials {
     /// There is one group and one set of pipelines for each surface.
     groups: Vec<wgpu::BindGroup>,
     pipelines: Vec<LinearPipelines>,
+    /// The colour map of each surface, read as it is stored.
+    pub colour_maps: Vec<wgpu::TextureView>,
     compiling: Option<JoinHandle<Vec<LinearPipelines>>>,
 }
 
@@ -97,8 +99,10 @@ impl LinearMaterials {
             BufferUsages::STORAGE,
             linear_materials(model),
         );
+        let (groups, colour_maps) = groups(gpu, layouts, model, &buffer, uploads);
         Self {
-            groups: groups(gpu, layouts, model, &buffer, uploads),
+            groups,
+            colour_maps,
             buffer: Some(buffer),
             pipelines: match compiling {
                 Some(_) => Vec::new(),
@@ -179,7 +183,7 @@ fn groups(
     model: &PreparedModel,
     linear_materials: &wgpu::Buffer,
     uploads: &mut Uploads,
-) -> Vec<wgpu::BindGroup> {
+) -> (Vec<wgpu::BindGroup>, Vec<wgpu::TextureView>) {
     let device = &gpu.device;
     let colours = model.colours.clone();
     let colours = uploads.buffer(device, "colours", BufferUsages::STORAGE, colours);
@@ -200,6 +204,13 @@ fn groups(
                 .or_insert_with(|| sampler(gpu, map.wrap, nearest));
             (view.clone(), sampler.clone())
         });
+        let colour_map = maps[Map::COLOUR]
+            .0
+            .texture()
+            .create_view(&wgpu::TextureViewDescriptor {
+                format: Some(TextureFormat::Rgba8Unorm),
+                ..Default::default()
+            });
         let linear_material = BindingResource::Buffer(wgpu::BufferBinding {
             buffer: linear_materials,
             offset: index * size,
@@ -214,9 +225,12 @@ fn groups(
         let resources = [linear_material, colours.as_entire_binding()]
             .into_iter()
             .chain(maps);
-        bind::group(device, &layouts.linear_material, resources)
+        (
+            bind::group(device, &layouts.linear_material, resources),
+            colour_map,
+        )
     };
-    Vec::from_iter((0..).zip(surfaces(model)).map(group))
+    (0..).zip(surfaces(model)).map(group).unzip()
 }
 
 fn sampler(gpu: &Gpu, wrap: [u32; 2], nearest: bool) -> wgpu::Sampler {

@@ -29,9 +29,11 @@ const _: () = assert!(size_of::<MaterialUniform>() == 256);
 pub(crate) struct Materials {
     uniforms: wgpu::Buffer,
     groups: Vec<wgpu::BindGroup>,
-    /// The surfaces that show a video, each with its own texture, sphere map and toon ramp.
-    screens: Vec<(usize, [TextureView; 3])>,
-    video: Option<TextureView>,
+    /// Each surface's own texture, sphere map and toon ramp.
+    pub images: Vec<[TextureView; 3]>,
+    /// The surfaces that show a video.
+    screens: Vec<usize>,
+    pub video: Option<TextureView>,
 }
 
 impl Materials {
@@ -52,6 +54,7 @@ impl Materials {
         let mut all = Self {
             uniforms: uploads.buffer(device, "materials", BufferUsages::UNIFORM, uniforms),
             groups: Vec::new(),
+            images: Vec::new(),
             screens: Vec::new(),
             video: None,
         };
@@ -67,7 +70,8 @@ impl Materials {
             all.groups
                 .push(all.group(device, layouts, index, images.each_ref()));
             all.screens
-                .extend(surface.has(Material::SCREEN).then_some((index, images)));
+                .extend(surface.has(Material::SCREEN).then_some(index));
+            all.images.push(images);
         }
         all
     }
@@ -83,13 +87,10 @@ impl Materials {
             return;
         }
         self.video = video.cloned();
-        for (index, [own, sphere, toon]) in &self.screens {
-            self.groups[*index] = self.group(
-                device,
-                layouts,
-                *index,
-                [video.unwrap_or(own), sphere, toon],
-            );
+        for &index in &self.screens {
+            let [own, sphere, toon] = &self.images[index];
+            self.groups[index] =
+                self.group(device, layouts, index, [video.unwrap_or(own), sphere, toon]);
         }
     }
 

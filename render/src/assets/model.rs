@@ -66,7 +66,12 @@ impl GpuModel {
         yield_after(headroom.unwrap_or(0));
         gpu.try_allocate(|| Self {
             vertices: uploads.buffer(device, "vertices", storage, prepared.vertices.clone()),
-            indices: uploads.buffer(device, "indices", storage, prepared.indices.clone()),
+            indices: uploads.buffer(
+                device,
+                "indices",
+                storage | BufferUsages::INDEX,
+                prepared.indices.clone(),
+            ),
             offsets: uploads.buffer(device, "morphs", storage, prepared.offsets.clone()),
             joints: uploads.buffer(device, "joints", storage, prepared.joints.clone()),
             sdefs: uploads.buffer(device, "spherical skins", storage, prepared.sdefs.clone()),

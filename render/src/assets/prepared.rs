@@ -33,6 +33,9 @@ pub struct PreparedModel {
     /// The centre and the two anchors of each spherical skin.
     pub(crate) sdefs: Array<[Vec4; 3]>,
     pub(crate) colours: Array<[u16; 4]>,
+    /// Each vertex's place in its file, and its extra UVs if there are any.
+    pub(crate) numbers: Array<f32>,
+    pub(crate) extra_uvs: Array<[[f32; 4]; 4]>,
     pub(crate) surfaces: Vec<Surface>,
     pub(crate) order: Vec<DrawStep>,
     pub(crate) textures: Textures,
@@ -125,6 +128,10 @@ impl PreparedModel {
             })),
             colours: order()
                 .filter_map(|vertex| mesh.colours.get(vertex).copied())
+                .collect(),
+            numbers: order().map(|vertex| vertex as f32).collect(),
+            extra_uvs: order()
+                .filter_map(|vertex| mesh.extra_uvs.get(vertex).copied())
                 .collect(),
             textures: textures.clone(),
             record,

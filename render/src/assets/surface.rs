@@ -10,6 +10,8 @@ use super::record_layout::RecordLayout;
 /// A material that has triangles.
 #[derive(Debug)]
 pub(crate) struct Surface {
+    /// The material's place in its file.
+    pub number: usize,
     pub material: Material,
     /// The material's indices at each level of detail.
     pub spans: Vec<Span>,
@@ -37,13 +39,14 @@ pub(crate) enum OutlineUnits {
 
 impl Surface {
     fn in_linear_colour(
-        material: Material,
+        (number, material): (usize, Material),
         spans: Vec<Span>,
         linear: &pack::Surface,
         animated: Option<u32>,
     ) -> Self {
         let see_through = linear.alpha_mode != pack::Surface::OPAQUE;
         Self {
+            number,
             // `LinearMaterials` binds its maps instead.
             material: Material {
                 texture: NONE,
@@ -96,7 +99,7 @@ pub(crate) fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
         let place = animated.then(|| next_values.next()).flatten();
         let spans = SortedMesh::spans(mesh, index);
         if let Some(linear) = mesh.surfaces.get(index) {
-            return Surface::in_linear_colour(material, spans, linear, place);
+            return Surface::in_linear_colour((index, material), spans, linear, place);
         }
         let shade = textures
             .images
@@ -111,6 +114,7 @@ pub(crate) fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
         let lit_differently =
             shines || animated || material.toon != NONE || material.flags & Material::LAMBERT != 0;
         Surface {
+            number: index,
             material,
             spans,
             linear: None,

@@ -1,6 +1,6 @@
 //! All that decides a picture. Axes and units are MMD's.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use troupe_protocol::Pose;
 
 use crate::assets::crowd::CrowdId;
@@ -28,6 +28,8 @@ pub struct Frame<'a> {
     /// The centre and the radius of each sphere that ambient occlusion leaves alone, nearest first.
     pub faces: &'a [Vec4],
     pub sample: Sample,
+    /// The picture is moved right and up by so many pixels.
+    pub shift: Vec2,
     /// The renderer's video is shown there, and not on the models' screens.
     pub video_is_background: bool,
 }
@@ -64,6 +66,8 @@ pub struct Style {
     /// Its colour is added to what is behind it, and it hides nothing.
     pub additive: bool,
     pub casts_shadow: bool,
+    /// Something else draws it, and its ground shadow. It only shades other models.
+    pub only_shades: bool,
     /// The height at which its ground shadow lies.
     pub ground: f32,
 }
@@ -74,6 +78,7 @@ impl Default for Style {
             opacity: 1.0,
             additive: false,
             casts_shadow: true,
+            only_shades: false,
             ground: 0.0,
         }
     }
@@ -97,7 +102,7 @@ impl Style {
         }
     }
 
-    pub(crate) fn has_shadow(&self) -> bool {
+    pub fn has_shadow(&self) -> bool {
         self.casts_shadow && !self.additive && self.opacity >= 0.5
     }
 
@@ -131,7 +136,7 @@ pub struct Instance<'a> {
 }
 
 impl Instance<'_> {
-    pub(crate) fn channel(&self, channel: usize) -> f32 {
+    pub fn channel(&self, channel: usize) -> f32 {
         let (from, to) = (self.from.channels()[channel], self.to.channels()[channel]);
         from + (to - from) * self.blend
     }
@@ -165,7 +170,7 @@ impl Default for Light {
 }
 
 impl Light {
-    pub(crate) fn unit_direction(&self) -> Vec3 {
+    pub fn unit_direction(&self) -> Vec3 {
         self.direction.normalize_or(Vec3::NEG_Y)
     }
 }

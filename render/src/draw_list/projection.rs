@@ -17,12 +17,12 @@ pub(crate) fn of_sample(frame: &Frame, [width, height]: [u32; 2]) -> Mat4 {
         size,
     ) = (frame, Vec2::new(width as f32, height as f32));
     let (aspect, matrix) = (size.x / size.y, camera.matrix(size.x / size.y));
-    if sample.count == 1 {
+    if sample.count == 1 && frame.shift == Vec2::ZERO {
         return matrix;
     }
     let blur = look.far_blur(camera, aspect) * (1.0 - sample.filtered_blur(camera));
     let lens = 2.0 * blur * sample.on_lens() / Vec2::new(aspect, 1.0);
-    let shift = 2.0 * sample.jitter() / size + lens;
+    let shift = 2.0 * (sample.jitter() + frame.shift) / size + lens;
     // What is infinitely far moves by all of the lens's shift, and what is in focus by none of it.
     let mut moved = Mat4::from_translation(shift.extend(0.0)) * matrix;
     moved.w_axis -= (lens * look.focus).extend(0.0).extend(0.0);

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use super::cascades::Cascades;
-use super::frame::Frame;
+use super::frame::{Frame, Style};
 use super::item::DrawItem;
 use super::projection;
 use crate::assets::bounds::Aabb;
@@ -162,7 +162,8 @@ impl SceneUniform {
             let edge =
                 (item.model.widest_edge + 4.0) * edge_width * item.bounds.span(matrix.row(3))[1];
             let half = item.bounds.half() + Vec3A::splat(edge.max(0.0));
-            let seen = views[CAMERA_VIEW].sees(Aabb::around(item.bounds.centre(), half));
+            let seen = !item.instance.style.only_shades
+                && views[CAMERA_VIEW].sees(Aabb::around(item.bounds.centre(), half));
             item.views = u32::from(seen && item.bounds.max.y >= lowest) << CAMERA_VIEW;
         }
 
@@ -183,7 +184,8 @@ impl SceneUniform {
             let flatten = Mat4::from_cols(Vec4::X, slide, Vec4::Z, Vec4::W + Vec4::Y * GROUND_LIFT);
             let view = View::new(matrix * flatten, size, samples);
             let mut is_seen = camera.eye().y > GROUND_LIFT;
-            for item in items.iter_mut().filter(|it| it.instance.style.has_shadow()) {
+            let casts = |style: Style| style.has_shadow() && !style.only_shades;
+            for item in items.iter_mut().filter(|it| casts(it.instance.style)) {
                 // Its shadow is that on y = 0 of a copy that is as much lower, raised again.
                 let (ground, mut own) = (item.instance.style.ground, view);
                 own.matrix.w_axis += ground * (matrix.y_axis - view.matrix.y_axis);

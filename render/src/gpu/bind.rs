@@ -37,7 +37,7 @@ fn avoids_uniforms(device: &wgpu::Device) -> bool {
     device.adapter_info().device_type == wgpu::DeviceType::Cpu
 }
 
-pub(crate) fn wgsl<'a>(device: &wgpu::Device, source: &'a str) -> wgpu::ShaderSource<'a> {
+pub fn wgsl<'a>(device: &wgpu::Device, source: &'a str) -> wgpu::ShaderSource<'a> {
     wgpu::ShaderSource::Wgsl(if avoids_uniforms(device) {
         source.replace("var<uniform>", "var<storage>").into()
     } else {
@@ -45,20 +45,26 @@ pub(crate) fn wgsl<'a>(device: &wgpu::Device, source: &'a str) -> wgpu::ShaderSo
     })
 }
 
-pub(crate) fn layout(
+pub fn layout(
     device: &wgpu::Device,
     visibility: wgpu::ShaderStages,
     types: &[BindingType],
 ) -> wgpu::BindGroupLayout {
-    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility,
-        ty: if ty == UNIFORM && avoids_uniforms(device) {
-            READ
-        } else {
-            ty
-        },
-        count: None,
+    let entry = |(binding, &(mut ty))| {
+        if let BindingType::Buffer {
+            ty: kind @ BufferBindingType::Uniform,
+            ..
+        } = &mut ty
+            && avoids_uniforms(device)
+        {
+            *kind = BufferBindingType::Storage { read_only: true };
+        }
+        wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        }
     };
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: None,
@@ -66,7 +72,7 @@ pub(crate) fn layout(
     })
 }
 
-pub(crate) fn group<'a>(
+pub fn group<'a>(
     device: &wgpu::Device,
     layout: &wgpu::BindGroupLayout,
     resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
@@ -80,7 +86,7 @@ pub(crate) fn group<'a>(
 }
 
 /// A buffer that can be copied to, and is never too small to bind.
-pub(crate) fn buffer(
+pub fn buffer(
     device: &wgpu::Device,
     label: &str,
     size: u64,
@@ -98,7 +104,7 @@ pub(crate) fn buffer(
 }
 
 /// A texture to draw into, of one level, layer and sample.
-pub(crate) fn attachment(
+pub fn attachment(
     label: &'static str,
     [width, height]: [u32; 2],
     format: wgpu::TextureFormat,
@@ -121,10 +127,7 @@ pub(crate) fn attachment(
 }
 
 /// The receiver tells, once the GPU has run `encoder`, whether `buffer` can be read.
-pub(crate) fn map_on_submit(
-    encoder: &wgpu::CommandEncoder,
-    buffer: &wgpu::Buffer,
-) -> Receiver<bool> {
+pub fn map_on_submit(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Receiver<bool> {
     let (sender, receiver) = mpsc::channel();
     encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| {
         // Nobody may be waiting any more.

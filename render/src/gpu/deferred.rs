@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 use super::job_thread::JobThread;
 
 /// It gets its value when that has been built. Dropping it first cancels the work.
-pub(crate) type Deferred<T> = Arc<OnceLock<T>>;
+pub type Deferred<T> = Arc<OnceLock<T>>;
 
 /// Its thread starts with the first job. Without one the work is done at once.
 #[derive(Default)]
-pub(crate) struct Compiler(OnceLock<Option<JobThread>>);
+pub struct Compiler(OnceLock<Option<JobThread>>);
 
 impl Compiler {
     pub fn start<T: Send + Sync + 'static>(

@@ -1,6 +1,6 @@
 //! The device, and the plumbing that every other layer needs of it.
 
-pub(crate) mod bind;
+pub mod bind;
 pub(crate) mod deferred;
 mod device;
 pub(crate) mod job_thread;

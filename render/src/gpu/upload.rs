@@ -87,6 +87,8 @@ impl Uploads {
         let size = [image.width, image.height];
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             mip_level_count: image.levels,
+            // An effect reads colours as they are stored.
+            view_formats: &[format.remove_srgb_suffix()],
             usage,
             ..bind::attachment("image", size, format, usage)
         });

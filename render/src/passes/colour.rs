@@ -17,7 +17,7 @@ use crate::draw_list::frame::{Blend, Frame};
 use crate::draw_list::list::Batches;
 use crate::gpu::deferred::Compiler;
 use crate::gpu::layouts::Layouts;
-use crate::targets::colour::Attachments;
+use crate::targets::colour::{Attachments, Kept};
 
 pub(crate) struct ColourPass {
     surfaces: Vec<(Features, wgpu::RenderPipeline)>,
@@ -109,15 +109,19 @@ impl ColourPass {
                 ops: cleared(wgpu::Color { r, g, b, a }, store),
             })
         };
+        let depth_store = match attachments.kept {
+            Kept::Nothing => wgpu::StoreOp::Discard,
+            Kept::Depth | Kept::All => wgpu::StoreOp::Store,
+        };
         let views = [&attachments.colour].into_iter().chain(&attachments.masks);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("colour"),
             color_attachments: &Vec::from_iter(views.map(attachment)),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &attachments.depth,
-                depth_ops: Some(cleared(0.0, store)),
+                depth_ops: Some(cleared(0.0, depth_store)),
                 // wgpu would clear a discarded stencil again before the depth beside it is read.
-                stencil_ops: Some(cleared(0, store)),
+                stencil_ops: Some(cleared(0, depth_store)),
             }),
             timestamp_writes: timer.render_writes("colour"),
             ..Default::default()

@@ -81,7 +81,7 @@ pub(crate) struct Recording<'a> {
 
 pub(crate) struct GeometryPasses {
     animate: AnimatePass,
-    skin: SkinPass,
+    pub skin: SkinPass,
     pub cull: CullPass,
     shadow: ShadowPass,
 }

@@ -19,6 +19,10 @@ impl<T> Default for BySize<T> {
 }
 
 impl<T> BySize<T> {
+    pub fn newest(&self) -> Option<&T> {
+        self.targets.last()
+    }
+
     /// A kept target that fits, or else a new one in place of the older.
     pub fn get(&mut self, fits: impl Fn(&T) -> bool, create: impl FnOnce() -> T) -> &T {
         let newest = self.targets.len().saturating_sub(1);

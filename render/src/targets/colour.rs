@@ -15,7 +15,17 @@ pub(crate) fn depth_format(device: &wgpu::Device) -> TextureFormat {
     }
 }
 
+/// What is read after the colour pass.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kept {
+    Nothing,
+    Depth,
+    /// The samples, the masks and the depth, for a look.
+    All,
+}
+
 pub(crate) struct Attachments {
+    pub kept: Kept,
     pub size: [u32; 2],
     pub colour: wgpu::TextureView,
     /// Only under a look, whose passes then read all three.
@@ -24,8 +34,9 @@ pub(crate) struct Attachments {
 }
 
 impl Attachments {
-    pub fn new(device: &wgpu::Device, size: [u32; 2], has_look: bool) -> Self {
-        let usage = [TextureUsages::empty(), TextureUsages::TEXTURE_BINDING][usize::from(has_look)];
+    pub fn new(device: &wgpu::Device, size: [u32; 2], kept: Kept) -> Self {
+        let usage = [TextureUsages::empty(), TextureUsages::TEXTURE_BINDING]
+            [usize::from(kept != Kept::Nothing)];
         let view = |label, format| {
             let texture = device.create_texture(&wgpu::TextureDescriptor {
                 sample_count: SAMPLES,
@@ -34,9 +45,10 @@ impl Attachments {
             texture.create_view(&Default::default())
         };
         Self {
+            kept,
             size,
             colour: view("samples", FORMAT),
-            masks: has_look.then(|| view("masks", FORMAT)),
+            masks: (kept == Kept::All).then(|| view("masks", FORMAT)),
             depth: view("depth", depth_format(device)),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::colour::Attachments;
+use super::colour::{Attachments, Kept};
 use crate::gpu::bind;
 
 /// Colour that may be brighter than white.
@@ -30,7 +30,7 @@ impl LookTargets {
     pub fn new(device: &wgpu::Device, size: [u32; 2]) -> Self {
         Self {
             device: device.clone(),
-            camera: Attachments::new(device, size, true),
+            camera: Attachments::new(device, size, Kept::All),
             mirror: Default::default(),
             named: RefCell::default(),
         }
@@ -41,7 +41,7 @@ impl LookTargets {
     }
 
     pub fn mirror(&self) -> &Attachments {
-        (self.mirror).get_or_init(|| Attachments::new(&self.device, self.size(1), true))
+        (self.mirror).get_or_init(|| Attachments::new(&self.device, self.size(1), Kept::All))
     }
 
     pub fn get(&self, target @ Target(name, format, halvings): Target) -> wgpu::TextureView {

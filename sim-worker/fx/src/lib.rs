@@ -4,7 +4,6 @@
 //! parameters, techniques and passes. Every shader that comes out has been validated by naga.
 
 mod assemble;
-mod effect;
 mod error;
 mod limits;
 mod lower;
@@ -13,7 +12,8 @@ mod states;
 mod syntax;
 mod types;
 
-pub use effect::*;
+use troupe_protocol::effect::Effect;
+
 pub use error::Error;
 pub use syntax::Includes;
 
@@ -23,4 +23,10 @@ pub fn compile(name: &str, text: &str, includes: &mut Includes) -> Result<Effect
     syntax::parse(text, includes, &mut files)
         .and_then(|file| assemble::effect(&file))
         .map_err(|fault| fault.among(&files))
+}
+
+/// MMD's own shading as an effect, for what has none of its own and for the steps that one leaves out.
+pub fn stock() -> Effect {
+    compile("stock.fx", include_str!("stock.fx"), &mut |_| Ok(None))
+        .expect("the stock effect compiles")
 }

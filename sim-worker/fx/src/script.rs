@@ -1,6 +1,7 @@
 //! The `Script` annotation of a technique or a pass.
 
-use crate::effect::{Command, Parameter};
+use troupe_protocol::effect::{Command, Parameter};
+
 use crate::error::{Result, fail};
 use crate::limits;
 

@@ -1,6 +1,7 @@
 //! The render states and sampler states that mean something beside shaders.
 
-use crate::effect::{State, StateValue};
+use troupe_protocol::effect::{State, StateValue};
+
 use crate::error::{Result, fail};
 use crate::lower::{Form, Globals, Needs, Scope, Value, first_value, lower};
 use crate::syntax::tree::{self, Expression, Node};
@@ -54,7 +55,10 @@ pub(crate) fn set(globals: &Globals, states: &mut Vec<State>, written: &tree::St
             let value =
                 value(globals, family, &written.value).map_err(|it| it.or_at(written.value.at))?;
             states.retain(|state| state.name != name);
-            states.push(State { name, value });
+            states.push(State {
+                name: name.into(),
+                value,
+            });
         }
     }
     Ok(())

@@ -112,6 +112,7 @@ impl Fault {
             Wanted::Picture => ("an image", "a PNG, JPEG or WebP file"),
             Wanted::Sound => ("music", "a WAV, MP3, Ogg or FLAC file"),
             Wanted::Panorama => ("a panorama", "an HDR, PNG or JPEG file"),
+            Wanted::Effect => ("an effect", "an .fx file"),
             Wanted::Lut => ("a colour table", "a .cube file"),
             Wanted::Video => ("a video", "an MP4, MOV, WebM, AVI or GIF file"),
             _ => ("a model", "a PMX, PMD, X, glTF or VRM file"),

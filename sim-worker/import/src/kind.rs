@@ -20,6 +20,8 @@ pub(crate) enum Kind {
     Hdr,
     Cube,
     Effect,
+    /// An `.emm` or an `.emd`.
+    EffectMap,
     /// In a container that music does not come in.
     Video(&'static str),
 }
@@ -66,9 +68,16 @@ impl Kind {
     pub fn of_wanted(head: &[u8], name: &str, wanted: Wanted) -> Result<Self, Fault> {
         // JSON may open with anything, for longer than the head.
         let by_name = starts_with_text(head, "{") && name.to_lowercase().ends_with(".gltf");
-        let is_effect = wanted == Wanted::Anything && name.to_lowercase().ends_with(".fx");
-        let kind = (Self::of(head).or(by_name.then_some(Self::Gltf)))
-            .or((is_effect && !head.is_empty()).then_some(Self::Effect));
+        // An effect is free text, which may open with anything, so only its name tells.
+        let extension = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+        let of_effect = match &*extension {
+            _ if head.is_empty() || is_web_page(head) => None,
+            "fx" | "fxm" => Some(Self::Effect),
+            "emm" | "emd" => Some(Self::EffectMap),
+            _ if wanted == Wanted::Effect || extension == "fxsub" => Some(Self::Effect),
+            _ => None,
+        };
+        let kind = (Self::of(head).or(by_name.then_some(Self::Gltf))).or(of_effect);
         let kind = match kind.ok_or_else(|| explain(head, name)) {
             // An MP3 that was cut from a longer stream starts in the middle of a frame.
             Err(Fault::Unknown) if name.to_lowercase().ends_with(".mp3") => Self::Music("mp3"),
@@ -78,7 +87,8 @@ impl Kind {
         };
         let is = match (wanted, kind) {
             (Wanted::Anything, _)
-            | (Wanted::Model, Self::Model(_) | Self::Gltf)
+            | (Wanted::Model, Self::Model(_) | Self::Gltf | Self::Effect)
+            | (Wanted::Effect, Self::Effect | Self::EffectMap)
             | (Wanted::Motion, Self::Motion(_) | Self::Gltf)
             | (Wanted::Sound, Self::Music(_))
             | (Wanted::Picture | Wanted::Panorama, Self::Image(_))
@@ -90,6 +100,7 @@ impl Kind {
                 return Ok(Self::Video(kind.name()));
             }
             (_, Self::Effect) => "an effect",
+            (_, Self::EffectMap) => "a map of effects",
             (_, Self::Hdr) => "a panorama",
             (_, Self::Cube) => "a colour table",
             (_, Self::Video(_)) => "a video",
@@ -120,6 +131,7 @@ impl Kind {
             Self::Hdr => "hdr",
             Self::Cube => "cube",
             Self::Effect => "effect",
+            Self::EffectMap => "emm",
             Self::Music(format) | Self::Video(format) => format,
         }
     }
@@ -153,6 +165,10 @@ fn starts_with_text(head: &[u8], signature: &str) -> bool {
     let (text, ..) = SHIFT_JIS.decode(&head[..head.len().min(128)]);
     let start = text.trim_start().get(..signature.len());
     start.is_some_and(|start| start.eq_ignore_ascii_case(signature))
+}
+
+fn is_web_page(head: &[u8]) -> bool {
+    starts_with_text(head, "<!doctype html") || starts_with_text(head, "<html")
 }
 
 fn model_format(head: &[u8]) -> Option<ModelFormat> {
@@ -265,7 +281,6 @@ fn explain(head: &[u8], name: &str) -> Fault {
     const TO_PMX: &str = "Export it as glTF, or convert it to PMX with PMX Editor.";
     let starts = |magic: &[u8]| head.starts_with(magic);
     let holds = |word: &[u8]| head.windows(word.len()).any(|window| window == word);
-    // Effects are free text, which may open with anything.
     let named = |extension| name.to_lowercase().ends_with(extension);
     let (what, advice) = if head.is_empty() {
         return Fault::Empty;
@@ -290,7 +305,7 @@ fn explain(head: &[u8], name: &str) -> Fault {
         )
     } else if starts(b"8BPS") {
         ("a Photoshop image", "Save it as PNG.")
-    } else if starts_with_text(head, "<!doctype html") || starts_with_text(head, "<html") {
+    } else if is_web_page(head) {
         (
             "a web page, as a failed download leaves",
             "Download the file again.",
@@ -300,10 +315,10 @@ fn explain(head: &[u8], name: &str) -> Fault {
             "a scene",
             "Give it to `troupe` on its own, or name one of its files here.",
         )
-    } else if named(".fx") || named(".fxsub") || holds(b"float4") || holds(b"technique") {
+    } else if holds(b"float4") || holds(b"technique") {
         (
-            "a MikuMikuEffect shader",
-            "Troupe does not run effects; name the model without it.",
+            "a part of a MikuMikuEffect shader",
+            "Name the .fx file that it belongs to.",
         )
     } else {
         return Fault::Unknown;

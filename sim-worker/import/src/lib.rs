@@ -32,6 +32,7 @@ pub use error::ImportError;
 use kind::Kind;
 use source::Source;
 pub use source::leaflet;
+pub use troupe_fx::stock as stock_effect;
 
 /// Opens a file, a folder or an archive that holds one, or a path through archives:
 /// `pack.zip/models.7z/model.pmx`.
@@ -78,6 +79,7 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
     } = source;
     let mut summary = Summary {
         kind: kind.name().into(),
+        file_name: folder.own_name(),
         ..Summary::default()
     };
     let mut content = match kind {
@@ -134,7 +136,22 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
             Content::Panorama(panorama)
         }
         Kind::Cube => Content::Lut(lut::parse(&bytes, &mut summary)?),
-        Kind::Effect => return Err(effect::refusal(&label, &bytes, &mut *folder)),
+        // An effect that came without an accessory to ride on gets an empty one.
+        Kind::Effect if wanted == Wanted::Model => {
+            summary.companion = Some(folder.own_path().into());
+            Content::Model(Box::new(model::empty()))
+        }
+        Kind::Effect => {
+            summary.companion = effect::model_beside(&mut *folder);
+            let file =
+                effect::compile((&label, &bytes), &mut *folder, &mut summary, &mut warnings)?;
+            Content::Effect(Box::new(file))
+        }
+        Kind::EffectMap => {
+            let map = effect::parse_map(&bytes, &mut *folder, &mut warnings)?;
+            summary.counts = vec![("objects".into(), map.objects.len() as u64)];
+            Content::EffectMap(map)
+        }
         Kind::Video(_) => Content::Video,
         Kind::Music(_) if wanted != Wanted::Sound => Content::Music,
         Kind::Music(format) => {
@@ -145,6 +162,9 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
     };
     if let (Content::Model(model), Pixels::Decode) = (&mut content, pixels) {
         levels::add(&model.rig, &mut model.mesh);
+        summary.companion = summary
+            .companion
+            .or_else(|| effect::effect_beside(&mut *folder));
     }
     summary.name = limits::shortened(&summary.name, limits::NAME_CHARS);
     summary.comment = limits::shortened(&summary.comment, limits::COMMENT_CHARS);

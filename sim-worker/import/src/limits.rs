@@ -61,6 +61,10 @@ pub(crate) const TEXTURE_PIXELS: Limit = limit(1 << 30, "pixels in its textures"
 pub(crate) const KEPT_PIXELS: u64 = 1 << 28;
 
 pub(crate) const EFFECT_BYTES: Limit = limit(4 << 20, "bytes of text");
+pub(crate) const EFFECT_TEXELS: Limit = limit(1 << 30, "bytes of decoded textures");
+pub(crate) const EFFECT_RULES: Limit = limit(4096, "rules in its DefaultEffect annotations");
+pub(crate) const MAPPED_OBJECTS: Limit = limit(2048, "objects");
+pub(crate) const MAPPED_FILES: Limit = limit(4096, "files");
 pub(crate) const LUT_BYTES: Limit = limit(128 << 20, "bytes of text");
 pub(crate) const LUT_SIDE: Limit = limit(129, "points along each side of its table");
 pub(crate) const LUT_CURVE: Limit = limit(65_536, "points in its curves");

@@ -3,6 +3,7 @@
 //! The doc comments on the keys are also the descriptions in the JSON Schema.
 
 mod crowd;
+mod effect;
 mod globals;
 mod lamp;
 mod look;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::crowd::check_all as check_crowds;
 pub use self::crowd::{Crowd, Layout, MAX_BLENDED, MAX_MEMBERS, Spread, Titles};
+pub use self::effect::{Assignments, Effect, Parameter};
 pub use self::globals::{Audio, Background, Camera, Globals, Light, Video};
 pub use self::lamp::{Lamp, MAX_LAMPS};
 pub use self::look::{Look, Preset, ToneMapping};

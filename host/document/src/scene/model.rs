@@ -7,6 +7,7 @@ use glam::{EulerRot, Mat4, Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::effect::{Assignments, Effect, Parameter};
 use super::physics::{self, Physics};
 use super::source::{Source, Sources};
 use super::values::{Amount, Name, Number, PluginName, Vector};
@@ -19,7 +20,8 @@ pub struct Model {
     /// The file's stem unless given.
     #[serde(default)]
     pub name: Name,
-    /// A PMX, PMD, .x, glTF or VRM file, a zip with one in it, or a path through a zip.
+    /// A PMX, PMD, .x, glTF or VRM file, a zip with one in it, or a path through a zip; or a post effect
+    /// that has no .x.
     pub file: Source,
     /// One of a glTF file's own clips. It repeats, beneath any motions.
     pub clip: Option<Name>,
@@ -53,6 +55,17 @@ pub struct Model {
     pub shadow: Option<bool>,
     /// The height of the floor that its shadow lies on; 0, or that of what it rides on, unless given.
     pub ground: Option<Number>,
+    /// The MME effect that draws it. Unless it is given, an .fx of the same name beside its file does.
+    pub effect: Option<Effect>,
+    /// Effects for single materials, by name or by number from 0.
+    #[serde(default)]
+    pub effects: BTreeMap<String, Effect>,
+    /// How it is drawn into the offscreen targets of effects, by their names.
+    #[serde(default)]
+    pub targets: BTreeMap<String, Assignments>,
+    /// Values for the parameters of its effects, by their names in the source.
+    #[serde(default)]
+    pub parameters: BTreeMap<String, Parameter>,
     /// False forces IK off, for motions that key the knees themselves.
     pub ik: Option<bool>,
     #[serde(default, deserialize_with = "physics::switch_or_table")]
@@ -127,12 +140,38 @@ impl Model {
         self.motion.0.iter().chain(&self.playlist.0).chain(layers)
     }
 
+    /// Those of an offscreen target, or with none those of the picture itself.
+    pub fn assignments(&self, target: Option<&str>) -> Assignments {
+        match target {
+            Some(target) => self.targets.get(target).cloned().unwrap_or_default(),
+            None => Assignments {
+                effect: self.effect.clone(),
+                effects: self.effects.clone(),
+            },
+        }
+    }
+
+    pub fn effect_files(&self) -> impl Iterator<Item = &Source> {
+        let own = self.effect.iter().chain(self.effects.values());
+        (own.filter_map(Effect::file)).chain(self.targets.values().flat_map(Assignments::files))
+    }
+
     pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut Source> {
+        let targets = self
+            .targets
+            .values_mut()
+            .map(|it| (&mut it.effect, &mut it.effects));
+        let effects = [(&mut self.effect, &mut self.effects)]
+            .into_iter()
+            .chain(targets);
+        let effects =
+            effects.flat_map(|(whole, materials)| whole.iter_mut().chain(materials.values_mut()));
         let layers = self.layers.iter_mut().map(|layer| &mut layer.motion);
         ([&mut self.file].into_iter())
             .chain(&mut self.motion.0)
             .chain(&mut self.playlist.0)
             .chain(layers)
+            .chain(effects.filter_map(Effect::file_mut))
     }
 
     /// From its own origin, in the axes and units of the stage, to the stage or to the bone that it

@@ -5,9 +5,9 @@ use std::path::Path;
 use fastrand::Rng;
 use glam::Vec3;
 use troupe_document::{
-    Amount, Attach, BoneOffset, Colour, Crowd, CrowdId, CrowdKey, Document, Edit, GlobalKey, Lamp,
-    Layer, Layout, Model, ModelId, ModelKey, Number, PluginName, Preset, Source, Sources, Spread,
-    Titles, Vector, Volume,
+    Amount, Assignments, Attach, BoneOffset, Colour, Crowd, CrowdId, CrowdKey, Document, Edit,
+    Effect, GlobalKey, Lamp, Layer, Layout, Model, ModelId, ModelKey, Number, Parameter,
+    PluginName, Preset, Source, Sources, Spread, Titles, Vector, Volume,
 };
 
 const NAMES: [&str; 9] = [
@@ -115,6 +115,33 @@ impl Generator<'_> {
         }
     }
 
+    fn effect(&mut self) -> Effect {
+        match self.rng.u8(..5) {
+            0 => Effect::Plain,
+            1 => Effect::Hidden,
+            2 => Effect::File(Source::file(self.folder.join("hide"))),
+            _ => Effect::File(self.source()),
+        }
+    }
+
+    fn assignments(&mut self) -> Assignments {
+        Assignments {
+            effect: self.maybe(Self::effect),
+            effects: self
+                .several(|it| (it.name(), it.effect()))
+                .into_iter()
+                .collect(),
+        }
+    }
+
+    fn parameter(&mut self) -> Parameter {
+        match self.rng.u8(..3) {
+            0 => Parameter::Switch(self.rng.bool()),
+            1 => Parameter::Number(Number(self.number())),
+            _ => Parameter::Numbers(self.several(|it| Number(it.number()))),
+        }
+    }
+
     fn lamp(&mut self) -> Lamp {
         Lamp {
             position: self.vector(),
@@ -169,7 +196,7 @@ impl Generator<'_> {
             {}, { "port": 1 }, { "port": 1.0, "none": null },
             { "deep": { "list": [1, { "a": "b" }], "empty": {} } }, { "deep": 2, "colour": 1, "color": 2 },
         ]);
-        match self.rng.u8(..25) {
+        match self.rng.u8(..29) {
             0 => ModelKey::Name(self.name().into()),
             1 => ModelKey::File(self.source()),
             2 => ModelKey::Clip(self.maybe(|it| it.name().into())),
@@ -192,6 +219,10 @@ impl Generator<'_> {
             21 => ModelKey::Opacity(self.maybe(Self::amount)),
             22 => ModelKey::Additive(self.switch()),
             23 => ModelKey::Ground(self.maybe(|it| Number(it.number()))),
+            24 => ModelKey::Effect(self.maybe(Self::effect)),
+            25 => ModelKey::MaterialEffect(self.name(), self.maybe(Self::effect)),
+            26 => ModelKey::Target(self.name(), self.maybe(Self::assignments)),
+            27 => ModelKey::Parameter(self.name(), self.maybe(Self::parameter)),
             19 => ModelKey::Morph(self.name(), self.maybe(|it| Number(it.number()))),
             _ => {
                 let offset = self.maybe(|it| BoneOffset {

@@ -36,7 +36,7 @@ const SMOOTHING: f32 = 0.3;
 
 pub(super) struct Budget {
     speed: Speed,
-    may_reduce: bool,
+    pub may_reduce: bool,
     /// Such a driver clears a large texture on the CPU, which takes many frames.
     is_software: bool,
     governor: Governor<SubjectId>,

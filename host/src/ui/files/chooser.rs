@@ -70,7 +70,7 @@ impl Chooser {
                 one,
             ),
             Purpose::Search => wait(dialog.pick_folder(), one),
-            Purpose::Anything | Purpose::Model | Purpose::Motion(_) => {
+            Purpose::Anything | Purpose::Model | Purpose::PostEffect | Purpose::Motion(_) => {
                 wait(dialog.pick_files(), |files| {
                     Ok(files.into_iter().map(Into::into).collect())
                 })
@@ -100,7 +100,7 @@ fn describe(purpose: &Purpose) -> (String, Vec<&'static str>) {
                 MUSIC,
                 PICTURES,
                 &ARCHIVES,
-                &["toml", "hdr", "cube", "avi"],
+                &["toml", "hdr", "cube", "avi", "fx", "emm", "emd"],
             ],
         ),
         Purpose::Model => ("Add a model or a stage", &[MODELS, &ARCHIVES]),
@@ -110,6 +110,8 @@ fn describe(purpose: &Purpose) -> (String, Vec<&'static str>) {
         Purpose::Sky => ("Choose a panorama", &[&["hdr"], PICTURES]),
         Purpose::Lut => ("Choose a colour table", &[&["cube"]]),
         Purpose::Video => ("Choose a video", &[VIDEOS]),
+        Purpose::PostEffect => ("Add an effect", &[&["x", "fx", "pmx", "emm"], &ARCHIVES]),
+        Purpose::Effect(_) => ("Choose an effect", &[&["fx", "fxsub"]]),
         Purpose::Save => ("Save the scene", &[&["toml"]]),
         Purpose::Export(extension, _) => return ("Export to".into(), vec![extension]),
         Purpose::Collect => ("Name a new folder for the copy", &[]),

@@ -7,7 +7,7 @@ mod job;
 use std::path::{Path, PathBuf};
 
 use egui::Ui;
-use troupe_document::{GlobalKey, Source, is_scene};
+use troupe_document::{Effect, GlobalKey, Source, is_scene};
 
 use self::chooser::Chooser;
 use self::incoming::IncomingFiles;
@@ -16,9 +16,11 @@ use super::action::{FileAction, Purpose, ViewAction};
 use super::context::Context;
 use super::dialogs::questions::{self, AboutMissing};
 use super::dialogs::{ExportForm, Verdict, modal};
+use super::selection::Element;
 use super::viewport::ViewSettings;
 use crate::contents::Incoming;
 use crate::editor::{EditCommand, Recipient};
+use crate::effects::material_key;
 use crate::request::Request;
 
 enum Question {
@@ -56,10 +58,19 @@ pub struct Files {
     pub quit: bool,
 }
 
-/// A motion goes to the selected model if it is for that, and else to the dancers.
+/// A motion goes to the selected model if it is for that, and else to the dancers. An effect goes to
+/// the selected model or material.
 pub fn usual_recipient(cx: &Context) -> Recipient {
     (cx.selected()).map_or(Recipient::Dancers, |selected| {
-        Recipient::Selected(selected.id)
+        match (
+            selected.element,
+            selected.member.and_then(|it| it.summary.as_ref()),
+        ) {
+            (Element::Material(at), Some(summary)) => {
+                Recipient::Material(selected.id, material_key(summary, at))
+            }
+            _ => Recipient::Selected(selected.id),
+        }
     })
 }
 
@@ -176,7 +187,9 @@ impl Files {
         match purpose {
             Purpose::Export(_, options) => start(JobKind::EXPORT, options),
             Purpose::Collect => start(JobKind::COLLECT, Vec::new()),
-            Purpose::Anything | Purpose::Model => self.incoming.push(files, usual_recipient(cx)),
+            Purpose::Anything | Purpose::Model | Purpose::PostEffect => {
+                self.incoming.push(files, usual_recipient(cx))
+            }
             Purpose::Motion(to) => self.incoming.push(files, to),
             Purpose::LightMotion => _ = cx.link.edit(GlobalKey::LightMotion(Some(source))),
             Purpose::Music => _ = cx.link.edit(GlobalKey::AudioFile(source)),
@@ -184,6 +197,11 @@ impl Files {
             Purpose::Sky => _ = cx.link.edit(GlobalKey::Sky(Some(source))),
             Purpose::Lut => _ = cx.link.edit(GlobalKey::Lut(Some(source))),
             Purpose::Video => _ = cx.link.edit(GlobalKey::VideoFile(Some(source))),
+            Purpose::Effect(cell) => {
+                _ = cx
+                    .link
+                    .edit(cell.set(&cx.show.document, Some(Effect::File(source))))
+            }
             Purpose::Save => self.carry_out(FileAction::SaveAs(first), cx),
             Purpose::Missing(_) | Purpose::Search => _ = cx.link.send(EditCommand::Locate(first)),
         }

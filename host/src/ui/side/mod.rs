@@ -3,6 +3,7 @@
 mod bones;
 mod cast;
 mod crowd;
+mod effects;
 mod lamps;
 mod look;
 mod model;
@@ -17,6 +18,7 @@ mod widgets;
 use egui::{Panel, Ui};
 
 use self::cast::CastTab;
+use self::effects::EffectsTab;
 use self::processes::ProcessesTab;
 use self::widgets::{page, tabs};
 use super::context::Context;
@@ -30,6 +32,7 @@ enum Tab {
     Cast,
     Scene,
     Look,
+    Effects,
     Processes,
 }
 
@@ -37,8 +40,9 @@ enum Tab {
 pub struct SideBar {
     tab: Tab,
     cast: CastTab,
+    effects: EffectsTab,
     processes: ProcessesTab,
-    /// It narrows both lists of models.
+    /// It narrows all lists of models.
     search: String,
 }
 
@@ -55,6 +59,7 @@ impl SideBar {
                 (Tab::Cast, "Cast"),
                 (Tab::Scene, "Scene"),
                 (Tab::Look, "Look"),
+                (Tab::Effects, "Effects"),
                 (Tab::Processes, "Processes"),
             ];
             tabs(ui, &mut self.tab, all);
@@ -63,6 +68,9 @@ impl SideBar {
                 Tab::Cast => self.cast.show(ui, cx, &mut self.search),
                 Tab::Scene => page(ui, "scene", |ui| scene::show(ui, cx)),
                 Tab::Look => page(ui, "look", |ui| look::show(ui, cx)),
+                Tab::Effects => page(ui, "effects", |ui| {
+                    self.effects.show(ui, cx, &mut self.search)
+                }),
                 Tab::Processes => self.processes.show(ui, cx, &mut self.search),
             }
         });

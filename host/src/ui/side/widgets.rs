@@ -101,10 +101,13 @@ pub fn tabs<T: Copy + PartialEq, const N: usize>(
     well.show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.visuals_mut().selection.bg_fill = theme::LINE;
-        let size = vec2((ui.available_width() + 2.0) / N as f32 - 2.0, ROW);
+        // Five tabs only fit if each is as wide as its label needs.
+        let weight = |label: &str| if N > 4 { label.len() as f32 + 3.0 } else { 1.0 };
+        let unit = (ui.available_width() + 2.0) / all.iter().map(|it| weight(it.1)).sum::<f32>();
         ui.spacing_mut().button_padding.x = 2.0;
         ui.horizontal(|ui| {
             for (tab, label) in all {
+                let size = vec2(unit * weight(label) - 2.0, ROW);
                 if ui
                     .add_sized(size, Button::selectable(*current == tab, label))
                     .clicked()

@@ -1,6 +1,7 @@
 //! The values of annotations.
 
-use crate::effect::{Annotation, Annotations};
+use troupe_protocol::effect::{Annotation, Annotations};
+
 use crate::lower::{Form, Globals, Needs, Scope, lower};
 use crate::syntax::tree::Variable;
 

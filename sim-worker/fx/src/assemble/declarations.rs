@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use troupe_protocol::effect::{Parameter, ParameterKind};
+
 use super::annotations;
-use crate::effect::{Parameter, ParameterKind};
 use crate::error::{Result, fail};
 use crate::lower::{Form, Globals, Needs, Scope, Signature, Start, Value, initial, lower, type_of};
 use crate::syntax::tree::{Expression, Function, Name, Node, State, Variable};

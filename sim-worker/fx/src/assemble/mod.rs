@@ -4,8 +4,9 @@ mod annotations;
 mod declarations;
 mod techniques;
 
+use troupe_protocol::effect::Effect;
+
 use self::declarations::Declarations;
-use crate::effect::Effect;
 use crate::error::Result;
 use crate::limits;
 use crate::syntax::tree::{File, Item};

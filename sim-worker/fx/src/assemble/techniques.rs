@@ -1,10 +1,11 @@
 //! Techniques and their passes.
 
+use troupe_protocol::effect::{Annotation, Annotations, Command, Pass, Shader, Technique};
+
 use super::annotations;
 use super::declarations::Declarations;
-use crate::effect::{Annotation, Annotations, Command, Pass, Shader, Technique};
 use crate::error::Result;
-use crate::lower::{Stage, shader};
+use crate::lower::{Stage, pass_through, shader};
 use crate::syntax::tree::{self, Expression, Node};
 use crate::{script, states};
 
@@ -68,11 +69,14 @@ fn pass<'a>(declared: &Declarations<'a>, written: &'a tree::Pass) -> Result<Pass
     let script = script_of(declared, &annotations, &[]).map_err(|it| it.or_at(written.at))?;
     let pixel = compiled(declared, Stage::Pixel, pixel, &[])?;
     let varyings = pixel.as_ref().map_or(&[][..], |it| &it.inputs);
+    let script = script.unwrap_or_else(|| vec![Command::DrawGeometry]);
+    let is_quad = pixel.is_some() && script.contains(&Command::DrawBuffer);
+    let vertex = compiled(declared, Stage::Vertex, vertex, varyings)?;
     Ok(Pass {
         name: written.name.to_string(),
-        script: script.unwrap_or_else(|| vec![Command::DrawGeometry]),
+        script,
         states,
-        vertex: compiled(declared, Stage::Vertex, vertex, varyings)?,
+        vertex: vertex.or_else(|| is_quad.then(|| pass_through(varyings))),
         pixel,
     })
 }

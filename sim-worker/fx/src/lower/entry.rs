@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use troupe_protocol::effect::{Shader, VERTEX_INPUTS};
+
 use super::calls::invoke;
 use super::convert::convert;
 use super::expression::each;
@@ -72,7 +74,7 @@ pub(super) fn write<'a>(
     );
     let (own, tag, (fields, outputs)) = match scope.needs.stage {
         Stage::Vertex => (
-            "@builtin(vertex_index) index: u32,",
+            "@builtin(vertex_index) unread: u32,",
             "vertex",
             vertex_outputs(scope, &results, varyings, clamps_colours)?,
         ),
@@ -82,7 +84,14 @@ pub(super) fn write<'a>(
             pixel_outputs(scope, &results)?,
         ),
     };
-    let located = String::from_iter((0..inputs.len()).map(located));
+    let locations = inputs
+        .iter()
+        .enumerate()
+        .map(|(at, semantic)| match scope.needs.stage {
+            Stage::Vertex => vertex_location(semantic).unwrap_or(at),
+            Stage::Pixel => at,
+        });
+    let located = String::from_iter(locations.map(located));
     let head = format!(
         "struct Input {{ {own} {located} }}\nstruct Output {{ {fields} }}\n\
          @{tag} fn main(input: Input) -> Output {{\nvar output: Output;\n"
@@ -134,7 +143,7 @@ fn leaves(value: &Value, semantic: Option<&str>) -> Result<Vec<(String, Value)>>
 /// On Direct3D 9 the centres of pixels are whole numbers.
 fn input(stage: Stage, semantic: &str, inputs: &mut Vec<String>) -> String {
     match (stage, semantic) {
-        (Stage::Vertex, "_INDEX0") => "vec4f(f32(input.index))".into(),
+        (Stage::Vertex, _) => vertex_input(semantic, inputs),
         (Stage::Pixel, "VPOS0") => "vec4f(input.position.xy - 0.5, 0.0, 0.0)".into(),
         (Stage::Pixel, "VFACE0") => "vec4f(select(-1.0, 1.0, input.is_front))".into(),
         // It cannot be read there, but is often in a struct that both shaders share.
@@ -143,6 +152,58 @@ fn input(stage: Stage, semantic: &str, inputs: &mut Vec<String>) -> String {
             "input.l{}",
             place_of(inputs, semantic.into(), PartialEq::eq)
         ),
+    }
+}
+
+fn vertex_location(semantic: &str) -> Option<usize> {
+    VERTEX_INPUTS.iter().position(|it| *it == semantic)
+}
+
+/// MMD hands an outline's vertices over already pushed out.
+fn vertex_input(semantic: &str, inputs: &mut Vec<String>) -> String {
+    let Some(location) = vertex_location(semantic) else {
+        let is_colour = semantic == "COLOR0";
+        return if is_colour {
+            "vec4f(1.0)"
+        } else {
+            "vec4f(0.0, 0.0, 0.0, 1.0)"
+        }
+        .into();
+    };
+    place_of(inputs, semantic.into(), PartialEq::eq);
+    match semantic {
+        "POSITION0" => {
+            place_of(inputs, "NORMAL0".into(), PartialEq::eq);
+            "(input.l0 + vec4f(input.l1.xyz * input.l1.w * abs(dot(draw.edge, input.l0)), 0.0))"
+                .into()
+        }
+        "NORMAL0" => "vec4f(input.l1.xyz, 1.0)".into(),
+        _ => format!("input.l{location}"),
+    }
+}
+
+/// The vertex shader of a pass that draws a quad and has only a pixel shader.
+pub(crate) fn pass_through(varyings: &[String]) -> Shader {
+    let fields = String::from_iter((0..varyings.len()).map(located));
+    let values = varyings.iter().map(|it| {
+        if it.starts_with("COLOR") {
+            "vec4f(1.0),"
+        } else {
+            "uv,"
+        }
+    });
+    let wgsl = format!(
+        "@group(0) @binding(1) var<uniform> draw: vec4f;\n\
+         struct Output {{ @builtin(position) position: vec4f, {fields} }}\n\
+         @vertex fn main(@location(0) at: vec4f, @location(2) uv: vec4f) -> Output {{\n\
+         return Output(at + vec4f(vec2f(1.0, -1.0) / draw.xy, 0.0, 0.0), {});\n}}\n",
+        String::from_iter(values)
+    );
+    Shader {
+        wgsl,
+        inputs: vec!["POSITION0".into(), "TEXCOORD0".into()],
+        outputs: varyings.to_vec(),
+        samplers: Vec::new(),
     }
 }
 
@@ -186,7 +247,7 @@ fn vertex_outputs(
     }
     let fields = String::from_iter((0..varyings.len()).map(located));
     Ok((
-        format!("@builtin(position) position: vec4f, {fields}"),
+        format!("@invariant @builtin(position) position: vec4f, {fields}"),
         varyings.to_vec(),
     ))
 }
@@ -201,7 +262,7 @@ fn pixel_outputs(scope: &mut Scope, results: &[(String, Value)]) -> Result<(Stri
         let (location, value) = (outputs.len(), padded(scope, results, &semantic)?);
         scope
             .code
-            .line(format_args!("output.l{location} = {value};"));
+            .line(format_args!("output.l{location} = encoded({value});"));
         fields += &located(location);
         outputs.push(semantic);
     }
@@ -216,7 +277,7 @@ fn pixel_outputs(scope: &mut Scope, results: &[(String, Value)]) -> Result<(Stri
     // A D3DCMPFUNC, less one, has a bit each for less, equal and greater.
     scope.code.line(
         "let order = sign(round(saturate(output.l0.a) * 255.0) - draw.alpha_reference);\n\
-         if (((u32(draw.alpha_test) - 1u) >> u32(order + 1.0)) & 1u) == 0u { discard; }",
+         if tests_alpha && (((u32(draw.alpha_test) - 1u) >> u32(order + 1.0)) & 1u) == 0u { discard; }",
     );
     Ok((fields, outputs))
 }

@@ -20,6 +20,7 @@ mod statement;
 mod value;
 mod variables;
 
+pub(crate) use entry::pass_through;
 pub(crate) use expression::lower;
 pub(crate) use globals::{Globals, Signature, Start};
 pub(crate) use scope::{Needs, Scope, Stage};

@@ -1,10 +1,11 @@
 //! `tex2D` and its kin.
 
+use troupe_protocol::effect::Dimension;
+
 use super::convert::convert;
 use super::operators::operate;
 use super::scope::{Scope, Stage, place_of};
 use super::value::{Form, Value};
-use crate::effect::Dimension;
 use crate::error::{Result, fail};
 use crate::limits;
 use crate::syntax::tree::Operator;
@@ -75,5 +76,9 @@ fn sample(
         _ => ("", String::new()),
     };
     let wgsl = format!("textureSample{function}(t{slot}, s{slot}, {place}{more})");
+    let mut wgsl = format!("filled(decoded({wgsl}, srgb{slot}), channels{slot})");
+    if dimension == Dimension::Flat {
+        wgsl = format!("bordered({wgsl}, t{slot}, {place}, borders{slot}, border{slot})");
+    }
     Ok(code.bind(Type::floats(4), wgsl))
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use troupe_protocol::effect::Dimension;
+
 use super::code::Code;
 use super::globals::{Globals, Signature};
 use super::value::Value;
-use crate::effect::Dimension;
 use crate::error::{Result, fail};
 use crate::syntax::tree::Name;
 

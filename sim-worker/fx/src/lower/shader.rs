@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use troupe_protocol::effect::{Dimension, Shader};
 
 use super::entry;
 use super::globals::Globals;
@@ -10,7 +11,6 @@ use super::scope::{Instance, Needs, Scope, Stage};
 use super::statement::{Within, block};
 use super::value::{Form, Value};
 use super::variables::first_value;
-use crate::effect::{Dimension, Shader};
 use crate::error::{Fault, Result, fail};
 use crate::limits;
 use crate::syntax::tree::{Expression, Name};
@@ -181,11 +181,11 @@ fn inlined_size(
 
 fn declarations(globals: &Globals, needs: &Needs) -> String {
     let mut wgsl = format!(
-        "diagnostic(off, derivative_uniformity);\n\
-         struct Draw {{ size: vec2f, alpha_test: f32, alpha_reference: f32 }}\n\
+        "{}\
          @group(0) @binding(0) var<uniform> registers: array<vec4f, {}>;\n\
          @group(0) @binding(1) var<uniform> draw: Draw;\n\
          var<private> rounds_left = {}u;\n",
+        include_str!("prelude.wgsl"),
         globals.registers.len().max(1),
         limits::LOOP_ROUNDS,
     );
@@ -200,7 +200,9 @@ fn declarations(globals: &Globals, needs: &Needs) -> String {
         let _ = writeln!(
             wgsl,
             "@group({group}) @binding({texture}) var t{slot}: texture_{kind}<f32>;\n\
-             @group({group}) @binding({sampler}) var s{slot}: sampler;"
+             @group({group}) @binding({sampler}) var s{slot}: sampler;\n\
+             override srgb{slot} = false; override channels{slot} = 0u;\n\
+             override borders{slot} = 0u; override border{slot} = 0u;"
         );
     }
     for it in &globals.structs {

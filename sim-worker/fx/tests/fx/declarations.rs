@@ -1,6 +1,6 @@
 //! Parameters, states and scripts, as the player is told of them.
 
-use troupe_fx::{Annotation, Command, Dimension, ParameterKind, State, StateValue};
+use troupe_protocol::effect::{Annotation, Command, Dimension, ParameterKind, State, StateValue};
 
 use crate::compile;
 
@@ -32,7 +32,7 @@ Technique Main < string Script = "RenderColorTarget0 = Scene; ClearSetColor=Scri
 
 fn state(name: &'static str, value: f64) -> State {
     State {
-        name,
+        name: name.into(),
         value: StateValue::Numbers(vec![value]),
     }
 }
@@ -98,7 +98,7 @@ fn techniques_have_their_scripts_states_and_shaders() {
         first.script == [DrawGeometry] && first.pixel.is_none() && second.script == [DrawBuffer]
     );
     let reference = State {
-        name: "AlphaRef",
+        name: "AlphaRef".into(),
         value: StateValue::Register(4),
     };
     let states = [

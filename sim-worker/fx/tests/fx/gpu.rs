@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use troupe_fx::{Effect, Shader};
+use troupe_protocol::effect::{Effect, Shader};
 use wgpu::util::DeviceExt;
 use wgpu::*;
 
@@ -49,6 +49,12 @@ pub fn draw_tested(effect: &Effect, [test, reference]: [f32; 2]) -> [[f32; 4]; 4
     (0..)
         .zip(&groups)
         .for_each(|(index, (_, group))| drawing.set_bind_group(index, group, &[]));
+    let numbers = device.create_buffer_init(&util::BufferInitDescriptor {
+        label: None,
+        contents: bytemuck::bytes_of(&[0_f32, 1.0, 2.0]),
+        usage: BufferUsages::VERTEX,
+    });
+    drawing.set_vertex_buffer(0, numbers.slice(..));
     drawing.draw(0..3, 0..1);
     drop(drawing);
     let buffer = &device.create_buffer(&BufferDescriptor {
@@ -120,7 +126,7 @@ fn group(bindings: Vec<(BindingType, BindingResource)>) -> (BindGroupLayout, Bin
 }
 
 fn uniforms(registers: &[[f32; 4]], draw: [f32; 4]) -> (BindGroupLayout, BindGroup) {
-    let buffers = [registers, &[draw]].map(|vectors| {
+    let buffers = [registers, &[draw, [0.0; 4]]].map(|vectors| {
         GPU.0.create_buffer_init(&util::BufferInitDescriptor {
             label: None,
             contents: bytemuck::cast_slice(vectors),
@@ -191,7 +197,11 @@ fn pipeline(
             module: vertex,
             entry_point: None,
             compilation_options: Default::default(),
-            buffers: &[],
+            buffers: &[Some(VertexBufferLayout {
+                array_stride: 4,
+                step_mode: VertexStepMode::Vertex,
+                attributes: &vertex_attr_array![3 => Float32],
+            })],
         },
         fragment: Some(FragmentState {
             module: pixel,

@@ -8,7 +8,8 @@ mod linking;
 mod mutations;
 mod preprocessor;
 
-use troupe_fx::{Effect, Error};
+use troupe_fx::Error;
+use troupe_protocol::effect::Effect;
 
 fn compile_among(text: &str, files: &[(&str, &str)]) -> Result<Effect, Error> {
     let mut includes = |path: &str| Ok(files.iter().find(|it| it.0 == path).map(|it| it.1.into()));

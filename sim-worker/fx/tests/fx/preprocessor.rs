@@ -1,6 +1,6 @@
 //! Macros, conditions, includes, and text as authors save it.
 
-use troupe_fx::ParameterKind;
+use troupe_protocol::effect::ParameterKind;
 
 use crate::{compile, compile_among};
 

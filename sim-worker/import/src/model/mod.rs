@@ -9,8 +9,9 @@ mod pmx;
 mod skeleton;
 mod x;
 
+use troupe_protocol::import::Model;
 use troupe_protocol::pack::{
-    Body, Bone, Ik, IkLink, Material, MaterialValues, Mesh, NONE, Rig, Sdef, Span, Vertex,
+    Body, Bone, Ik, IkLink, Material, MaterialValues, Mesh, NONE, Rig, Sdef, Span, Textures, Vertex,
 };
 
 use crate::error::Fault;
@@ -25,6 +26,8 @@ use physics::DraftJoint;
 pub(crate) const OUT_OF_RANGE: &str =
     "references to things that the model does not have were dropped";
 
+/// The name that MMD's motions give to the root of a model.
+const ROOT: &str = "全ての親";
 /// In a vertex's `joints`, before repairs.
 const NO_JOINT: u16 = u16::MAX;
 
@@ -44,6 +47,7 @@ pub(crate) struct Draft {
     text: Vec<u8>,
     /// Their `joints` are bones.
     vertices: Vec<Vertex>,
+    extra_uvs: Vec<[[f32; 4]; 4]>,
     indices: Vec<u32>,
     sdefs: Vec<Sdef>,
     /// Each takes the next `indices.len` of the indices.
@@ -86,6 +90,19 @@ pub(crate) fn parse(
     }
 }
 
+/// A model with one bone, and nothing to see.
+pub(crate) fn empty() -> Model {
+    let mut draft = Draft::default();
+    draft.add_bone(ROOT, NONE, [0.0; 3]);
+    let (rig, mesh) = draft.build(&mut Warnings::default());
+    Model {
+        rig,
+        mesh,
+        textures: Textures::default(),
+        clips: Vec::new(),
+    }
+}
+
 pub(crate) fn counts(rig: &Rig, mesh: &Mesh) -> Vec<(String, u64)> {
     let counts = [
         ("vertices", mesh.vertices.len()),
@@ -124,8 +141,7 @@ impl Parsed {
 impl Draft {
     pub fn build(mut self, warnings: &mut Warnings) -> (Rig, Mesh) {
         if self.bones.is_empty() && !self.vertices.is_empty() {
-            // The name that MMD's motions give to the root of a model.
-            self.add_bone("全ての親", NONE, [0.0; 3]);
+            self.add_bone(ROOT, NONE, [0.0; 3]);
         }
         let (mut rig, mut mesh) = (Rig::default(), Mesh::default());
         self.mend_geometry(warnings);
@@ -136,6 +152,7 @@ impl Draft {
         rig.bones = self.bones.into();
         rig.bodies = self.bodies.into();
         mesh.vertices = self.vertices.into();
+        mesh.extra_uvs = self.extra_uvs.into();
         mesh.indices = self.indices.into();
         mesh.sdefs = self.sdefs.into();
         mesh.materials = self.materials.into();

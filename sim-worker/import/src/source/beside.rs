@@ -2,11 +2,12 @@
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use super::container::Container;
 use super::disk::{self, Listing};
-use super::names::Names;
+use super::names::{self, Names};
 use super::{Folder, Found, Opened, first_found};
 use crate::error::Fault;
 
@@ -38,7 +39,8 @@ impl OnDisk {
         })
     }
 
-    fn find_beside(&mut self, model: &Path, parts: &[&str]) -> Result<Option<Found>, Fault> {
+    /// The path of a regular file, and whether it is spelt just so.
+    fn follow(&mut self, model: &Path, parts: &[&str]) -> Result<Option<(PathBuf, bool)>, Fault> {
         let (mut path, mut exact) = (disk::folder_of(model).to_owned(), true);
         for &part in parts {
             if part == ".." {
@@ -55,9 +57,14 @@ impl OnDisk {
             path.push(name);
             exact &= same;
         }
-        if !disk::metadata(&path)?.is_some_and(|found| found.is_file()) {
+        let is_file = disk::metadata(&path)?.is_some_and(|found| found.is_file());
+        Ok(is_file.then_some((path, exact)))
+    }
+
+    fn find_beside(&mut self, model: &Path, parts: &[&str]) -> Result<Option<Found>, Fault> {
+        let Some((path, exact)) = self.follow(model, parts)? else {
             return Ok(None);
-        }
+        };
         let file = *self
             .numbers
             .entry(disk::identity(&path))
@@ -81,6 +88,17 @@ impl Folder for OnDisk {
         disk::open(&self.files[file])
     }
 
+    fn own_path(&self) -> PathBuf {
+        self.places[0].clone()
+    }
+
+    fn locate(&mut self, parts: &[&str]) -> Option<PathBuf> {
+        let places = self.places.clone();
+        places
+            .iter()
+            .find_map(|model| Some(self.follow(model, parts).ok()??.0))
+    }
+
     fn files_read(&self) -> Vec<PathBuf> {
         let mut files = Vec::from_iter(self.followed.iter().cloned());
         files.sort();
@@ -95,6 +113,23 @@ pub(super) struct InArchive {
     pub model: usize,
     /// The outermost archive.
     pub on_disk: Option<PathBuf>,
+    /// The path that leads to this archive, through any others.
+    pub label: String,
+}
+
+impl InArchive {
+    fn path_of(&self, file: usize) -> PathBuf {
+        let mut path = OsString::from(&self.label);
+        // The label has lost whatever was not Unicode in the outermost path.
+        if let Some(outermost) = &self.on_disk
+            && let Some(inside) = self.label.strip_prefix(&*outermost.to_string_lossy())
+        {
+            path = outermost.into();
+            path.push(inside);
+        }
+        path.push(format!("/{}", names::display(&self.files.paths()[file])));
+        path.into()
+    }
 }
 
 impl Folder for InArchive {
@@ -106,6 +141,15 @@ impl Folder for InArchive {
 
     fn open(&mut self, file: usize) -> Result<Opened<'_>, Fault> {
         self.files.open(file)
+    }
+
+    fn own_path(&self) -> PathBuf {
+        self.path_of(self.model)
+    }
+
+    fn locate(&mut self, parts: &[&str]) -> Option<PathBuf> {
+        let found = self.find(parts).ok()??;
+        Some(self.path_of(found.file))
     }
 
     fn files_read(&self) -> Vec<PathBuf> {

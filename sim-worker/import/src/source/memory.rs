@@ -65,6 +65,15 @@ impl Folder for Memory<'_> {
         Opened::of_certain_length(bytes, bytes.len() as u64)
     }
 
+    fn own_path(&self) -> PathBuf {
+        self.origin.as_str().into()
+    }
+
+    fn locate(&mut self, parts: &[&str]) -> Option<PathBuf> {
+        let found = self.find(parts).ok()??;
+        Some(self.files[found.file].0.as_str().into())
+    }
+
     fn files_read(&self) -> Vec<PathBuf> {
         Vec::new()
     }

@@ -46,6 +46,28 @@ pub(crate) trait Folder {
 
     fn open(&mut self, file: usize) -> Result<Opened<'_>, Fault>;
 
+    /// The path by which the model's own file can be opened again.
+    fn own_path(&self) -> PathBuf;
+
+    fn own_name(&self) -> String {
+        likeliest(
+            self.own_path()
+                .file_name()
+                .unwrap_or_default()
+                .as_encoded_bytes(),
+        )
+        .into()
+    }
+
+    /// Such a path for a file that [`Self::find`] would find. That file does not count as read.
+    fn locate(&mut self, parts: &[&str]) -> Option<PathBuf>;
+
+    /// Where a file is or, if it is missing, where it should be.
+    fn path_to(&mut self, parts: &[&str]) -> PathBuf {
+        self.locate(parts)
+            .unwrap_or_else(|| self.own_path().with_file_name(parts.join("/")))
+    }
+
     /// The files on disk that have been found.
     fn files_read(&self) -> Vec<PathBuf>;
 }

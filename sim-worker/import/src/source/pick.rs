@@ -80,6 +80,7 @@ pub(super) fn in_archive(
     let picked = picker.pick(&mut archive, &names, &path_parts(inside));
     let (file, rest) = picked.map_err(|fault| fault.in_file(label))?;
 
+    let archive_label = label.to_owned();
     let label = format!("{label}/{}", names::display(&archive.files.paths()[file]));
     let named = |fault: Fault| fault.in_file(&label);
     let opened = archive.files.open(file).map_err(named)?;
@@ -104,6 +105,7 @@ pub(super) fn in_archive(
         files: archive.files,
         names,
         model: file,
+        label: archive_label,
         on_disk,
     };
     Ok(Source {
@@ -174,6 +176,7 @@ impl<'a> Picker<'a> {
                 Wanted::Panorama => "panorama",
                 Wanted::Lut => "colour table",
                 Wanted::Video => "video",
+                Wanted::Effect => "effect",
             };
             return Err(self.none(search, what.into()));
         };

@@ -19,6 +19,7 @@ pub(super) enum Class {
     Accessory,
     Motion,
     Music,
+    Effect,
     Panorama,
     Picture,
     Lut,
@@ -26,6 +27,9 @@ pub(super) enum Class {
 
 impl Class {
     fn of(head: &[u8], path: &str) -> Option<Self> {
+        if path.to_ascii_lowercase().ends_with(".fx") {
+            return Some(Self::Effect);
+        }
         Some(match Kind::of(head)? {
             // The first bytes of a VRMA are those of any GLB.
             Kind::Gltf if path.to_ascii_lowercase().ends_with(".vrma") => Self::Motion,
@@ -35,7 +39,7 @@ impl Class {
             Kind::Music(_) => Self::Music,
             Kind::Image(_) => Self::Picture,
             Kind::Hdr => Self::Panorama,
-            Kind::Effect => return None,
+            Kind::Effect | Kind::EffectMap => return None,
             Kind::Cube => Self::Lut,
             // ffmpeg reads a video itself, so it cannot be taken out of an archive.
             Kind::Video(_) => return None,
@@ -50,11 +54,12 @@ impl Class {
             Self::Picture => Wanted::Picture,
             Self::Panorama => Wanted::Panorama,
             Self::Lut => Wanted::Lut,
+            Self::Effect => Wanted::Effect,
         }
     }
 
     pub fn is(self, wanted: Wanted) -> bool {
-        wanted == self.wanted() || wanted == Wanted::Anything && self <= Self::Music
+        wanted == self.wanted() || wanted == Wanted::Anything && self <= Self::Effect
     }
 
     pub fn plural(self) -> &'static str {
@@ -66,6 +71,7 @@ impl Class {
             Self::Picture => "images",
             Self::Panorama => "panoramas",
             Self::Lut => "colour tables",
+            Self::Effect => "effects",
         }
     }
 }

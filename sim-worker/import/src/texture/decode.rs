@@ -150,7 +150,7 @@ fn decoder(format: ImageFormat, bytes: &[u8]) -> Result<impl ImageDecoder, Strin
     reader.into_decoder().map_err(describe)
 }
 
-fn is_animated(format: ImageFormat, file: &[u8]) -> bool {
+pub(super) fn is_animated(format: ImageFormat, file: &[u8]) -> bool {
     let bytes = Cursor::new(file);
     match format {
         ImageFormat::Png => PngDecoder::new(bytes).is_ok_and(|png| png.is_apng().unwrap_or(false)),
@@ -161,7 +161,7 @@ fn is_animated(format: ImageFormat, file: &[u8]) -> bool {
     }
 }
 
-fn describe(error: ImageError) -> String {
+pub(super) fn describe(error: ImageError) -> String {
     limits::shortened(error.to_string().trim_end(), limits::NAME_CHARS)
 }
 

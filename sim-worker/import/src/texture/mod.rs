@@ -6,6 +6,7 @@ mod ktx2;
 mod mend;
 mod mipmap;
 mod pack;
+mod surfaces;
 mod texel;
 mod toon;
 
@@ -21,6 +22,7 @@ use crate::source::{Folder, Found, first_found, misreadings, path_parts, without
 use crate::warnings::{Warnings, quoted};
 use decode::Encoded;
 use pack::{Job, Origin};
+pub(crate) use surfaces::{Request, surfaces};
 pub(crate) use toon::shared_toon_path;
 
 const MISSING: &str = "missing textures were left out";

@@ -44,7 +44,8 @@ fn checked(imported: Imported) -> Imported {
             picture.check().unwrap()
         }
         Content::Sound(sound) => sound.check().unwrap(),
-        Content::Music | Content::Video => {}
+        Content::Effect(file) => file.check().unwrap(),
+        Content::Music | Content::Video | Content::EffectMap(_) => {}
     }
     imported
 }

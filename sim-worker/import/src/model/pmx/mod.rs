@@ -52,8 +52,14 @@ impl Parser<'_> {
         for _ in 0..count {
             let mut vertex = rigid_vertex(file.get()?, file.get()?, file.get()?);
             let extra_bytes = 16 * file.extra_vectors;
-            if let Some(uv) = file.bytes(extra_bytes)?.get(..8) {
-                vertex.second_uv = bytemuck::pod_read_unaligned(uv);
+            if extra_bytes > 0 {
+                let mut uvs = [[0.0; 4]; 4];
+                let given = bytemuck::bytes_of_mut(&mut uvs)
+                    .iter_mut()
+                    .zip(file.bytes(extra_bytes)?);
+                given.for_each(|(place, &byte)| *place = byte);
+                vertex.second_uv = [uvs[0][0], uvs[0][1]];
+                model.extra_uvs.push(uvs);
             }
             let kind = file.get::<u8>()?;
             let bones = match kind {
@@ -79,6 +85,10 @@ impl Parser<'_> {
             }
             vertex.edge_scale = file.get()?;
             model.vertices.push(vertex);
+        }
+        // Many models declare extra UVs and leave them all at zero.
+        if model.extra_uvs.iter().all(|uvs| *uvs == [[0.0; 4]; 4]) {
+            model.extra_uvs = Vec::new();
         }
         Ok(())
     }

@@ -1,0 +1,200 @@
+//! Builds pipelines on other threads, and keeps them by their code and states.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use troupe_render::{Compiler, Deferred, bind};
+use wgpu::{RenderPipeline, TextureFormat, vertex_attr_array};
+
+use super::bindings::{Slot, texture_layout, uniform_layout};
+use super::guarded;
+use super::sampler_states::Reading;
+use super::states::Fixed;
+use crate::program::Code;
+
+/// Past so many, those of effects that are no longer in use are dropped.
+const KEPT: usize = 1024;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineKey {
+    pub code: u64,
+    pub states: Fixed,
+    pub formats: Vec<TextureFormat>,
+    pub samples: u32,
+    /// For each of the two shaders.
+    pub textures: [Vec<(Slot, Reading)>; 2],
+    pub has_extra_uvs: bool,
+}
+
+pub(crate) struct Pipelines {
+    device: wgpu::Device,
+    built: HashMap<PipelineKey, Deferred<Result<RenderPipeline, String>>>,
+    /// They come last, so that what is no longer awaited is not built before they end.
+    compilers: Vec<Compiler>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let threads =
+            std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, 8));
+        Self {
+            device: device.clone(),
+            built: HashMap::new(),
+            compilers: (0..threads).map(|_| Compiler::default()).collect(),
+        }
+    }
+
+    /// `None` while it is being built.
+    pub fn get(
+        &mut self,
+        code: &Arc<Code>,
+        key: PipelineKey,
+    ) -> Option<Result<RenderPipeline, String>> {
+        let compiler = &self.compilers[self.built.len() % self.compilers.len()];
+        let deferred = self.built.entry(key).or_insert_with_key(|key| {
+            let (device, code, key) = (self.device.clone(), code.clone(), key.clone());
+            compiler.start(move || guarded(&device, || build(&device, &code, key)))
+        });
+        deferred.get().cloned()
+    }
+
+    pub fn wait(&self) {
+        self.compilers.iter().for_each(Compiler::wait);
+    }
+
+    pub fn trim(&mut self, in_use: impl Iterator<Item = u64>) {
+        if self.built.len() > KEPT {
+            let in_use = HashSet::<u64>::from_iter(in_use);
+            self.built.retain(|key, _| in_use.contains(&key.code));
+        }
+    }
+}
+
+fn build(device: &wgpu::Device, code: &Code, mut key: PipelineKey) -> RenderPipeline {
+    let modules = code.shaders.each_ref().map(|shader| {
+        let source = bind::wgsl(device, &shader.wgsl);
+        device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source,
+        })
+    });
+    let layouts = [0, 1].map(|stage| {
+        texture_layout(
+            device,
+            stage,
+            &Vec::from_iter(key.textures[stage].iter().map(|it| it.0)),
+        )
+    });
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &[
+            Some(&uniform_layout(device)),
+            Some(&layouts[0]),
+            Some(&layouts[1]),
+        ],
+        ..Default::default()
+    });
+    let constants = [0, 1].map(|stage| constants(&key, stage));
+    let constants = constants
+        .each_ref()
+        .map(|all| Vec::from_iter(all.iter().map(|(name, value)| (&**name, *value))));
+    let options = |stage: usize| wgpu::PipelineCompilationOptions {
+        constants: &constants[stage],
+        ..Default::default()
+    };
+    let target = |(&format, write_mask): (&TextureFormat, _)| {
+        let flags = format.guaranteed_format_features(device.features()).flags;
+        let blend = key
+            .states
+            .blend
+            .filter(|_| flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE));
+        Some(wgpu::ColorTargetState {
+            format,
+            blend,
+            write_mask,
+        })
+    };
+    let targets = Vec::from_iter(key.formats.iter().zip(key.states.masks).map(target));
+    if !device
+        .features()
+        .contains(wgpu::Features::POLYGON_MODE_LINE)
+    {
+        key.states.primitive.polygon_mode = wgpu::PolygonMode::Fill;
+    }
+    let buffer = |array_stride, attributes| {
+        Some(wgpu::VertexBufferLayout {
+            array_stride,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes,
+        })
+    };
+    // These are the three buffers of `Deformed`, at the locations of `VERTEX_INPUTS`.
+    let skinned = [
+        (0, 0, wgpu::VertexFormat::Float32x3),
+        (1, 16, wgpu::VertexFormat::Float16x4),
+        (2, 24, wgpu::VertexFormat::Float32x2),
+    ]
+    .map(|(shader_location, offset, format)| wgpu::VertexAttribute {
+        format,
+        offset,
+        shader_location,
+    });
+    let (numbers, extra_uvs) = (
+        vertex_attr_array![3 => Float32],
+        vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4],
+    );
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: Some(&layout),
+        vertex: wgpu::VertexState {
+            module: &modules[0],
+            entry_point: Some(code.entry_points[0]),
+            compilation_options: options(0),
+            buffers: &[
+                buffer(32, &skinned[..]),
+                buffer(4, &numbers[..]),
+                buffer(64 * u64::from(key.has_extra_uvs), &extra_uvs[..]),
+            ],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module: &modules[1],
+            entry_point: Some(code.entry_points[1]),
+            compilation_options: options(1),
+            targets: &targets,
+        }),
+        primitive: key.states.primitive,
+        depth_stencil: key.states.depth,
+        multisample: wgpu::MultisampleState {
+            count: key.samples,
+            ..Default::default()
+        },
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+/// Only those that differ from their defaults, so a shader need not have the others.
+fn constants(key: &PipelineKey, stage: usize) -> Vec<(String, f64)> {
+    let mut constants = Vec::new();
+    for (slot, (_, reading)) in key.textures[stage].iter().enumerate() {
+        let Reading {
+            channels,
+            is_srgb,
+            borders,
+            border,
+        } = *reading;
+        let values = [
+            ("channels", channels as u32),
+            ("srgb", is_srgb.into()),
+            ("borders", borders),
+            ("border", border),
+        ];
+        let changed = values.into_iter().filter(|it| it.1 != 0);
+        constants.extend(changed.map(|(name, value)| (format!("{name}{slot}"), value.into())));
+    }
+    if stage == 1 {
+        let writes_srgb = key.states.writes_srgb && key.formats[0] == TextureFormat::Rgba8Unorm;
+        constants.extend((!key.states.tests_alpha).then(|| ("tests_alpha".into(), 0.0)));
+        constants.extend(writes_srgb.then(|| ("writes_srgb".into(), 1.0)));
+    }
+    constants
+}

@@ -1,0 +1,434 @@
+//! The order of a picture: shadow map, offscreen targets, and the scene inside its post effects.
+
+use std::sync::Arc;
+
+use troupe_protocol::effect::{Command, Dimension};
+use wgpu::{TextureFormat, TextureView};
+
+use super::objects::{self, Models, Place};
+use super::painter::{Bound, Painter};
+use super::sampling;
+use super::script::Desk;
+use super::stage::Stage;
+use super::steps::{self, DepthClear, Fault, Plan};
+use crate::gpu::{Spec, Target, Utility};
+use crate::hash::hash;
+use crate::program::{Format, Role, Semantic, Step};
+use crate::setup::{MAIN, STOCK, Shading};
+
+/// Post effects run inside one another.
+const MOST_POST_EFFECTS: usize = 64;
+
+/// What the plain renderer has drawn: the background, crowds, and the models that have no effect.
+pub(crate) struct Base {
+    pub picture: TextureView,
+    pub depths: Option<TextureView>,
+}
+
+fn of_player(why: String) -> Fault {
+    Fault { usage: STOCK, why }
+}
+
+pub(crate) fn plan<'a>(
+    stage: &'a Stage<'a>,
+    painter: Painter<'a>,
+    models: &mut Models,
+    base: &Base,
+    output: &Arc<Target>,
+) -> Result<Plan, Fault> {
+    let desk = &mut Desk {
+        stage,
+        painter,
+        reads_shadow_map: false,
+        texel_orders: Vec::new(),
+        commands: 0,
+    };
+    for view in views_in_use(stage) {
+        draw_offscreen(desk, models, view)?;
+    }
+    let screen = desk
+        .painter
+        .caches
+        .targets
+        .get(hash("screen"), Spec::new(Format::USUAL, stage.size))
+        .map_err(of_player)?;
+    let brightness = stage.scene.frame.background[3];
+    desk.painter
+        .recorder
+        .clear(&screen, [brightness, brightness, brightness, 0.0]);
+    let post_effects = running(stage, Role::AfterScene);
+    if let Some(&usage) = post_effects.get(MOST_POST_EFFECTS) {
+        return Err(Fault {
+            usage,
+            why: format!("the scene has more than {MOST_POST_EFFECTS} post effects"),
+        });
+    }
+    nest(
+        desk,
+        models,
+        base,
+        &post_effects,
+        &Bound::new(screen.clone(), screen.key),
+    )?;
+    desk.painter.recorder.payer = 0;
+    deliver(desk, screen, output).map_err(of_player)?;
+    // What goes before these steps is only known to be needed once they have been planned.
+    let picture = desk.painter.recorder.take_steps();
+    if desk.reads_shadow_map {
+        draw_shadow_map(desk, models)?;
+    }
+    let shadows = desk.painter.recorder.take_steps();
+    fetch_texels(desk)?;
+    let texels = desk.painter.recorder.take_steps();
+    Ok(std::mem::take(&mut desk.painter.recorder)
+        .finish([texels, shadows, picture].into_iter().flatten().collect()))
+}
+
+fn running(stage: &Stage, role: Role) -> Vec<usize> {
+    let usages = stage.setup.views[MAIN].usages.iter().copied();
+    usages
+        .filter(|&it| stage.role(Shading::Effect(it)) == Some(role) && stage.is_running(it))
+        .collect()
+}
+
+/// The offscreen targets of hidden objects are not drawn.
+fn views_in_use(stage: &Stage) -> Vec<usize> {
+    let (setup, mut open) = (stage.setup, vec![MAIN]);
+    let mut is_used = vec![false; setup.views.len()];
+    while let Some(view) = open.pop() {
+        let usages = setup.views[view]
+            .usages
+            .iter()
+            .filter(|&&it| stage.is_running(it));
+        let own = usages.flat_map(|&it| &setup.usages[it].views);
+        open.extend(own.filter(|&&it| !std::mem::replace(&mut is_used[it], true)));
+    }
+    setup
+        .order
+        .iter()
+        .copied()
+        .filter(|&it| is_used[it])
+        .collect()
+}
+
+fn draw_offscreen(desk: &mut Desk, models: &mut Models, view: usize) -> Result<(), Fault> {
+    let setup = desk.stage.setup;
+    let Some(offscreen) = &setup.views[view].offscreen else {
+        return Ok(());
+    };
+    let target = sampling::target(
+        desk.stage,
+        &mut desk.painter,
+        offscreen.owner,
+        offscreen.parameter,
+    );
+    let Some(target) = target.map_err(|why| Fault {
+        usage: offscreen.owner,
+        why,
+    })?
+    else {
+        return Ok(());
+    };
+    let annotations =
+        &setup.usages[offscreen.owner].program.effect.parameters[offscreen.parameter].annotations;
+    let (recorder, colour) = (
+        &mut desk.painter.recorder,
+        annotations.numbers("ClearColor"),
+    );
+    recorder.payer = setup.usages[offscreen.payer].key;
+    recorder.clear(
+        &target,
+        steps::in_bytes(std::array::from_fn(|at| {
+            colour.get(at).copied().unwrap_or(0.0)
+        })),
+    );
+    // Offscreen targets are drawn one after another, so one depth target serves all of a size.
+    let (depth, bound) = (
+        annotations.number("ClearDepth").unwrap_or(1.0),
+        Bound::new(target, hash("offscreen depth")),
+    );
+    recorder.clear_depth(bound.depth, DepthClear::to(Some(depth), 0));
+    // What fails in the stock shading of a view is the fault of the effect that asked for the view.
+    draw_scene(desk, models, view, &bound, None).map_err(|fault| match fault.usage {
+        STOCK => Fault {
+            usage: offscreen.owner,
+            ..fault
+        },
+        _ => fault,
+    })
+}
+
+/// The last of the post effects is the outermost.
+fn nest(
+    desk: &mut Desk,
+    models: &mut Models,
+    base: &Base,
+    post_effects: &[usize],
+    bound: &Bound,
+) -> Result<(), Fault> {
+    let stage = desk.stage;
+    let place = Place {
+        view: MAIN,
+        viewport: stage.size,
+        bound,
+    };
+    let Some((&usage, inner)) = post_effects.split_last() else {
+        for usage in running(stage, Role::BeforeScene) {
+            objects::run_once(
+                desk,
+                objects::carrier(stage, models, usage),
+                (usage, place),
+                None,
+            )?;
+        }
+        return draw_scene(desk, models, MAIN, bound, Some(base));
+    };
+    let (carrier, program) = (
+        objects::carrier(stage, models, usage),
+        &stage.setup.usages[usage].program,
+    );
+    let script = program
+        .only_technique()
+        .map(|it| &program.effect.techniques[it].script);
+    let mut draw_inner = |desk: &mut Desk, bound: &Bound| nest(desk, models, base, inner, bound);
+    if !script.is_some_and(|it| it.contains(&Command::External)) {
+        draw_inner(desk, bound)?;
+    }
+    objects::run_once(desk, carrier, (usage, place), Some(&mut draw_inner))
+}
+
+/// The objects of a view. Those that are plain come from `base`, if there is one.
+fn draw_scene(
+    desk: &mut Desk,
+    models: &mut Models,
+    view: usize,
+    given: &Bound,
+    base: Option<&Base>,
+) -> Result<(), Fault> {
+    let (stage, scene) = (desk.stage, desk.stage.scene);
+    let is_own = |&object: &usize| {
+        let shadings = stage.setup.views[view].objects[object].all();
+        let mut shadings = shadings.map(|it| stage.actual(view, it));
+        let shows =
+            |it| it == Shading::Plain || matches!(stage.role(it), Some(Role::Object | Role::Scene));
+        !(base.is_some() && stage.is_plain(object)) && shadings.any(shows)
+    };
+    let own = Vec::from_iter((0..stage.setup.objects.len()).filter(is_own));
+    let Some(target) = given.colours[0].as_ref() else {
+        return Ok(());
+    };
+    if own.is_empty() {
+        let call = base.map(|it| desk.painter.overlay(Utility::Copy, &it.picture, None));
+        return call
+            .map_or(Ok(0), |it| desk.painter.draw(given, 0, it))
+            .map(drop)
+            .map_err(of_player);
+    }
+    let samples = multisampled(desk, view, target).map_err(of_player)?;
+    let bound = &samples
+        .clone()
+        .map_or(given.clone(), |it| Bound::new(it, given.depth));
+    let viewport = if view == MAIN {
+        stage.size
+    } else {
+        target.spec.size
+    };
+    let place = Place {
+        view,
+        viewport,
+        bound,
+    };
+    // The plain models are drawn together, in the turn of the first of them.
+    let is_seen = |object| {
+        stage
+            .actor(object)
+            .is_some_and(|it| it.is_shown() && models.has_triangles(it.instance))
+    };
+    let first_plain = (0..stage.setup.objects.len()).find(|&it| stage.is_plain(it) && is_seen(it));
+    let first_plain = first_plain.or((!scene.frame.crowds.is_empty()).then_some(usize::MAX));
+    let (before, after) =
+        own.split_at(own.partition_point(|&it| first_plain.is_none_or(|first| it < first)));
+    if let Some(base) = base.filter(|_| scene.has_background || first_plain.is_some()) {
+        lay_base(desk, base, bound, Utility::Backdrop)?;
+    }
+    before
+        .iter()
+        .try_for_each(|&object| objects::draw(desk, models, place, object))?;
+    if let Some(base) = base.filter(|_| first_plain.is_some()) {
+        lay_base(desk, base, bound, Utility::Models)?;
+    }
+    after
+        .iter()
+        .try_for_each(|&object| objects::draw(desk, models, place, object))?;
+    own.iter().try_for_each(|&object| {
+        objects::draw_step(desk, models, place, (object, Step::GroundShadow))
+    })?;
+    samples
+        .iter()
+        .for_each(|samples| desk.painter.recorder.resolve(samples, target));
+    Ok(())
+}
+
+/// A target of four samples that holds what `target` does, if the view is to have smooth edges.
+fn multisampled(
+    desk: &mut Desk,
+    view: usize,
+    target: &Arc<Target>,
+) -> Result<Option<Arc<Target>>, String> {
+    let flags = target
+        .spec
+        .format
+        .stored
+        .guaranteed_format_features(wgpu::Features::empty())
+        .flags;
+    if !desk.stage.setup.views[view].is_multisampled
+        || !flags.contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
+    {
+        return Ok(None);
+    }
+    let painter = &mut desk.painter;
+    let samples = painter.caches.targets.get(
+        hash("samples"),
+        Spec {
+            samples: 4,
+            levels: 1,
+            ..target.spec
+        },
+    )?;
+    match painter.recorder.take_clear(target) {
+        Some(colour) => painter.recorder.clear(&samples, colour),
+        None => painter.copy(target, &samples)?,
+    }
+    Ok(Some(samples))
+}
+
+fn lay_base(desk: &mut Desk, base: &Base, bound: &Bound, part: Utility) -> Result<(), Fault> {
+    let (stage, painter) = (desk.stage, &mut desk.painter);
+    let Some(depths) = &base.depths else {
+        painter.recorder.note_missing();
+        return Ok(());
+    };
+    let [term, factor] = stage.camera.depth_from_plain(&stage.scene.frame);
+    let (mut call, registers) = (
+        painter.overlay(part, &base.picture, Some(depths)),
+        [[term, factor, 0.0, 0.0]],
+    );
+    call.registers = &registers;
+    call.states.0.depth = Some(wgpu::DepthStencilState {
+        format: Format::DEPTH.stored,
+        depth_write_enabled: Some(part == Utility::Models),
+        depth_compare: Some(wgpu::CompareFunction::LessEqual),
+        stencil: Default::default(),
+        bias: Default::default(),
+    });
+    painter.recorder.payer = 0;
+    painter.draw(bound, 0, call).map(drop).map_err(of_player)
+}
+
+/// Adds the picture to the mean of its samples, and hands that over with premultiplied alpha.
+fn deliver(desk: &mut Desk, mut picture: Arc<Target>, output: &Arc<Target>) -> Result<(), String> {
+    let (frame, painter) = (&desk.stage.scene.frame, &mut desk.painter);
+    painter.recorder.settle(&picture);
+    if frame.sample.count > 1 {
+        let mean = painter.caches.targets.get(
+            hash("mean"),
+            Spec::new(painter.caches.finest_blendable, desk.stage.size),
+        )?;
+        let mut call = painter.utility(Utility::Copy, &picture.whole);
+        let (src_factor, dst_factor) = (
+            wgpu::BlendFactor::Constant,
+            wgpu::BlendFactor::OneMinusConstant,
+        );
+        let mixing = wgpu::BlendComponent {
+            src_factor,
+            dst_factor,
+            operation: wgpu::BlendOperation::Add,
+        };
+        let weight = 1.0 / f64::from(frame.sample.index + 1);
+        call.states.0.blend = Some(wgpu::BlendState {
+            color: mixing,
+            alpha: mixing,
+        });
+        call.states.1.blend_factor = wgpu::Color {
+            r: weight,
+            g: weight,
+            b: weight,
+            a: weight,
+        };
+        painter.draw(&Bound::new(mean.clone(), 0), 0, call)?;
+        picture = mean;
+    }
+    let (mut call, registers) = (
+        painter.utility(Utility::Finish, &picture.whole),
+        [[frame.background[3]; 4]],
+    );
+    call.registers = &registers;
+    painter
+        .draw(&Bound::new(output.clone(), 0), 0, call)
+        .map(drop)
+}
+
+fn draw_shadow_map(desk: &mut Desk, models: &mut Models) -> Result<(), Fault> {
+    let map = sampling::shadow_map(&mut desk.painter).map_err(of_player)?;
+    desk.painter.recorder.clear(&map, [1.0; 4]);
+    let place = Place {
+        view: MAIN,
+        viewport: desk.stage.size,
+        bound: &Bound::new(map.clone(), map.key),
+    };
+    (0..desk.stage.setup.objects.len())
+        .try_for_each(|object| objects::draw_step(desk, models, place, (object, Step::ShadowMap)))
+}
+
+/// Copies the texels that each `TEXTUREVALUE` names into the registers of the draws that have it.
+fn fetch_texels(desk: &mut Desk) -> Result<(), Fault> {
+    let (stage, painter) = (desk.stage, &mut desk.painter);
+    desk.texel_orders.sort();
+    for orders in desk.texel_orders.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (usage, own) = (orders[0].0, &stage.setup.usages[orders[0].0]);
+        let (input, fault) = (&own.program.inputs[orders[0].1], |why| Fault { usage, why });
+        let Semantic::Texels {
+            texture,
+            row: width,
+        } = input.semantic
+        else {
+            continue;
+        };
+        let source = match sampling::target(stage, painter, usage, texture).map_err(fault)? {
+            Some(target) => Some((target.levels[0].clone(), Dimension::Flat)),
+            None => {
+                sampling::image(stage, painter, (usage, texture), &own.registers).map_err(fault)?
+            }
+        };
+        let Some((source, Dimension::Flat)) = source else {
+            continue;
+        };
+        let size = [width, (input.registers.len() / width).max(1)].map(|it| it as u32);
+        let floats = painter
+            .caches
+            .targets
+            .get(
+                hash("texels"),
+                Spec::new(Format::of(TextureFormat::Rgba32Float), size),
+            )
+            .map_err(fault)?;
+        let call = painter.utility(Utility::Copy, &source);
+        painter
+            .draw(&Bound::new(floats.clone(), 0), 0, call)
+            .map_err(fault)?;
+        for (&(.., block), row) in orders
+            .iter()
+            .flat_map(|order| (0..size[1]).map(move |row| (order, row)))
+        {
+            let register = block + input.registers.start + row as usize * width;
+            painter.recorder.push(steps::Step::Texels {
+                from: floats.whole.texture().clone(),
+                row,
+                count: size[0],
+                register,
+            });
+            painter.recorder.count_draw().map_err(fault)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! Works out every pass and draw of a picture before the GPU is given any, so that a picture which
+//! lacks a pipeline or goes past a limit is never begun.
+
+mod cameras;
+mod encode;
+mod frame;
+mod mesh;
+mod objects;
+mod painter;
+mod recorder;
+mod sampling;
+mod script;
+mod stage;
+mod steps;
+mod values;
+
+pub(crate) use self::encode::encode;
+pub(crate) use self::frame::{Base, plan};
+pub(crate) use self::mesh::Quad;
+pub(crate) use self::objects::Models;
+pub(crate) use self::painter::Painter;
+pub(crate) use self::stage::Stage;
+pub(crate) use self::steps::{Fault, Plan};

@@ -1,0 +1,211 @@
+//! Draws the objects of one view, step by step as MMD does.
+
+use std::rc::Rc;
+
+use glam::{Mat4, Vec3};
+use troupe_protocol::pack::Material;
+use troupe_render::{Deformed, Deformer, Instance, Renderer, Style, Subset};
+
+use super::cameras::flattening;
+use super::painter::Bound;
+use super::script::{self, Desk, External};
+use super::stage::{ACCESSORY_SCALE, Stage};
+use super::steps::Fault;
+use super::values::Job;
+use crate::program::{Occasion, Role, Step};
+use crate::setup::{STOCK, Shading};
+
+/// Has each object skinned when it is first drawn.
+pub(crate) struct Models<'a> {
+    renderer: &'a Renderer,
+    deformer: &'a mut Deformer,
+    known: std::collections::HashMap<usize, Option<Rc<Deformed>>>,
+}
+
+/// One view, and where it is drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub view: usize,
+    pub viewport: [u32; 2],
+    pub bound: &'a Bound,
+}
+
+impl<'a> Models<'a> {
+    pub fn new(renderer: &'a Renderer, deformer: &'a mut Deformer) -> Self {
+        Self {
+            renderer,
+            deformer,
+            known: Default::default(),
+        }
+    }
+
+    pub(super) fn has_triangles(&self, instance: &Instance) -> bool {
+        self.renderer.has_triangles(instance.model)
+    }
+
+    fn get(&mut self, stage: &Stage, object: usize) -> Option<Rc<Deformed>> {
+        let deform = || {
+            let actor = stage.actor(object)?;
+            let mut instance = Instance {
+                style: Style::default(),
+                fill_limit: None,
+                ..*actor.instance
+            };
+            if actor.is_accessory {
+                instance.placement = Mat4::from_scale(Vec3::splat(ACCESSORY_SCALE.recip()))
+                    * actor.bone(0).inverse();
+            }
+            self.deformer
+                .deform(self.renderer, actor.controls.object, &instance)
+                .map(Rc::new)
+        };
+        self.known.entry(object).or_insert_with(deform).clone()
+    }
+}
+
+fn charge(desk: &mut Desk, view: usize, usage: usize) {
+    let setup = desk.stage.setup;
+    let payer = setup.views[view]
+        .offscreen
+        .as_ref()
+        .map_or(usage, |it| it.payer);
+    desk.painter.recorder.payer = setup.usages[payer].key;
+}
+
+/// Runs an effect that is not for single materials.
+pub(super) fn run_once<'a>(
+    desk: &mut Desk<'a>,
+    model: Option<Rc<Deformed>>,
+    (usage, place): (usize, Place),
+    external: Option<External<'_, 'a>>,
+) -> Result<(), Fault> {
+    let own = &desk.stage.setup.usages[usage];
+    let Some((actor, technique)) = desk
+        .stage
+        .actor(own.object)
+        .zip(own.program.only_technique())
+    else {
+        return Ok(());
+    };
+    let job = Job {
+        usage,
+        actor,
+        viewport: place.viewport,
+        step: Step::Object,
+        world: actor.world(),
+        model: model.as_ref(),
+        subset: None,
+    };
+    charge(desk, place.view, usage);
+    script::run(desk, &job, technique, place.bound, external)
+}
+
+pub(super) fn carrier(stage: &Stage, models: &mut Models, usage: usize) -> Option<Rc<Deformed>> {
+    models.get(stage, stage.setup.usages[usage].object)
+}
+
+/// Its surfaces, and then its outlines.
+pub(super) fn draw(
+    desk: &mut Desk,
+    models: &mut Models,
+    place: Place,
+    object: usize,
+) -> Result<(), Fault> {
+    let stage = desk.stage;
+    let whole = stage.actual(
+        place.view,
+        stage.setup.views[place.view].objects[object].whole,
+    );
+    if let Shading::Effect(usage) = whole
+        && stage.role(whole) == Some(Role::Scene)
+        && stage.is_running(usage)
+    {
+        run_once(desk, models.get(stage, object), (usage, place), None)?;
+    }
+    draw_step(desk, models, place, (object, Step::Object))?;
+    draw_step(desk, models, place, (object, Step::Edge))
+}
+
+pub(super) fn draw_step(
+    desk: &mut Desk,
+    models: &mut Models,
+    place: Place,
+    (object, step): (usize, Step),
+) -> Result<(), Fault> {
+    let (stage, frame) = (desk.stage, &desk.stage.scene.frame);
+    let shadings = &stage.setup.views[place.view].objects[object];
+    let usage_of = |shading| match stage.actual(place.view, shading) {
+        Shading::Plain => Some(STOCK),
+        effect @ Shading::Effect(usage) if stage.role(effect) == Some(Role::Object) => Some(usage),
+        _ => None,
+    };
+    let is_drawn = shadings.all().any(|it| usage_of(it).is_some());
+    let Some(actor) = stage
+        .actor(object)
+        .filter(|it| is_drawn && it.is_shown() && it.controls.opacity > 0.0)
+    else {
+        return Ok(());
+    };
+    let style = actor.instance.style;
+    let world = match step {
+        Step::GroundShadow | Step::ShadowMap if !style.has_shadow() => None,
+        Step::GroundShadow => flattening(frame, style.ground)
+            .filter(|_| frame.ground_shadow)
+            .map(|it| it * actor.world()),
+        _ => Some(actor.world()),
+    };
+    let Some((world, model)) = world.and_then(|world| Some((world, models.get(stage, object)?)))
+    else {
+        return Ok(());
+    };
+    for subset in model.subsets.iter().filter(|it| takes_part(it, step)) {
+        let Some(usage) = usage_of(shadings.of(subset.number)) else {
+            continue;
+        };
+        let is_shadowed =
+            frame.shadow.mode != 0 && subset.material.flags & Material::RECEIVES_SHADOW != 0;
+        let step = if step == Step::Object && is_shadowed {
+            Step::ShadowedObject
+        } else {
+            step
+        };
+        let mut job = Job {
+            usage,
+            actor,
+            viewport: place.viewport,
+            step,
+            world,
+            model: Some(&model),
+            subset: Some(subset),
+        };
+        let occasion = Occasion {
+            step,
+            subset: subset.number,
+            uses: job.all_uses(),
+        };
+        let technique_of = |usage: usize| {
+            Some((
+                usage,
+                stage.setup.usages[usage].program.technique(occasion)?,
+            ))
+        };
+        if let Some((serving, technique)) = technique_of(usage).or_else(|| technique_of(STOCK)) {
+            job.usage = serving;
+            charge(desk, place.view, usage);
+            script::run(desk, &job, technique, place.bound, None)?;
+        }
+    }
+    Ok(())
+}
+
+/// MMD leaves out a material that is wholly clear.
+fn takes_part(Subset { material, .. }: &Subset, step: Step) -> bool {
+    let has = |flag| material.flags & flag != 0;
+    material.values.diffuse[3] > 0.0
+        && match step {
+            Step::Object | Step::ShadowedObject => true,
+            Step::Edge => has(Material::EDGE) && material.values.edge_size != 0.0,
+            Step::GroundShadow => has(Material::GROUND_SHADOW),
+            Step::ShadowMap => has(Material::CASTS_SHADOW),
+        }
+}

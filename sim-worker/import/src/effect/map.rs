@@ -1,0 +1,185 @@
+//! `.emm` and `.emd` files, which say which effect draws each object and material.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use troupe_protocol::effect::{Assignment, Choice, EffectMap, MappedObject};
+
+use crate::code_page;
+use crate::error::Fault;
+use crate::limits;
+use crate::source::{Folder, path_parts, without_detours};
+use crate::warnings::{Warnings, quoted};
+
+/// A project lies a few folders below MMD's own, from which its paths start.
+const FOLDERS_UP: usize = 4;
+/// The parts of a path before its last so many are those of another computer.
+const LONGEST_TAIL: usize = 10;
+
+/// An offscreen target, an object's key in lower case, and a material.
+type Place = (Option<String>, String, Option<u32>);
+
+#[derive(Default)]
+struct Lines<'a> {
+    objects: Vec<(String, &'a str)>,
+    /// A path or `none`, and whether it is shown.
+    effects: BTreeMap<Place, (Option<&'a str>, bool)>,
+    default: Option<&'a str>,
+}
+
+pub(crate) fn parse(
+    bytes: &[u8],
+    folder: &mut dyn Folder,
+    warnings: &mut Warnings,
+) -> Result<EffectMap, Fault> {
+    limits::EFFECT_BYTES.check(bytes.len() as u64)?;
+    let text = code_page::likeliest(bytes.split(|&byte| byte == b'\n'))
+        .decode(bytes)
+        .0;
+    let mut lines = read(&text)?;
+    if lines.objects.is_empty() {
+        lines.objects.push(("obj".into(), ""));
+    }
+    let mut finder = Finder {
+        folder,
+        warnings,
+        known: HashMap::new(),
+    };
+    let mut objects = Vec::new();
+    for (key, path) in &lines.objects {
+        let mut assignments = Vec::new();
+        let own = lines.effects.iter().filter(|(place, _)| place.1 == *key);
+        for ((target, _, material), &(effect, is_shown)) in own {
+            let choice = match effect {
+                _ if !is_shown => Choice::Hidden,
+                Some(effect) => finder.choice(effect)?,
+                None => continue,
+            };
+            assignments.push(Assignment {
+                target: target.clone(),
+                material: *material,
+                choice,
+            });
+        }
+        let has_own = assignments
+            .iter()
+            .any(|it| it.target.is_none() && it.material.is_none());
+        let is_model = key.starts_with("pmd");
+        if let Some(default) = lines.default.filter(|_| !has_own && is_model) {
+            assignments.push(Assignment {
+                target: None,
+                material: None,
+                choice: finder.choice(default)?,
+            });
+        }
+        objects.push(MappedObject {
+            name: path_parts(path).pop().unwrap_or_default().into(),
+            path: finder.find(path)?.map(Into::into),
+            assignments,
+        });
+    }
+    Ok(EffectMap { objects })
+}
+
+fn read(text: &str) -> Result<Lines<'_>, Fault> {
+    let (mut lines, mut section) = (Lines::default(), "");
+    for line in text
+        .split(['\n', '\r'])
+        .map(|it| it.trim_matches(|c: char| c.is_whitespace() || c.is_control()))
+    {
+        if let Some(name) = line.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+            section = name.trim();
+        }
+        let Some((key, value)) = line
+            .split_once('=')
+            .filter(|_| !line.starts_with([';', '#']))
+        else {
+            continue;
+        };
+        let (key, value) = (
+            key.trim().to_ascii_lowercase(),
+            value.trim().trim_matches('"'),
+        );
+        let (kind, target) = section
+            .split_once('@')
+            .map_or((section, None), |it| (it.0, Some(it.1.into())));
+        match &*kind.to_ascii_lowercase() {
+            "object" => {
+                lines.objects.push((key, value));
+                limits::MAPPED_OBJECTS.check(lines.objects.len() as u64)?;
+            }
+            "effect" if key == "default" && target.is_none() => {
+                lines.default = Some(value).filter(|it| !it.eq_ignore_ascii_case("none"));
+            }
+            "effect" => {
+                let (name, is_switch) = key
+                    .strip_suffix(".show")
+                    .map_or((&*key, false), |it| (it, true));
+                let (object, material) = name.split_once('[').unwrap_or((name, ""));
+                let place = (
+                    target,
+                    object.into(),
+                    material.trim_end_matches(']').parse().ok(),
+                );
+                let entry = lines.effects.entry(place).or_insert((None, true));
+                match is_switch {
+                    true => entry.1 = !value.eq_ignore_ascii_case("false"),
+                    false => entry.0 = Some(value),
+                }
+            }
+            _ => {}
+        }
+    }
+    if lines.objects.is_empty() && lines.effects.is_empty() {
+        return Err(Fault::Damaged(
+            "it has no [Object] or [Effect] section".into(),
+        ));
+    }
+    Ok(lines)
+}
+
+/// Finds the files of another computer by the ends of their paths.
+struct Finder<'a> {
+    folder: &'a mut dyn Folder,
+    warnings: &'a mut Warnings,
+    known: HashMap<String, Option<PathBuf>>,
+}
+
+impl Finder<'_> {
+    fn choice(&mut self, value: &str) -> Result<Choice, Fault> {
+        if value.is_empty() || value.eq_ignore_ascii_case("none") {
+            return Ok(Choice::Plain);
+        }
+        let found = self.find(value)?;
+        let parts = Vec::from_iter(
+            path_parts(value)
+                .into_iter()
+                .filter(|it| !it.ends_with(':')),
+        );
+        Ok(Choice::File(
+            found.unwrap_or_else(|| self.folder.path_to(&parts)).into(),
+        ))
+    }
+
+    fn find(&mut self, path: &str) -> Result<Option<PathBuf>, Fault> {
+        if let Some(known) = self.known.get(path) {
+            return Ok(known.clone());
+        }
+        limits::MAPPED_FILES.check(self.known.len() as u64)?;
+        let parts = without_detours(path_parts(path));
+        let tails =
+            (parts.len().saturating_sub(LONGEST_TAIL)..parts.len()).map(|start| &parts[start..]);
+        let mut ways = tails.flat_map(|tail| {
+            (0..=FOLDERS_UP).map(move |up| [&[".."; FOLDERS_UP][..up], tail].concat())
+        });
+        let found = ways.find_map(|way| self.folder.locate(&way));
+        if found.is_none() && !parts.is_empty() {
+            self.warnings
+                .add("files that it names were not found near it", || {
+                    quoted(path)
+                });
+        }
+        self.known.insert(path.into(), found.clone());
+        Ok(found)
+    }
+}
