@@ -105,11 +105,6 @@ impl Environment {
         own.eq(others) && files(self) == files(other)
     }
 
-    /// Whether the scene has chosen anything to be behind its models.
-    pub fn has_background(&self) -> bool {
-        self.background.colour.is_some() || self.picture.is_some() || self.video_file.is_some()
-    }
-
     /// The look's numbers, and the background's colour.
     pub fn finish(&self) -> Finish {
         Finish::of(&self.look, &self.background)

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use troupe_effects::{Controls, EffectRenderer, Pace, Scene, Trouble};
+use troupe_effects::{Backdrop, Controls, EffectRenderer, Pace, Scene, Trouble};
 use troupe_render::{Frame, Gpu, Renderer};
 
 use crate::frame::{Report, World};
@@ -65,13 +65,19 @@ impl Effects {
                 f32::INFINITY
             },
         });
-        let has_background = frame.look.changes_anything() || world.environment.has_background();
+        let environment = &world.environment;
+        let is_drawn = environment.picture.is_some() || environment.video_file.is_some();
+        let backdrop = match environment.background.colour {
+            _ if is_drawn || frame.look.changes_anything() => Backdrop::Drawn,
+            Some(_) => Backdrop::Colour,
+            None => Backdrop::Default,
+        };
         let scene = Scene {
             frame,
             controls,
             seconds: world.seconds(),
             mouse: world.mouse,
-            has_background,
+            backdrop,
         };
         effects.set(setup);
         effects.draw(renderer, (&scene, pace), target, draw_plain);

@@ -19,5 +19,5 @@ mod setup;
 pub use governor::Trouble;
 pub use program::{Program, Slider};
 pub use renderer::{EffectRenderer, Pace};
-pub use scene::{Controls, Mouse, Scene};
+pub use scene::{Backdrop, Controls, Mouse, Scene};
 pub use setup::{Assigned, Item, Object, Setup, Sources, Tab};

@@ -11,7 +11,7 @@ use crate::gpu::{Caches, Spec, Target, Timer, Utility, guarded};
 use crate::hash::hash;
 use crate::plan::{self, Base, Fault, Models, Painter, Plan, Quad, Stage};
 use crate::program::Format;
-use crate::scene::Scene;
+use crate::scene::{Backdrop, Scene};
 use crate::setup::{STOCK, Setup};
 
 /// One picture in so many is timed.
@@ -178,7 +178,7 @@ impl EffectRenderer {
             .or(self.current.as_ref())
             .zip(self.refusals.1.try_iter().next())
         {
-            self.governor.fail(setup, Fault { usage: STOCK, why });
+            self.governor.fail(setup, Fault::of_player(why));
         }
     }
 
@@ -245,7 +245,7 @@ impl EffectRenderer {
             .get(hash("plain"), Spec::new(Format::USUAL, stage.size));
         let (picture, scene) = (
             target
-                .map_err(|why| Fault { usage: STOCK, why })?
+                .map_err(Fault::of_player)?
                 .whole
                 .clone(),
             stage.scene,
@@ -253,7 +253,7 @@ impl EffectRenderer {
         if let Some(draw) = draw {
             let frame = Frame {
                 instances: &stage.plain_instances(),
-                background: if scene.has_background {
+                background: if scene.backdrop == Backdrop::Drawn {
                     scene.frame.background
                 } else {
                     [0.0; 4]
@@ -287,7 +287,7 @@ impl EffectRenderer {
                     &shot.output,
                 )
             });
-            let plan = plan.map_err(|why| Fault { usage: STOCK, why })??;
+            let plan = plan.map_err(Fault::of_player)??;
             if !plan.is_partial || shot.pace != Pace::Film || self.gpu.is_lost() {
                 return Ok(plan);
             }

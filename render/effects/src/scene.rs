@@ -11,8 +11,17 @@ pub struct Scene<'a> {
     /// Since the start of the motion.
     pub seconds: f32,
     pub mouse: Mouse,
-    /// The user has chosen a background. Otherwise it is whatever an effect clears to.
-    pub has_background: bool,
+    pub backdrop: Backdrop,
+}
+
+/// What is behind the models, unless the picture is transparent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Backdrop {
+    /// The frame's colour, which the user has left open. A deferred shader clears to its own instead.
+    Default,
+    Colour,
+    /// A picture, a video or a look, which the plain renderer draws.
+    Drawn,
 }
 
 /// What MMD's accessory panel shows of an object.

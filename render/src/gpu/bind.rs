@@ -37,7 +37,7 @@ fn avoids_uniforms(device: &wgpu::Device) -> bool {
     device.adapter_info().device_type == wgpu::DeviceType::Cpu
 }
 
-pub fn wgsl<'a>(device: &wgpu::Device, source: &'a str) -> wgpu::ShaderSource<'a> {
+pub(crate) fn wgsl<'a>(device: &wgpu::Device, source: &'a str) -> wgpu::ShaderSource<'a> {
     wgpu::ShaderSource::Wgsl(if avoids_uniforms(device) {
         source.replace("var<uniform>", "var<storage>").into()
     } else {
@@ -50,21 +50,15 @@ pub fn layout(
     visibility: wgpu::ShaderStages,
     types: &[BindingType],
 ) -> wgpu::BindGroupLayout {
-    let entry = |(binding, &(mut ty))| {
-        if let BindingType::Buffer {
-            ty: kind @ BufferBindingType::Uniform,
-            ..
-        } = &mut ty
-            && avoids_uniforms(device)
-        {
-            *kind = BufferBindingType::Storage { read_only: true };
-        }
-        wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty,
-            count: None,
-        }
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility,
+        ty: if ty == UNIFORM && avoids_uniforms(device) {
+            READ
+        } else {
+            ty
+        },
+        count: None,
     };
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: None,
@@ -127,7 +121,10 @@ pub fn attachment(
 }
 
 /// The receiver tells, once the GPU has run `encoder`, whether `buffer` can be read.
-pub fn map_on_submit(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Receiver<bool> {
+pub fn map_on_submit(
+    encoder: &wgpu::CommandEncoder,
+    buffer: &wgpu::Buffer,
+) -> Receiver<bool> {
     let (sender, receiver) = mpsc::channel();
     encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| {
         // Nobody may be waiting any more.

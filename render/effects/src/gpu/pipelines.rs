@@ -1,9 +1,10 @@
 //! Builds pipelines on other threads, and keeps them by their code and states.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use troupe_render::{Compiler, Deferred, bind};
+use troupe_render::{Compiler, Deferred};
 use wgpu::{RenderPipeline, TextureFormat, vertex_attr_array};
 
 use super::bindings::{Slot, texture_layout, uniform_layout};
@@ -72,7 +73,7 @@ impl Pipelines {
 
 fn build(device: &wgpu::Device, code: &Code, mut key: PipelineKey) -> RenderPipeline {
     let modules = code.shaders.each_ref().map(|shader| {
-        let source = bind::wgsl(device, &shader.wgsl);
+        let source = wgpu::ShaderSource::Wgsl(for_driver(device, &shader.wgsl));
         device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source,
@@ -170,6 +171,16 @@ fn build(device: &wgpu::Device, code: &Code, mut key: PipelineKey) -> RenderPipe
         multiview_mask: None,
         cache: None,
     })
+}
+
+/// Mesa 22's software driver compiles a shader anew, and leaks it, each time it binds a uniform that
+/// steers a branch, unless it cannot tell which uniform that is. A storage buffer is no way out here: it
+/// reads as zeros beside a triangle, which spoils the slopes that pick a mipmap level.
+fn for_driver<'a>(device: &wgpu::Device, wgsl: &'a str) -> Cow<'a, str> {
+    match device.adapter_info().device_type {
+        wgpu::DeviceType::Cpu => wgsl.replace("registers[", "registers[i32(min(draw.size.x, 0.0)) + ").into(),
+        _ => wgsl.into(),
+    }
 }
 
 /// Only those that differ from their defaults, so a shader need not have the others.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use troupe_protocol::effect::{Command, Dimension};
-use wgpu::{TextureFormat, TextureView};
+use wgpu::TextureFormat;
 
 use super::objects::{self, Models, Place};
 use super::painter::{Bound, Painter};
@@ -11,23 +11,14 @@ use super::sampling;
 use super::script::Desk;
 use super::stage::Stage;
 use super::steps::{self, DepthClear, Fault, Plan};
+use super::view::{self, Base};
 use crate::gpu::{Spec, Target, Utility};
 use crate::hash::hash;
 use crate::program::{Format, Role, Semantic, Step};
-use crate::setup::{MAIN, STOCK, Shading};
+use crate::setup::{MAIN, STOCK};
 
 /// Post effects run inside one another.
 const MOST_POST_EFFECTS: usize = 64;
-
-/// What the plain renderer has drawn: the background, crowds, and the models that have no effect.
-pub(crate) struct Base {
-    pub picture: TextureView,
-    pub depths: Option<TextureView>,
-}
-
-fn of_player(why: String) -> Fault {
-    Fault { usage: STOCK, why }
-}
 
 pub(crate) fn plan<'a>(
     stage: &'a Stage<'a>,
@@ -51,12 +42,12 @@ pub(crate) fn plan<'a>(
         .caches
         .targets
         .get(hash("screen"), Spec::new(Format::USUAL, stage.size))
-        .map_err(of_player)?;
+        .map_err(Fault::of_player)?;
     let brightness = stage.scene.frame.background[3];
     desk.painter
         .recorder
         .clear(&screen, [brightness, brightness, brightness, 0.0]);
-    let post_effects = running(stage, Role::AfterScene);
+    let post_effects = stage.running(Role::AfterScene);
     if let Some(&usage) = post_effects.get(MOST_POST_EFFECTS) {
         return Err(Fault {
             usage,
@@ -71,7 +62,7 @@ pub(crate) fn plan<'a>(
         &Bound::new(screen.clone(), screen.key),
     )?;
     desk.painter.recorder.payer = 0;
-    deliver(desk, screen, output).map_err(of_player)?;
+    deliver(desk, screen, output).map_err(Fault::of_player)?;
     // What goes before these steps is only known to be needed once they have been planned.
     let picture = desk.painter.recorder.take_steps();
     if desk.reads_shadow_map {
@@ -82,13 +73,6 @@ pub(crate) fn plan<'a>(
     let texels = desk.painter.recorder.take_steps();
     Ok(std::mem::take(&mut desk.painter.recorder)
         .finish([texels, shadows, picture].into_iter().flatten().collect()))
-}
-
-fn running(stage: &Stage, role: Role) -> Vec<usize> {
-    let usages = stage.setup.views[MAIN].usages.iter().copied();
-    usages
-        .filter(|&it| stage.role(Shading::Effect(it)) == Some(role) && stage.is_running(it))
-        .collect()
 }
 
 /// The offscreen targets of hidden objects are not drawn.
@@ -149,7 +133,7 @@ fn draw_offscreen(desk: &mut Desk, models: &mut Models, view: usize) -> Result<(
     );
     recorder.clear_depth(bound.depth, DepthClear::to(Some(depth), 0));
     // What fails in the stock shading of a view is the fault of the effect that asked for the view.
-    draw_scene(desk, models, view, &bound, None).map_err(|fault| match fault.usage {
+    view::draw_offscreen(desk, models, view, &bound).map_err(|fault| match fault.usage {
         STOCK => Fault {
             usage: offscreen.owner,
             ..fault
@@ -173,15 +157,7 @@ fn nest(
         bound,
     };
     let Some((&usage, inner)) = post_effects.split_last() else {
-        for usage in running(stage, Role::BeforeScene) {
-            objects::run_once(
-                desk,
-                objects::carrier(stage, models, usage),
-                (usage, place),
-                None,
-            )?;
-        }
-        return draw_scene(desk, models, MAIN, bound, Some(base));
+        return view::draw_main(desk, models, bound, base);
     };
     let (carrier, program) = (
         objects::carrier(stage, models, usage),
@@ -191,138 +167,17 @@ fn nest(
         .only_technique()
         .map(|it| &program.effect.techniques[it].script);
     let mut draw_inner = |desk: &mut Desk, bound: &Bound| nest(desk, models, base, inner, bound);
-    if !script.is_some_and(|it| it.contains(&Command::External)) {
-        draw_inner(desk, bound)?;
+    if script.is_some_and(|it| it.contains(&Command::External)) {
+        return objects::run_once(desk, carrier, (usage, place), Some(&mut draw_inner));
     }
-    objects::run_once(desk, carrier, (usage, place), Some(&mut draw_inner))
-}
-
-/// The objects of a view. Those that are plain come from `base`, if there is one.
-fn draw_scene(
-    desk: &mut Desk,
-    models: &mut Models,
-    view: usize,
-    given: &Bound,
-    base: Option<&Base>,
-) -> Result<(), Fault> {
-    let (stage, scene) = (desk.stage, desk.stage.scene);
-    let is_own = |&object: &usize| {
-        let shadings = stage.setup.views[view].objects[object].all();
-        let mut shadings = shadings.map(|it| stage.actual(view, it));
-        let shows =
-            |it| it == Shading::Plain || matches!(stage.role(it), Some(Role::Object | Role::Scene));
-        !(base.is_some() && stage.is_plain(object)) && shadings.any(shows)
-    };
-    let own = Vec::from_iter((0..stage.setup.objects.len()).filter(is_own));
-    let Some(target) = given.colours[0].as_ref() else {
-        return Ok(());
-    };
-    if own.is_empty() {
-        let call = base.map(|it| desk.painter.overlay(Utility::Copy, &it.picture, None));
-        return call
-            .map_or(Ok(0), |it| desk.painter.draw(given, 0, it))
-            .map(drop)
-            .map_err(of_player);
+    // One that never asks for the scene either draws over it, or makes a texture for its materials.
+    let is_shared = |it| matches!(it, Command::ColourTarget(_, Some(at)) if program.effect.parameters[at].is_shared);
+    if program.commands().any(is_shared) {
+        objects::run_once(desk, carrier, (usage, place), None)?;
+        return draw_inner(desk, bound);
     }
-    let samples = multisampled(desk, view, target).map_err(of_player)?;
-    let bound = &samples
-        .clone()
-        .map_or(given.clone(), |it| Bound::new(it, given.depth));
-    let viewport = if view == MAIN {
-        stage.size
-    } else {
-        target.spec.size
-    };
-    let place = Place {
-        view,
-        viewport,
-        bound,
-    };
-    // The plain models are drawn together, in the turn of the first of them.
-    let is_seen = |object| {
-        stage
-            .actor(object)
-            .is_some_and(|it| it.is_shown() && models.has_triangles(it.instance))
-    };
-    let first_plain = (0..stage.setup.objects.len()).find(|&it| stage.is_plain(it) && is_seen(it));
-    let first_plain = first_plain.or((!scene.frame.crowds.is_empty()).then_some(usize::MAX));
-    let (before, after) =
-        own.split_at(own.partition_point(|&it| first_plain.is_none_or(|first| it < first)));
-    if let Some(base) = base.filter(|_| scene.has_background || first_plain.is_some()) {
-        lay_base(desk, base, bound, Utility::Backdrop)?;
-    }
-    before
-        .iter()
-        .try_for_each(|&object| objects::draw(desk, models, place, object))?;
-    if let Some(base) = base.filter(|_| first_plain.is_some()) {
-        lay_base(desk, base, bound, Utility::Models)?;
-    }
-    after
-        .iter()
-        .try_for_each(|&object| objects::draw(desk, models, place, object))?;
-    own.iter().try_for_each(|&object| {
-        objects::draw_step(desk, models, place, (object, Step::GroundShadow))
-    })?;
-    samples
-        .iter()
-        .for_each(|samples| desk.painter.recorder.resolve(samples, target));
-    Ok(())
-}
-
-/// A target of four samples that holds what `target` does, if the view is to have smooth edges.
-fn multisampled(
-    desk: &mut Desk,
-    view: usize,
-    target: &Arc<Target>,
-) -> Result<Option<Arc<Target>>, String> {
-    let flags = target
-        .spec
-        .format
-        .stored
-        .guaranteed_format_features(wgpu::Features::empty())
-        .flags;
-    if !desk.stage.setup.views[view].is_multisampled
-        || !flags.contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
-    {
-        return Ok(None);
-    }
-    let painter = &mut desk.painter;
-    let samples = painter.caches.targets.get(
-        hash("samples"),
-        Spec {
-            samples: 4,
-            levels: 1,
-            ..target.spec
-        },
-    )?;
-    match painter.recorder.take_clear(target) {
-        Some(colour) => painter.recorder.clear(&samples, colour),
-        None => painter.copy(target, &samples)?,
-    }
-    Ok(Some(samples))
-}
-
-fn lay_base(desk: &mut Desk, base: &Base, bound: &Bound, part: Utility) -> Result<(), Fault> {
-    let (stage, painter) = (desk.stage, &mut desk.painter);
-    let Some(depths) = &base.depths else {
-        painter.recorder.note_missing();
-        return Ok(());
-    };
-    let [term, factor] = stage.camera.depth_from_plain(&stage.scene.frame);
-    let (mut call, registers) = (
-        painter.overlay(part, &base.picture, Some(depths)),
-        [[term, factor, 0.0, 0.0]],
-    );
-    call.registers = &registers;
-    call.states.0.depth = Some(wgpu::DepthStencilState {
-        format: Format::DEPTH.stored,
-        depth_write_enabled: Some(part == Utility::Models),
-        depth_compare: Some(wgpu::CompareFunction::LessEqual),
-        stencil: Default::default(),
-        bias: Default::default(),
-    });
-    painter.recorder.payer = 0;
-    painter.draw(bound, 0, call).map(drop).map_err(of_player)
+    draw_inner(desk, bound)?;
+    objects::run_once(desk, carrier, (usage, place), None)
 }
 
 /// Adds the picture to the mean of its samples, and hands that over with premultiplied alpha.
@@ -369,7 +224,7 @@ fn deliver(desk: &mut Desk, mut picture: Arc<Target>, output: &Arc<Target>) -> R
 }
 
 fn draw_shadow_map(desk: &mut Desk, models: &mut Models) -> Result<(), Fault> {
-    let map = sampling::shadow_map(&mut desk.painter).map_err(of_player)?;
+    let map = sampling::shadow_map(&mut desk.painter).map_err(Fault::of_player)?;
     desk.painter.recorder.clear(&map, [1.0; 4]);
     let place = Place {
         view: MAIN,

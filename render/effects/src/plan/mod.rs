@@ -13,11 +13,13 @@ mod script;
 mod stage;
 mod steps;
 mod values;
+mod view;
 
 pub(crate) use self::encode::encode;
-pub(crate) use self::frame::{Base, plan};
+pub(crate) use self::frame::plan;
 pub(crate) use self::mesh::Quad;
 pub(crate) use self::objects::Models;
 pub(crate) use self::painter::Painter;
 pub(crate) use self::stage::Stage;
 pub(crate) use self::steps::{Fault, Plan};
+pub(crate) use self::view::Base;

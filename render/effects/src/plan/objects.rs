@@ -198,11 +198,9 @@ pub(super) fn draw_step(
     Ok(())
 }
 
-/// MMD leaves out a material that is wholly clear.
 fn takes_part(Subset { material, .. }: &Subset, step: Step) -> bool {
     let has = |flag| material.flags & flag != 0;
-    material.values.diffuse[3] > 0.0
-        && match step {
+match step {
             Step::Object | Step::ShadowedObject => true,
             Step::Edge => has(Material::EDGE) && material.values.edge_size != 0.0,
             Step::GroundShadow => has(Material::GROUND_SHADOW),

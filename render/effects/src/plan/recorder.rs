@@ -48,6 +48,11 @@ impl Recorder {
             .insert(target.whole.clone(), (target.clone(), colour));
     }
 
+    /// Whether nothing has been drawn into it since it was cleared.
+    pub fn is_blank(&self, target: &Target) -> bool {
+        self.clears.contains_key(&target.whole)
+    }
+
     /// Takes back a clear that has yet to happen.
     pub fn take_clear(&mut self, target: &Target) -> Option<[f32; 4]> {
         Some(self.clears.remove(&target.whole)?.1)
@@ -66,7 +71,7 @@ impl Recorder {
 
     /// For a target that is about to be read.
     pub fn settle(&mut self, target: &Arc<Target>) {
-        if self.clears.contains_key(&target.whole) {
+        if self.is_blank(target) {
             self.open(&Attachments {
                 colours: vec![(target.clone(), 0)],
                 depth: None,
@@ -131,7 +136,7 @@ impl Recorder {
         self.take_clear(into);
         self.shrunk.remove(&into.whole);
         let is_open = matches!(self.plan.steps.last(), Some(Step::Pass(it)) if it.colours[0].0 == samples.levels[0]);
-        if !is_open || self.clears.contains_key(&samples.whole) {
+        if !is_open || self.is_blank(samples) {
             self.open(&Attachments {
                 colours: vec![(samples.clone(), 0)],
                 depth: None,

@@ -196,6 +196,8 @@ impl Run<'_, '_> {
                 Some(pass),
             )?,
             (Command::DrawGeometry, Some(pass)) => match (self.job.subset, self.job.model) {
+                // MMD leaves out a material that is wholly clear. The rest of its script still counts.
+                (Some(subset), _) if subset.material.values.diffuse[3] <= 0.0 => {}
                 (Some(subset), _) => self.draw(pass, Some(subset))?,
                 (None, Some(model)) if program.role != Role::Object => {
                     model

@@ -105,6 +105,12 @@ impl<'a> Stage<'a> {
                 .is_some_and(|it| it.is_shown())
     }
 
+    /// The usages of the picture itself that have this role and are running, in their order.
+    pub fn running(&self, role: Role) -> Vec<usize> {
+        let usages = self.setup.views[MAIN].usages.iter().copied();
+        usages.filter(|&it| self.setup.usages[it].program.role == role && self.is_running(it)).collect()
+    }
+
     pub fn role(&self, shading: Shading) -> Option<Role> {
         match shading {
             Shading::Effect(usage) => Some(self.setup.usages[usage].program.role),

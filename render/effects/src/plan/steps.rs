@@ -6,6 +6,7 @@ use wgpu::{BindGroup, RenderPipeline, Texture, TextureView};
 
 use super::mesh::Mesh;
 use crate::gpu::Dynamic;
+use crate::setup::STOCK;
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -78,4 +79,11 @@ pub(crate) struct Draw {
 pub(crate) struct Fault {
     pub usage: usize,
     pub why: String,
+}
+
+impl Fault {
+    /// It lies with no one effect.
+    pub fn of_player(why: String) -> Self {
+        Self { usage: STOCK, why }
+    }
 }

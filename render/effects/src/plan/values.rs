@@ -181,6 +181,7 @@ fn fact(stage: &Stage, job: &Job, which: Fact) -> f32 {
                 .is_some_and(|it| it.material.sphere_mode == mode)
     };
     match which {
+        Fact::HasLight => 1.0,
         Fact::SecondShadowMode => (stage.scene.frame.shadow.mode == 2).into(),
         Fact::AddsSphere => has_sphere(Material::SPHERE_ADD).into(),
         Fact::UsesSubtexture => has_sphere(Material::SPHERE_SECOND_UV).into(),

@@ -70,6 +70,7 @@ pub(crate) enum Colour {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Fact {
+    HasLight,
     SecondShadowMode,
     AddsSphere,
     IsTranslucent,
@@ -139,7 +140,7 @@ fn by_name(name: &str) -> Option<Semantic> {
         "opadd" => Fact::IsAdditive,
         "use_texture" => Fact::Uses(0),
         "use_spheremap" => Fact::Uses(1),
-        "use_toon" => Fact::Uses(2),
+        "use_toon" | "usetoontexturemap" => Fact::Uses(2),
         "use_subtexture" => Fact::UsesSubtexture,
         "VertexCount" => Fact::VertexCount,
         "SubsetCount" => Fact::SubsetCount,
@@ -165,11 +166,17 @@ fn by_semantic(parameter: &Parameter) -> Option<Semantic> {
         "EDGECOLOR" => Semantic::Material(Colour::Edge),
         "GROUNDSHADOWCOLOR" => Semantic::Material(Colour::GroundShadow),
         "ADDINGTEXTURE" => Semantic::Material(Colour::Term(0)),
-        "ADDINGSPHERETEXTURE" => Semantic::Material(Colour::Term(1)),
+        "ADDINGSPHERETEXTURE" | "ADDINGSPHERE" => Semantic::Material(Colour::Term(1)),
         "MULTIPLYINGTEXTURE" => Semantic::Material(Colour::Factor(0)),
-        "MULTIPLYINGSPHERETEXTURE" => Semantic::Material(Colour::Factor(1)),
+        "MULTIPLYINGSPHERETEXTURE" | "MULTIPLYINGSPHERE" => Semantic::Material(Colour::Factor(1)),
         "POSITION" => Semantic::Position { of_light },
         "DIRECTION" => Semantic::Direction { of_light },
+        // MikuMikuMoving has arrays of three lights, of which these fill the first.
+        "LIGHTENABLES" => Semantic::Fact(Fact::HasLight),
+        "LIGHTDIRECTIONS" => Semantic::Direction { of_light: true },
+        "LIGHTDIFFUSECOLORS" => Semantic::LightDiffuse,
+        "LIGHTAMBIENTCOLORS" => Semantic::LightAmbient,
+        "LIGHTSPECULARCOLORS" => Semantic::LightSpecular,
         "VIEWPORTPIXELSIZE" => Semantic::ViewportSize,
         "TIME" => Semantic::Time,
         "ELAPSEDTIME" => Semantic::ElapsedTime,

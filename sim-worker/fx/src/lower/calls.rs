@@ -84,11 +84,12 @@ pub(super) fn invoke<'a>(
             );
         };
         if declared.qualifiers.is_out {
-            let given = declared
-                .qualifiers
-                .is_in
-                .then(|| convert(code, argument, ty));
-            let copy = code.variable(ty.clone(), given.transpose()?.as_ref());
+            // Direct3D's compiler writes calls out in place, so even `out` starts with the caller's value.
+            let given = match convert(code, argument, ty) {
+                Err(_) if !declared.qualifiers.is_in => None,
+                converted => Some(converted?),
+            };
+            let copy = code.variable(ty.clone(), given.as_ref());
             passed.push(format!("&{}", copy.wgsl()));
             copies.push((argument, copy));
             continue;

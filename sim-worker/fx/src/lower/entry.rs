@@ -45,7 +45,7 @@ pub(super) fn write<'a>(
         }
         let argument = scope.code.variable(ty.clone(), None);
         let leaves =
-            leaves(&argument, declared.semantic.as_deref()).map_err(|it| it.or_at(declared.at))?;
+            leaves(scope.needs.stage, &argument, declared.semantic.as_deref()).map_err(|it| it.or_at(declared.at))?;
         for (semantic, leaf) in leaves
             .iter()
             .filter(|_| qualifiers.is_in || !qualifiers.is_out)
@@ -69,7 +69,7 @@ pub(super) fn write<'a>(
     limits::VARYINGS.check(inputs.len())?;
     let result = invoke(scope, signature, &arguments)?;
     results.extend(
-        leaves(&result, function.head.semantic.as_deref())
+        leaves(scope.needs.stage, &result, function.head.semantic.as_deref())
             .map_err(|it| it.or_at(function.head.at))?,
     );
     let (own, tag, (fields, outputs)) = match scope.needs.stage {
@@ -109,7 +109,7 @@ fn located(location: usize) -> String {
 
 /// The vectors of a value, each with a semantic that ends in its index. Those of an array or a matrix
 /// count up.
-fn leaves(value: &Value, semantic: Option<&str>) -> Result<Vec<(String, Value)>> {
+fn leaves(stage: Stage, value: &Value, semantic: Option<&str>) -> Result<Vec<(String, Value)>> {
     let mut all = Vec::new();
     match (&value.ty, semantic) {
         (Type::Void, _) => {}
@@ -117,7 +117,7 @@ fn leaves(value: &Value, semantic: Option<&str>) -> Result<Vec<(String, Value)>>
             if semantic.is_none() || it.members.iter().all(|it| it.semantic.is_some()) =>
         {
             for (member, child) in it.members.iter().zip(value.children()) {
-                all.append(&mut leaves(&child, member.semantic.as_deref())?);
+                all.append(&mut leaves(stage, &child, member.semantic.as_deref())?);
             }
         }
         (ty, None) => fail!("a shader's {ty} needs a semantic, such as TEXCOORD0"),
@@ -128,7 +128,8 @@ fn leaves(value: &Value, semantic: Option<&str>) -> Result<Vec<(String, Value)>>
             let word = semantic.trim_end_matches(char::is_numeric);
             let first = usize::from(semantic[word.len()..].parse::<u8>().unwrap_or(0));
             let word = match word {
-                "SV_POSITION" => "POSITION",
+                "SV_POSITION" if stage == Stage::Pixel => "VPOS",
+"SV_POSITION" => "POSITION",
                 "SV_TARGET" => "COLOR",
                 "SV_DEPTH" => "DEPTH",
                 _ => word,

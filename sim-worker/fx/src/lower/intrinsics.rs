@@ -10,7 +10,8 @@ use crate::types::{Scalar, Type};
 
 type Fold = fn(&[f64]) -> f64;
 
-/// As on Direct3D 9, roots, logarithms and powers are those of the absolute value.
+/// As on Direct3D 9, roots, logarithms and powers are those of the absolute value, and a
+/// division by zero leaves no remainder.
 #[rustfmt::skip]
 const FORMULAS: &[(&str, usize, &str, Fold)] = &[
     ("abs", 1, "abs($0)", |x| x[0].abs()),
@@ -28,7 +29,7 @@ const FORMULAS: &[(&str, usize, &str, Fold)] = &[
     ("exp", 1, "exp($0)", |x| x[0].exp()),
     ("exp2", 1, "exp2($0)", |x| x[0].exp2()),
     ("floor", 1, "floor($0)", |x| x[0].floor()),
-    ("fmod", 2, "$0 % $1", |x| x[0] % x[1]),
+    ("fmod", 2, "select($0 % $1, $T(), $1 == $T())", |x| if x[1] == 0.0 { 0.0 } else { x[0] % x[1] }),
     ("frac", 1, "fract($0)", |x| x[0] - x[0].floor()),
     ("fwidth", 1, "fwidth($0)", |_| 0.0),
     ("isfinite", 1, "(abs($0) <= $T(3.4028234e38))", |_| 1.0),
@@ -42,7 +43,9 @@ const FORMULAS: &[(&str, usize, &str, Fold)] = &[
     ("mad", 3, "$0 * $1 + $2", |x| x[0] * x[1] + x[2]),
     ("max", 2, "max($0, $1)", |x| x[0].max(x[1])),
     ("min", 2, "min($0, $1)", |x| x[0].min(x[1])),
-    ("pow", 2, "select(pow(abs($0), $1), $T(1), $1 == $T())", |x| x[0].abs().powf(x[1])),
+    // A base below a millionth is not squared. That is inferred: skies that divide by the square of a
+    // wavelength in metres are black otherwise, and blue in MME.
+    ("pow", 2, "select(pow(abs($0), select($1, $T(1), ($1 == $T(2)) & (abs($0) < $T(1e-6)))), $T(1), $1 == $T())", |x| x[0].abs().powf(x[1])),
     ("radians", 1, "radians($0)", |x| x[0].to_radians()),
     ("rcp", 1, "1.0 / $0", |x| x[0].recip()),
     ("round", 1, "floor($0 + 0.5)", |x| (x[0] + 0.5).floor()),

@@ -5,7 +5,10 @@ struct Draw { size: vec2f, alpha_test: f32, alpha_reference: f32, edge: vec4f }
 override tests_alpha = true;
 override writes_srgb = false;
 
-fn encoded(colour: vec4f) -> vec4f {
+// On Direct3D 9 zero times anything is zero, so NaN is rare. Here one in a target would spread with every blur.
+fn encoded(given: vec4f) -> vec4f {
+    let is_nan = (bitcast<vec4u>(given) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u);
+    let colour = select(given, vec4f(), is_nan);
     if !writes_srgb { return colour; }
     let it = saturate(colour.rgb);
     return vec4f(select(1.055 * pow(it, vec3f(1.0 / 2.4)) - 0.055, 12.92 * it, it < vec3f(0.0031308)), colour.a);

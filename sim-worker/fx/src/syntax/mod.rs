@@ -21,7 +21,12 @@ pub(crate) fn parse(
     includes: &mut Includes,
     files: &mut Vec<String>,
 ) -> Result<tree::File> {
-    let tokens = preprocess::run(text, includes, files)?;
+    let mut tokens = preprocess::run(text, includes, files)?;
+    // Copies of popular effects go round that someone has edited for MikuMikuMoving alone.
+    let first_use = tokens.windows(2).find(|pair| pair[1].is("MMM_SKINNING_INPUT"));
+    if first_use.is_some_and(|pair| !pair[0].is("struct")) {
+        tokens.splice(..0, token::split(include_str!("moving.fxh"), 0));
+    }
     let mut cursor = cursor::Cursor::new(tokens);
     Ok(tree::File {
         items: items::all(&mut cursor)?,

@@ -1,0 +1,152 @@
+//! Draws the scene of one view. In the picture itself, that takes in what the plain renderer has drawn.
+
+use std::sync::Arc;
+
+use wgpu::TextureView;
+
+use super::objects::{self, Models, Place};
+use super::painter::Bound;
+use super::script::Desk;
+use super::stage::Stage;
+use super::steps::Fault;
+use crate::gpu::{Spec, Target, Utility};
+use crate::hash::hash;
+use crate::program::{Format, Role, Step};
+use crate::scene::Backdrop;
+use crate::setup::{MAIN, Shading};
+
+/// What the plain renderer has drawn: the background, crowds, and the models that have no effect.
+pub(crate) struct Base {
+    pub picture: TextureView,
+    pub depths: Option<TextureView>,
+}
+
+pub(super) fn draw_offscreen(desk: &mut Desk, models: &mut Models, view: usize, bound: &Bound) -> Result<(), Fault> {
+    let objects = drawn_in(desk.stage, view);
+    smoothly(desk, view, bound, |desk, place| {
+        objects.iter().try_for_each(|&it| objects::draw(desk, models, place, it))?;
+        draw_ground_shadows(desk, models, place, &objects)
+    })
+}
+
+pub(super) fn draw_main(desk: &mut Desk, models: &mut Models, bound: &Bound, base: &Base) -> Result<(), Fault> {
+    let (stage, scene) = (desk.stage, desk.stage.scene);
+    let fills = scene.backdrop != Backdrop::Default || stage.setup.views[MAIN].is_multisampled;
+    // What a post effect has drawn before it asks for the scene stays behind that.
+    if let Some(target) = &bound.colours[0]
+        && fills
+        && scene.frame.background[3] > 0.0
+        && desk.painter.recorder.is_blank(target)
+    {
+        desk.painter.recorder.clear(target, scene.frame.background);
+    }
+    let (mut own, pre_effects) = (drawn_in(stage, MAIN), stage.running(Role::BeforeScene));
+    own.retain(|&it| !stage.is_plain(it));
+    if own.is_empty() && pre_effects.is_empty() {
+        let call = desk.painter.overlay(Utility::Copy, &base.picture, None);
+        return desk.painter.draw(bound, 0, call).map(drop).map_err(Fault::of_player);
+    }
+    // The plain models are drawn together, in the turn of the first of them.
+    let is_seen = |object| stage.actor(object).is_some_and(|it| it.is_shown() && models.has_triangles(it.instance));
+    let first_plain = (0..stage.setup.objects.len()).find(|&it| stage.is_plain(it) && is_seen(it));
+    let first_plain = first_plain.or((!scene.frame.crowds.is_empty()).then_some(usize::MAX));
+    let (before, after) = own.split_at(own.partition_point(|&it| first_plain.is_none_or(|first| it < first)));
+    smoothly(desk, MAIN, bound, |desk, place| {
+        if scene.backdrop == Backdrop::Drawn || first_plain.is_some() {
+            lay_base(desk, base, place.bound, Utility::Backdrop)?;
+        }
+        for usage in pre_effects {
+            objects::run_once(desk, objects::carrier(stage, models, usage), (usage, place), None)?;
+        }
+        before.iter().try_for_each(|&it| objects::draw(desk, models, place, it))?;
+        if first_plain.is_some() {
+            lay_base(desk, base, place.bound, Utility::Models)?;
+        }
+        after.iter().try_for_each(|&it| objects::draw(desk, models, place, it))?;
+        draw_ground_shadows(desk, models, place, &own)
+    })
+}
+
+fn drawn_in(stage: &Stage, view: usize) -> Vec<usize> {
+    let shows = |given| {
+        let shading = stage.actual(view, given);
+        shading == Shading::Plain || matches!(stage.role(shading), Some(Role::Object | Role::Scene))
+    };
+    let objects = stage.setup.views[view].objects.iter().enumerate();
+    objects.filter(|(_, it)| it.all().any(shows)).map(|it| it.0).collect()
+}
+
+/// They come last, so that they lie on whatever floor there is.
+fn draw_ground_shadows(desk: &mut Desk, models: &mut Models, place: Place, all: &[usize]) -> Result<(), Fault> {
+    all.iter().try_for_each(|&it| objects::draw_step(desk, models, place, (it, Step::GroundShadow)))
+}
+
+/// Has `draw` draw with four samples to a pixel, if the view is to have smooth edges.
+fn smoothly(desk: &mut Desk, view: usize, given: &Bound, draw: impl FnOnce(&mut Desk, Place) -> Result<(), Fault>) -> Result<(), Fault> {
+    let Some(target) = &given.colours[0] else {
+        return Ok(());
+    };
+    let samples = multisampled(desk, view, target).map_err(Fault::of_player)?;
+    let bound = &samples.clone().map_or(given.clone(), |it| Bound::new(it, given.depth));
+    let viewport = if view == MAIN { desk.stage.size } else { target.spec.size };
+    draw(desk, Place { view, viewport, bound })?;
+    samples.iter().for_each(|samples| desk.painter.recorder.resolve(samples, target));
+    Ok(())
+}
+
+/// A target of four samples that holds what `target` does.
+fn multisampled(
+    desk: &mut Desk,
+    view: usize,
+    target: &Arc<Target>,
+) -> Result<Option<Arc<Target>>, String> {
+    let flags = target
+        .spec
+        .format
+        .stored
+        .guaranteed_format_features(wgpu::Features::empty())
+        .flags;
+    if !desk.stage.setup.views[view].is_multisampled
+        || !flags.contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
+    {
+        return Ok(None);
+    }
+    let painter = &mut desk.painter;
+    let samples = painter.caches.targets.get(
+        hash("samples"),
+        Spec {
+            samples: 4,
+            levels: 1,
+            ..target.spec
+        },
+    )?;
+    match painter.recorder.take_clear(target) {
+        Some(colour) => painter.recorder.clear(&samples, colour),
+        None => painter.copy(target, &samples)?,
+    }
+    Ok(Some(samples))
+}
+
+fn lay_base(desk: &mut Desk, base: &Base, bound: &Bound, part: Utility) -> Result<(), Fault> {
+    let (stage, painter) = (desk.stage, &mut desk.painter);
+    let Some(depths) = &base.depths else {
+        painter.recorder.note_missing();
+        return Ok(());
+    };
+    let [term, factor] = stage.camera.depth_from_plain(&stage.scene.frame);
+    let (mut call, registers) = (
+        painter.overlay(part, &base.picture, Some(depths)),
+        [[term, factor, 0.0, 0.0]],
+    );
+    call.registers = &registers;
+    call.states.0.depth = Some(wgpu::DepthStencilState {
+        format: Format::DEPTH.stored,
+        depth_write_enabled: Some(part == Utility::Models),
+        depth_compare: Some(wgpu::CompareFunction::LessEqual),
+        stencil: Default::default(),
+        bias: Default::default(),
+    });
+    painter.recorder.payer = 0;
+    painter.draw(bound, 0, call).map(drop).map_err(Fault::of_player)
+}
+
