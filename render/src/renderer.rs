@@ -130,8 +130,9 @@ impl Renderer {
         self.store.models.get(&id).is_some_and(GpuModel::is_ready)
     }
 
-    pub fn has_triangles(&self, id: ModelId) -> bool {
-        (self.store.models.get(&id)).is_some_and(|it| !it.prepared.surfaces.is_empty())
+    /// False for a model that has nothing to see in any pose, as the controllers of effects have.
+    pub fn may_show(&self, id: ModelId) -> bool {
+        (self.store.models.get(&id)).is_some_and(|it| it.prepared.may_show)
     }
 
     /// The four depth samples of each pixel of the last frame, as [`Camera::projection`] gives them.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use troupe_effects::{Backdrop, Controls, EffectRenderer, Pace, Scene, Trouble};
+use troupe_effects::{Backdrop, Controls, EffectRenderer, Pace, Quads, Scene, Trouble};
 use troupe_render::{Frame, Gpu, Renderer};
 
 use crate::frame::{Report, World};
@@ -57,7 +57,7 @@ impl Effects {
         };
         let effects = self
             .renderer
-            .get_or_insert_with(|| EffectRenderer::new(&self.gpu));
+            .get_or_insert_with(|| EffectRenderer::new(&self.gpu, Quads::fastest_on(&self.gpu)));
         let pace = self.may_reduce.map_or(Pace::Film, |may_reduce| Pace::Live {
             period_ms: if may_reduce {
                 1e3 * world.period.as_secs_f32()

@@ -168,7 +168,8 @@ pub enum Command {
     DrawBuffer,
 }
 
-/// A WGSL module whose entry point is `main`.
+/// A WGSL module whose entry point is `main(input: Input) -> Output`. In both structs location N is the
+/// member `lN`. Sampler N picks its own level only in `textureSample(tN, sN, at)`, or with a bias.
 ///
 /// Group 0 has the registers at binding 0. At binding 1 it has eight floats: the width and height of
 /// the target, the alpha test's `D3DCMPFUNC`, its reference from 0 to 255, and a plane whose distance

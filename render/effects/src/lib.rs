@@ -17,6 +17,7 @@ mod scene;
 mod setup;
 
 pub use governor::Trouble;
+pub use gpu::Quads;
 pub use program::{Program, Slider};
 pub use renderer::{EffectRenderer, Pace};
 pub use scene::{Backdrop, Controls, Mouse, Scene};

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use troupe_render::{Deformer, Frame, Gpu, Renderer, Sample, Speed};
 
 use crate::governor::{Governor, Trouble};
-use crate::gpu::{Caches, Spec, Target, Timer, Utility, guarded};
+use crate::gpu::{Caches, Quads, Spec, Target, Timer, Utility, guarded};
 use crate::hash::hash;
 use crate::plan::{self, Base, Fault, Models, Painter, Plan, Quad, Stage};
 use crate::program::Format;
@@ -59,10 +59,10 @@ struct Shot<'a> {
 }
 
 impl EffectRenderer {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, quads: Quads) -> Self {
         Self {
             gpu: gpu.clone(),
-            caches: Caches::new(gpu),
+            caches: Caches::new(gpu, quads),
             deformer: Deformer::new(gpu),
             quad: Quad::new(&gpu.device),
             current: None,
@@ -239,17 +239,17 @@ impl EffectRenderer {
         stage: &Stage,
         draw: Option<fn(&mut Renderer, &Frame, &wgpu::Texture)>,
     ) -> Result<Base, Fault> {
+        // A picture that nothing reads is still drawn, for the renderer's own books, but tiny.
+        let size = if stage.needs_plain_picture(renderer) {
+            stage.size
+        } else {
+            [1; 2]
+        };
         let target = self
             .caches
             .targets
-            .get(hash("plain"), Spec::new(Format::USUAL, stage.size));
-        let (picture, scene) = (
-            target
-                .map_err(Fault::of_player)?
-                .whole
-                .clone(),
-            stage.scene,
-        );
+            .get(hash("plain"), Spec::new(Format::USUAL, size));
+        let (picture, scene) = (target.map_err(Fault::of_player)?.whole.clone(), stage.scene);
         if let Some(draw) = draw {
             let frame = Frame {
                 instances: &stage.plain_instances(),

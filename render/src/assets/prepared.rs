@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
-use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, Textures, Vertex};
+use troupe_protocol::pack::{Array, Material, MaterialValues, Mesh, NONE, Textures, Vertex};
 use troupe_protocol::{BoneMatrix, Pose, PoseShape, UNITS_PER_METRE};
 
 use super::bounds::{Aabb, Extent, SkinBounds};
@@ -50,6 +50,7 @@ pub struct PreparedModel {
     pub(crate) is_scenery: bool,
     /// A shadow that fell on some part of it would show.
     pub(crate) shows_shadow: bool,
+    pub(crate) may_show: bool,
     /// The widest outline, in units of edge size.
     pub(crate) widest_edge: f32,
 }
@@ -143,6 +144,7 @@ impl PreparedModel {
             sent_channels,
             sent_bones,
             is_scenery: has_ground(mesh),
+            may_show: may_show(mesh),
             shows_shadow: surfaces.iter().any(|surface| surface.shows_shadow),
             widest_edge: edge_sizes.fold(0.0, f32::max) * edge_scales.fold(0.0, f32::max),
             order: steps,
@@ -206,6 +208,24 @@ fn moving_bones(mesh: &Mesh) -> Vec<usize> {
     Vec::from_iter(BTreeSet::from_iter(
         joints.map(|(joint, _)| joint.bone as usize),
     ))
+}
+
+fn may_show(mesh: &Mesh) -> bool {
+    let has_area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| &mesh.vertices[index as usize]);
+        let edge = |to: &Vertex| Vec3::from(to.position) - Vec3::from(a.position);
+        edge(b).cross(edge(c)) != Vec3::ZERO || (a.joints, a.joints) != (b.joints, c.joints)
+    };
+    mesh.materials.iter().any(|material| {
+        let is_clear = material.values.diffuse[3] <= 0.0
+            && material.first_channel == NONE
+            && mesh.surfaces.is_empty();
+        let triangles = material.indices.of(&mesh.indices).as_chunks().0;
+        !is_clear
+            && triangles
+                .iter()
+                .any(|it| !mesh.targets.is_empty() || has_area(it))
+    })
 }
 
 fn has_ground(mesh: &Mesh) -> bool {

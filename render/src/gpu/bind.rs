@@ -15,7 +15,7 @@ const fn buffer_type(ty: BufferBindingType) -> BindingType {
 
 pub(crate) const UNIFORM: BindingType = buffer_type(BufferBindingType::Uniform);
 pub(crate) const READ: BindingType = buffer_type(BufferBindingType::Storage { read_only: true });
-pub(crate) const WRITE: BindingType = buffer_type(BufferBindingType::Storage { read_only: false });
+pub const WRITE: BindingType = buffer_type(BufferBindingType::Storage { read_only: false });
 pub(crate) const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
 pub(crate) const TEXTURE: BindingType = texture_type(Float { filterable: true }, false);
 /// A texture that is only read a texel at a time.
@@ -121,10 +121,7 @@ pub fn attachment(
 }
 
 /// The receiver tells, once the GPU has run `encoder`, whether `buffer` can be read.
-pub fn map_on_submit(
-    encoder: &wgpu::CommandEncoder,
-    buffer: &wgpu::Buffer,
-) -> Receiver<bool> {
+pub fn map_on_submit(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Receiver<bool> {
     let (sender, receiver) = mpsc::channel();
     encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| {
         // Nobody may be waiting any more.

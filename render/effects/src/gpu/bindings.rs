@@ -8,6 +8,7 @@ use wgpu::{
     BindGroup, BindGroupLayout, BindingResource, BindingType, SamplerBindingType, TextureView,
 };
 
+use super::compute::{CORNER_BYTES, Quads, target_layout};
 use super::sampler_states::Sampling;
 
 /// The registers are bound at the size of the most that an effect may have, so one group serves all.
@@ -32,11 +33,14 @@ pub(crate) struct Binding {
 
 pub(crate) struct Bindings {
     device: wgpu::Device,
+    quads: Quads,
     allows_anisotropy: bool,
     layouts: HashMap<(usize, Vec<Slot>), BindGroupLayout>,
     samplers: HashMap<Sampling, wgpu::Sampler>,
     /// For each stage. Each has whether it has been used since the last sweep.
     groups: [HashMap<Vec<Binding>, (BindGroup, bool)>; 2],
+    target_groups: HashMap<Vec<TextureView>, (BindGroup, bool)>,
+    corners: wgpu::Buffer,
     uniforms: Option<(wgpu::Buffer, BindGroup)>,
 }
 
@@ -46,13 +50,17 @@ pub(super) fn uniform_layout(device: &wgpu::Device) -> BindGroupLayout {
         has_dynamic_offset: true,
         min_binding_size: None,
     };
-    bind::layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, &[ty; 2])
+    bind::layout(
+        device,
+        wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE,
+        &[ty; 2],
+    )
 }
 
 /// `stage` is 0 for the vertex shader, and 1 for the pixel shader.
 pub(super) fn texture_layout(
     device: &wgpu::Device,
-    stage: usize,
+    (stage, quads): (usize, Quads),
     slots: &[Slot],
 ) -> BindGroupLayout {
     let pair = |slot: &Slot| {
@@ -88,7 +96,8 @@ pub(super) fn texture_layout(
             BindingType::Sampler(sampler),
         ]
     };
-    let visibility = [wgpu::ShaderStages::VERTEX, wgpu::ShaderStages::FRAGMENT][stage];
+    let mut visibility = [wgpu::ShaderStages::VERTEX, wgpu::ShaderStages::FRAGMENT][stage];
+    visibility.set(wgpu::ShaderStages::COMPUTE, quads == Quads::Computed);
     bind::layout(
         device,
         visibility,
@@ -105,13 +114,21 @@ pub(super) fn view_dimension(dimension: Dimension) -> wgpu::TextureViewDimension
 }
 
 impl Bindings {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, quads: Quads) -> Self {
         Self {
             device: gpu.device.clone(),
             allows_anisotropy: gpu.anisotropy() > 1,
             layouts: HashMap::new(),
             samplers: HashMap::new(),
             groups: Default::default(),
+            quads,
+            target_groups: HashMap::new(),
+            corners: bind::buffer(
+                &gpu.device,
+                "corners",
+                CORNER_BYTES,
+                wgpu::BufferUsages::STORAGE,
+            ),
             uniforms: None,
         }
     }
@@ -144,6 +161,7 @@ impl Bindings {
             layouts,
             samplers,
             allows_anisotropy,
+            quads,
             ..
         } = self;
         let (group, is_used) = self.groups[stage]
@@ -152,7 +170,7 @@ impl Bindings {
                 let slots = Vec::from_iter(bindings.iter().map(|it| it.slot));
                 let layout = layouts
                     .entry((stage, slots))
-                    .or_insert_with_key(|it| texture_layout(device, stage, &it.1));
+                    .or_insert_with_key(|it| texture_layout(device, (stage, *quads), &it.1));
                 for Binding { sampling, .. } in bindings {
                     samplers.entry(*sampling).or_insert_with(|| {
                         device.create_sampler(&sampling.descriptor(*allows_anisotropy))
@@ -165,6 +183,25 @@ impl Bindings {
                     ]
                 });
                 (bind::group(device, layout, resources), true)
+            });
+        *is_used = true;
+        group.clone()
+    }
+
+    /// For a quad that is computed.
+    pub fn target_group(&mut self, targets: Vec<TextureView>) -> BindGroup {
+        let (group, is_used) = self
+            .target_groups
+            .entry(targets)
+            .or_insert_with_key(|targets| {
+                let layout = target_layout(
+                    &self.device,
+                    &Vec::from_iter(targets.iter().map(|it| it.texture().format())),
+                );
+                let resources = [self.corners.as_entire_binding()]
+                    .into_iter()
+                    .chain(targets.iter().map(BindingResource::TextureView));
+                (bind::group(&self.device, &layout, resources), true)
             });
         *is_used = true;
         group.clone()
@@ -196,6 +233,8 @@ impl Bindings {
 
     /// Drops the groups that have not been used since the last call, which hold their textures.
     pub fn sweep(&mut self) {
+        self.target_groups
+            .retain(|_, (_, is_used)| std::mem::take(is_used));
         for groups in &mut self.groups {
             groups.retain(|_, (_, is_used)| std::mem::take(is_used));
         }

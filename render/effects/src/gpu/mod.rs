@@ -1,6 +1,7 @@
 //! What effects keep on the GPU from frame to frame, and Direct3D 9's states in wgpu's terms.
 
 mod bindings;
+pub(crate) mod compute;
 mod images;
 mod pipelines;
 mod sampler_states;
@@ -12,8 +13,9 @@ mod utility;
 use troupe_render::Gpu;
 
 pub(crate) use self::bindings::{Binding, Bindings, Slot};
+pub use self::compute::Quads;
 pub(crate) use self::images::Images;
-pub(crate) use self::pipelines::{PipelineKey, Pipelines};
+pub(crate) use self::pipelines::{Pipeline, PipelineKey, Pipelines};
 pub(crate) use self::sampler_states::{Reading, Sampling};
 pub(crate) use self::states::{Dynamic, Fixed, States};
 pub(crate) use self::targets::{Spec, Target, Targets};
@@ -52,12 +54,12 @@ pub(crate) struct Caches {
 }
 
 impl Caches {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, quads: Quads) -> Self {
         Self {
-            pipelines: Pipelines::new(&gpu.device),
-            bindings: Bindings::new(gpu),
+            pipelines: Pipelines::new(&gpu.device, quads),
+            bindings: Bindings::new(gpu, quads),
             images: Images::new(gpu),
-            targets: Targets::new(&gpu.device),
+            targets: Targets::new(&gpu.device, quads),
             finest_blendable: Format::of(
                 match gpu
                     .device

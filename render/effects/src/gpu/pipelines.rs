@@ -8,6 +8,7 @@ use troupe_render::{Compiler, Deferred};
 use wgpu::{RenderPipeline, TextureFormat, vertex_attr_array};
 
 use super::bindings::{Slot, texture_layout, uniform_layout};
+use super::compute::{self, Quads};
 use super::guarded;
 use super::sampler_states::Reading;
 use super::states::Fixed;
@@ -25,36 +26,43 @@ pub(crate) struct PipelineKey {
     /// For each of the two shaders.
     pub textures: [Vec<(Slot, Reading)>; 2],
     pub has_extra_uvs: bool,
+    pub is_computed: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum Pipeline {
+    Render(RenderPipeline),
+    /// For the corners of a quad, and for its pixels.
+    Compute([wgpu::ComputePipeline; 2]),
 }
 
 pub(crate) struct Pipelines {
     device: wgpu::Device,
-    built: HashMap<PipelineKey, Deferred<Result<RenderPipeline, String>>>,
+    quads: Quads,
+    built: HashMap<PipelineKey, Deferred<Result<Pipeline, String>>>,
     /// They come last, so that what is no longer awaited is not built before they end.
     compilers: Vec<Compiler>,
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, quads: Quads) -> Self {
         let threads =
             std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, 8));
         Self {
             device: device.clone(),
+            quads,
             built: HashMap::new(),
             compilers: (0..threads).map(|_| Compiler::default()).collect(),
         }
     }
 
     /// `None` while it is being built.
-    pub fn get(
-        &mut self,
-        code: &Arc<Code>,
-        key: PipelineKey,
-    ) -> Option<Result<RenderPipeline, String>> {
+    pub fn get(&mut self, code: &Arc<Code>, key: PipelineKey) -> Option<Result<Pipeline, String>> {
         let compiler = &self.compilers[self.built.len() % self.compilers.len()];
         let deferred = self.built.entry(key).or_insert_with_key(|key| {
-            let (device, code, key) = (self.device.clone(), code.clone(), key.clone());
-            compiler.start(move || guarded(&device, || build(&device, &code, key)))
+            let (device, quads, code, key) =
+                (self.device.clone(), self.quads, code.clone(), key.clone());
+            compiler.start(move || guarded(&device, || build(&device, quads, &code, &key)))
         });
         deferred.get().cloned()
     }
@@ -71,37 +79,73 @@ impl Pipelines {
     }
 }
 
-fn build(device: &wgpu::Device, code: &Code, mut key: PipelineKey) -> RenderPipeline {
-    let modules = code.shaders.each_ref().map(|shader| {
-        let source = wgpu::ShaderSource::Wgsl(for_driver(device, &shader.wgsl));
+fn build(device: &wgpu::Device, quads: Quads, code: &Code, key: &PipelineKey) -> Pipeline {
+    let [vertex, pixel] = &code.shaders;
+    let sources: [Cow<str>; 2] = match key.is_computed {
+        true => [
+            compute::of_vertex_shader(vertex),
+            compute::of_pixel_shader(pixel, &key.states, &key.formats),
+        ]
+        .map(Into::into),
+        false => [vertex, pixel].map(|it| for_driver(device, &it.wgsl)),
+    };
+    let modules = sources.map(|wgsl| {
         device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
-            source,
+            source: wgpu::ShaderSource::Wgsl(wgsl),
         })
     });
-    let layouts = [0, 1].map(|stage| {
+    let mut layouts = vec![uniform_layout(device)];
+    layouts.extend((0..2).map(|stage| {
         texture_layout(
             device,
-            stage,
+            (stage, quads),
             &Vec::from_iter(key.textures[stage].iter().map(|it| it.0)),
         )
-    });
+    }));
+    layouts.extend(
+        key.is_computed
+            .then(|| compute::target_layout(device, &key.formats)),
+    );
     let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &[
-            Some(&uniform_layout(device)),
-            Some(&layouts[0]),
-            Some(&layouts[1]),
-        ],
+        bind_group_layouts: &Vec::from_iter(layouts.iter().map(Some)),
         ..Default::default()
     });
-    let constants = [0, 1].map(|stage| constants(&key, stage));
+    let constants = [0, 1].map(|stage| constants(key, stage));
     let constants = constants
         .each_ref()
         .map(|all| Vec::from_iter(all.iter().map(|(name, value)| (&**name, *value))));
-    let options = |stage: usize| wgpu::PipelineCompilationOptions {
-        constants: &constants[stage],
-        ..Default::default()
-    };
+    let stages = [0, 1].map(|stage| {
+        (
+            &modules[stage],
+            wgpu::PipelineCompilationOptions {
+                constants: &constants[stage],
+                ..Default::default()
+            },
+        )
+    });
+    if !key.is_computed {
+        return Pipeline::Render(rasterising(device, &layout, stages, key));
+    }
+    Pipeline::Compute(stages.map(|(module, compilation_options)| {
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&layout),
+            module,
+            entry_point: None,
+            compilation_options,
+            cache: None,
+        })
+    }))
+}
+
+fn rasterising(
+    device: &wgpu::Device,
+    layout: &wgpu::PipelineLayout,
+    [vertex, pixel]: [(&wgpu::ShaderModule, wgpu::PipelineCompilationOptions); 2],
+    key: &PipelineKey,
+) -> RenderPipeline {
+    let mut primitive = key.states.primitive;
     let target = |(&format, write_mask): (&TextureFormat, _)| {
         let flags = format.guaranteed_format_features(device.features()).flags;
         let blend = key
@@ -119,7 +163,7 @@ fn build(device: &wgpu::Device, code: &Code, mut key: PipelineKey) -> RenderPipe
         .features()
         .contains(wgpu::Features::POLYGON_MODE_LINE)
     {
-        key.states.primitive.polygon_mode = wgpu::PolygonMode::Fill;
+        primitive.polygon_mode = wgpu::PolygonMode::Fill;
     }
     let buffer = |array_stride, attributes| {
         Some(wgpu::VertexBufferLayout {
@@ -145,11 +189,11 @@ fn build(device: &wgpu::Device, code: &Code, mut key: PipelineKey) -> RenderPipe
     );
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
-        layout: Some(&layout),
+        layout: Some(layout),
         vertex: wgpu::VertexState {
-            module: &modules[0],
-            entry_point: Some(code.entry_points[0]),
-            compilation_options: options(0),
+            module: vertex.0,
+            entry_point: None,
+            compilation_options: vertex.1,
             buffers: &[
                 buffer(32, &skinned[..]),
                 buffer(4, &numbers[..]),
@@ -157,13 +201,13 @@ fn build(device: &wgpu::Device, code: &Code, mut key: PipelineKey) -> RenderPipe
             ],
         },
         fragment: Some(wgpu::FragmentState {
-            module: &modules[1],
-            entry_point: Some(code.entry_points[1]),
-            compilation_options: options(1),
+            module: pixel.0,
+            entry_point: None,
+            compilation_options: pixel.1,
             targets: &targets,
         }),
-        primitive: key.states.primitive,
-        depth_stencil: key.states.depth,
+        primitive,
+        depth_stencil: key.states.depth.clone(),
         multisample: wgpu::MultisampleState {
             count: key.samples,
             ..Default::default()
@@ -178,7 +222,9 @@ fn build(device: &wgpu::Device, code: &Code, mut key: PipelineKey) -> RenderPipe
 /// reads as zeros beside a triangle, which spoils the slopes that pick a mipmap level.
 fn for_driver<'a>(device: &wgpu::Device, wgsl: &'a str) -> Cow<'a, str> {
     match device.adapter_info().device_type {
-        wgpu::DeviceType::Cpu => wgsl.replace("registers[", "registers[i32(min(draw.size.x, 0.0)) + ").into(),
+        wgpu::DeviceType::Cpu => wgsl
+            .replace("registers[", "registers[i32(min(draw.size.x, 0.0)) + ")
+            .into(),
         _ => wgsl.into(),
     }
 }

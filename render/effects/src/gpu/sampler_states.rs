@@ -68,6 +68,11 @@ impl Sampling {
         self.smooths_levels.is_some() || self.first_level > 0
     }
 
+    /// Whether what it reads depends on how fast the place changes from pixel to pixel.
+    pub fn needs_slopes(&self, levels: u32) -> bool {
+        self.smooths[0] != self.smooths[1] || self.smooths_levels.is_some() && levels > 1
+    }
+
     pub(super) fn descriptor(&self, allows_anisotropy: bool) -> wgpu::SamplerDescriptor<'static> {
         let [mag_filter, min_filter] = self.smooths.map(|it| {
             if it {

@@ -48,6 +48,17 @@ impl Fixed {
             writes_srgb: false,
         }
     }
+
+    /// A shader that gives a depth needs a target for it, even if the pass has no use for one.
+    pub fn provide_depth(&mut self) {
+        self.depth.get_or_insert(wgpu::DepthStencilState {
+            format: Format::DEPTH.stored,
+            depth_write_enabled: Some(false),
+            depth_compare: Some(CompareFunction::Always),
+            stencil: Default::default(),
+            bias: Default::default(),
+        });
+    }
 }
 
 impl States<'_> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use troupe_render::bind;
 use wgpu::{TextureUsages, TextureView};
 
+use super::compute::Quads;
 use super::guarded;
 use crate::program::Format;
 
@@ -62,6 +63,14 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// Whether a compute shader can draw into it.
+    pub fn is_storage(&self) -> bool {
+        self.whole
+            .texture()
+            .usage()
+            .contains(TextureUsages::STORAGE_BINDING)
+    }
+
     /// One that is the caller's own.
     pub fn around(texture: &wgpu::Texture) -> Arc<Self> {
         let (whole, size) = (
@@ -88,6 +97,7 @@ struct Set {
 
 pub(crate) struct Targets {
     device: wgpu::Device,
+    quads: Quads,
     current: Set,
     /// Two windows take turns.
     other: Set,
@@ -95,9 +105,10 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, quads: Quads) -> Self {
         Self {
             device: device.clone(),
+            quads,
             current: Set::default(),
             other: Set::default(),
             pictures: 0,
@@ -137,7 +148,9 @@ impl Targets {
             return Ok(target.clone());
         }
         self.admit(spec)?;
-        let target = Arc::new(guarded(&self.device, || create(&self.device, key, spec))?);
+        let target = Arc::new(guarded(&self.device, || {
+            create(&self.device, self.quads, key, spec)
+        })?);
         self.current
             .targets
             .insert((key, spec), (target.clone(), self.pictures));
@@ -172,11 +185,12 @@ impl Targets {
     }
 }
 
-fn create(device: &wgpu::Device, key: u64, spec: Spec) -> Target {
-    let usage = match spec.samples == 1 && spec.format != Format::DEPTH {
-        true => TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
-        false => TextureUsages::TEXTURE_BINDING,
-    };
+fn create(device: &wgpu::Device, quads: Quads, key: u64, spec: Spec) -> Target {
+    let mut usage = TextureUsages::TEXTURE_BINDING;
+    if spec.samples == 1 && spec.format != Format::DEPTH {
+        usage |= TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        usage.set(TextureUsages::STORAGE_BINDING, quads == Quads::Computed);
+    }
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         mip_level_count: spec.level_count(),
         sample_count: spec.samples,

@@ -6,9 +6,10 @@ use troupe_protocol::effect::Shader;
 
 use crate::program::Code;
 
-/// The pixel shaders of `utility.wgsl`.
+/// The functions of `utility.wgsl`, and `models.wgsl`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Utility {
+    Fill,
     Shrink,
     Copy,
     Finish,
@@ -16,15 +17,33 @@ pub(crate) enum Utility {
     Models,
 }
 
-static CODE: LazyLock<[Arc<Code>; 5]> = LazyLock::new(|| {
-    let shader = Shader {
-        wgsl: include_str!("utility.wgsl").into(),
-        inputs: Vec::new(),
-        outputs: vec!["COLOR0".into()],
+static CODE: LazyLock<[Arc<Code>; 6]> = LazyLock::new(|| {
+    let shader = |wgsl, inputs: &[&str], output: &str| Shader {
+        wgsl,
+        inputs: inputs.iter().map(|&it| it.into()).collect(),
+        outputs: vec![output.into()],
         samplers: Vec::new(),
     };
-    ["shrink", "copy", "finish", "backdrop", "models"]
-        .map(|name| Arc::new(Code::new([shader.clone(), shader.clone()], ["cover", name])))
+    ["fill", "shrink", "copy", "finish", "backdrop", "models"].map(|name| {
+        let main = match name {
+            "models" => include_str!("shaders/models.wgsl").into(),
+            _ => format!(
+                "@fragment fn main(input: Input) -> Output {{ return Output({name}(input)); }}"
+            ),
+        };
+        Arc::new(Code::new([
+            shader(
+                include_str!("shaders/cover.wgsl").into(),
+                &["POSITION0", "TEXCOORD0"],
+                "TEXCOORD0",
+            ),
+            shader(
+                include_str!("shaders/utility.wgsl").to_owned() + &main,
+                &["TEXCOORD0"],
+                "COLOR0",
+            ),
+        ]))
+    })
 });
 
 impl Utility {

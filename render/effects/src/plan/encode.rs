@@ -3,7 +3,8 @@
 use troupe_render::Gpu;
 
 use super::mesh::{Mesh, Quad};
-use super::steps::{Pass, Plan, Step};
+use super::steps::{Dispatch, Pass, Plan, Step};
+use crate::gpu::compute::TILE;
 use crate::gpu::{Bindings, Timer};
 
 /// What a draw costs the frame thread, in milliseconds, however little the GPU has to do for it.
@@ -19,33 +20,27 @@ pub(crate) fn encode(
     let (buffer, uniforms) = bindings.uniforms(size_of_val(&*plan.registers) as u64);
     gpu.queue
         .write_buffer(&buffer, 0, bytemuck::cast_slice(&plan.registers));
-    let is_one_run =
-        |a: &Step, b: &Step| matches!((a, b), (Step::Pass(a), Step::Pass(b)) if a.payer == b.payer);
-    for run in plan.steps.chunk_by(is_one_run) {
-        let draws: usize = run
-            .iter()
-            .filter_map(pass_of)
-            .map(|it| it.draws.len())
-            .sum();
-        let queries = pass_of(&run[0])
-            .and_then(|first| timer.as_mut()?.add_run(first.payer, DRAW_MS * draws as f32));
+    let payer = |step: &Step| Some(step.bill()?.0);
+    for run in plan.steps.chunk_by(|a, b| payer(a) == payer(b)) {
+        let draws: usize = run.iter().filter_map(Step::bill).map(|it| it.1).sum();
+        let queries =
+            payer(&run[0]).and_then(|payer| timer.as_mut()?.add_run(payer, DRAW_MS * draws as f32));
         for (at, step) in run.iter().enumerate() {
+            let (is_first, is_last) = (at == 0, at + 1 == run.len());
+            let stamps = (queries.as_ref().filter(|_| is_first || is_last)).map(|(set, first)| {
+                (
+                    set,
+                    is_first.then_some(*first),
+                    is_last.then_some(first + 1),
+                )
+            });
             match step {
-                Step::Pass(pass) => {
-                    let (is_first, is_last) = (at == 0, at + 1 == run.len());
-                    let writes = queries.as_ref().filter(|_| is_first || is_last).map(
-                        |(query_set, first)| wgpu::RenderPassTimestampWrites {
-                            query_set,
-                            beginning_of_pass_write_index: is_first.then_some(*first),
-                            end_of_pass_write_index: is_last.then_some(first + 1),
-                        },
-                    );
-                    draw(
-                        &mut begin(encoder, pass, writes),
-                        (pass, share),
-                        (&uniforms, quad),
-                    );
-                }
+                Step::Pass(pass) => draw(
+                    &mut begin(encoder, pass, stamps),
+                    (pass, share),
+                    (&uniforms, quad),
+                ),
+                Step::Dispatch(it) => dispatch(encoder, (it, share), &uniforms, stamps),
                 Step::Copy { from, to } => encoder.copy_texture_to_texture(
                     from.as_image_copy(),
                     to.as_image_copy(),
@@ -81,10 +76,38 @@ pub(crate) fn encode(
     }
 }
 
-fn pass_of(step: &Step) -> Option<&Pass> {
-    match step {
-        Step::Pass(pass) => Some(pass),
-        _ => None,
+/// A set of queries, and those of them that a pass writes at its beginning and at its end.
+type Stamps<'a> = Option<(&'a wgpu::QuerySet, Option<u32>, Option<u32>)>;
+
+/// The part of a target that has this share of its area.
+fn part(size: [u32; 2], share: f32) -> [u32; 2] {
+    size.map(|side| (side as f32 * share.sqrt()).ceil() as u32)
+}
+
+fn dispatch(
+    encoder: &mut wgpu::CommandEncoder,
+    (it, share): (&Dispatch, f32),
+    uniforms: &wgpu::BindGroup,
+    stamps: Stamps,
+) {
+    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+        label: Some("effect"),
+        timestamp_writes: stamps.map(|(query_set, beginning, end)| {
+            wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: beginning,
+                end_of_pass_write_index: end,
+            }
+        }),
+    });
+    pass.set_bind_group(0, uniforms, &it.offsets);
+    (1..)
+        .zip(&it.groups)
+        .for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+    let tiles = part(it.size, share).map(|side| side.div_ceil(TILE));
+    for (pipeline, [across, down]) in it.pipelines.iter().zip([[1; 2], tiles]) {
+        pass.set_pipeline(pipeline);
+        pass.dispatch_workgroups(across, down, 1);
     }
 }
 
@@ -98,7 +121,7 @@ fn operations<T>(clear: Option<T>) -> wgpu::Operations<T> {
 fn begin<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     pass: &Pass,
-    timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
+    stamps: Stamps,
 ) -> wgpu::RenderPass<'a> {
     let colours = Vec::from_iter(pass.colours.iter().map(|(view, clear)| {
         let clear = clear
@@ -121,7 +144,13 @@ fn begin<'a>(
                 stencil_ops: Some(operations(clear.stencil)),
             }
         }),
-        timestamp_writes,
+        timestamp_writes: stamps.map(|(query_set, beginning, end)| {
+            wgpu::RenderPassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: beginning,
+                end_of_pass_write_index: end,
+            }
+        }),
         ..Default::default()
     })
 }
@@ -132,9 +161,7 @@ fn draw(
     (uniforms, quad): (&wgpu::BindGroup, &Quad),
 ) {
     if share < 1.0 {
-        let [width, height] = pass
-            .size
-            .map(|side| (side as f32 * share.sqrt()).ceil() as u32);
+        let [width, height] = part(pass.size, share);
         out.set_scissor_rect(
             (pass.size[0] - width) / 2,
             (pass.size[1] - height) / 2,

@@ -64,13 +64,13 @@ pub(crate) fn plan<'a>(
     desk.painter.recorder.payer = 0;
     deliver(desk, screen, output).map_err(Fault::of_player)?;
     // What goes before these steps is only known to be needed once they have been planned.
-    let picture = desk.painter.recorder.take_steps();
+    let picture = desk.painter.take_steps().map_err(Fault::of_player)?;
     if desk.reads_shadow_map {
         draw_shadow_map(desk, models)?;
     }
-    let shadows = desk.painter.recorder.take_steps();
+    let shadows = desk.painter.take_steps().map_err(Fault::of_player)?;
     fetch_texels(desk)?;
-    let texels = desk.painter.recorder.take_steps();
+    let texels = desk.painter.take_steps().map_err(Fault::of_player)?;
     Ok(std::mem::take(&mut desk.painter.recorder)
         .finish([texels, shadows, picture].into_iter().flatten().collect()))
 }
@@ -183,7 +183,7 @@ fn nest(
 /// Adds the picture to the mean of its samples, and hands that over with premultiplied alpha.
 fn deliver(desk: &mut Desk, mut picture: Arc<Target>, output: &Arc<Target>) -> Result<(), String> {
     let (frame, painter) = (&desk.stage.scene.frame, &mut desk.painter);
-    painter.recorder.settle(&picture);
+    painter.settle(&picture)?;
     if frame.sample.count > 1 {
         let mean = painter.caches.targets.get(
             hash("mean"),

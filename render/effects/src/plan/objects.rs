@@ -17,7 +17,7 @@ use crate::setup::{STOCK, Shading};
 
 /// Has each object skinned when it is first drawn.
 pub(crate) struct Models<'a> {
-    renderer: &'a Renderer,
+    pub(super) renderer: &'a Renderer,
     deformer: &'a mut Deformer,
     known: std::collections::HashMap<usize, Option<Rc<Deformed>>>,
 }
@@ -37,10 +37,6 @@ impl<'a> Models<'a> {
             deformer,
             known: Default::default(),
         }
-    }
-
-    pub(super) fn has_triangles(&self, instance: &Instance) -> bool {
-        self.renderer.has_triangles(instance.model)
     }
 
     fn get(&mut self, stage: &Stage, object: usize) -> Option<Rc<Deformed>> {
@@ -200,10 +196,10 @@ pub(super) fn draw_step(
 
 fn takes_part(Subset { material, .. }: &Subset, step: Step) -> bool {
     let has = |flag| material.flags & flag != 0;
-match step {
-            Step::Object | Step::ShadowedObject => true,
-            Step::Edge => has(Material::EDGE) && material.values.edge_size != 0.0,
-            Step::GroundShadow => has(Material::GROUND_SHADOW),
-            Step::ShadowMap => has(Material::CASTS_SHADOW),
-        }
+    match step {
+        Step::Object | Step::ShadowedObject => true,
+        Step::Edge => has(Material::EDGE) && material.values.edge_size != 0.0,
+        Step::GroundShadow => has(Material::GROUND_SHADOW),
+        Step::ShadowMap => has(Material::CASTS_SHADOW),
+    }
 }

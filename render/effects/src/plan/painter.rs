@@ -8,9 +8,10 @@ use wgpu::TextureView;
 
 use super::mesh::{Mesh, Quad};
 use super::recorder::{Attachments, Recorder};
-use super::steps::Draw;
+use super::steps::{Dispatch, Draw, Step};
 use crate::gpu::{
-    Binding, Caches, Dynamic, Fixed, PipelineKey, Reading, Sampling, Slot, Spec, Target, Utility,
+    Binding, Caches, Dynamic, Fixed, Pipeline, PipelineKey, Reading, Sampling, Slot, Spec, Target,
+    Utility, compute,
 };
 use crate::program::{Code, Format};
 
@@ -72,7 +73,7 @@ impl<'a> Painter<'a> {
     ) -> Result<usize, String> {
         let Call {
             code,
-            states: (states, dynamic),
+            states: (mut states, dynamic),
             textures,
             registers,
             edge,
@@ -96,6 +97,20 @@ impl<'a> Painter<'a> {
             }
             colours.push((target.clone(), level));
         }
+        for (target, _) in colours.iter().filter(|it| it.0.is_storage()) {
+            self.settle(target)?;
+        }
+        if code.writes_depth {
+            states.provide_depth();
+        }
+        let needs_slopes = |it: &(Binding, _)| {
+            it.0.sampling
+                .needs_slopes(it.0.view.texture().mip_level_count())
+        };
+        let is_computed = matches!(mesh, Mesh::Quad)
+            && colours.iter().all(|it| it.0.is_storage())
+            && compute::suits(&states)
+            && !(code.takes_slopes || textures[1].iter().any(needs_slopes));
         let Spec { size, samples, .. } = colours.first().ok_or("it draws with no target")?.0.spec;
         let depth = states.depth.as_ref().map(|_| {
             self.caches.targets.get(
@@ -122,6 +137,7 @@ impl<'a> Painter<'a> {
             textures: textures
                 .each_ref()
                 .map(|all| all.iter().map(|it| (it.0.slot, it.1)).collect()),
+            is_computed,
             has_extra_uvs: matches!(&mesh, Mesh::Model(it) if it.extra_uvs.is_some()),
         };
         let [test, reference] = dynamic.alpha_test;
@@ -140,18 +156,68 @@ impl<'a> Painter<'a> {
             self.caches.bindings.group(1, second),
         ];
         let offsets = places.map(|it| 16 * it as u32);
-        self.recorder.draw(
-            &attachments,
-            Draw {
-                pipeline,
-                groups,
-                offsets,
-                mesh,
-                indices,
-                states: dynamic,
-            },
-        )?;
+        match pipeline {
+            Pipeline::Render(pipeline) => self.recorder.draw(
+                &attachments,
+                Draw {
+                    pipeline,
+                    groups,
+                    offsets,
+                    mesh,
+                    indices,
+                    states: dynamic,
+                },
+            )?,
+            Pipeline::Compute(pipelines) => {
+                let ([first, second], views) = (
+                    groups,
+                    attachments
+                        .colours
+                        .iter()
+                        .map(|(it, level)| it.levels[*level].clone()),
+                );
+                let groups = [
+                    first,
+                    second,
+                    self.caches.bindings.target_group(views.collect()),
+                ];
+                let dispatch = Dispatch {
+                    pipelines,
+                    groups,
+                    offsets,
+                    size: attachments.size(),
+                    payer: self.recorder.payer,
+                };
+                self.recorder.dispatch(&attachments, dispatch)?;
+            }
+        }
         Ok(places[0])
+    }
+
+    /// Carries out a clear that has been put off.
+    pub(super) fn settle(&mut self, target: &Arc<Target>) -> Result<(), String> {
+        let Some(colour) = target
+            .is_storage()
+            .then(|| self.recorder.take_clear(target))
+            .flatten()
+        else {
+            self.recorder.settle(target);
+            return Ok(());
+        };
+        let call = Call {
+            registers: &[colour],
+            ..self.utility(Utility::Fill, &self.caches.images.white)
+        };
+        self.draw(&Bound::new(target.clone(), 0), 0, call).map(drop)
+    }
+
+    /// As [`Recorder::take_steps`], with nothing left to be cleared.
+    pub(super) fn take_steps(&mut self) -> Result<Vec<Step>, String> {
+        self.recorder
+            .blanks()
+            .iter()
+            .try_for_each(|it| self.settle(it))?;
+        Ok(self.recorder.take_steps())
     }
 
     /// A call that covers its target with `picture`.
@@ -190,7 +256,7 @@ impl<'a> Painter<'a> {
     }
 
     pub(super) fn copy(&mut self, from: &Arc<Target>, to: &Arc<Target>) -> Result<(), String> {
-        self.recorder.settle(from);
+        self.settle(from)?;
         let call = self.utility(Utility::Copy, &from.levels[0]);
         self.draw(&Bound::new(to.clone(), 0), 0, call).map(drop)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wgpu::TextureView;
 
-use super::steps::{DepthClear, Draw, Pass, Plan, Step};
+use super::steps::{DepthClear, Dispatch, Draw, Pass, Plan, Step};
 use crate::gpu::Target;
 
 const MOST_DRAWS: usize = 65_536;
@@ -19,6 +19,13 @@ pub(super) struct Attachments {
     /// A target, and one of its levels.
     pub colours: Vec<(Arc<Target>, usize)>,
     pub depth: Option<Arc<Target>>,
+}
+
+impl Attachments {
+    pub fn size(&self) -> [u32; 2] {
+        let (first, level) = &self.colours[0];
+        first.spec.size.map(|side| (side >> level).max(1))
+    }
 }
 
 #[derive(Default)]
@@ -106,6 +113,19 @@ impl Recorder {
         self.count_draw()
     }
 
+    /// Its targets must have been cleared already.
+    pub fn dispatch(
+        &mut self,
+        attachments: &Attachments,
+        dispatch: Dispatch,
+    ) -> Result<(), String> {
+        for (target, _) in attachments.colours.iter().filter(|it| it.1 == 0) {
+            self.shrunk.remove(&target.whole);
+        }
+        self.push(Step::Dispatch(dispatch));
+        self.count_draw()
+    }
+
     pub fn count_draw(&mut self) -> Result<(), String> {
         self.draws += 1;
         if self.draws > MOST_DRAWS || self.plan.steps.len() > MOST_STEPS {
@@ -122,8 +142,7 @@ impl Recorder {
         }
     }
 
-    pub fn copy(&mut self, from: &Arc<Target>, to: &Target) {
-        self.settle(from);
+    pub fn copy(&mut self, from: &Target, to: &Target) {
         let [from, to] = [&from.whole, &to.whole].map(|it| it.texture().clone());
         self.push(Step::Copy { from, to });
     }
@@ -148,12 +167,8 @@ impl Recorder {
     }
 
     /// The pass that draws into these, which is the last one if that will do.
-    fn open(&mut self, Attachments { colours, depth }: &Attachments) -> &mut Pass {
-        let size = colours[0]
-            .0
-            .spec
-            .size
-            .map(|side| (side >> colours[0].1).max(1));
+    fn open(&mut self, attachments: &Attachments) -> &mut Pass {
+        let (Attachments { colours, depth }, size) = (attachments, attachments.size());
         let colours = Vec::from_iter(colours.iter().map(|(target, level)| {
             if *level == 0 {
                 self.shrunk.remove(&target.whole);
@@ -198,11 +213,13 @@ impl Recorder {
         }
     }
 
+    /// The targets that have yet to be cleared.
+    pub fn blanks(&self) -> Vec<Arc<Target>> {
+        self.clears.values().map(|it| it.0.clone()).collect()
+    }
+
     /// The steps so far. Those that follow start afresh, so they can be put before these.
     pub fn take_steps(&mut self) -> Vec<Step> {
-        for (target, _) in Vec::from_iter(self.clears.values().cloned()) {
-            self.settle(&target);
-        }
         self.shrunk.clear();
         std::mem::take(&mut self.plan.steps)
     }

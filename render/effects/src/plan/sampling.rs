@@ -136,6 +136,7 @@ fn readable(
     bound: &Bound,
     sampling: Sampling,
 ) -> Result<TextureView, String> {
+    painter.settle(target)?;
     if bound.has(target) {
         let copy = painter.caches.targets.get(
             hash((target.key, "copy")),
@@ -147,7 +148,6 @@ fn readable(
         painter.recorder.copy(target, &copy);
         return Ok(copy.whole.clone());
     }
-    painter.recorder.settle(target);
     if sampling.reads_levels() {
         painter.make_levels(target)?;
     }

@@ -2,11 +2,11 @@
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use troupe_protocol::PoseShape;
-use troupe_render::Instance;
+use troupe_render::{Instance, Renderer};
 
 use super::cameras::Viewpoint;
 use crate::program::{Occasion, Role, Step};
-use crate::scene::{Controls, Scene};
+use crate::scene::{Backdrop, Controls, Scene};
 use crate::setup::{MAIN, Setup, Shading};
 
 /// MMD draws every accessory this much larger than its file says.
@@ -108,7 +108,9 @@ impl<'a> Stage<'a> {
     /// The usages of the picture itself that have this role and are running, in their order.
     pub fn running(&self, role: Role) -> Vec<usize> {
         let usages = self.setup.views[MAIN].usages.iter().copied();
-        usages.filter(|&it| self.setup.usages[it].program.role == role && self.is_running(it)).collect()
+        usages
+            .filter(|&it| self.setup.usages[it].program.role == role && self.is_running(it))
+            .collect()
     }
 
     pub fn role(&self, shading: Shading) -> Option<Role> {
@@ -136,6 +138,20 @@ impl<'a> Stage<'a> {
         self.setup.views[MAIN].objects[object]
             .all()
             .all(|it| self.actual(MAIN, it) == Shading::Plain)
+    }
+
+    /// The first object that the plain renderer has something to show of. Crowds come after all.
+    pub fn first_plain(&self, renderer: &Renderer) -> Option<usize> {
+        let is_seen = |it: Actor| it.is_shown() && renderer.may_show(it.instance.model);
+        let first = (0..self.places.len())
+            .find(|&it| self.is_plain(it) && self.actor(it).is_some_and(is_seen));
+        // A model may be on the stage a moment before it is in a setup.
+        let has_others = self.places.iter().flatten().count() < self.scene.controls.len();
+        first.or((has_others || !self.scene.frame.crowds.is_empty()).then_some(usize::MAX))
+    }
+
+    pub fn needs_plain_picture(&self, renderer: &Renderer) -> bool {
+        self.scene.backdrop == Backdrop::Drawn || self.first_plain(renderer).is_some()
     }
 
     /// The scene's instances as the plain renderer is to have them.

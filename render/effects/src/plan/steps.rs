@@ -19,6 +19,7 @@ pub(crate) struct Plan {
 
 pub(crate) enum Step {
     Pass(Pass),
+    Dispatch(Dispatch),
     Copy {
         from: Texture,
         to: Texture,
@@ -30,6 +31,27 @@ pub(crate) enum Step {
         count: u32,
         register: usize,
     },
+}
+
+impl Step {
+    /// Who pays for it, and for how many draws. Copies are free.
+    pub fn bill(&self) -> Option<(u64, usize)> {
+        match self {
+            Self::Pass(it) => Some((it.payer, it.draws.len())),
+            Self::Dispatch(it) => Some((it.payer, 1)),
+            Self::Copy { .. } | Self::Texels { .. } => None,
+        }
+    }
+}
+
+/// A quad that is computed.
+pub(crate) struct Dispatch {
+    pub pipelines: [wgpu::ComputePipeline; 2],
+    /// Those of a [`Draw`], and that of its targets.
+    pub groups: [BindGroup; 3],
+    pub offsets: [u32; 2],
+    pub size: [u32; 2],
+    pub payer: u64,
 }
 
 pub(crate) struct Pass {

@@ -11,7 +11,7 @@ use super::stage::Stage;
 use super::steps::Fault;
 use crate::gpu::{Spec, Target, Utility};
 use crate::hash::hash;
-use crate::program::{Format, Role, Step};
+use crate::program::{Role, Step};
 use crate::scene::Backdrop;
 use crate::setup::{MAIN, Shading};
 
@@ -21,15 +21,27 @@ pub(crate) struct Base {
     pub depths: Option<TextureView>,
 }
 
-pub(super) fn draw_offscreen(desk: &mut Desk, models: &mut Models, view: usize, bound: &Bound) -> Result<(), Fault> {
+pub(super) fn draw_offscreen(
+    desk: &mut Desk,
+    models: &mut Models,
+    view: usize,
+    bound: &Bound,
+) -> Result<(), Fault> {
     let objects = drawn_in(desk.stage, view);
     smoothly(desk, view, bound, |desk, place| {
-        objects.iter().try_for_each(|&it| objects::draw(desk, models, place, it))?;
+        objects
+            .iter()
+            .try_for_each(|&it| objects::draw(desk, models, place, it))?;
         draw_ground_shadows(desk, models, place, &objects)
     })
 }
 
-pub(super) fn draw_main(desk: &mut Desk, models: &mut Models, bound: &Bound, base: &Base) -> Result<(), Fault> {
+pub(super) fn draw_main(
+    desk: &mut Desk,
+    models: &mut Models,
+    bound: &Bound,
+    base: &Base,
+) -> Result<(), Fault> {
     let (stage, scene) = (desk.stage, desk.stage.scene);
     let fills = scene.backdrop != Backdrop::Default || stage.setup.views[MAIN].is_multisampled;
     // What a post effect has drawn before it asks for the scene stays behind that.
@@ -42,27 +54,39 @@ pub(super) fn draw_main(desk: &mut Desk, models: &mut Models, bound: &Bound, bas
     }
     let (mut own, pre_effects) = (drawn_in(stage, MAIN), stage.running(Role::BeforeScene));
     own.retain(|&it| !stage.is_plain(it));
-    if own.is_empty() && pre_effects.is_empty() {
+    if own.is_empty() && pre_effects.is_empty() && stage.needs_plain_picture(models.renderer) {
         let call = desk.painter.overlay(Utility::Copy, &base.picture, None);
-        return desk.painter.draw(bound, 0, call).map(drop).map_err(Fault::of_player);
+        return desk
+            .painter
+            .draw(bound, 0, call)
+            .map(drop)
+            .map_err(Fault::of_player);
     }
     // The plain models are drawn together, in the turn of the first of them.
-    let is_seen = |object| stage.actor(object).is_some_and(|it| it.is_shown() && models.has_triangles(it.instance));
-    let first_plain = (0..stage.setup.objects.len()).find(|&it| stage.is_plain(it) && is_seen(it));
-    let first_plain = first_plain.or((!scene.frame.crowds.is_empty()).then_some(usize::MAX));
-    let (before, after) = own.split_at(own.partition_point(|&it| first_plain.is_none_or(|first| it < first)));
+    let first_plain = stage.first_plain(models.renderer);
+    let (before, after) =
+        own.split_at(own.partition_point(|&it| first_plain.is_none_or(|first| it < first)));
     smoothly(desk, MAIN, bound, |desk, place| {
-        if scene.backdrop == Backdrop::Drawn || first_plain.is_some() {
+        if stage.needs_plain_picture(models.renderer) {
             lay_base(desk, base, place.bound, Utility::Backdrop)?;
         }
         for usage in pre_effects {
-            objects::run_once(desk, objects::carrier(stage, models, usage), (usage, place), None)?;
+            objects::run_once(
+                desk,
+                objects::carrier(stage, models, usage),
+                (usage, place),
+                None,
+            )?;
         }
-        before.iter().try_for_each(|&it| objects::draw(desk, models, place, it))?;
+        before
+            .iter()
+            .try_for_each(|&it| objects::draw(desk, models, place, it))?;
         if first_plain.is_some() {
             lay_base(desk, base, place.bound, Utility::Models)?;
         }
-        after.iter().try_for_each(|&it| objects::draw(desk, models, place, it))?;
+        after
+            .iter()
+            .try_for_each(|&it| objects::draw(desk, models, place, it))?;
         draw_ground_shadows(desk, models, place, &own)
     })
 }
@@ -73,24 +97,53 @@ fn drawn_in(stage: &Stage, view: usize) -> Vec<usize> {
         shading == Shading::Plain || matches!(stage.role(shading), Some(Role::Object | Role::Scene))
     };
     let objects = stage.setup.views[view].objects.iter().enumerate();
-    objects.filter(|(_, it)| it.all().any(shows)).map(|it| it.0).collect()
+    objects
+        .filter(|(_, it)| it.all().any(shows))
+        .map(|it| it.0)
+        .collect()
 }
 
 /// They come last, so that they lie on whatever floor there is.
-fn draw_ground_shadows(desk: &mut Desk, models: &mut Models, place: Place, all: &[usize]) -> Result<(), Fault> {
-    all.iter().try_for_each(|&it| objects::draw_step(desk, models, place, (it, Step::GroundShadow)))
+fn draw_ground_shadows(
+    desk: &mut Desk,
+    models: &mut Models,
+    place: Place,
+    all: &[usize],
+) -> Result<(), Fault> {
+    all.iter()
+        .try_for_each(|&it| objects::draw_step(desk, models, place, (it, Step::GroundShadow)))
 }
 
 /// Has `draw` draw with four samples to a pixel, if the view is to have smooth edges.
-fn smoothly(desk: &mut Desk, view: usize, given: &Bound, draw: impl FnOnce(&mut Desk, Place) -> Result<(), Fault>) -> Result<(), Fault> {
+fn smoothly(
+    desk: &mut Desk,
+    view: usize,
+    given: &Bound,
+    draw: impl FnOnce(&mut Desk, Place) -> Result<(), Fault>,
+) -> Result<(), Fault> {
     let Some(target) = &given.colours[0] else {
         return Ok(());
     };
     let samples = multisampled(desk, view, target).map_err(Fault::of_player)?;
-    let bound = &samples.clone().map_or(given.clone(), |it| Bound::new(it, given.depth));
-    let viewport = if view == MAIN { desk.stage.size } else { target.spec.size };
-    draw(desk, Place { view, viewport, bound })?;
-    samples.iter().for_each(|samples| desk.painter.recorder.resolve(samples, target));
+    let bound = &samples
+        .clone()
+        .map_or(given.clone(), |it| Bound::new(it, given.depth));
+    let viewport = if view == MAIN {
+        desk.stage.size
+    } else {
+        target.spec.size
+    };
+    draw(
+        desk,
+        Place {
+            view,
+            viewport,
+            bound,
+        },
+    )?;
+    samples
+        .iter()
+        .for_each(|samples| desk.painter.recorder.resolve(samples, target));
     Ok(())
 }
 
@@ -139,14 +192,20 @@ fn lay_base(desk: &mut Desk, base: &Base, bound: &Bound, part: Utility) -> Resul
         [[term, factor, 0.0, 0.0]],
     );
     call.registers = &registers;
-    call.states.0.depth = Some(wgpu::DepthStencilState {
-        format: Format::DEPTH.stored,
-        depth_write_enabled: Some(part == Utility::Models),
-        depth_compare: Some(wgpu::CompareFunction::LessEqual),
-        stencil: Default::default(),
-        bias: Default::default(),
-    });
+    call.states.0.provide_depth();
+    if let Some(depth) = call
+        .states
+        .0
+        .depth
+        .as_mut()
+        .filter(|_| part == Utility::Models)
+    {
+        (depth.depth_write_enabled, depth.depth_compare) =
+            (Some(true), Some(wgpu::CompareFunction::LessEqual));
+    }
     painter.recorder.payer = 0;
-    painter.draw(bound, 0, call).map(drop).map_err(Fault::of_player)
+    painter
+        .draw(bound, 0, call)
+        .map(drop)
+        .map_err(Fault::of_player)
 }
-

@@ -1,5 +1,6 @@
 //! One effect, with its semantics and annotations read.
 
+mod code;
 mod format;
 mod memory;
 mod semantics;
@@ -10,16 +11,16 @@ mod textures;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use troupe_protocol::effect::{Choice, Command, Effect, EffectFile, Pass, Rule, Shader};
+use troupe_protocol::effect::{Choice, Command, Effect, EffectFile, Rule};
 use troupe_protocol::pack::EffectImages;
 
+pub(crate) use self::code::Code;
 pub(crate) use self::format::Format;
 pub(crate) use self::semantics::{Answer, Colour, Fact, Input, Matrix, Semantic, Whose};
 pub use self::sliders::Slider;
 use self::techniques::Filter;
 pub(crate) use self::techniques::{Occasion, Step};
 pub(crate) use self::textures::{Shape, Texture};
-use crate::hash::hash;
 
 pub struct Program {
     /// No two have the same.
@@ -50,31 +51,6 @@ pub(crate) enum Role {
     Scene,
     BeforeScene,
     AfterScene,
-}
-
-/// The two shaders of a pass.
-pub(crate) struct Code {
-    pub hash: u64,
-    pub shaders: [Shader; 2],
-    pub entry_points: [&'static str; 2],
-}
-
-impl Code {
-    pub fn new(shaders: [Shader; 2], entry_points: [&'static str; 2]) -> Self {
-        let hash = hash((&shaders[0].wgsl, &shaders[1].wgsl, entry_points));
-        Self {
-            hash,
-            shaders,
-            entry_points,
-        }
-    }
-
-    fn taken_from(pass: &mut Pass) -> Option<Arc<Self>> {
-        Some(Arc::new(Self::new(
-            [pass.vertex.take()?, pass.pixel.take()?],
-            ["main"; 2],
-        )))
-    }
 }
 
 impl Program {

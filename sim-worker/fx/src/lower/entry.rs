@@ -44,8 +44,8 @@ pub(super) fn write<'a>(
             continue;
         }
         let argument = scope.code.variable(ty.clone(), None);
-        let leaves =
-            leaves(scope.needs.stage, &argument, declared.semantic.as_deref()).map_err(|it| it.or_at(declared.at))?;
+        let leaves = leaves(scope.needs.stage, &argument, declared.semantic.as_deref())
+            .map_err(|it| it.or_at(declared.at))?;
         for (semantic, leaf) in leaves
             .iter()
             .filter(|_| qualifiers.is_in || !qualifiers.is_out)
@@ -69,8 +69,12 @@ pub(super) fn write<'a>(
     limits::VARYINGS.check(inputs.len())?;
     let result = invoke(scope, signature, &arguments)?;
     results.extend(
-        leaves(scope.needs.stage, &result, function.head.semantic.as_deref())
-            .map_err(|it| it.or_at(function.head.at))?,
+        leaves(
+            scope.needs.stage,
+            &result,
+            function.head.semantic.as_deref(),
+        )
+        .map_err(|it| it.or_at(function.head.at))?,
     );
     let (own, tag, (fields, outputs)) = match scope.needs.stage {
         Stage::Vertex => (
@@ -129,7 +133,7 @@ fn leaves(stage: Stage, value: &Value, semantic: Option<&str>) -> Result<Vec<(St
             let first = usize::from(semantic[word.len()..].parse::<u8>().unwrap_or(0));
             let word = match word {
                 "SV_POSITION" if stage == Stage::Pixel => "VPOS",
-"SV_POSITION" => "POSITION",
+                "SV_POSITION" => "POSITION",
                 "SV_TARGET" => "COLOR",
                 "SV_DEPTH" => "DEPTH",
                 _ => word,
@@ -190,14 +194,15 @@ pub(crate) fn pass_through(varyings: &[String]) -> Shader {
         if it.starts_with("COLOR") {
             "vec4f(1.0),"
         } else {
-            "uv,"
+            "input.l2,"
         }
     });
     let wgsl = format!(
-        "@group(0) @binding(1) var<uniform> draw: vec4f;\n\
+        "struct Draw {{ size: vec2f }}\n@group(0) @binding(1) var<uniform> draw: Draw;\n\
          struct Output {{ @builtin(position) position: vec4f, {fields} }}\n\
-         @vertex fn main(@location(0) at: vec4f, @location(2) uv: vec4f) -> Output {{\n\
-         return Output(at + vec4f(vec2f(1.0, -1.0) / draw.xy, 0.0, 0.0), {});\n}}\n",
+         struct Input {{ @location(0) l0: vec4f, @location(2) l2: vec4f }}\n\
+         @vertex fn main(input: Input) -> Output {{\n\
+         return Output(input.l0 + vec4f(vec2f(1.0, -1.0) / draw.size, 0.0, 0.0), {});\n}}\n",
         String::from_iter(values)
     );
     Shader {

@@ -75,7 +75,10 @@ fn sample(
         ("bias", _) => ("Bias", format!(", {}", last.wgsl())),
         _ => ("", String::new()),
     };
-    let wgsl = format!("textureSample{function}(t{slot}, s{slot}, {place}{more})");
+    let wgsl = match function {
+        "" => format!("sample{slot}({place})"),
+        _ => format!("textureSample{function}(t{slot}, s{slot}, {place}{more})"),
+    };
     let mut wgsl = format!("filled(decoded({wgsl}, srgb{slot}), channels{slot})");
     if dimension == Dimension::Flat {
         wgsl = format!("bordered({wgsl}, t{slot}, {place}, borders{slot}, border{slot})");

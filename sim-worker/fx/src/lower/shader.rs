@@ -191,16 +191,17 @@ fn declarations(globals: &Globals, needs: &Needs) -> String {
     );
     let group = 1 + needs.stage as u32;
     for (slot, (_, dimension)) in needs.samplers.iter().enumerate() {
-        let kind = match dimension {
-            Dimension::Flat => "2d",
-            Dimension::Volume => "3d",
-            Dimension::Cube => "cube",
+        let (kind, axes) = match dimension {
+            Dimension::Flat => ("2d", 2),
+            Dimension::Volume => ("3d", 3),
+            Dimension::Cube => ("cube", 3),
         };
         let (texture, sampler) = (2 * slot, 2 * slot + 1);
         let _ = writeln!(
             wgsl,
             "@group({group}) @binding({texture}) var t{slot}: texture_{kind}<f32>;\n\
              @group({group}) @binding({sampler}) var s{slot}: sampler;\n\
+             fn sample{slot}(at: vec{axes}f) -> vec4f {{ return textureSample(t{slot}, s{slot}, at); }}\n\
              override srgb{slot} = false; override channels{slot} = 0u;\n\
              override borders{slot} = 0u; override border{slot} = 0u;"
         );

@@ -23,7 +23,9 @@ pub(crate) fn parse(
 ) -> Result<tree::File> {
     let mut tokens = preprocess::run(text, includes, files)?;
     // Copies of popular effects go round that someone has edited for MikuMikuMoving alone.
-    let first_use = tokens.windows(2).find(|pair| pair[1].is("MMM_SKINNING_INPUT"));
+    let first_use = tokens
+        .windows(2)
+        .find(|pair| pair[1].is("MMM_SKINNING_INPUT"));
     if first_use.is_some_and(|pair| !pair[0].is("struct")) {
         tokens.splice(..0, token::split(include_str!("moving.fxh"), 0));
     }
