@@ -176,9 +176,9 @@ pub enum Command {
 /// from a vertex pushes that out along its normal. Group 1 belongs to the vertex shader and group 2 to
 /// the pixel shader, with a texture and a sampler for each of `samplers`.
 ///
-/// A pipeline may set `tests_alpha` and `writes_srgb`. For sampler N it may set `srgbN`, `channelsN` to
-/// a [`Channels`], `bordersN` to a bit for each axis that has a border and 4 for a soft one, and
-/// `borderN` to its `D3DCOLOR`.
+/// A pipeline may set `tests_alpha` and `writes_srgb`. For sampler N it may set `srgbN`, `nearestN`,
+/// `channelsN` to a [`Channels`], `bordersN` to a bit for each axis that has a border and 4 for a soft
+/// one, and `borderN` to its `D3DCOLOR`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shader {
     pub wgsl: String,

@@ -228,7 +228,10 @@ impl EffectRenderer {
             code.chain(Utility::all().map(|it| it as &_))
                 .map(|it| it.hash),
         );
-        self.caches.targets.drop_unused();
+        // For a film nothing has been planned yet, so every target would look unused.
+        if shot.pace != Pace::Film {
+            self.caches.targets.drop_unused();
+        }
         (self.current, self.untimed) = (self.next.take(), TIMED_PICTURES);
     }
 

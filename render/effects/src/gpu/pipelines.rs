@@ -236,12 +236,14 @@ fn constants(key: &PipelineKey, stage: usize) -> Vec<(String, f64)> {
         let Reading {
             channels,
             is_srgb,
+            is_nearest,
             borders,
             border,
         } = *reading;
         let values = [
             ("channels", channels as u32),
             ("srgb", is_srgb.into()),
+            ("nearest", is_nearest.into()),
             ("borders", borders),
             ("border", border),
         ];

@@ -26,6 +26,7 @@ pub(crate) struct Sampling {
 pub(crate) struct Reading {
     pub channels: Channels,
     pub is_srgb: bool,
+    pub is_nearest: bool,
     pub borders: u32,
     pub border: u32,
 }
@@ -110,11 +111,12 @@ impl Reading {
     pub const PLAIN: Self = Self {
         channels: Channels::All,
         is_srgb: false,
+        is_nearest: false,
         borders: 0,
         border: 0,
     };
 
-    pub fn of(states: States, format: Format) -> Self {
+    pub fn of(states: States, sampling: Sampling, format: Format) -> Self {
         let [across, down] =
             ["AddressU", "AddressV"].map(|it| u32::from(states.whole(it) == Some(BORDER)));
         let is_soft = across + down > 0 && states.whole("MagFilter") > Some(1);
@@ -122,6 +124,7 @@ impl Reading {
             channels: format.channels,
             is_srgb: states.is_on("SRGBTexture") == Some(true)
                 && format.stored == TextureFormat::Rgba8Unorm,
+            is_nearest: sampling.smooths == [false; 2],
             borders: across | down << 1 | u32::from(is_soft) << 2,
             border: states.colour("BorderColor").unwrap_or(0),
         }

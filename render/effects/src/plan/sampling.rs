@@ -118,6 +118,7 @@ pub(super) fn bind(
     };
     let reading = Reading::of(
         states,
+        sampling,
         Format {
             stored: view.texture().format(),
             channels,

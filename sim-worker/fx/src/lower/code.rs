@@ -25,7 +25,8 @@ impl Code {
 
     pub fn bind(&mut self, ty: Type, expression: impl Display) -> Value {
         let name = self.fresh_name();
-        self.line(format_args!("let {name} = {expression};"));
+        // naga folds a `let` when a pipeline is built, and refuses such results as infinity.
+        self.line(format_args!("var {name} = {expression};"));
         Value::new(ty, Form::Fixed(name))
     }
 

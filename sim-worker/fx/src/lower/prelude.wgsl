@@ -33,6 +33,12 @@ fn filled(texel: vec4f, channels: u32) -> vec4f {
     }
 }
 
+// A quad's pixels lie just between texels, where Direct3D 9 takes the later one despite any rounding.
+fn nudged(at: vec2f, image: texture_2d<f32>, is_nearest: bool) -> vec2f {
+    if !is_nearest { return at; }
+    return at + 1.0 / (512.0 * vec2f(textureDimensions(image)));
+}
+
 // Not every GPU has a border of any colour, so the sampler clamps and this mixes the border in.
 fn bordered(texel: vec4f, image: texture_2d<f32>, at: vec2f, borders: u32, colour: u32) -> vec4f {
     if borders == 0u { return texel; }

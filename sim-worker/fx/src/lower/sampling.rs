@@ -60,7 +60,10 @@ fn sample(
             wgsl
         })
     };
-    let place = point(&place, 0.5)?;
+    let mut place = point(&place, 0.5)?;
+    if dimension == Dimension::Flat {
+        place = format!("nudged({place}, t{slot}, nearest{slot})");
+    }
     let (function, more) = match (variant, scope.needs.stage) {
         ("grad", _) => (
             "Grad",

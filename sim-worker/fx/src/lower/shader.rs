@@ -202,7 +202,7 @@ fn declarations(globals: &Globals, needs: &Needs) -> String {
             "@group({group}) @binding({texture}) var t{slot}: texture_{kind}<f32>;\n\
              @group({group}) @binding({sampler}) var s{slot}: sampler;\n\
              fn sample{slot}(at: vec{axes}f) -> vec4f {{ return textureSample(t{slot}, s{slot}, at); }}\n\
-             override srgb{slot} = false; override channels{slot} = 0u;\n\
+             override srgb{slot} = false; override nearest{slot} = false; override channels{slot} = 0u;\n\
              override borders{slot} = 0u; override border{slot} = 0u;"
         );
     }

@@ -150,6 +150,19 @@ fn functions_are_overloaded_and_statics_start_in_order() {
 
 #[troupe_test::needs(gpu)]
 #[test]
+#[rustfmt::skip]
+fn what_has_no_value_gets_that_of_direct3d_9() {
+    check("void half_set(out float2 it) { it.x = 9; }", &[
+        ("float4(fmod(h, s.z), h % s.z, pow(s.z, h), pow(s.z + 1e-7, 5 * h) > 0)", [0.0, 0.0, 0.0, 1.0]),
+        ("float4(s.z / s.z, 1, 1, 1)", [0.0, 1.0, 1.0, 1.0]),
+        ("saturate(float4(1 / length(s.zz), -log(s.z), rsqrt(s.z), exp(1000 * h)))", [1.0; 4]),
+        ("mul(v, float4x4(h.xxxx, v, s.xy, s.zw, 0.0.xxxx))", [-2.0, 3.75, 6.5, 16.0]),
+        ("float4 r = v; half_set(r.zw); return r;", [1.0, 2.0, 9.0, 4.0]),
+    ]);
+}
+
+#[troupe_test::needs(gpu)]
+#[test]
 fn a_loop_that_would_never_end_does() {
     let effect = compile(&painting(
         "",

@@ -110,7 +110,7 @@ fn techniques_have_their_scripts_states_and_shaders() {
     ];
     assert_eq!(second.states, states);
     let [vertex, pixel] = [&second.vertex, &second.pixel].map(|it| it.as_ref().unwrap());
-    assert_eq!(vertex.inputs, ["POSITION0", "TEXCOORD1"]);
+    assert_eq!(vertex.inputs, ["POSITION0", "NORMAL0", "TEXCOORD1"]);
     assert_eq!(pixel.outputs, ["COLOR0", "COLOR1"]);
     assert_eq!(pixel.samplers, [(2, Dimension::Flat), (2, Dimension::Cube)]);
 }

@@ -32,14 +32,14 @@ fn side(a: vec2f, b: vec2f, point: vec2f) -> f32 {
 
 fn rasterise(pixel: vec2u, size: vec2u) -> Fragment {
     let centre = vec2f(pixel) + 0.5;
+    // A centre that lies on an edge belongs to a top or a left one.
+    let nudged = centre + 1.0 / 1024.0;
     let a = on_target(1u, vec2f(size));
     let b = on_target(2u, vec2f(size));
-    let third = select(3u, 0u, side(a, b, centre) * side(a, b, on_target(0u, vec2f(size))) >= 0.0);
+    let third = select(3u, 0u, side(a, b, nudged) * side(a, b, on_target(0u, vec2f(size))) >= 0.0);
     let c = on_target(third, vec2f(size));
     let area = side(a, b, c);
     let flat = vec3f(side(b, c, centre), side(c, a, centre), side(a, b, centre)) / area;
-    // A centre that lies on an edge belongs to a top or a left one.
-    let nudged = centre + 1.0 / 1024.0;
     let is_inside = min(side(b, c, nudged) / area, side(c, a, nudged) / area) > 0.0;
     let w = vec3f(corners[1].clip.w, corners[2].clip.w, corners[third].clip.w);
     let depth = dot(flat, vec3f(corners[1].clip.z, corners[2].clip.z, corners[third].clip.z) / w);
