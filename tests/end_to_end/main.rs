@@ -7,6 +7,7 @@ mod control;
 mod costly;
 mod crowds;
 mod editing;
+mod effects;
 mod export;
 mod folders;
 mod harness;

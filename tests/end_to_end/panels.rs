@@ -9,8 +9,8 @@ use crate::harness::models::{BLUE, FLAT_CAMERA, RED, find, slide, square, square
 use crate::harness::process::{Running, signal};
 use crate::harness::{PICTURE_LEFT, SIZE, assert_mentions, model, succeeds, wait_for};
 
-const SCENE_TAB: [f32; 2] = [118.0, 61.0];
-const LOOK_TAB: [f32; 2] = [190.0, 61.0];
+const SCENE_TAB: [f32; 2] = [84.0, 61.0];
+const LOOK_TAB: [f32; 2] = [132.0, 61.0];
 const PROCESSES_TAB: [f32; 2] = [250.0, 61.0];
 const JOINT: [u8; 3] = [120, 208, 255];
 const UP_ARROW: [u8; 3] = [104, 212, 112];

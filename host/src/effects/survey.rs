@@ -139,7 +139,10 @@ impl<'a> Surveyor<'a> {
                 );
             }
             if numbers.is_empty() {
-                let hint = hint(name, summary.materials.iter().map(String::as_str));
+                let hint = match name.parse::<usize>() {
+                    Ok(_) => format!(": it has {}, numbered from 0", summary.material_count()),
+                    Err(_) => hint(name, summary.materials.iter().map(String::as_str)),
+                };
                 let error = format!(
                     "{} has an effect for the material \"{name}\", but no such material{hint}",
                     *model.name

@@ -173,6 +173,16 @@ impl Geometry {
         images
     }
 
+    /// The file's materials that have triangles, in the order of the mesh.
+    pub fn drawn_materials(&self, all: &Materials) -> Vec<usize> {
+        let mut drawn = Vec::from_iter(self.triangles.keys().copied());
+        drawn.sort_by_key(|&material| {
+            let surface = all.surface(material);
+            (surface.alpha_mode, surface.order)
+        });
+        drawn
+    }
+
     /// `images` leads from the file's images to the model's textures.
     pub fn into_mesh(
         mut self,
@@ -180,13 +190,9 @@ impl Geometry {
         morphs: usize,
         images: &BTreeMap<u32, u32>,
     ) -> Mesh {
-        let mut drawn: Vec<_> = self.triangles.into_iter().collect();
-        drawn.sort_by_key(|&(material, _)| {
-            let surface = all.surface(material);
-            (surface.alpha_mode, surface.order)
-        });
         let (mut indices, mut materials, mut surfaces) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, triangles) in drawn {
+        for index in self.drawn_materials(all) {
+            let triangles = self.triangles.remove(&index).unwrap_or_default();
             let mut surface = all.surface(index);
             for map in &mut surface.maps {
                 map.image = images.get(&map.image).copied().unwrap_or(NONE);

@@ -102,6 +102,12 @@ pub(crate) fn convert(
         Pixels::Skip => (Textures::default(), Vec::new()),
     };
     let numbers = images.into_keys().zip(numbers).collect();
+    let name = |at| root.get("materials").at(at).get("name").text().into();
+    summary.materials = geometry
+        .drawn_materials(&draft.materials)
+        .into_iter()
+        .map(name)
+        .collect();
     let mesh = geometry.into_mesh(&draft.materials, draft.morphs.len(), &numbers);
     let rig = draft.into_rig(avatar);
 

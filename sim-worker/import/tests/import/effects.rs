@@ -1,13 +1,15 @@
 //! Effects are read as their authors save them.
 
 use encoding_rs::{GBK, SHIFT_JIS, UTF_8};
-use troupe_protocol::import::Wanted;
+use troupe_protocol::effect::{Assignment, Choice};
+use troupe_protocol::import::{Content, Wanted};
 
-use crate::{Files, files, open_among};
+use crate::{Files, assert_warns, files, open_among};
 
+/// Its kind, or else what is wrong with it.
 fn verdict(files: &Files) -> String {
     let opened = open_among(files, "効果/Glow.FX", Wanted::Anything);
-    opened.expect_err("no effect is drawn").to_string()
+    opened.map_or_else(|error| error.to_string(), |it| it.summary.kind)
 }
 
 #[test]
@@ -30,8 +32,7 @@ fn includes_are_found_as_on_windows_and_read_in_any_encoding() {
             message.contains("SETTINGS.fxsub, line 3: #error"),
             "{message}"
         );
-        let message = with(&included.replace("#error", "//"));
-        assert!(message.contains("it compiles"), "{message}");
+        assert_eq!(with(&included.replace("#error", "//")), "effect");
     }
 }
 
@@ -42,4 +43,72 @@ fn a_missing_include_is_named() {
         message.contains("Glow.FX, line 2: the file \"a.h\""),
         "{message}"
     );
+}
+
+#[test]
+fn a_texture_is_missed_only_if_a_pass_reads_it() {
+    let effect = r#"texture A < string ResourceName = "a.png"; >, B < string ResourceName = "b.png"; >;
+        sampler S = sampler_state { Texture = <A>; };
+        float4 Paint() : COLOR { return tex2D(S, 0); }
+        technique { pass < string Script = "Draw=Buffer;"; > { PixelShader = compile ps_2_0 Paint(); } }"#;
+    let imported = open_among(&files([("a.fx", effect.into())]), "a.fx", Wanted::Effect).unwrap();
+    assert_warns(&imported.summary, &[&["missing textures", "a.png"]]);
+    assert!(!imported.summary.warnings[0].contains("b.png"));
+}
+
+#[test]
+fn a_map_reads_alike_however_it_was_saved() {
+    let text = "[Info]\nVersion = 3\n[Object]\nPmd1 = C:\\MMD\\UserFile\\Model\\表.pmx\nAcs2 = UserFile\\無い.x\n\
+        [Effect]\nDefault = none\nPmd1 = UserFile\\能.fx\nPmd1[3] = none\nPmd1[4].show = false\n\
+        [Effect@LightMap(1)]\nOwner = Acs2\nPmd1.show = false\n";
+    let forms = [
+        SHIFT_JIS.encode(&text.replace('\n', "\r\n")).0.into_owned(),
+        format!("\u{feff}{}\0", text.replace(" = ", "=").replace('\\', "/")).into(),
+        text.replace("Pmd", "PMD")
+            .replace("[Effect", "[effect")
+            .replace("false", "False")
+            .into(),
+    ];
+    for bytes in forms {
+        let files = files([
+            ("UserFile/Project/a.EMM", bytes),
+            ("UserFile/Model/表.pmx", Vec::new()),
+            ("UserFile/能.fx", Vec::new()),
+        ]);
+        let imported = open_among(&files, "UserFile/Project/a.EMM", Wanted::Anything).unwrap();
+        assert_warns(&imported.summary, &[&["not found", "無い.x"]]);
+        let Content::EffectMap(map) = imported.content else {
+            panic!("it is no map")
+        };
+        let [model, accessory] = &map.objects[..] else {
+            panic!("{map:?}")
+        };
+        assert_eq!(
+            (&*model.name, model.path.is_some(), accessory.path.is_some()),
+            ("表.pmx", true, false)
+        );
+        let told = |it: &Assignment| match &it.choice {
+            Choice::File(path) => std::path::Path::new(path)
+                .file_name()
+                .unwrap()
+                .display()
+                .to_string(),
+            other => format!("{other:?}"),
+        };
+        let found = Vec::from_iter(
+            model
+                .assignments
+                .iter()
+                .map(|it| format!("{:?} {:?} {}", it.target, it.material, told(it))),
+        );
+        assert_eq!(
+            found,
+            [
+                "None None 能.fx",
+                "None Some(3) Plain",
+                "None Some(4) Hidden",
+                "Some(\"LightMap(1)\") None Hidden"
+            ]
+        );
+    }
 }
