@@ -16,6 +16,23 @@ pub fn effect(bytes: &[u8]) -> bool {
     }
 }
 
+pub fn project(bytes: &[u8]) -> bool {
+    let Some(Content::Project(project)) = open("a.pmm", bytes, Wanted::Anything) else {
+        return false;
+    };
+    let clips = project.objects.iter().map(|it| &it.motion);
+    clips
+        .chain([&project.view])
+        .for_each(|clip| clip.check().unwrap());
+    true
+}
+
+#[test]
+fn a_project_reaches_its_reader() {
+    let empty = [&b"Polygon Movie maker 0002"[..], &[0; 2000]].concat();
+    assert!(project(&empty) && !project(&empty[..60]));
+}
+
 #[test]
 fn an_effect_reaches_the_compiler() {
     assert!(effect(include_bytes!("../../sim-worker/fx/src/stock.fx")));

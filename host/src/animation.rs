@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use troupe_document::{BoneOffset, Model, Physics, rotation_of};
+use troupe_document::{BoneOffset, Globals, Keys, Model, rotation_of};
+use troupe_motion::Value;
 use troupe_protocol::pack::Rig;
 use troupe_protocol::{Layer, Plan, Settings, TimeMap, Touch};
+use troupe_write::Performance;
 
 use crate::library::{Library, ModelAsset, MotionAsset, Unavailable};
 use crate::schedule::Scheduled;
@@ -16,8 +18,13 @@ const DEFAULT_FADE: f64 = 15.0;
 /// All of a model's part in the scene that a new plan can change.
 #[derive(Clone)]
 pub struct Animation {
+    /// Those of the model's motions in their order, and then any others.
     pub clips: Vec<Arc<MotionAsset>>,
     pub layers: Vec<Layer>,
+    pub corrections: Vec<Layer>,
+    pub gravities: Vec<(f32, [f32; 3])>,
+    /// Some of its motions are being edited.
+    pub is_edited: bool,
     pub settings: Settings,
     pub touches: Vec<Touch>,
     /// In motion frames.
@@ -28,7 +35,7 @@ impl Animation {
     /// The model's asset and its animation, once all its files are there.
     pub fn of(
         wanted: &Model,
-        physics: &Physics,
+        globals: &Globals,
         library: &Library,
     ) -> Result<(Arc<ModelAsset>, Self), Unavailable> {
         let model = library.model(&wanted.file);
@@ -41,11 +48,31 @@ impl Animation {
         }
         let (model, mut clips): (_, Vec<_>) = (model?, clips.into_iter().flatten().collect());
         let fade = wanted.fade.map_or(DEFAULT_FADE, |fade| fade.0);
-        let mut layers = layers(
+        let (mut layers, mut corrections) = (Vec::new(), Vec::new());
+        let first_written = clips.len() - wanted.layers.len();
+        for layer in layers_of(
             wanted,
             &Vec::from_iter(clips.iter().map(|it| it.length)),
             fade,
-        );
+        ) {
+            let written = (layer.clip as usize)
+                .checked_sub(first_written)
+                .map(|at| &wanted.layers[at]);
+            let (stack, parts) = (
+                if written.is_some_and(|it| it.correction) {
+                    &mut corrections
+                } else {
+                    &mut layers
+                },
+                clips[layer.clip as usize].parts.clone(),
+            );
+            stack.push(layer);
+            stack.extend((clips.len()..clips.len() + parts.len()).map(|clip| Layer {
+                clip: clip as u32,
+                ..layer
+            }));
+            clips.extend(parts);
+        }
         if let Some(title) = &wanted.clip {
             let clip = model.own_clips.motion(title).map_err(|error| {
                 Unavailable::Failed(format!("{}: {error}", wanted.file.path.display()))
@@ -61,7 +88,10 @@ impl Animation {
             touches: touches(wanted, &model.rig),
             clips,
             layers,
-            settings: settings(wanted, physics),
+            corrections,
+            gravities: gravities(wanted, globals),
+            is_edited: wanted.motions().any(|it| it.edited.is_some()),
+            settings: settings(wanted, &globals.physics),
             fade,
         };
         Ok((model, animation))
@@ -76,7 +106,11 @@ impl Animation {
                 faded => played.min(faded.unwrap_or(played)),
             }
         };
-        self.layers.iter().map(end).fold(0.0, f64::max)
+        self.layers
+            .iter()
+            .chain(&self.corrections)
+            .map(end)
+            .fold(0.0, f64::max)
     }
 
     pub fn first_plan(&self, first_tick: u64, time: TimeMap) -> Scheduled {
@@ -84,6 +118,8 @@ impl Animation {
             first_tick,
             time,
             touches: self.touches.clone(),
+            corrections: self.corrections.clone(),
+            gravities: self.gravities.clone(),
             ..Plan::new(self.layers.clone(), self.settings)
         };
         Scheduled {
@@ -92,8 +128,26 @@ impl Animation {
         }
     }
 
+    /// As a film has it.
+    pub fn performance(&self, rig: &Rig) -> Performance {
+        let clips = self.clips.iter().map(|it| it.clip.clone()).collect();
+        Performance {
+            rig: rig.clone(),
+            plan: self.first_plan(0, TimeMap::default()).plan,
+            clips,
+        }
+    }
+
+    /// Without the corrections.
+    pub fn dances(&self) -> Vec<Arc<MotionAsset>> {
+        let clips = (0..)
+            .zip(&self.clips)
+            .filter(|(at, _)| self.corrections.iter().all(|it| it.clip != *at));
+        clips.map(|it| it.1.clone()).collect()
+    }
+
     pub fn has_motions_of(&self, other: &Self) -> bool {
-        self.layers == other.layers
+        (&self.layers, &self.corrections) == (&other.layers, &other.corrections)
             && self
                 .clips
                 .iter()
@@ -103,7 +157,7 @@ impl Animation {
 }
 
 /// `lengths` are those of the model's motions.
-fn layers(model: &Model, lengths: &[f64], fade: f64) -> Vec<Layer> {
+fn layers_of(model: &Model, lengths: &[f64], fade: f64) -> Vec<Layer> {
     let mut layers: Vec<Layer> = (0..lengths.len() as u32).map(Layer::of).collect();
     let (playlist, laid_over) = layers[model.motion.0.len()..].split_at_mut(model.playlist.0.len());
     for next in 1..playlist.len() {
@@ -124,7 +178,38 @@ fn layers(model: &Model, lengths: &[f64], fade: f64) -> Vec<Layer> {
         (layer.fade_in, layer.fade_out) = (written.fade.0, written.fade.0);
         layer.repeat = written.looping;
     }
+    for layer in &mut layers {
+        layer.start += model.start.0;
+        layer.end = layer.end.map(|end| end + model.start.0);
+    }
     layers
+}
+
+/// In the model's own axes. A model with a gravity of its own has no keys for it.
+fn gravities(model: &Model, globals: &Globals) -> Vec<(f32, [f32; 3])> {
+    let keyed = globals
+        .keys
+        .get("physics.gravity")
+        .filter(|_| model.physics.gravity.is_none());
+    let keys = keyed.into_iter().flat_map(|it| it.0.iter());
+    keys.filter_map(|key| match key.value {
+        Value::Vector(it) => Some((
+            key.frame as f32,
+            (rotation_of(model.rotation.0).inverse() * it).into(),
+        )),
+        _ => None,
+    })
+    .collect()
+}
+
+/// The frame of the last of them.
+pub fn length_of_keys(keys: &Keys) -> f64 {
+    keys.values()
+        .filter_map(|it| it.0.last())
+        .map(|it| it.frame)
+        .max()
+        .unwrap_or(0)
+        .into()
 }
 
 /// Names that the rig lacks are passed over, as a motion's are.

@@ -9,6 +9,7 @@ use clap::{CommandFactory, Parser};
 use troupe_protocol::{os, print_with};
 
 use crate::backend::Backend;
+use crate::bake::{self, BakeArgs};
 use crate::bench::{self, BenchArgs};
 use crate::collect::{self, CollectArgs};
 use crate::control::{self, CtlArgs};
@@ -30,10 +31,14 @@ struct Cli {
 enum Command {
     /// Render a picture, a folder of pictures or a video
     Render(RenderArgs),
+    /// Write what a model or the camera does as one motion file
+    Bake(BakeArgs),
     /// Say what is in a file, and what had to be repaired
     Check(troupe_worker::CheckArgs),
     /// Copy a scene and every file that it uses into a folder, for another machine
     Collect(CollectArgs),
+    /// Name the folder in which the files of MMD projects are also looked for, or print it
+    MmdFolder { folder: Option<PathBuf> },
     /// Control a running show
     Ctl(CtlArgs),
     /// List and test plugins
@@ -105,8 +110,17 @@ fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         None => return play::run(&cli.play, BACKEND),
         Some(Command::Render(args)) => export::run(&args, BACKEND)?,
+        Some(Command::Bake(args)) => bake::run(&args, BACKEND)?,
         Some(Command::Check(args)) => return Ok(troupe_worker::main(args.into())),
         Some(Command::Collect(args)) => collect::run(&args, BACKEND)?,
+        Some(Command::MmdFolder {
+            folder: Some(folder),
+        }) => troupe_worker::set_mmd_folder(&folder)
+            .with_context(|| format!("{}: this cannot be MMD's folder", folder.display()))?,
+        Some(Command::MmdFolder { folder: None }) => {
+            let folder = troupe_worker::mmd_folder().context("no folder has been named yet")?;
+            print_with(|out| writeln!(out, "{}", folder.display()))?
+        }
         Some(Command::Ctl(args)) => control::run(args)?,
         Some(Command::Plugin(command)) => return plugin_tools::run(command, BACKEND),
         Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),

@@ -174,6 +174,28 @@ pub enum Request {
     },
     /// Kill a model's worker, to see it come back
     Kill { name: String },
+    /// Make keys, at the present frame, of what is posed by hand
+    Key {
+        name: String,
+        /// A correction layer for a model that dances a download, and otherwise its own motion, unless given
+        #[arg(long)]
+        into: Option<KeysInto>,
+    },
+    /// Make a motion of what a live model does
+    Record {
+        name: String,
+        /// End the recording, and play it in place of the model's plugin
+        #[arg(long)]
+        #[serde(default)]
+        stop: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum KeysInto {
+    Motion,
+    Corrections,
 }
 
 impl Request {

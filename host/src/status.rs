@@ -145,6 +145,8 @@ pub struct ModelStatus {
     pub state: State,
     /// It steps just ahead of the clock, and answers input.
     pub live: bool,
+    #[serde(default)]
+    pub recording: bool,
     pub restarts: u64,
     pub stale_frames: u64,
     pub step_us: f64,

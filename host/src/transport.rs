@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use troupe_document::{Document, Number, Part};
 use troupe_protocol::{LoopRange, TimeMap};
 
-use crate::animation::Animation;
+use crate::animation::{Animation, length_of_keys};
 use crate::library::{Library, Unavailable};
 use crate::maximum::Maximum;
 use crate::position::Position;
@@ -111,6 +111,16 @@ impl Transport {
         self.time.frame_at(self.tick.max(self.time.tick) as f64)
     }
 
+    /// The frame at which keys are set.
+    pub fn whole_frame(&self) -> u32 {
+        let last = if self.time.speed == 0.0 {
+            troupe_motion::Keyframe::LAST_FRAME
+        } else {
+            self.length() as u32
+        };
+        (self.motion_frame() as u32).min(last)
+    }
+
     pub fn playback(&self) -> Playback {
         Playback {
             paused: self.time.speed == 0.0,
@@ -170,7 +180,8 @@ impl Transport {
 
     /// Like the methods after it, it returns the first tick that it affects.
     pub fn pause(&mut self) -> u64 {
-        self.retime(|time| time.speed = 0.0)
+        let range = self.chosen_range;
+        self.retime(|time| (time.speed, time.range) = (0.0, range))
     }
 
     /// Pauses, and goes so many whole frames on or back.
@@ -192,7 +203,8 @@ impl Transport {
     }
 
     fn range(&self) -> Option<LoopRange> {
-        let loops = self.looping && !self.is_film && self.length() > 0.0;
+        // A paused show may go past its end, where new keys make it longer.
+        let loops = self.looping && !self.is_film && self.length() > 0.0 && self.time.speed > 0.0;
         self.chosen_range.or(loops.then_some(LoopRange {
             start: 0.0,
             end: self.length(),
@@ -213,7 +225,11 @@ impl Transport {
 
     pub fn play(&mut self) -> u64 {
         let speed = self.speed;
-        self.retime(|time| time.speed = speed)
+        let tick = self.retime(|time| time.speed = speed);
+        match self.range() {
+            range if range == self.time.range => tick,
+            range => self.go_round(range),
+        }
     }
 
     /// A paused show stays paused.
@@ -269,10 +285,15 @@ fn length_of(
     let length = match part {
         Part::Camera => of_motion(&globals.camera.motion),
         Part::Light => of_motion(&globals.light.motion),
-        Part::Model(id) => (document.models().get(id))
-            .map(|model| Ok(Animation::of(model, &globals.physics, library)?.1.length())),
+        Part::Model(id) => (document.models().get(id)).map(|model| {
+            Ok(Animation::of(model, globals, library)?
+                .1
+                .length()
+                .max(length_of_keys(&model.keys)))
+        }),
         Part::Crowd(id) => (document.crowds().get(id))
             .map(|crowd| Ok(library.crowd(crowd, &globals.physics)?.length)),
+        Part::Keys => Some(Ok(length_of_keys(&globals.keys))),
         _ => None,
     };
     length.transpose()

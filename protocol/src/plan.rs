@@ -27,6 +27,13 @@ pub struct Plan {
     pub lead: u32,
     /// What has been posed by hand, over the layers.
     pub touches: Vec<Touch>,
+    /// Their keys are offsets, which are added to what the layers do. They lie beneath `touches`.
+    pub corrections: Vec<Layer>,
+    /// Rising frames, each with the gravity there. They take the place of that of `settings`.
+    pub gravities: Vec<(f32, [f32; 3])>,
+    /// In a pause, so many steps a tick may go to simulating the show from its start, so that hair ends
+    /// up where a film has it. 0 is off.
+    pub catch_up: u32,
 }
 
 impl Plan {
@@ -37,6 +44,16 @@ impl Plan {
 
     pub fn is_live(&self) -> bool {
         self.lead <= Self::LIVE
+    }
+
+    /// The same motions, played once from frame 0 at tick 0.
+    pub fn as_filmed(&self) -> Self {
+        Self {
+            touches: self.touches.clone(),
+            corrections: self.corrections.clone(),
+            gravities: self.gravities.clone(),
+            ..Self::new(self.layers.clone(), self.settings)
+        }
     }
 
     /// Plays `layers` once, from frame 0 at tick 0.
@@ -53,6 +70,9 @@ impl Plan {
             settings,
             lead: Self::RUN_AHEAD,
             touches: Vec::new(),
+            corrections: Vec::new(),
+            gravities: Vec::new(),
+            catch_up: 0,
         }
     }
 }

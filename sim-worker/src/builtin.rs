@@ -5,6 +5,7 @@ use troupe_physics::{Animated, Springs, World};
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{Entry, Plan, Pose, Settings, Simulation, Step};
 
+use crate::catch_up::CatchUp;
 use crate::hand::Hand;
 
 /// The frame and the cross-fade that decide an animated pose.
@@ -22,11 +23,14 @@ enum Advance {
 
 /// Plays the layers of a plan on one rig.
 pub struct Builtin {
+    rig: Rig,
     animator: Animator,
     world: World,
     springs: Springs,
     settings: Settings,
+    gravities: Vec<(f32, [f32; 3])>,
     hand: Hand,
+    catch_up: Option<Box<CatchUp>>,
     /// Of the pose that `animator` holds.
     posed: Option<Moment>,
     /// Of the pose that the bodies last stepped to. None while they do not follow the show.
@@ -45,11 +49,14 @@ impl Builtin {
             animator.set_drive(driven.bone, drive);
         }
         Self {
+            rig: rig.clone(),
             animator,
             world,
             springs: Springs::new(rig),
             settings: Settings::default(),
+            gravities: Vec::new(),
             hand: Hand::default(),
+            catch_up: None,
             posed: None,
             simulated: None,
         }
@@ -107,6 +114,8 @@ impl Builtin {
 
     fn simulate(&mut self, step: &Step, moment: Moment) {
         let before = self.simulated.replace(moment);
+        self.settings.gravity =
+            gravity_at(&self.gravities, step.frame as f32).unwrap_or(self.settings.gravity);
         let advance = match step.entry {
             _ if before.is_none() => Advance::Settle,
             Entry::Reset => Advance::Settle,
@@ -155,12 +164,30 @@ impl Builtin {
     }
 }
 
+fn gravity_at(keys: &[(f32, [f32; 3])], frame: f32) -> Option<[f32; 3]> {
+    let next = keys.partition_point(|key| key.0 <= frame);
+    let (from, to) = (
+        keys.get(next.saturating_sub(1))?,
+        keys.get(next).or(keys.last())?,
+    );
+    let progress = if to.0 > from.0 {
+        (frame - from.0) / (to.0 - from.0)
+    } else {
+        0.0
+    };
+    Some(glam::Vec3::from(from.1).lerp(to.1.into(), progress).into())
+}
+
 impl Simulation for Builtin {
     fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
         self.animator.prepare(plan, clips);
         self.hand.prepare(plan);
         self.animator.touch(&self.hand.touches);
         self.settings = plan.settings;
+        self.gravities.clone_from(&plan.gravities);
+        self.catch_up = CatchUp::of(plan, clips)
+            .filter(|_| self.swings())
+            .map(Box::new);
         self.posed = None;
     }
 
@@ -168,6 +195,13 @@ impl Simulation for Builtin {
         let fade = self.animator.fade_at(step.tick);
         let moment = [step.frame, fade.into()];
         self.hear(step);
+        if let Some(mut catch_up) = self.catch_up.take() {
+            if let Some(state) = catch_up.step(step.tick, &self.rig, |rig| Box::new(Self::new(rig)))
+            {
+                self.restore(state);
+            }
+            self.catch_up = Some(catch_up);
+        }
         let standing = step.speed == 0.0 && step.entry != Entry::Reset && !self.hand.is_near();
         if !standing || self.posed != Some(moment) {
             self.animator.animate(step.frame, fade);

@@ -11,7 +11,7 @@ use troupe_protocol::{print_with, printable};
 
 #[derive(clap::Args, Debug)]
 pub struct CheckArgs {
-    /// A model, motion, effect, image, piece of music, archive or folder. With a model and motions, in any
+    /// A model, motion, project, effect, image, piece of music, archive or folder. With a model and motions, in any
     /// order, the tracks that do not bind are listed
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -30,6 +30,9 @@ struct Report {
     #[serde(serialize_with = "as_object")]
     counts: Vec<(String, u64)>,
     warnings: Vec<String>,
+    /// The files of a project that were not found.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<String>,
     /// The titles of a model's own clips.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     clips: Vec<String>,
@@ -124,6 +127,7 @@ impl Report {
             comment: comment.join("\n"),
             counts: summary.counts.clone(),
             warnings: summary.warnings.iter().map(|w| printable(w)).collect(),
+            missing: summary.missing.iter().map(|it| printable(it)).collect(),
             clips: Vec::new(),
             unbound_tracks: None,
             motions: Vec::new(),
@@ -142,6 +146,9 @@ impl Report {
         }
         for (name, count) in &self.counts {
             row(&name.replace('_', " "), &count.to_string())?;
+        }
+        for path in &self.missing {
+            row("missing", path)?;
         }
         for clip in &self.clips {
             row("clip", clip)?;

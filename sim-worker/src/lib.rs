@@ -2,6 +2,7 @@
 
 mod bake;
 mod builtin;
+mod catch_up;
 mod check;
 mod cli;
 mod hand;
@@ -20,4 +21,4 @@ pub use troupe_animation::find_expression;
 pub use troupe_demo::SCENE as DEMO_SCENE;
 
 pub const DEMO_DANCER: [&str; 2] = [troupe_demo::DANCER, troupe_demo::DANCE];
-pub use troupe_import::stock_effect;
+pub use troupe_import::{mmd_folder, set_mmd_folder, stock_effect};

@@ -32,6 +32,8 @@ pub enum FileKind {
     Effect,
     /// It is applied to a scene that is there already.
     EffectMap,
+    /// It is a whole scene.
+    Project,
 }
 
 /// A run of motions goes to the run of models before it. Motions that come first go to every
@@ -78,7 +80,7 @@ pub fn arrange(files: Vec<(Source, FileKind)>) -> Result<Scene> {
                 Some(last) => scene.models[last].effect = Some(Effect::File(file)),
                 None => first_effect = Some(Effect::File(file)),
             },
-            FileKind::EffectMap => {}
+            FileKind::EffectMap | FileKind::Project => {}
             FileKind::CameraMotion => {
                 single(scene.camera.motion.replace(file).is_some(), "camera motion")?
             }

@@ -13,7 +13,9 @@ use crate::keys::{GlobalKey, Key, ModelKey};
 use crate::list::{CrowdId, List, ModelId};
 use crate::names::{Namer, free_name, stem};
 use crate::plain_words::in_plain_words;
-use crate::scene::{Attach, Crowd, Globals, Look, MAX_MODELS, Model, Scene, Source, check_crowds};
+use crate::scene::{
+    Animated, Attach, Crowd, Globals, Look, MAX_MODELS, Model, Scene, Source, check_crowds,
+};
 
 const MAX_ATTACHMENT_CHAIN: usize = 16;
 const MODEL_GONE: &str = "that model has been removed meanwhile";
@@ -138,7 +140,7 @@ impl Document {
         let detached = self.riders_of(id).map(|(rider, _)| rider);
         let detached = detached.map(|rider| Edit::Model(rider, ModelKey::Attach(None)));
         (detached
-            .chain(self.renamed_in_globals(id, None))
+            .chain(self.relinking(id, None))
             .chain([Edit::RemoveModel(id)]))
         .collect()
     }
@@ -151,17 +153,22 @@ impl Document {
         };
         let renamed = Edit::Model(id, ModelKey::Name(name.clone().into()));
         let riders = self.riders_of(id).map(follow);
-        let globals = self.renamed_in_globals(id, Some(&name));
+        let globals = self.relinking(id, Some(&name));
         [renamed].into_iter().chain(riders).chain(globals).collect()
     }
 
-    /// The keys that have the lamps and the focus follow a model to a new name, or let go of it.
-    fn renamed_in_globals(&self, id: ModelId, name: Option<&String>) -> Vec<Edit> {
+    /// The keys that have the camera, the lamps, the focus and all keys in time follow a model to a new
+    /// name, or let go of it.
+    fn relinking(&self, id: ModelId, name: Option<&String>) -> Vec<Edit> {
         let (mut globals, is_it) = (self.globals.clone(), |name: &str| {
             self.named(name) == Some(id)
         });
         let lamps = globals.light.lamps.iter_mut();
-        for attach in lamps.flat_map(|lamp| [&mut lamp.attach, &mut lamp.follow]) {
+        let of_camera = [&mut globals.camera.attach, &mut globals.camera.follow];
+        for attach in lamps
+            .flat_map(|lamp| [&mut lamp.attach, &mut lamp.follow])
+            .chain(of_camera)
+        {
             if let Some(Attach { bone, .. }) = attach.take_if(|it| is_it(&it.model)) {
                 *attach = name.map(|name| Attach {
                     model: name.clone().into(),
@@ -174,7 +181,20 @@ impl Document {
             focus.model = name.cloned().map(Into::into);
             focus.bone.take_if(|_| name.is_none());
         }
-        self.edits_to(&globals)
+        let old = self.models.get(id).map_or("", |model| model.name.as_str());
+        globals.rename_in_keys(old, name);
+        let keyed = self
+            .models
+            .iter()
+            .filter(|(_, model)| model.keys.contains_key("attach"));
+        let keyed = keyed.flat_map(|(id, model)| {
+            let mut renamed = model.clone();
+            renamed.rename_in_keys(old, name);
+            ModelKey::between(model, &renamed)
+                .into_iter()
+                .map(move |key| Edit::Model(id, key))
+        });
+        self.edits_to(&globals).into_iter().chain(keyed).collect()
     }
 
     /// The edit that gives it this look.

@@ -37,6 +37,8 @@ pub enum Part {
     Video,
     Audio,
     Physics,
+    /// Those in time of the show as a whole.
+    Keys,
     /// Which models there are, or their order.
     ModelList,
     CrowdList,
@@ -46,7 +48,7 @@ pub enum Part {
 }
 
 impl Part {
-    pub const GLOBAL: [Self; 8] = [
+    pub const GLOBAL: [Self; 9] = [
         Self::Looping,
         Self::Camera,
         Self::Light,
@@ -55,17 +57,23 @@ impl Part {
         Self::Video,
         Self::Audio,
         Self::Physics,
+        Self::Keys,
     ];
 
     pub(crate) fn of(key: &GlobalKey) -> Self {
         use GlobalKey::*;
         match key {
             Looping(_) => Self::Looping,
+            Keys(..) => Self::Keys,
             CameraMotion(_)
             | CameraTarget(_)
             | CameraDistance(_)
             | CameraAngles(_)
             | CameraFov(_)
+            | CameraScale(_)
+            | CameraOffset(_)
+            | CameraFollow(_)
+            | CameraAttach(_)
             | CameraOrthographic(_) => Self::Camera,
             LightMotion(_) | LightColour(_) | LightDirection(_) | SelfShadow(_)
             | GroundShadow(_) | Lamps(_) => Self::Light,

@@ -6,9 +6,9 @@ use std::mem::swap;
 use anyhow::{Context, Result};
 
 use crate::scene::{
-    Amount, Assignments, Attach, Audio, BoneOffset, Colour, Crowd, Effect, Globals, Lamp, Layer,
-    Layout, Model, Name, Number, Parameter, PluginName, PluginOptions, Preset, Source, Sources,
-    Spread, Titles, ToneMapping, Vector, Volume,
+    Amount, Assignments, Attach, Audio, BoneOffset, Colour, Crowd, Effect, Globals, Keyed, Lamp,
+    Layer, Layout, Model, Name, Number, Parameter, PluginName, PluginOptions, Preset, Source,
+    Sources, Spread, Titles, ToneMapping, Vector, Volume,
 };
 
 /// One key of a table, with a value.
@@ -86,6 +86,10 @@ keys! {
         CameraAngles(Option<Vector>) = camera.angles, "camera's angles";
         CameraFov(Option<Amount>) = camera.fov, "camera's field of view";
         CameraOrthographic(bool) = camera.orthographic, "camera's projection";
+        CameraScale(Option<Amount>) = camera.scale, "camera's scale";
+        CameraOffset(Option<Vector>) = camera.offset, "camera's offset";
+        CameraFollow(Option<Attach>) = camera.follow, "bone that the camera follows";
+        CameraAttach(Option<Attach>) = camera.attach, "camera's attachment";
         LightMotion(Option<Source>) = light.motion, "light motion";
         LightColour(Option<Colour>) = light.colour, "light's colour";
         LightDirection(Option<Vector>) = light.direction, "light's direction";
@@ -134,7 +138,9 @@ keys! {
         Wind(Option<Vector>) = physics.wind, "wind";
         Floor(Option<bool>) = physics.floor, "floor";
     }
-    maps {}
+    maps {
+        Keys(Keyed) = keys, "keys of";
+    }
     others {
         Audio(Option<Audio>), "music";
         AudioFile(Source), "music";
@@ -155,6 +161,7 @@ keys! {
         Playlist(Sources) = playlist, "playlist";
         Fade(Option<Amount>) = fade, "fade";
         Layers(Vec<Layer>) = layers, "layers";
+        Start(Number) = start, "start";
         Position(Vector) = position, "position";
         Rotation(Vector) = rotation, "rotation";
         Scale(Option<Amount>) = scale, "scale";
@@ -180,6 +187,7 @@ keys! {
         MaterialEffect(Effect) = effects, "effect of the material";
         Target(Assignments) = targets, "effects in";
         Parameter(Parameter) = parameters, "parameter";
+        Keys(Keyed) = keys, "keys of";
     }
 }
 

@@ -14,6 +14,7 @@ mod file;
 mod hint;
 mod history;
 mod journal;
+mod keying;
 mod keys;
 mod list;
 mod matching;
@@ -34,15 +35,16 @@ pub use file::{SceneText, parse, read_bytes, without_parents};
 pub use hint::hint;
 pub use history::{Gesture, History};
 pub use journal::{Appender, Journal, SceneState, Step};
+pub use keying::keying_instead;
 pub use keys::{CrowdKey, GlobalKey, ModelKey};
 pub use list::{CrowdId, List, ModelId};
 pub use merge::merge;
 pub use relocate::{is_missing, relocate};
 pub use scene::{
-    Amount, Assignments, Attach, Audio, Background, BoneOffset, Camera, Colour, Crowd, Effect,
-    Globals, Lamp, Layer, Layout, Light, Look, MAX_BLENDED, MAX_LAMPS, MAX_MEMBERS, MAX_MODELS,
-    Model, Name, Number, Parameter, Physics, PluginName, PluginOptions, Preset, Scene, Source,
-    Sources, Spread, Titles, ToneMapping, Vector, Video, Volume, degrees_of, has_extension,
-    is_scene, rotation_of, schema,
+    Amount, Animated, Assignments, Attach, Audio, Background, BoneOffset, Camera, Colour, Crowd,
+    Effect, Globals, Keyed, Keys, Lamp, Layer, Layout, Light, Look, MAX_BLENDED, MAX_LAMPS,
+    MAX_MEMBERS, MAX_MODELS, Model, Name, Number, Parameter, Physics, PluginName, PluginOptions,
+    Preset, Scene, Source, Sources, Spread, Titles, ToneMapping, Vector, Video, Volume, attach,
+    degrees_of, has_extension, is_scene, rotation_of, schema,
 };
 pub use unsaved::Unsaved;

@@ -45,6 +45,7 @@ impl Dancer {
                 end: None,
                 fade: Default::default(),
                 looping: true,
+                correction: false,
             }],
             ..Model::default()
         };

@@ -83,8 +83,16 @@ fn keys_of(document: &Document) -> Vec<Key> {
         .flat_map(|part| Key::of_part(part, document))
     {
         let baked = key.recipe.iter().flat_map(|recipe| recipe.motions.clone());
-        let baked =
-            baked.map(|(path, built_in)| Key::new(&Source { path, built_in }, Wanted::Motion));
+        let baked = baked.map(|(path, built_in)| {
+            Key::new(
+                &Source {
+                    path,
+                    built_in,
+                    edited: None,
+                },
+                Wanted::Motion,
+            )
+        });
         keys.extend([Key::new(&key.source, key.wanted)].into_iter().chain(baked));
     }
     let effects = document

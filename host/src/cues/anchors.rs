@@ -1,4 +1,4 @@
-//! Finds the bones that the lamps and the focus are tied to.
+//! Finds the bones that the camera, the lamps and the focus are tied to.
 
 use anyhow::{Context, Result};
 use troupe_document::{Attach, Document, hint};
@@ -26,7 +26,25 @@ pub(super) fn find(document: &Document, placements: &Placements) -> (Anchors, Ve
         })
     });
     let lamps = lamps.collect();
-    (Anchors { focus, lamps }, errors)
+    let ties = [&globals.camera.follow, &globals.camera.attach];
+    let [followed, _] = ties.map(|tie| {
+        tie.as_ref()
+            .and_then(|it| find("the camera", &it.model, Some(&it.bone)))
+    });
+    let camera = placements.carriers(
+        globals.camera.attach.as_ref(),
+        globals.keys.get("camera.attach"),
+        document,
+    );
+    (
+        Anchors {
+            focus,
+            lamps,
+            camera,
+            followed,
+        },
+        errors,
+    )
 }
 
 /// With no `bone` it is the head, or else the first. `None` while the model is not drawn.

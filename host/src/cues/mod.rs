@@ -112,12 +112,17 @@ impl Cues {
                     self.errors.extend(error);
                     None
                 }
+                Part::Keys => {
+                    environment.look = globals.look.clone();
+                    None
+                }
                 Part::CrowdList => None,
                 _ => {
                     self.order_changed |= part == Part::ModelList;
                     continue;
                 }
             };
+            self.environment.keyed = (!globals.keys.is_empty()).then(|| globals.clone().into());
             self.environment_changed = true;
             let before = self.file_errors.remove(&part);
             if let Some(error) = problem.and_then(Unavailable::failure) {
@@ -142,7 +147,8 @@ impl Cues {
             }
         }
         self.order_changed |= replaced;
-        let riders = document.riders().take_while(|_| replaced);
+        let all = document.models().iter().take_while(|_| replaced);
+        let riders = all.filter(|(_, it)| it.attach.is_some() || it.keys.contains_key("attach"));
         for id in (playing.iter().map(|(id, _)| *id)).chain(riders.map(|(id, _)| id)) {
             let (cue, error) = self.placements.place(id, document);
             self.outbox.extend(cue);

@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 
 use glam::Mat4;
-use troupe_document::{Document, Model, ModelId, hint};
-use troupe_effects::Controls;
-use troupe_render::Style;
+use troupe_document::{Attach, Document, Keyed, Model, ModelId, attach, hint};
+use troupe_motion::{Keyframe, Value};
 
-use super::attachment::{bone_axes, find_bone, transform};
-use crate::frame::{Cue, InstanceId, Placement};
+use super::attachment::{bone_axes, find_bone};
+use crate::frame::{Anchor, Carriers, Cue, KeyedPlacement, Placement};
 use crate::workers::Playing;
 
 #[derive(Default)]
@@ -56,31 +55,47 @@ impl Placements {
         self.errors.extend(error.clone().map(|error| (id, error)));
         let shown = self.playing.get(&id).and_then(|it| it.shown.as_ref());
         let cue = shown.map(|(instance, asset)| {
-            let (rides, axes) = self.carrier(model, document).unzip();
-            let transform = axes.unwrap_or(Mat4::IDENTITY) * transform(model, &asset.rig);
-            Cue::Place(
-                *instance,
-                Placement {
-                    transform,
-                    rides,
-                    style: style(model),
-                    has_ground: model.ground.is_some(),
-                    controls: controls(id, model),
-                },
-            )
+            let to_stage = Mat4::from_scale(asset.rig.to_stage().into());
+            let carriers = self.carriers(model.attach.as_ref(), model.keys.get("attach"), document);
+            let placement = Placement::of((id, model), to_stage, carriers.at(0.0));
+            let keyed = (!model.keys.is_empty()).then(|| KeyedPlacement {
+                id,
+                model: model.clone(),
+                to_stage,
+                carriers,
+            });
+            Cue::Place(*instance, placement, keyed.map(Box::new))
         });
         (cue, error.filter(|error| Some(error) != before.as_ref()))
     }
 
-    /// The instance and the bone that a model rides on, and the axes that it has there.
-    fn carrier(&self, model: &Model, document: &Document) -> Option<((InstanceId, usize), Mat4)> {
-        let attach = model.attach.as_ref()?;
-        let (instance, asset) = self
-            .playing(document.named(&attach.model)?)?
-            .shown
-            .as_ref()?;
-        let bone = find_bone(&asset.rig, &attach.bone)?;
-        Some(((*instance, bone), bone_axes(&asset.rig, bone)))
+    /// What something rides on: by its keys if it has any, and otherwise by its fixed value.
+    pub fn carriers(
+        &self,
+        fixed: Option<&Attach>,
+        keyed: Option<&Keyed>,
+        document: &Document,
+    ) -> Carriers {
+        let anchor = |attach: &Attach| {
+            let (instance, asset) = self
+                .playing(document.named(&attach.model)?)?
+                .shown
+                .as_ref()?;
+            let bone = find_bone(&asset.rig, &attach.bone)?;
+            Some(Anchor {
+                instance: *instance,
+                bone,
+                axes: bone_axes(&asset.rig, bone),
+            })
+        };
+        let of_key = |key: &Keyframe| match &key.value {
+            Value::Link(Some(link)) => (key.frame, anchor(&attach(link))),
+            _ => (key.frame, None),
+        };
+        Carriers(match keyed {
+            Some(Keyed(track)) => track.iter().map(of_key).collect(),
+            None => Vec::from_iter(fixed.map(|it| (0, anchor(it)))),
+        })
     }
 
     fn missing_bone(&self, model: &Model, document: &Document) -> Option<String> {
@@ -101,31 +116,5 @@ impl Placements {
                 *model.name, *attach.bone, *attach.model
             )
         })
-    }
-}
-
-fn style(model: &Model) -> Style {
-    let opacity = model.opacity.map_or(1.0, |opacity| opacity.0 as f32);
-    Style {
-        opacity: if model.hidden == Some(true) {
-            0.0
-        } else {
-            opacity
-        },
-        additive: model.additive == Some(true),
-        casts_shadow: model.shadow != Some(false),
-        only_shades: false,
-        ground: model.ground.map_or(0.0, |ground| ground.0 as f32),
-    }
-}
-
-fn controls(id: ModelId, model: &Model) -> Controls {
-    Controls {
-        object: id.number(),
-        position: model.position.0,
-        rotation: model.rotation.0.map(f32::to_radians),
-        scale: model.scale.map_or(1.0, |scale| scale.0 as f32),
-        opacity: model.opacity.map_or(1.0, |opacity| opacity.0 as f32),
-        is_hidden: model.hidden == Some(true),
     }
 }

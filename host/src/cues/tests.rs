@@ -15,8 +15,7 @@ fn follow(cues: &mut Cues, changed: &[Part], fixture: &Fixture) -> (Vec<Cue>, Ve
     let models = (0..).zip(document.models().iter());
     let models = models.filter(|(_, (id, _))| changed.contains(&Part::Model(*id)));
     let playing = Vec::from_iter(models.map(|(index, (id, model))| {
-        let (asset, animation) =
-            Animation::of(model, &document.globals().physics, library).unwrap();
+        let (asset, animation) = Animation::of(model, document.globals(), library).unwrap();
         let shown = Some((InstanceId(index), asset.clone()));
         let latest = Some((asset, animation.clips));
         (id, Playing { latest, shown })
@@ -60,7 +59,7 @@ fn moving_one_model_of_many_places_that_one_and_fits_the_camera_to_it() {
         );
         assert!(matches!(
             sent[..],
-            [Cue::Place(InstanceId(7), _), Cue::Environment(_)]
+            [Cue::Place(InstanceId(7), ..), Cue::Environment(_)]
         ));
         assert_eq!(
             environment(&sent).subject,
@@ -96,7 +95,9 @@ fn a_rider_is_placed_on_its_bone_or_told_that_there_is_none() {
             &format!("{{ model = 'a', bone = '{bone}' }}"),
         );
         let (sent, errors) = follow(&mut cues, &changed, &fixture);
-        assert!(matches!(sent[0], Cue::Place(InstanceId(1), placed) if placed.rides == expected));
+        assert!(
+            matches!(sent[0], Cue::Place(InstanceId(1), placed, _) if placed.rides == expected)
+        );
         assert_eq!(errors.len(), complaints);
     }
 }

@@ -6,6 +6,7 @@ use troupe_document::{Edit, Gesture, Journal, ModelId, Part, Step};
 
 use crate::contents::Incoming;
 use crate::request::Reply;
+use crate::task::Task;
 
 pub enum EditCommand {
     /// It is made once the files that it names have loaded, or not at all.
@@ -16,6 +17,8 @@ pub enum EditCommand {
     Locate(PathBuf),
     /// Puts a model on the surface under it.
     Stand(ModelId),
+    /// An edit that takes a while to work out, with its name.
+    Derive(String, Task<anyhow::Result<Edit>>),
     New,
     /// To the scene's own file, unless one is given. A copy leaves the scene tied to its own.
     Save {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use troupe_document::{Document, SceneText, read_bytes};
 
+use super::motions::save_with_motions;
+use crate::log;
 use crate::request::Reply;
 use crate::task::Task;
 use crate::watcher::{Stamps, Watcher};
-use crate::{log, partial};
 
 pub(super) struct Save {
     pub path: PathBuf,
@@ -170,6 +171,6 @@ fn write(document: &Document, path: &Path, own: Option<&SceneText>) -> Result<Sa
         }
     }
     let text = SceneText::of(document, path, own)?;
-    partial::save_whole(path, text.bytes())?;
+    save_with_motions(&text, own)?;
     Ok(Saved::Written(text))
 }

@@ -4,6 +4,7 @@
 
 mod command;
 mod file;
+mod motions;
 mod opening;
 mod pending;
 mod scene;
@@ -159,6 +160,7 @@ impl Editor {
             EditCommand::Open(files, to) => Work::Open(files, to),
             EditCommand::Locate(place) => Work::locate(place, library.missing()),
             EditCommand::Stand(id) => standing::stand(id, self.document(), library)?,
+            EditCommand::Derive(name, task) => Work::Derive(name, task),
             EditCommand::New => {
                 let empty = OpenScene::new(Document::default());
                 self.replace("New show".into(), [empty].into(), false);
@@ -337,6 +339,11 @@ impl Editor {
     }
 
     fn commit(&mut self, ready: Ready) {
+        if let Some(scene) = ready.scene {
+            let outcome =
+                scene.map(|it| self.replace(ready.name, [OpenScene::new(it)].into(), false));
+            return self.finish(ready.reply, outcome.map(|()| None));
+        }
         let loaded = |edit: &Edit| match edit {
             Edit::AddModel(id, ..) | Edit::Model(id, ModelKey::File(_)) => Some(*id),
             _ => None,

@@ -12,6 +12,7 @@ use super::command::Recipient;
 use crate::animation::find_morph;
 use crate::effects::{Arrival, apply_map, arrival};
 use crate::library::{Asset, Kind, Library, MotionAsset};
+use crate::project;
 
 /// A file that has loaded.
 pub(super) struct Opened<'a> {
@@ -99,14 +100,33 @@ impl Draft<'_> {
             let file = opened.file.clone();
             match opened.asset.file_kind() {
                 FileKind::Character => dancers.push(self.add_model(file, true)?),
-                FileKind::Scenery if is_for_an_effect(opened.asset) => self.add_carrier(file)?,
+                FileKind::Scenery if let Some(place) = &opened.asset.summary.place => {
+                    let carrier = match to {
+                        Recipient::Model(id)
+                        | Recipient::Selected(id)
+                        | Recipient::Material(id, _) => Some(*id),
+                        _ => self.characters().last(),
+                    };
+                    let carrier = carrier.and_then(|id| self.document.models().get(id));
+                    self.add_prop(project::placed(
+                        Model::of(file),
+                        place,
+                        carrier.map(|it| it.name.as_str()),
+                    ))?
+                }
+                FileKind::Scenery if is_for_an_effect(opened.asset) => {
+                    self.add_prop(Model::of(file))?
+                }
                 FileKind::Scenery => _ = self.add_model(file, false)?,
                 FileKind::Effect | FileKind::EffectMap => {
                     match arrival(&file, opened.asset, files.iter().map(|it| &it.file)) {
-                        Some(Arrival::Carrier(carrier)) => self.add_carrier(carrier)?,
+                        Some(Arrival::Carrier(carrier)) => self.add_prop(Model::of(carrier))?,
                         Some(Arrival::Nothing) => {}
                         Some(Arrival::ForMaterials) | None => effects.push(opened),
                     }
+                }
+                FileKind::Project => {
+                    bail!("{}: a project is opened on its own", file.path.display())
                 }
                 FileKind::Motion => motions.push(opened),
                 FileKind::CameraMotion => self.set_camera_motion(file)?,
@@ -161,10 +181,10 @@ impl Draft<'_> {
         ))
     }
 
-    fn add_carrier(&mut self, file: Source) -> Result<()> {
+    fn add_prop(&mut self, model: Model) -> Result<()> {
         let id = ModelId::unique();
         self.scenery.push(id);
-        self.apply(Edit::AddModel(id, usize::MAX, Model::of(file).into()))
+        self.apply(Edit::AddModel(id, usize::MAX, model.into()))
     }
 
     fn recipients(&self, to: &Recipient, opened: &Opened) -> Result<Vec<ModelId>> {

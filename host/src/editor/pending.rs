@@ -7,12 +7,13 @@ use anyhow::{Result, anyhow, ensure};
 use troupe_document::{
     Document, Edit, GlobalKey, Part, Source, Target, describe, difference, relocate,
 };
-use troupe_protocol::import::Wanted;
+use troupe_protocol::import::{Project, Wanted};
 
 use super::command::Recipient;
 use super::opening::{self, Opened};
 use crate::contents::Incoming;
 use crate::library::{Holder, Key, Kind, Library, Unavailable};
+use crate::project;
 use crate::request::Reply;
 use crate::task::Task;
 
@@ -76,6 +77,9 @@ impl Need {
                 _ => None,
             });
         }
+        needs.retain(
+            |need| !matches!(need, Self::Motion(it) | Self::ViewMotion(it) if it.edited.is_some()),
+        );
         needs
     }
 
@@ -169,6 +173,8 @@ pub(super) struct Ready {
     /// What to answer if the edit is accepted. Files that are opened together may fail in part.
     pub outcome: Result<Option<String>>,
     pub opened: bool,
+    /// That of a project, which replaces the show.
+    pub scene: Option<Result<Document>>,
 }
 
 #[derive(Default)]
@@ -269,7 +275,12 @@ impl Entry {
         library: &Library,
     ) -> Ready {
         let nothing = Edit::Batch(Vec::new());
+        let mut scene = None;
         let (name, edit, outcome) = match &self.work {
+            Work::Open(files, _) if let Some((name, project)) = project_among(files, library) => {
+                scene = Some(project::document_of(project));
+                (format!("Open {name}"), nothing, Ok(Vec::new()))
+            }
             Work::Edit(edit, needs) => {
                 let name = self.name.unwrap_or_else(|| describe(edit, document));
                 match needs.iter().try_for_each(|need| need.check(library)) {
@@ -294,6 +305,7 @@ impl Entry {
         Ready {
             outcome: outcome.map(told),
             opened: matches!(self.work, Work::Open(..)),
+            scene,
             reply: self.reply,
             name,
             edit: allowed,
@@ -301,9 +313,25 @@ impl Entry {
     }
 }
 
+/// With its name. Whatever else lay in its folder is its own.
+fn project_among<'a>(files: &[Incoming], library: &'a Library) -> Option<(&'a str, &'a Project)> {
+    let mut named = files.iter().filter(|it| !it.optional);
+    let only = named.next().filter(|_| named.next().is_none())?;
+    let asset = library
+        .get(&Key::new(
+            &Source::file(only.path.clone()),
+            Wanted::Anything,
+        ))
+        .ok()?;
+    match &asset.kind {
+        Kind::Project(project) => Some((&asset.summary.file_name, project)),
+        _ => None,
+    }
+}
+
 fn relocation(found: &HashMap<PathBuf, PathBuf>, document: &Document) -> Edit {
     let moved = document.map_sources(|source| {
-        if let Some(path) = found.get(&source.path).filter(|_| !source.built_in) {
+        if let Some(path) = found.get(&source.path).filter(|_| source.is_on_disk()) {
             source.path.clone_from(path);
         }
     });

@@ -42,6 +42,14 @@ impl std::str::FromStr for FrameRange {
 }
 
 impl FrameRange {
+    /// Its start and its end, in a show of this length.
+    pub fn bounds(self, length: f64) -> [f64; 2] {
+        match self {
+            Self::One(frame) => [frame; 2],
+            Self::Span(start, end) => [start, end.unwrap_or(length)],
+        }
+    }
+
     /// No picture of the range needs an earlier pose.
     pub fn first_tick(self) -> u64 {
         let (Self::One(frame) | Self::Span(frame, _)) = self;

@@ -17,7 +17,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use troupe_render::{Gpu, Readback};
 
-use self::frames::{FrameRange, Shot};
+pub use self::frames::FrameRange;
+use self::frames::Shot;
 use self::output::{Output, Sink};
 use self::sampling::Sampling;
 use crate::backend::Backend;

@@ -6,15 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
-use glam::Mat4;
 use troupe_document::CrowdId;
-use troupe_effects::{Controls, Setup, Trouble};
+use troupe_effects::{Setup, Trouble};
 use troupe_protocol::region::Region;
 use troupe_protocol::{Input, PoseFault, TimeMap};
-use troupe_render::Style;
 
 use super::environment::Environment;
 use super::ids::InstanceId;
+use super::placement::{KeyedPlacement, Placement};
 use crate::library::ModelAsset;
 use crate::request::{GraphicsFault, Reply};
 use crate::schedule::Schedule;
@@ -48,7 +47,7 @@ pub enum Cue {
     Input(Option<InstanceId>, Input),
     /// The instances that are drawn, in order.
     Order(Vec<InstanceId>),
-    Place(InstanceId, Placement),
+    Place(InstanceId, Placement, Option<Box<KeyedPlacement>>),
     /// Whether it may be drawn more cheaply when frames are late.
     MayReduce(InstanceId, bool),
     Environment(Box<Environment>),
@@ -59,18 +58,6 @@ pub enum Cue {
     End,
     Screenshot(Reply),
     GraphicsFault(GraphicsFault),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Placement {
-    /// From model space to the stage, or to the bone that it rides on.
-    pub transform: Mat4,
-    /// Another instance, and one of its bones.
-    pub rides: Option<(InstanceId, usize)>,
-    /// Its ground counts only with `has_ground`, and is otherwise that of what it rides on.
-    pub style: Style,
-    pub has_ground: bool,
-    pub controls: Controls,
 }
 
 /// Written by the frame thread, for one instance.

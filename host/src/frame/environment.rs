@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{EulerRot, Mat4, Vec3};
+use troupe_document::{Animated, Globals};
 use troupe_protocol::import::Summary;
 use troupe_protocol::pack::Textures;
 use troupe_render::{Camera, Light, SelfShadow};
 
 use super::crowd::PlacedCrowd;
 use super::ids::Anchor;
+use super::placement::Carriers;
 use crate::bounds::{Bounds, corners};
+use crate::keying::fitted;
 use crate::library::MotionAsset;
 use crate::looks::Finish;
 
@@ -23,6 +26,9 @@ pub struct Anchors {
     pub focus: Option<Anchor>,
     /// For each lamp: what it rides on, and what it follows.
     pub lamps: Vec<[Option<Anchor>; 2]>,
+    /// What the camera rides on, and what it follows.
+    pub camera: Carriers,
+    pub followed: Option<Anchor>,
 }
 
 #[derive(Clone, Default)]
@@ -38,13 +44,38 @@ pub struct Environment {
     pub lut: Option<Arc<Textures>>,
     pub video: troupe_document::Video,
     pub video_file: Option<Arc<Summary>>,
+    /// The scene's own values, if some of them have keys.
+    pub keyed: Option<Box<Globals>>,
     pub anchors: Anchors,
     pub crowds: Vec<Arc<PlacedCrowd>>,
     /// What the camera must see, where the scene leaves it open.
     pub subject: Option<Bounds>,
 }
 
+/// A camera that was given relative to `mount`.
+pub fn carried(camera: Camera, mount: Mat4) -> Camera {
+    let turn = Some(mount.to_scale_rotation_translation().1)
+        .filter(|it| it.is_finite() && !it.is_near_identity());
+    // Angles that are left alone may go past a whole turn.
+    let angles = turn.map_or(camera.angles, |turn| {
+        let (y, x, z) = (turn.normalize() * camera.rotation()).to_euler(EulerRot::YXZ);
+        -Vec3::new(x, y, z)
+    });
+    Camera {
+        target: mount.transform_point3(camera.target),
+        angles,
+        ..camera
+    }
+}
+
 impl Environment {
+    pub(super) fn animate(&mut self, frame: f64) {
+        if let Some(keyed) = &mut self.keyed {
+            keyed.animate(frame);
+            self.look.clone_from(&keyed.look);
+        }
+    }
+
     pub fn camera(&self, frame: f64, aspect: f32) -> Camera {
         if let Some(key) = self
             .camera_motion
@@ -58,7 +89,7 @@ impl Environment {
                 fov_degrees,
                 orthographic,
                 ..
-            } = key;
+            } = fitted(key, &self.camera);
             return Camera {
                 target,
                 angles,

@@ -8,10 +8,11 @@ use glam::{Mat4, Vec4};
 use troupe_protocol::region::Region;
 use troupe_protocol::{Input, Pose};
 
-use super::cue::{Counters, Placement, Report};
+use super::cue::{Counters, Report};
 use super::feed::Feed;
 use super::ids::InstanceId;
 use super::input::LatestInputs;
+use super::placement::{KeyedPlacement, Placement};
 use crate::library::ModelAsset;
 use crate::schedule::Schedule;
 
@@ -30,6 +31,7 @@ pub struct PosedModel {
     pub counters: Arc<Counters>,
     pub feed: Feed,
     pub placement: Placement,
+    pub keyed: Option<Box<KeyedPlacement>>,
     pub may_reduce: bool,
     /// Its name, if poses are traced.
     traced_as: Option<Arc<str>>,
@@ -63,6 +65,7 @@ impl PosedModel {
             counters,
             feed,
             placement: Placement::default(),
+            keyed: None,
             may_reduce: true,
             traced_as,
             taken: [(); 2].map(|()| Taken {

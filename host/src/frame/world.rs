@@ -10,11 +10,12 @@ use troupe_effects::{Mouse, Setup};
 use troupe_protocol::{Input, InputKind, TICKS_PER_SECOND, TimeMap};
 use troupe_render::{Camera, Style};
 
-use super::cue::{Cue, Placement, Report};
-use super::environment::Environment;
+use super::cue::{Cue, Report};
+use super::environment::{Environment, carried};
 use super::feed::Feed;
 use super::ids::{Anchor, InstanceId};
 use super::input::follow_mouse;
+use super::placement::Placement;
 use super::posed::PosedModel;
 use crate::backend::Backend;
 use crate::clock::Clock;
@@ -154,9 +155,9 @@ impl World {
             Cue::Input(Some(instance), input) => self.send(instance, input),
             Cue::Input(None, input) => self.broadcast(input),
             Cue::Order(order) => self.order = order,
-            Cue::Place(instance, placement) => {
+            Cue::Place(instance, placement, keyed) => {
                 if let Some(index) = self.find(instance) {
-                    self.models[index].placement = placement;
+                    (self.models[index].placement, self.models[index].keyed) = (placement, keyed);
                 }
             }
             Cue::MayReduce(instance, may_reduce) => {
@@ -238,6 +239,16 @@ impl World {
             };
             self.times.pop_front();
         }
+        let frame = self.motion_frame();
+        self.environment.animate(frame);
+        for PosedModel {
+            placement, keyed, ..
+        } in &mut self.models
+        {
+            keyed
+                .iter_mut()
+                .for_each(|keyed| *placement = keyed.at(frame));
+        }
         let mut placed = std::mem::take(&mut self.placed);
         placed.clear();
         let indices = self
@@ -272,6 +283,40 @@ impl World {
     ) -> Option<Mat4> {
         let index = self.find(instance)?;
         Some(self.place(index, MAX_RIDERS) * self.models[index].bone(bone) * axes)
+    }
+
+    /// The show's own camera.
+    pub fn camera(&self, aspect: f32) -> Camera {
+        let camera = self.environment.camera(self.motion_frame(), aspect);
+        self.camera_mount()
+            .map_or(camera, |mount| carried(camera, mount))
+    }
+
+    /// What the camera's target and angles are relative to, if it rides on a bone or follows one.
+    pub fn camera_mount(&self) -> Option<Mat4> {
+        let anchors = &self.environment.anchors;
+        let ridden = anchors
+            .camera
+            .at(self.motion_frame())
+            .and_then(|it| self.anchor(it));
+        ridden.or_else(|| {
+            let (anchor, index) = anchors
+                .followed
+                .and_then(|it| Some((it, self.find(it.instance)?)))?;
+            let rest = self.models[index]
+                .model
+                .rig
+                .bones
+                .get(anchor.bone)?
+                .position;
+            let rest = self.models[index]
+                .placement
+                .transform
+                .transform_vector3(rest.into());
+            Some(Mat4::from_translation(
+                self.anchor(anchor)?.w_axis.truncate() - rest,
+            ))
+        })
     }
 
     pub fn style_of(&self, posed: &PosedModel) -> Style {
@@ -317,9 +362,7 @@ impl World {
             0,
             &[self.times[0].speed as f32],
         ));
-        let camera = self
-            .view
-            .unwrap_or_else(|| self.environment.camera(self.motion_frame(), USUAL_ASPECT));
+        let camera = self.view.unwrap_or_else(|| self.camera(USUAL_ASPECT));
         for &(index, placement) in &self.placed {
             let posed = &mut self.models[index];
             if posed.is_live() {

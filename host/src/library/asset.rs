@@ -7,7 +7,7 @@ use glam::Vec3;
 use troupe_document::FileKind;
 use troupe_effects::Program;
 use troupe_protocol::effect::{Choice, EffectMap};
-use troupe_protocol::import::{Content, Received, Summary};
+use troupe_protocol::import::{Content, Project, Received, Summary};
 use troupe_protocol::os::Sealed;
 use troupe_protocol::pack::{Body, HumanBone, Mesh, Rig, Sound, Textures};
 use troupe_render::PreparedModel;
@@ -37,6 +37,7 @@ pub enum Kind {
     Video,
     Effect(Arc<Program>),
     EffectMap(Arc<EffectMap>),
+    Project(Arc<Project>),
 }
 
 pub struct ModelAsset {
@@ -122,6 +123,7 @@ impl Asset {
             Kind::Video => FileKind::Video,
             Kind::Effect(_) => FileKind::Effect,
             Kind::EffectMap(_) => FileKind::EffectMap,
+            Kind::Project(_) => FileKind::Project,
         }
     }
 
@@ -167,6 +169,7 @@ impl Asset {
                 Kind::Effect(Arc::new(Program::new(path.display().to_string(), *file)))
             }
             (Content::EffectMap(map), _) => Kind::EffectMap(Arc::new(map)),
+            (Content::Project(project), _) => Kind::Project(project.into()),
             _ => Kind::Music,
         };
         Self {

@@ -74,7 +74,9 @@ impl Key {
             Part::Crowd(id) => (document.crowds().get(id).into_iter())
                 .map(|crowd| Self::of_crowd(crowd, &globals.physics))
                 .collect(),
-            Part::Looping | Part::Physics | Part::ModelList | Part::CrowdList => Vec::new(),
+            Part::Looping | Part::Physics | Part::Keys | Part::ModelList | Part::CrowdList => {
+                Vec::new()
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod asset;
 mod crowd;
+mod edited;
 mod head;
 mod importers;
 mod job;
@@ -24,6 +25,7 @@ use troupe_protocol::pack::{Sound, Textures};
 
 pub use self::asset::{Asset, Kind, ModelAsset};
 pub use self::crowd::CrowdAsset;
+use self::edited::EditedMotions;
 use self::importers::Importers;
 use self::job::Outcome;
 pub use self::key::Key;
@@ -89,6 +91,7 @@ pub struct Library {
     /// They go at the next poll, unless somebody has taken them over by then.
     released: Vec<Key>,
     importers: Importers,
+    edited: EditedMotions,
     watcher: Option<Watcher<Key>>,
     /// What importers repaired, until somebody takes it to show.
     pub warnings: Vec<String>,
@@ -103,6 +106,7 @@ impl Library {
             held: HashMap::new(),
             released: Vec::new(),
             importers: Importers::new(backend, drawn),
+            edited: EditedMotions::default(),
             watcher: reloads.then(Watcher::start).transpose()?,
             warnings: Vec::new(),
             revision: 0,
@@ -167,7 +171,25 @@ impl Library {
         });
         let known = known.map(|entry| (entry.asset.clone(), entry.stamps.clone()));
         self.entries.entry(key.clone()).or_insert_with(|| {
-            match (&known, &self.watcher) {
+            let edited = key.source.edited.as_ref().map(|motion| {
+                let unshared = |error| {
+                    Unavailable::Failed(format!(
+                        "an edited motion cannot be shared with a worker: {error}"
+                    ))
+                };
+                let kind = Kind::Motion(self.edited.asset(motion).map_err(unshared)?.into());
+                Ok(Asset {
+                    summary: Arc::default(),
+                    kind,
+                })
+            });
+            let known = known.or(edited.map(|it| (it, Stamps::default())));
+            match (
+                &known,
+                self.watcher
+                    .as_ref()
+                    .filter(|_| key.source.edited.is_none()),
+            ) {
                 (None, _) => self.importers.request(key.clone()),
                 (Some((_, stamps)), Some(watcher)) => watcher.watch(key.clone(), stamps.clone()),
                 (Some(_), None) => {}

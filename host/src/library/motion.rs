@@ -1,10 +1,12 @@
 //! A motion, as the host holds it.
 
+use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use troupe_animation::keyed_bones;
 use troupe_protocol::os::Sealed;
-use troupe_protocol::pack::Clip;
+use troupe_protocol::pack::{Clip, Pack};
 
 /// The bones that a motion for the face alone may key.
 const EYE_BONES: [&str; 3] = ["両目", "左目", "右目"];
@@ -15,6 +17,8 @@ pub struct MotionAsset {
     pub clip: Clip,
     pub sealed_clip: Sealed,
     pub length: f64,
+    /// A long motion that is being edited has its bone tracks in these, so that an edit makes only one anew.
+    pub parts: Vec<Arc<MotionAsset>>,
 }
 
 impl MotionAsset {
@@ -25,7 +29,19 @@ impl MotionAsset {
             length: clip.length(),
             clip,
             sealed_clip,
+            parts: Vec::new(),
         }
+    }
+
+    /// For a clip that no importer has sealed.
+    pub(super) fn of_clip(clip: &Clip) -> io::Result<Self> {
+        let mut bytes = Vec::with_capacity(clip.byte_len() as usize);
+        clip.write_to(&mut bytes)?;
+        let sealed = Sealed::read(&mut &bytes[..], clip.byte_len())?;
+        Ok(Self::new(
+            Clip::open(sealed.bytes()).map_err(io::Error::other)?,
+            sealed,
+        ))
     }
 
     pub fn has_view_keys(&self) -> bool {
@@ -38,13 +54,14 @@ impl MotionAsset {
     }
 
     pub fn has_bone_keys(&self) -> bool {
-        !self.clip.bone_tracks.is_empty()
+        !self.clip.bone_tracks.is_empty() || !self.parts.is_empty()
     }
 
     /// Lips and expressions come in files of their own, which play along with a dance.
     pub fn is_for_the_face(&self) -> bool {
         let bones = keyed_bones(&self.clip);
         self.clip.splines.is_empty()
+            && self.parts.is_empty()
             && bones.iter().all(|name| EYE_BONES.contains(name))
             && !(bones.is_empty() && self.clip.morph_tracks.is_empty())
     }

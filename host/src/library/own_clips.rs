@@ -3,8 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use troupe_protocol::import::find_clip;
-use troupe_protocol::os::Sealed;
-use troupe_protocol::pack::{Clip, Pack};
+use troupe_protocol::pack::Clip;
 
 use super::motion::MotionAsset;
 
@@ -32,11 +31,8 @@ impl OwnClips {
         if let Some(motion) = self.sealed[index].get() {
             return Ok(motion.clone());
         }
-        let (clip, mut bytes) = (&self.clips[index], Vec::new());
-        let sealed = (clip.write_to(&mut bytes))
-            .and_then(|()| Sealed::read(&mut &bytes[..], clip.byte_len()))
+        let motion = MotionAsset::of_clip(&self.clips[index])
             .map_err(|error| format!("its clip cannot be shared with a worker: {error}"))?;
-        let motion = || Arc::new(MotionAsset::new(clip.clone(), sealed));
-        Ok(self.sealed[index].get_or_init(motion).clone())
+        Ok(self.sealed[index].get_or_init(|| motion.into()).clone())
     }
 }

@@ -4,11 +4,13 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use super::replica::Update;
 use crate::editor::EditCommand;
+use crate::keying::KeyRequest;
 use crate::request::{Answer, Reply, Request};
 
 pub enum Command {
     Request(Request),
     Edit(EditCommand),
+    Key(KeyRequest),
     /// Every file on disk that the show has read.
     ListFiles,
     Position,
@@ -23,6 +25,12 @@ impl From<Request> for Command {
 impl From<EditCommand> for Command {
     fn from(command: EditCommand) -> Self {
         Self::Edit(command)
+    }
+}
+
+impl From<KeyRequest> for Command {
+    fn from(request: KeyRequest) -> Self {
+        Self::Key(request)
     }
 }
 

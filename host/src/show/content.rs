@@ -4,18 +4,20 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use troupe_document::{
-    Document, FileKind, Journal, Look, Preset, Scene, Source, arrange, has_extension, is_scene,
-    parse,
+    Document, Edit, FileKind, Journal, Look, ModelKey, Preset, Scene, Source, arrange,
+    has_extension, is_scene, parse,
 };
 use troupe_protocol::import::Wanted;
 
 use super::options::Options;
+use crate::backend::Backend;
 use crate::contents::ARCHIVES;
 use crate::editor::OpenScene;
 use crate::effects::{Arrival, apply_map, arrival};
 use crate::library::{Asset, Holder, Key, Kind, Library};
+use crate::project;
 
-const MODELS: [&str; 6] = ["pmx", "pmd", "x", "vrm", "glb", "gltf"];
+const MODELS: [&str; 7] = ["pmx", "pmd", "x", "vac", "vrm", "glb", "gltf"];
 
 /// What a show is made from.
 pub enum Content {
@@ -52,6 +54,33 @@ impl Content {
 
     pub fn of_document(document: Document) -> Self {
         Self::Scenes(vec![OpenScene::new(document)])
+    }
+}
+
+/// For a command with no show: the one scene of these files.
+pub fn load_document(
+    files: &[PathBuf],
+    clip: Option<String>,
+    backend: Backend,
+    library: &mut Library,
+) -> Result<Document> {
+    match Content::of(files, backend.demo_scene)? {
+        Content::Files(files) => {
+            library.load(
+                files
+                    .iter()
+                    .map(|file| Key::new(file, Wanted::Anything))
+                    .collect(),
+            )?;
+            LooseFiles {
+                files,
+                clip,
+                preset: None,
+            }
+            .into_document(library)
+        }
+        Content::Scenes(scenes) if scenes.len() == 1 => Ok(scenes[0].document().clone()),
+        _ => bail!("this takes one scene. Name each on its own"),
     }
 }
 
@@ -106,6 +135,22 @@ impl LooseFiles {
                     kind: Kind::EffectMap(map),
                     ..
                 }) => maps.push(map),
+                Ok(Asset {
+                    kind: Kind::Project(project),
+                    ..
+                }) => {
+                    ensure!(
+                        self.files.len() == 1,
+                        "{}: a project is opened on its own",
+                        file.path.display()
+                    );
+                    let mut document = project::document_of(project)?;
+                    let look = Look {
+                        preset: self.preset,
+                        ..Look::default()
+                    };
+                    return document.apply(&document.restyling(look)).map(|_| document);
+                }
                 Ok(asset) => match arrival(file, asset, self.files.iter()) {
                     Some(Arrival::Carrier(carrier)) => sorted.push((carrier, FileKind::Scenery)),
                     Some(Arrival::Nothing) => {}
@@ -126,6 +171,7 @@ impl LooseFiles {
         }
         scene.look.preset = self.preset;
         let mut document = Document::new(scene)?;
+        place_accessories(&mut document, library)?;
         for map in maps {
             let (edit, note) = apply_map(map, &document, document.models().ids());
             note.into_iter().for_each(crate::log::warn);
@@ -133,6 +179,23 @@ impl LooseFiles {
         }
         Ok(document)
     }
+}
+
+/// Each `.vac` goes on the last character before it.
+fn place_accessories(document: &mut Document, library: &Library) -> Result<()> {
+    let (mut carrier, mut edits) = (None, Vec::new());
+    for (id, model) in document.models().iter() {
+        let Ok(asset) = library.get(&Key::new(&model.file, Wanted::Anything)) else {
+            continue;
+        };
+        if let Some(place) = &asset.summary.place {
+            let keys = ModelKey::changing(model, &project::placed(model.clone(), place, carrier));
+            edits.extend(keys.into_iter().map(|key| Edit::Model(id, key)));
+        } else if asset.file_kind() == FileKind::Character {
+            carrier = Some(model.name.as_str());
+        }
+    }
+    document.apply(&Edit::Batch(edits)).map(drop)
 }
 
 /// The scene's own keys still change a preset, but whoever asks for MMD's picture means just that.

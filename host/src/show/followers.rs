@@ -13,6 +13,7 @@ use crate::frame::Cue;
 use crate::library::{Holder, Key, Library};
 use crate::log;
 use crate::music::Music;
+use crate::recorder::Recorder;
 use crate::speaker::Speaker;
 use crate::status::{ModelStatus, Status};
 use crate::transport::Transport;
@@ -25,6 +26,7 @@ pub struct Followers {
     pub music: Music,
     pub cues: Cues,
     pub effects: Effects,
+    pub recorder: Recorder,
 }
 
 /// What they have to tell after a change.
@@ -50,6 +52,7 @@ impl Followers {
             workers: Workers::new(options.workers.clone(), !live)?,
             music: Music::new(live.then(|| Speaker::start(clock.clone())).transpose()?),
             cues: Cues::new()?,
+            recorder: Recorder::default(),
             effects: Effects::new(
                 (options.runs_effects && options.drawn).then_some(options.backend.stock_effect),
             ),
@@ -71,12 +74,13 @@ impl Followers {
         first_tick: u64,
         news: &mut News,
     ) {
-        if changed.contains(&Part::Physics) {
+        if changed.contains(&Part::Physics) || changed.contains(&Part::Keys) {
             let depends = |part: &Part| matches!(part, Part::Model(_) | Part::Crowd(_));
             changed.extend(document.parts().into_iter().filter(depends));
         }
         changed.sort();
         changed.dedup();
+        self.workers.now = self.transport.tick();
         self.library.follow(document, &changed);
         self.transport.follow(document, &self.library, &changed);
         self.pass_on_time(news);
@@ -140,6 +144,7 @@ impl Followers {
                 .attachment_error(id)
                 .or(self.effects.error(id))
                 .cloned());
+            status.recording = self.recorder.is_recording(id);
             (id, status)
         };
         let models = self.workers.status(self.transport.tick());

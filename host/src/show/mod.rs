@@ -19,7 +19,7 @@ mod trace;
 mod watcher;
 
 pub use self::client::{Client, Command};
-pub use self::content::Content;
+pub use self::content::{Content, load_document};
 pub use self::followers::{Followers, News};
 pub use self::handle::Show;
 pub use self::options::{Mode, Options};

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use troupe_document::{Document, Edit, ModelId};
+use troupe_document::{Document, Edit, ModelId, Source};
 use troupe_effects::Setup;
 use troupe_protocol::import::Summary;
+use troupe_protocol::pack::Sound;
 
 use crate::editor::EditorState;
 use crate::frame::InstanceId;
-use crate::library::ModelAsset;
+use crate::library::{ModelAsset, MotionAsset};
 use crate::status::{ModelStatus, Status};
 use crate::transport::Playback;
 
@@ -29,6 +30,8 @@ pub struct Member {
     pub instance: InstanceId,
     pub model: Arc<ModelAsset>,
     pub summary: Option<Arc<Summary>>,
+    /// Those that are files.
+    pub motions: Vec<(Source, Arc<MotionAsset>)>,
 }
 
 /// What is brought up to date a few times a second.
@@ -40,6 +43,7 @@ pub struct Figures {
     /// The files that are being read or wait their turn, and then the models that are yet to be drawn.
     pub loading: Vec<PathBuf>,
     pub missing: Vec<PathBuf>,
+    pub music: Option<Sound>,
 }
 
 #[derive(Default)]

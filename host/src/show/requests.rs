@@ -6,14 +6,15 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::Vec3;
 use troupe_document::{
     BoneOffset, Document, Edit, GlobalKey, Model, ModelId, ModelKey, Number, Source, Sources,
-    Vector, Volume, change,
+    Vector, Volume, change, keying_instead,
 };
 
 use super::followers::Followers;
 use crate::animation::find_morph;
 use crate::editor::EditCommand;
+use crate::keying::{self, Destination, KeyRequest};
 use crate::library::{Library, ModelAsset};
-use crate::request::Request;
+use crate::request::{KeysInto, Request};
 
 /// Whether it is for the editor, and so has to keep its place among the edits.
 pub(super) fn is_edit(request: &Request) -> bool {
@@ -29,6 +30,8 @@ pub(super) fn is_edit(request: &Request) -> bool {
             | Change { .. }
             | Bone { .. }
             | Morph { .. }
+            | Key { .. }
+            | Record { .. }
             | Locate { .. }
             | Save { .. }
             | New
@@ -52,6 +55,93 @@ pub(super) fn to_command(
         Request::Locate { place } => EditCommand::Locate(place),
         other => EditCommand::Apply(to_edit(other, document, library)?, None),
     })
+}
+
+/// A command for the editor, with keys at the present frame for values that have keys.
+pub(super) fn at_present_frame(
+    command: EditCommand,
+    document: &Document,
+    followers: &Followers,
+) -> EditCommand {
+    let EditCommand::Apply(edit, gesture) = command else {
+        return command;
+    };
+    let (globals, frame) = (document.globals(), followers.transport.whole_frame());
+    let motions = [&globals.camera.motion, &globals.light.motion]
+        .map(|it| followers.library.motion(it.as_ref()?).ok());
+    let of_view = keying::view_key_instead(
+        &edit,
+        globals,
+        motions.each_ref().map(Option::as_ref),
+        frame,
+    );
+    EditCommand::Apply(
+        of_view.unwrap_or_else(|| keying_instead(&edit, document, frame)),
+        gesture,
+    )
+}
+
+pub(super) fn key(
+    request: KeyRequest,
+    document: &Document,
+    followers: &Followers,
+) -> Result<EditCommand> {
+    let edit = keying::key(
+        request,
+        followers.transport.whole_frame(),
+        document,
+        &followers.library,
+    )?;
+    Ok(EditCommand::Apply(edit, None))
+}
+
+pub(super) fn key_request(
+    name: &str,
+    into: Option<KeysInto>,
+    document: &Document,
+) -> Result<KeyRequest> {
+    let model = document.find(name)?;
+    let destination = into
+        .zip(document.models().get(model))
+        .map(|(into, model)| match into {
+            KeysInto::Motion => Destination::motion(model),
+            KeysInto::Corrections => Destination::correction(model),
+        });
+    Ok(KeyRequest {
+        model,
+        destination,
+        channels: Vec::new(),
+        takes_pose: true,
+    })
+}
+
+pub(super) fn record(
+    name: &str,
+    stop: bool,
+    document: &Document,
+    followers: &mut Followers,
+) -> Result<EditCommand> {
+    let Followers {
+        library,
+        transport,
+        recorder,
+        ..
+    } = followers;
+    let (id, model) = loaded(name, document, library)?;
+    if stop {
+        return Ok(EditCommand::Derive(
+            format!("Record {name}"),
+            recorder.stop(id, document, library)?,
+        ));
+    }
+    // A show with no motion has no frames to speak of.
+    let start = if transport.length() > 0.0 {
+        transport.whole_frame()
+    } else {
+        0
+    };
+    recorder.start(id, model, (transport.tick(), start))?;
+    Ok(EditCommand::Apply(Edit::Batch(Vec::new()), None))
 }
 
 fn to_edit(request: Request, document: &Document, library: &Library) -> Result<Edit> {

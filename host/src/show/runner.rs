@@ -129,7 +129,9 @@ impl Runner {
                 Err(RecvTimeoutError::Timeout) => {}
             }
             // A round takes time for each model, so commands bring none about.
-            if last_round.is_none_or(|last| last.elapsed() >= self.interval()) {
+            if std::mem::take(&mut self.followers.workers.is_urgent)
+                || last_round.is_none_or(|last| last.elapsed() >= self.interval())
+            {
                 if let Err(failure) = self.round() {
                     break (Err(failure), true);
                 }
@@ -199,7 +201,7 @@ impl Runner {
                 return self.carry_out(command, reply);
             }
             Command::Request(request) => requests::is_edit(request),
-            other => matches!(other, Command::Edit(_)),
+            other => matches!(other, Command::Edit(_) | Command::Key(_)),
         };
         match self.startup.is_over()
             && !(is_edit && (self.editor.is_blocked() || !self.held.is_empty()))
@@ -221,6 +223,14 @@ impl Runner {
                 (journal.and_then(Journaller::recover)).map(EditCommand::Recover)
             }
             Command::Edit(command) => Ok(command),
+            Command::Key(request) => requests::key(request, document, &self.followers),
+            Command::Request(Request::Key { name, into }) => {
+                requests::key_request(&name, into, document)
+                    .and_then(|it| requests::key(it, document, &self.followers))
+            }
+            Command::Request(Request::Record { name, stop }) => {
+                requests::record(&name, stop, document, &mut self.followers)
+            }
             Command::Request(edit) if requests::is_edit(&edit) => {
                 requests::to_command(edit, document, library)
             }
@@ -232,8 +242,10 @@ impl Runner {
                 return answer(&reply, Ok(Answer::Position(position, self.is_quitting)));
             }
         };
-        match command {
-            Ok(command) => self.editor.submit(command, reply, library),
+        match command
+            .map(|it| requests::at_present_frame(it, self.editor.document(), &self.followers))
+        {
+            Ok(command) => self.editor.submit(command, reply, &self.followers.library),
             Err(error) => answer(&reply, Err(error)),
         }
         self.follow_editor();
@@ -370,9 +382,11 @@ impl Runner {
             library,
             transport,
             workers,
+            recorder,
             ..
         } = &mut self.followers;
         let tick = transport.tick();
+        recorder.poll(self.editor.document(), workers, tick);
         let is_heard = |_: &mut _| workers.any_live_at(tick.saturating_sub(GAMEPAD_DELAY));
         if let Some(device) = self.options.gamepad.take_if(is_heard) {
             self.gamepad = gamepad::listen(device).ok();

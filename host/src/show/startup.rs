@@ -114,6 +114,7 @@ impl Startup {
             music,
             cues,
             effects,
+            ..
         } = followers;
         match self.phase {
             Phase::Loading => {

@@ -50,10 +50,19 @@ impl Watcher {
                 .get(*id)
                 .map(|it| Key::new(&it.file, Wanted::Model));
             let summary = key.and_then(|key| Some(library.get(&key).ok()?.summary.clone()));
+            let files = document
+                .models()
+                .get(*id)
+                .into_iter()
+                .flat_map(|it| it.motions());
+            let files = files.filter(|it| it.edited.is_none());
             let member = |(instance, model)| Member {
                 instance,
                 model,
                 summary,
+                motions: files
+                    .filter_map(|it| Some((it.clone(), library.motion(it).ok()?)))
+                    .collect(),
             };
             Update::Member(*id, playing.shown.clone().map(member))
         });
@@ -98,6 +107,8 @@ impl Watcher {
             loading: loading.cloned().collect(),
             indices: ids.into_iter().zip(0..).collect(),
             missing: library.missing(),
+            music: (document.globals().audio.as_ref())
+                .and_then(|it| library.music(&it.file, Wanted::Sound).ok()?.1),
             status,
         };
         self.send(|| Update::Figures(figures.into()));

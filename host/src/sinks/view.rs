@@ -18,9 +18,7 @@ pub struct View {
 impl View {
     /// Through the scene's own camera.
     pub fn of(world: &World, size: Size, transparent: bool) -> Self {
-        let camera = world
-            .environment
-            .camera(world.motion_frame(), size.aspect());
+        let camera = world.camera(size.aspect());
         Self {
             camera,
             size,

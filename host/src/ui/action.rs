@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers, RawInput};
-use troupe_document::Preset;
+use troupe_document::{CrowdId, ModelId, Preset};
 
 use super::assignment::Cell;
 use crate::editor::Recipient;
@@ -22,6 +22,7 @@ pub enum Pick {
 pub enum Action {
     File(FileAction),
     Edit(EditAction),
+    Keys(KeysAction),
     Play(PlayAction),
     View(ViewAction),
     Window(WindowAction),
@@ -36,6 +37,7 @@ pub enum FileAction {
     SaveAs(PathBuf),
     ExportPicture,
     ExportVideo,
+    ExportMotion,
     FindMissing,
     Recover,
     Quit,
@@ -46,7 +48,12 @@ pub enum FileAction {
 pub enum Purpose {
     Anything,
     Model,
+    /// In place of this one's file.
+    Swap(ModelId),
     Motion(Recipient),
+    Layer(ModelId),
+    Playlist(ModelId),
+    CrowdMotion(CrowdId),
     LightMotion,
     Music,
     Picture,
@@ -58,11 +65,14 @@ pub enum Purpose {
     Save,
     /// With the file's extension, and the options of `troupe render`.
     Export(&'static str, Vec<String>),
+    /// Likewise for `troupe bake`.
+    Bake(&'static str, Vec<String>),
     Collect,
     /// The new place of this file.
     Missing(PathBuf),
     /// A folder to search for missing files.
     Search,
+    MmdFolder,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,14 +83,38 @@ pub enum EditAction {
     Delete,
     /// It takes out the selected model or crowd.
     Remove,
+    Duplicate,
     /// It replaces the look's numbers, and keeps what it focuses on and its LUT.
     Look(Preset),
+}
+
+/// All but the first two are for the keys that the dope sheet shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeysAction {
+    ShowOrHide,
+    /// Of what is posed or selected, or else of the camera.
+    Set,
+    Previous,
+    Next,
+    SelectAll,
+    Copy,
+    Cut,
+    Paste,
+    PasteMirrored,
+    Delete,
+    /// The selected keys, by this factor.
+    Stretch(f32),
+    Mirror,
+    TrimToLoop,
+    Delay(u32),
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum PlayAction {
     PlayOrPause,
     Step(i32),
+    /// It pauses there, also past the end.
+    GoTo(u32),
     Rewind,
     LoopFromHere,
     LoopToHere,
@@ -92,6 +126,8 @@ pub enum ViewAction {
     Pick(Pick),
     Reset,
     UseAsCamera,
+    KeyCamera,
+    CutCamera,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -116,6 +152,7 @@ macro_rules! into_action {
 into_action!(
     File(FileAction),
     Edit(EditAction),
+    Keys(KeysAction),
     Play(PlayAction),
     View(ViewAction),
     Window(WindowAction)
@@ -129,6 +166,9 @@ const COMMAND: Modifiers = Modifiers::COMMAND;
 #[rustfmt::skip]
 pub const KEYS: &[(Modifiers, Key, Action, &str)] = &[
     (PLAIN, Key::Space, Action::Play(PlayAction::PlayOrPause), "Play or pause"),
+    (PLAIN, Key::P, Action::Play(PlayAction::PlayOrPause), ""),
+    (COMMAND, Key::ArrowLeft, Action::Keys(KeysAction::Previous), "To the key before"),
+    (COMMAND, Key::ArrowRight, Action::Keys(KeysAction::Next), "To the next key"),
     (SHIFT, Key::ArrowLeft, Action::Play(PlayAction::Step(-30)), "A second back"),
     (SHIFT, Key::ArrowRight, Action::Play(PlayAction::Step(30)), "A second on"),
     (PLAIN, Key::ArrowLeft, Action::Play(PlayAction::Step(-1)), "A frame back"),
@@ -137,11 +177,23 @@ pub const KEYS: &[(Modifiers, Key, Action, &str)] = &[
     (PLAIN, Key::I, Action::Play(PlayAction::LoopFromHere), "Loop from here"),
     (PLAIN, Key::O, Action::Play(PlayAction::LoopToHere), "Loop up to here"),
     (PLAIN, Key::L, Action::Play(PlayAction::LoopAll), "Clear the loop"),
+    (PLAIN, Key::T, Action::Keys(KeysAction::ShowOrHide), "Show or hide the keys"),
+    (PLAIN, Key::Enter, Action::Keys(KeysAction::Set), "Set a key"),
+    (PLAIN, Key::K, Action::Keys(KeysAction::Set), ""),
+    (COMMAND, Key::A, Action::Keys(KeysAction::SelectAll), "Select all keys"),
+    (COMMAND, Key::C, Action::Keys(KeysAction::Copy), "Copy keys"),
+    (COMMAND, Key::X, Action::Keys(KeysAction::Cut), ""),
+    (COMMAND.plus(SHIFT), Key::V, Action::Keys(KeysAction::PasteMirrored), "Paste them mirrored"),
+    (COMMAND, Key::V, Action::Keys(KeysAction::Paste), "Paste them"),
+    (PLAIN, Key::F, Action::Keys(KeysAction::PasteMirrored), ""),
+    (SHIFT, Key::C, Action::View(ViewAction::CutCamera), "Cut to this view"),
+    (PLAIN, Key::C, Action::View(ViewAction::KeyCamera), "Key this view"),
+    (COMMAND, Key::D, Action::Edit(EditAction::Duplicate), "Duplicate the model"),
     (PLAIN, Key::Num1, Action::View(ViewAction::Pick(Pick::Models)), "Pick models"),
     (PLAIN, Key::Num2, Action::View(ViewAction::Pick(Pick::Materials)), "Pick materials"),
     (PLAIN, Key::Num3, Action::View(ViewAction::Pick(Pick::Bones)), "Pick bones"),
     (PLAIN, Key::Escape, Action::Window(WindowAction::Escape), "Select nothing"),
-    (PLAIN, Key::Delete, Action::Edit(EditAction::Delete), "Remove it, or let go of a bone"),
+    (PLAIN, Key::Delete, Action::Edit(EditAction::Delete), "Delete what is selected"),
     (PLAIN, Key::R, Action::View(ViewAction::Reset), "Reset the view"),
     (PLAIN, Key::H, Action::Window(WindowAction::Panels), "Hide or show the panels"),
     (PLAIN, Key::F11, Action::Window(WindowAction::FullScreen), "Full screen"),
@@ -169,17 +221,21 @@ impl Action {
 /// Takes the shortcuts out of the input, so that Space does not also press a button.
 pub fn take_shortcuts(input: &mut RawInput, actions: &mut Vec<Action>) {
     input.events.retain(|event| {
-        let Event::Key {
-            key,
-            pressed: true,
-            modifiers,
-            ..
-        } = event
-        else {
-            return true;
+        // The window's library turns the clipboard's keys into events of their own.
+        let (modifiers, key) = match event {
+            Event::Key {
+                key,
+                pressed: true,
+                modifiers,
+                ..
+            } => (*modifiers, *key),
+            Event::Copy => (COMMAND, Key::C),
+            Event::Cut => (COMMAND, Key::X),
+            Event::Paste(_) => (COMMAND, Key::V),
+            _ => return true,
         };
         let mut keys = KEYS.iter();
-        let found = keys.find(|entry| entry.1 == *key && modifiers.matches_logically(entry.0));
+        let found = keys.find(|entry| entry.1 == key && modifiers.matches_logically(entry.0));
         actions.extend(found.map(|entry| entry.2.clone()));
         found.is_none()
     });

@@ -40,8 +40,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The frame on show. A show that does not loop counts on past its end.
+    /// The frame on show. A show that does not loop counts on past its end, which only matters for keys.
     pub fn frame(&self) -> f64 {
-        self.world.motion_frame().min(self.show.playback.length)
+        match self.show.playback.paused {
+            true => self.world.motion_frame(),
+            false => self.world.motion_frame().min(self.show.playback.length),
+        }
     }
 }

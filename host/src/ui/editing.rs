@@ -1,6 +1,6 @@
 //! The actions of the Edit menu.
 
-use troupe_document::{Edit, ModelKey};
+use troupe_document::{Edit, Model, ModelKey, Vector, place_in_row};
 
 use super::action::EditAction;
 use super::context::Context;
@@ -26,6 +26,16 @@ pub fn carry_out(action: EditAction, cx: &mut Context) {
         (EditAction::Delete, Some(selected), _) if selected.element != Element::Whole => {
             let_go(selected, cx)
         }
+        (EditAction::Duplicate, Some(Selected { model, .. }), _) => {
+            let position =
+                Vector(model.position.0 + place_in_row(f32::from(model.attach.is_none())));
+            cx.link.edit(Edit::add(Model {
+                name: Default::default(),
+                position,
+                ..model.clone()
+            }));
+        }
+        (EditAction::Duplicate, ..) => {}
         (_, Some(selected), _) => _ = cx.link.edit(cx.show.document.removal(selected.id)),
         (_, _, Selection::Crowd(id)) => _ = cx.link.edit(Edit::RemoveCrowd(id)),
         _ => {}
@@ -33,11 +43,10 @@ pub fn carry_out(action: EditAction, cx: &mut Context) {
 }
 
 fn let_go(selected: Selected, cx: &mut Context) {
-    let posed = selected.member.and_then(|member| match selected.element {
-        Element::Bone(bone) => Some(member.model.rig.name(member.model.rig.bones[bone].name)),
-        _ => None,
-    });
-    match posed.filter(|name| selected.model.bones.contains_key(*name)) {
+    match selected
+        .bone_name()
+        .filter(|name| selected.model.bones.contains_key(*name))
+    {
         Some(name) => {
             _ = cx
                 .link

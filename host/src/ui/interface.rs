@@ -3,7 +3,7 @@
 use egui::{CentralPanel, RawInput, Rect, TextureId, Ui};
 use troupe_render::Camera;
 
-use super::action::{Action, FileAction, WindowAction, take_shortcuts};
+use super::action::{Action, EditAction, FileAction, KeysAction, WindowAction, take_shortcuts};
 use super::context::Context;
 use super::dialogs::{Verdict, keys, modal};
 use super::files::{Files, usual_recipient};
@@ -12,6 +12,7 @@ use super::notices::Notices;
 use super::options::WindowOptions;
 use super::posing::Posing;
 use super::selection::Selection;
+use super::sheet::Sheet;
 use super::side::SideBar;
 use super::text::file_name;
 use super::timeline::Timeline;
@@ -51,6 +52,7 @@ pub struct Interface {
     files: Files,
     side: SideBar,
     timeline: Timeline,
+    sheet: Sheet,
     viewport: Viewport,
     lists_keys: bool,
 }
@@ -70,6 +72,7 @@ impl Interface {
             files: Files::default(),
             side: SideBar::default(),
             timeline: Timeline::default(),
+            sheet: Sheet::default(),
             viewport: Viewport::default(),
             lists_keys: false,
         }
@@ -108,6 +111,8 @@ impl Interface {
         let mut cx = self.shared.context(world);
         cx.posing.poll(cx.world, cx.link);
         self.files.poll(&mut cx, self.options.panels);
+        self.timeline.poll(cx.link);
+        self.sheet.poll(&cx);
         for action in std::mem::take(&mut self.shared.actions) {
             self.carry_out(action, world);
         }
@@ -118,8 +123,12 @@ impl Interface {
         let (cx, options) = (&mut self.shared.context(world), &mut self.options);
         match action {
             Action::File(action) => self.files.carry_out(action, cx),
+            Action::Edit(EditAction::Delete) if self.sheet.has_delete() => {
+                self.sheet.carry_out(KeysAction::Delete, cx)
+            }
+            Action::Keys(action) => self.sheet.carry_out(action, cx),
             Action::Edit(action) => editing::carry_out(action, cx),
-            Action::Play(action) => self.timeline.carry_out(action, cx),
+            Action::Play(action) => self.timeline.carry_out(action, self.sheet.is_open, cx),
             Action::View(action) => self.viewport.carry_out(action, cx),
             Action::Window(WindowAction::Help) => self.lists_keys = true,
             Action::Window(WindowAction::Panels) => options.panels ^= true,
@@ -158,8 +167,9 @@ impl Interface {
         cx.link.follow_input(ui);
         if has_panels {
             menu::show(ui, cx, &mut self.viewport.settings, &mut self.options);
-            self.timeline.show(ui, cx);
+            self.timeline.show(ui, self.sheet.is_open, cx);
             self.side.show(ui, cx);
+            self.sheet.show(ui, self.timeline.frame(cx), cx);
         }
         let is_quiet = !self.files.is_exporting() && !cx.notices.any_shown();
         let centre = CentralPanel::no_frame().show(ui, |ui| {

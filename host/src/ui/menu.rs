@@ -4,7 +4,9 @@ use egui::{Align, Button, Layout, MenuBar, Panel, RichText, Ui};
 use troupe_document::Preset;
 use troupe_protocol::printable;
 
-use super::action::{Action, EditAction, FileAction, Purpose, ViewAction, WindowAction};
+use super::action::{
+    Action, EditAction, FileAction, KeysAction, Purpose, ViewAction, WindowAction,
+};
 use super::context::Context;
 use super::options::{Backdrop, WindowOptions};
 use super::selection::Selection;
@@ -54,6 +56,7 @@ fn file_menu(ui: &mut Ui, cx: &mut Context) {
     ui.separator();
     item(ui, cx, "Export a picture…", FileAction::ExportPicture, any);
     item(ui, cx, "Export a video…", FileAction::ExportVideo, any);
+    item(ui, cx, "Export motion…", FileAction::ExportMotion, any);
     ui.separator();
     item(
         ui,
@@ -68,6 +71,13 @@ fn file_menu(ui: &mut Ui, cx: &mut Context) {
         "Find missing files…",
         FileAction::FindMissing,
         missing,
+    );
+    item(
+        ui,
+        cx,
+        "MMD folder…",
+        FileAction::Browse(Purpose::MmdFolder),
+        true,
     );
     ui.separator();
     item(ui, cx, "Quit", FileAction::Quit, true);
@@ -85,11 +95,25 @@ fn edit_menu(ui: &mut Ui, cx: &mut Context) {
     }
     ui.separator();
     let any = *cx.selection != Selection::Nothing;
+    item(
+        ui,
+        cx,
+        "Duplicate",
+        EditAction::Duplicate,
+        cx.selected().is_some(),
+    );
     item(ui, cx, "Take it off the stage", EditAction::Remove, any);
     item(ui, cx, "Select nothing", WindowAction::Escape, any);
 }
 
 fn view_menu(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &mut WindowOptions) {
+    item(
+        ui,
+        cx,
+        "Show or hide the keys",
+        KeysAction::ShowOrHide,
+        true,
+    );
     item(ui, cx, "Hide the panels", WindowAction::Panels, true);
     item(ui, cx, "Full screen", WindowAction::FullScreen, true);
     ui.separator();
@@ -102,6 +126,8 @@ fn view_menu(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &m
         ViewAction::UseAsCamera,
         moved,
     );
+    item(ui, cx, "Key this view", ViewAction::KeyCamera, true);
+    item(ui, cx, "Cut to this view", ViewAction::CutCamera, moved);
     ui.separator();
     ui.checkbox(&mut view.export_frame, "Show the export's frame");
     ui.checkbox(&mut view.bones, "Show bones");
@@ -128,7 +154,7 @@ fn look_menu(ui: &mut Ui, cx: &mut Context) {
     }
 }
 
-fn item(ui: &mut Ui, cx: &mut Context, label: &str, action: impl Into<Action>, enabled: bool) {
+pub fn item(ui: &mut Ui, cx: &mut Context, label: &str, action: impl Into<Action>, enabled: bool) {
     ui.spacing_mut().button_padding = egui::vec2(8.0, 3.0);
     let action = action.into();
     let keys = action
@@ -137,5 +163,6 @@ fn item(ui: &mut Ui, cx: &mut Context, label: &str, action: impl Into<Action>, e
     let button = Button::new(label).shortcut_text(keys.unwrap_or_default());
     if ui.add_enabled(enabled, button).clicked() {
         cx.ask(action);
+        ui.close();
     }
 }

@@ -1,6 +1,8 @@
 //! What the user has selected.
 
-use troupe_document::{CrowdId, Edit, Model, ModelId};
+use std::borrow::Cow;
+
+use troupe_document::{Animated, CrowdId, Edit, Model, ModelId};
 
 use crate::show::{Member, Replica};
 
@@ -28,6 +30,24 @@ pub struct Selected<'a> {
     /// `None` until it is drawn.
     pub member: Option<&'a Member>,
     pub element: Element,
+}
+
+impl<'a> Selected<'a> {
+    /// Its model, with the values that its keys give it at this frame.
+    pub fn at(&self, frame: f64) -> Cow<'a, Model> {
+        let mut model = Cow::Borrowed(self.model);
+        if !model.keys.is_empty() {
+            model.to_mut().animate(frame.floor());
+        }
+        model
+    }
+
+    pub fn bone_name(&self) -> Option<&'a str> {
+        match (self.element, &self.member?.model.rig) {
+            (Element::Bone(bone), rig) => Some(rig.name(rig.bones[bone].name)),
+            _ => None,
+        }
+    }
 }
 
 impl Selection {

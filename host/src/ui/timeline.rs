@@ -4,9 +4,10 @@ use egui::{
     Align, Align2, Button, ComboBox, CursorIcon, FontId, Layout, Panel, Rect, Response, Sense,
     Stroke, Ui, pos2, vec2,
 };
+use troupe_motion::Keyframe;
 use troupe_protocol::FRAMES_PER_SECOND;
 
-use super::action::PlayAction;
+use super::action::{KeysAction, PlayAction};
 use super::context::Context;
 use super::link::{Link, Ticket};
 use super::text::{clock, for_reading};
@@ -35,7 +36,23 @@ impl Timeline {
         asked.map_or(show.playback.paused, |(_, paused)| paused)
     }
 
-    pub fn carry_out(&mut self, action: PlayAction, cx: &mut Context) {
+    /// The frame on show, or the one that has been asked for.
+    pub fn frame(&self, cx: &Context) -> f64 {
+        self.wanted
+            .or(self.seeking.map(|(_, frame)| frame))
+            .unwrap_or(cx.frame())
+    }
+
+    pub fn poll(&mut self, link: &mut Link) {
+        self.seeking
+            .take_if(|(ticket, _)| !link.is_pending(*ticket));
+        if let Some(frame) = self.wanted.take_if(|_| self.seeking.is_none()) {
+            self.seeking = Some((link.send(Request::Seek { frame }), frame));
+        }
+    }
+
+    /// While keys are shown, steps go on past the end.
+    pub fn carry_out(&mut self, action: PlayAction, shows_keys: bool, cx: &mut Context) {
         let (length, here) = (cx.show.playback.length, cx.frame().round());
         let [start, end] = cx.show.playback.loop_range.unwrap_or([0.0, length]);
         let mut repeat = |start: f64, end: f64| {
@@ -52,6 +69,16 @@ impl Timeline {
                 })
             }
             PlayAction::Rewind => _ = cx.link.send(Request::Seek { frame: start }),
+            PlayAction::Step(frames) if shows_keys => {
+                let frame = (self.frame(cx) as u32).saturating_add_signed(frames);
+                self.carry_out(PlayAction::GoTo(frame), true, cx)
+            }
+            PlayAction::GoTo(frame) => {
+                if !self.is_paused(cx.show, cx.link) {
+                    self.pausing = Some((cx.link.send(Request::Pause), true));
+                }
+                self.wanted = Some(frame.min(Keyframe::LAST_FRAME).into());
+            }
             PlayAction::Step(frames) => {
                 self.pausing = Some((cx.link.send(Request::Step { frames }), true))
             }
@@ -59,6 +86,10 @@ impl Timeline {
                 let pause = !self.is_paused(cx.show, cx.link);
                 let request = if pause { Request::Pause } else { Request::Play };
                 self.pausing = Some((cx.link.send(request), pause));
+                // A show that does not loop has counted on, and a key belongs where it seems to stand.
+                if pause && shows_keys && cx.world.motion_frame() > length {
+                    self.wanted = Some(length);
+                }
             }
         }
     }
@@ -132,25 +163,26 @@ impl Timeline {
 
         let moved = ui.input(|input| input.pointer.any_pressed() || input.pointer.delta().x != 0.0);
         self.wanted = frame_under(&response).filter(|_| moved).or(self.wanted);
-        self.seeking
-            .take_if(|(ticket, _)| !link.is_pending(*ticket));
-        if let Some(frame) = self.wanted.take_if(|_| self.seeking.is_none()) {
-            self.seeking = Some((link.send(Request::Seek { frame }), frame));
-        }
+        self.poll(link);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
-        let sought = self.wanted.or(self.seeking.map(|(_, frame)| frame));
-        let (show, frame) = (cx.show, sought.unwrap_or(cx.frame()));
+    pub fn show(&mut self, ui: &mut Ui, shows_keys: bool, cx: &mut Context) {
+        let (show, frame) = (cx.show, self.frame(cx));
         let panel = Panel::bottom("timeline").exact_size(84.0).resizable(false);
         panel.frame(theme::bar(12, 6)).show(ui, |ui| {
-            ui.add_enabled_ui(show.playback.length > 0.0, |ui| {
-                self.track(ui, show, frame, cx.link);
-                ui.horizontal(|ui| {
-                    self.buttons(ui, cx, frame);
-                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                        speed_and_loop(ui, cx);
-                    });
+            let has_time = show.playback.length > 0.0 || shows_keys;
+            ui.add_enabled_ui(has_time, |ui| self.track(ui, show, frame, cx.link));
+            ui.horizontal(|ui| {
+                ui.add_enabled_ui(has_time, |ui| self.buttons(ui, cx, frame));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    let keys = Button::new("Keys").selected(shows_keys);
+                    cx.button(
+                        ui,
+                        keys,
+                        KeysAction::ShowOrHide,
+                        "Make and mend motions (T)",
+                    );
+                    ui.add_enabled_ui(has_time, |ui| speed_and_loop(ui, cx));
                 });
             });
         });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use troupe_protocol::{FRAMES_PER_SECOND, Layer, Plan, Settings, TICKS_PER_SECOND};
+use troupe_protocol::{FRAMES_PER_SECOND, Layer, Plan, Pose, Settings, TICKS_PER_SECOND};
 
 use crate::animation::Animation;
 use crate::frame::{Counters, Cue, InstanceId};
@@ -16,6 +16,10 @@ use crate::supervisor::{Program, Round, Supervisor};
 
 /// A model whose worker has shown nothing by now is drawn at rest meanwhile.
 const LONGEST_WAIT_FOR_POSES: Duration = Duration::from_secs(1);
+/// In a pause no frame is late if a worker is, so an edit of keys is given only these ticks.
+const EDIT_NOTICE: u64 = 2;
+/// Bodies times steps, for about a quarter of a tick's time.
+const CATCH_UP_WORK: usize = 20_000;
 
 pub struct Instance {
     pub id: InstanceId,
@@ -80,12 +84,30 @@ impl Instance {
         (before != may_reduce).then_some(Cue::MayReduce(self.id, may_reduce))
     }
 
+    /// How many steps a tick it may spend on catching up in a pause, when so many models share a core.
+    pub fn catch_up(&self, crowding: Option<usize>) -> u32 {
+        let rig = &self.model.rig;
+        let work = 1 + rig.bodies.len() + rig.springs.len() + rig.bones.len() / 2;
+        let crowding = crowding.filter(|_| self.supervisor.is_some());
+        crowding.map_or(0, |it| (CATCH_UP_WORK / work / it).max(4) as u32)
+    }
+
+    /// The tick at which an edit of its keys can show, if that is sooner than other changes can.
+    pub fn edit_tick(&self, animation: &Animation, now: u64) -> Option<u64> {
+        let (plan, tick) = (&self.schedule.latest().plan, now + EDIT_NOTICE);
+        let is_edit = animation.is_edited || self.animation.is_edited;
+        (is_edit && plan.time.speed == 0.0 && plan.first_tick <= tick).then_some(tick)
+    }
+
     /// Changes over at `tick`, with a cross-fade if the motions differ.
     pub fn set_animation(&mut self, animation: Animation, tick: u64) {
         let old = std::mem::replace(&mut self.animation, animation);
         let new = &self.animation;
         let same_motions = new.has_motions_of(&old);
-        if same_motions && new.settings == old.settings && new.touches == old.touches {
+        if same_motions
+            && (new.settings, &new.touches, &new.gravities)
+                == (old.settings, &old.touches, &old.gravities)
+        {
             return;
         }
         let physics = new.settings.physics
@@ -104,7 +126,9 @@ impl Instance {
                 physics,
                 ..new.settings
             };
+            plan.gravities.clone_from(&new.gravities);
             if !same_motions {
+                plan.corrections.clone_from(&new.corrections);
                 *clips = new.clips.iter().chain(&old.clips).cloned().collect();
                 let renumbered = |layer: &Layer| Layer {
                     clip: layer.clip + new.clips.len() as u32,
@@ -121,6 +145,8 @@ impl Instance {
                 // A paused model stands still, so it changes at once and its hair settles.
                 if plan.time.speed == 0.0 {
                     (plan.fade_ticks, plan.reset) = (0, true);
+                    plan.outgoing.clear();
+                    clips.truncate(new.clips.len());
                 }
             }
         });
@@ -171,6 +197,16 @@ impl Instance {
     fn is_overdue(&self) -> bool {
         let since = (self.supervisor.as_ref()).map_or(Some(self.born), |it| it.admitted);
         since.is_some_and(|since| since.elapsed() > LONGEST_WAIT_FOR_POSES)
+    }
+
+    /// Copies a pose that its worker has published. After a false, `pose` may hold anything.
+    pub fn take_pose(&self, tick: u64, pose: &mut Pose) -> bool {
+        let rings = self.supervisor.iter().flat_map(Supervisor::rings);
+        let epoch = self.schedule.epoch_at(tick).unwrap_or(0);
+        rings
+            .into_iter()
+            .any(|ring| ring.poses().take(tick, epoch, pose))
+            && pose.check().is_ok()
     }
 
     pub fn is_admitted(&self) -> bool {

@@ -15,7 +15,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use troupe_document::{Document, ModelId, Part};
 use troupe_protocol::region::Region;
-use troupe_protocol::{Input, InputKind, PoseFault, TimeMap};
+use troupe_protocol::{Input, InputKind, Pose, PoseFault, TimeMap};
 
 use self::instance::Instance;
 use self::launcher::Launcher;
@@ -33,6 +33,7 @@ use crate::transport::Retiming;
 
 /// A model that is given a value stays live this many ticks, in case more follow.
 const LINGER: u64 = 60;
+const MOST_CATCHING_UP: usize = 32;
 
 /// Where the clock stands.
 #[derive(Clone, Copy)]
@@ -67,6 +68,11 @@ pub struct Workers {
     overload: Overload,
     cues: Vec<Cue>,
     changed: BTreeSet<ModelId>,
+    is_film: bool,
+    /// The tick that the clock is at.
+    pub now: u64,
+    /// A plan has been made that cannot wait for the next round.
+    pub is_urgent: bool,
 }
 
 impl Workers {
@@ -80,6 +86,9 @@ impl Workers {
             overload: Overload::default(),
             cues: Vec::new(),
             changed: BTreeSet::new(),
+            is_film,
+            now: 0,
+            is_urgent: false,
         })
     }
 
@@ -139,10 +148,10 @@ impl Workers {
         library: &Library,
         start: (u64, TimeMap),
     ) -> Result<(), Unavailable> {
-        let slot = &mut self.slots[index];
+        let (crowding, slot) = (self.crowding(), &mut self.slots[index]);
         let wanted = document.models().get(slot.id).ok_or(Unavailable::Loading)?;
         slot.name = wanted.name.as_str().into();
-        let (model, animation) = Animation::of(wanted, &document.globals().physics, library)?;
+        let (model, animation) = Animation::of(wanted, document.globals(), library)?;
         let simulator = self.launcher.simulator(wanted, library.has_processes());
         let simulator = simulator.map_err(Unavailable::Failed)?;
         let may_reduce = wanted.reduce.unwrap_or(true);
@@ -150,12 +159,18 @@ impl Workers {
             && instance.name == slot.name
             && instance.can_play(&model, simulator.program.as_ref(), &simulator.options)
         {
-            instance.set_animation(animation, start.0);
+            let early = instance.edit_tick(&animation, self.now);
+            self.is_urgent |= early.is_some();
+            instance.set_animation(animation, early.unwrap_or(start.0));
             self.cues.extend(instance.set_may_reduce(may_reduce));
             return Ok(());
         }
         let mut new =
             (self.launcher).launch(slot.name.clone(), (model, animation), simulator, start);
+        if let (catch_up @ 1.., 0.0) = (new.catch_up(crowding), start.1.speed) {
+            new.schedule
+                .amend(start.0, |it| it.plan.catch_up = catch_up);
+        }
         if let Some(supervisor) = &mut new.supervisor {
             supervisor.replaces_another = slot.shown().is_some();
         }
@@ -181,9 +196,18 @@ impl Workers {
         (self.cues).extend(instance.map(|instance| instance.dismiss(&mut self.reaper)));
     }
 
+    /// How many models share a core. `None` if they are too many to catch up in a pause.
+    fn crowding(&self) -> Option<usize> {
+        let crowding = (self.slots.len() as f64 / self.gate.cores as f64).ceil() as usize;
+        (!self.is_film && self.slots.len() <= MOST_CATCHING_UP).then_some(crowding.max(1))
+    }
+
     pub fn retime(&mut self, Retiming { tick, time, reset }: Retiming) {
+        let crowding = self.crowding();
         for instance in self.slots.iter_mut().flat_map(Slot::instances) {
+            let catch_up = instance.catch_up(crowding);
             instance.schedule.amend(tick, |scheduled| {
+                scheduled.plan.catch_up = catch_up;
                 (scheduled.plan.time, scheduled.plan.reset) = (time, scheduled.plan.reset || reset)
             });
         }
@@ -245,7 +269,7 @@ impl Workers {
         let playing = |id: ModelId| {
             let playing = self.slot(id).map(|slot| Playing {
                 latest: (slot.instance.as_ref())
-                    .map(|it| (it.model.clone(), it.animation.clips.clone())),
+                    .map(|it| (it.model.clone(), it.animation.dances())),
                 shown: slot.shown().map(|it| (it.id, it.model.clone())),
             });
             (id, playing.unwrap_or_default())
@@ -254,6 +278,18 @@ impl Workers {
         self.changed.clear();
         let cues = std::mem::take(&mut self.cues);
         WorkerNews { cues, playing }
+    }
+
+    /// Copies a pose of this model, if that is still the one that plays. After a false, `pose` may hold
+    /// anything.
+    pub fn take_pose(
+        &self,
+        (id, model): (ModelId, &Arc<ModelAsset>),
+        tick: u64,
+        pose: &mut Pose,
+    ) -> bool {
+        let shown = self.slot(id).ok().and_then(Slot::shown);
+        shown.is_some_and(|it| Arc::ptr_eq(&it.model, model) && it.take_pose(tick, pose))
     }
 
     /// The instance that is drawn for a model, or is about to be.

@@ -1,5 +1,7 @@
 //! What the importer makes of a file.
 
+mod labels;
+mod project;
 mod stream;
 
 use std::ffi::OsString;
@@ -8,6 +10,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::labels::{DisplayFrame, Labels};
+pub use self::project::{Object, Parent, Place, Project, ProjectOptions};
 pub use self::stream::{Received, receive, send};
 use crate::Settings;
 use crate::effect::{EffectFile, EffectMap};
@@ -40,6 +44,7 @@ pub enum Content {
     Video,
     Effect(Box<EffectFile>),
     EffectMap(EffectMap),
+    Project(Box<Project>),
 }
 
 #[derive(Clone, Debug)]
@@ -82,6 +87,7 @@ pub struct Summary {
     pub comment: String,
     /// The names of a model's materials, where its format has them.
     pub materials: Vec<String>,
+    pub labels: Labels,
     pub counts: Vec<(String, u64)>,
     /// Damage that was repaired, and features that were left out.
     pub warnings: Vec<String>,
@@ -91,6 +97,10 @@ pub struct Summary {
     /// The file beside it that MikuMikuEffect pairs it with: a model's `.fx` or `.emd`, or an effect's
     /// model.
     pub companion: Option<OsString>,
+    /// The files that a project names and that were not found, as it names them.
+    pub missing: Vec<String>,
+    /// Where a `.vac` puts its accessory. The parent's object has no meaning.
+    pub place: Option<Place>,
     /// The files on disk that it was made from: first its own, or the outermost archive around it,
     /// and then its textures and buffers.
     #[serde(skip)]

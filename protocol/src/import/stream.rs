@@ -6,14 +6,14 @@ use std::io::{self, Read, Write};
 use bincode::error::DecodeError;
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Imported, Model, Summary};
+use super::{Content, Imported, Model, Project, Summary};
 use crate::effect::{EffectFile, EffectMap};
 use crate::os::Sealed;
 use crate::pack::{Mesh, Pack, Textures};
 use crate::{PoseShape, message, printable};
 
 const MAX_HEADER_BYTES: usize = 16 << 20;
-const MAX_EFFECT_BYTES: usize = 256 << 20;
+const MAX_BODY_BYTES: usize = 256 << 20;
 const MAX_PACK_BYTES: u64 = 4 << 30;
 
 #[derive(Serialize, Deserialize)]
@@ -28,6 +28,7 @@ enum Kind {
     Video,
     Effect,
     EffectMap(EffectMap),
+    Project,
 }
 
 /// Paths travel as `OsString`, because they need not be Unicode.
@@ -62,6 +63,17 @@ pub fn send(result: Result<Imported, String>, out: &mut dyn Write) -> io::Result
             out.write_all(&message::encode(&file))?;
             send_pack(&file.images, out)?;
         }
+        Ok(Content::Project(project)) => {
+            out.write_all(&message::encode(&project))?;
+            for clip in project
+                .objects
+                .iter()
+                .map(|it| &it.motion)
+                .chain([&project.view])
+            {
+                send_pack(clip, out)?;
+            }
+        }
         Ok(Content::Music | Content::Video | Content::EffectMap(_)) | Err(_) => {}
     }
     out.flush()
@@ -81,6 +93,7 @@ fn heading(Imported { summary, content }: &Imported) -> Heading {
         Content::Video => Kind::Video,
         Content::Effect(_) => Kind::Effect,
         Content::EffectMap(map) => Kind::EffectMap(map.clone()),
+        Content::Project(_) => Kind::Project,
     };
     let sources = summary.sources.iter().map(OsString::from);
     (summary.clone(), sources.collect(), kind)
@@ -131,12 +144,25 @@ pub fn receive(from: &mut impl Read) -> io::Result<Result<Received, String>> {
         Kind::Video => (Content::Video, None),
         Kind::Effect => {
             let mut file =
-                message::decode::<Box<EffectFile>, MAX_EFFECT_BYTES>(from).map_err(broken)?;
+                message::decode::<Box<EffectFile>, MAX_BODY_BYTES>(from).map_err(broken)?;
             file.images = receive_pack(from)?.0;
             file.check().map_err(io::Error::other)?;
             (Content::Effect(file), None)
         }
         Kind::EffectMap(map) => (Content::EffectMap(map), None),
+        Kind::Project => {
+            let mut project =
+                message::decode::<Box<Project>, MAX_BODY_BYTES>(from).map_err(broken)?;
+            for clip in project
+                .objects
+                .iter_mut()
+                .map(|it| &mut it.motion)
+                .chain([&mut project.view])
+            {
+                *clip = receive_pack(from)?.0;
+            }
+            (Content::Project(project), None)
+        }
         Kind::Music => (Content::Music, None),
         Kind::Sound => (Content::Sound(receive_pack(from)?.0), None),
     };

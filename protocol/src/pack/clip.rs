@@ -28,8 +28,14 @@ pack! {
         pub spline_values: [f32],
         /// Sorted by [`TrackAlias::of`].
         pub track_aliases: [TrackAlias],
+        /// Not empty if the bone keys already hold what IK, append and bone morphs would add.
+        pub solved: [u32],
     }
 }
+
+/// It may follow a VMD's last section. After it, each name that did not fit has its field of 15 bytes, a
+/// 32-bit length, and itself in UTF-8.
+pub const VMD_FULL_NAMES: &[u8] = b"Troupe names 1\0";
 
 /// The inner points of a cubic Bézier from (0, 0) to (1, 1): x1, y1, x2, y2, each out of 127.
 pub type Curve = [u8; 4];

@@ -6,6 +6,7 @@ use troupe_protocol::{BoneMatrix, METRES_PER_UNIT, Plan, Pose, Touch};
 
 use crate::bone_animator::BoneAnimator;
 use crate::human::HumanPose;
+use crate::keyed::KeyedPose;
 use crate::nodes::NodeAnimator;
 use crate::skeleton::Drive;
 
@@ -84,6 +85,11 @@ impl Animator {
     /// Poses every bone and channel as the layers have it at a frame of the show.
     pub fn animate(&mut self, frame: f64, fade: f32) {
         either!(&mut self.0, animator => animator.animate(frame, fade));
+    }
+
+    /// What the layers, the corrections and the touches say together. It leaves the bones unposed.
+    pub fn keyed_at(&mut self, frame: f64) -> KeyedPose {
+        either!(&mut self.0, animator => animator.keyed_at(frame))
     }
 
     /// The posed bones, in model space. A change lasts until the next [`animate`](Self::animate).

@@ -49,6 +49,14 @@ impl<'a> Binder<'a> {
         }
     }
 
+    /// An offset is in the axes of a bone's parent, so it fits a node as well.
+    pub fn with_nodes(self, rig: &'a Rig) -> Self {
+        Self {
+            bones: Names::new(rig, rig.bones.iter().map(|bone| bone.name)).last_only(),
+            ..self
+        }
+    }
+
     pub fn bind(&self, clip: &Clip) -> Binding {
         let [bones, mut morphs, chains]: [Vec<_>; 3] =
             self.kinds(clip, Idle::Untouched).map(|(names, tracks)| {
@@ -100,6 +108,27 @@ impl<'a> Binder<'a> {
             (&self.chains, in_use(&clip.ik_tracks, &clip.ik_keys, idle)),
         ]
     }
+}
+
+/// What a rig calls the bones, morphs and IK chains of a clip, whose own names may be cut short or in
+/// another encoding. A track that binds to nothing keeps its name.
+pub fn track_names<'a>(rig: &'a Rig, clip: &'a Clip) -> [Vec<&'a str>; 3] {
+    let Binder {
+        bones,
+        morphs,
+        chains,
+    } = Binder::new(rig).with_nodes(rig);
+    [
+        (bones, &clip.bone_tracks),
+        (morphs, &clip.morph_tracks),
+        (chains, &clip.ik_tracks),
+    ]
+    .map(|(names, tracks)| {
+        tracks
+            .iter()
+            .map(|track| names.find(clip, track).unwrap_or(clip.name(track)))
+            .collect()
+    })
 }
 
 /// Each name, and everything that has it.

@@ -6,7 +6,7 @@ use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings, Touch};
 
 use crate::human::{Figure, Human, HumanPose, set_weights};
 use crate::ik::Solver;
-use crate::keyed::Keyed;
+use crate::keyed::{Keyed, KeyedPose};
 use crate::layers::Mixer;
 use crate::morphs::Morphs;
 use crate::schedule::{Stage, schedule};
@@ -112,21 +112,36 @@ impl BoneAnimator {
         self.mixer.fade_at(tick)
     }
 
+    fn key(&mut self, frame: f64, fade: f32) {
+        let keyed = &mut self.keyed;
+        self.mixer.mix(frame, fade, keyed);
+        if let Some(figure) = &self.live_figure {
+            self.mixer.human.lay_over(figure, keyed, 1.0);
+        }
+        set_weights(&mut keyed.morphs, &self.live_weights);
+        self.mixer.correct(frame, keyed);
+        crate::touches::apply(&self.touches, keyed);
+    }
+
+    pub fn keyed_at(&mut self, frame: f64) -> KeyedPose {
+        self.held = None;
+        self.key(frame, 1.0);
+        self.keyed.to_pose()
+    }
+
     pub fn animate(&mut self, frame: f64, fade: f32) {
         let moment = (frame.min(self.mixer.last_change()), fade);
         if self.held.replace(moment) == Some(moment) {
             return;
         }
+        self.key(moment.0, fade);
         let (rig, keyed) = (&self.rig, &mut self.keyed);
-        self.mixer.mix(moment.0, fade, keyed);
-        if let Some(figure) = &self.live_figure {
-            self.mixer.human.lay_over(figure, keyed, 1.0);
-        }
-        set_weights(&mut keyed.morphs, &self.live_weights);
-        crate::touches::apply(&self.touches, keyed);
-        self.skeleton.fix_axes(&mut keyed.bones);
         self.morphs.spread(rig, &mut keyed.morphs);
-        self.morphs.move_bones(rig, &keyed.morphs, &mut keyed.bones);
+        self.skeleton.is_solved = keyed.is_solved;
+        if !keyed.is_solved {
+            self.skeleton.fix_axes(&mut keyed.bones);
+            self.morphs.move_bones(rig, &keyed.morphs, &mut keyed.bones);
+        }
 
         let first_material = PoseShape::material_channel(rig.morphs.len(), 0);
         let (channels, materials) = self.channels.split_at_mut(first_material);

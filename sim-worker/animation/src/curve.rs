@@ -61,6 +61,11 @@ pub(crate) fn control_points(curve: Curve) -> [f32; 4] {
     curve.map(|byte| f32::from(byte.min(127)) * (1.0 / 127.0))
 }
 
+/// How far a value has come, when this share of the time between two keys has passed.
+pub fn eased(curve: Curve, progress: f32) -> f32 {
+    ease(control_points(curve), progress)
+}
+
 /// One coordinate of a Bézier from 0 to 1, as a polynomial.
 #[derive(Clone, Copy)]
 struct Cubic<F>([F; 3]);

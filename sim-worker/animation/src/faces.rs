@@ -33,6 +33,14 @@ pub fn find_expression(rig: &Rig, name: &str) -> Option<usize> {
     Faces::new(rig).find(name)
 }
 
+/// What VRM and what MMD call a morph, if it is one of the expressions that both have.
+pub fn standard_names(rig: &Rig) -> BTreeMap<usize, [&'static str; 2]> {
+    let faces = Faces::new(rig);
+    let all = LIPS_AND_LIDS.iter().rev();
+    all.filter_map(|(name, in_mmd)| Some((faces.find(name)?, [*name, in_mmd[0]])))
+        .collect()
+}
+
 /// A rig's expressions and its morphs, each by their names in lower case.
 pub(crate) struct Faces<'a> {
     rig: &'a Rig,

@@ -15,6 +15,20 @@ pub(crate) struct Keyed {
     /// How much of each chain's solution counts. Only a fade or a weight makes it a fraction.
     pub chains: Vec<f32>,
     pub visibility: f32,
+    /// The bones need no IK, append or bone morphs any more.
+    pub is_solved: bool,
+}
+
+/// What one key for each track would have to say to give a pose.
+#[derive(Clone, Debug, Default)]
+pub struct KeyedPose {
+    /// Translations and rotations from rest. A rig of nodes has none.
+    pub bones: Vec<(glam::Vec3, glam::Quat)>,
+    pub physics_off: Vec<bool>,
+    pub morphs: Vec<f32>,
+    /// How much each IK chain counts.
+    pub chains: Vec<f32>,
+    pub is_visible: bool,
 }
 
 impl Keyed {
@@ -33,6 +47,23 @@ impl Keyed {
             morphs,
             chains: vec![1.0; rig.iks.len()],
             visibility: 1.0,
+            is_solved: false,
+        }
+    }
+
+    pub fn to_pose(&self) -> KeyedPose {
+        let bone = |it: &Transform| {
+            (
+                it.translation.to_array().into(),
+                glam::Quat::from_array(it.rotation.to_array()),
+            )
+        };
+        KeyedPose {
+            bones: self.bones.iter().map(bone).collect(),
+            physics_off: self.physics_off.clone(),
+            morphs: self.morphs.clone(),
+            chains: self.chains.clone(),
+            is_visible: self.visibility > 0.5,
         }
     }
 
@@ -41,7 +72,7 @@ impl Keyed {
         self.physics_off.fill(false);
         self.morphs.fill(0.0);
         self.chains.fill(1.0);
-        self.visibility = 1.0;
+        (self.visibility, self.is_solved) = (1.0, false);
         if !self.nodes.is_empty() {
             let rig = &self.rig;
             self.nodes.copy_from_slice(&rig.nodes);
@@ -77,6 +108,9 @@ impl Keyed {
         mix_values(&mut self.morphs, &other.morphs, weight);
         mix_values(&mut self.chains, &other.chains, weight);
         mix_value(&mut self.visibility, other.visibility, weight);
+        if weight >= 0.5 {
+            self.is_solved = other.is_solved;
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use troupe_protocol::{Layer, Plan};
 
 use crate::binding::{Binder, Binding, BoundTrack, untouched};
 use crate::bone_tracks::{SampleBones, TrackGroup};
+use crate::corrections::Correction;
 use crate::curve::{Segment, passed};
 use crate::human::Human;
 use crate::keyed::{Keyed, mix_value};
@@ -60,6 +61,13 @@ impl Source {
             let on = switch_at(track.keys.of(&self.clip.ik_keys), frame);
             mix_value(&mut keyed.chains[track.target as usize], on, weight);
         }
+        if !self.clip.solved.is_empty() && !self.bones.is_empty() {
+            keyed
+                .chains
+                .iter_mut()
+                .for_each(|chain| mix_value(chain, 0.0, weight));
+            keyed.is_solved |= weight >= 0.5;
+        }
         if !untouched(&self.clip.visibility_keys) {
             let visible = switch_at(&self.clip.visibility_keys, frame);
             mix_value(&mut keyed.visibility, visible, weight);
@@ -92,6 +100,15 @@ fn weight_at(layer: &Layer, frame: f64) -> f32 {
     layer.weight.within(0.0, 1.0) * (risen * (1.0 - fallen)) as f32
 }
 
+/// Where a layer is in its own clip.
+fn own_frame(layer: &Layer, length: f64, frame: f64) -> f32 {
+    let mut elapsed = frame - layer.start;
+    if layer.repeat && length > 0.0 {
+        elapsed %= length;
+    }
+    (elapsed as f32).at_most(f32::MAX)
+}
+
 /// A frame by which a layer is sure to have stopped changing.
 fn last_change(layer: &Layer, length: f64) -> f64 {
     let frame = match layer.end {
@@ -112,6 +129,8 @@ pub(crate) struct Mixer {
     sources: Vec<Source>,
     layers: Stack,
     outgoing: Stack,
+    /// Each with the length of its clip.
+    corrections: Vec<(Layer, f64, Correction)>,
     fade_start: u64,
     fade_ticks: u32,
     faded: Keyed,
@@ -135,10 +154,16 @@ impl Mixer {
         let outgoing: Stack = plan.outgoing.iter().filter_map(&mut bind).collect();
         let ends = layers.iter().chain(&outgoing);
         let ends = ends.map(|(layer, source)| last_change(layer, sources[*source].length));
+        let corrections = Vec::from_iter(plan.corrections.iter().filter_map(|layer| {
+            let clip = clips.get(layer.clip as usize)?;
+            Some((*layer, clip.length(), Correction::new(rig, clip)))
+        }));
+        let ends = ends.chain(corrections.iter().map(|it| last_change(&it.0, it.1)));
         Self {
             set,
             human: Human::new(rig),
             last_change: ends.fold(0.0, f64::max),
+            corrections,
             layers,
             outgoing,
             sources,
@@ -158,17 +183,22 @@ impl Mixer {
         ramp(tick as f64 - self.fade_start as f64, self.fade_ticks.into()) as f32
     }
 
+    pub fn correct(&mut self, frame: f64, keyed: &mut Keyed) {
+        for (layer, length, correction) in &mut self.corrections {
+            let weight = weight_at(layer, frame);
+            if weight > 0.0 {
+                correction.add_to(keyed, own_frame(layer, *length, frame), weight, self.set);
+            }
+        }
+    }
+
     pub fn mix(&mut self, frame: f64, fade: f32, keyed: &mut Keyed) {
         let mut play = |stack: &Stack, keyed: &mut Keyed| {
             keyed.reset();
             for (layer, source) in stack {
                 let (source, weight) = (&mut self.sources[*source], weight_at(layer, frame));
-                let mut elapsed = frame - layer.start;
-                if layer.repeat && source.length > 0.0 {
-                    elapsed %= source.length;
-                }
                 if weight > 0.0 {
-                    let frame = (elapsed as f32).at_most(f32::MAX);
+                    let frame = own_frame(layer, source.length, frame);
                     source.lay_over(keyed, frame, weight, self.set);
                     let Source { clip, splines, .. } = source;
                     splines.lay_over(clip, &self.human, keyed, frame, weight);

@@ -48,6 +48,8 @@ pub(crate) struct Skeleton {
     pub turns: Vec<Option<Quat>>,
     pub world: Vec<BoneMatrix>,
     pub drives: Vec<Drive>,
+    /// The keys already hold the appends.
+    pub is_solved: bool,
     /// Physics has run this tick, so the bones that it drives keep what it gave them.
     simulated: bool,
 }
@@ -93,6 +95,7 @@ impl Skeleton {
             turns: vec![None; count],
             world: vec![IDENTITY; count + 1],
             drives: vec![Drive::Nothing; count],
+            is_solved: false,
             simulated: false,
         }
     }
@@ -138,6 +141,9 @@ impl Skeleton {
 
     #[inline(never)]
     fn appended(&self, bone: usize) -> Transform {
+        if self.is_solved {
+            return self.keyed[bone];
+        }
         let node = &self.nodes[bone];
         let source = node.source as usize;
         let lent = if node.flags & Bone::APPEND_LOCAL != 0 {

@@ -25,7 +25,7 @@ pub(crate) enum Fault {
     Empty,
     #[error(
         "this is no model, motion, image or music that Troupe knows. It reads PMX, PMD, X, glTF, \
-         VRM, VMD, VPD and VRMA files, and folders and archives that hold them."
+         VRM, VMD, VPD, VRMA and PMM files, and folders and archives that hold them."
     )]
     Unknown,
     #[error("this is {what}. {advice}")]
@@ -78,6 +78,11 @@ pub(crate) enum Fault {
         "the effect does not compile: {0}. Correct that, or download it again with all its files."
     )]
     Effect(troupe_fx::Error),
+    #[error(
+        "this old kind of project cannot be read without its model {0}. Put that near it, or name MMD's \
+         folder with File > MMD folder or `troupe mmd-folder FOLDER`."
+    )]
+    NeedsModel(String),
     #[error("{part}: {fault}")]
     InPart { part: String, fault: Box<Fault> },
     #[error(

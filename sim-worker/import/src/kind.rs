@@ -22,6 +22,9 @@ pub(crate) enum Kind {
     Effect,
     /// An `.emm` or an `.emd`.
     EffectMap,
+    Project,
+    /// It stands for the accessory that it names.
+    Vac,
     /// In a container that music does not come in.
     Video(&'static str),
 }
@@ -57,6 +60,10 @@ impl Kind {
         model
             .or_else(|| is_gltf(head).then_some(Self::Gltf))
             .or_else(|| motion_format(head).map(Self::Motion))
+            .or_else(|| {
+                head.starts_with(b"Polygon Movie maker 0")
+                    .then_some(Self::Project)
+            })
             .or_else(|| music_format(head).map(Self::Music))
             .or_else(|| image_format(head).map(Self::Image))
             .or_else(|| video_format(head).map(Self::Video))
@@ -68,16 +75,17 @@ impl Kind {
     pub fn of_wanted(head: &[u8], name: &str, wanted: Wanted) -> Result<Self, Fault> {
         // JSON may open with anything, for longer than the head.
         let by_name = starts_with_text(head, "{") && name.to_lowercase().ends_with(".gltf");
-        // An effect is free text, which may open with anything, so only its name tells.
+        // These are free text, which may open with anything, so only their names tell.
         let extension = name.rsplit('.').next().unwrap_or_default().to_lowercase();
-        let of_effect = match &*extension {
+        let of_text = match &*extension {
             _ if head.is_empty() || is_web_page(head) => None,
             "fx" | "fxm" => Some(Self::Effect),
+            "vac" => Some(Self::Vac),
             "emm" | "emd" => Some(Self::EffectMap),
             _ if wanted == Wanted::Effect || extension == "fxsub" => Some(Self::Effect),
             _ => None,
         };
-        let kind = (Self::of(head).or(by_name.then_some(Self::Gltf))).or(of_effect);
+        let kind = (Self::of(head).or(by_name.then_some(Self::Gltf))).or(of_text);
         let kind = match kind.ok_or_else(|| explain(head, name)) {
             // An MP3 that was cut from a longer stream starts in the middle of a frame.
             Err(Fault::Unknown) if name.to_lowercase().ends_with(".mp3") => Self::Music("mp3"),
@@ -87,7 +95,7 @@ impl Kind {
         };
         let is = match (wanted, kind) {
             (Wanted::Anything, _)
-            | (Wanted::Model, Self::Model(_) | Self::Gltf | Self::Effect)
+            | (Wanted::Model, Self::Model(_) | Self::Gltf | Self::Effect | Self::Vac)
             | (Wanted::Effect, Self::Effect | Self::EffectMap)
             | (Wanted::Motion, Self::Motion(_) | Self::Gltf)
             | (Wanted::Sound, Self::Music(_))
@@ -104,7 +112,8 @@ impl Kind {
             (_, Self::Hdr) => "a panorama",
             (_, Self::Cube) => "a colour table",
             (_, Self::Video(_)) => "a video",
-            (_, Self::Model(_) | Self::Gltf) => "a model",
+            (_, Self::Project) => "a project",
+            (_, Self::Model(_) | Self::Gltf | Self::Vac) => "a model",
             (_, Self::Motion(_)) => "a motion",
             (_, Self::Image(_)) => "an image",
             (_, Self::Music(_)) => "music",
@@ -132,6 +141,8 @@ impl Kind {
             Self::Cube => "cube",
             Self::Effect => "effect",
             Self::EffectMap => "emm",
+            Self::Project => "pmm",
+            Self::Vac => "vac",
             Self::Music(format) | Self::Video(format) => format,
         }
     }
@@ -284,11 +295,6 @@ fn explain(head: &[u8], name: &str) -> Fault {
     let named = |extension| name.to_lowercase().ends_with(extension);
     let (what, advice) = if head.is_empty() {
         return Fault::Empty;
-    } else if starts(b"Polygon Movie maker") {
-        (
-            "a MikuMikuDance project (PMM)",
-            "Export its motions from MikuMikuDance as VMD, and name those with their models.",
-        )
     } else if starts(b"Kaydara FBX") || starts(b"Metasequoia") || starts(b"BLENDER") {
         ("a modelling program's own file", TO_PMX)
     } else if starts(b"Pmx ") {

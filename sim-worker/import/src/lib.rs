@@ -1,7 +1,7 @@
 //! Model, motion, image and music files in; packs out.
 //!
 //! A parser only lays a file's records out as a draft. Repairs come afterwards, once for all of
-//! MMD's formats, and leave packs that pass their checks. Nothing is ever written to disk.
+//! MMD's formats, and leave packs that pass their checks. No import writes to disk.
 
 mod code_page;
 mod effect;
@@ -16,10 +16,12 @@ mod model;
 mod motion;
 mod numbers;
 mod panorama;
+mod project;
 mod reader;
 mod sound;
 mod source;
 mod texture;
+mod vac;
 mod warnings;
 
 use std::path::Path;
@@ -30,8 +32,8 @@ use troupe_protocol::pack::Textures;
 use error::Fault;
 pub use error::ImportError;
 use kind::Kind;
-use source::Source;
-pub use source::leaflet;
+use source::{Finder, Source};
+pub use source::{leaflet, mmd_folder, set_mmd_folder};
 pub use troupe_fx::stock as stock_effect;
 
 /// Opens a file, a folder or an archive that holds one, or a path through archives:
@@ -96,6 +98,7 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
             summary.name = draft.name;
             summary.comment = draft.comment;
             summary.materials = draft.material_names;
+            summary.labels = draft.labels;
             summary.counts = model::counts(&rig, &mesh);
             Content::Model(Box::new(Model {
                 rig,
@@ -148,10 +151,23 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
             Content::Effect(Box::new(file))
         }
         Kind::EffectMap => {
-            let map = effect::parse_map(&bytes, &mut *folder, &mut warnings)?;
+            let mut finder = Finder::new(&mut *folder);
+            let map = effect::parse_map(&bytes, &mut finder)?;
+            for path in finder.missing {
+                warnings.add("files that it names were not found near it", || {
+                    warnings::quoted(&path)
+                });
+            }
             summary.counts = vec![("objects".into(), map.objects.len() as u64)];
             Content::EffectMap(map)
         }
+        Kind::Project => {
+            let mut finder = Finder::new(&mut *folder);
+            let project = project::parse(&bytes, &mut finder, &mut warnings)?;
+            (summary.counts, summary.missing) = (project::counts(&project), finder.missing);
+            Content::Project(Box::new(project))
+        }
+        Kind::Vac => return open_accessory(&bytes, &mut *folder, pixels),
         Kind::Video(_) => Content::Video,
         Kind::Music(_) if wanted != Wanted::Sound => Content::Music,
         Kind::Music(format) => {
@@ -172,6 +188,24 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
     summary.warnings = warnings.into_lines();
     summary.sources = folder.files_read();
     Ok(Imported { summary, content })
+}
+
+/// The one that a `.vac` names.
+fn open_accessory(
+    vac: &[u8],
+    folder: &mut dyn source::Folder,
+    pixels: Pixels,
+) -> Result<Imported, Fault> {
+    let (name, place) = vac::parse(vac)?;
+    let lacks = || Fault::Missing.in_part(warnings::quoted(&name));
+    let path = Finder::new(folder).find(&name)?.ok_or_else(lacks)?;
+    let source = source::on_disk(&path, Wanted::Model)
+        .ok()
+        .filter(|it| matches!(it.kind, Kind::Model(_)));
+    let mut imported = convert(source.ok_or_else(lacks)?, Wanted::Model, pixels)?;
+    imported.summary.sources.splice(..0, folder.files_read());
+    imported.summary.place = Some(place);
+    Ok(imported)
 }
 
 fn size_counts(picture: &Textures) -> Vec<(String, u64)> {

@@ -53,6 +53,11 @@ pub(crate) const POSE_BYTES: Limit = limit(16 << 20, "bytes of pose text");
 pub(crate) const KEYS: Limit = limit(16_000_000, "keys of one kind");
 pub(crate) const TRACKS: Limit = limit(65_535, "tracks of one kind");
 
+pub(crate) const PLACE_KEYS: Limit = limit(
+    400_000,
+    "keys of accessories, outside parents and the camera",
+);
+
 pub(crate) const TEXTURES: Limit = limit(16_384, "textures");
 pub(crate) const TEXTURE_BYTES: Limit = limit(1 << 30, "bytes of texture files");
 pub(crate) const IMAGE_SIDE: Limit = limit(16_384, "pixels along a side");
@@ -83,3 +88,8 @@ pub(crate) fn shortened(text: &str, chars: usize) -> String {
         None => text.into(),
     }
 }
+
+/// Of an English name or that of a display frame. All of a model's must fit into one message to the host.
+pub(crate) const LABEL_CHARS: usize = 24;
+/// The display frames after so many rows are left out.
+pub(crate) const DISPLAY_ITEMS: usize = 1 << 15;

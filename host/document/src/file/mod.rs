@@ -100,8 +100,10 @@ impl SceneText {
     ) -> Result<(Document, Document)> {
         let folder = paths::real_folder(path)?;
         let mut known = HashMap::new();
-        let mut relative = |source: &mut Source| {
-            if !source.built_in {
+        let mut relative = |source: &mut Source, scene: &Path| {
+            if let Some(file) = source.saved_with(scene.file_name().unwrap_or_default().as_ref()) {
+                *source = Source::file(file);
+            } else if !source.built_in {
                 let found = known.entry(std::mem::take(&mut source.path));
                 let found = found.or_insert_with_key(|path| paths::relative(path, &folder));
                 source.path.clone_from(found);
@@ -110,14 +112,14 @@ impl SceneText {
         let before = match original {
             None => Document::default(),
             Some(old) if paths::real_folder(&old.path).is_ok_and(|old| old == folder) => {
-                old.document.map_sources(&mut relative)
+                old.document.map_sources(|it| relative(it, &old.path))
             }
             Some(old) => {
                 let written = parse(&encoding::decode(&old.bytes))?.sources();
                 with_sources(&old.document, written)
             }
         };
-        Ok((before, document.map_sources(relative)))
+        Ok((before, document.map_sources(|it| relative(it, path))))
     }
 
     pub fn path(&self) -> &Path {

@@ -4,12 +4,14 @@
 //! changed. The tables are a scene file's own, so a journal stays readable for as long as scenes do.
 
 mod frames;
+mod motions;
 mod records;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use self::motions::{Read, Written};
 use self::records::{Ids, Opening, StepRecord};
 use crate::document::Document;
 use crate::edit::Edit;
@@ -41,12 +43,12 @@ pub struct Journal {
 }
 
 /// Turns further steps into the bytes that follow those of a journal.
-pub struct Appender(Document);
+pub struct Appender(Document, Written);
 
 impl Appender {
     pub fn append(&mut self, step: &Step) -> Result<Vec<u8>> {
         let changed = self.0.apply(&step.edit)?.changed;
-        frames::frame(&StepRecord::of(step, &changed, &self.0))
+        frames::frame(&StepRecord::of(step, &changed, &self.0, &mut self.1))
     }
 }
 
@@ -54,10 +56,16 @@ impl Journal {
     /// It ends at the first record that is torn or damaged.
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let (mut texts, mut ids) = (frames::texts(bytes), Ids::default());
-        let opening = Opening::parse(texts.next().context("its first record is damaged")?)?;
+        let (first, mut motions) = (
+            texts.next().context("its first record is damaged")?,
+            Read::default(),
+        );
+        motions.take_from(first)?;
+        let opening = Opening::parse(first)?;
         let scenes = opening.into_scenes(&mut ids)?;
         let mut document = scenes.first().context("it has no scene")?.live.clone();
         let steps = texts.map_while(|text| {
+            motions.take_from(text).ok()?;
             let record: StepRecord = toml::from_str(text).ok()?;
             let step = record.into_step(&document, &mut ids);
             document.apply(&step.edit).ok().map(|_| step)
@@ -69,8 +77,8 @@ impl Journal {
     }
 
     pub fn write(&self) -> Result<(Vec<u8>, Appender)> {
-        let mut bytes = frames::frame(&Opening::of(&self.scenes))?;
-        let mut appender = Appender(self.scenes[0].live.clone());
+        let mut appender = Appender(self.scenes[0].live.clone(), Written::default());
+        let mut bytes = frames::frame(&Opening::of(&self.scenes, &mut appender.1))?;
         for step in &self.steps {
             bytes.extend(appender.append(step)?);
         }

@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
+use super::motions::{MotionRecord, Written};
 use super::{SceneState, Step};
 use crate::document::Document;
 use crate::edit::{Edit, Part};
@@ -40,6 +41,8 @@ impl Ids {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Opening {
     journal: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    motion: Vec<MotionRecord>,
     scene: Vec<SceneRecord>,
 }
 
@@ -58,6 +61,8 @@ pub(super) struct StepRecord {
     gesture: Option<u64>,
     model_order: Option<Vec<u64>>,
     crowd_order: Option<Vec<u64>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    motion: Vec<MotionRecord>,
     changed: Tables,
 }
 
@@ -78,13 +83,14 @@ struct Row<T> {
 }
 
 fn make_absolute(source: &mut Source) {
-    if let (false, Ok(path)) = (source.built_in, std::path::absolute(&source.path)) {
+    if let (true, Ok(path)) = (source.is_on_disk(), std::path::absolute(&source.path)) {
         source.path = path;
     }
 }
 
 impl Tables {
-    fn of(document: &Document, parts: &[Part]) -> Self {
+    /// `seen` is told of each file.
+    fn of(document: &Document, parts: &[Part], seen: &mut dyn FnMut(&Source)) -> Self {
         let mut tables = Self::default();
         for &part in parts {
             match part {
@@ -105,7 +111,10 @@ impl Tables {
         (tables.globals.iter_mut().flat_map(Globals::sources_mut))
             .chain(models.flat_map(Model::sources_mut))
             .chain(crowds.flat_map(Crowd::sources_mut))
-            .for_each(make_absolute);
+            .for_each(|source| {
+                seen(source);
+                make_absolute(source);
+            });
         tables
     }
 
@@ -152,7 +161,9 @@ fn row_edits<Id: Copy + Eq + Hash, K: Key<Table: Clone + PartialEq>>(
 }
 
 impl Opening {
-    pub fn of(scenes: &[SceneState]) -> Self {
+    pub fn of(scenes: &[SceneState], written: &mut Written) -> Self {
+        let mut motion = Vec::new();
+        let seen = &mut |source: &Source| motion.extend(written.record(source));
         let record = |scene: &SceneState| {
             let text = scene.text.as_ref();
             let mut file = text.map(|text| Source::file(text.path().into()));
@@ -160,13 +171,14 @@ impl Opening {
             SceneRecord {
                 file,
                 text: text.map(|text| BASE64_STANDARD.encode(text.bytes())),
-                saved: Tables::of(&scene.saved, &scene.saved.parts()),
-                live: Tables::of(&scene.live, &scene.live.parts()),
+                saved: Tables::of(&scene.saved, &scene.saved.parts(), seen),
+                live: Tables::of(&scene.live, &scene.live.parts(), seen),
             }
         };
         Self {
             journal: VERSION,
             scene: scenes.iter().map(record).collect(),
+            motion,
         }
     }
 
@@ -198,7 +210,8 @@ impl Opening {
 
 impl StepRecord {
     /// `document` is as the step left it.
-    pub fn of(step: &Step, changed: &[Part], document: &Document) -> Self {
+    pub fn of(step: &Step, changed: &[Part], document: &Document, written: &mut Written) -> Self {
+        let mut motion = Vec::new();
         let (models, crowds) = (document.models().ids(), document.crowds().ids());
         Self {
             name: step.name.clone(),
@@ -207,7 +220,10 @@ impl StepRecord {
                 .then(|| models.iter().map(|id| id.0).collect()),
             crowd_order: (changed.contains(&Part::CrowdList))
                 .then(|| crowds.iter().map(|id| id.0).collect()),
-            changed: Tables::of(document, changed),
+            changed: Tables::of(document, changed, &mut |source| {
+                motion.extend(written.record(source))
+            }),
+            motion,
         }
     }
 

@@ -4,11 +4,12 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::keys::{Animated, Keys, Property};
 use super::lamp::{self, Lamp};
 use super::look::Look;
 use super::physics::{self, Physics};
 use super::source::Source;
-use super::values::{Amount, Colour, Number, Vector, Volume};
+use super::values::{Amount, Attach, Colour, Number, Vector, Volume};
 
 /// All of a scene but its models and its crowds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,47 @@ pub struct Globals {
     pub audio: Option<Audio>,
     #[serde(deserialize_with = "physics::switch_or_table")]
     pub physics: Physics,
+    #[serde(default)]
+    pub keys: Keys,
+}
+
+/// Declares the amounts and the numbers of a look that may have keys.
+macro_rules! properties {
+    ($($table:ident.$amount:ident),*; $($other:ident.$number:ident),*) => {
+        const PROPERTIES: &[&str] = &[
+            "camera.attach",
+            "physics.gravity",
+            $(concat!("look.", stringify!($table), ".", stringify!($amount)),)*
+            $(concat!("look.", stringify!($other), ".", stringify!($number)),)*
+        ];
+
+        fn property(&mut self, name: &str) -> Option<Property<'_>> {
+            Some(match name {
+                "camera.attach" => Property::Link(&mut self.camera.attach),
+                "physics.gravity" => Property::OptionalVector(&mut self.physics.gravity, troupe_protocol::Settings::default().gravity),
+                $(concat!("look.", stringify!($table), ".", stringify!($amount)) => Property::Amount(&mut self.look.$table.$amount, None),)*
+                $(concat!("look.", stringify!($other), ".", stringify!($number)) => Property::Number(&mut self.look.$other.$number),)*
+                _ => return None,
+            })
+        }
+    };
+}
+
+impl Animated for Globals {
+    properties!(
+        lighting.strength, bloom.strength, bloom.threshold, bloom.glow, focus.aperture, focus.distance,
+        occlusion.strength, occlusion.radius, shadow.strength, shadow.softness, mirror.strength,
+        rim.strength, fog.strength, fog.start, grade.contrast, grade.saturation, grade.lut_strength, vignette.strength;
+        mirror.height, grade.exposure, grade.warmth
+    );
+
+    fn keys(&self) -> &Keys {
+        &self.keys
+    }
+
+    fn keys_mut(&mut self) -> &mut Keys {
+        &mut self.keys
+    }
 }
 
 impl Globals {
@@ -40,6 +82,15 @@ impl Globals {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        self.check_ranges()?;
+        self.check_keys(Self::check_ranges)
+    }
+
+    fn check_ranges(&self) -> Result<()> {
+        ensure!(
+            self.camera.scale.is_none_or(|it| it.0 > 0.0),
+            "the camera has a `scale` of 0; give a larger one"
+        );
         let fov = self.camera.fov.map_or(30.0, |fov| fov.0);
         ensure!(
             (1.0..180.0).contains(&fov),
@@ -69,6 +120,14 @@ pub struct Camera {
     /// Vertical field of view in degrees; 30 unless given.
     pub fov: Option<Amount>,
     pub orthographic: bool,
+    /// The size of the camera motion's places and distances, for a taller or a shorter dancer; 1 unless given.
+    pub scale: Option<Amount>,
+    /// It moves the camera motion, after `scale`.
+    pub offset: Option<Vector>,
+    /// The camera goes as far as this bone does from its place at rest.
+    pub follow: Option<Attach>,
+    /// The camera rides on this bone: its target and its angles are relative to that.
+    pub attach: Option<Attach>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

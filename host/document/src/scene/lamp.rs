@@ -4,8 +4,7 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::model::Attach;
-use super::values::{Amount, Colour, Vector};
+use super::values::{Amount, Attach, Colour, Vector};
 
 pub const MAX_LAMPS: usize = 8;
 

@@ -5,6 +5,7 @@
 mod crowd;
 mod effect;
 mod globals;
+mod keys;
 mod lamp;
 mod look;
 mod model;
@@ -20,13 +21,14 @@ pub(crate) use self::crowd::check_all as check_crowds;
 pub use self::crowd::{Crowd, Layout, MAX_BLENDED, MAX_MEMBERS, Spread, Titles};
 pub use self::effect::{Assignments, Effect, Parameter};
 pub use self::globals::{Audio, Background, Camera, Globals, Light, Video};
+pub use self::keys::{Animated, Keyed, Keys, attach};
 pub use self::lamp::{Lamp, MAX_LAMPS};
 pub use self::look::{Look, Preset, ToneMapping};
-pub use self::model::{Attach, BoneOffset, Layer, Model, PluginOptions, degrees_of, rotation_of};
+pub use self::model::{BoneOffset, Layer, Model, PluginOptions, degrees_of, rotation_of};
 pub use self::physics::Physics;
 pub(crate) use self::source::{BACKSLASH_ADVICE, ESCAPED};
 pub use self::source::{Source, Sources, has_extension, is_scene};
-pub use self::values::{Amount, Colour, Name, Number, PluginName, Vector, Volume};
+pub use self::values::{Amount, Attach, Colour, Name, Number, PluginName, Vector, Volume};
 
 pub(crate) const VERSION: u32 = 1;
 pub const MAX_MODELS: usize = 2048;
@@ -51,6 +53,9 @@ pub struct Scene {
     #[serde(deserialize_with = "physics::switch_or_table")]
     #[schemars(with = "physics::PhysicsSchema")]
     pub physics: Physics,
+    /// Keys in time for the look's numbers, "physics.gravity" and "camera.attach". They win over the fixed
+    /// values.
+    pub keys: Keys,
     #[serde(rename = "model")]
     pub models: Vec<Model>,
     #[serde(rename = "crowd")]
@@ -69,6 +74,7 @@ impl Default for Scene {
             video: Video::default(),
             audio: None,
             physics: Physics::default(),
+            keys: Keys::new(),
             models: Vec::new(),
             crowds: Vec::new(),
         }
@@ -87,6 +93,7 @@ impl Scene {
             video: globals.video,
             audio: globals.audio,
             physics: globals.physics,
+            keys: globals.keys,
             models,
             crowds,
         }
@@ -102,6 +109,7 @@ impl Scene {
             video: self.video,
             audio: self.audio,
             physics: self.physics,
+            keys: self.keys,
         };
         (globals, self.models, self.crowds)
     }

@@ -8,9 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::effect::{Assignments, Effect, Parameter};
+use super::keys::{Animated, Keys, Property};
 use super::physics::{self, Physics};
 use super::source::{Source, Sources};
-use super::values::{Amount, Name, Number, PluginName, Vector};
+use super::values::{Amount, Attach, Name, Number, PluginName, Vector};
 
 pub type PluginOptions = serde_json::Map<String, serde_json::Value>;
 
@@ -36,6 +37,9 @@ pub struct Model {
     /// Motions laid over all the above, bottom first.
     #[serde(default, rename = "layer")]
     pub layers: Vec<Layer>,
+    /// The frame of the show at which all those motions count from 0. Below 0 it skips their beginning.
+    #[serde(default)]
+    pub start: Number,
     #[serde(default)]
     pub position: Vector,
     /// Degrees about X, Y and Z.
@@ -45,6 +49,10 @@ pub struct Model {
     pub scale: Option<Amount>,
     /// Ride on another model's bone. Position, rotation and scale are then relative to it.
     pub attach: Option<Attach>,
+    /// Keys in time for position, rotation, scale, opacity, hidden, shadow and attach. They win over the
+    /// fixed values.
+    #[serde(default)]
+    pub keys: Keys,
     /// From 0 to 1, as an accessory's Tr; 1 unless given.
     pub opacity: Option<Amount>,
     /// True adds its colour to what is behind it, as for a beam of light.
@@ -104,14 +112,50 @@ pub struct Layer {
     /// Repeat the motion, whatever the show does.
     #[serde(default, rename = "loop")]
     pub looping: bool,
+    /// True adds its keys as offsets to what all other motions do.
+    #[serde(default)]
+    pub correction: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Attach {
-    /// The other model's name.
-    pub model: Name,
-    pub bone: Name,
+impl Layer {
+    pub fn of(motion: Source) -> Self {
+        Self {
+            motion,
+            weight: None,
+            start: Number(0.0),
+            end: None,
+            fade: Amount(0.0),
+            looping: false,
+            correction: false,
+        }
+    }
+}
+
+impl Animated for Model {
+    const PROPERTIES: &[&str] = &[
+        "position", "rotation", "scale", "opacity", "hidden", "shadow", "attach",
+    ];
+
+    fn keys(&self) -> &Keys {
+        &self.keys
+    }
+
+    fn keys_mut(&mut self) -> &mut Keys {
+        &mut self.keys
+    }
+
+    fn property(&mut self, name: &str) -> Option<Property<'_>> {
+        Some(match name {
+            "position" => Property::Vector(&mut self.position),
+            "rotation" => Property::Vector(&mut self.rotation),
+            "scale" => Property::Amount(&mut self.scale, Some(1.0)),
+            "opacity" => Property::Amount(&mut self.opacity, Some(1.0)),
+            "hidden" => Property::Switch(&mut self.hidden, false),
+            "shadow" => Property::Switch(&mut self.shadow, true),
+            "attach" => Property::Link(&mut self.attach),
+            _ => return None,
+        })
+    }
 }
 
 /// Added to what the motions do to a bone, in the axes of its parent.
@@ -177,17 +221,25 @@ impl Model {
     /// From its own origin, in the axes and units of the stage, to the stage or to the bone that it
     /// is attached to.
     pub fn placement(&self) -> Mat4 {
-        let scale = Vec3::splat(self.scale.map_or(1.0, |scale| scale.0 as f32));
+        // A placement has to have an inverse.
+        let scale = Vec3::splat(self.scale.map_or(1.0, |scale| scale.0 as f32).max(1e-9));
         Mat4::from_scale_rotation_translation(scale, rotation_of(self.rotation.0), self.position.0)
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         let name = self.name.as_str();
         ensure!(!name.is_empty(), "a model's `name` cannot be empty");
+        // A key may have none, to grow from nothing.
         ensure!(
             self.scale.is_none_or(|scale| scale.0 > 0.0),
             "model \"{name}\" has a `scale` of 0; give a larger one"
         );
+        self.check_ranges()?;
+        self.check_keys(Self::check_ranges)
+    }
+
+    fn check_ranges(&self) -> Result<()> {
+        let name = self.name.as_str();
         ensure!(
             self.opacity.is_none_or(|opacity| opacity.0 <= 1.0),
             "model \"{name}\" has an `opacity` above 1; give 0 to 1"

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use bstr::ByteVec;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
@@ -9,6 +10,7 @@ use schemars::JsonSchema;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
+use troupe_motion::Motion;
 
 use super::values::check_encoding;
 
@@ -19,6 +21,11 @@ pub(crate) const BACKSLASH_ADVICE: &str = "TOML reads a backslash between double
 const BUILT_IN: &str = "demo:";
 /// The one key of a path that plain text cannot hold. Its value is percent-encoded, as in a URL.
 pub(crate) const ESCAPED: &str = "escaped";
+/// The first key of a motion that is only in memory. No scene file has it.
+const EDITED: &str = "edited";
+/// The ending of the folder, beside a scene, that holds its edited motions.
+const MOTIONS: &str = "motions";
+const MAX_NAME_CHARS: usize = 48;
 const ENCODED_BYTES: &AsciiSet = &CONTROLS.add(b'%').add(b'\\');
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,13 +33,16 @@ pub struct Source {
     pub path: PathBuf,
     /// It is one of the demo's generated files.
     pub built_in: bool,
+    /// A motion that has been edited, and is in no file until the scene is saved. `path` is then only
+    /// a name for it.
+    pub edited: Option<Arc<Motion>>,
 }
 
 impl Source {
     pub fn file(path: PathBuf) -> Self {
         Self {
             path,
-            built_in: false,
+            ..Self::default()
         }
     }
 
@@ -40,7 +50,59 @@ impl Source {
         Self {
             path: name.into(),
             built_in: true,
+            edited: None,
         }
+    }
+
+    pub fn of_edited(name: &str, motion: Arc<Motion>) -> Self {
+        // The name becomes part of a file's, on any system.
+        let plain = name.chars().map(|it| {
+            if it.is_alphanumeric() || " -_()".contains(it) {
+                it
+            } else {
+                '_'
+            }
+        });
+        Self {
+            path: String::from_iter(plain.take(MAX_NAME_CHARS)).into(),
+            built_in: false,
+            edited: Some(motion),
+        }
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        !self.built_in && self.edited.is_none()
+    }
+
+    /// Whether it was made here, and is no download.
+    pub fn is_own_motion(&self) -> bool {
+        self.edited.is_some()
+            || self
+                .path
+                .parent()
+                .is_some_and(|it| has_extension(it, &[MOTIONS]))
+    }
+
+    /// Without the digest that a saved motion has in its file's name.
+    pub fn stem(&self) -> String {
+        let stem = Path::new(self.path.file_stem().unwrap_or_default());
+        let stem = if self.is_own_motion() {
+            stem.file_stem().unwrap_or_default()
+        } else {
+            stem.as_os_str()
+        };
+        stem.to_string_lossy().into()
+    }
+
+    /// Where an edited motion goes when its scene is saved. Other keys give another name, so a save
+    /// overwrites nothing that the last one needs.
+    pub fn saved_with(&self, scene: &Path) -> Option<PathBuf> {
+        let name = format!(
+            "{}.{:012x}.vmd",
+            self.path.display(),
+            self.edited.as_ref()?.digest() >> 16
+        );
+        Some(scene.with_extension(MOTIONS).join(name))
     }
 }
 
@@ -59,12 +121,19 @@ impl TryFrom<String> for Source {
         Ok(Self {
             path: built_in.unwrap_or(&text).replace('\\', "/").into(),
             built_in: built_in.is_some(),
+            edited: None,
         })
     }
 }
 
 impl Serialize for Source {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        if let Some(motion) = &self.edited {
+            return to.collect_map([(
+                EDITED,
+                format!("{:x} {}", motion.digest(), self.path.display()),
+            )]);
+        }
         let prefix = if self.built_in { BUILT_IN } else { "" };
         let text = self.path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
         let text = prefix.to_owned() + &text;
@@ -96,8 +165,19 @@ impl<'de> Visitor<'de> for PlainOrEscaped {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut table: A) -> Result<Source, A::Error> {
+        let key = table.next_key::<String>()?;
+        if key.as_deref() == Some(EDITED) {
+            let text: String = table.next_value()?;
+            let found = text.split_once(' ').and_then(|(digest, name)| {
+                Some(Source::of_edited(
+                    name,
+                    Motion::find(u64::from_str_radix(digest, 16).ok()?)?,
+                ))
+            });
+            return found.ok_or(de::Error::custom("expected the path of a file"));
+        }
         // Any other table is a mistake, and its author should not be told about escapes.
-        if table.next_key::<String>()?.as_deref() != Some(ESCAPED) {
+        if key.as_deref() != Some(ESCAPED) {
             return Err(de::Error::invalid_type(de::Unexpected::Map, &self));
         }
         let escaped: String = table.next_value()?;

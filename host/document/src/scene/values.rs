@@ -22,6 +22,21 @@ impl TryFrom<f64> for Number {
     }
 }
 
+impl Number {
+    /// By way of its shortest digits, or 0.1 would be written as 0.10000000149.
+    pub fn of(value: f32) -> Self {
+        Self(value.to_string().parse().unwrap_or(value.into()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Attach {
+    /// The other model's name.
+    pub model: Name,
+    pub bone: Name,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Number")]
 #[schemars(inline, extend("minimum" = 0))]
@@ -154,9 +169,7 @@ impl TryFrom<String> for PluginName {
 
 impl Serialize for Vector {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        // By way of its shortest digits, or 0.1 would be written as 0.10000000149.
-        let widened = |value: f32| value.to_string().parse().unwrap_or(f64::from(value));
-        self.0.to_array().map(widened).serialize(to)
+        self.0.to_array().map(Number::of).serialize(to)
     }
 }
 

@@ -104,6 +104,7 @@ impl Generator<'_> {
             start: Number(self.number()),
             end: self.maybe(|it| Number(it.number())),
             fade: self.amount(),
+            correction: self.rng.bool(),
             looping: self.rng.bool(),
         }
     }

@@ -3,8 +3,10 @@
 mod export;
 mod frame;
 mod keys;
+mod motion;
 pub mod questions;
 
 pub use self::export::ExportForm;
 pub use self::frame::{Verdict, modal};
 pub use self::keys::keys;
+pub use self::motion::MotionForm;

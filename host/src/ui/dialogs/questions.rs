@@ -76,6 +76,7 @@ pub fn unfinished(ui: &mut Ui) -> Verdict {
 pub enum AboutMissing {
     ChooseFile,
     SearchFolder,
+    MmdFolder,
     SaveAnyway,
 }
 
@@ -98,6 +99,14 @@ pub fn missing(ui: &mut Ui, files: &[PathBuf], saving: bool) -> (Verdict, AboutM
     let verdict = buttons(ui, Some("Choose it…"), |ui| {
         if ui.button("Search a folder…").clicked() {
             other = Some(AboutMissing::SearchFolder);
+        }
+        if !saving
+            && ui
+                .button("MMD's folder…")
+                .on_hover_text("It is remembered for other projects")
+                .clicked()
+        {
+            other = Some(AboutMissing::MmdFolder);
         }
         if saving && ui.button("Save anyway").clicked() {
             other = Some(AboutMissing::SaveAnyway);

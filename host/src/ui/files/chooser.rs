@@ -12,7 +12,7 @@ use crate::task::Task;
 use crate::ui::action::Purpose;
 use crate::ui::text::file_name;
 
-const MODELS: &[&str] = &["pmx", "pmd", "x", "vrm", "glb", "gltf"];
+const MODELS: &[&str] = &["pmx", "pmd", "x", "vac", "vrm", "glb", "gltf"];
 const MOTIONS: &[&str] = &["vmd", "vpd", "vrma"];
 const MUSIC: &[&str] = &[
     "wav", "mp3", "ogg", "opus", "flac", "m4a", "aac", "mp4", "webm",
@@ -56,7 +56,7 @@ impl Chooser {
         }
         // macOS has the dialog made on the main thread, so only the waiting is left to the task.
         let task = match purpose {
-            Purpose::Save | Purpose::Export(..) => {
+            Purpose::Save | Purpose::Export(..) | Purpose::Bake(..) => {
                 let extension = extensions[0];
                 let answer = dialog
                     .set_file_name(format!("{stem}.{extension}"))
@@ -69,12 +69,14 @@ impl Chooser {
                     .save_file(),
                 one,
             ),
-            Purpose::Search => wait(dialog.pick_folder(), one),
-            Purpose::Anything | Purpose::Model | Purpose::PostEffect | Purpose::Motion(_) => {
-                wait(dialog.pick_files(), |files| {
-                    Ok(files.into_iter().map(Into::into).collect())
-                })
-            }
+            Purpose::Search | Purpose::MmdFolder => wait(dialog.pick_folder(), one),
+            Purpose::Anything
+            | Purpose::Model
+            | Purpose::PostEffect
+            | Purpose::Motion(_)
+            | Purpose::Playlist(_) => wait(dialog.pick_files(), |files| {
+                Ok(files.into_iter().map(Into::into).collect())
+            }),
             _ => wait(dialog.pick_file(), one),
         };
         Self {
@@ -100,11 +102,16 @@ fn describe(purpose: &Purpose) -> (String, Vec<&'static str>) {
                 MUSIC,
                 PICTURES,
                 &ARCHIVES,
-                &["toml", "hdr", "cube", "avi", "fx", "emm", "emd"],
+                &["toml", "pmm", "hdr", "cube", "avi", "fx", "emm", "emd"],
             ],
         ),
         Purpose::Model => ("Add a model or a stage", &[MODELS, &ARCHIVES]),
-        Purpose::Motion(_) | Purpose::LightMotion => ("Choose a motion", &[MOTIONS, &ARCHIVES]),
+        Purpose::Swap(_) => ("Choose another model for this dance", &[MODELS, &ARCHIVES]),
+        Purpose::Motion(_)
+        | Purpose::LightMotion
+        | Purpose::Layer(_)
+        | Purpose::Playlist(_)
+        | Purpose::CrowdMotion(_) => ("Choose a motion", &[MOTIONS, &ARCHIVES]),
         Purpose::Music => ("Choose the music", &[MUSIC, &ARCHIVES]),
         Purpose::Picture => ("Choose a background", &[PICTURES]),
         Purpose::Sky => ("Choose a panorama", &[&["hdr"], PICTURES]),
@@ -113,9 +120,12 @@ fn describe(purpose: &Purpose) -> (String, Vec<&'static str>) {
         Purpose::PostEffect => ("Add an effect", &[&["x", "fx", "pmx", "emm"], &ARCHIVES]),
         Purpose::Effect(_) => ("Choose an effect", &[&["fx", "fxsub"]]),
         Purpose::Save => ("Save the scene", &[&["toml"]]),
-        Purpose::Export(extension, _) => return ("Export to".into(), vec![extension]),
+        Purpose::Export(extension, _) | Purpose::Bake(extension, _) => {
+            return ("Export to".into(), vec![extension]);
+        }
         Purpose::Collect => ("Name a new folder for the copy", &[]),
         Purpose::Missing(file) => return (format!("Where is {}?", file_name(file)), Vec::new()),
+        Purpose::MmdFolder => ("Choose the folder that holds UserFile", &[]),
         Purpose::Search => ("Search this folder", &[]),
     };
     (title.into(), kinds.concat())

@@ -1,7 +1,7 @@
-//! `troupe render` or `troupe collect`, run from the menu as a child on a copy of the scene.
+//! `troupe render`, `bake` or `collect`, run from the menu as a child on a copy of the scene.
 
 use std::io::{BufRead, BufReader, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
@@ -23,6 +23,7 @@ pub struct JobKind(&'static str, &'static str, &'static str);
 
 impl JobKind {
     pub const EXPORT: Self = Self("render", "Exporting", "Exported");
+    pub const BAKE: Self = Self("bake", "Exporting", "Exported");
     pub const COLLECT: Self = Self("collect", "Collecting into", "Collected into");
 }
 
@@ -147,4 +148,18 @@ fn run(
         .iter()
         .filter_map(|it| it.strip_prefix("warning: "));
     Ok(warnings.map(String::from).collect())
+}
+
+/// It waits for `troupe mmd-folder`.
+pub fn remember_mmd_folder(folder: &Path) -> Result<()> {
+    let output = os::own_program()?
+        .args(["mmd-folder", "--"])
+        .arg(folder)
+        .output()?;
+    ensure!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(())
 }

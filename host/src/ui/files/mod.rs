@@ -3,11 +3,13 @@
 mod chooser;
 mod incoming;
 mod job;
+mod placing;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use egui::Ui;
-use troupe_document::{Effect, GlobalKey, Source, is_scene};
+use troupe_document::{has_extension, is_scene};
 
 use self::chooser::Chooser;
 use self::incoming::IncomingFiles;
@@ -15,13 +17,14 @@ use self::job::{Job, JobKind};
 use super::action::{FileAction, Purpose, ViewAction};
 use super::context::Context;
 use super::dialogs::questions::{self, AboutMissing};
-use super::dialogs::{ExportForm, Verdict, modal};
+use super::dialogs::{ExportForm, MotionForm, Verdict, modal};
 use super::selection::Element;
 use super::viewport::ViewSettings;
 use crate::contents::Incoming;
 use crate::editor::{EditCommand, Recipient};
 use crate::effects::material_key;
 use crate::request::Request;
+use crate::task::Task;
 
 enum Question {
     Choosing(Chooser),
@@ -31,6 +34,7 @@ enum Question {
     /// With the save that it stands in the way of.
     Missing(Option<EditCommand>),
     Export,
+    ExportMotion,
     Recover,
 }
 
@@ -46,6 +50,9 @@ pub struct Files {
     question: Option<Question>,
     incoming: IncomingFiles,
     export: ExportForm,
+    motion: MotionForm,
+    /// It has MMD's folder remembered.
+    remembering: Option<Task<Result<()>>>,
     job: Option<Job>,
     /// It is done once the save that is under way has succeeded.
     after_saving: Option<Leaving>,
@@ -116,6 +123,7 @@ impl Files {
             FileAction::FindMissing => self.question = Some(Question::Missing(None)),
             FileAction::ExportPicture
             | FileAction::ExportVideo
+            | FileAction::ExportMotion
             | FileAction::Browse(Purpose::Collect)
                 if self.job.is_some() =>
             {
@@ -128,6 +136,10 @@ impl Files {
             FileAction::ExportPicture | FileAction::ExportVideo => {
                 self.export.begin(action == FileAction::ExportVideo);
                 self.question = Some(Question::Export);
+            }
+            FileAction::ExportMotion => {
+                self.motion.begin(cx.selected().map(|it| it.id), cx.show);
+                self.question = Some(Question::ExportMotion);
             }
             FileAction::Browse(purpose) => self.browse(purpose, cx),
         }
@@ -172,7 +184,10 @@ impl Files {
             return self.stay();
         };
         self.folder = first.parent().map(Path::to_owned);
-        let source = Source::file(first.clone());
+        if let Some(edit) = placing::edit_for(&purpose, &files, &cx.show.document) {
+            cx.link.edit(edit);
+            return;
+        }
         let mut start = |kind, options| {
             let scene = cx.show.editor.file.as_deref().and_then(Path::file_name);
             let scene = scene.unwrap_or("show.toml".as_ref()).into();
@@ -186,30 +201,35 @@ impl Files {
         };
         match purpose {
             Purpose::Export(_, options) => start(JobKind::EXPORT, options),
+            Purpose::Bake(_, options) => start(JobKind::BAKE, options),
             Purpose::Collect => start(JobKind::COLLECT, Vec::new()),
             Purpose::Anything | Purpose::Model | Purpose::PostEffect => {
                 self.incoming.push(files, usual_recipient(cx))
             }
             Purpose::Motion(to) => self.incoming.push(files, to),
-            Purpose::LightMotion => _ = cx.link.edit(GlobalKey::LightMotion(Some(source))),
-            Purpose::Music => _ = cx.link.edit(GlobalKey::AudioFile(source)),
-            Purpose::Picture => _ = cx.link.edit(GlobalKey::BackgroundPicture(Some(source))),
-            Purpose::Sky => _ = cx.link.edit(GlobalKey::Sky(Some(source))),
-            Purpose::Lut => _ = cx.link.edit(GlobalKey::Lut(Some(source))),
-            Purpose::Video => _ = cx.link.edit(GlobalKey::VideoFile(Some(source))),
-            Purpose::Effect(cell) => {
-                _ = cx
-                    .link
-                    .edit(cell.set(&cx.show.document, Some(Effect::File(source))))
-            }
             Purpose::Save => self.carry_out(FileAction::SaveAs(first), cx),
             Purpose::Missing(_) | Purpose::Search => _ = cx.link.send(EditCommand::Locate(first)),
+            Purpose::MmdFolder => {
+                if !cx.show.figures.missing.is_empty() {
+                    cx.link.send(EditCommand::Locate(first.clone()));
+                }
+                self.remembering = Some(Task::start(move || job::remember_mmd_folder(&first)));
+            }
+            _ => {}
         }
     }
 
     /// Takes in what other threads have done. Nobody is asked for missing files unless `may_ask`.
     pub fn poll(&mut self, cx: &mut Context, may_ask: bool) {
         self.job.take_if(|job| job.poll(cx.notices));
+        if let Some(Err(error)) = self
+            .remembering
+            .as_ref()
+            .and_then(Task::result)
+            .inspect(|_| self.remembering = None)
+        {
+            cx.notices.error(format!("{error:#}"));
+        }
         if let Some(Question::Choosing(chooser)) = &self.question
             && let Some(outcome) = chooser.outcome()
         {
@@ -221,7 +241,10 @@ impl Files {
         while self.question.is_none()
             && let Some((files, to)) = self.incoming.poll()
         {
-            match files.iter().any(|file| is_scene(&file.path)) {
+            match files
+                .iter()
+                .any(|file| is_scene(&file.path) || has_extension(&file.path, &["pmm"]))
+            {
                 true => self.leave(Leaving::Open(files), cx),
                 false => _ = cx.link.send(EditCommand::Open(files, to)),
             }
@@ -271,6 +294,7 @@ impl Files {
                 self.export
                     .show(ui, show, view.orbit.has_moved(), &mut view.export_frame)
             }),
+            Question::ExportMotion => modal(ui, "motion", |ui| self.motion.show(ui, show)),
             Question::Unsaved(_) => modal(ui, "unsaved", |ui| {
                 let verdict;
                 (verdict, saves) = questions::unsaved(ui, show.editor.others_unsaved);
@@ -309,11 +333,13 @@ impl Files {
                 }
                 self.browse(self.export.purpose(show, cx.frame()), cx);
             }
+            (_, Question::ExportMotion) => self.browse(self.motion.purpose(show, cx.frame()), cx),
             (_, Question::Missing(save)) => match about_missing {
                 AboutMissing::SaveAnyway => {
                     save.into_iter().for_each(|save| _ = cx.link.send(save))
                 }
                 AboutMissing::ChooseFile => self.browse(Purpose::Missing(missing[0].clone()), cx),
+                AboutMissing::MmdFolder => self.browse(Purpose::MmdFolder, cx),
                 AboutMissing::SearchFolder => self.browse(Purpose::Search, cx),
             },
         }

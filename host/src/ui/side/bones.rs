@@ -11,8 +11,8 @@ use crate::ui::action::{Pick, ViewAction};
 use crate::ui::context::Context;
 use crate::ui::posing::Held;
 use crate::ui::selection::{Element, Selected, Selection};
-use crate::ui::theme;
 use crate::ui::viewport::{is_goal, parent_of};
+use crate::ui::{labels, theme};
 
 const ROW: f32 = 24.0;
 /// Units of the stage for each point that a number is dragged.
@@ -31,25 +31,28 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut Stri
         }
         _ => theme::hint(
             ui,
-            "Choose a bone. Then drag its white dot or an arrow to move it, and a ring to turn it. The dance goes on underneath.",
+            "Choose a bone. Then drag its white dot or an arrow to move it, and a ring to turn it. Enter makes a key of it.",
         ),
     }
     let matches = search_field(ui, search, "Find a bone");
-    let names = rig.bones.iter().map(|bone| rig.name(bone.name)).enumerate();
-    let found = Vec::from_iter(names.filter(|(_, name)| matches(name)));
+    let names = labels::bones(member).into_iter().enumerate();
+    let found =
+        Vec::from_iter(names.filter(|(_, names)| search.is_empty() || matches(&names.join(" "))));
     ui.spacing_mut().item_spacing.y = 0.0;
     let area = ScrollArea::vertical().id_salt(("bones", selected.id));
     area.auto_shrink(false)
         .show_rows(ui, ROW, found.len(), |ui, rows| {
-            for &(bone, name) in &found[rows] {
+            for &(bone, names @ [name, ..]) in &found[rows] {
                 let note = match model.bones.contains_key(name) {
                     true => "posed",
                     false if is_goal(rig, bone) => "IK target",
-                    false => "",
+                    false => labels::gloss(names),
                 };
                 let row =
                     Button::selectable(selected.element == Element::Bone(bone), printable(name));
-                let row = row.right_text(RichText::new(note).small()).truncate();
+                let row = row
+                    .right_text(RichText::new(printable(note)).small())
+                    .truncate();
                 if ui
                     .add(row.min_size(vec2(ui.available_width(), ROW)))
                     .clicked()

@@ -2,9 +2,11 @@
 
 use egui::{Button, CollapsingHeader, Ui};
 use glam::Vec3;
-use troupe_document::{Amount, Attach, Colour, GlobalKey, Lamp, MAX_LAMPS, Vector};
+use troupe_document::{Amount, Colour, GlobalKey, Lamp, MAX_LAMPS, Vector};
+use troupe_protocol::pack::HumanBone;
 
-use super::widgets::{bone_field, colour_field, model_field, number_field, vector_field};
+use super::tie::tie;
+use super::widgets::{colour_field, number_field, vector_field};
 use crate::show::Replica;
 use crate::ui::context::Context;
 use crate::ui::link::vector;
@@ -67,7 +69,12 @@ fn edit(ui: &mut Ui, lamp: &mut Lamp, show: &Replica) {
     )
     .or(lamp.strength);
     lamp.range = amount(ui, "Range", lamp.reach(), 1.0..=300.0).or(lamp.range);
-    if tie(ui, ("Rides on", "Nothing"), &mut lamp.attach, show) {
+    if tie(
+        ui,
+        (("Rides on", "Nothing"), HumanBone::HEAD),
+        &mut lamp.attach,
+        show,
+    ) {
         lamp.position = Vector(if lamp.attach.is_some() {
             Vec3::ZERO
         } else {
@@ -78,7 +85,12 @@ fn edit(ui: &mut Ui, lamp: &mut Lamp, show: &Replica) {
         vector_field(ui, "Position", lamp.position.0, 0.2).map_or(lamp.position, vector);
     if lamp.is_spot() {
         lamp.angle = amount(ui, "Angle", lamp.degrees(), 1.0..=170.0).or(lamp.angle);
-        tie(ui, ("Follows", "A point"), &mut lamp.follow, show);
+        tie(
+            ui,
+            (("Follows", "A point"), HumanBone::HEAD),
+            &mut lamp.follow,
+            show,
+        );
         if lamp.follow.is_none() {
             let target = lamp.target.map_or(lamp.position.0 - Vec3::Y, |it| it.0);
             lamp.target = vector_field(ui, "Target", target, 0.2)
@@ -90,29 +102,4 @@ fn edit(ui: &mut Ui, lamp: &mut Lamp, show: &Replica) {
     if ui.checkbox(&mut casts, "Casts shadows").changed() {
         lamp.shadow = (!casts).then_some(false);
     }
-}
-
-/// Returns whether another model was picked.
-fn tie(ui: &mut Ui, labels: (&str, &str), tie: &mut Option<Attach>, show: &Replica) -> bool {
-    let picked = model_field(ui, labels, tie.as_ref().map(|it| &it.model), show);
-    let is_new = picked.is_some();
-    if let Some(model) = picked {
-        *tie = model.and_then(|model| {
-            let asset = &show.members.get(&show.document.named(&model)?)?.model;
-            let bone = asset
-                .rig
-                .bones
-                .get(asset.head.map_or(0, |head| head.bone))?;
-            let bone = asset.rig.name(bone.name).to_owned().into();
-            Some(Attach { model, bone })
-        });
-    }
-    if let Some(Attach { model, bone }) = tie
-        && let Some(picked) = ui
-            .push_id(labels, |ui| bone_field(ui, model, bone, show))
-            .inner
-    {
-        *bone = picked;
-    }
-    is_new
 }

@@ -3,9 +3,12 @@
 use std::ops::RangeInclusive;
 
 use egui::{Button, Ui, vec2};
-use troupe_document::{Amount, Colour, Edit, GlobalKey, Look, Number, Preset, ToneMapping};
+use troupe_document::{
+    Amount, Animated, Colour, Edit, GlobalKey, Look, Number, Preset, ToneMapping,
+};
 
-use super::widgets::{ROW, bone_field, colour_field, field, file_row, model_field, number_field};
+use super::tie::{bone_field, model_field};
+use super::widgets::{ROW, colour_field, field, file_row, number_field};
 use crate::looks::{Finish, describe};
 use crate::ui::action::{EditAction, Purpose};
 use crate::ui::context::Context;
@@ -17,7 +20,8 @@ type Key<T> = fn(Option<T>) -> GlobalKey;
 
 pub fn show(ui: &mut Ui, cx: &mut Context) {
     use GlobalKey::*;
-    let globals = cx.show.document.globals();
+    let mut globals = cx.show.document.globals().clone();
+    globals.animate(cx.frame().floor());
     let (keys, finish) = (
         &globals.look,
         Finish::of(&globals.look, &globals.background),
@@ -43,6 +47,14 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
 
     theme::section(ui, "Shade and floor");
     amount(ui, cx, "Occlusion", now.occlusion, 0.0..=2.0, Occlusion);
+    amount(
+        ui,
+        cx,
+        "Its radius",
+        now.occlusion_radius,
+        0.2..=10.0,
+        OcclusionRadius,
+    );
     amount(ui, cx, "Shadows", now.shadow, 0.0..=1.0, SoftShadow);
     amount(
         ui,
@@ -53,6 +65,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
         ShadowSoftness,
     );
     amount(ui, cx, "Mirror", now.mirror, 0.0..=1.0, Mirror);
+    number(ui, cx, "Its height", now.floor, -20.0..=20.0, MirrorHeight);
 
     theme::section(ui, "Light and air");
     amount(

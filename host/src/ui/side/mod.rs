@@ -1,6 +1,7 @@
 //! The side bar and its tabs.
 
 mod bones;
+mod camera;
 mod cast;
 mod crowd;
 mod effects;
@@ -8,11 +9,15 @@ mod lamps;
 mod look;
 mod model;
 mod morphs;
+mod motions;
+mod physics;
+mod plugin;
 mod processes;
 mod readme;
 mod scene;
 mod setup;
 mod style;
+mod tie;
 mod widgets;
 
 use egui::{Panel, Ui};

@@ -2,6 +2,7 @@
 
 use egui::Ui;
 
+use super::plugin::PluginFields;
 use super::readme::ReadmePage;
 use super::widgets::{page, tabs};
 use super::{bones, morphs, setup};
@@ -23,6 +24,7 @@ pub struct ModelPages {
     bone_search: String,
     morph_search: String,
     readme: ReadmePage,
+    plugin: PluginFields,
 }
 
 impl ModelPages {
@@ -45,7 +47,12 @@ impl ModelPages {
             (Page::Setup, Element::Material(index)) => {
                 page(ui, name, |ui| setup::material(ui, selected, index))
             }
-            (Page::Setup, _) => page(ui, name, |ui| setup::show(ui, cx, selected)),
+            (Page::Setup, _) => {
+                let model = &*selected.at(cx.frame());
+                page(ui, name, |ui| {
+                    setup::show(ui, cx, Selected { model, ..selected }, &mut self.plugin)
+                })
+            }
             (Page::Bones, _) => bones::show(ui, cx, selected, &mut self.bone_search),
             (Page::Morphs, _) => morphs::show(ui, cx, selected, &mut self.morph_search),
             (Page::Readme, _) => page(ui, name, |ui| self.readme.show(ui, selected)),

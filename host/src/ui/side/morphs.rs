@@ -9,31 +9,65 @@ use super::widgets::search_field;
 use crate::ui::context::Context;
 use crate::ui::posing::Held;
 use crate::ui::selection::Selected;
-use crate::ui::theme;
+use crate::ui::{labels, theme};
+
+/// MMD's four panels, by their numbers in a model.
+const PANELS: [(u8, &str); 4] = [(2, "Eyes"), (3, "Mouth"), (1, "Brows"), (4, "Other")];
+
+enum Line<'a> {
+    Title(&'a str),
+    Morph(usize, [&'a str; 3]),
+}
 
 pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut String) {
     let Some(member) = selected.member.filter(|it| !it.model.rig.morphs.is_empty()) else {
         return theme::hint(ui, "This model has no morphs.");
     };
-    let rig = &member.model.rig;
     let matches = search_field(ui, search, "Find a morph");
-    let names = rig
-        .morphs
-        .iter()
-        .map(|morph| rig.name(morph.name))
-        .enumerate();
-    let found = Vec::from_iter(names.filter(|(_, name)| matches(name)));
+    let names = Vec::from_iter(
+        labels::morphs(member)
+            .into_iter()
+            .enumerate()
+            .filter(|it| matches(&it.1.join(" "))),
+    );
+    let panel_of = |morph: usize| {
+        labels::of(member)
+            .panels
+            .get(morph)
+            .copied()
+            .filter(|it| (1..4).contains(it))
+            .unwrap_or(4)
+    };
+    let mut found = Vec::new();
+    for (panel, title) in PANELS {
+        let mut own = names.iter().filter(|it| panel_of(it.0) == panel).peekable();
+        found.extend(
+            own.peek()
+                .filter(|_| !labels::of(member).panels.is_empty())
+                .map(|_| Line::Title(title)),
+        );
+        found.extend(own.map(|&(index, names)| Line::Morph(index, names)));
+    }
     let area = ScrollArea::vertical()
         .id_salt(("morphs", selected.id))
         .auto_shrink(false);
     area.show_rows(ui, 24.0, found.len(), |ui, rows| {
-        for &(index, name) in &found[rows] {
+        for line in &found[rows] {
+            let (index, names @ [name, ..]) = match *line {
+                Line::Morph(index, names) => (index, names),
+                Line::Title(title) => {
+                    ui.horizontal(|ui| ui.colored_label(theme::ACCENT, title));
+                    continue;
+                }
+            };
             let posed = cx.world.posed(member.instance);
             let playing = posed.map(|it| it.poses().1.channels()[PoseShape::FIRST_MORPH + index]);
             let held = cx.posing.morph(selected, name);
             let mut weight = held.or(playing).unwrap_or_default();
             let (changed, freed) = ui
-                .push_id(index, |ui| morph_row(ui, name, &mut weight, held.is_some()))
+                .push_id(index, |ui| {
+                    morph_row(ui, names, &mut weight, held.is_some())
+                })
                 .inner;
             if changed {
                 cx.hold(Held::morph(selected, index, weight));
@@ -46,10 +80,14 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut Stri
 }
 
 /// Returns whether the slider moved, and whether the morph is to go back to the motion.
-fn morph_row(ui: &mut Ui, name: &str, weight: &mut f32, held: bool) -> (bool, bool) {
+fn morph_row(ui: &mut Ui, names: [&str; 3], weight: &mut f32, held: bool) -> (bool, bool) {
     let row = ui.horizontal(|ui| {
-        let name =
-            RichText::new(printable(name)).color(if held { theme::ACCENT } else { theme::TEXT });
+        let name = RichText::new(printable(&format!(
+            "{}  {}",
+            names[0],
+            labels::gloss(names)
+        )))
+        .color(if held { theme::ACCENT } else { theme::TEXT });
         ui.allocate_ui_with_layout(vec2(104.0, 24.0), *ui.layout(), |ui| {
             ui.set_width(104.0);
             ui.add(Label::new(name).truncate());

@@ -1,21 +1,21 @@
-//! What surrounds the models: music, camera, background, light and wind.
+//! What surrounds the models: music, camera, background, light and physics.
 
 use egui::{Slider, SliderClamping, Ui};
 use glam::Vec3;
-use troupe_document::{Amount, Colour, Edit, GlobalKey, Globals, Number, Volume};
+use troupe_document::{Amount, Animated, Colour, Edit, GlobalKey, Globals, Number, Volume};
 
-use super::lamps;
 use super::widgets::{colour_field, field, file_row, number_field, slider_field, vector_field};
-use crate::editor::Recipient;
+use super::{camera, lamps, physics};
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
 use crate::ui::link::vector;
 use crate::ui::theme;
 
 pub fn show(ui: &mut Ui, cx: &mut Context) {
-    let globals = cx.show.document.globals();
+    let globals = &mut cx.show.document.globals().clone();
+    globals.animate(cx.frame().floor());
     music(ui, cx, globals);
-    camera(ui, cx, globals);
+    camera::show(ui, cx, &globals.camera);
 
     theme::section(ui, "Background");
     if file_row(
@@ -36,8 +36,15 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
     lamps::show(ui, cx, &globals.light.lamps);
 
     theme::section(ui, "Show");
-    if let Some(wind) = vector_field(ui, "Wind", globals.physics.wind.unwrap_or_default().0, 0.5) {
-        cx.link.adjust(GlobalKey::Wind(Some(vector(wind))));
+    if let Some(new) = physics::show(ui, &globals.physics, &globals.physics) {
+        let old = &globals.physics;
+        let keys = [
+            (new.enabled != old.enabled).then_some(GlobalKey::Physics(new.enabled)),
+            (new.floor != old.floor).then_some(GlobalKey::Floor(new.floor)),
+            (new.gravity != old.gravity).then_some(GlobalKey::Gravity(new.gravity)),
+            (new.wind != old.wind).then_some(GlobalKey::Wind(new.wind)),
+        ];
+        cx.link.adjust(Edit::from_iter(keys.into_iter().flatten()));
     }
     switch(
         ui,
@@ -90,30 +97,6 @@ fn music(ui: &mut Ui, cx: &mut Context, globals: &Globals) {
         audio.keep_pitch.unwrap_or(true),
         key,
     );
-}
-
-fn camera(ui: &mut Ui, cx: &mut Context, Globals { camera, .. }: &Globals) {
-    theme::section(ui, "Camera motion");
-    if file_row(
-        ui,
-        cx,
-        camera.motion.as_ref(),
-        Some(Purpose::Motion(Recipient::Nobody)),
-    ) {
-        cx.link.edit(GlobalKey::CameraMotion(None));
-    }
-    if (camera.target.is_some() || camera.distance.is_some())
-        && camera.motion.is_none()
-        && ui.button("Frame the cast automatically").clicked()
-    {
-        cx.link.edit(Edit::from_iter([
-            GlobalKey::CameraTarget(None),
-            GlobalKey::CameraDistance(None),
-            GlobalKey::CameraAngles(None),
-            GlobalKey::CameraFov(None),
-            GlobalKey::CameraOrthographic(false),
-        ]));
-    }
 }
 
 fn sky(ui: &mut Ui, cx: &mut Context, Globals { background, .. }: &Globals) {

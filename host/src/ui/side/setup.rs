@@ -1,144 +1,144 @@
 //! The selected model: what it dances and where it stands, or else its selected material.
 
-use egui::{Button, ComboBox, Slider, Ui};
-use troupe_document::{Amount, Edit, Model, ModelKey, Sources};
-use troupe_protocol::pack::Clip;
+use egui::{Button, CollapsingHeader, Slider, Ui};
+use troupe_document::{Amount, Crowd, CrowdId, Edit, Model, ModelKey, Number, Vector};
+use troupe_protocol::pack::HumanBone;
 use troupe_protocol::printable;
 
-use super::style;
-use super::widgets::{field, file_row, place, reduction, remove_button, slider_field};
-use crate::editor::{EditCommand, Recipient};
-use crate::ui::action::Purpose;
+use super::plugin::PluginFields;
+use super::tie::tie;
+use super::widgets::{
+    drag_field, field, place, reduction, remove_button, slider_field, text_field,
+};
+use super::{motions, physics, style};
+use crate::editor::EditCommand;
+use crate::ui::action::{EditAction, FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;
 use crate::ui::theme;
 
-pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected) {
+/// Of a new crowd.
+const MEMBERS: u32 = 25;
+
+pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, plugin: &mut PluginFields) {
     let (model, edit) = (selected.model, |key| Edit::Model(selected.id, key));
     if let Some(status) = cx.show.status_of(selected.id).filter(|it| it.pid.is_none()) {
         theme::trouble(ui, &status.last_error);
     }
-    if let Some(status) = cx.show.status_of(selected.id)
-        && let Some(reduce) = reduction(ui, &status.drawing, model.reduce)
-    {
-        cx.link.edit(edit(ModelKey::Reduce(reduce)));
+    let mut new = model.clone();
+    if let Some(status) = cx.show.status_of(selected.id) {
+        new.reduce = reduction(ui, &status.drawing, model.reduce).unwrap_or(model.reduce);
     }
-    theme::section(ui, "Motion");
-    if let Some(key) = motions(ui, cx, selected) {
-        cx.link.edit(edit(key));
-    }
-    if let Some(member) = selected
-        .member
-        .filter(|it| !it.model.own_clips.clips.is_empty())
-        && let Some(key) = field(ui, "Own clip", |ui| {
-            clips(ui, model, &member.model.own_clips.clips)
-        })
-    {
-        cx.link.edit(edit(key));
-    }
-    ui.horizontal(|ui| {
-        let physics = model
-            .physics
-            .enabled
-            .or(cx.show.document.globals().physics.enabled);
-        let keys: [fn(_) -> _; 2] = [ModelKey::Physics, ModelKey::Ik];
-        for (key, (label, on)) in keys
-            .into_iter()
-            .zip([("Hair and cloth", physics), ("IK", model.ik)])
-        {
-            let mut on = on.unwrap_or(true);
-            if ui.checkbox(&mut on, label).changed() {
-                cx.link.edit(edit(key(Some(on))));
-            }
-        }
-    });
+    motions::show(ui, cx, selected, &mut new);
     let (moved, turned) = (
         |to| edit(ModelKey::Position(to)),
         |to| edit(ModelKey::Rotation(to)),
     );
     place(ui, cx, [model.position, model.rotation], [&moved, &turned]);
-    let mut scale = model.scale.map_or(1.0, |scale| scale.0);
-    let slider = Slider::new(&mut scale, 0.1..=10.0)
-        .logarithmic(true)
-        .max_decimals(2);
-    if slider_field(ui, "Scale", slider) {
-        cx.link.adjust(edit(ModelKey::Scale(Some(Amount(scale)))));
-    }
-    let stand = ui.add_enabled(model.attach.is_none(), Button::new("Stand on the stage"));
-    if stand
-        .on_hover_text("Put it on the surface under it, with its shadow")
-        .clicked()
-    {
-        cx.link.send(EditCommand::Stand(selected.id));
-    }
+    size_and_carrier(ui, cx, selected, &mut new);
     style::show(ui, cx, selected);
-    ui.add_space(10.0);
+    ui.add_space(4.0);
+    CollapsingHeader::new("Physics and IK").show_unindented(ui, |ui| {
+        new.physics = physics::show(ui, &model.physics, &cx.show.document.globals().physics)
+            .unwrap_or(model.physics.clone());
+        if ui.checkbox(&mut (model.ik != Some(false)), "IK").changed() {
+            new.ik = Some(model.ik == Some(false));
+        }
+    });
+    plugin.show(ui, cx, selected);
+    identity(ui, cx, selected, &mut new);
+    if new != *model {
+        cx.link.adjust(Edit::from_iter(
+            ModelKey::changing(model, &new).into_iter().map(edit),
+        ));
+    }
+}
+
+fn size_and_carrier(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &mut Model) {
+    let mut scale = model.scale.map_or(1.0, |scale| scale.0);
+    if slider_field(
+        ui,
+        "Scale",
+        Slider::new(&mut scale, 0.1..=10.0)
+            .logarithmic(true)
+            .max_decimals(2),
+    ) {
+        model.scale = Some(Amount(scale));
+    }
+    // Its place counts from the bone now.
+    if tie(
+        ui,
+        (("Rides on", "Nothing"), HumanBone::HANDS[1]),
+        &mut model.attach,
+        cx.show,
+    ) {
+        model.position = Vector::default();
+    }
+    if model.attach.is_some() {
+        return;
+    }
     ui.horizontal(|ui| {
-        remove_button(ui, cx);
-        if !model.bones.is_empty() && ui.button("Let go of all bones").clicked() {
-            let bones = model.bones.keys().cloned();
-            cx.link.edit(Edit::from_iter(
-                bones.map(|bone| edit(ModelKey::Bone(bone, None))),
-            ));
+        model.ground = drag_field(
+            ui,
+            "Ground",
+            model.ground.unwrap_or_default().0,
+            -1e4..=1e4,
+            0.05,
+        )
+        .map(Number)
+        .or(model.ground);
+        if ui
+            .button("Stand on the stage")
+            .on_hover_text("Put it on the surface under it, with its shadow")
+            .clicked()
+        {
+            cx.link.send(EditCommand::Stand(selected.id));
         }
     });
 }
 
-/// A row for each motion. Returns the key without one that has been taken away.
-fn motions(ui: &mut Ui, cx: &mut Context, selected: Selected) -> Option<ModelKey> {
-    fn without<T: Clone>(list: &[T], index: usize) -> Vec<T> {
-        [&list[..index], &list[index + 1..]].concat()
+fn identity(ui: &mut Ui, cx: &mut Context, Selected { id, .. }: Selected, model: &mut Model) {
+    theme::section(ui, "Model");
+    if let Some(name) = text_field(ui, "Name", &model.name, "") {
+        cx.link
+            .edit(cx.show.document.renaming(id, name.trim().into()));
     }
-    let (model, mut removed) = (selected.model, None);
-    let mut purpose = Some(Purpose::Motion(Recipient::Model(selected.id)));
-    if model.motion.0.is_empty() {
-        file_row(ui, cx, None, purpose.take());
-    }
-    let layers = Vec::from_iter(model.layers.iter().map(|layer| layer.motion.clone()));
-    let lists: [(_, _, &dyn Fn(usize) -> ModelKey); 3] = [
-        ("", &model.motion.0, &|index| {
-            ModelKey::Motion(Sources(without(&model.motion.0, index)))
-        }),
-        ("Playlist", &model.playlist.0, &|index| {
-            ModelKey::Playlist(Sources(without(&model.playlist.0, index)))
-        }),
-        ("Layers", &layers, &|index| {
-            ModelKey::Layers(without(&model.layers, index))
-        }),
-    ];
-    for (title, files, key_without) in lists {
-        if !title.is_empty() && !files.is_empty() {
-            theme::hint(ui, title);
+    ui.horizontal_wrapped(|ui| {
+        cx.button(
+            ui,
+            Button::new("Swap…"),
+            FileAction::Browse(Purpose::Swap(id)),
+            "Another model takes over its dance and its place",
+        );
+        cx.button(
+            ui,
+            Button::new("Duplicate"),
+            EditAction::Duplicate,
+            "A copy beside it (Ctrl+D)",
+        );
+        remove_button(ui, cx);
+        if ui
+            .button("Make a crowd")
+            .on_hover_text("Many copies behind it, which the GPU animates")
+            .clicked()
+        {
+            let mut motion = model.motion.clone();
+            motion.0.retain(|it| it.edited.is_none());
+            let position = Vector(model.position.0 + glam::Vec3::Z * 70.0);
+            let crowd = Crowd {
+                file: model.file.clone(),
+                count: MEMBERS,
+                motion,
+                position,
+                ..Crowd::default()
+            };
+            cx.link
+                .edit(Edit::AddCrowd(CrowdId::unique(), usize::MAX, crowd.into()));
         }
-        for (index, file) in files.iter().enumerate() {
-            if file_row(ui, cx, Some(file), purpose.take()) {
-                removed = Some(key_without(index));
-            }
+        if !model.bones.is_empty() && ui.button("Let go of all bones").clicked() {
+            model.bones.clear();
         }
-    }
-    removed
-}
-
-fn clips(ui: &mut Ui, model: &Model, clips: &[Clip]) -> Option<ModelKey> {
-    let (playing, mut picked) = (model.clip.as_ref().map(|title| title.as_str()), None);
-    let label = |title: Option<&str>| title.map_or("None".into(), printable);
-    let list = ComboBox::from_id_salt("clip").width(ui.available_width());
-    list.truncate()
-        .selected_text(label(playing))
-        .show_ui(ui, |ui| {
-            for title in [None]
-                .into_iter()
-                .chain(clips.iter().map(|clip| Some(clip.title())))
-            {
-                if ui
-                    .selectable_label(title == playing, label(title))
-                    .clicked()
-                {
-                    picked = Some(ModelKey::Clip(title.map(|title| title.to_owned().into())));
-                }
-            }
-        });
-    picked
+    });
 }
 
 pub fn material(ui: &mut Ui, selected: Selected, index: usize) {

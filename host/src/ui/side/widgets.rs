@@ -3,12 +3,11 @@
 use std::ops::RangeInclusive;
 
 use egui::{
-    Align, Button, Color32, ComboBox, DragValue, Label, Layout, ScrollArea, Slider, SliderClamping,
-    TextEdit, Ui, vec2,
+    Align, Button, Color32, DragValue, Label, Layout, ScrollArea, Slider, SliderClamping, TextEdit,
+    Ui, vec2,
 };
 use glam::Vec3;
-use troupe_document::{Colour, Edit, ModelId, Name, Source, Vector};
-use troupe_protocol::printable;
+use troupe_document::{Colour, Edit, ModelId, Source, Vector};
 
 use crate::show::Replica;
 use crate::status::{DrawingStatus, State};
@@ -70,6 +69,9 @@ pub fn file_row(
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| match file {
             None => ui.weak("None"),
+            Some(file) if file.is_own_motion() => {
+                ui.add(Label::new(file_name(file.stem().as_ref())).truncate())
+            }
             Some(file) => ui.add(Label::new(file_name(&file.path)).truncate()),
         });
         cleared
@@ -130,12 +132,16 @@ pub fn page(
     ui.push_id(name, |ui| area.show(ui, content));
 }
 
-/// Returns the test of a name.
+/// Returns the test of a name, which must hold every word.
 pub fn search_field(ui: &mut Ui, text: &mut String, hint: &str) -> impl Fn(&str) -> bool + use<> {
     let field = TextEdit::singleline(text).hint_text(hint);
     ui.add(field.desired_width(f32::INFINITY).margin(vec2(8.0, 3.0)));
     let wanted = text.to_lowercase();
-    move |name| wanted.is_empty() || name.to_lowercase().contains(&wanted)
+    move |name| {
+        wanted
+            .split_whitespace()
+            .all(|word| name.to_lowercase().contains(word))
+    }
 }
 
 /// A line of a form.
@@ -171,54 +177,38 @@ pub fn colour_field(ui: &mut Ui, label: &str, now: Vec3) -> Option<Colour> {
     button.changed().then_some(Colour(bytes))
 }
 
-/// A list of the scene's models, under an entry for none. Returns what was picked.
-pub fn model_field(
+/// Returns the new value if it was changed.
+pub fn drag_field(
     ui: &mut Ui,
-    (label, none): (&str, &str),
-    now: Option<&Name>,
-    show: &Replica,
-) -> Option<Option<Name>> {
-    let (title, mut picked) = (
-        |name: Option<&Name>| name.map_or(none.into(), |it| printable(it)),
-        None,
-    );
-    field(ui, label, |ui| {
-        let list = ComboBox::from_id_salt(label).width(ui.available_width());
-        list.truncate().selected_text(title(now)).show_ui(ui, |ui| {
-            let names = show
-                .document
-                .models()
-                .values()
-                .map(|model| Some(&model.name));
-            for name in [None].into_iter().chain(names) {
-                if ui.selectable_label(name == now, title(name)).clicked() {
-                    picked = Some(name.cloned());
-                }
-            }
-        })
-    });
-    picked
+    label: &str,
+    mut value: f64,
+    range: RangeInclusive<f64>,
+    speed: f64,
+) -> Option<f64> {
+    let drag = DragValue::new(&mut value)
+        .range(range)
+        .clamp_existing_to_range(false)
+        .speed(speed)
+        .max_decimals(2);
+    field(ui, label, |ui| ui.add(drag))
+        .changed()
+        .then_some(value)
 }
 
-/// A list of a model's bones. Returns the one that was picked.
-pub fn bone_field(ui: &mut Ui, model: &Name, now: &str, show: &Replica) -> Option<Name> {
-    let (rig, mut picked) = (
-        &show.members.get(&show.document.named(model)?)?.model.rig,
-        None,
-    );
-    field(ui, "Bone", |ui| {
-        let list = ComboBox::from_id_salt("bone").width(ui.available_width());
-        list.truncate()
-            .selected_text(printable(now))
-            .show_ui(ui, |ui| {
-                for name in rig.bones.iter().map(|bone| rig.name(bone.name)) {
-                    if ui.selectable_label(name == now, printable(name)).clicked() {
-                        picked = Some(name.to_owned().into());
-                    }
-                }
-            })
-    });
-    picked
+/// Returns the text once it has been changed and the field is left.
+pub fn text_field(ui: &mut Ui, label: &str, now: &str, hint: &str) -> Option<String> {
+    let id = ui.scope_id().with(label);
+    let mut text = ui
+        .data_mut(|it| it.remove_temp::<String>(id))
+        .unwrap_or(now.into());
+    let edit = TextEdit::singleline(&mut text)
+        .hint_text(hint)
+        .margin(vec2(8.0, 3.0));
+    let response = field(ui, label, |ui| ui.add(edit.desired_width(f32::INFINITY)));
+    if response.has_focus() {
+        ui.data_mut(|it| it.insert_temp(id, text.clone()));
+    }
+    (response.lost_focus() && text != now).then_some(text)
 }
 
 /// Returns the new value if it was changed. What is typed counts at once, so leaving loses nothing.

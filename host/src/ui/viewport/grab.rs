@@ -34,7 +34,7 @@ impl Grab {
     /// `None` if what is selected has no handles.
     pub fn of_selection(cx: &Context, pick: Pick, projection: Projection) -> Option<Self> {
         let selected = cx.selected()?;
-        let (model, instance) = (selected.model, selected.member?.instance);
+        let (model, instance) = (&*selected.at(cx.frame()), selected.member?.instance);
         let (posed, placement) = cx.world.drawn().find(|(found, _)| found.id == instance)?;
         let rig = &posed.model.rig;
         let (start, axes, own) = match selected.element {

@@ -25,6 +25,7 @@ use self::signs::Signs;
 use super::action::{Pick, ViewAction};
 use super::context::Context;
 use super::link::{number, vector};
+use super::scene_keys::key_camera;
 use super::selection::{Element, Selection};
 use super::text::file_name;
 use super::theme;
@@ -40,9 +41,7 @@ pub struct Viewport {
 
 impl Viewport {
     fn camera(&self, world: &World) -> Camera {
-        let camera = world
-            .environment
-            .camera(world.motion_frame(), self.aspect.max(0.01));
+        let camera = world.camera(self.aspect.max(0.01));
         self.settings.orbit.apply(camera)
     }
 
@@ -51,6 +50,12 @@ impl Viewport {
             ViewAction::Reset => self.settings.orbit.reset(),
             ViewAction::UseAsCamera => {
                 use_as_camera(self.camera(cx.world), cx);
+                self.settings.orbit.reset();
+            }
+            ViewAction::KeyCamera | ViewAction::CutCamera => {
+                let old = (action == ViewAction::CutCamera)
+                    .then(|| cx.world.camera(self.aspect.max(0.01)));
+                key_camera(self.camera(cx.world), old, cx);
                 self.settings.orbit.reset();
             }
             ViewAction::Pick(pick) => {

@@ -160,6 +160,18 @@ fn own_view(ui: &mut Ui, cx: &mut Context) {
     );
     cx.button(
         ui,
+        Button::new("Key"),
+        ViewAction::KeyCamera,
+        "The camera moves to this view by this frame (C)",
+    );
+    cx.button(
+        ui,
+        Button::new("Cut"),
+        ViewAction::CutCamera,
+        "The camera jumps to this view at this frame (Shift+C)",
+    );
+    cx.button(
+        ui,
         Button::new("Reset view"),
         ViewAction::Reset,
         "Back to the scene's camera (R)",

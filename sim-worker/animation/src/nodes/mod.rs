@@ -6,14 +6,16 @@ mod retarget;
 pub(crate) mod stand_in;
 
 use troupe_lanes::InstructionSet;
-use troupe_protocol::pack::{Clip, Rig, compose};
+use troupe_protocol::pack::{Clip, Rig, Spline, compose};
 use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings, Touch};
 
+use crate::binding::Binder;
 use crate::faces;
 use crate::human::{HumanPose, set_weights};
-use crate::keyed::Keyed;
+use crate::keyed::{Keyed, KeyedPose};
 use crate::layers::Mixer;
 use crate::morphs::Morphs;
+use crate::splines::Targets;
 use retarget::Retarget;
 
 pub(crate) struct NodeAnimator {
@@ -28,6 +30,30 @@ pub(crate) struct NodeAnimator {
     live_weights: Vec<(usize, f32)>,
     touches: Vec<Touch>,
     world: Vec<BoneMatrix>,
+}
+
+/// A clip that turns the nodes themselves must not turn them a second time by way of the stand-in.
+fn for_stand_in(rig: &Rig, plan: &Plan, clips: &[Clip]) -> Vec<Clip> {
+    let (targets, binder) = (Targets::new(rig), Binder::new(rig).with_nodes(rig));
+    let turns_nodes = |at: u32, clip: &Clip| {
+        let mut rotations = clip
+            .splines
+            .iter()
+            .filter(|it| it.property == Spline::ROTATION);
+        rotations.any(|it| targets.find(clip, it).is_some())
+            || plan.corrections.iter().any(|it| it.clip == at)
+                && !binder.bind(clip).bones.is_empty()
+    };
+    (0..)
+        .zip(clips)
+        .map(|(at, clip)| {
+            if turns_nodes(at, clip) {
+                Clip::default()
+            } else {
+                clip.clone()
+            }
+        })
+        .collect()
 }
 
 impl NodeAnimator {
@@ -50,7 +76,7 @@ impl NodeAnimator {
     pub fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
         self.mixer = Mixer::new(&self.rig, plan, clips, self.set);
         if let Some(retarget) = &mut self.retarget {
-            retarget.prepare(plan, clips, self.set);
+            retarget.prepare(plan, &for_stand_in(&self.rig, plan, clips), self.set);
         }
     }
 
@@ -69,14 +95,25 @@ impl NodeAnimator {
         self.mixer.fade_at(tick)
     }
 
-    pub fn animate(&mut self, frame: f64, fade: f32) {
-        let (rig, keyed) = (&self.rig, &mut self.keyed);
+    fn key(&mut self, frame: f64, fade: f32) {
+        let keyed = &mut self.keyed;
         self.mixer.mix(frame, fade, keyed);
         set_weights(&mut keyed.morphs, &self.live_weights);
         if let Some(retarget) = &mut self.retarget {
             retarget.animate(frame, fade, keyed);
         }
+        self.mixer.correct(frame, keyed);
         crate::touches::apply(&self.touches, keyed);
+    }
+
+    pub fn keyed_at(&mut self, frame: f64) -> KeyedPose {
+        self.key(frame, 1.0);
+        self.keyed.to_pose()
+    }
+
+    pub fn animate(&mut self, frame: f64, fade: f32) {
+        self.key(frame, fade);
+        let (rig, keyed) = (&self.rig, &mut self.keyed);
         faces::resolve(&rig.expressions, &mut keyed.morphs);
         self.morphs.spread(rig, &mut keyed.morphs);
         self.morphs

@@ -1,20 +1,13 @@
 //! `.emm` and `.emd` files, which say which effect draws each object and material.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 
 use troupe_protocol::effect::{Assignment, Choice, EffectMap, MappedObject};
 
 use crate::code_page;
 use crate::error::Fault;
 use crate::limits;
-use crate::source::{Folder, path_parts, without_detours};
-use crate::warnings::{Warnings, quoted};
-
-/// A project lies a few folders below MMD's own, from which its paths start.
-const FOLDERS_UP: usize = 4;
-/// The parts of a path before its last so many are those of another computer.
-const LONGEST_TAIL: usize = 10;
+use crate::source::{Finder, path_parts};
 
 /// An offscreen target, an object's key in lower case, and a material.
 type Place = (Option<String>, String, Option<u32>);
@@ -27,11 +20,7 @@ struct Lines<'a> {
     default: Option<&'a str>,
 }
 
-pub(crate) fn parse(
-    bytes: &[u8],
-    folder: &mut dyn Folder,
-    warnings: &mut Warnings,
-) -> Result<EffectMap, Fault> {
+pub(crate) fn parse(bytes: &[u8], finder: &mut Finder) -> Result<EffectMap, Fault> {
     limits::EFFECT_BYTES.check(bytes.len() as u64)?;
     let text = code_page::likeliest(bytes.split(|&byte| byte == b'\n'))
         .decode(bytes)
@@ -40,11 +29,6 @@ pub(crate) fn parse(
     if lines.objects.is_empty() {
         lines.objects.push(("obj".into(), ""));
     }
-    let mut finder = Finder {
-        folder,
-        warnings,
-        known: HashMap::new(),
-    };
     let mut objects = Vec::new();
     for (key, path) in &lines.objects {
         let mut assignments = Vec::new();
@@ -52,7 +36,7 @@ pub(crate) fn parse(
         for ((target, _, material), &(effect, is_shown)) in own {
             let choice = match effect {
                 _ if !is_shown => Choice::Hidden,
-                Some(effect) => finder.choice(effect)?,
+                Some(effect) => choice(effect, finder)?,
                 None => continue,
             };
             assignments.push(Assignment {
@@ -69,7 +53,7 @@ pub(crate) fn parse(
             assignments.push(Assignment {
                 target: None,
                 material: None,
-                choice: finder.choice(default)?,
+                choice: choice(default, finder)?,
             });
         }
         objects.push(MappedObject {
@@ -138,48 +122,11 @@ fn read(text: &str) -> Result<Lines<'_>, Fault> {
     Ok(lines)
 }
 
-/// Finds the files of another computer by the ends of their paths.
-struct Finder<'a> {
-    folder: &'a mut dyn Folder,
-    warnings: &'a mut Warnings,
-    known: HashMap<String, Option<PathBuf>>,
-}
-
-impl Finder<'_> {
-    fn choice(&mut self, value: &str) -> Result<Choice, Fault> {
-        if value.is_empty() || value.eq_ignore_ascii_case("none") {
-            return Ok(Choice::Plain);
-        }
-        let found = self.find(value)?;
-        let parts = Vec::from_iter(
-            path_parts(value)
-                .into_iter()
-                .filter(|it| !it.ends_with(':')),
-        );
-        Ok(Choice::File(
-            found.unwrap_or_else(|| self.folder.path_to(&parts)).into(),
-        ))
-    }
-
-    fn find(&mut self, path: &str) -> Result<Option<PathBuf>, Fault> {
-        if let Some(known) = self.known.get(path) {
-            return Ok(known.clone());
-        }
-        limits::MAPPED_FILES.check(self.known.len() as u64)?;
-        let parts = without_detours(path_parts(path));
-        let tails =
-            (parts.len().saturating_sub(LONGEST_TAIL)..parts.len()).map(|start| &parts[start..]);
-        let mut ways = tails.flat_map(|tail| {
-            (0..=FOLDERS_UP).map(move |up| [&[".."; FOLDERS_UP][..up], tail].concat())
-        });
-        let found = ways.find_map(|way| self.folder.locate(&way));
-        if found.is_none() && !parts.is_empty() {
-            self.warnings
-                .add("files that it names were not found near it", || {
-                    quoted(path)
-                });
-        }
-        self.known.insert(path.into(), found.clone());
-        Ok(found)
-    }
+fn choice(value: &str, finder: &mut Finder) -> Result<Choice, Fault> {
+    Ok(
+        match value.is_empty() || value.eq_ignore_ascii_case("none") {
+            true => Choice::Plain,
+            false => Choice::File(finder.path_to(value)?.into()),
+        },
+    )
 }

@@ -67,14 +67,22 @@ impl<'a> Draft<'a> {
             self.warnings.add(LATER_ANIMATIONS, subject);
         }
         let (animation, mut builder) = (animations.at(0), Builder::default());
-        if is_vrma {
-            self.add_vrma(animation, &mut builder)?;
-        } else {
-            for channel in animation.get("channels").items() {
-                self.add_channel(animation, channel, false, &mut builder)?;
-            }
+        for channel in animation.get("channels").items().filter(|_| !is_vrma) {
+            self.add_channel(animation, channel, false, &mut builder)?;
         }
-        Ok(builder.finish(String::new()))
+        self.add_figure(animation, &mut builder)?;
+        let clip = builder.finish(String::new());
+        let rests = Vec::from_iter(self.rig.nodes.iter().map(|node| node.translation.into()));
+        Ok(if self.is_of_mmd() {
+            super::mmd_skeleton::with_bone_tracks(clip, &rests)
+        } else {
+            clip
+        })
+    }
+
+    /// Whether it was baked from a model of MMD's kind.
+    pub(super) fn is_of_mmd(&self) -> bool {
+        self.root.get("extras").get("skeleton").text() == "mmd"
     }
 
     /// Materials have no names to bind by, so only a model's `own` clips move them.

@@ -1,4 +1,4 @@
-//! VRMA: keys on the nodes of any skeleton become those of a figure that rests in a T.
+//! Keys on the nodes of a human skeleton, a VRMA's or any other, become those of a figure that rests in a T.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,7 @@ use troupe_protocol::pack::{HumanBone, Spline};
 
 use super::Draft;
 use super::clips::{Builder, Keys, width_of};
+use super::human_names::part_named;
 use super::json::Json;
 use crate::error::Fault;
 use crate::numbers::zero_wild;
@@ -28,7 +29,11 @@ enum Role<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn add_vrma(&mut self, animation: Json, builder: &mut Builder) -> Result<(), Fault> {
+    pub(super) fn add_figure(
+        &mut self,
+        animation: Json,
+        builder: &mut Builder,
+    ) -> Result<(), Fault> {
         let (roles, in_figure) = (self.roles(), self.nodes_of_figure());
         for channel in animation.get("channels").items() {
             let target = channel.get("target");
@@ -75,6 +80,9 @@ impl<'a> Draft<'a> {
 
     fn roles(&mut self) -> BTreeMap<usize, Role<'a>> {
         let vrma = self.root.extension("VRMC_vrm_animation");
+        if !vrma.exists() {
+            return self.roles_by_name();
+        }
         let bones = vrma.get("humanoid").get("humanBones").entries();
         let bones = bones.filter_map(|(name, at)| Some((at, Role::Bone(HumanBone::named(name)?))));
         let expressions = ["preset", "custom"].into_iter();
@@ -84,6 +92,42 @@ impl<'a> Draft<'a> {
             .chain([(vrma.get("lookAt"), Role::Gaze)]);
         roles
             .filter_map(|(at, role)| Some((self.node(at.get("node"))?, role)))
+            .collect()
+    }
+
+    /// A skeleton that lacks the hips or a limb is not taken for a human one.
+    fn roles_by_name(&self) -> BTreeMap<usize, Role<'a>> {
+        let nodes = self.root.get("nodes").items().enumerate();
+        let part = |node: Json| {
+            HumanBone::named(node.get("extras").get("human").text())
+                .or_else(|| part_named(node.get("name").text()))
+        };
+        let is_marked = nodes
+            .clone()
+            .any(|(_, it)| it.get("extras").get("human").is_set());
+        let candidates = nodes
+            .clone()
+            .filter(|(_, it)| !is_marked || it.get("extras").get("human").is_set());
+        let parts =
+            BTreeMap::from_iter(candidates.filter_map(|(at, node)| Some((part(node)?, at))));
+        let needed = [
+            &[HumanBone::HIPS][..],
+            &HumanBone::UPPER_LEGS,
+            &HumanBone::UPPER_ARMS,
+        ]
+        .concat();
+        let is_human = needed.iter().all(|it| parts.contains_key(it)) && !self.is_of_mmd();
+        let bones = parts
+            .into_iter()
+            .filter(|_| is_human)
+            .map(|(part, at)| (at, Role::Bone(part)));
+        let morphs = nodes.map(|(at, node)| (at, node.get("extras").get("morph").text()));
+        bones
+            .chain(
+                morphs
+                    .filter(|it| !it.1.is_empty())
+                    .map(|(at, name)| (at, Role::Expression(name))),
+            )
             .collect()
     }
 

@@ -3,6 +3,7 @@
 mod cycles;
 mod geometry;
 mod morphs;
+mod outline;
 mod physics;
 mod pmd;
 mod pmx;
@@ -21,6 +22,7 @@ use crate::texture::ImageName;
 use crate::warnings::Warnings;
 pub(crate) use cycles::closing_edges;
 use morphs::DraftMorph;
+pub(crate) use outline::Outline;
 use physics::DraftJoint;
 
 pub(crate) const OUT_OF_RANGE: &str =
@@ -36,6 +38,7 @@ pub(crate) struct Parsed {
     pub name: String,
     pub comment: String,
     pub material_names: Vec<String>,
+    pub labels: troupe_protocol::import::Labels,
     /// What the materials' `texture`, `sphere` and `toon` index.
     pub images: Vec<ImageName>,
     pub model: Draft,

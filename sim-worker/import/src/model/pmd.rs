@@ -4,13 +4,14 @@ use std::f32::consts::PI;
 
 use encoding_rs::{Encoding, SHIFT_JIS};
 use glam::Vec3;
+use troupe_protocol::import::DisplayFrame;
 use troupe_protocol::pack::{Bone, Ik, IkLink, Material, MorphTarget, NONE, Span, TargetOffset};
 
 use super::morphs::{DraftMorph, Offsets};
 use super::physics::read_body;
 use super::{OUT_OF_RANGE, Parsed, forgive_cut, plain_material, rigid_vertex};
 use crate::error::Fault;
-use crate::reader::Reader;
+use crate::reader::{Reader, until_nul};
 use crate::texture::{ImageName, shared_toon_path};
 use crate::warnings::Warnings;
 use crate::{code_page, limits};
@@ -227,6 +228,7 @@ impl Parser<'_> {
                 base = Some(offsets);
             } else {
                 let name = model.add_name(&name);
+                self.out.labels.panels.push(panel);
                 let offsets = Offsets::Vertex(MorphTarget::POSITION, offsets);
                 model.morphs.push(DraftMorph { name, offsets });
             }
@@ -245,18 +247,41 @@ impl Parser<'_> {
 
     /// What later versions of MMD added. A file may stop before any part.
     fn tails(&mut self, bones: usize, morphs: usize) -> Result<(), Fault> {
-        let file = &mut self.file;
+        let (file, labels) = (&mut self.file, &mut self.out.labels);
         file.section = "display frames";
         let listed_morphs = usize::from(file.get::<u8>()?);
         file.bytes(2 * listed_morphs)?;
         let frames = usize::from(file.get::<u8>()?);
-        file.bytes(50 * frames)?;
+        for _ in 0..frames {
+            let name = file.fixed_text(50)?.trim().into();
+            labels.display_frames.push(DisplayFrame {
+                name,
+                ..DisplayFrame::default()
+            });
+        }
         let listed_bones = file.get::<u32>()? as usize;
-        file.bytes(listed_bones.saturating_mul(3))?;
+        let listed = file.bytes(listed_bones.saturating_mul(3))?.as_chunks().0;
+        for &[low, high, number] in listed.iter().take(limits::DISPLAY_ITEMS) {
+            if let Some(frame) = labels
+                .display_frames
+                .get_mut(usize::from(number).wrapping_sub(1))
+            {
+                frame.bones.push(u16::from_le_bytes([low, high]).into());
+            }
+        }
 
         file.section = "English names";
         if file.left() > 0 && file.get::<u8>()? != 0 {
-            file.bytes(276 + 20 * (bones + morphs.saturating_sub(1)) + 50 * frames)?;
+            file.bytes(276)?;
+            let mut names = |count: usize| -> Result<_, Fault> {
+                let fields = file.bytes(20 * count)?.chunks(20);
+                Ok(fields
+                    .map(|it| String::from_utf8_lossy(until_nul(it)).into())
+                    .collect())
+            };
+            labels.english_bones = names(bones)?;
+            labels.english_morphs = names(morphs.saturating_sub(1))?;
+            file.bytes(50 * frames)?;
         }
         file.section = "toon names";
         if file.left() > 0 {

@@ -1,6 +1,6 @@
 //! Motions and poses: keys in any order become sorted tracks.
 
-mod tracks;
+pub(crate) mod tracks;
 mod vmd;
 mod vpd;
 

@@ -21,9 +21,9 @@ const TOO_LATE: &str = "keys at impossible frames were dropped";
 const NAMELESS: &str = "keys without a name were dropped";
 
 /// The morph that holds a PMD's vertices at rest. MMD saves keys for it, which move nothing.
-const BASE_MORPH: &str = "base";
+pub(crate) const BASE_MORPH: &str = "base";
 
-pub(super) trait Mend: Key + Copy + PartialEq + Send + Sync + 'static {
+pub(crate) trait Mend: Key + Copy + PartialEq + Send + Sync + 'static {
     /// Whether a number had to be replaced.
     fn mend(&mut self) -> bool;
 
@@ -82,7 +82,7 @@ impl Mend for ShadowKey {
 }
 
 /// Makes one track's keys fit for a clip.
-pub(super) fn in_order<K: Mend>(
+pub(crate) fn in_order<K: Mend>(
     mut keys: Vec<K>,
     label: impl Fn() -> String,
     warnings: &mut Warnings,
@@ -116,7 +116,7 @@ pub(super) fn in_order<K: Mend>(
 
 /// One way to read the bytes of a name.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Name {
+pub(crate) struct Name {
     pub text: String,
     /// As [`Track::name_end`].
     pub end: u32,
@@ -133,7 +133,7 @@ impl Name {
 
 /// The sections of a clip that hold the names of all its tracks.
 #[derive(Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     pub text: Vec<u8>,
     pub aliases: Vec<TrackAlias>,
 }
@@ -145,7 +145,7 @@ struct Draft<K> {
 }
 
 /// The tracks of one kind, in the order in which the file first names them.
-pub(super) struct Tracks<K> {
+pub(crate) struct Tracks<K> {
     what: &'static str,
     tracks: Vec<Draft<K>>,
     by_name: HashMap<Name, usize>,

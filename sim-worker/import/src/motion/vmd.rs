@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use encoding_rs::Encoding;
 use troupe_protocol::pack::{
-    BoneKey, CameraKey, Clip, LightKey, MorphKey, ShadowKey, SwitchKey, Track,
+    BoneKey, CameraKey, Clip, LightKey, MorphKey, ShadowKey, SwitchKey, Track, VMD_FULL_NAMES,
 };
 
 use super::tracks::{Mend, Name, Names, Tracks, in_order};
@@ -32,7 +32,11 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
         shadow: Vec::new(),
         any: false,
     };
+    let mut full_names = HashMap::new();
     match keys.read(&mut file) {
+        Ok(stray) if let Some(names) = read_full_names(&bytes[bytes.len() - stray..]) => {
+            full_names = names
+        }
         // Padding holds no key.
         Ok(stray) if bytes[bytes.len() - stray..].iter().all(|&byte| byte == 0) => {}
         Ok(stray) => warnings.add(STRAY, || format!("{stray} bytes")),
@@ -43,18 +47,47 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
     }
 
     let texts = keys.bones.names().chain(keys.morphs.names());
-    let encoding = code_page::likeliest(texts.chain(keys.iks.names()).chain([model]));
+    let likeliest = code_page::likeliest(texts.chain(keys.iks.names()).chain([model]));
+    let encoding = if full_names.is_empty() {
+        likeliest
+    } else {
+        encoding_rs::SHIFT_JIS
+    };
     let (mut clip, mut names) = (Clip::default(), Names::default());
-    (clip.bone_tracks, clip.bone_keys) = keys.bones.decoded(encoding)?.pack(&mut names, warnings);
-    (clip.morph_tracks, clip.morph_keys) =
-        keys.morphs.decoded(encoding)?.pack(&mut names, warnings);
-    (clip.ik_tracks, clip.ik_keys) = keys.iks.decoded(encoding)?.pack(&mut names, warnings);
+    (clip.bone_tracks, clip.bone_keys) = keys
+        .bones
+        .decoded(encoding, &full_names)?
+        .pack(&mut names, warnings);
+    (clip.morph_tracks, clip.morph_keys) = keys
+        .morphs
+        .decoded(encoding, &full_names)?
+        .pack(&mut names, warnings);
+    (clip.ik_tracks, clip.ik_keys) = keys
+        .iks
+        .decoded(encoding, &full_names)?
+        .pack(&mut names, warnings);
     clip.visibility_keys = in_order(keys.visibility, || "visibility".into(), warnings).into();
     clip.camera_keys = in_order(keys.camera, || "the camera".into(), warnings).into();
     clip.light_keys = in_order(keys.light, || "the light".into(), warnings).into();
     clip.shadow_keys = in_order(keys.shadow, || "self shadow".into(), warnings).into();
     (clip.text, clip.track_aliases) = (names.text.into(), names.aliases.into());
     Ok((code_page::decode(encoding, model).0, clip))
+}
+
+/// By the bytes of their fields.
+fn read_full_names(tail: &[u8]) -> Option<HashMap<&[u8], &str>> {
+    let (mut file, mut names) = (
+        Reader::new(tail.strip_prefix(VMD_FULL_NAMES)?),
+        HashMap::new(),
+    );
+    while file.left() > 0 {
+        let (field, length) = (file.bytes(NAME_BYTES).ok()?, file.get::<u32>().ok()?);
+        names.insert(
+            until_nul(field),
+            str::from_utf8(file.bytes(length as usize).ok()?).ok()?,
+        );
+    }
+    Some(names)
 }
 
 /// Keys by the bytes of their names, which are decoded once all have been seen.
@@ -89,10 +122,16 @@ impl<'a, K: Mend> Named<'a, K> {
 
     /// Many names are valid in two encodings, and merged motions mix them. So the other readings
     /// are kept as aliases, and the model decides.
-    fn decoded(self, encoding: &'static Encoding) -> Result<Tracks<K>, Fault> {
+    fn decoded(
+        self,
+        encoding: &'static Encoding,
+        full_names: &HashMap<&[u8], &str>,
+    ) -> Result<Tracks<K>, Fault> {
         let mut tracks = Tracks::new(self.what);
         for (bytes, keys) in self.tracks {
-            let name = decode_name(encoding, bytes);
+            let name = full_names
+                .get(bytes)
+                .map_or_else(|| decode_name(encoding, bytes), |it| Name::whole(it));
             let mut aliases = code_page::ENCODINGS
                 .map(|it| decode_name(it, bytes))
                 .to_vec();

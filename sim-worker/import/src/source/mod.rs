@@ -4,8 +4,10 @@ mod archive;
 mod beside;
 mod container;
 mod disk;
+mod finder;
 mod leaflet;
 mod memory;
+mod mmd_folder;
 mod names;
 mod pick;
 mod readme;
@@ -17,8 +19,10 @@ use std::path::PathBuf;
 
 use troupe_protocol::import::Wanted;
 
+pub(crate) use finder::Finder;
 pub use leaflet::leaflet;
 pub(crate) use memory::in_memory;
+pub use mmd_folder::{mmd_folder, set_mmd_folder};
 pub(crate) use names::{likeliest, misreadings};
 pub(crate) use pick::on_disk;
 

@@ -20,6 +20,7 @@ pub(super) enum Class {
     Motion,
     Music,
     Effect,
+    Project,
     Panorama,
     Picture,
     Lut,
@@ -39,7 +40,8 @@ impl Class {
             Kind::Music(_) => Self::Music,
             Kind::Image(_) => Self::Picture,
             Kind::Hdr => Self::Panorama,
-            Kind::Effect | Kind::EffectMap => return None,
+            Kind::Project => Self::Project,
+            Kind::Effect | Kind::EffectMap | Kind::Vac => return None,
             Kind::Cube => Self::Lut,
             // ffmpeg reads a video itself, so it cannot be taken out of an archive.
             Kind::Video(_) => return None,
@@ -55,11 +57,12 @@ impl Class {
             Self::Panorama => Wanted::Panorama,
             Self::Lut => Wanted::Lut,
             Self::Effect => Wanted::Effect,
+            Self::Project => Wanted::Anything,
         }
     }
 
     pub fn is(self, wanted: Wanted) -> bool {
-        wanted == self.wanted() || wanted == Wanted::Anything && self <= Self::Effect
+        wanted == self.wanted() || wanted == Wanted::Anything && self <= Self::Project
     }
 
     pub fn plural(self) -> &'static str {
@@ -72,6 +75,7 @@ impl Class {
             Self::Panorama => "panoramas",
             Self::Lut => "colour tables",
             Self::Effect => "effects",
+            Self::Project => "projects",
         }
     }
 }
@@ -134,9 +138,22 @@ impl Search {
     pub fn candidates(&self, wanted: Wanted) -> Option<(Class, Vec<String>)> {
         let rank = |item: &Item| (item.nested, item.class);
         let fitting = self.items.iter().filter(|item| item.class.is(wanted));
-        let best = fitting.map(rank).min()?;
-        let of_best = self.items.iter().filter(|item| rank(item) == best);
-        Some((best.1, of_best.map(|item| item.path.clone()).collect()))
+        let paths = |best| {
+            Vec::from_iter(
+                self.items
+                    .iter()
+                    .filter(|item| rank(item) == best)
+                    .map(|item| item.path.clone()),
+            )
+        };
+        let (best, projects) = (fitting.map(rank).min()?, paths((false, Class::Project)));
+        // One model may come with a sample project, but several are that project's cast.
+        Some(match paths(best) {
+            several if several.len() > 1 && wanted == Wanted::Anything && !projects.is_empty() => {
+                (Class::Project, projects)
+            }
+            own => (best.1, own),
+        })
     }
 
     fn add(&mut self, files: &mut dyn Container, prefix: &str, depth: u64) -> Result<(), Fault> {

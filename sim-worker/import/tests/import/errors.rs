@@ -61,7 +61,7 @@ fn files_that_cannot_play_say_what_they_are() {
     let cases: [(&[u8], _); 10] = [
         (b"", "empty"),
         (b"PMX is the format of this model.", "no model, motion"),
-        (b"Polygon Movie maker 0002\0", "project (PMM)"),
+        (b"Polygon Movie maker 0002\0", "cut off"),
         (b"version = 1\n[[model]]\nfile = 'a.pmx'", "a scene"),
         (b"// Glow\nfloat4x4 world : WORLD;", "MikuMikuEffect"),
         (b"Rar!\x1a\x07\0", "archive cannot be read"),

@@ -45,6 +45,12 @@ fn checked(imported: Imported) -> Imported {
         }
         Content::Sound(sound) => sound.check().unwrap(),
         Content::Effect(file) => file.check().unwrap(),
+        Content::Project(project) => {
+            let clips = project.objects.iter().map(|it| &it.motion);
+            clips
+                .chain([&project.view])
+                .for_each(|clip| clip.check().unwrap());
+        }
         Content::Music | Content::Video | Content::EffectMap(_) => {}
     }
     imported

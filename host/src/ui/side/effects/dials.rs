@@ -9,7 +9,8 @@ use crate::ui::selection::Selected;
 use crate::ui::side::widgets::{number_field, reduction};
 use crate::ui::theme;
 
-pub fn show(ui: &mut Ui, cx: &mut Context, Selected { id, model, .. }: Selected) {
+pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected) {
+    let (id, model) = (selected.id, &*selected.at(cx.frame()));
     theme::section(ui, &printable(&model.name));
     if let Some(status) = cx.show.status_of(id) {
         theme::trouble(ui, &status.last_error);

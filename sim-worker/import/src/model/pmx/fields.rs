@@ -57,6 +57,13 @@ impl<'a> Fields<'a> {
         Ok(name)
     }
 
+    /// A name, and its English, which goes to the end of `english`.
+    pub fn names(&mut self, english: &mut Vec<String>) -> Result<String, Fault> {
+        let name = self.text()?;
+        english.push(limits::shortened(&self.text()?, limits::LABEL_CHARS));
+        Ok(name)
+    }
+
     #[inline]
     pub fn vertex(&mut self) -> Result<u32, Fault> {
         match self.widths[0] {

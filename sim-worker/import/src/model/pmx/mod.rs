@@ -4,6 +4,7 @@ mod fields;
 mod morphs;
 
 use glam::Vec3;
+use troupe_protocol::import::DisplayFrame;
 use troupe_protocol::pack::{Bone, Ik, IkLink, Material, NONE, Sdef, Span, Vertex};
 
 use super::physics::read_body;
@@ -169,7 +170,8 @@ impl Parser<'_> {
         let (file, model) = (&mut self.file, &mut self.out.model);
         file.section = "bones";
         for index in 0..file.count(limits::BONES, 28)? {
-            let (name, position, parent) = (file.name()?, file.get()?, file.bone()?);
+            let name = file.names(&mut self.out.labels.english_bones)?;
+            let (position, parent) = (file.get()?, file.bone()?);
             let bone = model.add_bone(&name, parent, position);
             bone.layer = file.get()?;
             let flags = u32::from(file.get::<u16>()?);
@@ -206,7 +208,7 @@ impl Parser<'_> {
     }
 
     fn after_morphs(&mut self) -> Result<(), Fault> {
-        self.skip_display_frames()?;
+        self.display_frames()?;
         let (file, model) = (&mut self.file, &mut self.out.model);
         file.section = "rigid bodies";
         for _ in 0..file.count(limits::BODIES, 0)? {
@@ -227,19 +229,26 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn skip_display_frames(&mut self) -> Result<(), Fault> {
+    fn display_frames(&mut self) -> Result<(), Fault> {
         let file = &mut self.file;
         file.section = "display frames";
+        let mut listed = 0;
         for _ in 0..file.get::<u32>()? {
-            file.skip_text()?;
-            file.skip_text()?;
+            let name = limits::shortened(&file.name()?, limits::LABEL_CHARS);
+            let mut frame = DisplayFrame {
+                name,
+                ..DisplayFrame::default()
+            };
             file.get::<u8>()?;
             for _ in 0..file.get::<u32>()? {
                 match file.get::<u8>()? {
-                    0 => file.bone()?,
-                    _ => file.morph()?,
+                    0 => frame.bones.push(file.bone()?),
+                    _ => frame.morphs.push(file.morph()?),
                 };
             }
+            listed += 1 + frame.bones.len() + frame.morphs.len();
+            (self.out.labels.display_frames)
+                .extend((listed < limits::DISPLAY_ITEMS).then_some(frame));
         }
         Ok(())
     }

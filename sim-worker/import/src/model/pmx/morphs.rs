@@ -19,8 +19,9 @@ impl Parser<'_> {
         file.section = "morphs";
         let (mut vertex_offsets, mut rig_offsets) = (0, 0);
         for index in 0..file.count(limits::MORPHS, 14)? {
-            let name = file.name()?;
-            let [_panel, kind] = file.get::<[u8; 2]>()?;
+            let name = file.names(&mut self.out.labels.english_morphs)?;
+            let [panel, kind] = file.get::<[u8; 2]>()?;
+            self.out.labels.panels.push(panel);
             let (limit, total, least_bytes) = match kind {
                 1 | 3..=7 => (limits::VERTEX_OFFSETS, &mut vertex_offsets, 13),
                 _ => (limits::RIG_OFFSETS, &mut rig_offsets, 5),

@@ -1,0 +1,178 @@
+//! What the selected model dances: its motions, its playlist and its layers.
+
+use egui::{Button, CollapsingHeader, ComboBox, Ui};
+use troupe_document::{Amount, Layer, Model, Number, Sources};
+use troupe_protocol::pack::Clip;
+use troupe_protocol::printable;
+
+use super::widgets::{drag_field, field, file_row, number_field};
+use crate::editor::Recipient;
+use crate::ui::action::{FileAction, Purpose};
+use crate::ui::context::Context;
+use crate::ui::selection::Selected;
+use crate::ui::theme;
+
+const FRAMES: std::ops::RangeInclusive<f64> = -1e6..=1e6;
+
+/// `model` is a copy of the selected one, and takes the changes.
+pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &mut Model) {
+    theme::section(ui, "Motion");
+    let mut purpose = Some(Purpose::Motion(Recipient::Model(selected.id)));
+    if model.motion.0.is_empty() {
+        file_row(ui, cx, None, purpose.take());
+    }
+    model
+        .motion
+        .0
+        .retain(|file| !file_row(ui, cx, Some(file), purpose.take()));
+    if model.motions().next().is_none() {
+        join(ui, cx, model);
+    }
+    if !model.playlist.0.is_empty() {
+        theme::hint(ui, "Playlist");
+        model
+            .playlist
+            .0
+            .retain(|file| !file_row(ui, cx, Some(file), None));
+        model.fade = drag_field(
+            ui,
+            "Cross-fade",
+            model.fade.map_or(15.0, |it| it.0),
+            0.0..=1e4,
+            0.2,
+        )
+        .map(Amount)
+        .or(model.fade);
+    }
+    let mut numbers = 0..;
+    model
+        .layers
+        .retain_mut(|it| ui.push_id(numbers.next(), |ui| layer(ui, cx, it)).inner);
+    if model.motions().next().is_some() {
+        model.start = drag_field(ui, "Starts at", model.start.0, FRAMES, 0.2)
+            .map_or(model.start, |it| Number(it.round()));
+    }
+    ui.horizontal(|ui| {
+        let add = |purpose: fn(_) -> _| FileAction::Browse(purpose(selected.id));
+        cx.button(
+            ui,
+            Button::new("Add a layer…"),
+            add(Purpose::Layer),
+            "A motion over the others",
+        );
+        cx.button(
+            ui,
+            Button::new("Add to playlist…"),
+            add(Purpose::Playlist),
+            "Motions that play one after another",
+        );
+    });
+    if let Some(own) = selected
+        .member
+        .map(|it| &it.model.own_clips.clips)
+        .filter(|it| !it.is_empty())
+    {
+        field(ui, "Own clip", |ui| clips(ui, model, own));
+    }
+}
+
+/// Corrections suit only the model that they were made for.
+fn join(ui: &mut Ui, cx: &Context, model: &mut Model) {
+    let is_character = |id| {
+        cx.show
+            .members
+            .get(&id)
+            .is_some_and(|it| it.model.is_character())
+    };
+    let dances = |it: &Model| it.motion != Sources::default() || it.playlist != Sources::default();
+    let dancer = cx
+        .show
+        .document
+        .models()
+        .iter()
+        .find(|(id, it)| dances(it) && is_character(*id));
+    if let Some((_, dancer)) =
+        dancer.filter(|_| cx.selected().is_some_and(|it| is_character(it.id)))
+        && ui
+            .add(theme::main_button("Join the dance"))
+            .on_hover_text(format!("Dance what {} does", printable(&dancer.name)))
+            .clicked()
+    {
+        (model.motion, model.playlist, model.start, model.fade) = (
+            dancer.motion.clone(),
+            dancer.playlist.clone(),
+            dancer.start,
+            dancer.fade,
+        );
+        model.layers = dancer
+            .layers
+            .iter()
+            .filter(|it| !it.correction)
+            .cloned()
+            .collect();
+    }
+}
+
+/// Returns whether it stays.
+fn layer(ui: &mut Ui, cx: &mut Context, layer: &mut Layer) -> bool {
+    let stays = !file_row(ui, cx, Some(&layer.motion), None);
+    CollapsingHeader::new(if layer.correction {
+        "Correction layer"
+    } else {
+        "Layer"
+    })
+    .id_salt("layer")
+    .show_unindented(ui, |ui| {
+        layer.weight = number_field(
+            ui,
+            "Weight",
+            layer.weight.map_or(1.0, |it| it.0 as f32),
+            0.0..=1.0,
+        )
+        .map(Amount)
+        .or(layer.weight);
+        layer.start = drag_field(ui, "From", layer.start.0, FRAMES, 0.2)
+            .map_or(layer.start, |it| Number(it.round()));
+        ui.horizontal(|ui| {
+            layer.end = layer.end.map(|end| {
+                drag_field(ui, "Up to", end.0, FRAMES, 0.2).map_or(end, |it| Number(it.round()))
+            });
+            if ui.checkbox(&mut layer.end.is_some(), "Ends").changed() {
+                layer.end = layer
+                    .end
+                    .xor(Some(Number(cx.frame().floor().max(layer.start.0 + 1.0))));
+            }
+        });
+        layer.fade = drag_field(ui, "Fade", layer.fade.0, 0.0..=1e4, 0.2)
+            .map_or(layer.fade, |it| Amount(it.round()));
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut layer.looping, "Repeats");
+            ui.checkbox(&mut layer.correction, "Adds to the others");
+        });
+    });
+    stays
+}
+
+fn clips(ui: &mut Ui, model: &mut Model, clips: &[Clip]) {
+    let playing = model.clip.clone();
+    let (playing, label) = (
+        playing.as_ref().map(|it| it.as_str()),
+        |title: Option<&str>| title.map_or("None".into(), printable),
+    );
+    let list = ComboBox::from_id_salt("clip").width(ui.available_width());
+    list.truncate()
+        .selected_text(label(playing))
+        .show_ui(ui, |ui| {
+            for title in [None]
+                .into_iter()
+                .chain(clips.iter().map(|clip| Some(clip.title())))
+            {
+                if ui
+                    .selectable_label(title == playing, label(title))
+                    .clicked()
+                {
+                    model.clip = title.map(|title| title.to_owned().into());
+                }
+            }
+        });
+}
