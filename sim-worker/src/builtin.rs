@@ -155,7 +155,8 @@ impl Builtin {
             });
             animator.animate(frame, fade as f32);
         }
-        animator.simulate(|bones, _| match advance {
+        animator.simulate(|bones, physics_off| match advance {
+            _ if physics_off.iter().all(|&off| off) => {}
             Advance::Settle => springs.settle(bones, settings),
             Advance::AcrossCut(_) => springs.land(bones),
             Advance::Hold => springs.hold(bones),

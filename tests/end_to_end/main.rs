@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod avatars;
+mod baking;
 mod confinement;
 mod control;
 mod costly;
@@ -14,6 +15,7 @@ mod harness;
 mod installing;
 mod journal;
 mod keep_alive;
+mod keys;
 mod live;
 mod logs;
 mod looks;
@@ -25,12 +27,14 @@ mod music;
 mod panels;
 mod playing;
 mod plugins;
+mod projects;
 mod released;
 mod reload;
 mod restarts;
 mod ring;
 mod sampling;
 mod scenes;
+mod sheet;
 mod shortage;
 mod soak;
 mod staging;

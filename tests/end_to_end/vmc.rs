@@ -4,7 +4,7 @@ use std::net::UdpSocket;
 
 use serde_json::json;
 
-use crate::harness::models::FLAT_CAMERA;
+use crate::harness::models::{FLAT_CAMERA, RED, assert_at};
 use crate::harness::{Show, Studio, assert_mentions, dancer, model, succeeds, wait_for};
 use crate::plugins::square_in;
 
@@ -202,4 +202,48 @@ fn a_port_in_use_is_named_and_tried_again() {
     );
     drop(holder);
     show.until("it to be live", |now| model(now, "a")["live"] == true);
+}
+
+#[troupe_test::needs(gpu)]
+#[test]
+fn what_is_tracked_is_recorded_and_plays_without_the_tracker() {
+    let (studio, sender) = (Studio::new(), Sender::new());
+    studio.write("avatar.vrm", avatar(1));
+    studio.write(
+        "scene.toml",
+        format!(
+            "{FLAT_CAMERA}[[model]]\nname = 'a'\nfile = 'avatar.vrm'\n{}",
+            sender.keys()
+        ),
+    );
+    let show = Show::start(
+        &studio,
+        studio.troupe("scene.toml --headless --size 160x120"),
+    );
+    let lift = |height: f32| {
+        wait_for("the tracked pose", || {
+            sender.send(&place(
+                "Bone/Pos",
+                "Hips",
+                [0.0, 0.08 * height, 0.0],
+                UNTURNED,
+            ));
+            square_in(&studio, &show).filter(|at| (at[1] - height).abs() < 0.05)
+        });
+        show.play_frames(10);
+    };
+    lift(3.0);
+    succeeds(&mut show.ctl(&studio, "record a"));
+    show.until("the recording", |now| model(now, "a")["recording"] == true);
+    show.play_frames(10);
+    lift(1.0);
+    succeeds(&mut show.ctl(&studio, "record a --stop"));
+    let length = show.until("the motion", |now| model(now, "a")["live"] == false)["length"]
+        .as_f64()
+        .unwrap();
+    succeeds(&mut show.ctl(&studio, "save"));
+    let scene = String::from_utf8(studio.read("scene.toml")).unwrap();
+    assert!(!scene.contains("vmc"), "{scene}");
+    assert_at(&studio.render(&scene, 0.0), RED, [2.0, 3.0]);
+    assert_at(&studio.render(&scene, length), RED, [2.0, 1.0]);
 }

@@ -126,6 +126,20 @@ impl LooseFiles {
         }
     }
 
+    pub fn is_project(&self, library: &Library) -> bool {
+        let kind = |file| {
+            Some(
+                library
+                    .get(&Key::new(file, Wanted::Anything))
+                    .ok()?
+                    .file_kind(),
+            )
+        };
+        self.files
+            .iter()
+            .any(|it| kind(it) == Some(FileKind::Project))
+    }
+
     /// Each must have loaded or failed.
     pub fn into_document(self, library: &Library) -> Result<Document> {
         let (mut sorted, mut maps) = (Vec::new(), Vec::new());

@@ -51,6 +51,8 @@ pub(super) struct Startup {
     interactive: bool,
     /// A show that has played before goes on with whatever still loads.
     is_resumed: bool,
+    /// A project from another computer nearly always lacks something, and plays without it.
+    is_project: bool,
     first_tick: u64,
     loaded: Sender<Loaded>,
 }
@@ -62,6 +64,7 @@ impl Startup {
             mode: options.mode,
             interactive: options.interactive,
             is_resumed: options.host_restarts > 0,
+            is_project: false,
             first_tick: options.first_tick,
             loaded,
         }
@@ -94,6 +97,7 @@ impl Startup {
         let Phase::Sorting(files) = std::mem::replace(&mut self.phase, Phase::Loading) else {
             return Ok(None);
         };
+        self.is_project = files.is_project(library);
         let document = files.into_document(library)?;
         library.hold(Holder::CommandLine, Vec::new());
         Ok(Some(Editor::new(vec![OpenScene::new(document)])))
@@ -160,11 +164,12 @@ impl Startup {
             errors.extend((!errors.contains(&error)).then_some(error));
         }
         // A film with a dancer missing is of no use, and takes long to find that out.
-        let fatal = followers.file_errors().next().is_some()
-            || self.mode == Mode::Film
-            || !(followers.workers.has_any() || followers.cues.has_crowds());
+        let is_empty = !(followers.workers.has_any() || followers.cues.has_crowds());
+        let fatal = is_empty
+            || !self.is_project
+                && (followers.file_errors().next().is_some() || self.mode == Mode::Film);
         let error = errors.last().filter(|_| fatal && !self.is_resumed).cloned();
-        let can_ask = self.interactive && editor.state().file.is_some();
+        let can_ask = self.interactive && (self.is_project || editor.state().file.is_some());
         if error.is_some() && (!can_ask || followers.library.missing().is_empty()) {
             let last = errors.pop().unwrap_or_default();
             errors.iter().for_each(log::note);

@@ -67,6 +67,10 @@ impl Theme {
         context.all_styles_mut(set_style);
         // Time is told by frames, and a slow one would make a click too long to count.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+        // A field that kept the focus through a drag would swallow the next shortcut.
+        context.options_mut(|options| {
+            options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses
+        });
         self.add_fonts(&context);
         context
     }

@@ -28,8 +28,11 @@ pack! {
         pub spline_values: [f32],
         /// Sorted by [`TrackAlias::of`].
         pub track_aliases: [TrackAlias],
-        /// Not empty if the bone keys already hold what IK, append and bone morphs would add.
+        /// If the bone keys already hold what IK, append and bone morphs would add: for each bone track, the
+        /// bone that it was taken from.
         pub solved: [u32],
+        /// Not empty if its keys already hold what physics would do.
+        pub simulated: [u32],
     }
 }
 

@@ -29,6 +29,7 @@ pub(crate) struct Binder<'a> {
     bones: Names<'a>,
     morphs: Names<'a>,
     chains: Names<'a>,
+    bone_names: Vec<&'a str>,
 }
 
 impl<'a> Binder<'a> {
@@ -44,6 +45,7 @@ impl<'a> Binder<'a> {
         }
         Self {
             bones: Names::new(rig, bones.iter().map(|bone| bone.name)).last_only(),
+            bone_names: bones.iter().map(|bone| rig.name(bone.name)).collect(),
             morphs,
             chains: Names::new(rig, goals.map(|bone| bone.name)),
         }
@@ -71,10 +73,28 @@ impl<'a> Binder<'a> {
             });
         morphs.sort_by_key(|track| track.target);
         Binding {
-            bones,
+            bones: self.own_bones(clip).unwrap_or(bones),
             morphs,
             chains,
         }
+    }
+
+    /// For a clip that was baked from this very rig, in which two bones may have one name.
+    fn own_bones(&self, clip: &Clip) -> Option<Vec<BoundTrack>> {
+        let bound = |(track, &target): (&Track, &u32)| {
+            (*self.bone_names.get(target as usize)? == clip.name(track)).then_some(BoundTrack {
+                target,
+                keys: track.keys,
+            })
+        };
+        let is_sound = !clip.solved.is_empty() && clip.solved.is_sorted_by(|a, b| a < b);
+        is_sound.then(|| {
+            clip.bone_tracks
+                .iter()
+                .zip(&*clip.solved)
+                .map(bound)
+                .collect()
+        })?
     }
 
     /// The same, with the bones and chains of the rig that dances in its place.
@@ -117,6 +137,7 @@ pub fn track_names<'a>(rig: &'a Rig, clip: &'a Clip) -> [Vec<&'a str>; 3] {
         bones,
         morphs,
         chains,
+        ..
     } = Binder::new(rig).with_nodes(rig);
     [
         (bones, &clip.bone_tracks),

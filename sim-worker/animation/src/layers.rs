@@ -68,6 +68,9 @@ impl Source {
                 .for_each(|chain| mix_value(chain, 0.0, weight));
             keyed.is_solved |= weight >= 0.5;
         }
+        if !self.clip.simulated.is_empty() && weight >= 0.5 {
+            keyed.physics_off.fill(true);
+        }
         if !untouched(&self.clip.visibility_keys) {
             let visible = switch_at(&self.clip.visibility_keys, frame);
             mix_value(&mut keyed.visibility, visible, weight);

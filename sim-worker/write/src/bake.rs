@@ -50,7 +50,7 @@ pub fn bake(
         let bytes = match format {
             Format::Vrma => ticks.vrma(&Humanoid::of(rig).ok_or(NOT_HUMAN)?),
             _ if rig.bones.is_empty() => return Err("it has no bones".into()),
-            _ => ticks.gltf(),
+            _ => ticks.gltf(show.plan.settings.physics),
         };
         return Ok(Written {
             bytes,

@@ -99,7 +99,8 @@ impl Ticks<'_> {
         glb.finish(json!({"extensionsUsed": ["VRMC_vrm_animation"], "extensions": {"VRMC_vrm_animation": vrma}}))
     }
 
-    pub fn gltf(&self) -> Vec<u8> {
+    /// `simulated` says that the poses are with physics.
+    pub fn gltf(&self, simulated: bool) -> Vec<u8> {
         let (rig, mut glb, is_mmd) = (self.rig, Glb::default(), self.rig.nodes.is_empty());
         let in_gltf = |pose: &Pose, bone| match local(rig, pose, bone) {
             (_, it, place) if is_mmd => (
@@ -149,10 +150,11 @@ impl Ticks<'_> {
             }
         }
         self.add_morphs(&mut glb);
-        glb.finish(if is_mmd {
-            json!({"extras": {"skeleton": "mmd"}})
-        } else {
-            json!({})
-        })
+        let notes = [("skeleton", "mmd", is_mmd), ("physics", "keyed", simulated)];
+        let notes = notes
+            .into_iter()
+            .filter(|it| it.2)
+            .map(|it| (it.0.into(), it.1.into()));
+        glb.finish(json!({"extras": Json::Object(notes.collect())}))
     }
 }

@@ -181,6 +181,7 @@ impl Studio {
             .env("ALSA_CONFIG_PATH", self.path("alsa.conf"))
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .env("XDG_STATE_HOME", self.path("state"))
+            .env("XDG_CONFIG_HOME", self.path("config"))
             .env("TMPDIR", self.path("tmp"));
         ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "RUST_LOG"]
             .iter()

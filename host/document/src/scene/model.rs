@@ -102,19 +102,23 @@ pub struct Layer {
     /// From 0 to 1; 1 unless given.
     pub weight: Option<Amount>,
     /// The frame of the show at which the motion begins.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub start: Number,
     /// The frame of the show at which it begins to fade out. With none, its last pose holds.
     pub end: Option<Number>,
     /// How long it takes to fade in, and out.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub fade: Amount,
     /// Repeat the motion, whatever the show does.
-    #[serde(default, rename = "loop")]
+    #[serde(default, rename = "loop", skip_serializing_if = "is_default")]
     pub looping: bool,
     /// True adds its keys as offsets to what all other motions do.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub correction: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Layer {

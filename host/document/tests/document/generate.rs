@@ -6,9 +6,10 @@ use fastrand::Rng;
 use glam::Vec3;
 use troupe_document::{
     Amount, Assignments, Attach, BoneOffset, Colour, Crowd, CrowdId, CrowdKey, Document, Edit,
-    Effect, GlobalKey, Lamp, Layer, Layout, Model, ModelId, ModelKey, Number, Parameter,
+    Effect, GlobalKey, Keyed, Lamp, Layer, Layout, Model, ModelId, ModelKey, Number, Parameter,
     PluginName, Preset, Source, Sources, Spread, Titles, Vector, Volume,
 };
+use troupe_motion::{EASED, Keyframe, LINEAR, Track, Value};
 
 const NAMES: [&str; 9] = [
     "a",
@@ -116,6 +117,14 @@ impl Generator<'_> {
         }
     }
 
+    fn keyed(&mut self, value: fn(&mut Self) -> Value) -> Option<Keyed> {
+        let key = |it: &mut Self| Keyframe {
+            curves: [it.pick(&[LINEAR, EASED]).unwrap(); 6],
+            ..Keyframe::new(it.rng.u32(..90), value(it))
+        };
+        self.maybe(|it| Keyed(Track::new((0..it.rng.u8(1..4)).map(|_| key(it)).collect())))
+    }
+
     fn effect(&mut self) -> Effect {
         match self.rng.u8(..5) {
             0 => Effect::Plain,
@@ -155,7 +164,7 @@ impl Generator<'_> {
 
     fn global_key(&mut self) -> GlobalKey {
         use GlobalKey::*;
-        match self.rng.u8(..33) {
+        match self.rng.u8(..36) {
             0 => Looping(self.rng.bool()),
             1 => CameraMotion(self.maybe(Self::source)),
             2 => CameraTarget(self.maybe(Self::vector)),
@@ -188,6 +197,12 @@ impl Generator<'_> {
             29 => RimColour(self.maybe(Self::colour)),
             30 => Lut(self.maybe(Self::source)),
             31 => Mirror(self.maybe(Self::amount)),
+            32 => Keys(
+                "physics.gravity".into(),
+                self.keyed(|it| Value::Vector(it.vector().0)),
+            ),
+            33 => CameraFollow(self.maybe(Self::attach)),
+            34 => CameraScale(self.maybe(Self::amount)),
             _ => KeepPitch(self.switch()),
         }
     }
@@ -197,7 +212,7 @@ impl Generator<'_> {
             {}, { "port": 1 }, { "port": 1.0, "none": null },
             { "deep": { "list": [1, { "a": "b" }], "empty": {} } }, { "deep": 2, "colour": 1, "color": 2 },
         ]);
-        match self.rng.u8(..29) {
+        match self.rng.u8(..32) {
             0 => ModelKey::Name(self.name().into()),
             1 => ModelKey::File(self.source()),
             2 => ModelKey::Clip(self.maybe(|it| it.name().into())),
@@ -224,6 +239,15 @@ impl Generator<'_> {
             25 => ModelKey::MaterialEffect(self.name(), self.maybe(Self::effect)),
             26 => ModelKey::Target(self.name(), self.maybe(Self::assignments)),
             27 => ModelKey::Parameter(self.name(), self.maybe(Self::parameter)),
+            28 => ModelKey::Start(Number(self.number())),
+            29 => ModelKey::Keys(
+                "scale".into(),
+                self.keyed(|it| Value::Number(it.number() as f32)),
+            ),
+            30 => ModelKey::Keys(
+                "hidden".into(),
+                self.keyed(|it| Value::Switch(it.rng.bool())),
+            ),
             19 => ModelKey::Morph(self.name(), self.maybe(|it| Number(it.number()))),
             _ => {
                 let offset = self.maybe(|it| BoneOffset {

@@ -71,7 +71,10 @@ impl<'a> Draft<'a> {
             self.add_channel(animation, channel, false, &mut builder)?;
         }
         self.add_figure(animation, &mut builder)?;
-        let clip = builder.finish(String::new());
+        let mut clip = builder.finish(String::new());
+        if self.root.get("extras").get("physics").text() == "keyed" {
+            clip.simulated = vec![1].into();
+        }
         let rests = Vec::from_iter(self.rig.nodes.iter().map(|node| node.translation.into()));
         Ok(if self.is_of_mmd() {
             super::mmd_skeleton::with_bone_tracks(clip, &rests)

@@ -6,7 +6,7 @@ use troupe_protocol::pack::{BoneKey, Clip, Span, Spline, Track};
 
 /// `rests` are the translations of the nodes. Their axes at rest are the model's.
 pub(super) fn with_bone_tracks(clip: Clip, rests: &[Vec3]) -> Clip {
-    let (mut tracks, mut keys) = (Vec::new(), Vec::new());
+    let (mut tracks, mut keys, mut bones) = (Vec::new(), Vec::new(), Vec::new());
     let is_plain =
         |it: &Spline, property| (it.property, it.interpolation) == (property, Spline::LINEAR);
     for [turns, places] in clip.splines.array_windows() {
@@ -41,6 +41,7 @@ pub(super) fn with_bone_tracks(clip: Clip, rests: &[Vec3]) -> Clip {
                     physics_off: 0,
                 }
             });
+        bones.push(turns.target);
         tracks.push(Track {
             name: turns.name,
             name_end: Track::WHOLE,
@@ -55,7 +56,7 @@ pub(super) fn with_bone_tracks(clip: Clip, rests: &[Vec3]) -> Clip {
         bone_tracks: tracks.into(),
         bone_keys: keys.into(),
         splines: others.copied().collect(),
-        solved: vec![1].into(),
+        solved: bones.into(),
         ..clip
     }
 }

@@ -1,6 +1,7 @@
 //! Finds the files of another computer by the ends of their paths.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::disk::{self, Place};
@@ -59,12 +60,18 @@ impl<'a> Finder<'a> {
     pub fn path_to(&mut self, path: &str) -> Result<PathBuf, Fault> {
         let mut parts = without_detours(path_parts(path));
         parts.retain(|it| !it.ends_with(':'));
-        let start = parts
-            .iter()
-            .position(|it| it.eq_ignore_ascii_case("UserFile"));
-        Ok(self
-            .find(path)?
-            .unwrap_or_else(|| self.folder.path_to(&parts[start.unwrap_or(0)..])))
+        let is_user_file = |it: &OsStr| it.eq_ignore_ascii_case("UserFile");
+        let (start, own) = (
+            parts.iter().position(|it| is_user_file(it.as_ref())),
+            self.folder.own_path(),
+        );
+        let shared = own
+            .ancestors()
+            .find(|it| it.file_name().is_some_and(is_user_file));
+        Ok(self.find(path)?.unwrap_or_else(|| match start.zip(shared) {
+            Some((start, shared)) => shared.join(parts[start + 1..].join("/")),
+            None => self.folder.path_to(&parts[start.unwrap_or(0)..]),
+        }))
     }
 }
 

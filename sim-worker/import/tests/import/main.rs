@@ -13,6 +13,7 @@ mod motions;
 mod mutations;
 mod pmd;
 mod pmx;
+mod projects;
 mod repairs;
 mod samples;
 mod textures;

@@ -132,3 +132,8 @@ fn images() {
     }
     survives(&images::plain_bmp(&[[1; 4]; 3]), ROUNDS / 8);
 }
+
+#[test]
+fn pmm() {
+    survives(&crate::projects::sample().to_bytes(), ROUNDS);
+}

@@ -4,6 +4,7 @@ pub mod archives;
 pub mod compressed;
 pub mod images;
 pub mod pmd;
+pub mod pmm;
 pub mod x;
 
 use std::io::Write;
