@@ -17,28 +17,28 @@ need_cargo() {
 # To build: a C toolchain. To play: the Vulkan loader, Mesa's drivers (the software one among them),
 # the libraries that winit loads at run time, a font for Japanese, Chinese and Korean names, and a
 # file dialog for desktops that have none.
-# To test: a virtual display, tools that drive it and read pictures and films, Python, and tools
-# that set limits.
+# To test: a virtual display, tools that drive it and read pictures and films, Python, tools
+# that set limits, and PipeWire with a reader.
 packages() {
     case "$1 $2" in
     "apt-get build") echo gcc libc6-dev ;;
     "apt-get play") echo libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 \
         libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0 libwayland-client0 fonts-noto-cjk zenity ;;
     "apt-get test") echo xvfb xauth xdotool xclip openbox imagemagick ffmpeg python3-venv \
-        util-linux mount ;;
+        util-linux mount pipewire wireplumber dbus gstreamer1.0-tools gstreamer1.0-pipewire ;;
     "apt-get package") echo python3 ;;
     "dnf build") echo gcc glibc-devel ;;
     "dnf play") echo vulkan-loader mesa-vulkan-drivers libX11 libX11-xcb \
         libXcursor libXi libxkbcommon libxkbcommon-x11 libwayland-client \
         google-noto-sans-cjk-fonts zenity ;;
     "dnf test") echo xorg-x11-server-Xvfb xorg-x11-xauth xdotool xclip openbox ImageMagick \
-        /usr/bin/ffmpeg python3 util-linux ;;
+        /usr/bin/ffmpeg python3 util-linux pipewire wireplumber pipewire-gstreamer dbus-daemon ;;
     "dnf package") echo python3 ;;
     "pacman build") echo gcc ;;
     "pacman play") echo vulkan-icd-loader vulkan-swrast libx11 libxcursor libxi \
         libxkbcommon libxkbcommon-x11 wayland noto-fonts-cjk zenity ;;
     "pacman test") echo xorg-server-xvfb xorg-xauth xdotool xclip openbox imagemagick ffmpeg \
-        python util-linux ;;
+        python util-linux pipewire wireplumber gst-plugin-pipewire dbus ;;
     "pacman package") echo python ;;
     esac
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use troupe_document::{BoneOffset, Globals, Keys, Model, rotation_of};
+use troupe_document::{BoneOffset, Globals, Keys, Lips, Model, rotation_of};
 use troupe_motion::Value;
 use troupe_protocol::pack::Rig;
-use troupe_protocol::{Layer, Plan, Settings, TimeMap, Touch};
+use troupe_protocol::tracking::Tuning;
+use troupe_protocol::{FRAMES_PER_SECOND, Input, Layer, Life, Plan, Settings, TimeMap, Touch};
 use troupe_write::Performance;
 
-use crate::library::{Library, ModelAsset, MotionAsset, Unavailable};
+use crate::library::{Key, Library, ModelAsset, MotionAsset, Unavailable};
 use crate::schedule::Scheduled;
 use crate::settings::settings;
 
@@ -27,6 +28,8 @@ pub struct Animation {
     pub is_edited: bool,
     pub settings: Settings,
     pub touches: Vec<Touch>,
+    pub life: Life,
+    pub tunings: Vec<Tuning>,
     /// In motion frames.
     pub fade: f64,
 }
@@ -84,7 +87,26 @@ impl Animation {
             layers.insert(0, layer);
             clips.push(clip);
         }
+        if let Some(key) = Key::of_lips(wanted, globals) {
+            // A voice is heard from the start of the show, or along with the music that it is a part of.
+            let start = globals
+                .audio
+                .as_ref()
+                .map_or(0.0, |it| it.offset.0 * FRAMES_PER_SECOND);
+            layers.push(Layer {
+                start,
+                ..Layer::of(clips.len() as u32)
+            });
+            clips.push(library.lips(&key.source)?);
+        }
         let animation = Self {
+            life: Life {
+                breathes: wanted.alive == Some(true),
+                blinks: wanted.blinks(),
+                listens: wanted.lips == Some(Lips::Microphone),
+                seed: Input::id(&wanted.name),
+            },
+            tunings: wanted.trackers.iter().map(|it| it.tuning()).collect(),
             touches: touches(wanted, &model.rig),
             clips,
             layers,
@@ -120,11 +142,14 @@ impl Animation {
             touches: self.touches.clone(),
             corrections: self.corrections.clone(),
             gravities: self.gravities.clone(),
+            life: self.life,
+            tunings: self.tunings.clone(),
             ..Plan::new(self.layers.clone(), self.settings)
         };
         Scheduled {
             plan,
             clips: self.clips.clone(),
+            overlaid: Vec::new(),
         }
     }
 

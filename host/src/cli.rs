@@ -41,6 +41,8 @@ enum Command {
     MmdFolder { folder: Option<PathBuf> },
     /// Control a running show
     Ctl(CtlArgs),
+    /// Print the token that a program needs for --listen
+    Token,
     /// List and test plugins
     #[command(subcommand)]
     Plugin(plugin_tools::PluginCommand),
@@ -122,6 +124,10 @@ fn run(cli: Cli) -> Result<ExitCode> {
             print_with(|out| writeln!(out, "{}", folder.display()))?
         }
         Some(Command::Ctl(args)) => control::run(args)?,
+        Some(Command::Token) => {
+            let token = control::token()?;
+            print_with(|out| writeln!(out, "{token}"))?
+        }
         Some(Command::Plugin(command)) => return plugin_tools::run(command, BACKEND),
         Some(Command::Worker(args)) => return Ok(troupe_worker::main(args)),
         Some(Command::Bench(args)) => bench::run(&args, BACKEND)?,

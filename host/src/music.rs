@@ -1,9 +1,10 @@
-//! The show's music, from the scene to the speaker.
+//! The show's sound, from the scene to the speaker and the streams.
 
 use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use troupe_audio::Track;
+use troupe_audio::{Order, Speech, Track};
 use troupe_document::{Audio, Document, Part};
 use troupe_protocol::TimeMap;
 use troupe_protocol::import::Wanted;
@@ -34,6 +35,11 @@ pub struct Music {
     error: Option<String>,
     /// The clock runs. Until then the speaker is told no time, so that it stays silent.
     started: bool,
+    /// The scene has no music, and a voice that lips follow is heard in its place.
+    is_voice: bool,
+    listeners: Vec<Sender<Order>>,
+    /// The last order of each kind, for a new listener.
+    standing: Vec<Order>,
 }
 
 impl Music {
@@ -43,6 +49,9 @@ impl Music {
             song: None,
             error: None,
             started: false,
+            is_voice: false,
+            listeners: Vec::new(),
+            standing: Vec::new(),
         }
     }
 
@@ -62,33 +71,42 @@ impl Music {
         library: &Library,
         changed: &[Part],
     ) -> Option<String> {
-        if !changed.contains(&Part::Audio) {
+        let is_voiced = |part: &Part| matches!(part, Part::Model(id) if self.is_voice || document.models().get(*id).is_some_and(|it| it.voice().is_some()));
+        if !changed.contains(&Part::Audio) && !changed.iter().any(is_voiced) {
             return None;
         }
-        let audio = document.globals().audio.as_ref();
+        let music = document.globals().audio.as_ref();
+        let voice = document
+            .models()
+            .values()
+            .take_while(|_| music.is_none())
+            .find_map(|it| it.voice().cloned().map(Audio::of));
+        let audio = music.or(voice.as_ref());
+        self.is_voice = voice.is_some();
         let before = self.error.take();
         match audio.map(|audio| load(audio, library)).transpose() {
             Ok(song) => self.play(song, audio.and_then(|audio| audio.keep_pitch)),
-            Err(problem) => self.error = problem.failure(),
+            // A model tells of its own voice.
+            Err(problem) => self.error = problem.failure().filter(|_| !self.is_voice),
         }
         self.error.clone().filter(|_| self.error != before)
     }
 
     fn play(&mut self, song: Option<Song>, keep_pitch: Option<bool>) {
-        if let Some(speaker) = &self.speaker {
+        if self.speaker.is_some() {
             let [before, error] =
                 [&self.song, &song].map(|it| it.as_ref()?.decoding_error.as_ref());
             if let Some(error) = error.filter(|_| error != before) {
                 log::warn(format_args!("{error}\nThe show goes on silently."));
             }
-            speaker.play(song.as_ref().and_then(|song| {
+            self.tell(Order::Track(song.as_ref().and_then(|song| {
                 Some(Track {
                     sound: song.sound.clone()?,
                     offset: song.offset,
                     volume: song.volume,
                     keep_pitch: keep_pitch.unwrap_or(true),
                 })
-            }));
+            })));
         }
         self.song = song;
     }
@@ -104,10 +122,32 @@ impl Music {
         self.started
     }
 
-    pub fn retime(&self, time: TimeMap) {
-        if let Some(speaker) = self.speaker.as_ref().filter(|_| self.started) {
-            speaker.retime(time);
+    pub fn retime(&mut self, time: TimeMap) {
+        if self.started {
+            self.tell(Order::Time(time));
         }
+    }
+
+    pub fn set_speeches(&mut self, speeches: Vec<Speech>) {
+        self.tell(Order::Speeches(speeches));
+    }
+
+    /// What another mixer needs to play the same.
+    pub fn listen(&mut self) -> Receiver<Order> {
+        let (listener, orders) = mpsc::channel();
+        self.standing
+            .iter()
+            .for_each(|it| _ = listener.send(it.clone()));
+        self.listeners.push(listener);
+        orders
+    }
+
+    fn tell(&mut self, order: Order) {
+        self.speaker.iter().for_each(|it| it.tell(order.clone()));
+        self.listeners.retain(|it| it.send(order.clone()).is_ok());
+        self.standing
+            .retain(|it| std::mem::discriminant(it) != std::mem::discriminant(&order));
+        self.standing.push(order);
     }
 
     /// Never waits.

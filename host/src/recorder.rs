@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use troupe_document::{Document, Edit, Layer, ModelId, ModelKey, Number, Source, Sources};
+use troupe_document::{
+    Document, Edit, Layer, Lips, Model, ModelId, ModelKey, Number, Source, Sources,
+};
 use troupe_motion::Motion;
 use troupe_protocol::{FRAMES_PER_SECOND, Pose, TICKS_PER_SECOND};
 
@@ -92,7 +94,7 @@ impl Recorder {
         }
     }
 
-    /// The edit has the model play the recording in place of its plugin.
+    /// The edit has the model play the recording in place of all that moved it live.
     pub fn stop(
         &mut self,
         id: ModelId,
@@ -112,11 +114,22 @@ impl Recorder {
             !poses.is_empty(),
             "no pose was recorded, since the model has no worker that runs"
         );
-        let model = document
+        let before = document
             .models()
             .get(id)
-            .context("that model has been removed")?
-            .clone();
+            .context("that model has been removed")?;
+        // All that these did is in the recording.
+        let model = Model {
+            plugin: None,
+            options: Default::default(),
+            trackers: Vec::new(),
+            lips: before.lips.clone().filter(|it| *it != Lips::Microphone),
+            alive: None,
+            blink: None,
+            gaze: None,
+            ..before.clone()
+        };
+        let silenced = ModelKey::changing(before, &model);
         let show = Animation::of(&model, document.globals(), library)?
             .1
             .performance(&asset.rig);
@@ -139,12 +152,11 @@ impl Recorder {
                 };
                 ModelKey::Layers([model.layers, vec![layer]].concat())
             };
-            let keys = [
-                key,
-                ModelKey::Plugin(None),
-                ModelKey::Options(Default::default()),
-            ];
-            Ok(keys.into_iter().map(|key| Edit::Model(id, key)).collect())
+            Ok(silenced
+                .into_iter()
+                .chain([key])
+                .map(|key| Edit::Model(id, key))
+                .collect())
         }))
     }
 }

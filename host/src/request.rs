@@ -1,17 +1,18 @@
 //! What `troupe ctl` can ask of a show, and what it is answered.
 
 use std::path::PathBuf;
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{Receiver, Sender};
 
 use serde::{Deserialize, Serialize};
 use troupe_render::Readback;
 
+use crate::events::ShowEvent;
 use crate::position::Position;
 use crate::size::Size;
 use crate::status::Status;
 
 #[derive(Debug, Serialize, Deserialize, clap::Subcommand)]
-#[serde(tag = "command", rename_all = "kebab-case")]
+#[serde(tag = "command", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Request {
     /// Show how the frames and the models are doing
     Status,
@@ -61,6 +62,7 @@ pub enum Request {
     Add {
         file: PathBuf,
         /// Merged, if there are several
+        #[serde(default)]
         motions: Vec<PathBuf>,
         /// The file's stem unless given
         #[arg(long)]
@@ -72,6 +74,7 @@ pub enum Request {
             value_delimiter = ',',
             allow_hyphen_values = true
         )]
+        #[serde(default)]
         position: Vec<f64>,
     },
     /// Take a model out of the show
@@ -84,9 +87,14 @@ pub enum Request {
         names: Vec<String>,
     },
     /// Cross-fade a model to other motions, or with none to its rest pose
-    Motion { name: String, motions: Vec<PathBuf> },
+    Motion {
+        name: String,
+        #[serde(default)]
+        motions: Vec<PathBuf>,
+    },
     /// Give a model's plugin a named value
     #[command(name = "set")]
+    #[serde(alias = "set")]
     SetValue {
         name: String,
         key: String,
@@ -99,6 +107,7 @@ pub enum Request {
         name: String,
         /// Let it run ahead again
         #[arg(long)]
+        #[serde(default)]
         off: bool,
     },
     /// End the show
@@ -132,6 +141,7 @@ pub enum Request {
         file: Option<PathBuf>,
         /// Go on with the scene's own file afterwards
         #[arg(long, requires = "file")]
+        #[serde(default)]
         copy: bool,
     },
     /// Say where a missing file is, or in which folder; others that moved with it are found too
@@ -189,6 +199,63 @@ pub enum Request {
         #[serde(default)]
         stop: bool,
     },
+    /// Play a motion once over whatever else moves a model, and fade back
+    Gesture {
+        name: String,
+        motion: PathBuf,
+        /// Return when it has ended
+        #[arg(long)]
+        #[serde(default)]
+        wait: bool,
+    },
+    /// Play a sound with a model's lips, after what it is saying already
+    Say {
+        name: String,
+        sound: PathBuf,
+        /// Return when it has ended
+        #[arg(long)]
+        #[serde(default)]
+        wait: bool,
+        /// Break off what it is saying, and drop what waits
+        #[arg(long)]
+        #[serde(default)]
+        interrupt: bool,
+    },
+    /// Break off what a model is saying, and drop what waits
+    Hush { name: String },
+    /// Fade a model's face to an expression or a morph, or with none back
+    Express {
+        name: String,
+        expression: Option<String>,
+        /// 1 unless given
+        weight: Option<f32>,
+    },
+    /// Take the performer's present pose as a tracked model's pose at rest
+    Neutral { name: String },
+    /// Do what the scene's hotkey of these keys does
+    Hotkey { keys: String },
+    /// Send the clean picture live, or stop that
+    Stream {
+        /// pipewire, spout, camera, an address or a file
+        #[arg(value_name = "OUT", required_unless_present = "stop")]
+        to: Option<String>,
+        /// 1920x1080 unless given
+        #[arg(long, value_name = "WxH")]
+        size: Option<String>,
+        /// 60 unless given
+        #[arg(long, value_name = "N")]
+        fps: Option<u32>,
+        /// Leave the background out
+        #[arg(long)]
+        #[serde(default)]
+        transparent: bool,
+        /// End that stream, or with none named all
+        #[arg(long)]
+        #[serde(default)]
+        stop: bool,
+    },
+    /// Print a line of JSON for each thing that happens, until the show ends
+    Events,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, clap::ValueEnum)]
@@ -201,7 +268,10 @@ pub enum KeysInto {
 impl Request {
     pub fn paths(&mut self) -> Vec<&mut PathBuf> {
         match self {
-            Self::Screenshot { file } | Self::Locate { place: file } => vec![file],
+            Self::Screenshot { file }
+            | Self::Locate { place: file }
+            | Self::Gesture { motion: file, .. }
+            | Self::Say { sound: file, .. } => vec![file],
             Self::Add { file, motions, .. } => motions.iter_mut().chain([file]).collect(),
             Self::Motion { motions: files, .. } | Self::Open { files, .. } => {
                 files.iter_mut().collect()
@@ -219,6 +289,7 @@ impl Request {
             Self::Music { offset, volume, .. } => offset.iter().chain(volume).copied().collect(),
             Self::Add { position, .. } => position.clone(),
             Self::SetValue { numbers, .. } => widened(numbers),
+            Self::Express { weight, .. } => widened(weight.as_slice()),
             Self::Morph { weight, .. } => Vec::from_iter(*weight),
             Self::Bone {
                 position, rotation, ..
@@ -250,6 +321,7 @@ pub enum Answer {
     Position(Option<Position>, bool),
     Status(Box<Status>),
     Picture(Readback, Size),
+    Events(Receiver<ShowEvent>),
 }
 
 pub type Reply = Sender<Result<Answer, String>>;

@@ -2,19 +2,24 @@
 
 use std::sync::Arc;
 
-use troupe_protocol::Plan;
 use troupe_protocol::runner::governing;
+use troupe_protocol::{Overlay, Plan};
 
 use crate::library::MotionAsset;
 
 /// Longer than the span of a region's checkpoints.
 const HISTORY_TICKS: u64 = 256;
 
+/// An overlay, whose number for its clip is yet to be given.
+pub type Overlaid = (Overlay, Arc<MotionAsset>);
+
 /// A plan, and the clips that its layers number.
 #[derive(Clone)]
 pub struct Scheduled {
     pub plan: Plan,
     pub clips: Vec<Arc<MotionAsset>>,
+    /// The plan's overlays, and the last of `clips`, are made from these after each change.
+    pub overlaid: Vec<Overlaid>,
 }
 
 /// Never empty; oldest first.
@@ -62,7 +67,20 @@ impl Schedule {
             self.0.pop();
         }
         scheduled.plan.epoch += 1;
+        scheduled
+            .clips
+            .truncate(scheduled.clips.len() - scheduled.plan.overlays.len());
         change(&mut scheduled);
+        let numbered = scheduled
+            .overlaid
+            .iter()
+            .zip(scheduled.clips.len() as u32..);
+        scheduled.plan.overlays = numbered
+            .map(|(it, clip)| Overlay { clip, ..it.0 })
+            .collect();
+        scheduled
+            .clips
+            .extend(scheduled.overlaid.iter().map(|it| it.1.clone()));
         self.0.push(scheduled);
         let past = self
             .0

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use troupe_audio::{Mixer, Track};
+use troupe_audio::Mixer;
 use troupe_protocol::os::{self, SoundBlock};
 use troupe_protocol::{TICKS_PER_SECOND, TimeMap};
 
@@ -22,8 +22,7 @@ const MAX_COUNT_IN: Duration = Duration::from_secs(1);
 const PICTURE_LAG: f64 = 1.0;
 
 enum Order {
-    Track(Option<Track>),
-    Time(TimeMap),
+    Mix(troupe_audio::Order),
     /// Start the music ahead of the clock, and say when that is to start.
     CountIn(TimeMap),
 }
@@ -67,13 +66,9 @@ impl Speaker {
         })
     }
 
-    pub fn play(&self, track: Option<Track>) {
-        let _ = self.orders.send(Order::Track(track));
-    }
-
-    /// Nothing is heard before the first.
-    pub fn retime(&self, time: TimeMap) {
-        let _ = self.orders.send(Order::Time(time));
+    /// No music is heard before the first time map.
+    pub fn tell(&self, order: troupe_audio::Order) {
+        let _ = self.orders.send(Order::Mix(order));
     }
 
     /// When the clock should start. A device plays what it is given only after all that it holds,
@@ -156,8 +151,7 @@ fn serve(shared: &Arc<Mutex<Playback>>) -> Option<()> {
 impl Playback {
     fn obey(&mut self, order: Order) {
         match order {
-            Order::Track(track) => self.mixer.track = track,
-            Order::Time(time) => self.mixer.retime(time),
+            Order::Mix(order) => self.mixer.obey(order),
             Order::CountIn(time) => {
                 self.mixer.retime(time);
                 self.counting_in = true;
@@ -177,7 +171,7 @@ impl Playback {
     /// `None` once the show has ended.
     fn wait_for_music(&mut self) -> Option<()> {
         self.take_orders();
-        while self.mixer.track.is_none() {
+        while !self.mixer.has_sound() {
             let order = self.inbox.recv().ok()?;
             self.obey(order);
         }
@@ -213,7 +207,7 @@ impl Playback {
             moment + ahead * TICKS_PER_SECOND - PICTURE_LAG,
         );
         self.clock.nudge(nudge);
-        if self.mixer.track.is_some() {
+        if self.mixer.has_sound() {
             self.last_music = now;
         }
         !self.dismissed && now - self.last_music < LINGER

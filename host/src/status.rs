@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use troupe_protocol::printable;
+use troupe_protocol::tracking::{Reception, Signal};
 
 pub const VERSION: u32 = 1;
 
@@ -46,6 +47,37 @@ pub struct Status {
     pub redo: Option<String>,
     pub models: Vec<ModelStatus>,
     pub crowds: Vec<CrowdStatus>,
+    #[serde(default)]
+    pub streams: Vec<StreamStatus>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StreamStatus {
+    /// An address is given without its key.
+    pub to: String,
+    pub frames: u64,
+    /// Those that no reader was there for, or ready for.
+    pub dropped_frames: u64,
+    /// Why nothing goes out.
+    pub error: Option<String>,
+}
+
+/// For a person.
+pub fn describe_reception(
+    Reception {
+        packets_a_second: rate,
+        state,
+    }: Reception,
+) -> String {
+    match state {
+        Signal::Silent => "no packets arrive".into(),
+        Signal::Unreadable => format!("{rate} packets a second, but of another tracker"),
+        Signal::Lost => format!("{rate} packets a second, but it sees nobody"),
+        Signal::NeedsNeutral => format!(
+            "{rate} packets a second, with another model's bones. Have it stand in a T, and take the neutral pose"
+        ),
+        Signal::Tracking => format!("tracking, {rate} packets a second"),
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -147,6 +179,8 @@ pub struct ModelStatus {
     pub live: bool,
     #[serde(default)]
     pub recording: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trackers: Vec<Reception>,
     pub restarts: u64,
     pub stale_frames: u64,
     pub step_us: f64,
@@ -255,6 +289,21 @@ impl fmt::Display for Status {
                 printable(show)
             )?;
         }
+        for StreamStatus {
+            to,
+            frames,
+            dropped_frames,
+            error,
+        } in &self.streams
+        {
+            let error = error.as_ref().map_or(String::new(), |it| format!("; {it}"));
+            writeln!(
+                f,
+                "stream    {}: {frames} frames, {dropped_frames} dropped{}",
+                printable(to),
+                printable(&error)
+            )?;
+        }
         for error in &self.errors {
             writeln!(f, "error     {}", printable(error))?;
         }
@@ -270,6 +319,7 @@ impl fmt::Display for Status {
             stale_frames,
             step_us,
             last_error,
+            trackers,
             drawing,
             ..
         } in &self.models
@@ -284,6 +334,9 @@ impl fmt::Display for Status {
                 drawing.gpu_ms,
                 printable(name)
             )?;
+            trackers
+                .iter()
+                .try_for_each(|it| writeln!(f, "    tracker: {}", describe_reception(*it)))?;
             write_troubles(f, last_error, drawing)?;
         }
         for crowd in &self.crowds {

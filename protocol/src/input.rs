@@ -30,6 +30,23 @@ impl Input {
         })
     }
 
+    /// Has trackers take the neutral pose. It holds its own tick, since a new worker hears it again.
+    #[doc(hidden)]
+    pub fn neutral(tick: u64) -> Self {
+        Self::new(
+            InputKind::NEUTRAL,
+            0,
+            &[(tick >> 20) as f32, (tick % (1 << 20)) as f32],
+        )
+    }
+
+    /// The tick that [`Input::neutral`] was given.
+    #[doc(hidden)]
+    pub fn neutral_tick(&self) -> Option<u64> {
+        (self.kind == InputKind::NEUTRAL)
+            .then(|| (self.values[0] as u64) << 20 | self.values[1] as u64)
+    }
+
     /// Whether it is of that kind, and about the key, button or value of that name.
     pub fn is(&self, kind: InputKind, name: &str) -> bool {
         self.kind == kind && self.target == Self::id(name)
@@ -62,4 +79,9 @@ impl InputKind {
     pub(crate) const BONE_TOUCH: Self = Self(16);
     /// The target is a morph. 1 while it is held or 0 once let go, and its weight.
     pub(crate) const MORPH_TOUCH: Self = Self(17);
+    /// The weights of the five vowels that the microphone hears.
+    #[doc(hidden)]
+    pub const VOWELS: Self = Self(18);
+    /// The performer stands or looks as the model does at rest. See [`Input::neutral`].
+    pub(crate) const NEUTRAL: Self = Self(19);
 }

@@ -20,14 +20,17 @@ mod serve;
 mod simulation;
 mod text;
 mod touch;
+pub mod tracking;
 
 pub use input::{Input, InputKind};
 pub use needs::Needs;
 pub use pack::BoneMatrix;
 pub use pack::pose_shape::PoseShape;
-pub use plan::{FRAMES_PER_SECOND, Layer, LoopRange, Plan, Settings, TICKS_PER_SECOND, TimeMap};
+pub use plan::{
+    FRAMES_PER_SECOND, Layer, Life, LoopRange, Overlay, Plan, Settings, TICKS_PER_SECOND, TimeMap,
+};
 pub use pose::{IDENTITY, METRES_PER_UNIT, Pose, PoseFault, UNITS_PER_METRE};
-pub use serve::{Setup, fail, serve};
+pub use serve::{Setup, fail, report_reception, serve};
 pub use simulation::{Entry, Simulation, Step};
 pub use text::{print_with, printable};
 pub use touch::Touch;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Touch;
+use crate::tracking::Tuning;
 
 pub const TICKS_PER_SECOND: f64 = 60.0;
 /// Motion frames, as MMD counts them.
@@ -34,6 +35,44 @@ pub struct Plan {
     /// In a pause, so many steps a tick may go to simulating the show from its start, so that hair ends
     /// up where a film has it. 0 is off.
     pub catch_up: u32,
+    /// It lies beneath the layers.
+    pub life: Life,
+    /// Rising frames, each with the point in model space that head and eyes then turn to.
+    pub gaze: Vec<(f32, [f32; 3])>,
+    /// Gestures, speech and expressions, bottom first. They lie over the layers and over tracking.
+    pub overlays: Vec<Overlay>,
+    /// One for each tracker.
+    pub tunings: Vec<Tuning>,
+}
+
+/// What a model does by itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Life {
+    /// It stands at ease, and breathes.
+    pub breathes: bool,
+    pub blinks: bool,
+    /// Its lips follow the microphone.
+    pub listens: bool,
+    pub seed: u32,
+}
+
+/// A clip that plays by ticks, whatever the show does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overlay {
+    /// Index into the clips that come with the plan.
+    pub clip: u32,
+    pub start: u64,
+    /// From here it fades out.
+    pub end: u64,
+    /// Ticks, in and out.
+    pub fade: u32,
+}
+
+impl Overlay {
+    /// The first tick on which it has no effect any more.
+    pub fn gone(&self) -> u64 {
+        self.end.saturating_add(self.fade.into())
+    }
 }
 
 impl Plan {
@@ -52,6 +91,8 @@ impl Plan {
             touches: self.touches.clone(),
             corrections: self.corrections.clone(),
             gravities: self.gravities.clone(),
+            life: self.life,
+            gaze: self.gaze.clone(),
             ..Self::new(self.layers.clone(), self.settings)
         }
     }
@@ -73,6 +114,10 @@ impl Plan {
             corrections: Vec::new(),
             gravities: Vec::new(),
             catch_up: 0,
+            life: Life::default(),
+            gaze: Vec::new(),
+            overlays: Vec::new(),
+            tunings: Vec::new(),
         }
     }
 }

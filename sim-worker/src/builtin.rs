@@ -3,10 +3,14 @@
 use troupe_animation::{Animator, Drive, HumanPose};
 use troupe_physics::{Animated, Springs, World};
 use troupe_protocol::pack::{Clip, Rig};
-use troupe_protocol::{Entry, Plan, Pose, Settings, Simulation, Step};
+use troupe_protocol::{Entry, Overlay, Plan, Pose, Settings, Simulation, Step};
 
 use crate::catch_up::CatchUp;
+use crate::ear::Ear;
 use crate::hand::Hand;
+
+/// In a pause, hair swings on for so many ticks after a gesture.
+const AFTERSWING: u64 = 90;
 
 /// The frame and the cross-fade that decide an animated pose.
 type Moment = [f64; 2];
@@ -30,6 +34,10 @@ pub struct Builtin {
     settings: Settings,
     gravities: Vec<(f32, [f32; 3])>,
     hand: Hand,
+    ear: Option<Ear>,
+    /// What trackers do, and then the mouth if there is an ear.
+    live: Vec<HumanPose>,
+    overlays: Vec<Overlay>,
     catch_up: Option<Box<CatchUp>>,
     /// Of the pose that `animator` holds.
     posed: Option<Moment>,
@@ -56,6 +64,9 @@ impl Builtin {
             settings: Settings::default(),
             gravities: Vec::new(),
             hand: Hand::default(),
+            ear: None,
+            live: Vec::new(),
+            overlays: Vec::new(),
             catch_up: None,
             posed: None,
             simulated: None,
@@ -70,9 +81,17 @@ impl Builtin {
         builtin
     }
 
-    /// Lays a pose over the plan's motions from the next step on. It is no part of the saved state.
-    pub fn drive(&mut self, pose: &HumanPose) {
-        self.animator.lay_over(pose);
+    /// Lays poses over the plan's motions from the next step on. They are no part of the saved state.
+    pub fn drive(&mut self, poses: &[HumanPose]) {
+        self.live.splice(
+            ..self.live.len() - usize::from(self.ear.is_some()),
+            poses.iter().cloned(),
+        );
+        self.lay_live_poses();
+    }
+
+    fn lay_live_poses(&mut self) {
+        self.animator.lay_over(&self.live);
         self.posed = None;
     }
 
@@ -102,6 +121,12 @@ impl Builtin {
     }
 
     fn hear(&mut self, step: &Step) {
+        self.animator.set_tick(step.tick);
+        if let Some(mouth) = self.ear.as_ref().and_then(|it| it.hear(step.inputs)) {
+            self.live.pop();
+            self.live.push(mouth);
+            self.lay_live_poses();
+        }
         if self.hand.hear(step.inputs) {
             self.animator.touch(&self.hand.touches);
             self.posed = None;
@@ -184,6 +209,13 @@ impl Simulation for Builtin {
         self.animator.prepare(plan, clips);
         self.hand.prepare(plan);
         self.animator.touch(&self.hand.touches);
+        if plan.life.listens != self.ear.is_some() {
+            self.live.pop_if(|_| !plan.life.listens);
+            self.live.extend(plan.life.listens.then(HumanPose::default));
+            self.ear = plan.life.listens.then(|| Ear::new(&self.rig));
+            self.lay_live_poses();
+        }
+        self.overlays.clone_from(&plan.overlays);
         self.settings = plan.settings;
         self.gravities.clone_from(&plan.gravities);
         self.catch_up = CatchUp::of(plan, clips)
@@ -193,6 +225,14 @@ impl Simulation for Builtin {
     }
 
     fn step(&mut self, step: &Step, pose: &mut Pose) {
+        let step = &mut { *step };
+        if self
+            .overlays
+            .iter()
+            .any(|it| (it.start..it.gone().saturating_add(AFTERSWING)).contains(&step.tick))
+        {
+            step.speed = 1.0;
+        }
         let fade = self.animator.fade_at(step.tick);
         let moment = [step.frame, fade.into()];
         self.hear(step);

@@ -8,7 +8,8 @@ use troupe_protocol::{Needs, serve};
 
 use crate::check::{self, CheckArgs};
 use crate::run::{self, RunArgs};
-use crate::{Builtin, importer, vmc};
+use crate::track::Tracked;
+use crate::{Builtin, importer};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -26,6 +27,13 @@ enum Command {
     #[command(hide = true)]
     Serve,
     /// The same, under live tracking
+    #[command(hide = true)]
+    Track {
+        /// A phone has to be asked to send, so the worker may send too
+        #[arg(long)]
+        greets: bool,
+    },
+    /// The same, as the plugin vmc
     #[command(hide = true)]
     Vmc,
     /// Turn a file into packs for the host that started this program
@@ -65,7 +73,11 @@ pub fn main(args: Args) -> ExitCode {
             check::check(args)
         }
         Command::Serve => return serve_built_in(),
-        Command::Vmc => return serve(Needs::default().live(), vmc::Vmc::new),
+        Command::Track { greets: false } => return serve(Needs::default().live(), Tracked::new),
+        Command::Track { greets: true } => {
+            return serve(Needs::default().live().network(), Tracked::new);
+        }
+        Command::Vmc => return serve(Needs::default().live(), Tracked::as_plugin),
         Command::Import(args) => importer::serve_import(args),
         Command::Leaflet { file } => importer::serve_leaflet(&file),
     };

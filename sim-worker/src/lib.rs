@@ -5,11 +5,12 @@ mod builtin;
 mod catch_up;
 mod check;
 mod cli;
+mod ear;
 mod hand;
 mod importer;
 mod open;
 mod run;
-mod vmc;
+mod track;
 
 pub use bake::bake;
 pub use builtin::Builtin;

@@ -3,16 +3,18 @@
 //! Every sample written has a moment of the show, counted by the device. The time map that moves the
 //! models turns that moment into a place in the music, and the show's clock is drawn towards the count.
 
+mod channel;
 mod onset;
 mod resample;
 mod stretch;
 mod voice;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use troupe_protocol::pack::Sound;
 use troupe_protocol::{FRAMES_PER_SECOND, TICKS_PER_SECOND, TimeMap};
 
+use self::channel::Channel;
 use self::voice::Voice;
 
 /// Samples between looks at the time map.
@@ -36,7 +38,26 @@ pub struct Track {
     pub keep_pitch: bool,
 }
 
-/// Silent until it has a track and a time map.
+/// A sound that plays by ticks, whatever the show does.
+#[derive(Clone)]
+pub struct Speech {
+    /// No other has it.
+    pub id: u64,
+    pub sound: Sound,
+    pub ticks: std::ops::Range<u64>,
+}
+
+/// What a mixer is told from another thread.
+#[derive(Clone)]
+pub enum Order {
+    Track(Option<Track>),
+    /// It holds from its own tick on.
+    Time(TimeMap),
+    /// All that there are.
+    Speeches(Vec<Speech>),
+}
+
+/// Its music is silent until it has a track and a time map.
 #[derive(Default)]
 pub struct Mixer {
     pub track: Option<Track>,
@@ -44,11 +65,30 @@ pub struct Mixer {
     /// The moment of the next sample.
     moment: Option<f64>,
     seconds_apart: f64,
-    voice: Option<Voice>,
-    fading: Vec<Voice>,
+    music: Channel,
+    speeches: BTreeMap<u64, (Speech, Channel)>,
 }
 
 impl Mixer {
+    pub fn obey(&mut self, order: Order) {
+        match order {
+            Order::Track(track) => self.track = track,
+            Order::Time(time) => self.retime(time),
+            Order::Speeches(all) => {
+                let mut old = std::mem::take(&mut self.speeches);
+                let mut channel = |id| old.remove(&id).map(|it| it.1).unwrap_or_default();
+                self.speeches = all
+                    .into_iter()
+                    .map(|it| (it.id, (it.clone(), channel(it.id))))
+                    .collect();
+            }
+        }
+    }
+
+    pub fn has_sound(&self) -> bool {
+        self.track.is_some() || !self.speeches.is_empty()
+    }
+
     /// The map holds from its own tick on.
     pub fn retime(&mut self, time: TimeMap) {
         // With no device, nothing else drops those that have passed.
@@ -68,14 +108,26 @@ impl Mixer {
         samples.fill([0.0; 2]);
         for stride in samples.chunks_mut(STRIDE) {
             let wanted = self.voice_at(moment, rate);
-            if !matches!((&self.voice, &wanted), (Some(old), Some(new)) if old.continues_as(new)) {
-                self.fading
-                    .extend(std::mem::replace(&mut self.voice, wanted));
+            self.music.add_to(stride, wanted);
+            for (Speech { sound, ticks, .. }, channel) in self.speeches.values_mut() {
+                let voice = (ticks.start as f64..ticks.end as f64)
+                    .contains(&moment)
+                    .then(|| {
+                        let track = Track {
+                            sound: sound.clone(),
+                            offset: 0.0,
+                            volume: 1.0,
+                            keep_pitch: false,
+                        };
+                        Voice::new(
+                            &track,
+                            (moment - ticks.start as f64) / TICKS_PER_SECOND,
+                            1.0,
+                            rate,
+                        )
+                    });
+                channel.add_to(stride, voice);
             }
-            if let Some(voice) = &mut self.voice {
-                voice.add_to(stride, true);
-            }
-            self.fading.retain_mut(|voice| voice.add_to(stride, false));
             moment += stride.len() as f64 / rate * TICKS_PER_SECOND;
         }
         for value in samples.as_flattened_mut() {
@@ -95,7 +147,8 @@ impl Mixer {
             0.0
         };
         // In silence there is nothing to break off.
-        if self.voice.is_none() || gap > SURE_GAP || self.seconds_apart > GAP_SECONDS {
+        let is_silent = self.music.is_silent() && self.speeches.values().all(|it| it.1.is_silent());
+        if is_silent || gap > SURE_GAP || self.seconds_apart > GAP_SECONDS {
             self.seconds_apart = 0.0;
             return heard;
         }

@@ -14,7 +14,8 @@ use crate::list::{CrowdId, List, ModelId};
 use crate::names::{Namer, free_name, stem};
 use crate::plain_words::in_plain_words;
 use crate::scene::{
-    Animated, Attach, Crowd, Globals, Look, MAX_MODELS, Model, Scene, Source, check_crowds,
+    Animated, Attach, Camera, Crowd, Gaze, Globals, Look, MAX_MODELS, Model, Scene, Source,
+    check_crowds,
 };
 
 const MAX_ATTACHMENT_CHAIN: usize = 16;
@@ -157,7 +158,7 @@ impl Document {
         [renamed].into_iter().chain(riders).chain(globals).collect()
     }
 
-    /// The keys that have the camera, the lamps, the focus and all keys in time follow a model to a new
+    /// The keys that have the camera, the lamps, the focus, gazes, hotkeys and all keys in time follow a model to a new
     /// name, or let go of it.
     fn relinking(&self, id: ModelId, name: Option<&String>) -> Vec<Edit> {
         let (mut globals, is_it) = (self.globals.clone(), |name: &str| {
@@ -181,6 +182,25 @@ impl Document {
             focus.model = name.cloned().map(Into::into);
             focus.bone.take_if(|_| name.is_none());
         }
+        for named in globals
+            .hotkeys
+            .iter_mut()
+            .flat_map(|it| [&mut it.model, &mut it.prop])
+        {
+            if let Some(new) = name.filter(|_| named.as_ref().is_some_and(|it| is_it(it))) {
+                *named = Some(new.clone().into());
+            }
+        }
+        let gazers = self
+            .models
+            .iter()
+            .filter(|it| matches!(&it.1.gaze, Some(Gaze::Name(seen)) if is_it(seen)));
+        let gazes = gazers.map(|(gazer, _)| {
+            Edit::Model(
+                gazer,
+                ModelKey::Gaze(name.map(|it| Gaze::Name(it.clone().into()))),
+            )
+        });
         let old = self.models.get(id).map_or("", |model| model.name.as_str());
         globals.rename_in_keys(old, name);
         let keyed = self
@@ -194,13 +214,25 @@ impl Document {
                 .into_iter()
                 .map(move |key| Edit::Model(id, key))
         });
-        self.edits_to(&globals).into_iter().chain(keyed).collect()
+        self.edits_to(&globals)
+            .into_iter()
+            .chain(keyed)
+            .chain(gazes)
+            .collect()
     }
 
     /// The edit that gives it this look.
     pub fn restyling(&self, look: Look) -> Edit {
         Edit::Batch(self.edits_to(&Globals {
             look,
+            ..self.globals.clone()
+        }))
+    }
+
+    /// The edit that gives it this camera.
+    pub fn reframing(&self, camera: Camera) -> Edit {
+        Edit::Batch(self.edits_to(&Globals {
+            camera,
             ..self.globals.clone()
         }))
     }

@@ -39,6 +39,7 @@ pub enum Part {
     Physics,
     /// Those in time of the show as a whole.
     Keys,
+    Hotkeys,
     /// Which models there are, or their order.
     ModelList,
     CrowdList,
@@ -48,7 +49,7 @@ pub enum Part {
 }
 
 impl Part {
-    pub const GLOBAL: [Self; 9] = [
+    pub const GLOBAL: [Self; 10] = [
         Self::Looping,
         Self::Camera,
         Self::Light,
@@ -58,6 +59,7 @@ impl Part {
         Self::Audio,
         Self::Physics,
         Self::Keys,
+        Self::Hotkeys,
     ];
 
     pub(crate) fn of(key: &GlobalKey) -> Self {
@@ -65,6 +67,7 @@ impl Part {
         match key {
             Looping(_) => Self::Looping,
             Keys(..) => Self::Keys,
+            Hotkeys(_) => Self::Hotkeys,
             CameraMotion(_)
             | CameraTarget(_)
             | CameraDistance(_)

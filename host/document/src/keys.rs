@@ -6,9 +6,9 @@ use std::mem::swap;
 use anyhow::{Context, Result};
 
 use crate::scene::{
-    Amount, Assignments, Attach, Audio, BoneOffset, Colour, Crowd, Effect, Globals, Keyed, Lamp,
-    Layer, Layout, Model, Name, Number, Parameter, PluginName, PluginOptions, Preset, Source,
-    Sources, Spread, Titles, ToneMapping, Vector, Volume,
+    Address, Amount, Assignments, Attach, Audio, BoneOffset, Colour, Crowd, Effect, Gaze, Globals,
+    Hotkey, Keyed, Lamp, Layer, Layout, Lips, Model, Name, Number, Parameter, PluginName,
+    PluginOptions, Preset, Source, Sources, Spread, Titles, ToneMapping, Tracker, Vector, Volume,
 };
 
 /// One key of a table, with a value.
@@ -137,6 +137,7 @@ keys! {
         Gravity(Option<Vector>) = physics.gravity, "gravity";
         Wind(Option<Vector>) = physics.wind, "wind";
         Floor(Option<bool>) = physics.floor, "floor";
+        Hotkeys(Vec<Hotkey>) = hotkeys, "hotkeys";
     }
     maps {
         Keys(Keyed) = keys, "keys of";
@@ -178,6 +179,12 @@ keys! {
         Wind(Option<Vector>) = physics.wind, "wind";
         Floor(Option<bool>) = physics.floor, "floor";
         Reduce(Option<bool>) = reduce, "drawing in full";
+        Alive(Option<bool>) = alive, "life";
+        Blink(Option<bool>) = blink, "blinking";
+        Gaze(Option<Gaze>) = gaze, "gaze";
+        Lips(Option<Lips>) = lips, "lips";
+        Trackers(Vec<Tracker>) = trackers, "trackers";
+        SendVmc(Option<Address>) = send_vmc, "VMC receiver";
         Plugin(Option<PluginName>) = plugin, "plugin";
         Options(PluginOptions) = options, "plugin options";
     }

@@ -41,10 +41,11 @@ pub use list::{CrowdId, List, ModelId};
 pub use merge::merge;
 pub use relocate::{is_missing, relocate};
 pub use scene::{
-    Amount, Animated, Assignments, Attach, Audio, Background, BoneOffset, Camera, Colour, Crowd,
-    Effect, Globals, Keyed, Keys, Lamp, Layer, Layout, Light, Look, MAX_BLENDED, MAX_LAMPS,
-    MAX_MEMBERS, MAX_MODELS, Model, Name, Number, Parameter, Physics, PluginName, PluginOptions,
-    Preset, Scene, Source, Sources, Spread, Titles, ToneMapping, Vector, Video, Volume, attach,
-    degrees_of, has_extension, is_scene, rotation_of, schema,
+    Address, Amount, Animated, Assignments, Attach, Audio, Axis, Background, BoneOffset, CAMERA,
+    Camera, Colour, Crowd, Effect, Gaze, Globals, Hotkey, Keyed, Keys, Lamp, Layer, Layout, Light,
+    Lips, Look, MAX_BLENDED, MAX_HOTKEYS, MAX_LAMPS, MAX_MEMBERS, MAX_MODELS, Model, Name, Number,
+    Parameter, Physics, PluginName, PluginOptions, Preset, Scene, Source, Sources, Spread, Titles,
+    ToneMapping, Tracker, TrackerKind, VMC_PORT, Vector, Video, Volume, attach, degrees_of,
+    has_extension, is_scene, rotation_of, schema,
 };
 pub use unsaved::Unsaved;

@@ -29,6 +29,7 @@ impl Unsaved {
                 Part::Audio => old.audio == new.audio,
                 Part::Physics => old.physics == new.physics,
                 Part::Keys => old.keys == new.keys,
+                Part::Hotkeys => old.hotkeys == new.hotkeys,
                 Part::ModelList => saved.models().ids() == live.models().ids(),
                 Part::CrowdList => saved.crowds().ids() == live.crowds().ids(),
                 Part::Model(id) => saved.models().agrees_with(live.models(), id),

@@ -41,7 +41,7 @@ fn drag(dancer: &Dancer, models: usize, backend: Backend) -> Result<Figures> {
         drawn: false,
         ..Options::new(Mode::Film, backend)
     };
-    let mut followers = Followers::new(&options, &Arc::new(Clock::new(0)))?;
+    let mut followers = Followers::new(&options, &Arc::new(Clock::new(0)), &mpsc::channel().0)?;
     (followers.library).load(Key::of_part(troupe_document::Part::Model(id), &document))?;
     followers.follow(&document, parts, 0, &mut News::default());
     while {

@@ -1,5 +1,6 @@
 //! `troupe bench`: what a process for each model costs and buys, and what crowds cost.
 
+mod answers;
 mod costly;
 mod creature;
 mod crowds;
@@ -9,8 +10,10 @@ mod host;
 mod isolation;
 mod load;
 mod looks;
+mod meter;
 mod plot;
 mod scale;
+mod stream;
 mod trial;
 
 use std::io::Write;
@@ -83,6 +86,10 @@ enum Part {
     Costly,
     /// The passes of each look
     Looks,
+    /// From an edit of a key, and from a tracker's packet, to its frame
+    Answers,
+    /// One tracked avatar on a stream
+    Stream,
 }
 
 pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
@@ -119,6 +126,13 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     let looks = (gpu.as_ref().filter(|_| wants(Part::Looks)))
         .map(|gpu| looks::measure(&dancer, args.stage.as_deref(), gpu, args.seconds, backend))
         .transpose()?;
+    let answers = wants(Part::Answers)
+        .then(|| answers::measure(&dancer, backend))
+        .transpose()?;
+    let can_stream = drawn && crate::video::Ffmpeg::path().is_ok();
+    let stream = (args.only.contains(&Part::Stream) || wants(Part::Stream) && can_stream)
+        .then(|| stream::measure(&dancer, args.seconds))
+        .transpose()?;
 
     let cores = std::thread::available_parallelism()?.get();
     let gpu = gpu.map(|gpu| gpu.adapter.get_info().name);
@@ -126,7 +140,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         if args.json {
             let all = serde_json::json!({
                 "cores": cores, "gpu": gpu, "scale": scale, "isolation": isolation, "crowds": crowds,
-                "edits": edits, "costly": costly, "looks": looks,
+                "edits": edits, "costly": costly, "looks": looks, "answers": answers, "stream": stream,
             });
             return writeln!(out, "{all:#}");
         }
@@ -135,6 +149,8 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         scale.iter().try_for_each(|it| scale::print(it, out))?;
         (isolation.iter()).try_for_each(|it| isolation::print(it, out))?;
         edits.iter().try_for_each(|it| edits::print(it, out))?;
+        answers.iter().try_for_each(|it| answers::print(it, out))?;
+        stream.iter().try_for_each(|it| stream::print(it, out))?;
         costly.iter().try_for_each(|it| costly::print(it, out))?;
         looks.iter().try_for_each(|it| looks::print(it, out))?;
         crowds.iter().try_for_each(|it| crowds::print(it, out))

@@ -102,7 +102,9 @@ fn keys_of(document: &Document) -> Vec<Key> {
     keys.extend(effects.map(|file| Key::new(file, Wanted::Effect)));
     let mut seen = HashSet::new();
     keys.retain(|key| {
-        !key.source.built_in && key.wanted != Wanted::Sound && seen.insert(key.clone())
+        !key.source.built_in
+            && !matches!(key.wanted, Wanted::Sound | Wanted::Lips)
+            && seen.insert(key.clone())
     });
     keys
 }

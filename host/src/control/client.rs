@@ -10,6 +10,7 @@ use troupe_protocol::{print_with, printable};
 
 use super::wire::{DEFAULT_SOCKET, Outcome, Response};
 use crate::request::Request;
+use crate::{log, stream};
 
 /// Longer than an import may take.
 const TIMEOUT: Duration = Duration::from_secs(150);
@@ -40,6 +41,14 @@ pub fn run(
     for path in request.paths() {
         *path = std::path::absolute(&*path)?;
     }
+    if let Request::Stream { to: Some(to), .. } = &mut request
+        && stream::is_file(to)
+    {
+        *to = std::path::absolute(&*to)?.display().to_string();
+    }
+    if matches!(request, Request::Events) {
+        return print_events(converse(control.as_deref(), &request)?.1);
+    }
     let outcome = ask(control.as_deref(), &request)?;
     Ok(print_with(|out| match outcome {
         Some(Outcome::Status(status)) if json => {
@@ -53,16 +62,42 @@ pub fn run(
     })?)
 }
 
+fn print_events(mut lines: BufReader<ControlStream>) -> Result<()> {
+    log::note("listening for events");
+    lines.get_mut().set_read_timeout(None)?;
+    Ok(print_with(|out| {
+        let mut events = lines
+            .lines()
+            .map_while(Result::ok)
+            .filter(|it| !it.is_empty());
+        events.try_for_each(|it| writeln!(out, "{it}").and_then(|()| out.flush()))
+    })?)
+}
+
 /// Returns once the show has answered.
 pub fn ask(control: Option<&Path>, request: &Request) -> Result<Option<Outcome>> {
-    let mut stream = connect(control)?;
-    stream.set_read_timeout(Some(TIMEOUT))?;
+    Ok(converse(control, request)?.0)
+}
+
+/// Also returns what follows the answer.
+fn converse(
+    control: Option<&Path>,
+    request: &Request,
+) -> Result<(Option<Outcome>, BufReader<ControlStream>)> {
+    let mut stream = BufReader::new(connect(control)?);
+    let waits = matches!(
+        request,
+        Request::Gesture { wait: true, .. } | Request::Say { wait: true, .. }
+    );
+    stream
+        .get_ref()
+        .set_read_timeout((!waits).then_some(TIMEOUT))?;
     let mut line = String::new();
-    writeln!(stream, "{}", serde_json::to_string(request)?)
-        .and_then(|()| BufReader::new(stream).read_line(&mut line))
+    writeln!(stream.get_mut(), "{}", serde_json::to_string(request)?)
+        .and_then(|()| stream.read_line(&mut line))
         .context("the show did not answer")?;
     let response: Response = serde_json::from_str(&line).context("the show did not answer")?;
-    response.map_err(|error| anyhow!(error))
+    Ok((response.map_err(|error| anyhow!(error))?, stream))
 }
 
 fn connect(given: Option<&Path>) -> Result<ControlStream> {

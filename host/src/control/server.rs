@@ -3,19 +3,19 @@
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use troupe_protocol::os::{self, ControlListener, ControlStream};
 
-use super::wire::{DEFAULT_SOCKET, Outcome, Response};
-use crate::contents::Found;
-use crate::editor::{EditCommand, Recipient};
+use super::dispatch::{ENDED, dispatch};
+use super::wire::{DEFAULT_SOCKET, MAX_REQUEST_BYTES, Outcome, Response};
+use crate::events::ShowEvent;
 use crate::request::{Answer, Request};
-use crate::show::{Client, Command};
-use crate::{log, overwrite, partial, threads};
+use crate::show::Client;
+use crate::{log, threads};
 
-const MAX_REQUEST_BYTES: u64 = 64 * 1024;
 const MAX_CLIENTS: usize = 512;
 /// For a client to send its request, and again to take the response.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -59,11 +59,8 @@ impl Server {
                             (clients.clone(), answering.clone(), client.clone());
                         let _ = threads::spawn("client", move || {
                             let request = read_request(&stream);
-                            let _held = (seat, answering.upgrade());
-                            respond(
-                                &stream,
-                                &request.and_then(|request| answer(request, &client)),
-                            );
+                            serve(&stream, request, &client, answering.upgrade());
+                            drop(seat);
                         });
                     }
                     Ok(_) => {}
@@ -130,48 +127,40 @@ fn read_request(stream: &ControlStream) -> Result<Request, String> {
     let read = || {
         stream.set_read_timeout(Some(CLIENT_TIMEOUT))?;
         let mut line = Vec::new();
-        BufReader::new(stream.take(MAX_REQUEST_BYTES)).read_until(b'\n', &mut line)?;
+        BufReader::new(stream.take(MAX_REQUEST_BYTES as u64)).read_until(b'\n', &mut line)?;
         serde_json::from_slice(&line).context("this is not a request of this Troupe")
     };
     read().map_err(|error: anyhow::Error| format!("{error:#}"))
 }
 
-/// What has to wait for the disk is done here, on the client's own thread.
-fn answer(request: Request, client: &Client) -> Response {
-    let answer = match request {
-        Request::Screenshot { file } => {
-            return screenshot(file, client)
-                .map(|()| None)
-                .map_err(|error| format!("{error:#}"));
+fn serve(
+    stream: &ControlStream,
+    request: Result<Request, String>,
+    client: &Client,
+    answering: Option<Arc<()>>,
+) {
+    match request.and_then(|it| {
+        dispatch(it, client)
+            .recv()
+            .unwrap_or_else(|_| Err(ENDED.into()))
+    }) {
+        Ok(Answer::Events(events)) => {
+            drop(answering);
+            respond(stream, &Ok(None));
+            let _ = pass_on(stream, &events);
         }
-        Request::Open { files, to } => {
-            let files = files
-                .into_iter()
-                .map(Found::at)
-                .flat_map(Found::into_incoming);
-            client.ask(EditCommand::Open(
-                files.collect(),
-                to.map_or(Recipient::Dancers, Recipient::Named),
-            ))
-        }
-        other => client.ask(other),
-    };
-    Ok(match answer? {
-        Answer::Status(status) => Some(Outcome::Status(status)),
-        Answer::Told(text) => Some(Outcome::Message(text)),
-        _ => None,
-    })
+        answer => respond(stream, &answer.map(Outcome::of)),
+    }
 }
 
-fn screenshot(file: PathBuf, client: &Client) -> Result<()> {
-    let ask = |command| client.ask(command).map_err(|error| anyhow!(error));
-    partial::check_png_name(&file)?;
-    if let Answer::Files(inputs) = ask(Command::ListFiles)? {
-        overwrite::spare_inputs([file.clone()], &inputs)?;
-    }
-    match ask(Request::Screenshot { file: file.clone() }.into())? {
-        Answer::Picture(readback, size) => partial::save_png(&file, &readback.wait()?, size),
-        _ => Err(anyhow!("the show gave no picture")),
+/// An empty line now and then shows whether the client is still there.
+fn pass_on(mut stream: &ControlStream, events: &Receiver<ShowEvent>) -> Result<()> {
+    loop {
+        match events.recv_timeout(Duration::from_secs(1)) {
+            Ok(event) => stream.write_all((serde_json::to_string(&event)? + "\n").as_bytes())?,
+            Err(RecvTimeoutError::Timeout) => stream.write_all(b"\n")?,
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        }
     }
 }
 

@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::request::Answer;
 use crate::status::Status;
 
 pub(super) const DEFAULT_SOCKET: &str = "control";
+pub(super) const MAX_REQUEST_BYTES: usize = 64 * 1024;
 
 pub(super) type Response = Result<Option<Outcome>, String>;
 
@@ -13,4 +15,14 @@ pub(super) type Response = Result<Option<Outcome>, String>;
 pub enum Outcome {
     Message(String),
     Status(Box<Status>),
+}
+
+impl Outcome {
+    pub(super) fn of(answer: Answer) -> Option<Self> {
+        match answer {
+            Answer::Status(status) => Some(Self::Status(status)),
+            Answer::Told(text) => Some(Self::Message(text)),
+            _ => None,
+        }
+    }
 }

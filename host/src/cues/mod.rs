@@ -194,6 +194,10 @@ impl Cues {
         (self.environment.anchors, self.anchor_errors) = (anchors, errors);
     }
 
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
     pub fn anchor_errors(&self) -> &[String] {
         &self.anchor_errors
     }

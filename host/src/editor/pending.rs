@@ -24,6 +24,7 @@ pub(super) enum Need {
     ViewMotion(Source),
     Picture(Source),
     Music(Source),
+    Voice(Source),
     Panorama(Source),
     Lut(Source),
     Video(Source),
@@ -67,6 +68,10 @@ impl Need {
                     file.clone().map(Self::ViewMotion)
                 }
                 Edit::Global(GlobalKey::BackgroundPicture(file)) => file.clone().map(Self::Picture),
+                Edit::Model(
+                    _,
+                    troupe_document::ModelKey::Lips(Some(troupe_document::Lips::File(file))),
+                ) => Some(Self::Voice(file.clone())),
                 Edit::Global(GlobalKey::Sky(file)) => file.clone().map(Self::Panorama),
                 Edit::Global(GlobalKey::Lut(file)) => file.clone().map(Self::Lut),
                 Edit::Global(GlobalKey::VideoFile(file)) => file.clone().map(Self::Video),
@@ -93,6 +98,10 @@ impl Need {
             Self::Video(file) => vec![Key::new(file, Wanted::Video)],
             Self::Effect(file) => vec![Key::new(file, Wanted::Effect)],
             Self::Music(file) => Key::of_music(file).into(),
+            Self::Voice(file) => [Key::new(file, Wanted::Lips)]
+                .into_iter()
+                .chain(Key::of_music(file))
+                .collect(),
         }
     }
 
@@ -106,6 +115,10 @@ impl Need {
             Self::Lut(file) => library.lut(file).map(drop),
             Self::Video(file) => library.video(file).map(drop),
             Self::Effect(file) => library.effect(file).map(drop),
+            Self::Voice(file) => library
+                .lips(file)
+                .and(library.music(file, Wanted::Sound))
+                .map(drop),
             Self::Music(file) => (library.music(file, Wanted::Sound))
                 .or_else(|problem| match problem {
                     Unavailable::Loading => Err(problem),

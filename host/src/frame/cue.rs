@@ -18,6 +18,7 @@ use crate::library::ModelAsset;
 use crate::request::{GraphicsFault, Reply};
 use crate::schedule::Schedule;
 use crate::status::DrawingStatus;
+use crate::stream::Outlet;
 
 /// A model or a crowd, as something that costs time to draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,6 +55,8 @@ pub enum Cue {
     Effects(Option<Arc<Setup>>),
     /// It holds from its own tick on.
     Time(TimeMap),
+    /// All that there are.
+    Streams(Vec<Arc<Outlet>>),
     Begin,
     End,
     Screenshot(Reply),

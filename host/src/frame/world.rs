@@ -20,6 +20,7 @@ use super::posed::PosedModel;
 use crate::backend::Backend;
 use crate::clock::Clock;
 use crate::request::{GraphicsFault, Reply};
+use crate::stream::Outlet;
 
 /// No chain of attachments in a scene is longer.
 const MAX_RIDERS: u32 = 17;
@@ -58,6 +59,7 @@ pub struct World {
     /// drawer last looked.
     pub changed: bool,
     pub screenshots: Vec<Reply>,
+    pub streams: Vec<Arc<Outlet>>,
     pub fault: Option<GraphicsFault>,
 }
 
@@ -92,6 +94,7 @@ impl World {
             ended: false,
             changed: false,
             screenshots: Vec::new(),
+            streams: Vec::new(),
             fault: None,
         }
     }
@@ -174,6 +177,7 @@ impl World {
                 self.report(Report::Spent(Box::new(old)));
             }
             Cue::Time(time) => self.times.push_back(time),
+            Cue::Streams(streams) => self.streams = streams,
             Cue::Begin => self.begun = true,
             Cue::End => self.ended = true,
             Cue::Screenshot(reply) => self.screenshots.push(reply),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use troupe_document::{Crowd, Document, Model, Part, Physics, Source};
+use troupe_document::{Crowd, Document, Globals, Lips, Model, Part, Physics, Source};
 use troupe_protocol::import::{Recipe, Wanted};
 
 use crate::settings::settings;
@@ -47,6 +47,18 @@ impl Key {
         [Wanted::Anything, Wanted::Sound].map(|wanted| Self::new(source, wanted))
     }
 
+    /// The sound that a model's lips follow, if that is a file.
+    pub fn of_lips(model: &Model, globals: &Globals) -> Option<Self> {
+        let music = globals
+            .audio
+            .as_ref()
+            .filter(|_| model.lips == Some(Lips::Music));
+        Some(Self::new(
+            model.voice().or(music.map(|it| &it.file))?,
+            Wanted::Lips,
+        ))
+    }
+
     pub fn of_part(part: Part, document: &Document) -> Vec<Self> {
         let globals = document.globals();
         let all = |files: &Option<Source>, wanted| {
@@ -68,11 +80,22 @@ impl Key {
             Part::Model(id) => (document.models().get(id).into_iter())
                 .flat_map(|model| {
                     let motions = model.motions().map(|it| Self::new(it, Wanted::Motion));
-                    std::iter::once(Self::new(&model.file, Wanted::Model)).chain(motions)
+                    std::iter::once(Self::new(&model.file, Wanted::Model))
+                        .chain(motions)
+                        .chain(Self::of_lips(model, globals))
+                        .chain(model.voice().into_iter().flat_map(Self::of_music))
                 })
                 .collect(),
             Part::Crowd(id) => (document.crowds().get(id).into_iter())
                 .map(|crowd| Self::of_crowd(crowd, &globals.physics))
+                .collect(),
+            Part::Hotkeys => (globals.hotkeys.iter())
+                .flat_map(|it| {
+                    it.gesture
+                        .iter()
+                        .chain(it.camera.iter().flat_map(|it| &it.motion))
+                })
+                .map(|file| Self::new(file, Wanted::Motion))
                 .collect(),
             Part::Looping | Part::Physics | Part::Keys | Part::ModelList | Part::CrowdList => {
                 Vec::new()

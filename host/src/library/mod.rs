@@ -71,6 +71,8 @@ pub enum Holder {
     Effects,
     /// An edit that waits for its files, by its number.
     Edit(u64),
+    /// A gesture or a speech that waits for its file, by its number.
+    Direction(u64),
     /// The next scene of a playlist.
     NextScene,
     CommandLine,
@@ -222,6 +224,14 @@ impl Library {
         match &self.get(&Key::new(source, Wanted::Motion))?.kind {
             Kind::Motion(motion) => Ok(motion.clone()),
             _ => Err(wrong_kind(source, "a motion")),
+        }
+    }
+
+    /// The motion of lips that say this sound.
+    pub fn lips(&self, source: &Source) -> Result<Arc<MotionAsset>, Unavailable> {
+        match &self.get(&Key::new(source, Wanted::Lips))?.kind {
+            Kind::Motion(motion) => Ok(motion.clone()),
+            _ => Err(wrong_kind(source, "a sound")),
         }
     }
 

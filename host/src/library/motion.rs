@@ -34,7 +34,7 @@ impl MotionAsset {
     }
 
     /// For a clip that no importer has sealed.
-    pub(super) fn of_clip(clip: &Clip) -> io::Result<Self> {
+    pub fn of_clip(clip: &Clip) -> io::Result<Self> {
         let mut bytes = Vec::with_capacity(clip.byte_len() as usize);
         clip.write_to(&mut bytes)?;
         let sealed = Sealed::read(&mut &bytes[..], clip.byte_len())?;

@@ -1,9 +1,11 @@
 //! The command line of a live show.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use crate::arguments;
 use crate::size::Size;
+use crate::stream::StreamOptions;
 use crate::ui::{Backdrop, WindowOptions};
 use crate::window_layout::{Geometry, WindowLayout};
 
@@ -19,6 +21,9 @@ pub struct PlayArgs {
     /// A preset look: mmd, studio, stage, cinema, dream, sunset or night
     #[arg(long, value_name = "NAME")]
     pub(super) look: Option<troupe_document::Preset>,
+    /// Have the characters among the files stand at ease, breathe, blink and look at the camera
+    #[arg(long)]
+    pub(super) alive: bool,
     /// Load and run no MME effect
     #[arg(long)]
     pub(super) no_effects: bool,
@@ -71,9 +76,45 @@ pub struct PlayArgs {
     /// Where `troupe ctl` finds this show
     #[arg(long, value_name = "PATH")]
     pub(super) control: Option<PathBuf>,
+    /// Take commands as JSON-RPC over a WebSocket; on loopback unless given as ADDRESS:PORT
+    #[arg(long, value_name = "PORT", value_parser = listening_address)]
+    pub(super) listen: Option<SocketAddr>,
+    /// Let web pages of this origin connect, such as http://localhost:5173
+    #[arg(long, value_name = "ORIGIN", requires = "listen")]
+    pub(super) allow_origin: Vec<String>,
+    /// Send the clean picture live: to pipewire, spout, camera, an address or a file
+    #[arg(long, value_name = "OUT", conflicts_with = "no_draw")]
+    stream: Vec<String>,
+    /// The size of the stream; that of --size unless given
+    #[arg(long, value_name = "WxH", requires = "stream")]
+    stream_size: Option<Size>,
+    /// Its frames a second
+    #[arg(long, value_name = "N", default_value = "60", value_parser = clap::value_parser!(u32).range(1..=60))]
+    stream_fps: u32,
+    /// Leave the background out of the stream
+    #[arg(long, requires = "stream")]
+    transparent: bool,
+}
+
+fn listening_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text
+        .parse()
+        .map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    on_loopback.or(text.parse()).or(Err(
+        "expected a port, or an address with one, such as 0.0.0.0:8765",
+    ))
 }
 
 impl PlayArgs {
+    pub(super) fn streams(&self) -> Vec<(String, StreamOptions)> {
+        let options = StreamOptions {
+            size: self.stream_size.unwrap_or(self.size),
+            fps: self.stream_fps,
+            transparent: self.transparent,
+        };
+        self.stream.iter().map(|to| (to.clone(), options)).collect()
+    }
+
     pub(super) fn first_tick(&self) -> u64 {
         u64::from(self.days_in) * TICKS_PER_DAY
     }

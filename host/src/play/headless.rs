@@ -47,6 +47,8 @@ fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
         let view = View::of(&player.world, size, false);
         let mut sink = Unseen { view, error: None };
         match player.world.begun {
+            // A stream may want another view, and nobody looks at this one.
+            true if !player.world.streams.is_empty() => player.draw(&mut compositor, view, &mut []),
             true => player.draw(&mut compositor, view, &mut [&mut sink]),
             false => compositor.prepare(&mut player.world),
         }

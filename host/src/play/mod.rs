@@ -3,6 +3,7 @@
 mod args;
 mod clean;
 mod headless;
+mod hotkeys;
 mod main_window;
 mod overlay;
 mod pacer;
@@ -19,7 +20,7 @@ pub use self::args::PlayArgs;
 pub use self::headless::play_undrawn;
 pub use self::player::Player;
 use crate::backend::Backend;
-use crate::control::Server;
+use crate::control::{self, Server};
 use crate::journal::JournalOptions;
 use crate::keep_alive::{self, Heartbeat, Orders};
 use crate::show::{Mode, Options, Show};
@@ -54,6 +55,9 @@ fn host(args: &PlayArgs, orders: Option<Orders>, backend: Backend) -> Result<()>
     let control = (legacy.control.as_deref().map(Path::new)).or(args.control.as_deref());
     let server = Server::start(control, show.client())?;
     legacy.control = server.as_ref().map(|server| server.path().into());
+    if let Some(address) = args.listen {
+        control::listen(address, args.allow_origin.clone(), show.client())?;
+    }
 
     let played_ticks = world.clock.first_tick - args.first_tick();
     let seconds = (args.seconds).map(|all| all - played_ticks as f64 / TICKS_PER_SECOND);
@@ -108,6 +112,8 @@ fn show_options(args: &PlayArgs, orders: &Orders, backend: Backend) -> Options {
         },
         clip: args.clip.clone(),
         preset: args.look,
+        alive: args.alive,
+        streams: args.streams(),
         first_tick: resumed.map_or(args.first_tick(), |position| position.tick),
         resumed,
         host_restarts: orders.restarts,

@@ -10,7 +10,7 @@ use crate::frame::{FrameTimes, Report, World};
 use crate::interrupt;
 use crate::keep_alive::Pulse;
 use crate::request::{Answer, answer};
-use crate::sinks::{Capture, Compositor, Sink, View};
+use crate::sinks::{Capture, Compositor, Sink, StreamSink, View};
 
 const GPU_REPORT_INTERVAL: Duration = Duration::from_secs(1);
 /// Many models take some frames to fill the driver's pools, and to bring the GPU up to speed.
@@ -35,6 +35,7 @@ pub struct Player {
     is_compiling: bool,
     last_frame: Option<Instant>,
     gpu_reported: Option<Instant>,
+    streams: Vec<StreamSink>,
 }
 
 impl Player {
@@ -50,6 +51,7 @@ impl Player {
             is_compiling: false,
             last_frame: None,
             gpu_reported: None,
+            streams: Vec::new(),
         }
     }
 
@@ -60,7 +62,8 @@ impl Player {
     }
 
     /// For a device that has just been opened.
-    pub fn compositor(&self, gpu: Gpu) -> Compositor {
+    pub fn compositor(&mut self, gpu: Gpu) -> Compositor {
+        self.streams.clear();
         self.pulse.set_software(gpu.is_software());
         Compositor::live(gpu, self.may_reduce)
     }
@@ -127,7 +130,22 @@ impl Player {
         }
     }
 
-    /// Hands the frame to `sinks`, and to any screenshot that is wanted of `view`.
+    fn follow_streams(&mut self, gpu: &Gpu) {
+        let outlets = &self.world.streams;
+        self.streams
+            .retain(|sink| outlets.iter().any(|it| Arc::ptr_eq(it, &sink.outlet)));
+        for outlet in outlets {
+            if !self
+                .streams
+                .iter()
+                .any(|it| Arc::ptr_eq(outlet, &it.outlet))
+            {
+                self.streams.push(StreamSink::new(outlet.clone(), gpu));
+            }
+        }
+    }
+
+    /// Hands the frame to `sinks`, to the streams, and to any screenshot that is wanted of `view`.
     pub fn draw(&mut self, compositor: &mut Compositor, view: View, sinks: &mut [&mut dyn Sink]) {
         compositor.prepare(&mut self.world);
         self.world.view = Some(view.camera);
@@ -140,7 +158,9 @@ impl Player {
         }
         let replies = std::mem::take(&mut self.world.screenshots);
         let mut captures = Vec::from_iter(replies.iter().map(|_| Capture::of(view)));
+        self.follow_streams(&compositor.gpu);
         let sinks = sinks.iter_mut().map(|sink| &mut **sink as &mut dyn Sink);
+        let sinks = sinks.chain(self.streams.iter_mut().map(|it| it as &mut dyn Sink));
         let mut all =
             Vec::from_iter(sinks.chain(captures.iter_mut().map(|it| it as &mut dyn Sink)));
         compositor.deliver(&self.world, &mut all);

@@ -9,6 +9,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, WindowId};
 
 use super::clean::CleanWindow;
+use super::hotkeys::Hotkeys;
 use super::main_window::{MainWindow, open_device};
 use super::pacer::Pacer;
 use super::player::Player;
@@ -37,6 +38,7 @@ pub fn play(player: Player, layout: WindowLayout, interface: Interface) -> Resul
         player,
         interface,
         theme: Theme::new(),
+        hotkeys: Hotkeys::default(),
         layout,
         main: None,
         compositor: None,
@@ -58,6 +60,7 @@ struct App {
     player: Player,
     interface: Interface,
     theme: Theme,
+    hotkeys: Hotkeys,
     /// Where the windows are, or are to open.
     layout: WindowLayout,
     main: Option<MainWindow>,
@@ -163,6 +166,11 @@ impl App {
         };
         let before_panels = Instant::now();
         self.interface.listen(world);
+        self.hotkeys.follow(self.interface.hotkeys());
+        self.hotkeys
+            .pressed()
+            .into_iter()
+            .for_each(|keys| self.interface.press(keys));
         let view = main.lay_out(&mut self.interface, world, &mut self.theme);
         timing.panels = before_panels.elapsed();
         if !waits_first && main.is_behind(world) {
@@ -252,6 +260,12 @@ impl ApplicationHandler for App {
         swapchain.hear(&event);
         if !self.interface.options.full_screen {
             self.layout.main.follow(&event);
+        }
+        let is_typed = overlay
+            .as_ref()
+            .is_some_and(|it| it.context().text_edit_focused());
+        if let Some(keys) = self.hotkeys.hear(&event).filter(|_| !is_typed) {
+            return self.interface.press(keys);
         }
         let typing = overlay
             .as_mut()

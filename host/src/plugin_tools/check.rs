@@ -79,7 +79,14 @@ fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Scheduled)>
         exact: true,
         debugged: false,
     };
-    Ok((assignment, Scheduled { plan, clips }))
+    Ok((
+        assignment,
+        Scheduled {
+            overlaid: Vec::new(),
+            plan,
+            clips,
+        },
+    ))
 }
 
 /// Stops at a failure that leaves nothing to go on with.

@@ -76,6 +76,7 @@ pub fn load_document(
                 files,
                 clip,
                 preset: None,
+                alive: false,
             }
             .into_document(library)
         }
@@ -89,6 +90,7 @@ pub(super) struct LooseFiles {
     files: Vec<Source>,
     clip: Option<String>,
     preset: Option<Preset>,
+    alive: bool,
 }
 
 impl LooseFiles {
@@ -105,6 +107,10 @@ impl LooseFiles {
                     clip.is_none(),
                     "--clip is for models named on the command line. In a scene, give the model a `clip`"
                 );
+                ensure!(
+                    !options.alive,
+                    "--alive is for models named on the command line. In a scene, give the model `alive = true`"
+                );
                 for (scene, preset) in scenes.iter_mut().zip(preset.into_iter().cycle()) {
                     scene.restyle(with_preset(&scene.document().globals().look, preset))?;
                 }
@@ -120,6 +126,7 @@ impl LooseFiles {
                         files,
                         clip,
                         preset,
+                        alive: options.alive,
                     }),
                 ))
             }
@@ -184,6 +191,12 @@ impl LooseFiles {
             hand_out_clip(&mut scene, &title, library);
         }
         scene.look.preset = self.preset;
+        for model in scene.models.iter_mut().filter(|_| self.alive) {
+            let asset = library.get(&Key::new(&model.file, Wanted::Anything));
+            model.alive = asset
+                .is_ok_and(|it| it.file_kind() == FileKind::Character)
+                .then_some(true);
+        }
         let mut document = Document::new(scene)?;
         place_accessories(&mut document, library)?;
         for map in maps {

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 use troupe_document::{Document, ModelId, Part};
 
@@ -10,13 +11,16 @@ use crate::clock::Clock;
 use crate::cues::Cues;
 use crate::effects::{EffectNews, Effects};
 use crate::frame::Cue;
+use crate::gazes::Gazes;
 use crate::library::{Holder, Key, Library};
 use crate::log;
+use crate::microphone::Microphone;
 use crate::music::Music;
 use crate::recorder::Recorder;
 use crate::speaker::Speaker;
 use crate::status::{ModelStatus, Status};
 use crate::transport::Transport;
+use crate::vmc_out::VmcOut;
 use crate::workers::{Playing, Ticks, WorkerNews, Workers};
 
 pub struct Followers {
@@ -27,6 +31,12 @@ pub struct Followers {
     pub cues: Cues,
     pub effects: Effects,
     pub recorder: Recorder,
+    pub gazes: Gazes,
+    pub microphone: Microphone,
+    /// `None` in a film.
+    pub vmc_out: Option<VmcOut>,
+    /// New plans may start here. Until the show begins, that is its start.
+    pub next_plan: u64,
 }
 
 /// What they have to tell after a change.
@@ -42,7 +52,7 @@ pub struct News {
 }
 
 impl Followers {
-    pub fn new(options: &Options, clock: &Arc<Clock>) -> io::Result<Self> {
+    pub fn new(options: &Options, clock: &Arc<Clock>, cues: &Sender<Vec<Cue>>) -> io::Result<Self> {
         let live = options.mode == Mode::Live;
         let mut transport = Transport::new(!live);
         (options.resumed.into_iter()).for_each(|position| transport.resume(position));
@@ -53,6 +63,10 @@ impl Followers {
             music: Music::new(live.then(|| Speaker::start(clock.clone())).transpose()?),
             cues: Cues::new()?,
             recorder: Recorder::default(),
+            gazes: Gazes::default(),
+            microphone: Microphone::new(live.then(|| cues.clone())),
+            vmc_out: live.then(VmcOut::default),
+            next_plan: 0,
             effects: Effects::new(
                 (options.runs_effects && options.drawn).then_some(options.backend.stock_effect),
             ),
@@ -78,6 +92,15 @@ impl Followers {
             let depends = |part: &Part| matches!(part, Part::Model(_) | Part::Crowd(_));
             changed.extend(document.parts().into_iter().filter(depends));
         }
+        if changed.contains(&Part::Audio) {
+            changed.extend(
+                document
+                    .models()
+                    .iter()
+                    .filter(|it| it.1.lips.is_some())
+                    .map(|it| Part::Model(it.0)),
+            );
+        }
         changed.sort();
         changed.dedup();
         self.workers.now = self.transport.tick();
@@ -91,6 +114,11 @@ impl Followers {
             .extend(self.workers.follow(document, library, &changed, start));
         self.cues.follow(document, library, &changed);
         self.effects.follow(document, library, &changed);
+        self.gazes.follow(document, &changed);
+        self.microphone.follow(document, &changed);
+        self.vmc_out
+            .iter_mut()
+            .for_each(|it| it.follow(document, library, &changed));
     }
 
     /// Has the files of the playlist's next scene read while this one plays.
@@ -108,6 +136,17 @@ impl Followers {
         let WorkerNews { cues, playing } = self.workers.take_news();
         self.cues.follow_models(document, &playing);
         let (placements, errors) = self.cues.poll(document);
+        self.gazes.is_stale |= placements
+            .iter()
+            .any(|it| matches!(it, Cue::Environment(_)));
+        for (id, path) in self.gazes.poll(
+            document,
+            &self.library,
+            self.cues.environment(),
+            self.transport.length(),
+        ) {
+            self.workers.direct(id, self.next_plan, |it| it.gaze = path);
+        }
         news.cues.extend(cues.into_iter().chain(placements));
         news.playing.extend(playing);
         news.errors.extend(errors);
@@ -120,7 +159,7 @@ impl Followers {
 
     /// Whether nothing that the next frame needs is still being worked out or read.
     pub fn are_settled(&self) -> bool {
-        self.cues.are_settled() && self.effects.are_settled()
+        self.cues.are_settled() && self.effects.are_settled() && self.gazes.are_settled()
     }
 
     fn pass_on_time(&mut self, news: &mut News) {
@@ -162,7 +201,12 @@ impl Followers {
             loop_range: playback.loop_range,
             music: self.music.status(),
             slowest_worker: slowest.map(|model| model.name.clone()),
-            errors: errors.chain(self.library.refusals()).cloned().collect(),
+            errors: errors
+                .chain(self.library.refusals())
+                .chain(self.gazes.errors())
+                .cloned()
+                .chain(self.microphone.trouble())
+                .collect(),
             missing: missing.iter().map(|it| it.display().to_string()).collect(),
             crowds: self.cues.crowd_status(document),
             models,

@@ -9,6 +9,8 @@ mod drawing_log;
 mod followers;
 mod frame_log;
 mod handle;
+mod live;
+mod lookout;
 mod options;
 mod replica;
 mod replies;

@@ -7,6 +7,7 @@ use troupe_document::Preset;
 use crate::backend::Backend;
 use crate::journal::JournalOptions;
 use crate::position::Position;
+use crate::stream::StreamOptions;
 use crate::workers::WorkerOptions;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,6 +38,10 @@ pub struct Options {
     pub clip: Option<String>,
     /// It takes the place of the scenes' own.
     pub preset: Option<Preset>,
+    /// For the characters among loose files.
+    pub alive: bool,
+    /// Each with where it goes.
+    pub streams: Vec<(String, StreamOptions)>,
 }
 
 impl Options {
@@ -56,6 +61,8 @@ impl Options {
             trace: None,
             clip: None,
             preset: None,
+            alive: false,
+            streams: Vec::new(),
         }
     }
 }

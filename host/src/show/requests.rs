@@ -31,6 +31,7 @@ pub(super) fn is_edit(request: &Request) -> bool {
             | Bone { .. }
             | Morph { .. }
             | Key { .. }
+            | Hotkey { .. }
             | Record { .. }
             | Locate { .. }
             | Save { .. }
@@ -240,7 +241,7 @@ fn to_edit(request: Request, document: &Document, library: &Library) -> Result<E
     })
 }
 
-fn loaded(
+pub(super) fn loaded(
     name: &str,
     document: &Document,
     library: &Library,

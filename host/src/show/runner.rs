@@ -14,6 +14,7 @@ use super::content::{Content, LooseFiles};
 use super::drawing_log::DrawingLog;
 use super::followers::{Followers, News};
 use super::frame_log::FrameLog;
+use super::live::{self, Live};
 use super::options::{Mode, Options};
 use super::replica::Update;
 use super::replies::Replies;
@@ -23,10 +24,12 @@ use super::trace::Trace;
 use super::watcher::Watcher;
 use crate::clock::Clock;
 use crate::editor::{EditCommand, Editor, Event};
+use crate::events::{EventKind, ShowEvent};
 use crate::frame::{Cue, Report};
 use crate::journal::Journaller;
 use crate::request::{Answer, Reply, Request, answer};
 use crate::status::{self, Status};
+use crate::vmc_out::VmcOut;
 use crate::{gamepad, log};
 
 /// Between two rounds of the workers: half a tick.
@@ -46,6 +49,7 @@ pub(super) struct Runner {
     clock: Arc<Clock>,
     editor: Editor,
     followers: Followers,
+    live: Live,
     /// It has yet to be sent.
     news: News,
     /// Commands that wait for the show to begin, or for the editor, in their order.
@@ -69,7 +73,7 @@ impl Runner {
         cues: Sender<Vec<Cue>>,
         loaded: Sender<Loaded>,
     ) -> Result<Self> {
-        let mut followers = Followers::new(&options, &clock)?;
+        let mut followers = Followers::new(&options, &clock, &cues)?;
         let recovered = match &content {
             Content::Recovered(journal) => Some(journal.clone()),
             _ => None,
@@ -85,14 +89,16 @@ impl Runner {
             journal.start_over(recovered.unwrap_or_else(|| editor.journal()));
         }
         let trace = |path| Trace::create(path, options.host_restarts > 0);
+        let mut news = News::default();
         Ok(Self {
+            live: Live::new(&options, &mut followers, &mut news)?,
             trace: options.trace.as_deref().map(trace).transpose()?,
             startup: Startup::new(loose, &options, loaded),
             options,
             clock,
             editor,
             followers,
-            news: News::default(),
+            news,
             held: VecDeque::new(),
             replies: Replies::default(),
             cues,
@@ -120,6 +126,9 @@ impl Runner {
             self.followers
                 .transport
                 .read_clock(self.clock.now(), models);
+            if self.startup.is_decided() {
+                self.followers.next_plan = self.followers.transport.soon();
+            }
             reports.try_iter().for_each(|report| self.hear(report));
             match message {
                 Ok(Message::Command(command, reply)) => self.receive(command, reply),
@@ -151,7 +160,11 @@ impl Runner {
         if !self.startup.is_over() && self.followers.workers.are_busy() {
             return STARTING_ROUND;
         }
-        let idle = self.replies.is_empty() && self.editor.is_idle() && self.gamepad.is_none();
+        let idle = self.replies.is_empty()
+            && self.editor.is_idle()
+            && self.gamepad.is_none()
+            && self.live.director.is_idle()
+            && self.followers.vmc_out.as_ref().is_none_or(VmcOut::is_idle);
         match idle && self.followers.transport.stands_still() && !self.followers.workers.are_busy()
         {
             true => PAUSED_ROUND,
@@ -197,7 +210,8 @@ impl Runner {
 
     fn receive(&mut self, command: Command, reply: Reply) {
         let is_edit = match &command {
-            Command::Request(Request::Status | Request::Quit) | Command::Position => {
+            Command::Request(Request::Status | Request::Quit | Request::Events)
+            | Command::Position => {
                 return self.carry_out(command, reply);
             }
             Command::Request(request) => requests::is_edit(request),
@@ -230,6 +244,21 @@ impl Runner {
             }
             Command::Request(Request::Record { name, stop }) => {
                 requests::record(&name, stop, document, &mut self.followers)
+            }
+            Command::Request(Request::Hotkey { keys }) => {
+                match self.live.press(&keys, document, &mut self.followers) {
+                    Ok(edit) if edit.parts().is_empty() => {
+                        return self.replies.at(self.followers.transport.soon(), reply);
+                    }
+                    // It is submitted as it is, since a switch of camera is to make no keys.
+                    Ok(edit) => self.editor.submit(
+                        EditCommand::Apply(edit, None),
+                        reply,
+                        &self.followers.library,
+                    ),
+                    Err(error) => answer(&reply, Err(error)),
+                }
+                return self.follow_editor();
             }
             Command::Request(edit) if requests::is_edit(&edit) => {
                 requests::to_command(edit, document, library)
@@ -265,6 +294,17 @@ impl Runner {
                 self.news.cues.push(Cue::GraphicsFault(fault));
                 self.replies.at(self.followers.transport.soon(), reply);
             }
+            request if live::is_live(&request) => match self.live.serve(
+                (request, &reply),
+                self.editor.document(),
+                &mut self.followers,
+                &mut self.news,
+            ) {
+                Ok(tick) => tick
+                    .into_iter()
+                    .for_each(|it| self.replies.at(it, reply.clone())),
+                Err(error) => answer(&reply, Err(error)),
+            },
             other => match requests::play(other, self.editor.document(), &mut self.followers) {
                 Ok(tick) => self.replies.at(tick, reply),
                 Err(error) => answer(&reply, Err(error)),
@@ -297,6 +337,12 @@ impl Runner {
                     self.replies.after(finished);
                 }
             }
+        }
+        if switched || !parts.is_empty() {
+            self.live
+                .lookout
+                .listeners
+                .tell(ShowEvent::new(EventKind::SceneChanged, None));
         }
         if switched {
             self.send_document();
@@ -378,6 +424,11 @@ impl Runner {
         while let Some((command, reply)) = self.held.pop_front_if(|_| !self.editor.is_blocked()) {
             self.carry_out(command, reply);
         }
+        self.live.poll(
+            self.editor.document(),
+            &mut self.followers,
+            &mut self.replies,
+        );
         let Followers {
             library,
             transport,
@@ -436,6 +487,7 @@ impl Runner {
         let state = self.editor.state();
         (status.unsaved, status.undo, status.redo) = (state.unsaved, state.undo, state.redo);
         status.errors.splice(..0, self.editor.errors().cloned());
+        status.streams = self.live.streams.status();
         status.frames = self.frames.figures();
         self.drawing
             .describe(&mut status, &ids, self.editor.document());

@@ -118,6 +118,7 @@ impl Startup {
             music,
             cues,
             effects,
+            gazes,
             ..
         } = followers;
         match self.phase {
@@ -133,7 +134,9 @@ impl Startup {
                     self.phase = Phase::LayingOut;
                 }
             }
-            Phase::LayingOut if cues.are_settled() && effects.are_settled() => {
+            Phase::LayingOut
+                if cues.are_settled() && effects.are_settled() && gazes.are_settled() =>
+            {
                 self.decide(editor, followers, std::mem::take(&mut news.errors))?;
                 self.phase = Phase::Starting;
             }

@@ -1,5 +1,5 @@
-//! A frame is drawn once for each view, on one device, and handed to its sinks: windows, screenshots
-//! and exports.
+//! A frame is drawn once for each view, on one device, and handed to its sinks: windows, streams,
+//! screenshots and exports.
 
 mod backdrops;
 mod budget;
@@ -11,6 +11,7 @@ mod drawer;
 mod effects;
 mod exposure;
 mod residents;
+mod stream;
 mod subject;
 mod swapchain;
 mod view;
@@ -19,5 +20,6 @@ pub use self::capture::{Capture, Unseen};
 pub use self::compositor::{Compositor, Picture, Sink};
 pub use self::device::{hang, lose, persist};
 pub use self::exposure::Exposure;
+pub use self::stream::StreamSink;
 pub use self::swapchain::{Presentation, Swapchain};
 pub use self::view::View;

@@ -390,8 +390,24 @@ impl Supervisor {
         }
     }
 
+    pub fn restarts(&self) -> u64 {
+        self.starts.saturating_sub(1)
+    }
+
+    /// Why it has no worker, and will have none soon.
+    pub fn failure(&self) -> Option<&String> {
+        match &self.worker {
+            Worker::Queued(why) => why.as_ref(),
+            Worker::Due(_) if self.record.remedy() == Some(Remedy::Quarantine) => {
+                self.last_error.as_ref()
+            }
+            Worker::GivenUp => self.last_error.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn describe(&self, status: &mut ModelStatus, tick: u64) {
-        status.restarts += self.starts.saturating_sub(1);
+        status.restarts += self.restarts();
         status.recovery = self.record.remedy();
         status.last_error.clone_from(&self.last_error);
         status.state = match &self.worker {

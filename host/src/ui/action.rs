@@ -54,6 +54,10 @@ pub enum Purpose {
     Layer(ModelId),
     Playlist(ModelId),
     CrowdMotion(CrowdId),
+    /// For the lips of this model.
+    Voice(ModelId),
+    /// For the hotkey at this place.
+    Gesture(usize),
     LightMotion,
     Music,
     Picture,

@@ -1,6 +1,7 @@
 //! Lays out the parts of the interface, and hands each action to the part that it is for.
 
 use egui::{CentralPanel, RawInput, Rect, TextureId, Ui};
+use troupe_document::Hotkey;
 use troupe_render::Camera;
 
 use super::action::{Action, EditAction, FileAction, KeysAction, WindowAction, take_shortcuts};
@@ -19,7 +20,7 @@ use super::timeline::Timeline;
 use super::viewport::Viewport;
 use super::{editing, menu};
 use crate::frame::{Report, World};
-use crate::request::Answer;
+use crate::request::{Answer, Request};
 use crate::show::{Client, Replica, Update};
 
 /// What a `Context` borrows.
@@ -195,6 +196,14 @@ impl Interface {
     /// The show's camera, as the user has turned it.
     pub fn view(&self, camera: Camera) -> Camera {
         self.viewport.settings.orbit.apply(camera)
+    }
+
+    pub fn hotkeys(&self) -> &[Hotkey] {
+        &self.shared.show.document.globals().hotkeys
+    }
+
+    pub fn press(&mut self, keys: String) {
+        self.shared.link.send(Request::Hotkey { keys });
     }
 
     pub fn title(&self) -> String {

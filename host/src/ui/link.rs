@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use troupe_document::{Edit, Gesture, Vector};
+use troupe_document::{Amount, Camera, Edit, Gesture, Vector};
 
 use crate::editor::EditCommand;
 use crate::request::Answer;
@@ -103,4 +103,16 @@ pub fn vector(value: glam::Vec3) -> Vector {
 pub fn number(value: f32) -> f64 {
     // Adding zero takes the sign off -0.
     (f64::from(value) * 1e3).round() / 1e3 + 0.0
+}
+
+/// A view as a scene has it.
+pub fn fixed_camera(view: troupe_render::Camera) -> Camera {
+    Camera {
+        target: Some(vector(view.target)),
+        angles: Some(vector(view.angles.map(f32::to_degrees))),
+        distance: Some(Amount(number(view.distance.abs()))),
+        fov: Some(Amount(number(view.fov_degrees))),
+        orthographic: view.orthographic,
+        ..Camera::default()
+    }
 }

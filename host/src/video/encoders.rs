@@ -1,6 +1,7 @@
 //! The encoders that an ffmpeg may have for each codec, best first.
 
 use super::codec::{Codec, Quality};
+use crate::size::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Encoder {
@@ -128,6 +129,20 @@ impl Encoder {
     /// It takes only pictures that are already on the card.
     pub(super) fn is_vaapi(&self) -> bool {
         self.name.ends_with("_vaapi")
+    }
+
+    /// What follows the options of low quality, for a stream: no waiting, and the rate that sites take.
+    pub(super) fn live_options(&self, size: Size, fps: f64) -> String {
+        const BITS_A_PIXEL: f64 = 0.05;
+        let rate =
+            (BITS_A_PIXEL * f64::from(size.width) * f64::from(size.height) * fps).max(2_500_000.0);
+        let own = match self.name {
+            "libx264" => format!("-tune zerolatency -crf 20 -maxrate {rate:.0} -bufsize {rate:.0}"),
+            "h264_nvenc" => format!("-zerolatency 1 -cq 23 -maxrate {rate:.0} -bufsize {rate:.0}"),
+            "libvpx-vp9" => "-deadline realtime -cpu-used 8 -lag-in-frames 0 -crf 30".into(),
+            _ => String::new(),
+        };
+        format!("{own} -g {:.0}", 2.0 * fps)
     }
 
     pub(super) fn options(&self, quality: Quality, pixels_a_second: f64) -> String {

@@ -133,13 +133,23 @@ impl Ffmpeg {
         trial.wait().is_ok_and(|status| status.success()) && matches!(fed, Some(Ok(())))
     }
 
-    /// A command that reads pictures from a pipe: `planar` as a `YuvConverter` makes them, or RGBA.
-    pub fn input(&self, encoder: &Encoder, settings: &Settings, planar: bool) -> Command {
+    fn command(&self, encoder: Option<&Encoder>) -> Command {
         let mut command = Command::new(&self.path);
         command.args("-hide_banner -loglevel error -y".split(' '));
-        if encoder.is_vaapi() {
+        if encoder.is_some_and(Encoder::is_vaapi) {
             command.args("-init_hw_device vaapi=card -filter_hw_device card".split(' '));
         }
+        // SVT-AV1 prints its settings whatever ffmpeg's level is.
+        command
+            .env("SVT_LOG", "1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null());
+        command
+    }
+
+    /// A command that reads pictures from a pipe: `planar` as a `YuvConverter` makes them, or RGBA.
+    pub fn input(&self, encoder: &Encoder, settings: &Settings, planar: bool) -> Command {
+        let mut command = self.command(Some(encoder));
         let (Size { width, height }, fps) = (settings.size, settings.fps);
         let pixels = if planar {
             pixel_format(settings)
@@ -149,10 +159,47 @@ impl Ffmpeg {
         let input = format!(
             "-f rawvideo -pixel_format {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0"
         );
-        // SVT-AV1 prints its settings whatever ffmpeg's level is.
-        command.args(input.split(' ')).env("SVT_LOG", "1");
-        command.stdin(Stdio::piped()).stdout(Stdio::null());
+        command.args(input.split(' '));
         command
+    }
+
+    /// A command that reads Matroska from a pipe and encodes it as it comes, or with no settings passes its
+    /// pictures on raw. It lacks only its output.
+    pub fn live(&self, settings: Option<&Settings>) -> Result<Command> {
+        let choose = |it: &Settings| self.choose(it, true).or_else(|_| self.choose(it, false));
+        let encoder = settings.map(choose).transpose()?;
+        let mut command = self.command(encoder.as_ref());
+        command.args("-probesize 32 -f matroska -i pipe:0".split(' '));
+        let Some((encoder, settings)) = encoder.zip(settings) else {
+            // Programs that take cameras assume the older colours.
+            command.args(
+                "-map 0:v -vf scale=in_color_matrix=bt709:out_color_matrix=bt601 -pix_fmt yuv420p"
+                    .split(' '),
+            );
+            return Ok(command);
+        };
+        add_video(&mut command, &encoder, settings, true);
+        command.args(
+            encoder
+                .live_options(settings.size, settings.fps)
+                .split_whitespace(),
+        );
+        let sound = if settings.container == Container::WebM {
+            self.opus()
+        } else {
+            "aac"
+        };
+        command.args(
+            format!("-map 0:a -c:a {sound} -b:a 160k -map_metadata -1 -flush_packets 1").split(' '),
+        );
+        Ok(command)
+    }
+
+    fn opus(&self) -> &'static str {
+        match self.encoders.is_none() || self.lists("libopus") {
+            true => "libopus",
+            false => "opus -strict experimental -ar 48000",
+        }
     }
 
     /// Adds to a command from `input`, after its other inputs, all but the name of its output.
@@ -164,10 +211,7 @@ impl Ffmpeg {
         planar: bool,
     ) {
         add_video(command, encoder, settings, planar);
-        let opus = match self.encoders.is_none() || self.lists("libopus") {
-            true => "libopus",
-            false => "opus -strict experimental -ar 48000",
-        };
+        let opus = self.opus();
         let rest = match settings.container {
             Container::Mp4 => "-c:a aac -b:a 256k -movflags +faststart -f mp4".into(),
             Container::WebM => format!("-c:a {opus} -b:a 192k -f webm"),

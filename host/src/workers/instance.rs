@@ -10,7 +10,7 @@ use crate::animation::Animation;
 use crate::frame::{Counters, Cue, InstanceId};
 use crate::library::ModelAsset;
 use crate::reaper::Reaper;
-use crate::schedule::{Schedule, Scheduled};
+use crate::schedule::{Overlaid, Schedule, Scheduled};
 use crate::status::{ModelStatus, State};
 use crate::supervisor::{Program, Round, Supervisor};
 
@@ -20,6 +20,13 @@ const LONGEST_WAIT_FOR_POSES: Duration = Duration::from_secs(1);
 const EDIT_NOTICE: u64 = 2;
 /// Bodies times steps, for about a quarter of a tick's time.
 const CATCH_UP_WORK: usize = 20_000;
+
+/// What a model's plans hold that does not come from its own keys in the scene.
+#[derive(Default)]
+pub struct Direction {
+    pub gaze: Vec<(f32, [f32; 3])>,
+    pub overlaid: Vec<Overlaid>,
+}
 
 pub struct Instance {
     pub id: InstanceId,
@@ -105,8 +112,19 @@ impl Instance {
         let new = &self.animation;
         let same_motions = new.has_motions_of(&old);
         if same_motions
-            && (new.settings, &new.touches, &new.gravities)
-                == (old.settings, &old.touches, &old.gravities)
+            && (
+                new.settings,
+                &new.touches,
+                &new.gravities,
+                new.life,
+                &new.tunings,
+            ) == (
+                old.settings,
+                &old.touches,
+                &old.gravities,
+                old.life,
+                &old.tunings,
+            )
         {
             return;
         }
@@ -115,7 +133,7 @@ impl Instance {
                 .supervisor
                 .as_ref()
                 .is_some_and(Supervisor::forbids_physics);
-        self.schedule.amend(tick, |Scheduled { plan, clips }| {
+        self.schedule.amend(tick, |Scheduled { plan, clips, .. }| {
             plan.reset |= physics && !plan.settings.physics;
             if plan.touches != new.touches {
                 // The hair of a paused model follows a new pose only while it is live.
@@ -127,6 +145,10 @@ impl Instance {
                 ..new.settings
             };
             plan.gravities.clone_from(&new.gravities);
+            plan.tunings.clone_from(&new.tunings);
+            // Arms that drop in one tick would fling what hangs from them.
+            plan.reset |= plan.life.breathes != new.life.breathes;
+            plan.life = new.life;
             if !same_motions {
                 plan.corrections.clone_from(&new.corrections);
                 *clips = new.clips.iter().chain(&old.clips).cloned().collect();
@@ -152,9 +174,25 @@ impl Instance {
         });
     }
 
+    pub fn direct(&mut self, direction: &Direction, tick: u64) {
+        let (Scheduled { plan, overlaid, .. }, mark) =
+            (self.schedule.latest(), |it: &Overlaid| (it.0, it.1.id));
+        if plan.gaze != direction.gaze
+            || !overlaid
+                .iter()
+                .map(mark)
+                .eq(direction.overlaid.iter().map(mark))
+        {
+            self.schedule.amend(tick, |it| {
+                (it.plan.gaze, it.overlaid) = (direction.gaze.clone(), direction.overlaid.clone())
+            });
+        }
+    }
+
     /// Returns what the frame thread must now be told.
     pub fn poll(&mut self, held_live: bool, round: &mut Round) -> Option<Cue> {
         let live = held_live
+            || self.animation.life.listens
             || self
                 .supervisor
                 .as_ref()
@@ -221,6 +259,15 @@ impl Instance {
     pub fn describe(&self, status: &mut ModelStatus, tick: u64) {
         status.live = self.schedule.is_live_at(tick);
         status.stale_frames += self.counters.stale_frames.load(Relaxed);
+        if !self.animation.tunings.is_empty() {
+            let ring = self.supervisor.iter().flat_map(Supervisor::rings).next();
+            status.trackers = ring
+                .map(|it| it.reception())
+                .unwrap_or_default()
+                .into_iter()
+                .take(self.animation.tunings.len())
+                .collect();
+        }
         match &self.supervisor {
             Some(supervisor) => supervisor.describe(status, tick),
             None => {

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use troupe_document::Model;
+use troupe_document::{Model, Tracker};
 use troupe_protocol::TimeMap;
 
 use super::instance::Instance;
@@ -52,6 +52,24 @@ impl Launcher {
 
     pub fn simulator(&mut self, model: &Model, has_processes: bool) -> Result<Simulator, String> {
         let name = model.name.as_str();
+        // A film has nobody to track, and must leave the ports to a show that does.
+        if !model.trackers.is_empty() && !self.exact {
+            let connections = Vec::from_iter(model.trackers.iter().map(Tracker::connection));
+            let greets = model
+                .trackers
+                .iter()
+                .any(|it| it.phone.is_some() && it.kind.phone_port().is_some());
+            let program = Program::Own(if greets {
+                &["worker", "track", "--greets"]
+            } else {
+                &["worker", "track"]
+            });
+            let options = serde_json::to_string(&connections).map_err(|error| error.to_string())?;
+            return Ok(Simulator {
+                program: Some(program),
+                options,
+            });
+        }
         let program = match (&model.plugin, self.options.programs.get(name)) {
             (Some(plugin), _) => {
                 Some((self.plugins.find(&plugin.0)).map_err(|error| format!("{name}: {error}"))?)

@@ -17,11 +17,12 @@ use troupe_document::{Document, ModelId, Part};
 use troupe_protocol::region::Region;
 use troupe_protocol::{Input, InputKind, Pose, PoseFault, TimeMap};
 
-use self::instance::Instance;
+use self::instance::{Direction, Instance};
 use self::launcher::Launcher;
 pub use self::launcher::WorkerOptions;
 use self::overload::{Excess, Overload};
 use self::slot::Slot;
+pub use self::slot::Vitals;
 use crate::animation::Animation;
 use crate::frame::{Cue, InstanceId};
 use crate::library::{Library, ModelAsset, MotionAsset, Unavailable};
@@ -151,7 +152,8 @@ impl Workers {
         let (crowding, slot) = (self.crowding(), &mut self.slots[index]);
         let wanted = document.models().get(slot.id).ok_or(Unavailable::Loading)?;
         slot.name = wanted.name.as_str().into();
-        let (model, animation) = Animation::of(wanted, document.globals(), library)?;
+        let (model, mut animation) = Animation::of(wanted, document.globals(), library)?;
+        animation.life.listens &= !self.is_film;
         let simulator = self.launcher.simulator(wanted, library.has_processes());
         let simulator = simulator.map_err(Unavailable::Failed)?;
         let may_reduce = wanted.reduce.unwrap_or(true);
@@ -171,6 +173,7 @@ impl Workers {
             new.schedule
                 .amend(start.0, |it| it.plan.catch_up = catch_up);
         }
+        new.direct(&slot.direction, 0);
         if let Some(supervisor) = &mut new.supervisor {
             supervisor.replaces_another = slot.shown().is_some();
         }
@@ -336,6 +339,27 @@ impl Workers {
         let index = self.index(id)?;
         self.slots[index].supervised()?.0.kill();
         Ok(())
+    }
+
+    /// Changes a model's gaze or its overlays, from `tick` on.
+    pub fn direct(&mut self, id: ModelId, tick: u64, change: impl FnOnce(&mut Direction)) {
+        if let Some(slot) = self.indices.get(&id).map(|&index| &mut self.slots[index]) {
+            change(&mut slot.direction);
+            slot.instance
+                .iter_mut()
+                .chain(&mut slot.outgoing)
+                .for_each(|it| it.direct(&slot.direction, tick));
+        }
+    }
+
+    pub fn vitals(&self) -> impl Iterator<Item = Vitals<'_>> {
+        self.slots.iter().map(Slot::vitals)
+    }
+
+    /// For a live model.
+    pub fn send(&mut self, id: ModelId, input: Input) {
+        self.cues
+            .extend(self.instance_of(id).map(|it| Cue::Input(Some(it), input)));
     }
 
     pub fn hold_live(&mut self, id: ModelId, live: bool) -> Result<()> {

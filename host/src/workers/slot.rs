@@ -7,11 +7,23 @@ use anyhow::anyhow;
 use troupe_document::ModelId;
 use troupe_protocol::Input;
 
-use super::instance::Instance;
-use crate::frame::Cue;
+use super::instance::{Direction, Instance};
+use crate::frame::{Cue, InstanceId};
 use crate::schedule::Schedule;
 use crate::status::{ModelStatus, State};
 use crate::supervisor::{Round, Supervisor};
+
+/// Enough of a model to tell when something has happened to it.
+pub struct Vitals<'a> {
+    pub id: ModelId,
+    pub name: &'a str,
+    /// The instance that is drawn, and the frame at which its motions end.
+    pub shown: Option<(InstanceId, f64)>,
+    /// Of its newest instance.
+    pub restarts: u64,
+    /// Why it does not play.
+    pub error: Option<&'a String>,
+}
 
 pub struct Slot {
     pub id: ModelId,
@@ -31,6 +43,8 @@ pub struct Slot {
     pub live_until: u64,
     /// Its named values, by target. They outlast its instances.
     pub values: BTreeMap<u32, Input>,
+    /// So does this.
+    pub direction: Direction,
 }
 
 impl Slot {
@@ -46,6 +60,7 @@ impl Slot {
             history: ModelStatus::default(),
             live_until: 0,
             values: BTreeMap::new(),
+            direction: Direction::default(),
         }
     }
 
@@ -107,6 +122,20 @@ impl Slot {
         match supervisor.given_up() {
             Some(fault) => Some(anyhow!("{}: {fault}, again and again", self.name)),
             None => self.refusal().map(|refusal| anyhow!(refusal)),
+        }
+    }
+
+    pub fn vitals(&self) -> Vitals<'_> {
+        let supervisor = self.instance.as_ref().and_then(|it| it.supervisor.as_ref());
+        Vitals {
+            id: self.id,
+            name: &self.name,
+            shown: self.shown().map(|it| (it.id, it.animation.length())),
+            restarts: supervisor.map_or(0, Supervisor::restarts),
+            error: self
+                .error
+                .as_ref()
+                .or(supervisor.and_then(Supervisor::failure)),
         }
     }
 

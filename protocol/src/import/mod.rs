@@ -160,6 +160,8 @@ pub enum Wanted {
     Video,
     /// An effect, or a map of effects.
     Effect,
+    /// The motion of lips that say a sound.
+    Lips,
 }
 
 impl Wanted {
@@ -175,6 +177,7 @@ impl Wanted {
             Self::Lut => "lut",
             Self::Video => "video",
             Self::Effect => "effect",
+            Self::Lips => "lips",
         }
     }
 }
@@ -193,6 +196,7 @@ impl std::str::FromStr for Wanted {
             Self::Lut,
             Self::Video,
             Self::Effect,
+            Self::Lips,
         ];
         all.into_iter()
             .find(|wanted| wanted.name() == name)

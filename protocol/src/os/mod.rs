@@ -4,7 +4,7 @@
 
 mod control;
 #[cfg(not(target_os = "linux"))]
-mod cpal_speaker;
+mod cpal_sound;
 #[cfg(not(target_os = "linux"))]
 mod gilrs_gamepad;
 #[cfg(target_os = "linux")]

@@ -61,6 +61,8 @@ impl HumanBone {
 
     pub const HIPS: Self = Self(0);
     pub const SPINE: Self = Self(1);
+    pub const CHEST: Self = Self(2);
+    pub const NECK: Self = Self(4);
     pub const HEAD: Self = Self(5);
     /// Left, then right.
     pub const EYES: [Self; 2] = Self::pair(7);
@@ -90,6 +92,21 @@ impl HumanBone {
         let name = name.to_ascii_lowercase();
         let name = name.replace("thumbproximal", "thumbmetacarpal");
         Self::named(&name.replace("thumbintermediate", "thumbproximal"))
+    }
+
+    /// As Unity spells it.
+    pub fn unity_name(self) -> String {
+        let name = self.name().replace("ThumbProximal", "ThumbIntermediate");
+        let name = name.replace("ThumbMetacarpal", "ThumbProximal");
+        name[..1].to_ascii_uppercase() + &name[1..]
+    }
+
+    /// The same bone on the other side.
+    pub fn opposite(self) -> Self {
+        Self(match self.0.checked_sub(Self::FIRST_LEFT) {
+            Some(sided) => Self::FIRST_LEFT + (sided + Self::PER_SIDE) % (2 * Self::PER_SIDE),
+            None => self.0,
+        })
     }
 
     /// Its place in [`HumanBone::all`].

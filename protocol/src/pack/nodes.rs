@@ -111,28 +111,35 @@ impl Expression {
     /// The group is scaled by 1 less this one's weight.
     pub const BLEND: u32 = 2;
 
+    pub const VOWELS: [&str; 5] = ["aa", "ih", "ou", "ee", "oh"];
+
+    /// Those that VRM 0.x defines, as it and as VRM 1.0 name them.
+    pub const PRESETS: [(&str, &str); 17] = [
+        ("A", "aa"),
+        ("I", "ih"),
+        ("U", "ou"),
+        ("E", "ee"),
+        ("O", "oh"),
+        ("Blink", "blink"),
+        ("Blink_L", "blinkLeft"),
+        ("Blink_R", "blinkRight"),
+        ("Joy", "happy"),
+        ("Angry", "angry"),
+        ("Sorrow", "sad"),
+        ("Fun", "relaxed"),
+        ("LookUp", "lookUp"),
+        ("LookDown", "lookDown"),
+        ("LookLeft", "lookLeft"),
+        ("LookRight", "lookRight"),
+        ("Neutral", "neutral"),
+    ];
+
     /// The name in VRM 1.0 of an expression that VRM 0.x defines, in any case.
     pub fn current_name(old: &str) -> Option<&'static str> {
-        Some(match old.to_ascii_lowercase().as_str() {
-            "a" => "aa",
-            "i" => "ih",
-            "u" => "ou",
-            "e" => "ee",
-            "o" => "oh",
-            "blink" => "blink",
-            "blink_l" => "blinkLeft",
-            "blink_r" => "blinkRight",
-            "joy" => "happy",
-            "angry" => "angry",
-            "sorrow" => "sad",
-            "fun" => "relaxed",
-            "lookup" => "lookUp",
-            "lookdown" => "lookDown",
-            "lookleft" => "lookLeft",
-            "lookright" => "lookRight",
-            "neutral" => "neutral",
-            _ => return None,
-        })
+        Self::PRESETS
+            .iter()
+            .find(|it| it.0.eq_ignore_ascii_case(old))
+            .map(|it| it.1)
     }
 }
 

@@ -24,6 +24,7 @@ use slot::{Slot, Word};
 use crate::message::{self, Reply};
 use crate::os::SharedWords;
 use crate::pack::Rig;
+use crate::tracking::{MAX_TRACKERS, Reception};
 use crate::{Needs, PoseShape};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"Troupe\0\x01");
@@ -38,6 +39,7 @@ mod header {
     pub const STEP_NANOS: usize = 11;
     /// Three words.
     pub const NEEDS: usize = 12;
+    pub const RECEPTION: usize = 15;
     pub const WORDS: usize = 16;
 }
 
@@ -152,6 +154,15 @@ impl Region {
 
     pub(crate) fn set_needs(&self, needs: Needs) {
         slot::store(&self.words()[header::NEEDS..], &needs.to_words());
+    }
+
+    /// What the worker's trackers receive, if it is to be believed.
+    pub fn reception(&self) -> [Reception; MAX_TRACKERS] {
+        Reception::from_word(self.words()[header::RECEPTION].load(Relaxed))
+    }
+
+    pub(crate) fn set_reception(&self, all: impl Iterator<Item = Reception>) {
+        self.words()[header::RECEPTION].store(Reception::to_word(all), Relaxed);
     }
 
     /// The newest tick published, if the worker is to be believed.

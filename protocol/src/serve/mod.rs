@@ -18,6 +18,7 @@ use crate::os::{self, Confinement, Inbox};
 use crate::pack::{Clip, Pack, Rig};
 use crate::region::Region;
 use crate::runner::Runner;
+use crate::tracking::Reception;
 use crate::{Needs, Simulation};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -64,6 +65,13 @@ pub fn serve<S: Simulation + 'static>(
 pub fn fail(why: &str) -> ! {
     report(why);
     std::process::exit(1)
+}
+
+/// Tells the host what each tracker receives.
+pub fn report_reception(all: impl Iterator<Item = Reception>) {
+    if let Some(region) = SERVED.get() {
+        region.set_reception(all);
+    }
 }
 
 fn report(why: &str) {

@@ -131,15 +131,32 @@ impl Readback {
 
     /// As [`Self::wait`], but bytes that need no change are not copied.
     pub fn wait_with<T>(self, take: impl FnOnce(Cow<[u8]>) -> T) -> Result<T, RenderError> {
+        self.wait_for_mapping(|mapped, content| {
+            take(match *content {
+                Content::Rows(size) => straight_rows(mapped, size).into(),
+                Content::Bytes(count) => mapped[..count].into(),
+            })
+        })
+    }
+
+    /// For a picture as it was drawn: premultiplied, with rows that lie so many bytes apart.
+    pub fn wait_for_rows<T>(self, take: impl FnOnce(&[u8], usize) -> T) -> Result<T, RenderError> {
+        self.wait_for_mapping(|mapped, content| match *content {
+            Content::Rows(size) => take(mapped, padded_row(size) as usize),
+            Content::Bytes(count) => take(&mapped[..count], count),
+        })
+    }
+
+    fn wait_for_mapping<T>(
+        self,
+        take: impl FnOnce(&[u8], &Content) -> T,
+    ) -> Result<T, RenderError> {
         let failed = || RenderError::Lost("a picture could not be read back".into());
         if self.gpu.wait_for(&self.mapped)? != Some(true) {
             return Err(failed());
         }
         let mapped = self.buffer.get_mapped_range(..).map_err(|_| failed())?;
-        let taken = take(match self.content {
-            Content::Rows(size) => straight_rows(&mapped, size).into(),
-            Content::Bytes(count) => mapped[..count].into(),
-        });
+        let taken = take(&mapped, &self.content);
         drop(mapped);
         self.buffer.unmap();
         if let Ok(mut spare) = self.spare.lock() {

@@ -7,6 +7,8 @@ use troupe_protocol::{BoneMatrix, METRES_PER_UNIT, Plan, Pose, Touch};
 use crate::bone_animator::BoneAnimator;
 use crate::human::HumanPose;
 use crate::keyed::KeyedPose;
+use crate::laid::Side;
+use crate::life::Life;
 use crate::nodes::NodeAnimator;
 use crate::skeleton::Drive;
 
@@ -14,7 +16,11 @@ use crate::skeleton::Drive;
 ///
 /// Without physics a tick is [`animate`](Self::animate) and [`write`](Self::write). With it,
 /// [`simulate`](Self::simulate) comes between the two.
-pub struct Animator(Kind);
+pub struct Animator {
+    kind: Kind,
+    rig: Rig,
+    life: Option<Box<Life>>,
+}
 
 enum Kind {
     Bones(Box<BoneAnimator>),
@@ -30,6 +36,15 @@ macro_rules! either {
     };
 }
 
+impl Kind {
+    fn lay(&mut self, side: Side, poses: &[HumanPose]) {
+        match self {
+            Self::Bones(animator) => animator.lay(side, poses, METRES_PER_UNIT),
+            Self::Nodes(animator) => animator.lay(side, poses),
+        }
+    }
+}
+
 impl Animator {
     /// Stands at rest until it is given a plan.
     pub fn new(rig: &Rig) -> Self {
@@ -37,16 +52,21 @@ impl Animator {
     }
 
     pub fn with_instruction_set(rig: &Rig, set: InstructionSet) -> Self {
-        Self(if rig.nodes.is_empty() {
+        let kind = if rig.nodes.is_empty() {
             Kind::Bones(Box::new(BoneAnimator::new(rig, set)))
         } else {
             Kind::Nodes(Box::new(NodeAnimator::new(rig, set)))
-        })
+        };
+        Self {
+            kind,
+            rig: rig.clone(),
+            life: None,
+        }
     }
 
     /// Says what the rig's bodies do to a bone. It counts while a plan has physics on.
     pub fn set_drive(&mut self, bone: usize, drive: Drive) {
-        if let Kind::Bones(animator) = &mut self.0 {
+        if let Kind::Bones(animator) = &mut self.kind {
             animator.set_drive(bone, drive);
         }
     }
@@ -54,47 +74,65 @@ impl Animator {
     /// Leaves a bone that is updated before its parent as if that were at the origin, as
     /// babylon-mmd does.
     pub fn keep_update_order(&mut self) {
-        if let Kind::Bones(animator) = &mut self.0 {
+        if let Kind::Bones(animator) = &mut self.kind {
             animator.keep_update_order();
         }
     }
 
     /// Binds the clips of the plan's layers to the rig.
     pub fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
-        either!(&mut self.0, animator => animator.prepare(plan, clips));
+        either!(&mut self.kind, animator => animator.prepare(plan, clips));
+        self.life = Life::of(&self.rig, plan).map(Box::new);
+        self.kind.lay(Side::Under, &[]);
     }
 
-    /// Lays a pose over the layers, until it is given another. It outlasts a change of plan.
-    pub fn lay_over(&mut self, pose: &HumanPose) {
-        match &mut self.0 {
-            Kind::Bones(animator) => animator.lay_over(pose, METRES_PER_UNIT),
-            Kind::Nodes(animator) => animator.lay_over(pose),
-        }
+    /// Lays poses over the layers, bottom first, until it is given others. They outlast a change of plan.
+    pub fn lay_over(&mut self, poses: &[HumanPose]) {
+        self.kind.lay(Side::Over, poses);
+    }
+
+    /// Overlays play by ticks, and breathing goes on where the show starts over.
+    pub fn set_tick(&mut self, tick: u64) {
+        self.life.iter_mut().for_each(|life| life.set_tick(tick));
+        either!(&mut self.kind, animator => animator.set_tick(tick));
     }
 
     /// Poses bones and morphs by hand, until it is given other touches.
     pub fn touch(&mut self, touches: &[Touch]) {
-        either!(&mut self.0, animator => animator.touch(touches));
+        either!(&mut self.kind, animator => animator.touch(touches));
     }
 
     /// How far the plan's cross-fade has gone at a tick, from 0 to 1.
     pub fn fade_at(&self, tick: u64) -> f32 {
-        either!(&self.0, animator => animator.fade_at(tick))
+        either!(&self.kind, animator => animator.fade_at(tick))
     }
 
     /// Poses every bone and channel as the layers have it at a frame of the show.
     pub fn animate(&mut self, frame: f64, fade: f32) {
-        either!(&mut self.0, animator => animator.animate(frame, fade));
+        if let Some(life) = &mut self.life {
+            for step in life.begin(frame) {
+                self.kind.lay(Side::Under, std::slice::from_ref(&life.pose));
+                either!(&mut self.kind, animator => {
+                    animator.animate(frame, fade);
+                    life.react(step, frame, animator.world(), animator.weights());
+                });
+            }
+            self.kind.lay(Side::Under, std::slice::from_ref(&life.pose));
+        }
+        either!(&mut self.kind, animator => animator.animate(frame, fade));
     }
 
     /// What the layers, the corrections and the touches say together. It leaves the bones unposed.
     pub fn keyed_at(&mut self, frame: f64) -> KeyedPose {
-        either!(&mut self.0, animator => animator.keyed_at(frame))
+        if self.life.is_some() {
+            self.animate(frame, 1.0);
+        }
+        either!(&mut self.kind, animator => animator.keyed_at(frame))
     }
 
     /// The posed bones, in model space. A change lasts until the next [`animate`](Self::animate).
     pub fn bones_mut(&mut self) -> &mut [BoneMatrix] {
-        either!(&mut self.0, animator => animator.bones_mut())
+        either!(&mut self.kind, animator => animator.bones_mut())
     }
 
     /// Lets `physics` overwrite the bones that it drives, then poses all that depends on them.
@@ -103,11 +141,11 @@ impl Animator {
     /// `physics` gets the animated bones, and for each that can have a body whether a key has its
     /// physics off.
     pub fn simulate(&mut self, physics: impl FnOnce(&mut [BoneMatrix], &[bool])) {
-        either!(&mut self.0, animator => animator.simulate(physics));
+        either!(&mut self.kind, animator => animator.simulate(physics));
     }
 
     /// `pose` has the shape of the rig.
     pub fn write(&self, pose: &mut Pose) {
-        either!(&self.0, animator => animator.write(pose));
+        either!(&self.kind, animator => animator.write(pose));
     }
 }

@@ -30,6 +30,8 @@ pub(crate) struct Binder<'a> {
     morphs: Names<'a>,
     chains: Names<'a>,
     bone_names: Vec<&'a str>,
+    /// So many nodes can be reached by their numbers.
+    nodes: u32,
 }
 
 impl<'a> Binder<'a> {
@@ -46,6 +48,7 @@ impl<'a> Binder<'a> {
         Self {
             bones: Names::new(rig, bones.iter().map(|bone| bone.name)).last_only(),
             bone_names: bones.iter().map(|bone| rig.name(bone.name)).collect(),
+            nodes: 0,
             morphs,
             chains: Names::new(rig, goals.map(|bone| bone.name)),
         }
@@ -55,12 +58,13 @@ impl<'a> Binder<'a> {
     pub fn with_nodes(self, rig: &'a Rig) -> Self {
         Self {
             bones: Names::new(rig, rig.bones.iter().map(|bone| bone.name)).last_only(),
+            nodes: rig.nodes.len() as u32,
             ..self
         }
     }
 
     pub fn bind(&self, clip: &Clip) -> Binding {
-        let [bones, mut morphs, chains]: [Vec<_>; 3] =
+        let [mut bones, mut morphs, chains]: [Vec<_>; 3] =
             self.kinds(clip, Idle::Untouched).map(|(names, tracks)| {
                 // Of the tracks that reach one name, the last one has it.
                 let found = |track: &Track| Some((names.find(clip, track)?, track.keys));
@@ -71,6 +75,22 @@ impl<'a> Binder<'a> {
                 };
                 by_name.into_iter().flat_map(each_target).collect()
             });
+        bones.extend(
+            in_use(&clip.bone_tracks, &clip.bone_keys, Idle::Untouched)
+                .into_iter()
+                .filter_map(|track| {
+                    let target = clip
+                        .name(track)
+                        .strip_prefix('#')?
+                        .parse()
+                        .ok()
+                        .filter(|&it| it < self.nodes)?;
+                    Some(BoundTrack {
+                        target,
+                        keys: track.keys,
+                    })
+                }),
+        );
         morphs.sort_by_key(|track| track.target);
         Binding {
             bones: self.own_bones(clip).unwrap_or(bones),

@@ -4,9 +4,10 @@ use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Bone, Clip, Rig};
 use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings, Touch};
 
-use crate::human::{Figure, Human, HumanPose, set_weights};
+use crate::human::{Human, HumanPose};
 use crate::ik::Solver;
 use crate::keyed::{Keyed, KeyedPose};
+use crate::laid::{Laid, Side};
 use crate::layers::Mixer;
 use crate::morphs::Morphs;
 use crate::schedule::{Stage, schedule};
@@ -29,9 +30,9 @@ pub(crate) struct BoneAnimator {
     /// What the rig's bodies do to each bone.
     drives: Vec<Drive>,
     settings: Settings,
-    /// What is laid over the layers.
-    live_figure: Option<Figure>,
-    live_weights: Vec<(usize, f32)>,
+    /// Beneath the layers, and above them.
+    laid: [Laid; 2],
+    tick: u64,
     touches: Vec<Touch>,
     /// The frame and the fade that the bones are posed for, until physics moves them.
     held: Option<(f64, f32)>,
@@ -64,8 +65,8 @@ impl BoneAnimator {
             channels: vec![0.0; PoseShape::of(rig).channels],
             drives: vec![Drive::Nothing; rig.bones.len()],
             settings: plan.settings,
-            live_figure: None,
-            live_weights: Vec::with_capacity(rig.morphs.len()),
+            laid: Default::default(),
+            tick: 0,
             touches: Vec::new(),
             held: None,
         }
@@ -89,10 +90,23 @@ impl BoneAnimator {
     }
 
     /// `metres` is the length of one of the rig's units.
-    pub fn lay_over(&mut self, pose: &HumanPose, metres: f32) {
-        self.live_figure = Some(Figure::of(pose, self.human().hips.y * metres));
-        self.live_weights.clone_from(&pose.expressions);
+    pub fn lay(&mut self, side: Side, poses: &[HumanPose], metres: f32) {
+        let hip_metres = self.human().hips.y * metres;
+        self.laid[side as usize].set(poses, Some(hip_metres));
         self.held = None;
+    }
+
+    pub fn has_laid(&self) -> bool {
+        !self.laid.iter().all(Laid::is_empty)
+    }
+
+    pub fn set_tick(&mut self, tick: u64) {
+        self.tick = tick;
+        self.held.take_if(|_| self.mixer.has_overlays());
+    }
+
+    pub fn weights(&self) -> &[f32] {
+        &self.keyed.morphs
     }
 
     pub fn touch(&mut self, touches: &[Touch]) {
@@ -114,11 +128,10 @@ impl BoneAnimator {
 
     fn key(&mut self, frame: f64, fade: f32) {
         let keyed = &mut self.keyed;
-        self.mixer.mix(frame, fade, keyed);
-        if let Some(figure) = &self.live_figure {
-            self.mixer.human.lay_over(figure, keyed, 1.0);
-        }
-        set_weights(&mut keyed.morphs, &self.live_weights);
+        let [under, over] = &self.laid;
+        self.mixer.mix(frame, fade, under, keyed);
+        over.apply(&self.mixer.human, keyed);
+        self.mixer.overlay(self.tick, keyed);
         self.mixer.correct(frame, keyed);
         crate::touches::apply(&self.touches, keyed);
     }

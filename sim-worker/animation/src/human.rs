@@ -27,6 +27,8 @@ pub struct HumanPose {
     pub gaze: Option<[f32; 4]>,
     /// Morphs from [`find_expression`](crate::find_expression), with their weights.
     pub expressions: Vec<(usize, f32)>,
+    /// How much it counts, from 0 to 1.
+    pub weight: f32,
 }
 
 impl Default for HumanPose {
@@ -36,6 +38,7 @@ impl Default for HumanPose {
             hips: None,
             gaze: None,
             expressions: Vec::new(),
+            weight: 1.0,
         }
     }
 }
@@ -61,15 +64,6 @@ impl Figure {
             rotations: pose.rotations.map(|rotation| rotation.map(unit)),
             hips: hips.filter(|hips| hips.dot(*hips) < 1e8),
             gaze: pose.gaze.map(unit),
-        }
-    }
-}
-
-/// Weights for some morphs, which take the place of the keyed ones.
-pub(crate) fn set_weights(weights: &mut [f32], given: &[(usize, f32)]) {
-    for &(morph, weight) in given.iter().filter(|(_, weight)| weight.abs() < 1e3) {
-        if let Some(own) = weights.get_mut(morph) {
-            *own = weight;
         }
     }
 }
@@ -125,6 +119,9 @@ impl Human {
         for name in ["全ての親", "グルーブ", "腰", HumanBone::HIPS.mmd_name()] {
             help(HumanBone::HIPS, name);
         }
+        HumanBone::EYES
+            .into_iter()
+            .for_each(|eye| help(eye, BOTH_EYES));
         for (side, (prefix, sign)) in [("左", 0.5), ("右", -0.5)].into_iter().enumerate() {
             let (arm, forearm) = (HumanBone::UPPER_ARMS[side], HumanBone::LOWER_ARMS[side]);
             help(HumanBone::SHOULDERS[side], &format!("{prefix}肩P"));

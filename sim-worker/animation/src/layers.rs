@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use troupe_lanes::{InstructionSet, Real};
 use troupe_protocol::pack::{Clip, Rig, SwitchKey};
-use troupe_protocol::{Layer, Plan};
+use troupe_protocol::{FRAMES_PER_SECOND, Layer, Overlay, Plan, TICKS_PER_SECOND};
 
 use crate::binding::{Binder, Binding, BoundTrack, untouched};
 use crate::bone_tracks::{SampleBones, TrackGroup};
@@ -12,7 +12,8 @@ use crate::corrections::Correction;
 use crate::curve::{Segment, passed};
 use crate::human::Human;
 use crate::keyed::{Keyed, mix_value};
-use crate::math::lerp;
+use crate::laid::Laid;
+use crate::math::{lerp, smooth};
 use crate::splines::BoundSplines;
 
 /// A clip, bound to the rig. The layers that play it share it.
@@ -38,7 +39,14 @@ impl Source {
         }
     }
 
-    fn lay_over(&mut self, keyed: &mut Keyed, frame: f32, weight: f32, set: InstructionSet) {
+    fn lay_over(
+        &mut self,
+        human: &Human,
+        keyed: &mut Keyed,
+        frame: f32,
+        weight: f32,
+        set: InstructionSet,
+    ) {
         set.run(SampleBones {
             groups: &mut self.bones,
             keys: &self.clip.bone_keys,
@@ -75,6 +83,8 @@ impl Source {
             let visible = switch_at(&self.clip.visibility_keys, frame);
             mix_value(&mut keyed.visibility, visible, weight);
         }
+        self.splines
+            .lay_over(&self.clip, human, keyed, frame, weight);
     }
 }
 
@@ -132,6 +142,7 @@ pub(crate) struct Mixer {
     sources: Vec<Source>,
     layers: Stack,
     outgoing: Stack,
+    overlays: Vec<(Overlay, usize)>,
     /// Each with the length of its clip.
     corrections: Vec<(Layer, f64, Correction)>,
     fade_start: u64,
@@ -145,16 +156,20 @@ impl Mixer {
     pub fn new(rig: &Rig, plan: &Plan, clips: &[Clip], set: InstructionSet) -> Self {
         let binder = Binder::new(rig);
         let (mut sources, mut source_of) = (Vec::new(), BTreeMap::new());
-        let mut bind = |layer: &Layer| {
-            let clip = clips.get(layer.clip as usize)?;
-            let source = source_of.entry(layer.clip).or_insert_with(|| {
+        let mut bind = |number: u32| {
+            let clip = clips.get(number as usize)?;
+            Some(*source_of.entry(number).or_insert_with(|| {
                 sources.push(Source::new(rig, clip, binder.bind(clip)));
                 sources.len() - 1
-            });
-            Some((*layer, *source))
+            }))
         };
-        let layers: Stack = plan.layers.iter().filter_map(&mut bind).collect();
-        let outgoing: Stack = plan.outgoing.iter().filter_map(&mut bind).collect();
+        let [layers, outgoing] = [&plan.layers, &plan.outgoing]
+            .map(|all| Stack::from_iter(all.iter().filter_map(|it| Some((*it, bind(it.clip)?)))));
+        let overlays = plan
+            .overlays
+            .iter()
+            .filter_map(|it| Some((*it, bind(it.clip)?)))
+            .collect();
         let ends = layers.iter().chain(&outgoing);
         let ends = ends.map(|(layer, source)| last_change(layer, sources[*source].length));
         let corrections = Vec::from_iter(plan.corrections.iter().filter_map(|layer| {
@@ -169,6 +184,7 @@ impl Mixer {
             corrections,
             layers,
             outgoing,
+            overlays,
             sources,
             fade_start: plan.fade_start,
             fade_ticks: plan.fade_ticks,
@@ -195,16 +211,31 @@ impl Mixer {
         }
     }
 
-    pub fn mix(&mut self, frame: f64, fade: f32, keyed: &mut Keyed) {
+    pub fn has_overlays(&self) -> bool {
+        !self.overlays.is_empty()
+    }
+
+    pub fn overlay(&mut self, tick: u64, keyed: &mut Keyed) {
+        for &(overlay, source) in &self.overlays {
+            let faded =
+                |since: u64| smooth(ramp(tick as f64 - since as f64, overlay.fade.into()) as f32);
+            let weight = faded(overlay.start) * (1.0 - faded(overlay.end));
+            if weight > 0.0 {
+                let frame = (tick - overlay.start) as f64 * (FRAMES_PER_SECOND / TICKS_PER_SECOND);
+                self.sources[source].lay_over(&self.human, keyed, frame as f32, weight, self.set);
+            }
+        }
+    }
+
+    pub fn mix(&mut self, frame: f64, fade: f32, under: &Laid, keyed: &mut Keyed) {
         let mut play = |stack: &Stack, keyed: &mut Keyed| {
             keyed.reset();
+            under.apply(&self.human, keyed);
             for (layer, source) in stack {
                 let (source, weight) = (&mut self.sources[*source], weight_at(layer, frame));
                 if weight > 0.0 {
                     let frame = own_frame(layer, source.length, frame);
-                    source.lay_over(keyed, frame, weight, self.set);
-                    let Source { clip, splines, .. } = source;
-                    splines.lay_over(clip, &self.human, keyed, frame, weight);
+                    source.lay_over(&self.human, keyed, frame, weight, self.set);
                 }
             }
         };

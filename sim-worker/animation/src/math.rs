@@ -169,6 +169,12 @@ pub(crate) fn power(rotation: Quat, ratio: f32) -> Quat {
     Quat::from_parts(rotation.vector() * (sin / sine), cos)
 }
 
+/// From 0 to 1, with a gentle start and end.
+pub(crate) fn smooth(share: f32) -> f32 {
+    let share = share.within(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
 #[inline]
 pub(crate) fn position(matrix: &BoneMatrix) -> Vec3 {
     Vec3::new(matrix[0][3], matrix[1][3], matrix[2][3])

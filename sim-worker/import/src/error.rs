@@ -115,7 +115,7 @@ impl Fault {
         let (wanted, example) = match wanted {
             Wanted::Motion => ("a motion", "a VMD, VPD or VRMA file"),
             Wanted::Picture => ("an image", "a PNG, JPEG or WebP file"),
-            Wanted::Sound => ("music", "a WAV, MP3, Ogg or FLAC file"),
+            Wanted::Sound | Wanted::Lips => ("music", "a WAV, MP3, Ogg or FLAC file"),
             Wanted::Panorama => ("a panorama", "an HDR, PNG or JPEG file"),
             Wanted::Effect => ("an effect", "an .fx file"),
             Wanted::Lut => ("a colour table", "a .cube file"),

@@ -14,7 +14,7 @@ use crate::{assert_near, assert_says, model, motion, open};
 
 fn driven(rig: &Rig, pose: &HumanPose) -> Pose {
     let mut player = Player::merged(rig, &[]);
-    player.simulation.drive(pose);
+    player.simulation.drive(std::slice::from_ref(pose));
     player.tick(0).clone()
 }
 

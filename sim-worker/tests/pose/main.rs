@@ -6,6 +6,7 @@ mod command;
 mod corpus;
 mod generated;
 mod layers;
+mod life;
 mod morphs;
 mod peer;
 mod support;

@@ -14,8 +14,22 @@ const ROUNDS: usize = 3;
 /// In MMD's units.
 const RECORDING_TOLERANCE: f32 = 0.01;
 
+/// A node need not have a name of its own, and is then called by its number.
 pub(crate) fn bone_channel(rig: &Rig, bone: usize) -> Channel {
-    Channel::Bone(rig.name(rig.bones[bone].name).into())
+    let name = rig.name(rig.bones[bone].name);
+    let is_shared = || {
+        rig.bones
+            .iter()
+            .filter(|it| rig.name(it.name) == name)
+            .count()
+            > 1
+    };
+    Channel::Bone(
+        match !rig.nodes.is_empty() && (name.is_empty() || is_shared()) {
+            true => format!("#{bone}"),
+            false => name.into(),
+        },
+    )
 }
 
 fn chain_channel(rig: &Rig, chain: &Ik) -> Channel {

@@ -115,6 +115,14 @@ impl Desktop {
         painted.unwrap().check().unwrap();
     }
 
+    pub fn lose_focus(&self) {
+        let (connection, screen) = x11rb::connect(Some(&self.display)).unwrap();
+        self.xdotool(&format!(
+            "mousemove 799 599 windowfocus {}",
+            connection.setup().roots[screen].root
+        ));
+    }
+
     pub fn shows_pointer(&self) -> bool {
         let (server, _) = x11rb::connect(Some(&self.display)).unwrap();
         server.xfixes_query_version(2, 0).unwrap().reply().unwrap();

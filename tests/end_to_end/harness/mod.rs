@@ -7,6 +7,7 @@ mod panels;
 pub mod plugins;
 pub mod process;
 mod show;
+pub mod watching;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

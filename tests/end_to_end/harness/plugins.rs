@@ -21,7 +21,7 @@ static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
         pip.env("TROUPE_LIBRARY", LIBRARIES.join("libtroupe_c.so"));
         pip
     };
-    succeeds(&mut pip("install hatchling numpy"));
+    succeeds(&mut pip("install hatchling numpy websockets"));
     let mut wheel = pip("wheel --no-deps --no-build-isolation -w");
     succeeds(wheel.arg(wheels.path()).arg(source("python")));
     let mut install = pip("install --force-reinstall --no-deps --no-index troupe-plugin -f");
@@ -49,6 +49,10 @@ impl Studio {
             .args([format!("-L{libraries}"), format!("-Wl,-rpath,{libraries}")])
             .args(["-ltroupe_c", "-lm", "-o"]);
         succeeds(cc.arg(format!("bin/troupe-plugin-{name}")));
+    }
+
+    pub fn python(&self) -> Command {
+        self.program(&*PYTHON)
     }
 
     pub fn install_python(&self, name: &str, code: &str) {

@@ -76,6 +76,13 @@ fn amend_item(
                 fresh.set_implicit(true);
                 *slot = Item::Table(fresh);
             }
+            // A target with no keys is still an entry, and only its header can say so.
+            if let Some(table) = slot
+                .as_table_mut()
+                .filter(|_| new.is_empty() && place.path.contains(".targets."))
+            {
+                table.set_implicit(false);
+            }
             let place = Place {
                 takes_headers: slot.is_table() && !place.path.ends_with(".bones"),
                 ..place

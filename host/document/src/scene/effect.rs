@@ -1,7 +1,6 @@
 //! The MikuMikuEffect files that a model is drawn with.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,6 +25,7 @@ pub struct Assignments {
     /// For the whole model. Unless it is given, the target's own effect chooses.
     pub effect: Option<Effect>,
     /// For single materials, by name or by number from 0.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub effects: BTreeMap<String, Effect>,
 }
 
@@ -56,11 +56,7 @@ impl From<Effect> for Source {
         match effect {
             Effect::Plain => Self::file("none".into()),
             Effect::Hidden => Self::file("hide".into()),
-            Effect::File(file) => match Effect::from(file.clone()) {
-                Effect::File(_) => file,
-                // A file that is named like one of the two words must not be read as that.
-                _ => Self::file(Path::new(".").join(file.path)),
-            },
+            Effect::File(file) => file.apart_from(&["none", "hide"]),
         }
     }
 }

@@ -4,12 +4,14 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::camera::Camera;
+use super::hotkey::{self, Hotkey};
 use super::keys::{Animated, Keys, Property};
 use super::lamp::{self, Lamp};
 use super::look::Look;
 use super::physics::{self, Physics};
 use super::source::Source;
-use super::values::{Amount, Attach, Colour, Number, Vector, Volume};
+use super::values::{Amount, Colour, Number, Vector, Volume};
 
 /// All of a scene but its models and its crowds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,8 @@ pub struct Globals {
     pub physics: Physics,
     #[serde(default)]
     pub keys: Keys,
+    #[serde(default, rename = "hotkey")]
+    pub hotkeys: Vec<Hotkey>,
 }
 
 /// Declares the amounts and the numbers of a look that may have keys.
@@ -79,6 +83,7 @@ impl Globals {
             .chain(&mut self.look.grade.lut)
             .chain(&mut self.video.file)
             .chain(music)
+            .chain(self.hotkeys.iter_mut().flat_map(Hotkey::sources_mut))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -87,15 +92,8 @@ impl Globals {
     }
 
     fn check_ranges(&self) -> Result<()> {
-        ensure!(
-            self.camera.scale.is_none_or(|it| it.0 > 0.0),
-            "the camera has a `scale` of 0; give a larger one"
-        );
-        let fov = self.camera.fov.map_or(30.0, |fov| fov.0);
-        ensure!(
-            (1.0..180.0).contains(&fov),
-            "the camera's `fov` is {fov}; give 1 to 179 degrees"
-        );
+        self.camera.check()?;
+        hotkey::check_all(&self.hotkeys)?;
         ensure!(
             self.light.direction != Some(Vector::default()),
             "the light's `direction` is zero; give the way it travels"
@@ -103,31 +101,6 @@ impl Globals {
         lamp::check_all(&self.light.lamps)?;
         self.look.check()
     }
-}
-
-/// A camera motion, or a fixed camera. What is left out is chosen to frame the models.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Camera {
-    /// A VMD with camera, light or shadow keys. Its keys win over the fixed values.
-    pub motion: Option<Source>,
-    /// The point that the camera looks at.
-    pub target: Option<Vector>,
-    /// From the target.
-    pub distance: Option<Amount>,
-    /// Degrees, with the signs of a VMD: a negative X looks down from above.
-    pub angles: Option<Vector>,
-    /// Vertical field of view in degrees; 30 unless given.
-    pub fov: Option<Amount>,
-    pub orthographic: bool,
-    /// The size of the camera motion's places and distances, for a taller or a shorter dancer; 1 unless given.
-    pub scale: Option<Amount>,
-    /// It moves the camera motion, after `scale`.
-    pub offset: Option<Vector>,
-    /// The camera goes as far as this bone does from its place at rest.
-    pub follow: Option<Attach>,
-    /// The camera rides on this bone: its target and its angles are relative to that.
-    pub attach: Option<Attach>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

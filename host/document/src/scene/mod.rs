@@ -2,11 +2,14 @@
 //!
 //! The doc comments on the keys are also the descriptions in the JSON Schema.
 
+mod camera;
 mod crowd;
 mod effect;
 mod globals;
+mod hotkey;
 mod keys;
 mod lamp;
+mod live;
 mod look;
 mod model;
 mod physics;
@@ -17,12 +20,15 @@ use schemars::JsonSchema;
 use schemars::transform::{RecursiveTransform, Transform};
 use serde::{Deserialize, Serialize};
 
+pub use self::camera::Camera;
 pub(crate) use self::crowd::check_all as check_crowds;
 pub use self::crowd::{Crowd, Layout, MAX_BLENDED, MAX_MEMBERS, Spread, Titles};
 pub use self::effect::{Assignments, Effect, Parameter};
-pub use self::globals::{Audio, Background, Camera, Globals, Light, Video};
+pub use self::globals::{Audio, Background, Globals, Light, Video};
+pub use self::hotkey::{Hotkey, MAX_HOTKEYS};
 pub use self::keys::{Animated, Keyed, Keys, attach};
 pub use self::lamp::{Lamp, MAX_LAMPS};
+pub use self::live::{Address, Axis, CAMERA, Gaze, Lips, Tracker, TrackerKind, VMC_PORT};
 pub use self::look::{Look, Preset, ToneMapping};
 pub use self::model::{BoneOffset, Layer, Model, PluginOptions, degrees_of, rotation_of};
 pub use self::physics::Physics;
@@ -56,6 +62,8 @@ pub struct Scene {
     /// Keys in time for the look's numbers, "physics.gravity" and "camera.attach". They win over the fixed
     /// values.
     pub keys: Keys,
+    #[serde(rename = "hotkey")]
+    pub hotkeys: Vec<Hotkey>,
     #[serde(rename = "model")]
     pub models: Vec<Model>,
     #[serde(rename = "crowd")]
@@ -75,6 +83,7 @@ impl Default for Scene {
             audio: None,
             physics: Physics::default(),
             keys: Keys::new(),
+            hotkeys: Vec::new(),
             models: Vec::new(),
             crowds: Vec::new(),
         }
@@ -94,6 +103,7 @@ impl Scene {
             audio: globals.audio,
             physics: globals.physics,
             keys: globals.keys,
+            hotkeys: globals.hotkeys,
             models,
             crowds,
         }
@@ -110,6 +120,7 @@ impl Scene {
             audio: self.audio,
             physics: self.physics,
             keys: self.keys,
+            hotkeys: self.hotkeys,
         };
         (globals, self.models, self.crowds)
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::effect::{Assignments, Effect, Parameter};
 use super::keys::{Animated, Keys, Property};
+use super::live::{self, Address, CAMERA, Gaze, Lips, Tracker};
 use super::physics::{self, Physics};
 use super::source::{Source, Sources};
 use super::values::{Amount, Attach, Name, Number, PluginName, Vector};
@@ -87,6 +88,19 @@ pub struct Model {
     pub bones: BTreeMap<String, BoneOffset>,
     /// False has it drawn in full even when that makes frames late; true unless given.
     pub reduce: Option<bool>,
+    /// True has it stand at ease, breathe, blink and look at the camera, wherever nothing else moves it.
+    pub alive: Option<bool>,
+    /// As `alive` unless given.
+    pub blink: Option<bool>,
+    /// What its head and eyes follow: "camera", another model's name, a point, or false.
+    pub gaze: Option<Gaze>,
+    /// What its lips follow: a sound file, "music" or "microphone".
+    pub lips: Option<Lips>,
+    /// Face and body trackers that move it.
+    #[serde(default, rename = "tracker")]
+    pub trackers: Vec<Tracker>,
+    /// Where its pose and its expressions are sent, by the VMC protocol.
+    pub send_vmc: Option<Address>,
     /// Runs the installed program troupe-plugin-NAME in place of the built-in simulation.
     pub plugin: Option<PluginName>,
     /// Handed to the plugin.
@@ -220,6 +234,30 @@ impl Model {
             .chain(&mut self.playlist.0)
             .chain(layers)
             .chain(effects.filter_map(Effect::file_mut))
+            .chain(match &mut self.lips {
+                Some(Lips::File(file)) => Some(file),
+                _ => None,
+            })
+    }
+
+    /// The sound file that its lips follow.
+    pub fn voice(&self) -> Option<&Source> {
+        match &self.lips {
+            Some(Lips::File(file)) => Some(file),
+            _ => None,
+        }
+    }
+
+    pub fn blinks(&self) -> bool {
+        self.blink.or(self.alive) == Some(true)
+    }
+
+    /// A name or a point, and never a switch.
+    pub fn gaze_target(&self) -> Option<Gaze> {
+        match self.gaze.clone().or(self.alive.map(Gaze::Switch))? {
+            Gaze::Switch(is_on) => is_on.then(|| Gaze::Name(String::from(CAMERA).into())),
+            target => Some(target),
+        }
     }
 
     /// From its own origin, in the axes and units of the stage, to the stage or to the bone that it
@@ -238,6 +276,11 @@ impl Model {
             self.scale.is_none_or(|scale| scale.0 > 0.0),
             "model \"{name}\" has a `scale` of 0; give a larger one"
         );
+        ensure!(
+            self.plugin.is_none() || self.trackers.is_empty(),
+            "model \"{name}\" has both a `plugin` and a `tracker`. Take one of them away"
+        );
+        live::check_trackers(&self.trackers, name)?;
         self.check_ranges()?;
         self.check_keys(Self::check_ranges)
     }

@@ -70,6 +70,18 @@ impl Source {
         }
     }
 
+    /// A file that is named like one of these words must not be read as that.
+    pub(super) fn apart_from(self, words: &[&str]) -> Self {
+        match !self.built_in
+            && words
+                .iter()
+                .any(|it| self.path.as_os_str().eq_ignore_ascii_case(it))
+        {
+            true => Self::file(Path::new(".").join(self.path)),
+            false => self,
+        }
+    }
+
     pub fn is_on_disk(&self) -> bool {
         !self.built_in && self.edited.is_none()
     }

@@ -5,9 +5,10 @@ use std::path::Path;
 use fastrand::Rng;
 use glam::Vec3;
 use troupe_document::{
-    Amount, Assignments, Attach, BoneOffset, Colour, Crowd, CrowdId, CrowdKey, Document, Edit,
-    Effect, GlobalKey, Keyed, Lamp, Layer, Layout, Model, ModelId, ModelKey, Number, Parameter,
-    PluginName, Preset, Source, Sources, Spread, Titles, Vector, Volume,
+    Address, Amount, Assignments, Attach, Axis, BoneOffset, Camera, Colour, Crowd, CrowdId,
+    CrowdKey, Document, Edit, Effect, Gaze, GlobalKey, Hotkey, Keyed, Lamp, Layer, Layout, Lips,
+    Model, ModelId, ModelKey, Number, Parameter, PluginName, Preset, Source, Sources, Spread,
+    Titles, Tracker, TrackerKind, Vector, Volume,
 };
 use troupe_motion::{EASED, Keyframe, LINEAR, Track, Value};
 
@@ -162,9 +163,40 @@ impl Generator<'_> {
         }
     }
 
+    fn address(&mut self) -> Address {
+        self.pick(&["10.0.0.7", "localhost:9", "[::1]:80"])
+            .unwrap()
+            .to_owned()
+            .try_into()
+            .unwrap()
+    }
+
+    fn tracker(&mut self) -> Tracker {
+        Tracker {
+            phone: self.maybe(Self::address),
+            port: self.maybe(|it| it.rng.u16(..)),
+            smoothing: self.maybe(Self::amount),
+            invert: self.several(|it| it.pick(&Axis::ALL).unwrap()),
+            ..Tracker::of(self.pick(&TrackerKind::ALL).unwrap())
+        }
+    }
+
+    fn hotkey(&mut self) -> Hotkey {
+        Hotkey {
+            keys: self.name().into(),
+            prop: self.maybe(|it| it.name().into()),
+            gesture: self.maybe(Self::source),
+            camera: self.maybe(|it| Camera {
+                motion: it.maybe(Self::source),
+                ..Camera::default()
+            }),
+            ..Hotkey::default()
+        }
+    }
+
     fn global_key(&mut self) -> GlobalKey {
         use GlobalKey::*;
-        match self.rng.u8(..36) {
+        match self.rng.u8(..37) {
             0 => Looping(self.rng.bool()),
             1 => CameraMotion(self.maybe(Self::source)),
             2 => CameraTarget(self.maybe(Self::vector)),
@@ -203,6 +235,7 @@ impl Generator<'_> {
             ),
             33 => CameraFollow(self.maybe(Self::attach)),
             34 => CameraScale(self.maybe(Self::amount)),
+            35 => Hotkeys(self.several(Self::hotkey)),
             _ => KeepPitch(self.switch()),
         }
     }
@@ -212,7 +245,7 @@ impl Generator<'_> {
             {}, { "port": 1 }, { "port": 1.0, "none": null },
             { "deep": { "list": [1, { "a": "b" }], "empty": {} } }, { "deep": 2, "colour": 1, "color": 2 },
         ]);
-        match self.rng.u8(..32) {
+        match self.rng.u8(..37) {
             0 => ModelKey::Name(self.name().into()),
             1 => ModelKey::File(self.source()),
             2 => ModelKey::Clip(self.maybe(|it| it.name().into())),
@@ -248,6 +281,25 @@ impl Generator<'_> {
                 "hidden".into(),
                 self.keyed(|it| Value::Switch(it.rng.bool())),
             ),
+            31 => ModelKey::Alive(self.switch()),
+            32 => ModelKey::Gaze(self.maybe(|it| {
+                [
+                    Gaze::Switch(false),
+                    Gaze::Name(it.name().into()),
+                    Gaze::Point(it.vector()),
+                ][it.rng.usize(..3)]
+                .clone()
+            })),
+            33 => ModelKey::Lips(self.maybe(|it| {
+                [
+                    Lips::Music,
+                    Lips::File(it.source()),
+                    Lips::File(Source::file(it.folder.join("music"))),
+                ][it.rng.usize(..3)]
+                .clone()
+            })),
+            34 => ModelKey::Trackers(self.several(Self::tracker)),
+            35 => ModelKey::SendVmc(self.maybe(Self::address)),
             19 => ModelKey::Morph(self.name(), self.maybe(|it| Number(it.number()))),
             _ => {
                 let offset = self.maybe(|it| BoneOffset {

@@ -109,9 +109,11 @@ fn describe(purpose: &Purpose) -> (String, Vec<&'static str>) {
         Purpose::Swap(_) => ("Choose another model for this dance", &[MODELS, &ARCHIVES]),
         Purpose::Motion(_)
         | Purpose::LightMotion
+        | Purpose::Gesture(_)
         | Purpose::Layer(_)
         | Purpose::Playlist(_)
         | Purpose::CrowdMotion(_) => ("Choose a motion", &[MOTIONS, &ARCHIVES]),
+        Purpose::Voice(_) => ("Choose a voice", &[MUSIC, &ARCHIVES]),
         Purpose::Music => ("Choose the music", &[MUSIC, &ARCHIVES]),
         Purpose::Picture => ("Choose a background", &[PICTURES]),
         Purpose::Sky => ("Choose a panorama", &[&["hdr"], PICTURES]),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use troupe_document::{
-    CrowdKey, Document, Edit, Effect, GlobalKey, Layer, ModelKey, Source, Sources,
+    CrowdKey, Document, Edit, Effect, GlobalKey, Layer, Lips, ModelKey, Source, Sources,
 };
 
 use crate::ui::action::Purpose;
@@ -15,6 +15,12 @@ pub fn edit_for(purpose: &Purpose, files: &[PathBuf], document: &Document) -> Op
     });
     Some(match *purpose {
         Purpose::LightMotion => GlobalKey::LightMotion(Some(source)).into(),
+        Purpose::Voice(id) => Edit::Model(id, ModelKey::Lips(Some(Lips::File(source)))),
+        Purpose::Gesture(index) => {
+            let mut hotkeys = document.globals().hotkeys.clone();
+            hotkeys.get_mut(index)?.gesture = Some(source);
+            GlobalKey::Hotkeys(hotkeys).into()
+        }
         Purpose::Music => GlobalKey::AudioFile(source).into(),
         Purpose::Picture => GlobalKey::BackgroundPicture(Some(source)).into(),
         Purpose::Sky => GlobalKey::Sky(Some(source)).into(),

@@ -6,6 +6,7 @@ mod cast;
 mod crowd;
 mod effects;
 mod lamps;
+mod live;
 mod look;
 mod model;
 mod morphs;
@@ -24,6 +25,7 @@ use egui::{Panel, Ui};
 
 use self::cast::CastTab;
 use self::effects::EffectsTab;
+use self::live::LiveTab;
 use self::processes::ProcessesTab;
 use self::widgets::{page, tabs};
 use super::context::Context;
@@ -38,6 +40,7 @@ enum Tab {
     Scene,
     Look,
     Effects,
+    Live,
     Processes,
 }
 
@@ -46,6 +49,7 @@ pub struct SideBar {
     tab: Tab,
     cast: CastTab,
     effects: EffectsTab,
+    live: LiveTab,
     processes: ProcessesTab,
     /// It narrows all lists of models.
     search: String,
@@ -65,6 +69,7 @@ impl SideBar {
                 (Tab::Scene, "Scene"),
                 (Tab::Look, "Look"),
                 (Tab::Effects, "Effects"),
+                (Tab::Live, "Live"),
                 (Tab::Processes, "Processes"),
             ];
             tabs(ui, &mut self.tab, all);
@@ -76,6 +81,7 @@ impl SideBar {
                 Tab::Effects => page(ui, "effects", |ui| {
                     self.effects.show(ui, cx, &mut self.search)
                 }),
+                Tab::Live => page(ui, "live", |ui| self.live.show(ui, cx)),
                 Tab::Processes => self.processes.show(ui, cx, &mut self.search),
             }
         });

@@ -20,7 +20,7 @@ pub struct PluginFields {
 
 impl PluginFields {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Context, Selected { id, model, .. }: Selected) {
-        theme::section(ui, "Live");
+        theme::section(ui, "Plugin and recording");
         if let Some(found) = self.search.as_ref().and_then(Task::outcome) {
             self.installed = found;
         }
@@ -53,6 +53,7 @@ impl PluginFields {
             let keys = [
                 ModelKey::Plugin(picked),
                 ModelKey::Options(Default::default()),
+                ModelKey::Trackers(Vec::new()),
             ];
             cx.link
                 .edit(Edit::from_iter(keys.map(|key| Edit::Model(id, key))));

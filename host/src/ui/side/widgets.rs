@@ -103,8 +103,8 @@ pub fn tabs<T: Copy + PartialEq, const N: usize>(
     well.show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.visuals_mut().selection.bg_fill = theme::LINE;
-        // Five tabs only fit if each is as wide as its label needs.
-        let weight = |label: &str| if N > 4 { label.len() as f32 + 3.0 } else { 1.0 };
+        // Many tabs only fit if each is as wide as its label needs.
+        let weight = |label: &str| if N > 4 { label.len() as f32 + 2.0 } else { 1.0 };
         let unit = (ui.available_width() + 2.0) / all.iter().map(|it| weight(it.1)).sum::<f32>();
         ui.spacing_mut().button_padding.x = 2.0;
         ui.horizontal(|ui| {
@@ -153,6 +153,29 @@ pub fn field<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) ->
         content(ui)
     });
     line.inner
+}
+
+/// A list that drops down, and is filled only then. Returns the entry that was picked.
+pub fn choice_field<T, I: IntoIterator<Item = (T, String)>>(
+    ui: &mut Ui,
+    label: &str,
+    now: &str,
+    entries: impl FnOnce() -> I,
+) -> Option<T> {
+    let list = |ui: &mut Ui| {
+        entries()
+            .into_iter()
+            .filter(|it| ui.selectable_label(it.1 == now, &it.1).clicked())
+            .last()
+    };
+    let shown = field(ui, label, |ui| {
+        egui::ComboBox::from_id_salt(label)
+            .width(ui.available_width())
+            .truncate()
+            .selected_text(now)
+            .show_ui(ui, list)
+    });
+    shown.inner.flatten().map(|it| it.0)
 }
 
 /// Returns whether it was moved. A value from outside its range is left alone until then.

@@ -12,7 +12,7 @@ mod signs;
 
 use egui::emath::GuiRounding;
 use egui::{Color32, Order, Pos2, Rect, TextureId, Ui, pos2, vec2};
-use troupe_document::{Amount, Edit, GlobalKey};
+use troupe_document::{Edit, GlobalKey};
 use troupe_render::Camera;
 
 use self::grab::Grab;
@@ -24,7 +24,7 @@ pub use self::settings::ViewSettings;
 use self::signs::Signs;
 use super::action::{Pick, ViewAction};
 use super::context::Context;
-use super::link::{number, vector};
+use super::link::fixed_camera;
 use super::scene_keys::key_camera;
 use super::selection::{Element, Selection};
 use super::text::file_name;
@@ -147,12 +147,13 @@ fn use_as_camera(camera: Camera, cx: &mut Context) {
         cx.show.document.globals(),
         &cx.world.environment.camera_motion,
     );
+    let fixed = fixed_camera(camera);
     let mut keys = vec![
-        GlobalKey::CameraTarget(Some(vector(camera.target))),
-        GlobalKey::CameraAngles(Some(vector(camera.angles.map(f32::to_degrees)))),
-        GlobalKey::CameraDistance(Some(Amount(number(camera.distance.abs())))),
-        GlobalKey::CameraFov(Some(Amount(number(camera.fov_degrees)))),
-        GlobalKey::CameraOrthographic(camera.orthographic),
+        GlobalKey::CameraTarget(fixed.target),
+        GlobalKey::CameraAngles(fixed.angles),
+        GlobalKey::CameraDistance(fixed.distance),
+        GlobalKey::CameraFov(fixed.fov),
+        GlobalKey::CameraOrthographic(fixed.orthographic),
     ];
     if let (Some(file), Some(motion)) = (&globals.camera.motion, motion)
         && !motion.clip.camera_keys.is_empty()

@@ -1,5 +1,6 @@
 //! Linux.
 
+mod alsa;
 mod bus_guard;
 mod child;
 mod confine;
@@ -8,8 +9,10 @@ mod gamepad;
 mod launch;
 mod limits;
 mod memory;
+mod pipewire;
+mod pod;
 mod scheduling;
-mod speaker;
+mod sound;
 mod usage;
 
 use std::os::unix::net::UnixStream;
@@ -24,8 +27,9 @@ pub(super) use limits::limit_behind;
 pub use limits::{check_room, raise_limits};
 pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
+pub use pipewire::SharedPicture;
 pub use scheduling::{favour_this_thread, yield_this_thread};
-pub use speaker::play_sound;
+pub use sound::{play_sound, record_sound};
 pub use usage::{cpu_time_of, memory_of, trim_heap};
 
 pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {

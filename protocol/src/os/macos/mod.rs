@@ -25,7 +25,7 @@ pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use sentry::cap_memory;
 pub use usage::{cpu_time_of, memory_of, trim_heap};
 
-pub use super::cpal_speaker::play_sound;
+pub use super::cpal_sound::{play_sound, record_sound};
 pub use super::gilrs_gamepad::read_gamepad;
 
 pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {
@@ -37,4 +37,19 @@ pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {
 /// They come with the system.
 pub fn check_window_libraries() -> std::io::Result<()> {
     Ok(())
+}
+
+/// Troupe has no way to share a picture here.
+pub enum SharedPicture {}
+
+impl SharedPicture {
+    pub const WAY: Option<&str> = None;
+
+    pub fn open(_: &str, _: [u32; 2], _: u32) -> std::io::Result<Self> {
+        Err(std::io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn send(&mut self, _: &[u8], _: usize) -> std::io::Result<bool> {
+        match *self {}
+    }
 }

@@ -12,6 +12,8 @@ mod passing;
 mod scheduling;
 mod security;
 pub(super) mod socket;
+mod spout;
+mod spout_names;
 mod threads;
 mod usage;
 
@@ -26,7 +28,9 @@ pub use passing::{Courier, Inbox, timed_receiver};
 pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use usage::{cpu_time_of, memory_of, thread_time, trim_heap};
 
-pub use super::cpal_speaker::play_sound;
+pub use spout::SharedPicture;
+
+pub use super::cpal_sound::{play_sound, record_sound};
 pub use super::gilrs_gamepad::read_gamepad;
 
 /// They come with the system.

@@ -11,8 +11,9 @@ use troupe_protocol::{BoneMatrix, Plan, Pose, PoseShape, Settings, Touch};
 
 use crate::binding::Binder;
 use crate::faces;
-use crate::human::{HumanPose, set_weights};
+use crate::human::HumanPose;
 use crate::keyed::{Keyed, KeyedPose};
+use crate::laid::{Laid, Side};
 use crate::layers::Mixer;
 use crate::morphs::Morphs;
 use crate::splines::Targets;
@@ -27,7 +28,11 @@ pub(crate) struct NodeAnimator {
     descent: Vec<u32>,
     /// Of a humanoid.
     retarget: Option<Retarget>,
-    live_weights: Vec<(usize, f32)>,
+    /// The faces beneath the layers, and above them.
+    laid: [Laid; 2],
+    tick: u64,
+    /// Some layer turns the nodes themselves, so a stance would be added to it.
+    plays_nodes: bool,
     touches: Vec<Touch>,
     world: Vec<BoneMatrix>,
 }
@@ -67,7 +72,9 @@ impl NodeAnimator {
             morphs: Morphs::new(rig),
             descent: rig.descent(),
             retarget: Retarget::new(rig, set),
-            live_weights: Vec::with_capacity(rig.morphs.len()),
+            laid: Default::default(),
+            tick: 0,
+            plays_nodes: false,
             touches: Vec::new(),
             world: rig.rest_matrices(),
         }
@@ -76,15 +83,41 @@ impl NodeAnimator {
     pub fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
         self.mixer = Mixer::new(&self.rig, plan, clips, self.set);
         if let Some(retarget) = &mut self.retarget {
-            retarget.prepare(plan, &for_stand_in(&self.rig, plan, clips), self.set);
+            let passed = for_stand_in(&self.rig, plan, clips);
+            let is_kept = |at: usize| {
+                clips
+                    .get(at)
+                    .is_some_and(|it| it.splines.len() != passed[at].splines.len())
+            };
+            self.plays_nodes = plan.layers.iter().any(|it| is_kept(it.clip as usize));
+            retarget.prepare(plan, &passed, self.set);
         }
     }
 
-    pub fn lay_over(&mut self, pose: &HumanPose) {
-        self.live_weights.clone_from(&pose.expressions);
+    pub fn lay(&mut self, side: Side, poses: &[HumanPose]) {
+        self.laid[side as usize].set(poses, None);
         if let Some(retarget) = &mut self.retarget {
-            retarget.lay_over(pose);
+            retarget.lay(
+                side,
+                if side == Side::Under && self.plays_nodes {
+                    &[]
+                } else {
+                    poses
+                },
+            );
         }
+    }
+
+    pub fn set_tick(&mut self, tick: u64) {
+        self.tick = tick;
+    }
+
+    pub fn weights(&self) -> &[f32] {
+        &self.keyed.morphs
+    }
+
+    pub fn world(&self) -> &[BoneMatrix] {
+        &self.world
     }
 
     pub fn touch(&mut self, touches: &[Touch]) {
@@ -97,10 +130,12 @@ impl NodeAnimator {
 
     fn key(&mut self, frame: f64, fade: f32) {
         let keyed = &mut self.keyed;
-        self.mixer.mix(frame, fade, keyed);
-        set_weights(&mut keyed.morphs, &self.live_weights);
+        let [under, over] = &self.laid;
+        self.mixer.mix(frame, fade, under, keyed);
+        over.apply(&self.mixer.human, keyed);
+        self.mixer.overlay(self.tick, keyed);
         if let Some(retarget) = &mut self.retarget {
-            retarget.animate(frame, fade, keyed);
+            retarget.animate((self.tick, frame, fade), keyed);
         }
         self.mixer.correct(frame, keyed);
         crate::touches::apply(&self.touches, keyed);

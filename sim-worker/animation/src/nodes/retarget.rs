@@ -10,6 +10,7 @@ use super::stand_in::Proportions;
 use crate::bone_animator::BoneAnimator;
 use crate::human::{BOTH_EYES, GAZE_PER_EYE_TURN, HIPS_MARKER, HumanPose, mirrored, yaw_and_pitch};
 use crate::keyed::Keyed;
+use crate::laid::Side;
 use crate::math::{NO_TURN, Quat, Vec3, position, rotation_of};
 use crate::splines::is_of_figure;
 
@@ -42,7 +43,10 @@ pub(super) struct Retarget {
     gaze: Option<Gaze>,
     /// Some layer moves the figure.
     played: bool,
-    live: Option<HumanPose>,
+    /// It is passed on to each new stand-in.
+    over: Vec<HumanPose>,
+    /// The stand-in has a dancer's lowered arms only for a gesture, so they are raised beneath that.
+    raises_arms: bool,
 }
 
 impl StandIn {
@@ -83,40 +87,66 @@ impl Retarget {
             gaze: Gaze::of(rig),
             proportions,
             played: false,
-            live: None,
+            over: Vec::new(),
+            raises_arms: false,
         })
     }
 
     pub fn prepare(&mut self, plan: &Plan, clips: &[Clip], set: InstructionSet) {
-        let layers = plan.layers.iter().chain(&plan.outgoing);
-        let mut played = layers.filter_map(|layer| clips.get(layer.clip as usize));
-        let for_dances = played.clone().any(|clip| !clip.bone_tracks.is_empty());
-        self.played = for_dances || played.any(|clip| clip.splines.iter().any(is_of_figure));
+        let layers = plan.layers.iter().chain(&plan.outgoing).map(|it| it.clip);
+        let all = layers.clone().chain(plan.overlays.iter().map(|it| it.clip));
+        let dances = |at: u32| {
+            clips
+                .get(at as usize)
+                .is_some_and(|it| !it.bone_tracks.is_empty())
+        };
+        let has_figure = |at: u32| {
+            clips
+                .get(at as usize)
+                .is_some_and(|it| it.splines.iter().any(is_of_figure))
+        };
+        let for_dances = all.clone().any(dances);
+        self.played = for_dances || all.clone().any(has_figure);
+        self.raises_arms = for_dances && !layers.clone().any(dances);
         self.stand_in = StandIn::new(&self.proportions.stand_in(for_dances), set);
         self.stand_in.animator.prepare(plan, clips);
-        self.pass_on_live_pose();
+        let over = std::mem::take(&mut self.over);
+        self.lay(Side::Over, &over);
+        self.lay(Side::Under, &[]);
     }
 
-    pub fn lay_over(&mut self, pose: &HumanPose) {
-        self.live = Some(HumanPose {
+    pub fn lay(&mut self, side: Side, poses: &[HumanPose]) {
+        let figure = |pose: &HumanPose| HumanPose {
             expressions: Vec::new(),
             ..*pose
-        });
-        self.pass_on_live_pose();
-    }
-
-    fn pass_on_live_pose(&mut self) {
-        if let Some(pose) = &self.live {
-            let metres = METRES_PER_UNIT / self.proportions.scale;
-            self.stand_in.animator.lay_over(pose, metres);
+        };
+        let (animator, metres) = (
+            &mut self.stand_in.animator,
+            METRES_PER_UNIT / self.proportions.scale,
+        );
+        match side {
+            Side::Over => {
+                self.over.clear();
+                self.over.extend(poses.iter().map(figure));
+                animator.lay(side, &self.over, metres);
+            }
+            Side::Under => {
+                let mut pose = poses.first().map_or_else(HumanPose::default, figure);
+                for arm in HumanBone::UPPER_ARMS.iter().filter(|_| self.raises_arms) {
+                    pose.rotations[arm.index()].get_or_insert(NO_TURN.to_array());
+                }
+                pose.weight = f32::from(self.raises_arms || !poses.is_empty());
+                animator.lay(side, &[pose], metres);
+            }
         }
     }
 
     /// Adds the figure's turns to those that the nodes have.
-    pub fn animate(&mut self, frame: f64, fade: f32, keyed: &mut Keyed) {
-        if !self.played && self.live.is_none() {
+    pub fn animate(&mut self, (tick, frame, fade): (u64, f64, f32), keyed: &mut Keyed) {
+        if !self.played && !self.stand_in.animator.has_laid() {
             return;
         }
+        self.stand_in.animator.set_tick(tick);
         self.stand_in.animator.animate(frame, fade);
         let StandIn {
             animator,

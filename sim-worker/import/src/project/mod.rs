@@ -22,7 +22,7 @@ use crate::{code_page, effect, limits, model};
 
 const PART_RIDES: &str =
     "outside parents of bones that carry only a part of their model were left out";
-/// What most of a model hangs from, for one whose file is missing.
+/// What most of a model hangs from, beside its first bone, for one whose file is missing.
 const USUAL_TRUNK: [&str; 2] = ["全ての親", "センター"];
 
 pub(crate) fn parse(
@@ -230,7 +230,7 @@ fn places(
                 .iter()
                 .find(|it| outline.bones[it.0] == *name)
                 .map(|it| it.1),
-            None => USUAL_TRUNK.contains(&&**name).then_some([0.0; 3]),
+            None => (rider == 0 || USUAL_TRUNK.contains(&&**name)).then_some([0.0; 3]),
         };
         place.ok_or(name)
     };

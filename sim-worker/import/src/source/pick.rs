@@ -172,7 +172,7 @@ impl<'a> Picker<'a> {
                 Wanted::Model => "model",
                 Wanted::Motion => "motion",
                 Wanted::Picture => "image",
-                Wanted::Sound => "music",
+                Wanted::Sound | Wanted::Lips => "music",
                 Wanted::Panorama => "panorama",
                 Wanted::Lut => "colour table",
                 Wanted::Video => "video",

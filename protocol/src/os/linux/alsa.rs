@@ -7,18 +7,18 @@ use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
 use std::io;
 use std::ptr::null_mut;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use libloading::Library;
 
-use crate::os::SoundBlock;
+pub(super) const RATE: u32 = 48_000;
 
-const RATE: u32 = 48_000;
-const BLOCK: usize = 480;
-/// Less than the notice of a change of plan, so that a seek is heard when it is seen.
-const BUFFER: Duration = Duration::from_millis(70);
+#[derive(Clone, Copy)]
+pub(super) enum Way {
+    Playback = 0,
+    Capture = 1,
+}
 
-const STREAM_PLAYBACK: c_int = 0;
 const FORMAT_FLOAT: c_int = if cfg!(target_endian = "little") {
     14
 } else {
@@ -37,6 +37,7 @@ struct Alsa {
     set_params: unsafe extern "C" fn(Pcm, c_int, c_int, c_uint, c_uint, c_int, c_uint) -> c_int,
     delay: unsafe extern "C" fn(Pcm, *mut c_long) -> c_int,
     write: unsafe extern "C" fn(Pcm, *const c_void, c_ulong) -> c_long,
+    read: unsafe extern "C" fn(Pcm, *mut c_void, c_ulong) -> c_long,
     recover: unsafe extern "C" fn(Pcm, c_int, c_int) -> c_int,
     close: unsafe extern "C" fn(Pcm) -> c_int,
     _library: Library,
@@ -52,6 +53,7 @@ static ALSA: LazyLock<Result<Alsa, libloading::Error>> = LazyLock::new(|| {
             set_params: *library.get(b"snd_pcm_set_params")?,
             delay: *library.get(b"snd_pcm_delay")?,
             write: *library.get(b"snd_pcm_writei")?,
+            read: *library.get(b"snd_pcm_readi")?,
             recover: *library.get(b"snd_pcm_recover")?,
             close: *library.get(b"snd_pcm_close")?,
             _library: library,
@@ -59,46 +61,15 @@ static ALSA: LazyLock<Result<Alsa, libloading::Error>> = LazyLock::new(|| {
     }
 });
 
-/// Plays until `fill` returns false, or the device fails. It blocks, and may block for ever.
-pub fn play_sound(mut fill: impl FnMut(SoundBlock) -> bool + Send + 'static) -> io::Result<()> {
-    let device = Device::open()?;
-    let mut samples = [[0.0; 2]; BLOCK];
-    let mut due = Instant::now();
-    loop {
-        let now = Instant::now();
-        let heard = match device.queued() {
-            // It has only begun, or it takes all that it is given and so must be paced.
-            0 => due.max(now.checked_sub(BUFFER).unwrap_or(now)),
-            queued => now + duration(queued),
-        };
-        let block = SoundBlock {
-            samples: &mut samples,
-            rate: RATE,
-            heard,
-        };
-        if !fill(block) {
-            return Ok(());
-        }
-        device.write(&samples)?;
-        due = heard + duration(BLOCK);
-        if device.queued() == 0 {
-            std::thread::sleep(due.saturating_duration_since(Instant::now()));
-        }
-    }
-}
-
-fn duration(samples: usize) -> Duration {
-    Duration::from_secs_f64(samples as f64 / f64::from(RATE))
-}
-
-struct Device {
+/// It takes or gives frames of two floats.
+pub(super) struct Device {
     alsa: &'static Alsa,
     /// Open until it is dropped.
     pcm: Pcm,
 }
 
 impl Device {
-    fn open() -> io::Result<Self> {
+    pub fn open(way: Way, buffer: Duration) -> io::Result<Self> {
         extern "C" fn ignore(
             _: *const c_char,
             _: c_int,
@@ -113,9 +84,9 @@ impl Device {
         // SAFETY: the name is terminated, and `pcm` is a place for the result.
         checked(unsafe {
             (alsa.route_errors)(ignore);
-            (alsa.open)(&mut pcm, c"default".as_ptr(), STREAM_PLAYBACK, 0)
+            (alsa.open)(&mut pcm, c"default".as_ptr(), way as c_int, 0)
         })?;
-        let (device, micros) = (Self { alsa, pcm }, BUFFER.as_micros() as c_uint);
+        let (device, micros) = (Self { alsa, pcm }, buffer.as_micros() as c_uint);
         // SAFETY: `pcm` is open.
         checked(unsafe {
             (alsa.set_params)(pcm, FORMAT_FLOAT, ACCESS_INTERLEAVED, 2, RATE, 1, micros)
@@ -124,22 +95,36 @@ impl Device {
     }
 
     /// Samples that are written but not yet heard. After an error, which `write` will meet, none.
-    fn queued(&self) -> usize {
+    pub fn queued(&self) -> usize {
         let mut delay = 0;
         // SAFETY: `pcm` is open, and `delay` is a place for the result.
         let status = unsafe { (self.alsa.delay)(self.pcm, &mut delay) };
         checked(status).map_or(0, |()| delay.clamp(0, RATE as c_long) as usize)
     }
 
-    fn write(&self, mut samples: &[[f32; 2]]) -> io::Result<()> {
-        let mut mended = false;
-        while !samples.is_empty() {
-            let (start, count) = (samples.as_ptr().cast(), samples.len() as c_ulong);
-            // SAFETY: `pcm` is open, and set to frames of two floats, of which there are `count`.
-            match unsafe { (self.alsa.write)(self.pcm, start, count) } {
-                written @ 0.. => samples = &samples[written as usize..],
+    pub fn write(&self, samples: &[[f32; 2]]) -> io::Result<()> {
+        self.transfer(samples.len(), |done| {
+            let rest = &samples[done..];
+            // SAFETY: `pcm` is open, and set to frames of two floats, of which there are that many.
+            unsafe { (self.alsa.write)(self.pcm, rest.as_ptr().cast(), rest.len() as c_ulong) }
+        })
+    }
+
+    pub fn read(&self, samples: &mut [[f32; 2]]) -> io::Result<()> {
+        self.transfer(samples.len(), |done| {
+            let rest = &mut samples[done..];
+            // SAFETY: `pcm` is open, and set to frames of two floats, for that many of which there is room.
+            unsafe { (self.alsa.read)(self.pcm, rest.as_mut_ptr().cast(), rest.len() as c_ulong) }
+        })
+    }
+
+    fn transfer(&self, frames: usize, mut go_on: impl FnMut(usize) -> c_long) -> io::Result<()> {
+        let (mut done, mut mended) = (0, false);
+        while done < frames {
+            match go_on(done) {
+                count @ 0.. => done += count as usize,
                 error if std::mem::replace(&mut mended, true) => checked(error as c_int)?,
-                // SAFETY: `pcm` is open. This mends an underrun or a suspension, and nothing else.
+                // SAFETY: `pcm` is open. This mends an underrun, an overrun or a suspension, and nothing else.
                 error => checked(unsafe { (self.alsa.recover)(self.pcm, error as c_int, 1) })?,
             }
         }

@@ -1,4 +1,4 @@
-//! The default sound device on Windows and macOS, through cpal.
+//! The default speaker and the default microphone on Windows and macOS, through cpal.
 
 use std::io;
 use std::sync::mpsc;
@@ -40,12 +40,45 @@ pub fn play_sound(mut fill: impl FnMut(SoundBlock) -> bool + Send + 'static) -> 
             }
         }
     };
-    let complain = move |error: cpal::Error| match error.kind() {
-        ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
-        _ => drop(fail.try_send(Err(io::Error::other(error)))),
-    };
-    let stream = device.build_output_stream(config, write, complain, None);
+    let stream = device.build_output_stream(config, write, complaint(fail), None);
     let stream = stream.map_err(io::Error::other)?;
     stream.play().map_err(io::Error::other)?;
     ending.recv().map_err(io::Error::other)?
+}
+
+/// Hands `take` the samples and their rate until it returns false, or the device fails. It blocks.
+pub fn record_sound(mut take: impl FnMut(&[f32], u32) -> bool + Send + 'static) -> io::Result<()> {
+    let device = cpal::default_host()
+        .default_input_device()
+        .ok_or(io::ErrorKind::NotFound)?;
+    let config = device
+        .default_input_config()
+        .map_err(io::Error::other)?
+        .config();
+    let (channels, rate) = (usize::from(config.channels), config.sample_rate);
+    let (end, ending) = mpsc::sync_channel(1);
+    let (fail, mut samples) = (end.clone(), Vec::new());
+    let read = move |heard: &[f32], _: &cpal::InputCallbackInfo| {
+        samples.clear();
+        samples.extend(
+            heard
+                .chunks_exact(channels)
+                .map(|it| it.iter().sum::<f32>() / channels as f32),
+        );
+        if !take(&samples, rate) {
+            let _ = end.try_send(Ok(()));
+        }
+    };
+    let stream = device
+        .build_input_stream(config, read, complaint(fail), None)
+        .map_err(io::Error::other)?;
+    stream.play().map_err(io::Error::other)?;
+    ending.recv().map_err(io::Error::other)?
+}
+
+fn complaint(end: mpsc::SyncSender<io::Result<()>>) -> impl FnMut(cpal::Error) + Send + 'static {
+    move |error| match error.kind() {
+        ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
+        _ => drop(end.try_send(Err(io::Error::other(error)))),
+    }
 }
