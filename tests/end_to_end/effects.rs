@@ -297,7 +297,7 @@ fn effects_are_dropped_assigned_and_tuned_in_the_window() {
     desktop.square_at(BLUE, |_| true);
 
     let [effects_tab, switch, choice, choose_a_file] =
-        [[186.0, 61.0], [20.0, 402.0], [220.0, 228.0], [220.0, 258.0]];
+        [[167.0, 61.0], [20.0, 402.0], [220.0, 228.0], [220.0, 258.0]];
     desktop.click(effects_tab);
     desktop.click(switch);
     desktop.square_at(RED, |_| true);

@@ -194,7 +194,7 @@ fn the_whole_job_through_the_window() {
         assert!((find(shot, RED).unwrap().0[0] - 3.0).abs() < 0.1);
     }
     desktop.click([27.0, 17.0]);
-    desktop.click([80.0, 273.0]);
+    desktop.click([80.0, 310.0]);
     desktop.choose(&folder);
     let collected = format!("{folder}/最初 の.toml");
     wait_for("the copy", || {

@@ -65,7 +65,7 @@ fn a_talking_avatar_exports_with_its_voice_and_any_range_equals_the_whole() {
         "--frames 28..34 -o talk.mp4",
     ]
     .into_iter()
-    .for_each(|it| _ = studio.run(&format!("render talk.toml --size 96x96 {it}")));
+    .for_each(|it| _ = studio.run(&format!("render talk.toml --size 96x96 --fps 30 {it}")));
     assert!(
         studio.picture("one.png") == studio.picture(&format!("whole/{}", studio.list("whole")[2]))
     );
@@ -78,7 +78,9 @@ fn a_talking_avatar_exports_with_its_voice_and_any_range_equals_the_whole() {
         &["codec_type=audio"],
     );
     studio.run("collect talk.toml -o copy");
-    assert!(studio.list("copy").contains(&"voice.wav".into()));
+    std::fs::remove_file(studio.path("voice.wav")).unwrap();
+    studio.run("render copy/talk.toml --size 96x96 --frames 40 -o copied.png");
+    assert!(studio.picture("copied.png") == studio.picture("one.png"));
 }
 
 #[test]

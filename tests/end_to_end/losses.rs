@@ -314,7 +314,7 @@ fn using_a_view_as_the_camera_keeps_the_light_keys() {
     succeeds(&mut desktop.show.ctl(&desktop.studio, "open both.vmd"));
     desktop.xdotool("mousemove --window WINDOW 600 300 click 4");
     desktop.show.play_frames(10);
-    desktop.click([620.0, 62.0]);
+    desktop.click([530.0, 104.0]);
     let scene = wait_for("the light", || {
         Some(desktop.scene()).filter(|it| it.contains("[light]"))
     });

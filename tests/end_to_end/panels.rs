@@ -9,9 +9,9 @@ use crate::harness::models::{BLUE, FLAT_CAMERA, RED, find, slide, square, square
 use crate::harness::process::{Running, signal};
 use crate::harness::{PICTURE_LEFT, SIZE, assert_mentions, model, succeeds, wait_for};
 
-const SCENE_TAB: [f32; 2] = [84.0, 61.0];
-const LOOK_TAB: [f32; 2] = [132.0, 61.0];
-const PROCESSES_TAB: [f32; 2] = [250.0, 61.0];
+const SCENE_TAB: [f32; 2] = [75.0, 61.0];
+const LOOK_TAB: [f32; 2] = [119.0, 61.0];
+const PROCESSES_TAB: [f32; 2] = [262.0, 61.0];
 const JOINT: [u8; 3] = [120, 208, 255];
 const UP_ARROW: [u8; 3] = [104, 212, 112];
 
@@ -169,8 +169,8 @@ fn sliders_menus_and_buttons_answer_clicks_that_share_one_frame() {
         (0.3..0.7).contains(&number("volume")) && (2.0..3.5).contains(&number("offset"))
     });
 
-    desktop.click([740.0, 477.0]);
-    desktop.click([735.0, 296.0]);
+    desktop.click([685.0, 477.0]);
+    desktop.click([680.0, 296.0]);
     show.until("half speed", |status| status["speed"] == 0.5);
 
     desktop.click(PROCESSES_TAB);

@@ -210,7 +210,20 @@ fn pipewire_hands_readers_the_picture_with_its_alpha() {
     wait_for("the server", || {
         studio.path("tmp/pipewire-0").exists().then_some(())
     });
-    let _manager = Running::start(program("dbus-run-session", "wireplumber").stderr(Stdio::null()));
+    let bus = format!("unix:path={}", studio.path("tmp/bus").display());
+    let _bus = Running::start(
+        program(
+            "dbus-daemon",
+            &format!("--session --nofork --address={bus}"),
+        )
+        .stderr(Stdio::null()),
+    );
+    wait_for("the bus", || studio.path("tmp/bus").exists().then_some(()));
+    let _manager = Running::start(
+        program("wireplumber", "")
+            .env("DBUS_SESSION_BUS_ADDRESS", bus)
+            .stderr(Stdio::null()),
+    );
     show.until("the source", |it| it["streams"][0]["error"].is_null());
     for _ in 0..2 {
         succeeds(&mut program(

@@ -144,33 +144,38 @@ fn troupe_to_troupe_gives_the_same_pose() {
         free_port(),
     );
     let dancing = avatar(&format!(
-        "motion = '{}'\nalive = true\nsend_vmc = '127.0.0.1:{port}'",
-        troupe_demo::DANCE
+        "motion = '{}'\n{}",
+        troupe_demo::DANCE,
+        near.key()
     ));
-    let (source, _copy) = (studio.play(&dancing, ""), Studio::new());
-    let _show = _copy.play(&avatar(&(far.key() + &tracker("vmc", port))), "");
-    ["pause", "seek 321"]
-        .into_iter()
-        .for_each(|it| _ = succeeds(&mut source.ctl(&studio, it)));
-    source.play_frames(30);
-    let copied = far.until("the copy", || (), |it| it.0["Hips"][0] != 0.0);
-    let address = near.key().split('\'').nth(1).unwrap().to_owned();
-    succeeds(&mut source.ctl(&studio, &format!("change send_vmc {address} --model a")));
-    for (name, numbers) in near.until("the original", || (), |_| true).0 {
-        let gap = |sign: f32| {
-            numbers
+    let source = studio.play(&dancing, "");
+    studio.write("copy.toml", avatar(&(far.key() + &tracker("vmc", port))));
+    let _copy =
+        crate::harness::Show::start(&studio, studio.troupe("copy.toml --headless --no-draw"));
+    let tell = |command: &str| succeeds(&mut source.ctl(&studio, command));
+    tell("pause");
+    tell("seek 321");
+    source.play_frames(60);
+    let original = near.until("the original", || (), |_| true);
+    assert_ne!(original.0["Hips"][0], 0.0);
+    tell(&format!("change send_vmc 127.0.0.1:{port} --model a"));
+    // A rotation has two signs.
+    let is_same = |ours: &[f32], theirs: &[f32]| {
+        [1.0, -1.0].into_iter().any(|sign| {
+            let signs = [1.0, 1.0, 1.0, sign, sign, sign, sign];
+            (ours.iter().zip(theirs).zip(signs)).all(|((a, b), sign)| (a - b * sign).abs() < 1e-3)
+        })
+    };
+    far.until(
+        "the same pose",
+        || (),
+        |copy| {
+            original
+                .0
                 .iter()
-                .zip(&copied.0[&name])
-                .enumerate()
-                .map(|(at, it)| (it.0 - it.1 * if at < 3 { 1.0 } else { sign }).abs())
-                .fold(0.0, f32::max)
-        };
-        assert!(
-            gap(1.0).min(gap(-1.0)) < 1e-3,
-            "{name}: {numbers:?} {:?}",
-            copied.0[&name]
-        );
-    }
+                .all(|(name, numbers)| is_same(numbers, &copy.0[name]))
+        },
+    );
 }
 
 #[test]

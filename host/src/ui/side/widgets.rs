@@ -104,12 +104,18 @@ pub fn tabs<T: Copy + PartialEq, const N: usize>(
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.visuals_mut().selection.bg_fill = theme::LINE;
         // Many tabs only fit if each is as wide as its label needs.
-        let weight = |label: &str| if N > 4 { label.len() as f32 + 2.0 } else { 1.0 };
-        let unit = (ui.available_width() + 2.0) / all.iter().map(|it| weight(it.1)).sum::<f32>();
+        let font = egui::TextStyle::Button.resolve(ui.style());
+        let weights = all.map(|(_, label)| {
+            let text = ui
+                .painter()
+                .layout_no_wrap(label.into(), font.clone(), theme::LINE);
+            if N > 4 { text.size().x + 12.0 } else { 1.0 }
+        });
+        let unit = (ui.available_width() + 2.0) / weights.iter().sum::<f32>();
         ui.spacing_mut().button_padding.x = 2.0;
         ui.horizontal(|ui| {
-            for (tab, label) in all {
-                let size = vec2(unit * weight(label) - 2.0, ROW);
+            for ((tab, label), weight) in all.into_iter().zip(weights) {
+                let size = vec2(unit * weight - 2.0, ROW);
                 if ui
                     .add_sized(size, Button::selectable(*current == tab, label))
                     .clicked()

@@ -11,6 +11,9 @@ use crate::ui::action::{FileAction, Pick, Purpose, ViewAction};
 use crate::ui::context::Context;
 use crate::ui::theme;
 
+/// In a narrower picture, the bar of the view stands a step below that of the tools.
+const ROOM_FOR_BOTH_BARS: f32 = 540.0;
+const BAR_STEP: f32 = 42.0;
 /// In a narrower picture, the button stands alone.
 const ROOM_FOR_ADVICE: f32 = 540.0;
 const REMINDER: Duration = Duration::from_secs(3);
@@ -88,7 +91,11 @@ impl Signs {
             tools(ui, cx, view.pick)
         });
         if view.orbit.has_moved() {
-            float(ui, "view", Align2::RIGHT_TOP, inside, 4, |ui| {
+            let mut corner = inside;
+            if inside.width() < ROOM_FOR_BOTH_BARS {
+                corner.min.y += BAR_STEP;
+            }
+            float(ui, "view", Align2::RIGHT_TOP, corner, 4, |ui| {
                 own_view(ui, cx)
             });
         }
