@@ -1,18 +1,18 @@
 //! How long a change takes to reach the frame that shows it: an edit of a key, and a tracker's packet.
 
 use std::io::{self, Write};
-use std::net::UdpSocket;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 use serde::Serialize;
-use troupe_document::{Document, Edit, Model, ModelKey, Source, Sources, Tracker, TrackerKind};
+use troupe_document::{Document, Edit, Model, ModelKey, Source, Sources};
 use troupe_motion::{Channel, Keyframe, Motion, Track, Tracks, Value};
 use troupe_protocol::TICKS_PER_SECOND;
 use troupe_protocol::pack::{HumanBone, Rig};
 
 use super::dancer::Dancer;
+use super::phone::Phone;
 use crate::backend::Backend;
 use crate::editor::EditCommand;
 use crate::play::Player;
@@ -92,29 +92,14 @@ fn edits(change: &'static str, model: &Model, keys: usize, backend: Backend) -> 
 }
 
 fn packets(model: &Model, backend: Backend) -> Result<Figures> {
-    let (socket, to) = (
-        UdpSocket::bind("127.0.0.1:0")?,
-        UdpSocket::bind("127.0.0.1:0")?.local_addr()?,
-    );
-    let tracker = Tracker {
-        address: Some(to.ip()),
-        port: Some(to.port()),
-        ..Tracker::of(TrackerKind::IFacialMocap)
-    };
+    let phone = Phone::new()?;
     let mut document = Document::default();
     document.apply(&Edit::add(Model {
-        trackers: vec![tracker],
+        trackers: vec![phone.tracker()],
         ..model.clone()
     }))?;
     play("a tracker's packet", document, backend, |_, sine| {
-        let _ = socket.send_to(
-            format!(
-                "=head#0,{},0,0,0,0|",
-                2.0 * sine.unwrap_or(0.0).asin().to_degrees()
-            )
-            .as_bytes(),
-            to,
-        );
+        phone.send(0.0, 2.0 * sine.unwrap_or(0.0).asin().to_degrees());
     })
 }
 

@@ -11,6 +11,7 @@ mod isolation;
 mod load;
 mod looks;
 mod meter;
+mod phone;
 mod plot;
 mod scale;
 mod stream;

@@ -1,16 +1,16 @@
 //! What one tracked avatar costs the CPU, with and without a stream.
 
 use std::io::{self, Write};
-use std::net::UdpSocket;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
-use troupe_document::{Model, Scene, Tracker, TrackerKind};
+use troupe_document::{Model, Scene};
 
 use super::dancer::Dancer;
 use super::host::{Conditions, Host, rest};
 use super::meter::Meter;
+use super::phone::Phone;
 use crate::request::Request;
 
 const PACKET_INTERVAL: Duration = Duration::from_micros(16_667);
@@ -35,18 +35,10 @@ pub fn measure(dancer: &Dancer, seconds: f64) -> Result<Vec<Figures>> {
 }
 
 fn play(dancer: &Dancer, streams: bool, playing: Duration) -> Result<Figures> {
-    let (socket, to) = (
-        UdpSocket::bind("127.0.0.1:0")?,
-        UdpSocket::bind("127.0.0.1:0")?.local_addr()?,
-    );
-    let tracker = Tracker {
-        address: Some(to.ip()),
-        port: Some(to.port()),
-        ..Tracker::of(TrackerKind::IFacialMocap)
-    };
+    let phone = Phone::new()?;
     let model = Model {
         alive: Some(true),
-        trackers: vec![tracker],
+        trackers: vec![phone.tracker()],
         ..Model::of(dancer.file.clone())
     };
     let (folder, scene) = (
@@ -85,15 +77,7 @@ fn play(dancer: &Dancer, streams: bool, playing: Duration) -> Result<Figures> {
         let meter = Meter::start(host.pids(&status));
         while meter.began.elapsed() < time {
             let wave = (3.0 * meter.began.elapsed().as_secs_f32()).sin();
-            socket.send_to(
-                format!(
-                    "jawOpen&{}|=head#0,{},0,0,0,0|",
-                    50.0 + 50.0 * wave,
-                    20.0 * wave
-                )
-                .as_bytes(),
-                to,
-            )?;
+            phone.send(50.0 + 50.0 * wave, 20.0 * wave);
             rest(PACKET_INTERVAL)?;
         }
         anyhow::Ok((status, meter.cores()))

@@ -60,8 +60,8 @@ fn play_until_lost(player: &mut Player, gpu: Gpu, size: Size) -> Result<()> {
         let (done, drawn) = mpsc::channel();
         gpu.after_submitted(move |queue| queue.on_submitted_work_done(move || drop(done)));
         if let Some(earlier) = in_flight.replace(drawn) {
-            // A lost device ends the loop.
-            let _ = gpu.wait_for::<()>(&earlier);
+            // This frame's submission usually brings the answer. A lost device ends the loop.
+            let _ = gpu.wait_for::<()>(&earlier, PERIOD / 8);
         }
         match player.world.fault.take() {
             Some(GraphicsFault::LostDevice) => sinks::lose(&gpu),

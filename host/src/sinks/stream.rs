@@ -1,6 +1,7 @@
 //! Hands frames to a stream, as long as that has room for them.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use troupe_protocol::TICKS_PER_SECOND;
 use troupe_render::{Gpu, RenderError, YuvConverter};
@@ -11,6 +12,10 @@ use crate::frame::World;
 use crate::log;
 use crate::stream::{Frame, Outlet, StreamOptions};
 use crate::task::Task;
+
+/// An encoder holds frames back anyway, so its own are brought by the next frame's submission.
+const ENCODER_PATIENCE: Duration = Duration::from_millis(25);
+const SHARED_PATIENCE: Duration = Duration::from_millis(6);
 
 pub struct StreamSink {
     pub outlet: Arc<Outlet>,
@@ -87,7 +92,11 @@ impl Sink for StreamSink {
                     .map_or_else(|| target.start_read(), |it| it.start_read(target));
                 self.outlet.send(Frame {
                     moment: self.moment,
-                    readback,
+                    readback: readback.asking_every(if self.outlet.is_planar() {
+                        ENCODER_PATIENCE
+                    } else {
+                        SHARED_PATIENCE
+                    }),
                 });
             }
             Err(error) => self.fail(error.to_string()),

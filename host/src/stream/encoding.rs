@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdin, Stdio};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
@@ -26,7 +26,7 @@ pub(super) type Encoder = Arc<Mutex<Option<Process>>>;
 
 pub(super) struct Encoding {
     encoder: Encoder,
-    input: ChildStdin,
+    input: Box<dyn Write>,
     /// It gives the first line that ffmpeg says.
     log: JoinHandle<Option<String>>,
     /// The moment up to which sound has been written, and how many samples that is.
@@ -113,19 +113,17 @@ impl Encoding {
             }
             Target::Shared(_) => unreachable!("a shared picture needs no encoder"),
         };
+        let (theirs, mut input) = os::picture_input()?;
         let mut process = Process(
             command
+                .stdin(theirs)
                 .stderr(Stdio::piped())
                 .spawn()
                 .context("cannot start ffmpeg")?,
         );
-        let (mut input, errors) = process
-            .0
-            .stdin
-            .take()
-            .zip(process.0.stderr.take())
-            .context("ffmpeg has no pipes")?;
-        os::enlarge_pipe(&input);
+        // It holds ffmpeg's end, so a write would not notice that ffmpeg has gone.
+        drop(command);
+        let errors = process.0.stderr.take().context("ffmpeg has no pipes")?;
         *encoder
             .lock()
             .map_err(|_| anyhow!("a stream's thread failed"))? = Some(process);
@@ -139,7 +137,7 @@ impl Encoding {
         input.write_all(&matroska::head(options))?;
         Ok(Self {
             encoder,
-            input,
+            input: Box::new(input),
             log,
             written: None,
             fps,

@@ -45,6 +45,12 @@ pub fn explain(error: &std::io::Error) -> String {
 #[cfg(not(target_os = "linux"))]
 pub fn enlarge_pipe(_: &std::process::ChildStdin) {}
 
+/// The standard input of a child that is sent live pictures, and the end to write them to.
+#[cfg(not(target_os = "linux"))]
+pub fn picture_input() -> std::io::Result<(std::process::Stdio, std::io::PipeWriter)> {
+    std::io::pipe().map(|(theirs, ours)| (theirs.into(), ours))
+}
+
 /// For a process whose standard input is the writing end of a pipe.
 pub fn standard_input_as_file() -> std::io::Result<std::fs::File> {
     let input = std::io::stdin();

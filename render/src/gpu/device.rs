@@ -120,8 +120,12 @@ impl Gpu {
     }
 
     /// Waits for what a callback of wgpu's sends. `None` if it hangs up instead.
-    pub fn wait_for<T>(&self, callback: &Receiver<T>) -> Result<Option<T>, RenderError> {
-        let mut patience = Duration::ZERO;
+    /// The GPU is not asked within `patience`, in which another thread's submission may bring the answer.
+    pub fn wait_for<T>(
+        &self,
+        callback: &Receiver<T>,
+        mut patience: Duration,
+    ) -> Result<Option<T>, RenderError> {
         loop {
             let answer = callback.recv_timeout(patience);
             self.check()?;
@@ -131,7 +135,7 @@ impl Gpu {
             // An empty submission delivers callbacks, and unlike a poll it neither holds up the
             // thread that draws nor panics on a lost device.
             self.after_submitted(|queue| _ = queue.submit([]));
-            patience = Duration::from_millis(1);
+            patience = patience.max(Duration::from_millis(1));
         }
     }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use crate::gpu::{Gpu, RenderError, bind};
 
@@ -20,6 +21,7 @@ pub struct Readback {
     gpu: Gpu,
     buffer: wgpu::Buffer,
     content: Content,
+    patience: Duration,
     mapped: Receiver<bool>,
     spare: Arc<Mutex<Vec<wgpu::Buffer>>>,
 }
@@ -118,12 +120,18 @@ impl Offscreen {
             buffer,
             content,
             mapped,
+            patience: Duration::ZERO,
             spare: self.spare.clone(),
         }
     }
 }
 
 impl Readback {
+    /// Asking the GPU whether it is done costs CPU time, so this asks only at that interval.
+    pub fn asking_every(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
     /// A picture comes as tight RGBA rows with straight alpha, top row first.
     pub fn wait(self) -> Result<Vec<u8>, RenderError> {
         self.wait_with(|bytes| bytes.into_owned())
@@ -152,7 +160,7 @@ impl Readback {
         take: impl FnOnce(&[u8], &Content) -> T,
     ) -> Result<T, RenderError> {
         let failed = || RenderError::Lost("a picture could not be read back".into());
-        if self.gpu.wait_for(&self.mapped)? != Some(true) {
+        if self.gpu.wait_for(&self.mapped, self.patience)? != Some(true) {
             return Err(failed());
         }
         let mapped = self.buffer.get_mapped_range(..).map_err(|_| failed())?;

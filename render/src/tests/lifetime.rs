@@ -71,7 +71,8 @@ fn a_removed_model_gives_its_memory_back() {
             .expect([0.0, 0.0], [0; 4]);
         (with, harness.gpu.allocated_bytes())
     };
-    let (first, last) = (cycle(), (0..5).map(|_| cycle()).last().unwrap());
+    // An upload's buffer may outlive its frame, so the least of a few counts.
+    let [first, last] = [(); 2].map(|()| (0..4).map(|_| cycle()).min_by_key(|it| it.1).unwrap());
     assert_eq!(first.1, last.1);
     assert!(last.0.is_none() || last.0 > last.1);
 }

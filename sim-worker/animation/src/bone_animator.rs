@@ -26,6 +26,7 @@ pub(crate) struct BoneAnimator {
     groups: [Vec<Stage>; 2],
     /// The topmost bones that are updated before their parents, and so have to be placed again.
     hasty: Vec<usize>,
+    keeps_update_order: bool,
     channels: Vec<f32>,
     /// What the rig's bodies do to each bone.
     drives: Vec<Drive>,
@@ -59,6 +60,7 @@ impl BoneAnimator {
             keyed: Keyed::rest(rig),
             morphs: Morphs::new(rig),
             hasty: skeleton.topmost((0..rig.bones.len()).filter(is_hasty).collect()),
+            keeps_update_order: false,
             skeleton,
             solver: Solver::new(rig, set),
             groups,
@@ -78,7 +80,7 @@ impl BoneAnimator {
     }
 
     pub fn keep_update_order(&mut self) {
-        self.hasty.clear();
+        self.keeps_update_order = true;
         self.held = None;
     }
 
@@ -171,6 +173,10 @@ impl BoneAnimator {
         // Bones that wait for physics may carry bodies too, so they are posed once without it.
         self.update_group(0);
         self.update_group(1);
+        // Solved keys come from bones that all hung from their parents.
+        if self.keeps_update_order && !self.skeleton.is_solved {
+            return;
+        }
         for &bone in &self.hasty {
             self.skeleton.place_with_descendants(bone);
         }

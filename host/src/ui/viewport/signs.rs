@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use egui::{Align2, Area, Button, Color32, FontId, Id, Rect, Ui, vec2};
+use troupe_document::Model;
 
 use super::settings::ViewSettings;
 use crate::editor::Recipient;
@@ -190,9 +191,7 @@ fn next_step(show: &Replica) -> Option<(&'static str, &'static str, Purpose)> {
     if models().all(|model| model.file.built_in) && !show.editor.unsaved {
         let advice = "This is the demo. Drop your own model here to dance it.";
         Some((advice, "Choose a model…", Purpose::Model))
-    } else if show.playback.length == 0.0
-        && models().all(|model| model.motions().count() == 0 && model.plugin.is_none())
-    {
+    } else if show.playback.length == 0.0 && models().all(is_doll) {
         Some((
             "Now drop a dance here.",
             "Choose a motion…",
@@ -201,4 +200,9 @@ fn next_step(show: &Replica) -> Option<(&'static str, &'static str, Purpose)> {
     } else {
         None
     }
+}
+
+fn is_doll(model: &Model) -> bool {
+    let is_avatar = model.alive == Some(true) || !model.trackers.is_empty();
+    model.motions().count() == 0 && model.plugin.is_none() && !is_avatar
 }

@@ -1,11 +1,12 @@
 //! What Linux can do with a child beyond what any Unix can.
 #![allow(unsafe_code)]
 
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{ChildStdin, Command};
+use std::process::{ChildStdin, Command, Stdio};
 use std::time::Duration;
 
 use crate::os::{Activity, Child};
@@ -23,6 +24,14 @@ pub fn own_program() -> io::Result<Command> {
 pub fn enlarge_pipe(input: &ChildStdin) {
     // SAFETY: this request takes an integer, and the descriptor is open.
     unsafe { libc::fcntl(input.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20) };
+}
+
+/// The standard input of a child that is sent live pictures, and the end to write them to.
+/// It is a socket, since the two ends of a pipe spin on one lock while either copies.
+pub fn picture_input() -> io::Result<(Stdio, impl Write + Send + use<>)> {
+    let (theirs, ours) = UnixStream::pair()?;
+    rustix::net::sockopt::set_socket_send_buffer_size(&ours, 4 << 20)?;
+    Ok((OwnedFd::from(theirs).into(), ours))
 }
 
 /// Removes a one-shot server's socket and folder, which a killed worker would leave behind.

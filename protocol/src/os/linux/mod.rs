@@ -18,7 +18,7 @@ mod usage;
 use std::os::unix::net::UnixStream;
 
 pub(super) use child::Lifeline;
-pub use child::{enlarge_pipe, forget_server, own_program};
+pub use child::{enlarge_pipe, forget_server, own_program, picture_input};
 pub use confine::confine;
 pub use desktop::{check_window_libraries, prepare_graphics};
 pub use gamepad::read_gamepad;

@@ -30,10 +30,14 @@ pub(super) struct RestPose {
 pub(super) fn is_foreign(sent: &Sent) -> bool {
     let limbs = [
         (HumanBone::LOWER_ARMS, Vec3::X),
+        (HumanBone::HANDS, Vec3::X),
         (HumanBone::LOWER_LEGS, Vec3::NEG_Y),
+        (HumanBone::FEET, Vec3::NEG_Y),
     ];
-    limbs.into_iter().any(|([left, _], way)| {
-        sent[left.index()]
+    let sides =
+        |([left, right], way): ([HumanBone; 2], Vec3)| [(left, way), (right, way.with_x(-way.x))];
+    limbs.into_iter().flat_map(sides).any(|(part, way)| {
+        sent[part.index()]
             .and_then(|it| it.0.try_normalize())
             .is_some_and(|it| it.dot(way) < 0.5)
     })

@@ -264,7 +264,10 @@ fn bones_that_are_not_normalised_are_recognised_and_on_another_model_learnt_from
     assert!(hips.abs_diff_eq(wanted.0, 1e-4) && alike(&turns, &wanted.1));
 
     let mut tracker = Tracker::new(Format::Vmc, &other);
-    follow(&mut tracker, &original_bones(&rig, &Pose::rest(&rig)));
+    // The state is that of the last whole second.
+    for _ in 0..7 {
+        follow(&mut tracker, &original_bones(&rig, &Pose::rest(&rig)));
+    }
     assert_eq!(tracker.reception().state, Signal::NeedsNeutral);
     tracker.take_neutral();
     tracker.step();
