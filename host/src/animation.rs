@@ -150,6 +150,7 @@ impl Animation {
             plan,
             clips: self.clips.clone(),
             overlaid: Vec::new(),
+            neighbours: Vec::new(),
         }
     }
 

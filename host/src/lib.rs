@@ -11,6 +11,7 @@ mod bounds;
 mod cli;
 mod clock;
 mod collect;
+mod companies;
 mod contents;
 mod control;
 mod cues;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use troupe_document::{
-    Amount, Animated, Attach, Audio, Colour, Document, Keyed, Model, Scene, Source, Vector,
+    Amount, Animated, Attach, Audio, Colour, Document, Keyed, MAX_PARENTS, Model, Number,
+    OutsideParent, Scene, Source, Vector,
 };
 use troupe_motion::{Keyframe, Link, Motion, Track, Value, tracks_of};
 use troupe_protocol::import::{Object, Parent, Place, Project};
@@ -86,8 +87,7 @@ pub fn placed(model: Model, place: &Place, carrier: Option<&str>) -> Model {
     Model {
         position: Vector(place.position.into()),
         rotation: Vector(place.rotation.into()),
-        scale: (place.scale > 0.0 && place.scale != 1.0)
-            .then(|| Amount(troupe_document::Number::of(place.scale).0)),
+        scale: (place.scale > 0.0 && place.scale != 1.0).then(|| Amount(Number::of(place.scale).0)),
         shadow: (!place.shadow).then_some(false),
         attach: place.parent.as_ref().zip(carrier).map(attach),
         ..model
@@ -162,6 +162,21 @@ fn model(object: &Object, name: &str, link: impl Fn(&Option<Parent>) -> Value) -
     }
     model.animate(0.0);
     model.keys = changing.into_iter().collect();
+    let parents =
+        object
+            .riding_bones
+            .iter()
+            .filter_map(|it| match link(&Some(it.parent.clone())) {
+                Value::Link(Some(link)) if link.model != name => Some(OutsideParent {
+                    bone: Some(it.bone.clone().into()),
+                    key: None,
+                    attach: troupe_document::attach(&link),
+                    start: (it.start > 0).then_some(Number(it.start.into())),
+                    end: it.end.map(|it| Number(it.into())),
+                }),
+                _ => None,
+            });
+    model.parents = parents.take(MAX_PARENTS).collect();
     model.motion.0.extend(motion(name, &object.motion));
     model
 }

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use troupe_protocol::runner::governing;
 use troupe_protocol::{Overlay, Plan};
 
-use crate::library::MotionAsset;
+use crate::library::{ModelAsset, MotionAsset};
 
 /// Longer than the span of a region's checkpoints.
 const HISTORY_TICKS: u64 = 256;
 
 /// An overlay, whose number for its clip is yet to be given.
 pub type Overlaid = (Overlay, Arc<MotionAsset>);
+
+/// The packs that a neighbour names.
+pub type NeighbourAssets = (Arc<ModelAsset>, Vec<Arc<MotionAsset>>);
 
 /// A plan, and the clips that its layers number.
 #[derive(Clone)]
@@ -20,6 +23,8 @@ pub struct Scheduled {
     pub clips: Vec<Arc<MotionAsset>>,
     /// The plan's overlays, and the last of `clips`, are made from these after each change.
     pub overlaid: Vec<Overlaid>,
+    /// One for each neighbour of the plan.
+    pub neighbours: Vec<NeighbourAssets>,
 }
 
 /// Never empty; oldest first.

@@ -54,6 +54,7 @@ fn messages_keep_their_bytes() {
     let follow = Command::Follow {
         plans: Vec::new(),
         new_clips: Vec::new(),
+        new_rigs: Vec::new(),
     };
     assert!(message::encode(&follow).starts_with(&[1, 0, 0]));
     assert!(matches!(reopened(&[2]), Some(Command::Wake)));
@@ -143,7 +144,7 @@ fn the_region_keeps_its_layout() {
     region.inputs().send(&Input::new(InputKind::KEY, 0, &[]));
     let mut pose = Pose::new(crate::PoseShape::of(&rig));
     (pose.cut, pose.parts_mut().1[0]) = (true, f32::from_bits(105));
-    region.poses().repeat(65, 7, &pose, 3);
+    region.poses().repeat(65, 7, &pose, 3, false);
     region.checkpoints().keep(16, 7, &[106]);
     let words = region.memory().words().iter().map(|it| it.load(Relaxed));
     let written: Vec<_> = words.enumerate().filter(|(_, word)| *word != 0).collect();

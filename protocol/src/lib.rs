@@ -28,6 +28,7 @@ pub use pack::BoneMatrix;
 pub use pack::pose_shape::PoseShape;
 pub use plan::{
     FRAMES_PER_SECOND, Layer, Life, LoopRange, Overlay, Plan, Settings, TICKS_PER_SECOND, TimeMap,
+    company,
 };
 pub use pose::{IDENTITY, METRES_PER_UNIT, Pose, PoseFault, UNITS_PER_METRE};
 pub use serve::{Setup, fail, report_reception, serve};

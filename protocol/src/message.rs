@@ -40,6 +40,8 @@ pub enum Command {
         plans: Vec<(Growing<Plan>, Vec<u64>)>,
         /// The clips that the last `Follow` did not use.
         new_clips: Vec<(u64, Ticket)>,
+        /// The same of the rigs of its neighbours.
+        new_rigs: Vec<(u64, Ticket)>,
     },
     /// Look at the clock. Also shows that the worker still reads.
     Wake,

@@ -87,6 +87,11 @@ impl<S: Simulation + ?Sized> Runner<S> {
             .rfind(|&first| first <= tick)
     }
 
+    /// That of the last step.
+    pub(crate) fn pose(&self) -> &Pose {
+        &self.pose
+    }
+
     pub fn next_tick(&self) -> u64 {
         self.next_tick
     }
@@ -102,6 +107,18 @@ impl<S: Simulation + ?Sized> Runner<S> {
         self.next_tick = checkpoint.tick + 1;
         self.seen = self.inputs_until(checkpoint.tick).min(self.seen);
         self.has_state
+    }
+
+    /// Whether the plan of `tick`, which was just stepped, will give the same pose for as long as it lasts.
+    pub(crate) fn is_at_rest(&self, tick: u64) -> bool {
+        let stands = |plan: &Plan| plan.time.speed == 0.0 && !plan.is_live();
+        self.plan_at(tick).is_some_and(stands) && self.simulation.is_at_rest(tick)
+    }
+
+    /// The first tick of the plan after that of `tick`.
+    pub(crate) fn next_change(&self, tick: u64) -> Option<u64> {
+        let mut firsts = self.plans.iter().map(|(plan, _)| plan.first_tick);
+        firsts.find(|&first| first > tick)
     }
 
     pub(crate) fn save(&self, state: &mut Vec<u8>) -> bool {

@@ -15,6 +15,12 @@ pub trait Simulation {
     /// implies. Must not block.
     fn step(&mut self, step: &Step, pose: &mut Pose);
 
+    /// Asked in a pause, after the step of `tick`: whether no later step of this plan changes the pose or
+    /// the state. Such steps are left out.
+    fn is_at_rest(&self, _tick: u64) -> bool {
+        false
+    }
+
     /// Appends the whole state. Returns false if this simulation cannot be restored.
     fn save(&self, _state: &mut Vec<u8>) -> bool {
         false

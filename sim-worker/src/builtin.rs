@@ -1,13 +1,14 @@
 //! The built-in simulation: a model posed by its motions, with hair and cloth under physics.
 
 use troupe_animation::{Animator, Drive, HumanPose};
-use troupe_physics::{Animated, Springs, World};
-use troupe_protocol::pack::{Clip, Rig};
-use troupe_protocol::{Entry, Overlay, Plan, Pose, Settings, Simulation, Step};
+use troupe_physics::{Animated, Obstacle, Springs, World};
+use troupe_protocol::pack::{Clip, Rig, compose};
+use troupe_protocol::{BoneMatrix, Entry, Overlay, Plan, Pose, Settings, Simulation, Step};
 
 use crate::catch_up::CatchUp;
 use crate::ear::Ear;
 use crate::hand::Hand;
+use crate::neighbourhood::Neighbourhood;
 
 /// In a pause, hair swings on for so many ticks after a gesture.
 const AFTERSWING: u64 = 90;
@@ -37,7 +38,11 @@ pub struct Builtin {
     ear: Option<Ear>,
     /// What trackers do, and then the mouth if there is an ear.
     live: Vec<HumanPose>,
+    /// Its own, and those of its neighbours.
     overlays: Vec<Overlay>,
+    neighbourhood: Option<Box<Neighbourhood>>,
+    /// Those that `world` and `springs` were made for.
+    obstacles: Vec<Obstacle>,
     catch_up: Option<Box<CatchUp>>,
     /// Of the pose that `animator` holds.
     posed: Option<Moment>,
@@ -67,6 +72,8 @@ impl Builtin {
             ear: None,
             live: Vec::new(),
             overlays: Vec::new(),
+            neighbourhood: None,
+            obstacles: Vec::new(),
             catch_up: None,
             posed: None,
             simulated: None,
@@ -98,9 +105,8 @@ impl Builtin {
     /// A step in which `change` gets the animated pose, and physics then follows what it made.
     /// Physics goes on while the show is paused, since `change` may.
     pub fn step_with(&mut self, step: &Step, pose: &mut Pose, change: impl FnOnce(&mut Pose)) {
-        let fade = self.animator.fade_at(step.tick);
         self.hear(step);
-        self.animator.animate(step.frame, fade);
+        self.animate(step.tick, step.frame);
         self.posed = None;
         self.animator.write(pose);
         change(pose);
@@ -115,7 +121,7 @@ impl Builtin {
             step.entry = Entry::Reset;
         }
         self.animator.bones_mut().copy_from_slice(pose.bones());
-        self.simulate(&step, [step.frame, fade.into()]);
+        self.simulate(&step, self.moment(&step));
         let bones = pose.parts_mut().0;
         bones.copy_from_slice(self.animator.bones_mut());
     }
@@ -131,6 +137,54 @@ impl Builtin {
             self.animator.touch(&self.hand.touches);
             self.posed = None;
         }
+    }
+
+    fn moment(&self, step: &Step) -> Moment {
+        [step.frame, self.fade_at(step.tick).into()]
+    }
+
+    /// It is 1 once every cross-fade is over.
+    fn fade_at(&self, tick: u64) -> f32 {
+        let others = self.neighbourhood.as_ref().map(|it| it.fade_at(tick));
+        self.animator.fade_at(tick) * others.unwrap_or(1.0)
+    }
+
+    fn meet(&mut self, plan: &Plan) {
+        self.neighbourhood = Neighbourhood::of(&plan.company).map(Box::new);
+        self.animator.set_outside_parents(&[]);
+        let obstacles = self
+            .neighbourhood
+            .as_ref()
+            .map_or(&[][..], |it| &it.obstacles);
+        if obstacles != self.obstacles {
+            self.obstacles = obstacles.into();
+            match self.springs.is_empty() {
+                true => self.world = self.world.among(&self.rig, obstacles),
+                false => self.springs.set_obstacles(obstacles),
+            }
+        }
+        let plans = plan
+            .company
+            .neighbours
+            .iter()
+            .map(|it| &it.plan)
+            .chain([plan]);
+        self.overlays = plans.flat_map(|it| &it.overlays).copied().collect();
+    }
+
+    fn animate(&mut self, tick: u64, frame: f64) {
+        if let Some(neighbourhood) = &mut self.neighbourhood {
+            neighbourhood.pose(tick, frame);
+            neighbourhood.place_obstacles(self.world.obstacles_mut());
+            neighbourhood.place_obstacles(self.springs.obstacles_mut());
+            self.animator
+                .set_outside_parents(&neighbourhood.outside_parents);
+        }
+        self.animator.animate(frame, self.animator.fade_at(tick));
+    }
+
+    fn shift(&self) -> Option<[BoneMatrix; 2]> {
+        self.neighbourhood.as_ref()?.shift
     }
 
     fn swings(&self) -> bool {
@@ -152,13 +206,14 @@ impl Builtin {
         if self.springs.is_empty() {
             self.move_bodies(advance);
         } else {
-            self.swing_springs(advance, moment);
+            self.swing_springs(advance, step);
         }
     }
 
     fn move_bodies(&mut self, advance: Advance) {
-        let (world, settings) = (&mut self.world, &self.settings);
-        self.animator.simulate(|bones, physics_off| {
+        self.world.weigh_morphs(self.animator.weights());
+        let (shift, world, settings) = (self.shift(), &mut self.world, &self.settings);
+        simulate_shifted(&mut self.animator, shift, |bones, physics_off| {
             let pose = Animated { bones, physics_off };
             match advance {
                 Advance::Settle => world.settle(pose, settings),
@@ -170,24 +225,49 @@ impl Builtin {
         });
     }
 
-    fn swing_springs(&mut self, advance: Advance, [frame, fade]: Moment) {
-        let (animator, springs, settings) = (&mut self.animator, &mut self.springs, &self.settings);
+    fn swing_springs(&mut self, advance: Advance, step: &Step) {
         if let Advance::AcrossCut(uncut) = advance {
-            animator.animate(uncut, fade as f32);
-            animator.simulate(|bones, _| {
-                springs.step(bones, settings);
-                springs.lift(bones);
+            self.animate(step.tick, uncut);
+            let shift = self.shift();
+            simulate_shifted(&mut self.animator, shift, |bones, _| {
+                self.springs.step(bones, &self.settings);
+                self.springs.lift(bones);
             });
-            animator.animate(frame, fade as f32);
+            self.animate(step.tick, step.frame);
         }
-        animator.simulate(|bones, physics_off| match advance {
-            _ if physics_off.iter().all(|&off| off) => {}
-            Advance::Settle => springs.settle(bones, settings),
-            Advance::AcrossCut(_) => springs.land(bones),
-            Advance::Hold => springs.hold(bones),
-            Advance::Step => springs.step(bones, settings),
-        });
+        let (shift, springs, settings) = (self.shift(), &mut self.springs, &self.settings);
+        simulate_shifted(
+            &mut self.animator,
+            shift,
+            |bones, physics_off| match advance {
+                _ if physics_off.iter().all(|&off| off) => {}
+                Advance::Settle => springs.settle(bones, settings),
+                Advance::AcrossCut(_) => springs.land(bones),
+                Advance::Hold => springs.hold(bones),
+                Advance::Step => springs.step(bones, settings),
+            },
+        );
     }
+}
+
+/// As [`Animator::simulate`], with the bones taken to the space in which the bodies move, and back.
+fn simulate_shifted(
+    animator: &mut Animator,
+    shift: Option<[BoneMatrix; 2]>,
+    physics: impl FnOnce(&mut [BoneMatrix], &[bool]),
+) {
+    animator.simulate(|bones, physics_off| {
+        let carry = |bones: &mut [BoneMatrix], way: usize| {
+            if let Some(shift) = &shift {
+                bones
+                    .iter_mut()
+                    .for_each(|bone| *bone = compose(&shift[way], bone));
+            }
+        };
+        carry(bones, 0);
+        physics(bones, physics_off);
+        carry(bones, 1);
+    });
 }
 
 fn gravity_at(keys: &[(f32, [f32; 3])], frame: f32) -> Option<[f32; 3]> {
@@ -215,7 +295,7 @@ impl Simulation for Builtin {
             self.ear = plan.life.listens.then(|| Ear::new(&self.rig));
             self.lay_live_poses();
         }
-        self.overlays.clone_from(&plan.overlays);
+        self.meet(plan);
         self.settings = plan.settings;
         self.gravities.clone_from(&plan.gravities);
         self.catch_up = CatchUp::of(plan, clips)
@@ -233,8 +313,7 @@ impl Simulation for Builtin {
         {
             step.speed = 1.0;
         }
-        let fade = self.animator.fade_at(step.tick);
-        let moment = [step.frame, fade.into()];
+        let moment = self.moment(step);
         self.hear(step);
         if let Some(mut catch_up) = self.catch_up.take() {
             if let Some(state) = catch_up.step(step.tick, &self.rig, |rig| Box::new(Self::new(rig)))
@@ -245,7 +324,7 @@ impl Simulation for Builtin {
         }
         let standing = step.speed == 0.0 && step.entry != Entry::Reset && !self.hand.is_near();
         if !standing || self.posed != Some(moment) {
-            self.animator.animate(step.frame, fade);
+            self.animate(step.tick, step.frame);
             self.posed = Some(moment);
             if self.swings() {
                 self.simulate(step, moment);
@@ -254,6 +333,15 @@ impl Simulation for Builtin {
             }
         }
         self.animator.write(pose);
+    }
+
+    fn is_at_rest(&self, tick: u64) -> bool {
+        self.overlays
+            .iter()
+            .all(|it| tick >= it.gone().saturating_add(AFTERSWING))
+            && self.catch_up.as_ref().is_none_or(|it| it.is_over(tick))
+            && self.fade_at(tick) == 1.0
+            && !self.hand.is_near()
     }
 
     fn save(&self, state: &mut Vec<u8>) -> bool {

@@ -39,6 +39,10 @@ impl CatchUp {
         })
     }
 
+    pub fn is_over(&self, tick: u64) -> bool {
+        tick > self.ticks[1]
+    }
+
     /// In its last tick it returns the state of the film at the paused frame.
     pub fn step(
         &mut self,

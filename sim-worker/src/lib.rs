@@ -8,6 +8,7 @@ mod cli;
 mod ear;
 mod hand;
 mod importer;
+mod neighbourhood;
 mod open;
 mod run;
 mod track;

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = troupe_fuzz::effect(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let _ = troupe_fuzz::effect(bytes);
+});

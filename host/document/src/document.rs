@@ -158,7 +158,7 @@ impl Document {
         [renamed].into_iter().chain(riders).chain(globals).collect()
     }
 
-    /// The keys that have the camera, the lamps, the focus, gazes, hotkeys and all keys in time follow a model to a new
+    /// The keys that have the camera, the lamps, the focus, gazes, hotkeys, outside parents and all keys in time follow a model to a new
     /// name, or let go of it.
     fn relinking(&self, id: ModelId, name: Option<&String>) -> Vec<Edit> {
         let (mut globals, is_it) = (self.globals.clone(), |name: &str| {
@@ -206,10 +206,20 @@ impl Document {
         let keyed = self
             .models
             .iter()
-            .filter(|(_, model)| model.keys.contains_key("attach"));
+            .filter(|(_, model)| model.keys.contains_key("attach") || !model.parents.is_empty());
         let keyed = keyed.flat_map(|(id, model)| {
             let mut renamed = model.clone();
             renamed.rename_in_keys(old, name);
+            renamed
+                .parents
+                .retain(|it| name.is_some() || !is_it(&it.attach.model));
+            for parent in renamed
+                .parents
+                .iter_mut()
+                .filter(|it| is_it(&it.attach.model))
+            {
+                parent.attach.model = name.cloned().unwrap_or_default().into();
+            }
             ModelKey::between(model, &renamed)
                 .into_iter()
                 .map(move |key| Edit::Model(id, key))

@@ -89,7 +89,7 @@ impl Part {
             | MirrorHeight(_) | Rim(_) | RimColour(_) | Fog(_) | FogStart(_) | FogColour(_)
             | Exposure(_) | Warmth(_) | ToneMapping(_) | Contrast(_) | Saturation(_) | Lut(_)
             | LutStrength(_) | Vignette(_) => Self::Look,
-            Physics(_) | Gravity(_) | Wind(_) | Floor(_) => Self::Physics,
+            Physics(_) | Gravity(_) | Wind(_) | Floor(_) | Touch(_) => Self::Physics,
             Audio(_) | AudioFile(_) | AudioOffset(_) | AudioVolume(_) | KeepPitch(_) => Self::Audio,
         }
     }

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 
 use crate::scene::{
     Address, Amount, Assignments, Attach, Audio, BoneOffset, Colour, Crowd, Effect, Gaze, Globals,
-    Hotkey, Keyed, Lamp, Layer, Layout, Lips, Model, Name, Number, Parameter, PluginName,
-    PluginOptions, Preset, Source, Sources, Spread, Titles, ToneMapping, Tracker, Vector, Volume,
+    Hotkey, Keyed, Lamp, Layer, Layout, Lips, Model, Name, Number, OutsideParent, Parameter,
+    PluginName, PluginOptions, Preset, Source, Sources, Spread, Titles, ToneMapping, Tracker,
+    Vector, Volume,
 };
 
 /// One key of a table, with a value.
@@ -137,6 +138,7 @@ keys! {
         Gravity(Option<Vector>) = physics.gravity, "gravity";
         Wind(Option<Vector>) = physics.wind, "wind";
         Floor(Option<bool>) = physics.floor, "floor";
+        Touch(Option<bool>) = physics.touch, "touch";
         Hotkeys(Vec<Hotkey>) = hotkeys, "hotkeys";
     }
     maps {
@@ -167,6 +169,7 @@ keys! {
         Rotation(Vector) = rotation, "rotation";
         Scale(Option<Amount>) = scale, "scale";
         Attach(Option<Attach>) = attach, "attachment";
+        Parents(Vec<OutsideParent>) = parents, "outside parents";
         Opacity(Option<Amount>) = opacity, "opacity";
         Additive(Option<bool>) = additive, "blending";
         Hidden(Option<bool>) = hidden, "visibility";
@@ -178,6 +181,7 @@ keys! {
         Gravity(Option<Vector>) = physics.gravity, "gravity";
         Wind(Option<Vector>) = physics.wind, "wind";
         Floor(Option<bool>) = physics.floor, "floor";
+        Touch(Option<bool>) = physics.touch, "touch";
         Reduce(Option<bool>) = reduce, "drawing in full";
         Alive(Option<bool>) = alive, "life";
         Blink(Option<bool>) = blink, "blinking";

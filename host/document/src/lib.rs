@@ -43,9 +43,9 @@ pub use relocate::{is_missing, relocate};
 pub use scene::{
     Address, Amount, Animated, Assignments, Attach, Audio, Axis, Background, BoneOffset, CAMERA,
     Camera, Colour, Crowd, Effect, Gaze, Globals, Hotkey, Keyed, Keys, Lamp, Layer, Layout, Light,
-    Lips, Look, MAX_BLENDED, MAX_HOTKEYS, MAX_LAMPS, MAX_MEMBERS, MAX_MODELS, Model, Name, Number,
-    Parameter, Physics, PluginName, PluginOptions, Preset, Scene, Source, Sources, Spread, Titles,
-    ToneMapping, Tracker, TrackerKind, VMC_PORT, Vector, Video, Volume, attach, degrees_of,
-    has_extension, is_scene, rotation_of, schema,
+    Lips, Look, MAX_BLENDED, MAX_HOTKEYS, MAX_LAMPS, MAX_MEMBERS, MAX_MODELS, MAX_PARENTS, Model,
+    Name, Number, OutsideParent, Parameter, Physics, PluginName, PluginOptions, Preset, Scene,
+    Source, Sources, Spread, Titles, ToneMapping, Tracker, TrackerKind, VMC_PORT, Vector, Video,
+    Volume, attach, degrees_of, has_extension, is_scene, rotation_of, schema,
 };
 pub use unsaved::Unsaved;

@@ -118,7 +118,7 @@ impl Feed {
                 .poses()
                 .repeats(last, schedule.as_ref()?.epoch_at(last)?)
         };
-        repeats().is_some_and(|repeats| first + u64::from(repeats) >= last)
+        repeats().is_some_and(|repeats| first + repeats >= last)
     }
 
     /// Puts the checked pose of `tick` into `pose`. After a false, `pose` may hold anything.

@@ -14,7 +14,7 @@ use troupe_render::PreparedModel;
 
 use super::crowd::CrowdAsset;
 use super::head::Head;
-use super::motion::MotionAsset;
+use super::motion::{MotionAsset, next_id};
 use super::own_clips::OwnClips;
 use crate::bounds::{Bounds, union};
 
@@ -41,6 +41,8 @@ pub enum Kind {
 }
 
 pub struct ModelAsset {
+    /// It names the rig to the workers of its neighbours.
+    pub id: u64,
     pub rig: Rig,
     pub sealed_rig: Sealed,
     /// `None` in a show that is not drawn.
@@ -145,6 +147,7 @@ impl Asset {
                     .map(|vertex| [Vec3::from(vertex.position); 2]);
                 let bounds = positions.reduce(union);
                 Kind::Model(Arc::new(ModelAsset {
+                    id: next_id(),
                     prepared: drawn
                         .then(|| Arc::new(PreparedModel::new(&model.mesh, &model.textures))),
                     bounds,

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::Vec3;
 use troupe_animation::keyed_bones;
 use troupe_protocol::os::Sealed;
 use troupe_protocol::pack::{Clip, Pack};
@@ -17,15 +18,38 @@ pub struct MotionAsset {
     pub clip: Clip,
     pub sealed_clip: Sealed,
     pub length: f64,
+    /// About the farthest that it takes a model from its place.
+    pub travel: f32,
     /// A long motion that is being edited has its bone tracks in these, so that an edit makes only one anew.
     pub parts: Vec<Arc<MotionAsset>>,
 }
 
+pub(super) fn next_id() -> u64 {
+    static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+    NEXT_ID.fetch_add(1, Ordering::Relaxed)
+}
+
+/// Two bones may add their moves, as the root and the centre do.
+fn travel_of(clip: &Clip) -> f32 {
+    let farthest = clip.bone_tracks.iter().map(|track| {
+        let squares = track
+            .keys
+            .of(&clip.bone_keys)
+            .iter()
+            .map(|it| Vec3::from(it.translation).length_squared());
+        squares.fold(0.0, f32::max).sqrt()
+    });
+    let [first, second] = farthest.fold([0.0; 2], |[first, second], it| {
+        [it.max(first), it.min(first).max(second)]
+    });
+    first + second
+}
+
 impl MotionAsset {
     pub(super) fn new(clip: Clip, sealed_clip: Sealed) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id: next_id(),
+            travel: travel_of(&clip),
             length: clip.length(),
             clip,
             sealed_clip,

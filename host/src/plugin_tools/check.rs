@@ -83,6 +83,7 @@ fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Scheduled)>
         assignment,
         Scheduled {
             overlaid: Vec::new(),
+            neighbours: Vec::new(),
             plan,
             clips,
         },

@@ -8,6 +8,7 @@ use troupe_document::{Document, ModelId, Part};
 
 use super::options::{Mode, Options};
 use crate::clock::Clock;
+use crate::companies::Companies;
 use crate::cues::Cues;
 use crate::effects::{EffectNews, Effects};
 use crate::frame::Cue;
@@ -32,6 +33,7 @@ pub struct Followers {
     pub effects: Effects,
     pub recorder: Recorder,
     pub gazes: Gazes,
+    companies: Companies,
     pub microphone: Microphone,
     /// `None` in a film.
     pub vmc_out: Option<VmcOut>,
@@ -64,6 +66,7 @@ impl Followers {
             cues: Cues::new()?,
             recorder: Recorder::default(),
             gazes: Gazes::default(),
+            companies: Companies::default(),
             microphone: Microphone::new(live.then(|| cues.clone())),
             vmc_out: live.then(VmcOut::default),
             next_plan: 0,
@@ -115,6 +118,7 @@ impl Followers {
         self.cues.follow(document, library, &changed);
         self.effects.follow(document, library, &changed);
         self.gazes.follow(document, &changed);
+        self.companies.follow(document, &changed);
         self.microphone.follow(document, &changed);
         self.vmc_out
             .iter_mut()
@@ -147,6 +151,7 @@ impl Followers {
         ) {
             self.workers.direct(id, self.next_plan, |it| it.gaze = path);
         }
+        self.companies.poll(document, &mut self.workers);
         news.cues.extend(cues.into_iter().chain(placements));
         news.playing.extend(playing);
         news.errors.extend(errors);
@@ -204,6 +209,7 @@ impl Followers {
             errors: errors
                 .chain(self.library.refusals())
                 .chain(self.gazes.errors())
+                .chain(self.companies.errors())
                 .cloned()
                 .chain(self.microphone.trouble())
                 .collect(),

@@ -38,6 +38,8 @@ const ROUND: Duration = Duration::from_millis(8);
 const STARTING_ROUND: Duration = Duration::from_millis(2);
 /// Two ticks: a worker is not yet overdue if it learns the time that late.
 const PAUSED_ROUND: Duration = Duration::from_millis(33);
+/// A round takes time for each model, so a large show has fewer, down to those of a pause.
+const ROUND_FOR_EACH: Duration = Duration::from_micros(12);
 /// How long a playlist's scene with no motion stays, in motion frames.
 const STILL_SCENE: f64 = 300.0;
 /// The gamepad is opened once a model has been live this many ticks, so that it hears how it stands.
@@ -168,7 +170,9 @@ impl Runner {
         match idle && self.followers.transport.stands_still() && !self.followers.workers.are_busy()
         {
             true => PAUSED_ROUND,
-            false => ROUND,
+            false if self.followers.workers.are_busy() => ROUND,
+            false => (ROUND_FOR_EACH * self.editor.document().models().len() as u32)
+                .clamp(ROUND, PAUSED_ROUND),
         }
     }
 

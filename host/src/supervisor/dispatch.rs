@@ -58,12 +58,21 @@ impl Dispatcher {
 
     fn follow(&mut self, plans: &[Scheduled], held: &mut HashSet<u64>) -> std::io::Result<Command> {
         let had = std::mem::take(held);
-        let mut new_clips = Vec::new();
-        for clip in plans.iter().flat_map(|scheduled| &scheduled.clips) {
-            if held.insert(clip.id) && !had.contains(&clip.id) {
-                new_clips.push((clip.id, self.courier.give_pack(&clip.sealed_clip)?));
-            }
-        }
+        let mut give = |id: u64, pack| {
+            (held.insert(id) && !had.contains(&id))
+                .then(|| self.courier.give_pack(pack).map(|ticket| (id, ticket)))
+        };
+        let neighbours = || plans.iter().flat_map(|scheduled| &scheduled.neighbours);
+        let clips = plans
+            .iter()
+            .flat_map(|it| &it.clips)
+            .chain(neighbours().flat_map(|it| &it.1));
+        let new_clips = clips
+            .filter_map(|it| give(it.id, &it.sealed_clip))
+            .collect::<Result<_, _>>()?;
+        let new_rigs = neighbours()
+            .filter_map(|(it, _)| give(it.id, &it.sealed_rig))
+            .collect::<Result<_, _>>()?;
         let plans = plans.iter().map(|scheduled| {
             (
                 Growing::new(&scheduled.plan),
@@ -73,6 +82,7 @@ impl Dispatcher {
         Ok(Command::Follow {
             plans: plans.collect(),
             new_clips,
+            new_rigs,
         })
     }
 }

@@ -11,8 +11,12 @@ use troupe_protocol::os;
 use troupe_protocol::pack::Rig;
 use troupe_protocol::region::Region;
 
+use super::starters;
+
 /// A start holds the show thread up for about a millisecond.
 const STARTS_IN_A_ROUND: usize = 8;
+/// With more waiting, other threads start them, each as many in a round.
+const LONG_QUEUE: usize = 100;
 const WARMING_TO_A_CORE: usize = 4;
 const TASKS_OF_A_WORKER: usize = 3;
 const SPARE_TASKS: usize = 8;
@@ -91,7 +95,7 @@ impl Gate {
             self.counted.refused += 1;
             return Admission::Refused(self.refusal().unwrap_or_default());
         }
-        if self.first_starts >= STARTS_IN_A_ROUND
+        if self.first_starts >= self.starts_in_a_round()
             || self.present.warming >= WARMING_TO_A_CORE * self.cores
             || needs_room && self.tasks_for == 0
         {
@@ -101,8 +105,12 @@ impl Gate {
         if needs_room {
             // Each that is warming may have a descriptor yet to open.
             let descriptors = SPARE_DESCRIPTORS + self.present.warming;
-            let bytes = (1 + SPARE_REGIONS) * Region::bytes_for(rig);
-            if let Err(error) = os::check_room(descriptors as u64, bytes as u64) {
+            // So may each that another thread is starting have its region.
+            let starting = self.present.warming * usize::from(self.has_a_long_queue());
+            let bytes = (1 + SPARE_REGIONS + starting) * Region::bytes_for(rig);
+            if let Err(error) =
+                os::check_room(self.present.admitted, descriptors as u64, bytes as u64)
+            {
                 self.closed = Some((os::explain(&error), now));
                 self.counted.queueing += 1;
                 return Admission::Later;
@@ -115,11 +123,28 @@ impl Gate {
         Admission::Granted
     }
 
+    pub(super) fn has_a_long_queue(&self) -> bool {
+        self.present.queueing > LONG_QUEUE
+    }
+
+    fn starts_in_a_round(&self) -> usize {
+        STARTS_IN_A_ROUND
+            * if self.has_a_long_queue() {
+                starters::count(self.cores)
+            } else {
+                1
+            }
+    }
+
     fn refusal(&self) -> Option<&str> {
         match (&self.capacity, &self.closed) {
             (Some((most, why)), _) if self.present.admitted >= *most => Some(why),
             (_, closed) => closed.as_ref().map(|(why, _)| why.as_str()),
         }
+    }
+
+    pub(super) fn admitted(&self) -> usize {
+        self.present.admitted
     }
 
     pub fn is_busy(&self) -> bool {
@@ -154,7 +179,7 @@ impl Gate {
         (self.closed).take_if(|(_, since)| has_left || now - *since > RETRY_INTERVAL);
         // Now, so that the threads are gone by the time that their places are needed.
         if queueing > 0 && self.tasks_for == 0 && self.closed.is_none() {
-            match try_tasks(queueing.min(STARTS_IN_A_ROUND)) {
+            match try_tasks(queueing.min(self.starts_in_a_round())) {
                 Ok(workers) => self.tasks_for = workers,
                 Err(error) => self.closed = Some((os::explain(&error), now)),
             }

@@ -7,14 +7,15 @@ mod fault;
 mod gate;
 mod link;
 mod output;
+mod starters;
 mod test_run;
 mod watchdog;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use troupe_protocol::PoseFault;
 use troupe_protocol::region::{Checkpoint, Region};
+use troupe_protocol::{Plan, PoseFault};
 
 pub use self::assignment::{Assignment, Program};
 use self::dispatch::Order;
@@ -55,6 +56,8 @@ pub struct Round<'a> {
 enum Worker {
     /// It has yet to be let in, and may have been told why not.
     Queued(Option<String>),
+    /// Another thread is starting its first.
+    Starting(starters::Started),
     Running(Box<(Link, Watchdog)>),
     /// It is started at this time.
     Due(Instant),
@@ -170,6 +173,11 @@ impl Supervisor {
         if self.is_due(round) {
             self.start(schedule, physics, round);
         }
+        if let Worker::Starting(started) = &self.worker
+            && let Ok(link) = started.try_recv()
+        {
+            self.adopt(link, schedule, round);
+        }
         if let Some(admitted) = self.admitted {
             (round.gate).count(!self.has_settled() && round.now - admitted < LONGEST_WARMING);
         }
@@ -236,7 +244,7 @@ impl Supervisor {
             return Ok(());
         }
         watchdog.check(link, schedule, round.tick, patience, round.now)?;
-        watchdog.survey(link, round.now)?;
+        watchdog.survey(link, round.gate.admitted(), round.now)?;
         // The first step settles, so it is no guide until others have diluted it.
         if link.region.steps().0 >= STEPS_FOR_A_MEAN {
             self.costliest_step = self.costliest_step.max(mean_step(&link.region));
@@ -275,7 +283,20 @@ impl Supervisor {
         }
         self.starts += 1;
         self.admitted.get_or_insert(round.now);
-        match Link::start(&self.assignment, round.tick, self.checkpoint.as_ref()) {
+        let is_one_of_many = self.starts == 1 && round.gate.has_a_long_queue();
+        if let Some(started) = is_one_of_many
+            .then(|| starters::start(&self.assignment, round.tick))
+            .flatten()
+        {
+            self.worker = Worker::Starting(started);
+            return;
+        }
+        let link = Link::start(&self.assignment, round.tick, self.checkpoint.as_ref());
+        self.adopt(link, schedule, round);
+    }
+
+    fn adopt(&mut self, link: std::io::Result<Link>, schedule: &Schedule, round: &mut Round) {
+        match link {
             Ok(link) => {
                 self.worker =
                     Worker::Running(Box::new((link, Watchdog::new(self.first_tick, round.now))));
@@ -331,7 +352,14 @@ impl Supervisor {
         if let Some(checkpoint) = link.region.checkpoints().latest(usable) {
             self.checkpoint = Some(checkpoint);
         }
-        if let Some(last) = watchdog.newest.filter(|_| play_out) {
+        if let Some(newest) = watchdog.newest.filter(|_| play_out) {
+            // A lasting pose serves for as long as a full ring would.
+            let is_lasting = link.region.poses().is_lasting(schedule.latest().plan.epoch);
+            let last = if is_lasting {
+                round.tick + u64::from(Plan::RUN_AHEAD)
+            } else {
+                newest
+            };
             self.old_rings.insert(0, (link.region, last));
         }
         self.rings_changed = true;
@@ -416,7 +444,7 @@ impl Supervisor {
                 State::Quarantined
             }
             Worker::Due(_) if self.starts > 0 => State::Restarting,
-            Worker::Due(_) | Worker::Queued(None) => State::Loading,
+            Worker::Due(_) | Worker::Queued(None) | Worker::Starting(_) => State::Loading,
             Worker::Queued(Some(why)) => {
                 status.last_error = Some(why.clone());
                 State::Failed
@@ -434,7 +462,7 @@ fn describe_running(
 ) -> State {
     status.pid = Some(link.child.id());
     status.step_us = mean_step(&link.region).unwrap_or_default().as_secs_f64() * 1e6;
-    let behind = watchdog.newest.is_none_or(|newest| newest < tick);
+    let behind = !watchdog.is_asleep && watchdog.newest.is_none_or(|newest| newest < tick);
     if status.last_error.is_none() && watchdog.descendants > 0 {
         let count = watchdog.descendants;
         status.last_error = Some(format!(

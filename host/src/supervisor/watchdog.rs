@@ -18,12 +18,14 @@ pub const MAX_PATIENCE: Duration = Duration::from_secs(5);
 const OVERDUE: u64 = Checkpoints::INTERVAL + 3;
 /// The show thread's own delays are not a worker's sleep.
 const LONGEST_POLL: Duration = Duration::from_millis(20);
-/// Each ping wakes two threads, which is most of what a paused model costs.
+/// Each ping wakes two threads, so a worker that sleeps gets none.
 const PING_INTERVAL: Duration = Duration::from_secs(4);
 /// How long a command may wait unread, and how many refills the worker may make meanwhile.
 const DEAF_TIME: Duration = Duration::from_secs(2);
 const DEAF_REFILLS: u32 = 8;
 const SURVEY_INTERVAL: Duration = Duration::from_millis(200);
+/// A survey takes system calls, so in a large show each worker has one less often.
+const SURVEY_INTERVAL_FOR_EACH: Duration = Duration::from_millis(1);
 /// Counting a plugin's children means listing every process, so it is done only this often.
 const SURVEYS_TO_A_CENSUS: u64 = 50;
 /// Half a tick.
@@ -64,6 +66,10 @@ pub struct Watchdog {
     survey: Option<Survey>,
     surveys: u64,
     greedy_surveys: u32,
+    /// Between two surveys.
+    interval: Duration,
+    /// The worker sleeps until it is given another plan.
+    pub is_asleep: bool,
 }
 
 impl Watchdog {
@@ -82,6 +88,8 @@ impl Watchdog {
             survey: None,
             surveys: 0,
             greedy_surveys: 0,
+            interval: SURVEY_INTERVAL,
+            is_asleep: false,
         }
     }
 
@@ -122,6 +130,8 @@ impl Watchdog {
         let progressed = newest.is_some() && newest != self.newest;
         self.newest = newest.or(self.newest);
         self.caught_up |= !overdue;
+        self.is_asleep =
+            newest < Some(tick) && link.region.poses().is_lasting(schedule.latest().plan.epoch);
         self.check_hearing(link, progressed, overdue, now)?;
         if progressed || !overdue || early {
             self.stall = None;
@@ -163,7 +173,9 @@ impl Watchdog {
             (self.refills_unheard, self.pinged) = (0, now);
         }
         if read == link.commands_sent {
-            if overdue || now - self.pinged > PING_INTERVAL {
+            if overdue
+                || !self.is_asleep && now - self.pinged > PING_INTERVAL.max(4 * self.interval)
+            {
                 link.send(Order::Wake);
                 self.pinged = now;
             }
@@ -183,7 +195,7 @@ impl Watchdog {
     }
 
     fn survey_is_due(&self, now: Instant) -> bool {
-        (self.survey).is_none_or(|last| now - last.at >= SURVEY_INTERVAL)
+        (self.survey).is_none_or(|last| now - last.at >= self.interval)
     }
 
     /// How long the worker has run, and slept, since it last made progress.
@@ -206,10 +218,11 @@ impl Watchdog {
     }
 
     /// Now and then, looks for what costs a system call to see, and demotes a worker that burns CPU.
-    pub fn survey(&mut self, link: &Link, now: Instant) -> Result<(), Fault> {
+    pub fn survey(&mut self, link: &Link, workers: usize, now: Instant) -> Result<(), Fault> {
         if self.newest.is_none() || !self.survey_is_due(now) {
             return Ok(());
         }
+        self.interval = SURVEY_INTERVAL.max(SURVEY_INTERVAL_FOR_EACH * workers as u32);
         if link.region.memory().was_resized() {
             return Err(Fault::Resized);
         }

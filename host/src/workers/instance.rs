@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use troupe_protocol::company::Company;
 use troupe_protocol::{FRAMES_PER_SECOND, Layer, Plan, Pose, Settings, TICKS_PER_SECOND};
 
 use crate::animation::Animation;
 use crate::frame::{Counters, Cue, InstanceId};
 use crate::library::ModelAsset;
 use crate::reaper::Reaper;
-use crate::schedule::{Overlaid, Schedule, Scheduled};
+use crate::schedule::{NeighbourAssets, Overlaid, Schedule, Scheduled};
 use crate::status::{ModelStatus, State};
 use crate::supervisor::{Program, Round, Supervisor};
 
@@ -187,6 +188,34 @@ impl Instance {
                 (it.plan.gaze, it.overlaid) = (direction.gaze.clone(), direction.overlaid.clone())
             });
         }
+    }
+
+    /// Tells it of the models around it, from `tick` on.
+    pub fn introduce(&mut self, company: Company, assets: Vec<NeighbourAssets>, tick: u64) {
+        let old = &self.schedule.latest().plan.company;
+        if *old != company
+            && self
+                .program()
+                .is_none_or(|it| matches!(it, Program::Own(_)))
+        {
+            let changes_space = old.home.is_some() != company.home.is_some();
+            // A film that starts late must have the same past as the whole.
+            let tick = if self.cued_epoch == 0 { 0 } else { tick };
+            self.schedule.amend(tick, |it| {
+                it.plan.reset |= changes_space || it.plan.time.speed == 0.0 && !it.plan.is_live();
+                (it.plan.company, it.neighbours) = (company, assets);
+            });
+        }
+    }
+
+    /// `None` if the frame thread simulates it.
+    fn program(&self) -> Option<&Program> {
+        Some(&self.supervisor.as_ref()?.assignment.program)
+    }
+
+    /// Whether its plan alone decides its pose, so that others can work that out.
+    pub fn is_predictable(&self) -> bool {
+        self.program().is_none_or(|it| *it == Program::BUILT_IN)
     }
 
     /// Returns what the frame thread must now be told.

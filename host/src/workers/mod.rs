@@ -17,7 +17,8 @@ use troupe_document::{Document, ModelId, Part};
 use troupe_protocol::region::Region;
 use troupe_protocol::{Input, InputKind, Pose, PoseFault, TimeMap};
 
-use self::instance::{Direction, Instance};
+use self::instance::Direction;
+pub use self::instance::Instance;
 use self::launcher::Launcher;
 pub use self::launcher::WorkerOptions;
 use self::overload::{Excess, Overload};
@@ -74,6 +75,8 @@ pub struct Workers {
     pub now: u64,
     /// A plan has been made that cannot wait for the next round.
     pub is_urgent: bool,
+    /// The first tick at which some model has been given another pose, since that was last taken.
+    pub replanned: Option<u64>,
 }
 
 impl Workers {
@@ -90,6 +93,7 @@ impl Workers {
             is_film,
             now: 0,
             is_urgent: false,
+            replanned: None,
         })
     }
 
@@ -103,6 +107,7 @@ impl Workers {
     ) -> Vec<String> {
         if changed.contains(&Part::ModelList) {
             self.match_slots(document);
+            self.replan(start.0);
         }
         let mut errors = Vec::new();
         for part in changed {
@@ -116,9 +121,14 @@ impl Workers {
                 errors.extend(error.clone().filter(|_| error != slot.error));
                 slot.error = error;
                 self.changed.insert(*id);
+                self.replan(start.0);
             }
         }
         errors
+    }
+
+    fn replan(&mut self, tick: u64) {
+        self.replanned = Some(self.replanned.map_or(tick, |it| it.min(tick)));
     }
 
     fn match_slots(&mut self, document: &Document) {
@@ -343,6 +353,7 @@ impl Workers {
 
     /// Changes a model's gaze or its overlays, from `tick` on.
     pub fn direct(&mut self, id: ModelId, tick: u64, change: impl FnOnce(&mut Direction)) {
+        self.replan(tick);
         if let Some(slot) = self.indices.get(&id).map(|&index| &mut self.slots[index]) {
             change(&mut slot.direction);
             slot.instance
@@ -350,6 +361,15 @@ impl Workers {
                 .chain(&mut slot.outgoing)
                 .for_each(|it| it.direct(&slot.direction, tick));
         }
+    }
+
+    /// The newest of a model, which may not be drawn yet.
+    pub fn instance(&self, id: ModelId) -> Option<&Instance> {
+        self.slot(id).ok()?.instance.as_ref()
+    }
+
+    pub fn instance_mut(&mut self, id: ModelId) -> Option<&mut Instance> {
+        self.slots[*self.indices.get(&id)?].instance.as_mut()
     }
 
     pub fn vitals(&self) -> impl Iterator<Item = Vitals<'_>> {

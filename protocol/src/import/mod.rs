@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use self::labels::{DisplayFrame, Labels};
-pub use self::project::{Object, Parent, Place, Project, ProjectOptions};
+pub use self::project::{Object, Parent, Place, Project, ProjectOptions, RidingBone};
 pub use self::stream::{Received, receive, send};
 use crate::Settings;
 use crate::effect::{EffectFile, EffectMap};

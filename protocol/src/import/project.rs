@@ -59,8 +59,18 @@ pub struct Object {
     pub additive: bool,
     /// By rising frames.
     pub places: Vec<(u32, Place)>,
+    /// Bones that carry only a part of the model, while they lie on another.
+    pub riding_bones: Vec<RidingBone>,
     #[serde(skip)]
     pub motion: Clip,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RidingBone {
+    pub bone: String,
+    pub parent: Parent,
+    pub start: u32,
+    pub end: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 
 use super::system::{Backing, create_words};
@@ -21,6 +22,12 @@ impl SharedWords {
     /// Zeroed words, ready to be passed to a child.
     pub fn create(len: usize) -> io::Result<Self> {
         create_words(len * 8)
+    }
+
+    /// Has the system set memory aside for these words now, so that neither a lack of it nor a page
+    /// fault is met later.
+    pub fn reserve(&self, words: Range<usize>) -> io::Result<()> {
+        self.backing.reserve(words.start * 8..words.end * 8)
     }
 
     /// # Safety

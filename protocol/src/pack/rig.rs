@@ -44,6 +44,9 @@ pack! {
         pub colliders: [Collider],
         /// For the inner, outer, down and up maps of `look_at`. With none, they are straight.
         pub look_curves: [LookCurve],
+        pub motors: [Motor],
+        pub impulses: [Impulse],
+        pub parent_keys: [ParentKey],
     }
 }
 
@@ -146,6 +149,34 @@ record! {
         pub linear_spring: [f32; 3],
         pub angular_spring: [f32; 3],
     }
+
+    /// Drives one axis of a joint at `speed`, and further at `pull` times its distance from `target`.
+    pub struct Motor {
+        pub joint: u32,
+        /// Along X, Y and Z, and then about them.
+        pub axis: u32,
+        pub speed: f32,
+        pub target: f32,
+        pub pull: f32,
+        /// The most that it gives in a tick.
+        pub impulse: f32,
+    }
+
+    /// What a morph gives a body in each tick, times its weight. One of all zeros stops the body.
+    pub struct Impulse {
+        pub morph: u32,
+        pub body: u32,
+        /// 1 if it is in the body's own axes; 0 if in the model's.
+        pub local: u32,
+        pub linear: [f32; 3],
+        pub angular: [f32; 3],
+    }
+
+    /// The number by which a bone asks for a parent in another model.
+    pub struct ParentKey {
+        pub bone: u32,
+        pub key: i32,
+    }
 }
 
 impl Bone {
@@ -198,7 +229,7 @@ impl Rig {
     pub fn find_bone(&self, name: &str) -> Option<usize> {
         self.bones
             .iter()
-            .rposition(|bone| self.name(bone.name) == name)
+            .rposition(|bone| bone.name.of(&self.text) == name.as_bytes())
     }
 
     pub fn check(&self) -> Result<(), PackError> {
@@ -235,6 +266,7 @@ impl Rig {
                 }
             }
         }
+        each("parent keys", &self.parent_keys, |it| below(it.bone, bones))?;
         let mut links = Runs::over(self.ik_links.len());
         each("IK chains", &self.iks, |ik| {
             below(ik.bone.max(ik.effector), bones) && finite(&ik.unit_angle) && links.take(ik.links)
@@ -291,6 +323,16 @@ impl Rig {
                 ])
                 && finite(&[joint.angular_min, joint.angular_max])
                 && finite(&[joint.linear_spring, joint.angular_spring])
+        })?;
+        each("motors", &self.motors, |motor| {
+            below(motor.joint, self.joints.len())
+                && motor.axis < 6
+                && finite(&[motor.speed, motor.target, motor.pull, motor.impulse])
+        })?;
+        each("impulses", &self.impulses, |impulse| {
+            below(impulse.morph, self.morphs.len())
+                && below(impulse.body, self.bodies.len())
+                && finite(&[impulse.linear, impulse.angular])
         })
     }
 

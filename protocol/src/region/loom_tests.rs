@@ -17,8 +17,9 @@ fn words(count: usize) -> Arc<Vec<Word>> {
 
 fn ring(words: &[Word]) -> PoseRing<'_> {
     PoseRing {
-        words,
+        words: &words[1..],
         slot_words: PoseRing::slot_words(SHAPE),
+        head: &words[0],
     }
 }
 
@@ -34,7 +35,7 @@ fn pose_of(tick: u64, epoch: u32) -> Pose {
 fn race(first: (u64, u32), second: (u64, u32)) {
     for (tick, epoch) in [first, second] {
         loom::model(move || {
-            let memory = words(PoseRing::slot_words(SHAPE));
+            let memory = words(1 + PoseRing::slot_words(SHAPE));
             ring(&memory).publish(first.0, first.1, &pose_of(first.0, first.1));
             let shared = memory.clone();
             let writer = loom::thread::spawn(move || {

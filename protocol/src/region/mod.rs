@@ -2,8 +2,10 @@
 //!
 //! A header, a reply, the input ring, the pose ring and the checkpoints, in that order. Each side
 //! works the layout out from the rig, so no size or offset is ever read from the region, and
-//! touches it only through atomic words.
+//! touches it only through atomic words, or by copying a whole pose.
 
+#[cfg(not(loom))]
+mod bulk;
 mod checkpoints;
 mod input_ring;
 #[cfg(all(test, loom))]
@@ -68,6 +70,14 @@ impl Layout {
     fn checkpoints(self) -> Range<usize> {
         self.poses().end..self.poses().end + Checkpoints::SLOTS * self.checkpoint_slot_words
     }
+
+    /// A checkpoint's slot has room for a heap of bodies, and a real rig fills a small part of it.
+    fn usually_used(self) -> impl Iterator<Item = Range<usize>> {
+        const SHARE: usize = 8;
+        let slots = self.checkpoints().step_by(self.checkpoint_slot_words);
+        let states = slots.map(move |start| start..start + self.checkpoint_slot_words / SHARE);
+        std::iter::once(0..self.poses().end).chain(states)
+    }
 }
 
 pub struct Region {
@@ -86,7 +96,11 @@ pub enum BadReply {
 
 impl Region {
     pub fn create(rig: &Rig) -> io::Result<Self> {
-        let region = Self::open(SharedWords::create(Layout::of(rig).checkpoints().end)?, rig)?;
+        let layout = Layout::of(rig);
+        let region = Self::open(SharedWords::create(layout.checkpoints().end)?, rig)?;
+        layout
+            .usually_used()
+            .try_for_each(|words| region.memory.reserve(words))?;
         region.words()[header::MAGIC].store(MAGIC, Relaxed);
         Ok(region)
     }
@@ -121,6 +135,7 @@ impl Region {
         PoseRing {
             words: &self.words()[self.layout.poses()],
             slot_words: self.layout.pose_slot_words,
+            head: &self.words()[header::HEAD],
         }
     }
 

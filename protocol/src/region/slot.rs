@@ -49,10 +49,14 @@ pub(super) fn load(words: &[Word], values: &mut [u64]) {
 }
 
 pub(super) fn store_bytes(words: &[Word], bytes: &[u8]) {
-    for (word, chunk) in words.iter().zip(bytes.chunks(8)) {
-        let mut padded = [0; 8];
-        padded[..chunk.len()].copy_from_slice(chunk);
-        word.store(u64::from_le_bytes(padded), Relaxed);
+    let (whole, rest) = bytes.as_chunks();
+    let mut last = [0; 8];
+    last[..rest.len()].copy_from_slice(rest);
+    for (word, chunk) in words.iter().zip(whole) {
+        word.store(u64::from_le_bytes(*chunk), Relaxed);
+    }
+    if let Some(word) = words.get(whole.len()).filter(|_| !rest.is_empty()) {
+        word.store(u64::from_le_bytes(last), Relaxed);
     }
 }
 

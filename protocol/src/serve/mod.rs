@@ -1,8 +1,8 @@
 //! The serve loop: a worker's side of the conversation with its host.
 
+mod packs;
 mod producer;
 
-use std::collections::HashMap;
 use std::error::Error;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
@@ -12,6 +12,7 @@ use std::time::Duration;
 use ipc_channel::ipc::{IpcOneShotServer, IpcReceiver};
 use ipc_channel::{IpcError, TryRecvError};
 
+use self::packs::HeldPacks;
 use self::producer::Producer;
 use crate::message::{self, Command, Growing, Reply};
 use crate::os::{self, Confinement, Inbox};
@@ -129,25 +130,25 @@ fn obey(
     region: &Region,
     mut producer: Producer,
 ) -> Result<()> {
-    let mut clips: HashMap<u64, Clip> = HashMap::new();
+    let mut packs = HeldPacks::default();
     let mut rest = Duration::from_secs(1);
     let receive = os::timed_receiver(commands)?;
     loop {
         match receive(rest).map(|sent| sent.open()) {
-            Ok(Some(Command::Follow { plans, new_clips })) => {
+            Ok(Some(Command::Follow {
+                plans,
+                new_clips,
+                new_rigs,
+            })) => {
                 for (id, ticket) in new_clips {
-                    clips.insert(id, Clip::open(&inbox.take_pack(ticket)?)?);
+                    packs
+                        .clips
+                        .insert(id, Clip::open(&inbox.take_pack(ticket)?)?);
                 }
-                clips.retain(|id, _| plans.iter().any(|(_, ids)| ids.contains(id)));
-                let plans = plans.into_iter().map(|(plan, ids)| {
-                    Some((
-                        plan.open()?,
-                        ids.iter()
-                            .map(|id| clips.get(id).cloned())
-                            .collect::<Option<_>>()?,
-                    ))
-                });
-                producer.follow(plans.collect::<Option<_>>().ok_or("a plan is malformed")?);
+                for (id, ticket) in new_rigs {
+                    packs.rigs.insert(id, Rig::open(&inbox.take_pack(ticket)?)?);
+                }
+                producer.follow(packs.resolve(&plans).ok_or("a plan is malformed")?);
                 region.count_command();
             }
             Ok(Some(Command::Wake) | None) => region.count_command(),

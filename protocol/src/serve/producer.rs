@@ -17,6 +17,8 @@ const LONGEST_REPLAY: u64 = 600;
 const LONGEST_BURST: Duration = Duration::from_millis(20);
 /// The frame thread makes no system call to wake a live worker, which looks this often instead.
 const LIVE_POLL: Duration = Duration::from_millis(3);
+/// Nothing is due until a command comes.
+const SLEEP: Duration = Duration::from_secs(3600);
 
 pub(super) struct Producer<'a> {
     runner: Runner,
@@ -32,6 +34,8 @@ pub(super) struct Producer<'a> {
     inputs: Vec<Input>,
     state: Vec<u8>,
     rest: Option<Rest>,
+    /// The last tick that was stepped has a lasting pose and a checkpoint, so later ones can be left out.
+    is_asleep: bool,
 }
 
 /// The pose that was last published in a pause.
@@ -57,6 +61,7 @@ impl<'a> Producer<'a> {
             inputs: Vec::with_capacity(InputRing::SLOTS),
             state: Vec::with_capacity(region.checkpoints().capacity()),
             rest: None,
+            is_asleep: false,
         }
     }
 
@@ -76,6 +81,7 @@ impl<'a> Producer<'a> {
 
     /// Finds a state from which `tick` comes out as it would have in an unbroken run.
     fn rewind(&mut self, tick: u64) {
+        self.is_asleep = false;
         let reset = self.runner.last_reset(tick);
         let checkpoint = self.region.checkpoints().latest(|at, epoch| {
             (reset.unwrap_or(0)..tick).contains(&at)
@@ -93,6 +99,16 @@ impl<'a> Producer<'a> {
     /// Steps what is due, and returns how long there will be nothing to do.
     pub fn produce(&mut self) -> Duration {
         let clock = self.region.clock();
+        if self.is_asleep {
+            let next = self.runner.next_tick();
+            let Some(change) = self.runner.next_change(next - 1) else {
+                return SLEEP;
+            };
+            // The host may still ask for a tick a little behind the clock.
+            self.runner
+                .jump_to(clock.saturating_sub(2).min(change).max(next));
+            self.is_asleep = false;
+        }
         let next = self.runner.next_tick();
         let Some(plan) = self.runner.plan_at(next) else {
             return Duration::from_secs(1);
@@ -110,7 +126,7 @@ impl<'a> Producer<'a> {
         let stop = live_end.map_or(end, |live_end| live_end.min(end));
         if next < stop {
             self.skip_if_hopeless(clock);
-            if !self.step_until(stop) {
+            if !self.step_until(stop) || self.is_asleep {
                 return Duration::ZERO;
             }
         }
@@ -142,10 +158,11 @@ impl<'a> Producer<'a> {
     fn step_until(&mut self, end: u64) -> bool {
         let (began, cpu_before) = (Instant::now(), os::thread_time());
         let (mut steps, mut quickest) = (0, Duration::MAX);
-        while self.runner.next_tick() < end && (steps == 0 || began.elapsed() < LONGEST_BURST) {
-            let step_began = Instant::now();
+        let mut now = began;
+        while self.runner.next_tick() < end && now - began < LONGEST_BURST && !self.is_asleep {
             self.step();
-            quickest = quickest.min(step_began.elapsed());
+            let step_began = std::mem::replace(&mut now, Instant::now());
+            quickest = quickest.min(now - step_began);
             steps += 1;
         }
         // One slow step may be a wait for the CPU, or a seek settling; two bursts in a row are not.
@@ -164,9 +181,11 @@ impl<'a> Producer<'a> {
             inputs.for_each(|input| self.runner.hear(input));
         }
         let paused = (self.runner.plan_at(tick)).is_some_and(|plan| plan.time.speed == 0.0);
-        let Some((epoch, pose)) = self.runner.step() else {
+        let Some((epoch, _)) = self.runner.step() else {
             return;
         };
+        let pose = self.runner.pose();
+        let is_lasting = paused && !pose.cut && self.runner.is_at_rest(tick);
         if tick >= self.publish_from {
             let repeats = match &mut self.rest {
                 Some(rest) if (rest.tick + 1, rest.epoch, &rest.pose) == (tick, epoch, pose) => {
@@ -183,13 +202,16 @@ impl<'a> Producer<'a> {
                     0
                 }
             };
-            self.region.poses().repeat(tick, epoch, pose, repeats);
+            self.region
+                .poses()
+                .repeat(tick, epoch, pose, repeats, is_lasting);
             self.region.set_newest(tick);
         }
         if (tick + self.phase).is_multiple_of(Checkpoints::INTERVAL)
             && self.runner.save(&mut self.state)
         {
             self.region.checkpoints().keep(tick, epoch, &self.state);
+            self.is_asleep = is_lasting && tick >= self.publish_from;
         }
     }
 }

@@ -82,7 +82,12 @@ impl PreparedModel {
 
     fn without_draft(mesh: &Mesh, textures: &Textures) -> Self {
         let (vertices, offsets) = vertices::at_rest(mesh, textures);
-        let surfaces = surfaces(mesh, textures);
+        let SortedMesh {
+            levels,
+            order,
+            mut indices,
+        } = SortedMesh::new(mesh);
+        let surfaces = surfaces(mesh, textures, &mut indices);
         let sent_bones = moving_bones(mesh);
         let weighted = mesh.targets.iter().map(|target| target.channel + 1).max();
         let weighted = weighted.unwrap_or(1);
@@ -100,11 +105,6 @@ impl PreparedModel {
         let edge_sizes = (surfaces.iter().filter(|s| s.has(Material::EDGE)))
             .map(|surface| surface.material.values.edge_size.abs());
         let edge_scales = mesh.vertices.iter().map(|vertex| vertex.edge_scale.abs());
-        let SortedMesh {
-            levels,
-            order,
-            indices,
-        } = SortedMesh::new(mesh);
         let order = || order.iter().map(|&vertex| vertex as usize);
         let steps = DrawStep::order(&surfaces);
         Self {

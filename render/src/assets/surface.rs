@@ -8,7 +8,7 @@ use super::opacity::Opacity;
 use super::record_layout::RecordLayout;
 
 /// A material that has triangles.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Surface {
     /// The material's place in its file.
     pub number: usize,
@@ -26,6 +26,8 @@ pub(crate) struct Surface {
     pub see_through: bool,
     /// A shadow that fell on it would show.
     pub shows_shadow: bool,
+    /// If only some of its triangles read clear texels: the others, which begin each of its spans.
+    pub solid_part: Option<Box<Surface>>,
 }
 
 /// What an outline's width counts.
@@ -60,6 +62,7 @@ impl Surface {
             see_through,
             shows_shadow: material.flags & Material::RECEIVES_SHADOW != 0
                 && linear.shading != pack::Surface::UNLIT,
+            solid_part: None,
         }
     }
 
@@ -89,7 +92,43 @@ impl Surface {
     }
 }
 
-pub(crate) fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
+/// Puts a material's solid triangles before its clear ones, at each level. Returns how many indices those are.
+fn sort_by_opacity(
+    (mesh, opacity): (&Mesh, &mut Opacity),
+    material: &Material,
+    spans: &[Span],
+    sorted: &mut [u32],
+) -> Vec<u32> {
+    let mut solid_lens = Vec::<u32>::new();
+    for span in spans {
+        // What is solid in full detail stays so, although a coarse triangle may span the gap between two islands.
+        if solid_lens.first() == Some(&spans[0].len) {
+            solid_lens.push(span.len);
+            continue;
+        }
+        let indices = match span.start.checked_sub(mesh.indices.len() as u32) {
+            Some(start) => Span { start, ..*span }.of(&mesh.level_indices),
+            None => span.of(&mesh.indices),
+        };
+        let triangles = sorted[span.range()].as_chunks_mut::<3>().0;
+        let mut marked = Vec::from_iter(
+            opacity
+                .clear_triangles(material, indices)
+                .into_iter()
+                .zip(triangles.to_vec()),
+        );
+        marked.sort_by_key(|it| it.0);
+        triangles
+            .iter_mut()
+            .zip(&marked)
+            .for_each(|(place, it)| *place = it.1);
+        solid_lens.push(3 * marked.partition_point(|it| !it.0) as u32);
+    }
+    solid_lens
+}
+
+/// `indices` are those of [`SortedMesh`].
+pub(crate) fn surfaces(mesh: &Mesh, textures: &Textures, indices: &mut [u32]) -> Vec<Surface> {
     let mut opacity = Opacity::new(mesh, textures);
     let mut next_values = (RecordLayout::HEADER..).step_by(RecordLayout::MATERIAL as usize);
     let drawn = (mesh.materials.iter().enumerate()).filter(|(_, m)| m.indices.len > 0);
@@ -109,20 +148,46 @@ pub(crate) fn surfaces(mesh: &Mesh, textures: &Textures) -> Vec<Surface> {
                     ramp.pixels.of(&textures.pixels)[((ramp.height - 1) * ramp.width) as usize];
                 Vec4::from(bottom.map(f32::from)) / 255.0
             });
-        let has_clear_texels = opacity.has_clear_texels(&material);
+        // The order of triangles shows in a material that is always translucent, so that stays.
+        let is_translucent = !animated && values.diffuse[3] < 1.0;
+        let solid_lens = match is_translucent {
+            true if opacity
+                .clear_triangles(&material, material.indices.of(&mesh.indices))
+                .contains(&true) =>
+            {
+                vec![0; spans.len()]
+            }
+            true => spans.iter().map(|it| it.len).collect(),
+            false => sort_by_opacity((mesh, &mut opacity), &material, &spans, indices),
+        };
         let shines = values.specular_power > 0.0 && values.specular != [0.0; 3];
         let lit_differently =
             shines || animated || material.toon != NONE || material.flags & Material::LAMBERT != 0;
-        Surface {
+        let solid = Surface {
             number: index,
             material,
-            spans,
+            spans: spans
+                .iter()
+                .zip(solid_lens)
+                .map(|(&span, len)| Span { len, ..span })
+                .collect(),
             linear: None,
             animated: place,
             shade,
-            see_through: animated || values.diffuse[3] < 1.0 || has_clear_texels,
-            has_clear_texels,
+            see_through: animated || values.diffuse[3] < 1.0,
+            has_clear_texels: false,
+            solid_part: None,
             shows_shadow: material.flags & Material::RECEIVES_SHADOW != 0 && lit_differently,
+        };
+        if solid.spans == spans {
+            return solid;
+        }
+        Surface {
+            spans,
+            see_through: true,
+            has_clear_texels: true,
+            solid_part: (solid.spans[0].len > 0).then(|| solid.clone().into()),
+            ..solid
         }
     }))
 }

@@ -9,7 +9,7 @@ use super::item::DrawItem;
 use super::records;
 use super::runs::{Run, RunEntry, Runs};
 use crate::assets::bounds::Aabb;
-use crate::assets::draw_order::Phase;
+use crate::assets::draw_order::{DrawStep, Phase};
 use crate::assets::model::{GpuModel, ModelId};
 use crate::assets::prepared::PreparedModel;
 use crate::assets::record_layout::RecordLayout;
@@ -390,10 +390,10 @@ impl Batch {
         model: &'a GpuModel,
         pick: impl Fn(Phase, &Surface) -> Option<&'a wgpu::RenderPipeline>,
     ) -> bool {
-        self.draw_with(pass, |_, phase, surface| {
-            let pipeline = pick(phase, &model.prepared.surfaces[surface])?;
-            let linear = model.linear_materials.of(phase, surface);
-            Some(linear.unwrap_or((pipeline, &model.materials[surface])))
+        self.draw_with(pass, &model.prepared, |_, step| {
+            let pipeline = pick(step.phase, step.surface_in(&model.prepared.surfaces))?;
+            let linear = model.linear_materials.of(step.phase, step.surface);
+            Some(linear.unwrap_or((pipeline, &model.materials[step.surface])))
         })
     }
 
@@ -401,18 +401,18 @@ impl Batch {
     pub fn draw_with<'a>(
         &self,
         pass: &mut wgpu::RenderPass,
+        model: &PreparedModel,
         pick: impl Fn(
             &mut wgpu::RenderPass,
-            Phase,
-            usize,
+            &DrawStep,
         ) -> Option<(&'a wgpu::RenderPipeline, &'a wgpu::BindGroup)>,
     ) -> bool {
         if self.fill_limit == Some(0.0) {
             return false;
         }
         let mut bound = false;
-        for step in &self.runs.draws {
-            let Some((pipeline, material)) = pick(pass, step.phase, step.surface) else {
+        for draw in &self.runs.draws {
+            let Some((pipeline, material)) = pick(pass, &model.order[draw.step]) else {
                 continue;
             };
             if !std::mem::replace(&mut bound, true) {
@@ -422,7 +422,7 @@ impl Batch {
             }
             pass.set_pipeline(pipeline);
             pass.set_bind_group(2, material, &[]);
-            pass.draw_indexed_indirect(&self.arguments, step.first_run as u64 * ARGUMENT_BYTES);
+            pass.draw_indexed_indirect(&self.arguments, draw.first_run as u64 * ARGUMENT_BYTES);
         }
         bound
     }

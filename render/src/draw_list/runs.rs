@@ -54,8 +54,8 @@ pub(crate) struct RunEntry {
 const _: () = assert!(size_of::<RunEntry>() as u64 == RUN_ENTRY_BYTES);
 
 pub(crate) struct Draw {
-    pub phase: Phase,
-    pub surface: usize,
+    /// Its place in the model's order.
+    pub step: usize,
     pub first_run: usize,
 }
 
@@ -81,7 +81,7 @@ impl Runs {
         let by_level = Vec::from_iter(first_vertices.chunk_by(|a, b| a.0.level == b.0.level));
         let mut run_entries = Vec::new();
         let entries_of = |step: &DrawStep| {
-            let (phase, surface) = (step.phase, &model.surfaces[step.surface]);
+            let (phase, surface) = (step.phase, step.surface_in(&model.surfaces));
             let drawn = by_level
                 .iter()
                 .filter(|alike| step.groups(alike[0].0.level) > 0);
@@ -110,7 +110,7 @@ impl Runs {
     /// The animate pass writes a crowd's entries: for each surface all copies, and then their outlines.
     pub fn of_crowd(model: &PreparedModel, at_rest: &DrawItem, copies: u32) -> Self {
         let lets_through = |step: &DrawStep| {
-            let surface = &model.surfaces[step.surface];
+            let surface = step.surface_in(&model.surfaces);
             (surface.animated.is_some() && surface.see_through)
                 || is_translucent(step, model, std::slice::from_ref(at_rest))
         };
@@ -118,7 +118,7 @@ impl Runs {
             (model, at_rest.instance.style.ground),
             lets_through,
             |step| {
-                let (phase, surface) = (step.phase, &model.surfaces[step.surface]);
+                let (phase, surface) = (step.phase, step.surface_in(&model.surfaces));
                 let may_show = surface.animated.is_some()
                     || edge_size_if_shown(phase, surface, &at_rest.instance).is_some();
                 let run_entries = Span {
@@ -141,7 +141,7 @@ impl Runs {
         let last_opaque = order.iter().rposition(opaque);
         let mut all = Self::default();
         for (at, step) in order.iter().enumerate() {
-            let (phase, surface) = (step.phase, &model.surfaces[step.surface]);
+            let (phase, surface) = (step.phase, step.surface_in(&model.surfaces));
             let mut entries = entries_of(step);
             entries.retain(|&(level, run_entries)| run_entries.len * step.groups(level) > 0);
             if entries.is_empty() {
@@ -173,8 +173,7 @@ impl Runs {
             }
             all.runs[first_run].groups_drawn = all.groups - first_group;
             all.draws.push(Draw {
-                phase,
-                surface: step.surface,
+                step: at,
                 first_run,
             });
         }
@@ -197,7 +196,7 @@ fn value(surface: &Surface, instance: &Instance, place: usize) -> f32 {
 
 /// Whether what lies behind a step shows through in any of the copies.
 fn is_translucent(step: &DrawStep, model: &PreparedModel, copies: &[DrawItem]) -> bool {
-    let surface = &model.surfaces[step.surface];
+    let surface = step.surface_in(&model.surfaces);
     let (alpha, by_texture) = match step.phase {
         _ if copies[0].instance.style.blend() != Blend::Own => return true,
         _ if surface.linear.is_some() => return surface.see_through,

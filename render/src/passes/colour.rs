@@ -7,6 +7,7 @@ use troupe_protocol::pack::Material;
 use super::geometry::{Recording, StagedView};
 use super::laps::Laps;
 use super::pipeline::{Program, shader};
+use super::resolve::ResolvePass;
 use super::states::{self, Features};
 use super::variants::{Shader, Variant, Variants};
 use crate::assets::draw_order::Phase;
@@ -27,6 +28,7 @@ pub(crate) struct ColourPass {
     rasterised_ground: wgpu::RenderPipeline,
     background: wgpu::RenderPipeline,
     variants: Variants,
+    resolve: ResolvePass,
 }
 
 /// What the pass reads.
@@ -68,6 +70,7 @@ impl ColourPass {
             rasterised_ground: rasterised.render(states::rasterised_ground(device)),
             ground: models.render(states::ground(device)),
             background: background.render(states::background(device)),
+            resolve: ResolvePass::new(device),
             variants: Variants::new(device, layouts),
         }
     }
@@ -90,15 +93,20 @@ impl ColourPass {
     /// models alone, with their masks and depth, for the passes of a look.
     pub fn encode(
         &self,
-        Recording { encoder, timer, .. }: &mut Recording,
+        Recording {
+            gpu,
+            encoder,
+            timer,
+            ..
+        }: &mut Recording,
         inputs: &ColourInputs,
         attachments: &Attachments,
         target: Option<&wgpu::TextureView>,
     ) {
-        let (background, store) = match target {
-            Some(_) => (inputs.frame.background, wgpu::StoreOp::Discard),
-            None => ([0.0; 4], wgpu::StoreOp::Store),
-        };
+        let background = target.map_or([0.0; 4], |_| inputs.frame.background);
+        let computed = target.zip(attachments.resolved.as_ref());
+        let target = target.filter(|_| computed.is_none());
+        let store = target.map_or(wgpu::StoreOp::Store, |_| wgpu::StoreOp::Discard);
         let [r, g, b, a] = background.map(|part| f64::from(part.clamp(0.0, 1.0)));
         let (r, g, b) = (r * a, g * a, b * a);
         let attachment = |view| {
@@ -127,6 +135,14 @@ impl ColourPass {
             ..Default::default()
         });
         self.draw(&mut pass, &mut timer.laps, inputs);
+        drop(pass);
+        if let Some((target, resolved)) = computed {
+            self.resolve.encode(
+                (&gpu.device, encoder, timer),
+                [&attachments.colour, resolved],
+                target.texture(),
+            );
+        }
     }
 
     fn draw(&self, pass: &mut wgpu::RenderPass, laps: &mut Laps, inputs: &ColourInputs) {
@@ -224,8 +240,12 @@ impl ColourPass {
         variant: Variant,
         (shadows, writing_depth): (bool, bool),
     ) -> bool {
-        batch.draw_with(pass, |pass, phase, index| {
-            let surface = &model.prepared.surfaces[index];
+        batch.draw_with(pass, &model.prepared, |pass, step| {
+            let (phase, index, surface) = (
+                step.phase,
+                step.surface,
+                step.surface_in(&model.prepared.surfaces),
+            );
             if surface.writes_depth() != writing_depth
                 || !matches!(phase, Phase::Surface | Phase::Edge)
             {

@@ -7,6 +7,7 @@ mod geometry;
 pub(crate) mod laps;
 mod linear;
 pub(crate) mod pipeline;
+mod resolve;
 mod shadow;
 mod skin;
 mod states;

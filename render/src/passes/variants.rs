@@ -95,6 +95,7 @@ impl Variants {
         for (surface, shadows) in model
             .surfaces
             .iter()
+            .flat_map(|it| it.solid_part.as_deref().into_iter().chain([it]))
             .flat_map(|it| [(it, false), (it, true)])
         {
             let edge = surface.has(Material::EDGE).then_some(Phase::Edge);

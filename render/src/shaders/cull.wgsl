@@ -15,6 +15,8 @@ const TRANSLUCENT = 3u;
 
 // A depth that hides nothing and that no other replaces.
 const NO_OCCLUSION = 0xffffffffu;
+// In pixels. One thread would take too long to mark a larger translucent triangle.
+const LARGEST_TRANSLUCENT = 64.0;
 
 struct Run {
     first_group: u32,
@@ -222,7 +224,11 @@ fn mark(thread: Thread) {
     }
     let it = footprint_of(triangle);
     if RASTERISING && it.extent == LARGE && triangle.run.raster_mode == TRANSLUCENT {
-        atomicStore(&marks.no_occlusion, 1u);
+        if all(it.high - it.low < vec2f(LARGEST_TRANSLUCENT)) {
+            search(it, triangle.run, false);
+        } else {
+            atomicStore(&marks.no_occlusion, 1u);
+        }
     }
     if RASTERISING && it.extent == SMALL && triangle.run.raster_mode == SHADOW {
         rasterise_shadow(it, triangle.run);

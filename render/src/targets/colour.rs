@@ -31,12 +31,23 @@ pub(crate) struct Attachments {
     /// Only under a look, whose passes then read all three.
     pub masks: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
+    /// Where a compute pass averages the samples of a plain picture, if one does.
+    pub resolved: Option<wgpu::TextureView>,
 }
 
 impl Attachments {
     pub fn new(device: &wgpu::Device, size: [u32; 2], kept: Kept) -> Self {
+        // A GPU that shares the processor's memory would lose more by storing the samples.
+        let is_computed =
+            kept != Kept::All && device.adapter_info().device_type == wgpu::DeviceType::DiscreteGpu;
         let usage = [TextureUsages::empty(), TextureUsages::TEXTURE_BINDING]
-            [usize::from(kept != Kept::Nothing)];
+            [usize::from(kept != Kept::Nothing || is_computed)];
+        let resolved = bind::attachment(
+            "resolved",
+            size,
+            FORMAT,
+            TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC,
+        );
         let view = |label, format| {
             let texture = device.create_texture(&wgpu::TextureDescriptor {
                 sample_count: SAMPLES,
@@ -50,6 +61,11 @@ impl Attachments {
             colour: view("samples", FORMAT),
             masks: (kept == Kept::All).then(|| view("masks", FORMAT)),
             depth: view("depth", depth_format(device)),
+            resolved: is_computed.then(|| {
+                device
+                    .create_texture(&resolved)
+                    .create_view(&Default::default())
+            }),
         }
     }
 

@@ -102,6 +102,13 @@ impl Animator {
         either!(&mut self.kind, animator => animator.touch(touches));
     }
 
+    /// Takes bones of an MMD model off their parents, each to a matrix in model space, until it is given others.
+    pub fn set_outside_parents(&mut self, parents: &[(usize, BoneMatrix)]) {
+        if let Kind::Bones(animator) = &mut self.kind {
+            animator.set_outside_parents(parents);
+        }
+    }
+
     /// How far the plan's cross-fade has gone at a tick, from 0 to 1.
     pub fn fade_at(&self, tick: u64) -> f32 {
         either!(&self.kind, animator => animator.fade_at(tick))
@@ -128,6 +135,16 @@ impl Animator {
             self.animate(frame, 1.0);
         }
         either!(&mut self.kind, animator => animator.keyed_at(frame))
+    }
+
+    /// In model space.
+    pub fn bones(&self) -> &[BoneMatrix] {
+        either!(&self.kind, animator => animator.world())
+    }
+
+    /// Of the rig's morphs.
+    pub fn weights(&self) -> &[f32] {
+        either!(&self.kind, animator => animator.weights())
     }
 
     /// The posed bones, in model space. A change lasts until the next [`animate`](Self::animate).

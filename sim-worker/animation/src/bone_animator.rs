@@ -116,6 +116,11 @@ impl BoneAnimator {
         self.held = None;
     }
 
+    pub fn set_outside_parents(&mut self, parents: &[(usize, BoneMatrix)]) {
+        self.skeleton.set_outside_parents(parents);
+        self.held = None;
+    }
+
     pub fn human(&self) -> &Human {
         &self.mixer.human
     }

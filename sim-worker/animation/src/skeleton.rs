@@ -22,7 +22,9 @@ pub enum Drive {
 struct Node {
     /// A root's is the number of bones, where `world` has an identity.
     parent: u32,
-    /// From the parent, at rest.
+    /// Where `world` has what it hangs from: its parent, or beyond that identity a bone of another model.
+    above: u32,
+    /// From that, at rest.
     offset: Vec3,
     flags: u32,
     source: u32,
@@ -40,6 +42,8 @@ pub(crate) struct Skeleton {
     rest: Vec<Vec3>,
     /// The bones with an append.
     appending: Vec<usize>,
+    /// The bones that hang from another model.
+    lent: Vec<usize>,
     /// From keys and morphs.
     keyed: Vec<Transform>,
     /// With the append, once the bone has been updated.
@@ -65,6 +69,7 @@ impl Skeleton {
             };
             Node {
                 parent,
+                above: parent,
                 offset: Vec3::from(bone.position) - origin,
                 flags: bone.flags,
                 source: bone.append_source,
@@ -90,6 +95,7 @@ impl Skeleton {
                 .collect(),
             rest,
             appending: (0..count).filter(appends).collect(),
+            lent: Vec::new(),
             keyed: vec![Transform::REST; count],
             posed: vec![Transform::REST; count],
             turns: vec![None; count],
@@ -97,6 +103,27 @@ impl Skeleton {
             drives: vec![Drive::Nothing; count],
             is_solved: false,
             simulated: false,
+        }
+    }
+
+    /// Has each of these bones lie at a matrix, and all others on their own parents.
+    pub fn set_outside_parents(&mut self, parents: &[(usize, BoneMatrix)]) {
+        for bone in self.lent.drain(..) {
+            let node = &mut self.nodes[bone];
+            let origin = self
+                .rest
+                .get(node.parent as usize)
+                .copied()
+                .unwrap_or(Vec3::zero());
+            (node.above, node.offset) = (node.parent, self.rest[bone] - origin);
+        }
+        self.world.truncate(self.nodes.len() + 1);
+        for &(bone, matrix) in parents {
+            if let Some(node) = self.nodes.get_mut(bone) {
+                (node.above, node.offset) = (self.world.len() as u32, Vec3::zero());
+                self.world.push(matrix);
+                self.lent.push(bone);
+            }
         }
     }
 
@@ -117,7 +144,7 @@ impl Skeleton {
     /// Starts a tick. Until it is updated, a bone is an identity to those that depend on it.
     pub fn reset(&mut self, keyed: &[Transform]) {
         self.simulated = false;
-        self.world.fill(IDENTITY);
+        self.world[..self.nodes.len()].fill(IDENTITY);
         self.turns.fill(None);
         self.posed.copy_from_slice(keyed);
         for &bone in &self.appending {
@@ -187,7 +214,7 @@ impl Skeleton {
 
     #[inline(always)]
     pub fn parent_matrix(&self, bone: usize) -> &BoneMatrix {
-        &self.world[self.nodes[bone].parent as usize]
+        &self.world[self.nodes[bone].above as usize]
     }
 
     /// Puts the bone under its parent, as it is posed already.
@@ -276,6 +303,7 @@ impl Skeleton {
         let node = &self.nodes[bone];
         let appends = node.flags & APPENDS != 0;
         self.drive(bone) == Drive::Nothing
+            && node.above == node.parent
             && !(appends && self.hangs_from(node.source as usize, top))
     }
 

@@ -29,6 +29,7 @@ pub(crate) const VERTEX_OFFSETS: Limit = limit(32_000_000, "vertex and UV morph 
 pub(crate) const RIG_OFFSETS: Limit = limit(1_000_000, "group, bone and material morph offsets");
 pub(crate) const BODIES: Limit = limit(16_384, "rigid bodies");
 pub(crate) const JOINTS: Limit = limit(32_768, "joints");
+pub(crate) const SOFT_BODIES: Limit = limit(256, "soft bodies");
 
 pub(crate) const X_BYTES: Limit = limit(256 << 20, "bytes of X data");
 pub(crate) const X_BLOCKS: Limit = limit(65_535, "compressed blocks");

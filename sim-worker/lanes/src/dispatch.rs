@@ -1,8 +1,10 @@
 //! Picks the instruction set at run time.
 
+#[cfg(target_arch = "aarch64")]
+use crate::neon::Neon;
 use crate::portable::Portable;
 #[cfg(target_arch = "x86_64")]
-use crate::x86::{HasAvx2, Sse2};
+use crate::x86::{HasAvx2, HasAvx512, Sse2};
 use crate::{Kernel, Wide};
 
 /// An instruction set that this processor has.
@@ -16,6 +18,10 @@ enum Kind {
     Sse2,
     #[cfg(target_arch = "x86_64")]
     Avx2(HasAvx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(HasAvx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon,
 }
 
 impl InstructionSet {
@@ -26,6 +32,10 @@ impl InstructionSet {
     /// Fastest first. Tests run each to see that they agree.
     pub fn available() -> impl Iterator<Item = Self> {
         let kinds = [
+            #[cfg(target_arch = "aarch64")]
+            Some(Kind::Neon),
+            #[cfg(target_arch = "x86_64")]
+            HasAvx512::detect().map(Kind::Avx512),
             #[cfg(target_arch = "x86_64")]
             HasAvx2::detect().map(Kind::Avx2),
             #[cfg(target_arch = "x86_64")]
@@ -42,6 +52,10 @@ impl InstructionSet {
             Kind::Sse2 => "SSE2",
             #[cfg(target_arch = "x86_64")]
             Kind::Avx2(_) => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx512(_) => "AVX-512",
+            #[cfg(target_arch = "aarch64")]
+            Kind::Neon => "NEON",
         }
     }
 
@@ -52,6 +66,10 @@ impl InstructionSet {
             Kind::Sse2 => run_apart::<Sse2, K>(kernel),
             #[cfg(target_arch = "x86_64")]
             Kind::Avx2(proof) => proof.run(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx512(proof) => proof.run(kernel),
+            #[cfg(target_arch = "aarch64")]
+            Kind::Neon => run_apart::<Neon, K>(kernel),
         }
     }
 }

@@ -32,6 +32,8 @@
 mod dispatch;
 mod geometry;
 mod kernel;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod number;
 mod portable;
 mod trig;

@@ -1,4 +1,4 @@
-//! Eight lanes as a plain array, which the compiler turns into NEON or whatever else there is.
+//! Eight lanes as a plain array, for a processor of any other kind.
 
 use std::array::from_fn;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};

@@ -28,6 +28,28 @@ impl HasAvx2 {
     }
 }
 
+/// Proof that it has AVX-512 too. That doubles the registers, so the solver's rows stay in them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct HasAvx512(());
+
+impl HasAvx512 {
+    pub(crate) fn detect() -> Option<Self> {
+        let has_all = is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512dq");
+        HasAvx2::detect().filter(|_| has_all).map(|_| Self(()))
+    }
+
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        #[target_feature(enable = "avx2,avx512f,avx512vl,avx512dq")]
+        fn with_avx512<K: Kernel>(kernel: K) -> K::Output {
+            kernel.run::<Avx2>()
+        }
+        // SAFETY: `self` exists only once all of those have been detected.
+        unsafe { with_avx512(kernel) }
+    }
+}
+
 /// Numbers, or a mask of all ones or all zeros in each lane.
 #[derive(Clone, Copy)]
 struct Avx2(__m256);
@@ -39,7 +61,7 @@ pub(crate) struct Sse2([__m128; 2]);
 macro_rules! intrinsics {
     ($call:expr) => {
         // SAFETY: the intrinsics work on registers alone, so they only need to exist. Every x86-64
-        // has SSE2, and the private `Avx2` is handed out by `HasAvx2::run` alone.
+        // has SSE2, and the private `Avx2` is handed out only by the `run` of a proof.
         unsafe { $call }
     };
 }

@@ -227,7 +227,7 @@ pub(crate) fn is_solid(body: &Body) -> bool {
     core_and_radius(body).1 > 0.0
 }
 
-fn core_and_radius(body: &Body) -> (Vec3<f32>, f32) {
+pub(crate) fn core_and_radius(body: &Body) -> (Vec3<f32>, f32) {
     let [x, y, z] = body.size.map(|size| size.abs().min(LARGEST_SIZE));
     match body.shape {
         Body::BOX => {

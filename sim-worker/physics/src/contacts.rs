@@ -54,8 +54,10 @@ pub(crate) struct Contacts {
     colouring: Colouring,
     /// One for each batch whose rows there was room for.
     spans: Vec<Span>,
+    /// These two grow within their capacity, since memory that is never touched costs nothing.
     normals: Vec<NormalRow>,
     frictions: Vec<FrictionRow>,
+    most_rows: usize,
 }
 
 impl Contacts {
@@ -64,8 +66,9 @@ impl Contacts {
         Self {
             colouring: Colouring::new(slots, first_dynamic, rows),
             spans: Vec::with_capacity(rows),
-            normals: vec![NormalRow::default(); rows],
-            frictions: vec![FrictionRow::default(); rows],
+            normals: Vec::with_capacity(rows),
+            frictions: Vec::with_capacity(rows),
+            most_rows: rows,
         }
     }
 
@@ -89,9 +92,14 @@ impl Contacts {
                 *points = touches.points_of(&touches.pairs[member as usize]);
             }
             let count = points.iter().fold(0, |most, points| most.max(points.len()));
-            let Some(normals) = self.normals.get_mut(first..first + count) else {
+            if first + count > self.most_rows {
                 break;
-            };
+            }
+            if first + count > self.normals.len() {
+                self.normals.resize(first + count, NormalRow::default());
+                self.frictions.resize(first + count, FrictionRow::default());
+            }
+            let normals = &mut self.normals[first..first + count];
             let frictions = &mut self.frictions[first..first + count];
             let (rubs, deep) = prepare_batch::<F>(batch, points, records, fall, normals, frictions);
             match batch.ends.both_move {

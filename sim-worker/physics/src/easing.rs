@@ -15,6 +15,7 @@ struct Limb {
     parent: usize,
     /// In the parent's frame.
     rest: Transform<f32>,
+    posed: Transform<f32>,
 }
 
 #[derive(Default)]
@@ -43,6 +44,7 @@ impl Easing {
                     bone,
                     parent,
                     rest: rest(parent).inverse() * rest(bone),
+                    posed: Transform::IDENTITY,
                 });
             }
         }
@@ -52,12 +54,23 @@ impl Easing {
         }
     }
 
-    /// The bones `share` of the way to `pose`.
-    pub fn ease(&mut self, pose: &[BoneMatrix], share: f32) -> &[BoneMatrix] {
+    pub fn aim(&mut self, pose: &[BoneMatrix]) {
         self.bones.copy_from_slice(pose);
-        for &Limb { bone, parent, rest } in &self.limbs {
-            let local =
-                Transform::from_rows(pose[parent]).inverse() * Transform::from_rows(pose[bone]);
+        for limb in &mut self.limbs {
+            limb.posed = Transform::from_rows(pose[limb.parent]).inverse()
+                * Transform::from_rows(pose[limb.bone]);
+        }
+    }
+
+    /// The bones `share` of the way to the pose that it was aimed at.
+    pub fn ease(&mut self, share: f32) -> &[BoneMatrix] {
+        for &Limb {
+            bone,
+            parent,
+            rest,
+            posed: local,
+        } in &self.limbs
+        {
             let turn = local.rotation * share.times_sign_of(local.rotation.w)
                 + Quat::identity() * (1.0 - share);
             let position = rest.position + (local.position - rest.position) * share;

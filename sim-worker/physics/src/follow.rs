@@ -103,9 +103,14 @@ impl Follower {
         }
     }
 
-    /// Sets the goals from the bones. Returns whether any anchor jumps to get there.
+    /// Sets the goals from the bones. Obstacles count on from those. Returns whether any anchor jumps to get there.
     #[inline(always)]
-    pub fn aim<F: Wide>(&self, bodies: &mut Bodies, bones: &[BoneMatrix]) -> bool {
+    pub fn aim<F: Wide>(
+        &self,
+        bodies: &mut Bodies,
+        bones: &[BoneMatrix],
+        obstacles: &[BoneMatrix],
+    ) -> bool {
         let mut jumped = false;
         let blocks = bodies
             .blocks
@@ -114,7 +119,11 @@ impl Follower {
         for (index, (block, indices)) in blocks.enumerate() {
             let mut rows = [[&IDENTITY[0]; LANES]; 3];
             for (lane, &index) in indices.iter().enumerate() {
-                let [x, y, z] = bones.get(index as usize).unwrap_or(&IDENTITY);
+                let obstacle = || obstacles.get(index as usize - bones.len());
+                let [x, y, z] = bones
+                    .get(index as usize)
+                    .or_else(obstacle)
+                    .unwrap_or(&IDENTITY);
                 (rows[0][lane], rows[1][lane], rows[2][lane]) = (x, y, z);
             }
             let rows = [

@@ -8,6 +8,7 @@ use troupe_protocol::pack::{Joint, Rig};
 use crate::bodies::Record;
 use crate::colouring::Colouring;
 use crate::layout::{Layout, is_dynamic};
+use crate::motor::Motors;
 use crate::rows::{Change, End, Ends, Gauge, Row, UNBOUNDED};
 use crate::transform::Transform;
 use crate::{PASSES, TICK, TICKS_PER_SECOND};
@@ -27,6 +28,7 @@ struct Axis {
     min: Block,
     max: Block,
     stiffness: Block,
+    motors: Option<Box<Motors>>,
 }
 
 /// How eight joints stand on one axis.
@@ -38,6 +40,8 @@ struct Standing<F: Real> {
     stopped: F::Mask,
     /// Lanes whose limit or spring acts.
     active: F::Mask,
+    /// Lanes that have nothing to do but to stop at a limit ahead.
+    wary: Option<F::Mask>,
 }
 
 #[derive(Clone, Default)]
@@ -67,20 +71,25 @@ pub(crate) struct Joints {
 impl Joints {
     pub fn new(rig: &Rig, layout: &Layout) -> Self {
         let moves = |body: u32| is_dynamic(&rig.bodies[body as usize]);
-        let mut joints: Vec<_> = rig
-            .joints
+        let mut motors_of =
+            vec![Vec::new(); rig.joints.len() * usize::from(!rig.motors.is_empty())];
+        rig.motors
             .iter()
-            .filter(|joint| joint.bodies.into_iter().any(moves) && kind(joint) != [0; 6])
+            .for_each(|it| motors_of[it.joint as usize].push(it));
+        let mut joints: Vec<_> = (rig.joints.iter().enumerate())
+            .filter(|(_, joint)| joint.bodies.into_iter().any(moves) && kind(joint) != [0; 6])
             .collect();
         // Like joints share a batch, so that it can skip the rows that none of them needs.
-        joints.sort_by_key(|joint| (moves(joint.bodies[0]), std::cmp::Reverse(kind(joint))));
+        joints.sort_by_cached_key(|(_, joint)| {
+            (moves(joint.bodies[0]), std::cmp::Reverse(kind(joint)))
+        });
 
         let mut colouring = Colouring::new(
             layout.body_in.len(),
             layout.kinematic_blocks * LANES,
             joints.len(),
         );
-        for (index, joint) in (0..).zip(&joints) {
+        for (index, (_, joint)) in (0..).zip(&joints) {
             let [a, b] = joint.bodies.map(|body| layout.slot_of[body as usize]);
             colouring.add(index, a, b);
         }
@@ -92,7 +101,14 @@ impl Joints {
             .map(|batch| {
                 let mut packed = JointBatch::idle(batch.ends);
                 for (lane, &index) in batch.members[..batch.count].iter().enumerate() {
-                    packed.set_lane(lane, joints[index as usize], rig);
+                    let (number, joint) = joints[index as usize];
+                    packed.set_lane(lane, joint, rig);
+                    for motor in motors_of.get(number).into_iter().flatten() {
+                        let mut axes = packed.linear.iter_mut().chain(&mut packed.angular);
+                        if let Some(axis) = axes.nth(motor.axis as usize) {
+                            axis.motors.get_or_insert_default().set_lane(lane, motor);
+                        }
+                    }
                 }
                 packed
             })
@@ -103,11 +119,12 @@ impl Joints {
         }
     }
 
+    /// A limit that it `foresees` stops a body on it. Any other acts only once it is passed.
     #[inline(always)]
-    pub fn prepare<F: Wide>(&mut self, records: &[Record]) {
+    pub fn prepare<F: Wide>(&mut self, records: &[Record], foresees: bool) {
         let mut used = 0;
         for batch in &mut self.batches {
-            batch.prepare::<F>(records, &mut self.rows[used..used + 6]);
+            batch.prepare::<F>(records, foresees, &mut self.rows[used..used + 6]);
             used += batch.turning_rows + batch.sliding_rows;
         }
     }
@@ -202,7 +219,7 @@ impl JointBatch {
     }
 
     #[inline(always)]
-    fn prepare<F: Wide>(&mut self, records: &[Record], rows: &mut [JointRow]) {
+    fn prepare<F: Wide>(&mut self, records: &[Record], foresees: bool, rows: &mut [JointRow]) {
         let (a, b) = (
             End::<F>::gather(records, &self.ends.a),
             End::<F>::gather(records, &self.ends.b),
@@ -215,7 +232,7 @@ impl JointBatch {
         let mut beyond = [F::zero().less(F::zero()); 3];
         let mut used = 0;
         for (index, axis) in self.angular.iter().enumerate() {
-            let standing = axis.standing::<F, true>(angles[index]);
+            let standing = axis.standing::<F, true>(angles[index], foresees);
             beyond[index] = standing.error.abs().greater(F::zero());
             if standing.active.any() {
                 let gauge = rows[used].row.turn_about(&a, &b, hinges[index]);
@@ -234,7 +251,7 @@ impl JointBatch {
         let share_a = mobility_b / (mobility_a + mobility_b).at_least(F::splat(f32::MIN_POSITIVE));
         let directions = [frame_a.x, frame_a.y, frame_a.z];
         for (index, axis) in self.linear.iter().enumerate() {
-            let standing = axis.standing::<F, false>(gap.dot(directions[index]));
+            let standing = axis.standing::<F, false>(gap.dot(directions[index]), foresees);
             if standing.active.any() {
                 let rigid = anchored & beyond[(index + 1) % 3] & beyond[(index + 2) % 3];
                 let arms = [
@@ -283,7 +300,7 @@ fn euler_angles<F: Real>(a: &Mat3<F>, b: &Mat3<F>) -> ([F; 3], [Vec3<F>; 3]) {
 
 impl Axis {
     #[inline(always)]
-    fn standing<F: Wide, const ANGLE: bool>(&self, position: F) -> Standing<F> {
+    fn standing<F: Wide, const ANGLE: bool>(&self, position: F, foresees: bool) -> Standing<F> {
         let (min, max) = (F::load(&self.min), F::load(&self.max));
         let (mut from_min, mut from_max) = (position - min, position - max);
         if ANGLE {
@@ -296,11 +313,21 @@ impl Axis {
         let sprung = (F::load(&self.stiffness) * position)
             .abs()
             .greater(F::zero());
+        let mut active = stopped | sprung;
+        if let Some(motors) = &self.motors {
+            active = active | motors.strength::<F>().greater(F::zero());
+        }
+        let mut wary = None;
+        if foresees {
+            wary = Some(min.less(max) & !active);
+            active = active | min.less(max);
+        }
         Standing {
             position,
             error,
             stopped,
-            active: stopped | sprung,
+            wary,
+            active,
         }
     }
 
@@ -321,7 +348,7 @@ impl Axis {
 
         // A spring is a motor of limited strength, which slows down ahead of a limit.
         let force = -(stiffness * position);
-        let strength =
+        let mut strength =
             (force.abs() * F::splat(TICK) * gauge.lightness).at_most(F::splat(UNBOUNDED));
         let room = F::select(force.less(F::zero()), position - min, max - position);
         let mut top_speed = F::select(
@@ -342,16 +369,44 @@ impl Axis {
             top_speed.at_most(position.abs() * F::splat(CORRECTION)),
             top_speed,
         );
-        let speed = (force.abs() * F::splat(SPRING_SPEED))
+        let mut speed = (force.abs() * F::splat(SPRING_SPEED))
             .at_most(top_speed)
             .times_sign_of(force);
+        if let Some(motors) = &self.motors {
+            let (runs, mut wanted) = (
+                motors.strength::<F>().greater(F::zero()),
+                motors.speed(position),
+            );
+            let (back, ahead) = (
+                (min - position) * F::splat(CORRECTION),
+                (max - position) * F::splat(CORRECTION),
+            );
+            wanted = F::select(min.less(max), wanted.within(back, ahead), wanted);
+            speed = F::select(runs, wanted, speed);
+            strength = F::select(
+                runs,
+                (motors.strength::<F>() * gauge.lightness).at_most(F::splat(UNBOUNDED)),
+                strength,
+            );
+        }
 
         let locked = min.equal(max);
+        let (mut least, mut most) = (-strength, strength);
+        if let Some(wary) = standing.wary {
+            let is_low = (position - min).less(max - position);
+            speed = F::select(
+                wary,
+                (F::select(is_low, min, max) - position) * F::splat(TICKS_PER_SECOND),
+                speed,
+            );
+            least = F::select(wary & !is_low, F::splat(-UNBOUNDED), least);
+            most = F::select(wary & is_low, F::splat(UNBOUNDED), most);
+        }
         let rate = F::select(stopped, error * F::splat(-CORRECTION), speed);
         let low = F::splat(-UNBOUNDED).only(locked | error.greater(F::zero()));
         let high = F::splat(UNBOUNDED).only(locked | error.less(F::zero()));
-        row.low = F::select(stopped, low, -strength).store();
-        row.high = F::select(stopped, high, strength).store();
+        row.low = F::select(stopped, low, least).store();
+        row.high = F::select(stopped, high, most).store();
         row.row.target = ((rate - gauge.rate) * gauge.weight).store();
         row.row.impulse = Block::default();
     }

@@ -6,12 +6,14 @@ use troupe_protocol::pack::{Body, NONE, Rig};
 /// The slot of the floor. Idle lanes point here too, as it never moves.
 pub(crate) const FLOOR: u32 = 0;
 
-/// Kinematic bodies come first and dynamic ones after, each kind padded to whole blocks.
+/// Kinematic bodies come first, then obstacles, then dynamic ones, each kind padded to whole blocks.
 pub(crate) struct Layout {
     /// The rig's body in each slot, or [`NONE`].
     pub body_in: Vec<u32>,
     pub slot_of: Vec<u32>,
+    /// With those of the obstacles, which are the last of them.
     pub kinematic_blocks: usize,
+    pub first_obstacle_block: usize,
 }
 
 /// A dynamic body without mass could never move, so it follows its bone instead.
@@ -20,22 +22,26 @@ pub(crate) fn is_dynamic(body: &Body) -> bool {
 }
 
 impl Layout {
-    pub fn of(rig: &Rig) -> Self {
+    /// The rig's bodies from `first_obstacle` on are obstacles.
+    pub fn of(rig: &Rig, first_obstacle: usize) -> Self {
         let mut body_in = vec![NONE];
-        let mut append = |dynamic| {
+        let mut append = |kind| {
             let start = body_in.len();
             let bodies = (0..).zip(rig.bodies.iter());
             body_in.extend(
                 bodies
-                    .filter(|(_, body)| is_dynamic(body) == dynamic)
+                    .filter(|&(index, body)| {
+                        (is_dynamic(body), index as usize >= first_obstacle) == kind
+                    })
                     .map(|(index, _)| index),
             );
             cluster(&mut body_in[start..], rig);
             body_in.resize(body_in.len().next_multiple_of(LANES), NONE);
             body_in.len() / LANES
         };
-        let kinematic_blocks = append(false);
-        append(true);
+        let first_obstacle_block = append((false, false));
+        let kinematic_blocks = append((false, true));
+        append((true, false));
         let mut slot_of = vec![FLOOR; rig.bodies.len()];
         for (slot, &body) in (0..).zip(&body_in).filter(|(_, body)| **body != NONE) {
             slot_of[body as usize] = slot;
@@ -44,6 +50,7 @@ impl Layout {
             body_in,
             slot_of,
             kinematic_blocks,
+            first_obstacle_block,
         }
     }
 }

@@ -7,12 +7,16 @@ mod bodies;
 mod collision;
 mod colouring;
 mod contacts;
+mod drift;
 mod driven;
 mod easing;
 mod follow;
+mod impulses;
 mod joints;
 mod layout;
 mod motion;
+mod motor;
+mod obstacle;
 mod quad;
 mod rows;
 mod springs;
@@ -23,6 +27,7 @@ mod transform;
 mod world;
 
 pub use driven::DrivenBone;
+pub use obstacle::Obstacle;
 pub use springs::Springs;
 pub use world::{Animated, World};
 

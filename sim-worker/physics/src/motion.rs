@@ -1,6 +1,6 @@
 //! What happens to each body on its own: moving, damping, gravity and wind.
 
-use troupe_lanes::{LANES, Mask, Mat3, Real, Vec3, Wide};
+use troupe_lanes::{Block, LANES, Mask, Mat3, Real, Vec3, Wide};
 use troupe_protocol::{BoneMatrix, Settings};
 
 use crate::bodies::{Bodies, BodyBlock, Damping, Motion, Record};
@@ -22,10 +22,19 @@ const RESTING_SPEED: f32 = 0.1;
 const RESTING_SHARE: f32 = 0.005;
 /// It also takes this much from a speed that is below the body's damping value.
 const BRAKING: f32 = 0.005;
-/// A held body that is slower than this is standing still.
-const STIRRING: f32 = 1e-3;
+/// The farthest that a held body goes in a tick at each pace, in units or radians.
+const STILL: f32 = 1e-4;
+const GENTLE: f32 = 0.01;
 /// Bullet turns a body by only this share of what would push it out of a deep contact.
 const PUSH_TURN: f32 = 0.1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pace {
+    Still,
+    /// As when a model breathes.
+    Gentle,
+    Brisk,
+}
 
 /// What acts on every body in one tick.
 #[derive(Clone, Copy)]
@@ -53,11 +62,36 @@ impl Surroundings {
 }
 
 impl Bodies {
-    /// Moves every body on by a tick, and gives it the velocity that it would have if left alone.
-    /// Returns whether the animation moved or steered any.
+    /// How fast the animation takes bodies from where they are.
     #[inline(always)]
-    pub fn advance<F: Wide>(&mut self, surroundings: &Surroundings) -> bool {
-        let mut moved = false;
+    pub fn pace<F: Wide>(&self) -> Pace {
+        let mut pace = Pace::Still;
+        for block in &self.blocks {
+            let held = !F::load(&block.free).greater(F::zero());
+            if F::load(&block.steered).greater(F::zero()).any() {
+                return Pace::Brisk;
+            }
+            if held.any() {
+                let (pose, goal) = (block.motion.pose.load::<F>(), block.goal.load::<F>());
+                let (way, turn) = (
+                    goal.position - pose.position,
+                    (goal.rotation * pose.rotation.conjugate()).vector(),
+                );
+                let square = (way.dot(way) + turn.dot(turn) * F::splat(4.0)).only(held);
+                if square.greater(F::splat(GENTLE * GENTLE)).any() {
+                    return Pace::Brisk;
+                }
+                if square.greater(F::splat(STILL * STILL)).any() {
+                    pace = Pace::Gentle;
+                }
+            }
+        }
+        pace
+    }
+
+    /// Moves every body on by a tick, and gives it the velocity that it would have if left alone.
+    #[inline(always)]
+    pub fn advance<F: Wide>(&mut self, surroundings: &Surroundings) {
         for (block, records) in self.blocks.iter_mut().zip(self.records.as_chunks_mut().0) {
             let free = F::load(&block.free).greater(F::zero());
             let Motion {
@@ -82,10 +116,6 @@ impl Bodies {
                 spin: spin.store(),
             };
 
-            let stirs =
-                (velocity.dot(velocity) + spin.dot(spin)).greater(F::splat(STIRRING * STIRRING));
-            moved |= (stirs & !free | F::load(&block.steered).greater(F::zero())).any();
-
             let positions = quads(pose.position, F::load(&block.lightness).only(free));
             let rotations = F::to_rows(pose.rotation.to_array());
             let velocities = quads(velocity, F::load(&block.friction));
@@ -98,7 +128,6 @@ impl Bodies {
                 record.spin_and_restitution = spins[lane];
             }
         }
-        moved
     }
 
     /// Takes in what the solver found.
@@ -107,22 +136,22 @@ impl Bodies {
         &mut self,
         changes: &mut [Change],
         pushes: &mut [Change],
-        liveliness: f32,
+        liveliness: impl Iterator<Item = Block>,
     ) {
-        let liveliness = F::splat(liveliness);
         let solved = changes
             .as_chunks_mut()
             .0
             .iter_mut()
             .zip(pushes.as_chunks_mut().0);
-        for (block, (changes, pushes)) in self
+        for ((block, (changes, pushes)), liveliness) in self
             .blocks
             .iter_mut()
             .zip(solved)
             .skip(self.kinematic_blocks)
+            .zip(liveliness)
         {
             let pose = block.motion.pose.load::<F>();
-            let axes = pose.rotation.to_matrix();
+            let (axes, liveliness) = (pose.rotation.to_matrix(), F::load(&liveliness));
             let (velocity, spin) = block.take_change(changes, &axes);
             block.motion.velocity = capped(
                 (block.motion.velocity.load() + velocity) * liveliness,
@@ -133,7 +162,9 @@ impl Bodies {
                 capped((block.motion.spin.load() + spin) * liveliness, TOP_SPIN).store();
 
             let (push, turn) = block.take_change(pushes, &axes);
-            let (push, turn) = (push * liveliness, turn * liveliness);
+            // A jammed body is thrown to and fro by its pushes, so those end first.
+            let share = (liveliness + liveliness - F::one()).at_least(F::zero());
+            let (push, turn) = (push * share, turn * share);
             let pushed = push.dot(push).greater(F::zero());
             if pushed.any() {
                 let moved = pose.advanced(
@@ -145,16 +176,24 @@ impl Bodies {
         }
     }
 
-    /// Writes the matrix that each dynamic body gives its bone.
+    /// Writes the matrix that each dynamic body gives its bone, from its pose or from the one that is `shown`.
     #[inline(always)]
-    pub fn place_bones<F: Wide>(&self, bones: &mut [BoneMatrix]) {
-        for (block, bones) in self
+    pub fn place_bones<F: Wide>(
+        &self,
+        shown: Option<&[Transform<Block>]>,
+        bones: &mut [BoneMatrix],
+    ) {
+        for (index, (block, bones)) in self
             .blocks
             .iter()
             .zip(bones.as_chunks_mut::<LANES>().0)
             .skip(self.kinematic_blocks)
+            .enumerate()
         {
-            let bone = block.motion.pose.load::<F>() * block.offset.load().inverse();
+            let bone = shown
+                .map_or(&block.motion.pose, |it| &it[index])
+                .load::<F>()
+                * block.offset.load().inverse();
             let [x, y, z] = bone.to_rows();
             let (x, y, z) = (F::to_rows(x), F::to_rows(y), F::to_rows(z));
             for (lane, bone) in bones.iter_mut().enumerate() {

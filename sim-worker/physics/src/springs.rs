@@ -4,6 +4,8 @@ use troupe_protocol::pack::{Collider, Rig, Spring, compose};
 use troupe_protocol::{BoneMatrix, IDENTITY, Settings};
 
 use crate::TICK;
+use crate::bodies::core_and_radius;
+use crate::obstacle::Obstacle;
 
 type Vec3 = troupe_lanes::Vec3<f32>;
 type Quat = troupe_lanes::Quat<f32>;
@@ -48,6 +50,9 @@ pub struct Springs {
     /// Parents first.
     links: Vec<Link>,
     placed: Vec<Placed>,
+    /// Each obstacle is a box, grown by a radius.
+    shapes: Vec<(Vec3, f32)>,
+    obstacles: Vec<BoneMatrix>,
     /// Some collider lies on a bone that springs move.
     colliders_swing: bool,
     /// The whole state: where each tail is and where it was a tick ago, in its centre's space.
@@ -86,12 +91,28 @@ impl Springs {
             colliders_swing: (rig.colliders.iter()).any(|it| link_of[it.bone as usize].is_some()),
             links,
             placed: vec![Placed::default(); rig.colliders.len()],
+            shapes: Vec::new(),
+            obstacles: Vec::new(),
             tails: vec![[[0.0; 3]; 2]; rig.springs.len()],
         }
     }
 
     pub fn is_empty(&self) -> bool {
         self.links.is_empty()
+    }
+
+    /// [`Self::obstacles_mut`] places them.
+    pub fn set_obstacles(&mut self, obstacles: &[Obstacle]) {
+        self.shapes = obstacles
+            .iter()
+            .map(|it| core_and_radius(&it.as_body(0)))
+            .collect();
+        self.obstacles = vec![IDENTITY; obstacles.len()];
+    }
+
+    /// Rigid matrices, which hold for the steps that follow.
+    pub fn obstacles_mut(&mut self) -> &mut [BoneMatrix] {
+        &mut self.obstacles
     }
 
     /// Forgets the past, and lets the tails come to hang from this pose.
@@ -238,6 +259,11 @@ impl Springs {
                 tail = in_reach(tail + push);
             }
         }
+        for (&shape, place) in self.shapes.iter().zip(&self.obstacles) {
+            if let Some(push) = push_out(shape, place, tail, spring.radius) {
+                tail = in_reach(tail + push);
+            }
+        }
         if tail.dot(tail).is_finite() {
             tail
         } else {
@@ -283,6 +309,32 @@ impl Placed {
     }
 }
 
+/// As [`Placed::push`], for an obstacle.
+fn push_out(
+    (core, rounding): (Vec3, f32),
+    place: &BoneMatrix,
+    tail: Vec3,
+    radius: f32,
+) -> Option<Vec3> {
+    let [x, y, z, origin] = columns(place);
+    let (offset, reach) = (tail - origin, rounding + radius);
+    let (local, core) = ([x, y, z].map(|axis| axis.dot(offset)), core.to_array());
+    let beyond = [0, 1, 2].map(|axis| local[axis].abs() - core[axis]);
+    let outside = Vec3::from([0, 1, 2].map(|axis| beyond[axis].max(0.0).copysign(local[axis])));
+    match outside.dot(outside) {
+        0.0 => {
+            let axis = (0..3).max_by(|&a, &b| beyond[a].total_cmp(&beyond[b]))?;
+            Some([x, y, z][axis] * (reach - beyond[axis]).copysign(local[axis]))
+        }
+        square => (square < reach * reach)
+            .then(|| direction(place, outside.normalize() * reach - outside)),
+    }
+}
+
+fn columns(matrix: &BoneMatrix) -> [Vec3; 4] {
+    [0, 1, 2, 3].map(|i| Vec3::new(matrix[0][i], matrix[1][i], matrix[2][i]))
+}
+
 fn direction(matrix: &BoneMatrix, v: Vec3) -> Vec3 {
     let row = |[x, y, z, _]: [f32; 4]| Vec3::new(x, y, z).dot(v);
     Vec3::new(row(matrix[0]), row(matrix[1]), row(matrix[2]))
@@ -302,8 +354,7 @@ fn into_space(bones: &[BoneMatrix], bone: u32, v: Vec3) -> Vec3 {
     let Some(matrix) = bones.get(bone as usize) else {
         return v;
     };
-    let [x, y, z, origin] =
-        [0, 1, 2, 3].map(|i| Vec3::new(matrix[0][i], matrix[1][i], matrix[2][i]));
+    let [x, y, z, origin] = columns(matrix);
     let (v, volume) = (v - origin, x.dot(y.cross(z)));
     let scaled = Vec3::new(v.dot(y.cross(z)), v.dot(z.cross(x)), v.dot(x.cross(y)));
     if volume.is_normal() {

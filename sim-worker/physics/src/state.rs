@@ -4,7 +4,8 @@ use bytemuck::{Pod, bytes_of, cast_slice, pod_read_unaligned};
 
 use crate::bodies::{Bodies, Motion};
 use crate::collision::{MOST_POINTS, Point, Touch, Touches};
-use crate::stillness::Stillness;
+use crate::drift::Drift;
+use crate::stillness::{Quiet, Stillness};
 use crate::transform::Transform;
 
 /// Slots, touches and points.
@@ -19,7 +20,10 @@ pub(crate) fn save(bodies: &Bodies, touches: &Touches, stillness: &Stillness, st
     ]
     .map(|count| count as u32);
     state.extend_from_slice(bytes_of(&counts));
-    state.extend_from_slice(bytes_of(stillness));
+    state.extend_from_slice(bytes_of(&stillness.quiet));
+    if stillness.has_drifts() {
+        state.extend_from_slice(cast_slice(&stillness.drifts));
+    }
     for slot in 0..bodies.records.len() {
         let Motion {
             pose,
@@ -43,7 +47,11 @@ pub(crate) fn restore(
     mut state: &[u8],
 ) -> Option<()> {
     let [slots, pair_count, point_count] = take::<Counts>(&mut state, 1)?.next()?;
-    let saved_stillness = take(&mut state, 1)?.next()?;
+    let quiet = take::<Quiet>(&mut state, 1)?.next()?;
+    let drifts = take::<Drift>(
+        &mut state,
+        stillness.drifts.len() as u32 * u32::from(quiet.has_lasted()),
+    )?;
     let motions = take::<SavedMotion>(&mut state, slots)?;
     let pairs = take::<Touch>(&mut state, pair_count)?;
     let points = take::<Point>(&mut state, point_count)?;
@@ -84,7 +92,12 @@ pub(crate) fn restore(
             },
         );
     }
-    *stillness = saved_stillness;
+    stillness.quiet = quiet;
+    stillness
+        .drifts
+        .iter_mut()
+        .zip(drifts)
+        .for_each(|(own, saved)| *own = saved);
     touches.clear();
     touches.pairs.extend(pairs);
     touches.points.extend(points);

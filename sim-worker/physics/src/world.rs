@@ -2,7 +2,7 @@
 
 use troupe_lanes::{InstructionSet, Kernel, LANES, Wide};
 use troupe_protocol::pack::Rig;
-use troupe_protocol::{BoneMatrix, Settings};
+use troupe_protocol::{BoneMatrix, IDENTITY, Settings};
 
 use crate::bodies::Bodies;
 use crate::collision::Collisions;
@@ -10,9 +10,11 @@ use crate::contacts::Contacts;
 use crate::driven::{DrivenBone, driven_bones};
 use crate::easing::Easing;
 use crate::follow::Follower;
+use crate::impulses::Impulses;
 use crate::joints::Joints;
 use crate::layout::Layout;
-use crate::motion::Surroundings;
+use crate::motion::{Pace, Surroundings};
+use crate::obstacle::Obstacle;
 use crate::rows::Change;
 use crate::stillness::Stillness;
 use crate::tether::tethers;
@@ -46,6 +48,14 @@ pub struct World {
     contacts: Contacts,
     surroundings: Surroundings,
     stillness: Stillness,
+    impulses: Impulses,
+    /// It moves under a still pose as it does under Bullet, and never sleeps. So does a rig with a motor,
+    /// which may turn too slowly to count as moving.
+    pub is_restless: bool,
+    /// Where each obstacle is.
+    obstacles: Vec<BoneMatrix>,
+    /// For each of the rig's own bodies.
+    slots: Vec<u32>,
     /// For each slot, what the solver does to its velocity, and to its position alone.
     changes: Vec<Change>,
     pushes: Vec<Change>,
@@ -82,7 +92,30 @@ impl World {
 
     /// Every instruction set gives the same bits.
     pub fn with_instruction_set(rig: &Rig, instruction_set: InstructionSet) -> Self {
-        let (layout, tethers, bone_order) = (Layout::of(rig), tethers(rig), rig.descent());
+        Self::build(rig, &[], instruction_set)
+    }
+
+    /// The same bodies, moving as they do, among other obstacles. [`Self::obstacles_mut`] places those.
+    pub fn among(&self, rig: &Rig, obstacles: &[Obstacle]) -> Self {
+        let mut world = Self::build(rig, obstacles, self.instruction_set);
+        for (&from, &to) in self.slots.iter().zip(&world.slots) {
+            world
+                .bodies
+                .set_motion(to as usize, self.bodies.motion(from as usize));
+        }
+        world.place_bones();
+        world
+    }
+
+    fn build(rig: &Rig, obstacles: &[Obstacle], instruction_set: InstructionSet) -> Self {
+        let (own, rig) = (rig.bodies.len(), &mut rig.clone());
+        if !obstacles.is_empty() {
+            let foreign = (rig.bones.len() as u32..)
+                .zip(obstacles)
+                .map(|(bone, it)| it.as_body(bone));
+            rig.bodies = rig.bodies.iter().copied().chain(foreign).collect();
+        }
+        let (layout, tethers, bone_order) = (Layout::of(rig, own), tethers(rig), rig.descent());
         let slots = layout.body_in.len();
         let mut world = Self {
             instruction_set,
@@ -93,7 +126,11 @@ impl World {
             collisions: Collisions::new(rig, &layout),
             contacts: Contacts::new(slots, layout.kinematic_blocks * LANES),
             surroundings: Surroundings::new(&Settings::default()),
-            stillness: Stillness::default(),
+            stillness: Stillness::new(rig, &layout, &tethers),
+            impulses: Impulses::new(rig, &layout),
+            is_restless: !rig.motors.is_empty(),
+            obstacles: vec![IDENTITY; obstacles.len()],
+            slots: layout.slot_of[..own].into(),
             changes: vec![Change::default(); slots],
             pushes: vec![Change::default(); slots],
             bones: vec![Default::default(); slots],
@@ -107,11 +144,26 @@ impl World {
         &self.driven
     }
 
+    /// Rigid matrices, which hold for the steps that follow.
+    pub fn obstacles_mut(&mut self) -> &mut [BoneMatrix] {
+        &mut self.obstacles
+    }
+
+    /// Takes the weights of the rig's morphs, for those that push bodies.
+    pub fn weigh_morphs(&mut self, weights: &[f32]) {
+        self.impulses.weigh(weights);
+    }
+
+    /// Whether a step does nothing until the pose or the settings change.
+    pub fn is_asleep(&self) -> bool {
+        self.stillness.is_asleep()
+    }
+
     /// Forgets the past, and puts every body on its bone, at rest.
     pub fn reset(&mut self, pose: Animated) {
         self.aim(pose);
+        self.stillness.wake(&mut self.bodies);
         self.bodies.place();
-        self.stillness = Stillness::default();
         self.collisions.touches.clear();
         self.place_bones();
     }
@@ -123,17 +175,20 @@ impl World {
             ..Surroundings::new(settings)
         };
         let mut easing = std::mem::take(&mut self.easing);
+        easing.aim(pose.bones);
         self.reset(Animated {
-            bones: easing.ease(pose.bones, 0.0),
+            bones: easing.ease(0.0),
             ..pose
         });
         for tick in 1..=EASING_TICKS {
             let time = tick as f32 / EASING_TICKS as f32;
-            let bones = easing.ease(pose.bones, time * time * (3.0 - 2.0 * time));
+            let bones = easing.ease(time * time * (3.0 - 2.0 * time));
             self.tick(Animated { bones, ..pose }, false);
         }
         self.easing = easing;
         for _ in 0..(HOLDING_WORK / self.bones.len()).clamp(HOLDING_TICKS.0, HOLDING_TICKS.1) {
+            // Damping holds the bodies back here, so they would seem to have come to rest.
+            self.stillness.wake(&mut self.bodies);
             self.tick(pose, false);
         }
     }
@@ -186,18 +241,32 @@ impl World {
     fn tick(&mut self, pose: Animated, cut: bool) {
         let jumped = self.aim(pose);
         if jumped {
-            self.stillness = Stillness::default();
+            self.stillness.wake(&mut self.bodies);
         }
-        if jumped || cut {
+        if jumped || cut && !self.is_asleep() {
             self.follower.carry(&mut self.bodies);
             self.collisions
                 .touches
                 .carry(|slot| self.follower.jump_of(slot));
         }
-        stage!(self, Advance, |world| {
-            let moved = world.bodies.advance::<F>(&world.surroundings);
-            world.stillness.count(moved, &world.surroundings)
+        stage!(self, Listen, |world| {
+            let pace = match world.is_restless || world.impulses.any_acts() {
+                true => Pace::Brisk,
+                false => world.bodies.pace::<F>(),
+            };
+            world
+                .stillness
+                .count(pace, &world.surroundings, &mut world.bodies)
         });
+        if self.is_asleep() {
+            return;
+        }
+        stage!(self, Advance, |world| world
+            .bodies
+            .advance::<F>(&world.surroundings));
+        if self.surroundings.calm == 1.0 {
+            self.impulses.apply(&mut self.bodies);
+        }
         stage!(self, FindPairs, |world| {
             let floor = world.surroundings.floor;
             world.collisions.find_pairs::<F>(&world.bodies, floor);
@@ -207,7 +276,9 @@ impl World {
         });
         self.collisions.update_touches(&self.bodies.records);
         stage!(self, PrepareJoints, |world| {
-            world.joints.prepare::<F>(&world.bodies.records);
+            world
+                .joints
+                .prepare::<F>(&world.bodies.records, world.stillness.is_calm());
         });
         stage!(self, PrepareContacts, |world| {
             let (touches, records) = (&world.collisions.touches, &world.bodies.records);
@@ -227,10 +298,16 @@ impl World {
         }
         self.contacts.remember(&mut self.collisions.touches);
         stage!(self, Finish, |world| {
-            let liveliness = world.stillness.liveliness();
-            world
-                .bodies
-                .finish::<F>(&mut world.changes, &mut world.pushes, liveliness)
+            world.bodies.finish::<F>(
+                &mut world.changes,
+                &mut world.pushes,
+                world.stillness.liveliness(),
+            );
+            if world.stillness.has_drifts() {
+                world
+                    .stillness
+                    .measure::<F>(&world.bodies, &world.collisions.touches);
+            }
         });
         self.place_bones();
     }
@@ -244,7 +321,9 @@ impl World {
 
             #[inline(always)]
             fn run<F: Wide>(self) -> bool {
-                self.0.follower.aim::<F>(&mut self.0.bodies, self.1)
+                self.0
+                    .follower
+                    .aim::<F>(&mut self.0.bodies, self.1, &self.0.obstacles)
             }
         }
         self.follower
@@ -254,7 +333,10 @@ impl World {
 
     fn place_bones(&mut self) {
         stage!(self, PlaceBones, |world| {
-            world.bodies.place_bones::<F>(&mut world.bones);
+            world.stillness.smooth::<F>(&world.bodies);
+            world
+                .bodies
+                .place_bones::<F>(world.stillness.shown(), &mut world.bones);
         });
     }
 }

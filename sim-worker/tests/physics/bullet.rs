@@ -179,6 +179,7 @@ fn each_part_follows_the_path_that_bullet_takes() {
     for (case, tolerance) in parts::all() {
         let (rig, clip) = case.import();
         let mut player = Unsettled::new(&rig, &clip, InstructionSet::best());
+        player.world.is_restless = true;
         let track = path_frames()
             .into_iter()
             .map(|frame| bones(player.play_to(frame, &no_floor())))

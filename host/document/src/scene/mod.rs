@@ -12,6 +12,7 @@ mod lamp;
 mod live;
 mod look;
 mod model;
+mod outside_parent;
 mod physics;
 mod source;
 mod values;
@@ -31,13 +32,14 @@ pub use self::lamp::{Lamp, MAX_LAMPS};
 pub use self::live::{Address, Axis, CAMERA, Gaze, Lips, Tracker, TrackerKind, VMC_PORT};
 pub use self::look::{Look, Preset, ToneMapping};
 pub use self::model::{BoneOffset, Layer, Model, PluginOptions, degrees_of, rotation_of};
+pub use self::outside_parent::{MAX_PARENTS, OutsideParent};
 pub use self::physics::Physics;
 pub(crate) use self::source::{BACKSLASH_ADVICE, ESCAPED};
 pub use self::source::{Source, Sources, has_extension, is_scene};
 pub use self::values::{Amount, Attach, Colour, Name, Number, PluginName, Vector, Volume};
 
 pub(crate) const VERSION: u32 = 1;
-pub const MAX_MODELS: usize = 2048;
+pub const MAX_MODELS: usize = 8192;
 
 /// A Troupe scene. Paths are relative to the scene file; lengths are MMD units (about 8 cm).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::effect::{Assignments, Effect, Parameter};
 use super::keys::{Animated, Keys, Property};
 use super::live::{self, Address, CAMERA, Gaze, Lips, Tracker};
+use super::outside_parent::{self, OutsideParent};
 use super::physics::{self, Physics};
 use super::source::{Source, Sources};
 use super::values::{Amount, Attach, Name, Number, PluginName, Vector};
@@ -50,6 +51,9 @@ pub struct Model {
     pub scale: Option<Amount>,
     /// Ride on another model's bone. Position, rotation and scale are then relative to it.
     pub attach: Option<Attach>,
+    /// Single bones that ride on other models.
+    #[serde(default, rename = "parent")]
+    pub parents: Vec<OutsideParent>,
     /// Keys in time for position, rotation, scale, opacity, hidden, shadow and attach. They win over the
     /// fixed values.
     #[serde(default)]
@@ -280,6 +284,7 @@ impl Model {
             self.plugin.is_none() || self.trackers.is_empty(),
             "model \"{name}\" has both a `plugin` and a `tracker`. Take one of them away"
         );
+        outside_parent::check(&self.parents, name)?;
         live::check_trackers(&self.trackers, name)?;
         self.check_ranges()?;
         self.check_keys(Self::check_ranges)

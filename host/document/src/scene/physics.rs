@@ -20,6 +20,9 @@ pub struct Physics {
     pub wind: Option<Vector>,
     /// Hair and cloth land on the plane that the model stands on; true unless given or attached.
     pub floor: Option<bool>,
+    /// True has hair and cloth collide with other models, and feel what carries their own; false unless
+    /// given. A model's own false also keeps it out of the others' way.
+    pub touch: Option<bool>,
 }
 
 /// A table of settings, or just true or false.

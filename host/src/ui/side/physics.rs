@@ -21,6 +21,16 @@ pub fn show(ui: &mut Ui, own: &Physics, scene: &Physics) -> Option<Physics> {
             }
         }
     });
+    let mut touches = own.touch.or(scene.touch) == Some(true);
+    let switch = ui.checkbox(&mut touches, "Touch other models");
+    if switch
+        .on_hover_text(
+            "Hair and cloth collide with neighbours and the stage, and feel what carries the model",
+        )
+        .changed()
+    {
+        new.touch = Some(touches);
+    }
     let gravity = own
         .gravity
         .or(scene.gravity)

@@ -41,6 +41,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
         let keys = [
             (new.enabled != old.enabled).then_some(GlobalKey::Physics(new.enabled)),
             (new.floor != old.floor).then_some(GlobalKey::Floor(new.floor)),
+            (new.touch != old.touch).then_some(GlobalKey::Touch(new.touch)),
             (new.gravity != old.gravity).then_some(GlobalKey::Gravity(new.gravity)),
             (new.wind != old.wind).then_some(GlobalKey::Wind(new.wind)),
         ];

@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
 /// A model has two or three regions while its worker is replaced.
-const MAX_REGIONS: usize = 8192;
+const MAX_REGIONS: usize = 4 * 8192;
 
 /// A free entry starts at 0. One that is being filled or emptied has no length.
 struct Entry {

@@ -1,6 +1,7 @@
 //! The system's limits on descriptors, processes and shared memory.
 
 use std::io;
+use std::sync::LazyLock;
 
 use rustix::io::Errno;
 use rustix::process::Resource;
@@ -43,8 +44,25 @@ pub(in crate::os) fn limit_behind(error: &io::Error) -> Option<String> {
     })
 }
 
-/// Fails as a worker's start would, unless this much is still free.
-pub fn check_room(descriptors: u64, shared_bytes: u64) -> io::Result<()> {
+/// Fails as a worker's start would, unless this much is still free beside so many workers.
+pub fn check_room(workers: usize, descriptors: u64, shared_bytes: u64) -> io::Result<()> {
+    // A region, and for each of two threads a stack and a signal stack with their guards.
+    const MAPPINGS_OF_A_WORKER: usize = 9;
+    const SPARE_MAPPINGS: usize = 4000;
+    static MOST_MAPPINGS: LazyLock<Option<usize>> = LazyLock::new(|| {
+        std::fs::read_to_string("/proc/sys/vm/max_map_count")
+            .ok()?
+            .trim()
+            .parse()
+            .ok()
+    });
+    if let Some(most) =
+        MOST_MAPPINGS.filter(|&most| workers * MAPPINGS_OF_A_WORKER + SPARE_MAPPINGS > most)
+    {
+        return Err(io::Error::other(format!(
+            "too few memory mappings: the limit is {most}. Raise vm.max_map_count"
+        )));
+    }
     check_descriptors(descriptors)?;
     match rustix::fs::statvfs("/dev/shm") {
         // One without a size has no blocks at all.

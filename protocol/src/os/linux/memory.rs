@@ -3,6 +3,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use memmap2::{Mmap, MmapRaw};
@@ -21,14 +22,14 @@ const FROZEN: SealFlags = SealFlags::WRITE
 pub struct Backing {
     file: OwnedFd,
     len: u64,
-    _mapping: Mapping,
+    mapping: Mapping,
 }
 
 enum Mapping {
     /// The guard comes first, so that it is dropped first.
     Host {
         _guard: BusGuard,
-        _memory: Shmem,
+        memory: Shmem,
     },
     Worker {
         _memory: MmapRaw,
@@ -42,26 +43,39 @@ impl Backing {
         shm::unlink(memory.get_os_id())?;
         memory.set_owner(false);
         let len = memory.len() as u64;
-        // Otherwise a full /dev/shm would show only later, as a SIGBUS.
-        rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, len)?;
         let guard = BusGuard::new(memory.as_ptr(), memory.len())?;
-        // Takes the page faults here, and not on the frame thread. Older kernels refuse; no matter.
-        // SAFETY: the range is the mapping, and populating it changes no byte.
-        unsafe {
-            libc::madvise(
-                memory.as_ptr().cast(),
-                memory.len(),
-                libc::MADV_POPULATE_READ,
-            )
-        };
         Ok(Self {
             file,
             len,
-            _mapping: Mapping::Host {
+            mapping: Mapping::Host {
                 _guard: guard,
-                _memory: memory,
+                memory,
             },
         })
+    }
+
+    pub fn reserve(&self, bytes: Range<usize>) -> io::Result<()> {
+        let start = bytes.start - bytes.start % rustix::param::page_size();
+        let len = bytes.end.min(self.len as usize).saturating_sub(start);
+        // Otherwise a full /dev/shm would show only later, as a SIGBUS.
+        rustix::fs::fallocate(
+            &self.file,
+            FallocateFlags::empty(),
+            start as u64,
+            len as u64,
+        )?;
+        if let Mapping::Host { memory, .. } = &self.mapping {
+            // Takes the page faults here, and not on the frame thread. Older kernels refuse; no matter.
+            // SAFETY: the range lies in the mapping, and populating it changes no byte.
+            unsafe {
+                libc::madvise(
+                    memory.as_ptr().wrapping_add(start).cast(),
+                    len,
+                    libc::MADV_POPULATE_READ,
+                )
+            };
+        }
+        Ok(())
     }
 
     pub fn was_resized(&self) -> bool {
@@ -94,7 +108,7 @@ pub fn map_words(file: OwnedFd, _: usize) -> io::Result<SharedWords> {
     let backing = Backing {
         file,
         len: len as u64,
-        _mapping: Mapping::Worker { _memory: memory },
+        mapping: Mapping::Worker { _memory: memory },
     };
     // SAFETY: `backing` owns the mapping, and the host does not shrink it.
     Ok(unsafe { SharedWords::new(base, len, backing) })

@@ -37,6 +37,6 @@ pub(in crate::os) fn limit_behind(error: &io::Error) -> Option<String> {
 }
 
 /// Fails as a worker's start would, unless this much is still free. Shared memory has no limit of its own.
-pub fn check_room(descriptors: u64, _shared_bytes: u64) -> io::Result<()> {
+pub fn check_room(_workers: usize, descriptors: u64, _shared_bytes: u64) -> io::Result<()> {
     check_descriptors(descriptors)
 }

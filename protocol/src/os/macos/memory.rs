@@ -33,6 +33,11 @@ pub struct Backing {
 }
 
 impl Backing {
+    /// This system has already promised the memory.
+    pub fn reserve(&self, _: std::ops::Range<usize>) -> io::Result<()> {
+        Ok(())
+    }
+
     pub fn was_resized(&self) -> bool {
         false
     }

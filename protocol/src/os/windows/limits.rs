@@ -25,7 +25,7 @@ pub(in crate::os) fn limit_behind(error: &io::Error) -> Option<String> {
 }
 
 /// Fails as a worker's start would, unless this much is still free.
-pub fn check_room(_descriptors: u64, shared_bytes: u64) -> io::Result<()> {
+pub fn check_room(_workers: usize, _descriptors: u64, shared_bytes: u64) -> io::Result<()> {
     let mut memory = MEMORYSTATUSEX {
         dwLength: size_of::<MEMORYSTATUSEX>() as u32,
         ..Default::default()

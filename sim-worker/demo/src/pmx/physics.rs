@@ -117,7 +117,6 @@ impl Joint {
     }
 }
 
-/// It has no anchors and no pins.
 #[derive(Clone, Debug, Default)]
 pub struct SoftBody {
     pub name: String,
@@ -130,4 +129,7 @@ pub struct SoftBody {
     pub flags: u8,
     /// Bullet's settings, each the bits of an `i32` or an `f32`.
     pub settings: [u32; 30],
+    /// Each is a body and a vertex.
+    pub anchors: Vec<(i32, u32)>,
+    pub pins: Vec<u32>,
 }

@@ -291,9 +291,15 @@ impl Layout {
             .byte(body.group)
             .raw(&body.mask.to_le_bytes())
             .byte(body.flags)
-            .raw(body.settings.map(u32::to_le_bytes).as_flattened())
-            .word(0)
-            .word(0);
+            .raw(body.settings.map(u32::to_le_bytes).as_flattened());
+        out.list(&body.anchors, |out, &(held_by, vertex)| {
+            out.index(self.widths.body, held_by)
+                .index(self.widths.vertex, vertex as i32)
+                .byte(0);
+        });
+        out.list(&body.pins, |out, &vertex| {
+            _ = out.index(self.widths.vertex, vertex as i32)
+        });
     }
 }
 

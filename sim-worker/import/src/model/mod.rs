@@ -8,11 +8,13 @@ mod physics;
 mod pmd;
 mod pmx;
 mod skeleton;
+mod soft;
 mod x;
 
 use troupe_protocol::import::Model;
 use troupe_protocol::pack::{
-    Body, Bone, Ik, IkLink, Material, MaterialValues, Mesh, NONE, Rig, Sdef, Span, Textures, Vertex,
+    Body, Bone, Ik, IkLink, Material, MaterialValues, Mesh, NONE, ParentKey, Rig, Sdef, Span,
+    Textures, Vertex,
 };
 
 use crate::error::Fault;
@@ -61,6 +63,8 @@ pub(crate) struct Draft {
     morphs: Vec<DraftMorph>,
     bodies: Vec<Body>,
     joints: Vec<DraftJoint>,
+    soft_bodies: Vec<soft::SoftBody>,
+    parent_keys: Vec<ParentKey>,
 }
 
 /// A pass over a binary model, read through `File`.
@@ -148,11 +152,13 @@ impl Draft {
         }
         let (mut rig, mut mesh) = (Rig::default(), Mesh::default());
         self.mend_geometry(warnings);
+        self.rig_soft_bodies(warnings);
         self.pack_skeleton(&mut rig, &mut mesh, warnings);
         self.pack_morphs(&mut rig, &mut mesh, warnings);
         self.pack_physics(&mut rig, warnings);
         rig.text = self.text.into();
         rig.bones = self.bones.into();
+        rig.parent_keys = self.parent_keys.into();
         rig.bodies = self.bodies.into();
         mesh.vertices = self.vertices.into();
         mesh.extra_uvs = self.extra_uvs.into();

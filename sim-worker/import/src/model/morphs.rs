@@ -2,7 +2,7 @@
 
 use troupe_protocol::PoseShape;
 use troupe_protocol::pack::{
-    BoneOffset, MaterialOffset, Mesh, Morph, MorphMember, MorphTarget, NONE, Rig, Span,
+    BoneOffset, Impulse, MaterialOffset, Mesh, Morph, MorphMember, MorphTarget, NONE, Rig, Span,
     TargetOffset,
 };
 
@@ -27,6 +27,8 @@ pub(super) enum Offsets {
     Bone(Vec<BoneOffset>),
     /// `materials.start` is one material, or [`NONE`] for all.
     Material(Vec<MaterialOffset>),
+    /// Their `morph` is yet to be set.
+    Impulse(Vec<Impulse>),
     /// It changes nothing that is simulated or drawn.
     Inert,
 }
@@ -77,7 +79,7 @@ impl Draft {
         let mut target_offsets = Vec::with_capacity(vertex_offsets.sum());
         let (mut morphs, mut targets) = (Vec::new(), Vec::new());
         let (mut members, mut bone_offsets) = (Vec::new(), Vec::new());
-        let mut material_offsets = Vec::new();
+        let (mut material_offsets, mut impulses) = (Vec::new(), Vec::new());
         for DraftMorph { name, offsets } in std::mem::take(&mut self.morphs) {
             let mut morph = Morph {
                 name,
@@ -102,11 +104,16 @@ impl Draft {
                     }
                     morph.material_offsets = Span::append(&mut material_offsets, own);
                 }
+                Offsets::Impulse(own) => {
+                    let morph = morphs.len() as u32;
+                    impulses.extend(own.into_iter().map(|it| Impulse { morph, ..it }));
+                }
                 Offsets::Vertex(..) | Offsets::Inert => {}
             }
             morphs.push(morph);
         }
         rig.morphs = morphs.into();
+        rig.impulses = impulses.into();
         rig.morph_members = members.into();
         rig.bone_offsets = bone_offsets.into();
         rig.material_offsets = material_offsets.into();
@@ -142,6 +149,11 @@ impl Draft {
                         material == NONE || (material as usize) < self.materials.len()
                     },
                     |offset| zero_wild(&mut offset.values),
+                ),
+                Offsets::Impulse(impulses) => mend(
+                    impulses,
+                    |impulse| (impulse.body as usize) < self.bodies.len(),
+                    |impulse| zero_wild(&mut impulse.linear) | zero_wild(&mut impulse.angular),
                 ),
                 Offsets::Inert => Damage::default(),
             };

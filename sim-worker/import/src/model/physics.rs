@@ -1,6 +1,7 @@
 //! Rigid bodies and joints: the records that PMX and PMD share, and their repairs.
 
-use troupe_protocol::pack::{Body, Joint, NONE, Rig, Span};
+use troupe_protocol::TICKS_PER_SECOND;
+use troupe_protocol::pack::{Body, Joint, Motor, NONE, Rig, Span};
 
 use super::{Draft, OUT_OF_RANGE};
 use crate::error::Fault;
@@ -10,7 +11,8 @@ use crate::warnings::{Warnings, item};
 
 const UNKNOWN: &str = "unknown shapes, modes, groups or joint kinds were replaced by plain ones";
 const SELF_JOINED: &str = "joints from a body to itself were dropped";
-const MOTORS: &str = "PMX 2.1 joints are simulated as 6-DOF joints, without motors or softness";
+/// The share of its way that a cone's motor tries to go in a second.
+const CONE_PULL: f32 = 30.0;
 
 pub(super) struct DraftJoint {
     pub name: String,
@@ -100,10 +102,14 @@ impl Draft {
             }
         }
         let bodies = self.bodies.len();
-        let joints = self.joints.iter_mut().enumerate();
-        rig.joints = joints
-            .filter_map(|(index, joint)| joint.mend(index, bodies, warnings))
-            .collect();
+        let (mut joints, mut motors) = (Vec::new(), Vec::new());
+        for (index, draft) in self.joints.iter_mut().enumerate() {
+            if let Some(joint) = draft.mend(index, bodies, warnings) {
+                motors.extend(draft.motors(joints.len() as u32));
+                joints.push(joint);
+            }
+        }
+        (rig.joints, rig.motors) = (joints.into(), motors.into());
     }
 }
 
@@ -123,12 +129,41 @@ impl DraftJoint {
         if zero_wild(position) | zero_wild(rotation) | zero_non_finite(&mut self.values) {
             warnings.add(INVALID, label);
         }
-        match self.kind {
-            0..=2 => {}
-            3..=5 => warnings.add(MOTORS, label),
-            _ => warnings.add(UNKNOWN, label),
+        if self.kind > 5 {
+            warnings.add(UNKNOWN, label);
         }
         Some(self.as_six_dof())
+    }
+
+    /// A hinge and a slider keep a switch, a speed and a strength in the fields of a spring. A cone has
+    /// its switch and its strength among the linear limits, and the angles that it seeks in a spring.
+    fn motors(&self, joint: u32) -> Vec<Motor> {
+        let [_, _, low, high, _, _, linear, angular] = self.values;
+        let running = |axis, [on, speed, strength]: [f32; 3], [sign, share]: [f32; 2]| Motor {
+            joint,
+            axis,
+            speed: sign * speed,
+            target: 0.0,
+            pull: 0.0,
+            impulse: if on > 0.0 { strength * share } else { 0.0 },
+        };
+        let tick = 1.0 / TICKS_PER_SECOND as f32;
+        let seeking = |axis: u32| Motor {
+            target: -angular[axis as usize],
+            pull: CONE_PULL,
+            ..running(3 + axis, [low[2], 0.0, high[2]], [1.0; 2])
+        };
+        let mut motors = match self.kind {
+            3 => (0..3).map(seeking).collect(),
+            4 => vec![
+                running(0, linear, [1.0, tick]),
+                running(3, angular, [-1.0, tick]),
+            ],
+            5 => vec![running(5, angular, [1.0; 2])],
+            _ => Vec::new(),
+        };
+        motors.retain(|it| it.impulse > 0.0);
+        motors
     }
 
     /// The other kinds are Bullet's, and keep their own settings in the same fields.

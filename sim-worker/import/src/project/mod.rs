@@ -4,10 +4,11 @@ mod list;
 mod motion;
 mod records;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use troupe_protocol::effect::EffectMap;
-use troupe_protocol::import::{Object, Parent, Place, Project, Wanted};
+use troupe_protocol::import::{Object, Parent, Place, Project, RidingBone, Wanted};
 use troupe_protocol::pack::{CameraKey, LightKey, ShadowKey};
 
 use self::records::{Link, Model, Records};
@@ -20,8 +21,6 @@ use crate::source::{self, Finder, path_parts};
 use crate::warnings::{Warnings, quoted};
 use crate::{code_page, effect, limits, model};
 
-const PART_RIDES: &str =
-    "outside parents of bones that carry only a part of their model were left out";
 /// What most of a model hangs from, beside its first bone, for one whose file is missing.
 const USUAL_TRUNK: [&str; 2] = ["全ての親", "センター"];
 
@@ -68,18 +67,18 @@ pub(crate) fn parse(
     };
     for &at in &order {
         project.objects.push(match records.models.get(at) {
-            Some(model) => Object {
-                name: decode(model.name),
-                path: finder.path_to(&decode(model.path))?.into(),
-                additive: model.additive,
-                places: places(
-                    model,
-                    (&names[at][0], outlines[at].as_ref()),
-                    &parent,
-                    warnings,
-                ),
-                motion: motion::clip(model, &names[at], records.always_simulates, warnings)?,
-            },
+            Some(model) => {
+                let (places, riding_bones) =
+                    places(model, (&names[at][0], outlines[at].as_ref()), &parent);
+                Object {
+                    name: decode(model.name),
+                    path: finder.path_to(&decode(model.path))?.into(),
+                    additive: model.additive,
+                    places,
+                    riding_bones,
+                    motion: motion::clip(model, &names[at], records.always_simulates, warnings)?,
+                }
+            }
             None => {
                 let accessory = &records.accessories[at - records.models.len()];
                 let place = |(frame, (place, link)): &(u32, (Place, Link))| {
@@ -104,7 +103,7 @@ pub(crate) fn parse(
         project
             .objects
             .iter()
-            .map(|it| it.places.len())
+            .map(|it| it.places.len() + it.riding_bones.len())
             .chain([records.camera.len()])
             .sum::<usize>() as u64,
     )?;
@@ -214,12 +213,12 @@ fn outline(path: &str, finder: &mut Finder) -> Result<Option<Outline>, Fault> {
 }
 
 /// A bone with an outside parent lies at that parent, so its model rides there, less the bone's own place.
+/// One that carries only a part of its model rides alone.
 fn places(
     model: &Model,
     (bones, outline): (&[String], Option<&Outline>),
     parent: &dyn Fn(Link) -> Option<Parent>,
-    warnings: &mut Warnings,
-) -> Vec<(u32, Place)> {
+) -> (Vec<(u32, Place)>, Vec<RidingBone>) {
     let rest = |rider: i32| {
         let Some(name) = usize::try_from(rider).ok().and_then(|it| bones.get(it)) else {
             return Ok([0.0; 3]);
@@ -234,12 +233,14 @@ fn places(
         };
         place.ok_or(name)
     };
-    let (mut places, mut left_out) = (Vec::<(u32, Place)>::new(), None);
+    let (mut places, mut ridden, mut riding) =
+        (Vec::<(u32, Place)>::new(), Vec::new(), BTreeMap::new());
     for (frame, state) in &model.states {
         let mut place = Place {
             shadow: model.shadow,
             ..Place::default()
         };
+        let mut before: BTreeMap<_, RidingBone> = std::mem::take(&mut riding);
         for (&rider, parent) in model
             .riders
             .iter()
@@ -250,9 +251,28 @@ fn places(
                 Ok(rest) => {
                     (place.parent, place.position) = (Some(parent), rest.map(|it| 0.0 - it))
                 }
-                Err(name) => left_out = Some(name),
+                Err(name) => {
+                    let goes_on = before.get(name).is_some_and(|it| it.parent == parent);
+                    let new = || RidingBone {
+                        bone: name.clone(),
+                        parent,
+                        start: *frame,
+                        end: None,
+                    };
+                    riding.insert(
+                        name,
+                        goes_on
+                            .then(|| before.remove(name))
+                            .flatten()
+                            .unwrap_or_else(new),
+                    );
+                }
             }
         }
+        ridden.extend(before.into_values().map(|it| RidingBone {
+            end: Some(*frame),
+            ..it
+        }));
         zero_wild(&mut place.position);
         match places.last().cloned() {
             Some(last) if last.1 == place => continue,
@@ -262,10 +282,8 @@ fn places(
         }
         places.push((*frame, place));
     }
-    left_out
-        .into_iter()
-        .for_each(|name| warnings.add(PART_RIDES, || quoted(name)));
-    places
+    ridden.extend(riding.into_values());
+    (places, ridden)
 }
 
 /// Its objects get the names of the project's files, and are never added to those.

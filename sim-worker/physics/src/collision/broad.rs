@@ -82,6 +82,8 @@ struct Filter {
     /// 1 for a lane that collides with anything, and as bits.
     solid: Block,
     solid_lanes: u8,
+    /// Its bodies are another model's, whose groups mean nothing here, and stop every solid one.
+    is_foreign: bool,
 }
 
 impl Filter {
@@ -129,6 +131,9 @@ impl BroadPhase {
                     body.mask as u16,
                 );
             }
+        }
+        for filter in &mut filters[layout.first_obstacle_block..layout.kinematic_blocks] {
+            filter.is_foreign = true;
         }
         Self {
             filters,
@@ -198,8 +203,12 @@ impl BroadPhase {
                         } else {
                             u8::MAX
                         };
-                        let colliding =
-                            self.filters[other].colliding(filter.group[lane], filter.mask[lane]);
+                        let colliding = match filter.is_foreign {
+                            true => self.filters[other].solid_lanes,
+                            false => {
+                                self.filters[other].colliding(filter.group[lane], filter.mask[lane])
+                            }
+                        };
                         if !add(
                             block * LANES + lane,
                             other,
@@ -235,7 +244,9 @@ impl BroadPhase {
                 for lane in set_lanes(blocks.overlapping(&bounds)) {
                     let other = region * LANES + lane;
                     let Filter { groups, masks, .. } = self.filters[other];
-                    if other >= first && groups & filter.masks != 0 && masks & filter.groups != 0 {
+                    let may_collide = filter.is_foreign
+                        || groups & filter.masks != 0 && masks & filter.groups != 0;
+                    if other >= first && may_collide {
                         let reaching = self.bodies[block].overlapping(&blocks.spread::<F>(lane));
                         self.neighbours.push((other as u32, reaching));
                         lanes |= reaching;

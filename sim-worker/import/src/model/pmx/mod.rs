@@ -2,10 +2,11 @@
 
 mod fields;
 mod morphs;
+mod soft_bodies;
 
 use glam::Vec3;
 use troupe_protocol::import::DisplayFrame;
-use troupe_protocol::pack::{Bone, Ik, IkLink, Material, NONE, Sdef, Span, Vertex};
+use troupe_protocol::pack::{Bone, Ik, IkLink, Material, NONE, ParentKey, Sdef, Span, Vertex};
 
 use super::physics::read_body;
 use super::{NO_JOINT, OUT_OF_RANGE, Parsed, forgive_cut, plain_material, rigid_vertex};
@@ -17,7 +18,6 @@ use fields::Fields;
 
 const SIGNATURE: &str = "an altered PMX signature was ignored";
 const PRIMITIVES: &str = "PMX 2.1 points, lines and vertex colours are drawn as plain triangles";
-const SOFT_BODIES: &str = "soft bodies are not simulated";
 
 pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fault> {
     let mut parser = Parser::new(Fields::new(bytes)?, warnings);
@@ -185,7 +185,7 @@ impl Parser<'_> {
                     (0x1000, Bone::AFTER_PHYSICS),
                 ],
             );
-            // The tail, the local axes and the external parent only serve editors.
+            // The tail and the local axes only serve editors.
             if flags & 0x1 != 0 {
                 file.bone()?;
             } else {
@@ -198,7 +198,10 @@ impl Parser<'_> {
                 bone.fixed_axis = file.get()?;
             }
             file.bytes(if flags & 0x800 != 0 { 24 } else { 0 })?;
-            file.bytes(if flags & 0x2000 != 0 { 4 } else { 0 })?;
+            if flags & 0x2000 != 0 {
+                let (bone, key) = (index as u32, file.get()?);
+                model.parent_keys.push(ParentKey { bone, key });
+            }
             if flags & 0x20 != 0 {
                 let (ik, links) = ik(file, index as u32)?;
                 model.add_ik(ik, links)?;
@@ -220,13 +223,11 @@ impl Parser<'_> {
             let (name, kind, bodies) = (file.name()?, file.get()?, [file.body()?, file.body()?]);
             model.read_joint(file, name, kind, bodies)?;
         }
-        if file.is_2_1
-            && let Ok(count @ 1..) = file.get::<i32>()
-        {
-            let subject = || format!("the model has {count}");
-            self.warnings.add(SOFT_BODIES, subject);
+        // Some editors write 2.1 in the header, and stop here all the same.
+        match file.is_2_1 && file.left() >= 4 {
+            true => self.soft_bodies(),
+            false => Ok(()),
         }
-        Ok(())
     }
 
     fn display_frames(&mut self) -> Result<(), Fault> {

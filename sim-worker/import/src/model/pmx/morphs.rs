@@ -1,7 +1,8 @@
 //! The morphs of a PMX file.
 
 use troupe_protocol::pack::{
-    BoneOffset, MaterialOffset, MaterialValues, MorphMember, MorphTarget, Span, TargetOffset,
+    BoneOffset, Impulse, MaterialOffset, MaterialValues, MorphMember, MorphTarget, Span,
+    TargetOffset,
 };
 
 use super::Parser;
@@ -9,16 +10,13 @@ use super::fields::Fields;
 use crate::error::Fault;
 use crate::limits;
 use crate::model::morphs::{DraftMorph, Offsets};
-use crate::warnings::item;
-
-const IMPULSES: &str = "impulse morphs are not simulated";
 
 impl Parser<'_> {
     pub(super) fn morphs(&mut self) -> Result<(), Fault> {
         let (file, model) = (&mut self.file, &mut self.out.model);
         file.section = "morphs";
         let (mut vertex_offsets, mut rig_offsets) = (0, 0);
-        for index in 0..file.count(limits::MORPHS, 14)? {
+        for _ in 0..file.count(limits::MORPHS, 14)? {
             let name = file.names(&mut self.out.labels.english_morphs)?;
             let [panel, kind] = file.get::<[u8; 2]>()?;
             self.out.labels.panels.push(panel);
@@ -39,12 +37,7 @@ impl Parser<'_> {
                 5..=7 => list(file, count, uv_offset).map(|_| Offsets::Inert)?,
                 8 => Offsets::Material(list(file, count, material_offset)?),
                 9 => Offsets::Flip(list(file, count, member)?),
-                10 => {
-                    if count > 0 {
-                        self.warnings.add(IMPULSES, || item("morph", index, &name));
-                    }
-                    list(file, count, skip_impulse).map(|_| Offsets::Inert)?
-                }
+                10 => Offsets::Impulse(list(file, count, impulse)?),
                 _ => return Err(file.damaged(format_args!("unknown kind {kind}"))),
             };
             let name = model.add_name(&name);
@@ -122,7 +115,12 @@ fn material_offset(file: &mut Fields) -> Result<MaterialOffset, Fault> {
     })
 }
 
-fn skip_impulse(file: &mut Fields) -> Result<(), Fault> {
-    file.body()?;
-    file.bytes(25).map(drop)
+fn impulse(file: &mut Fields) -> Result<Impulse, Fault> {
+    Ok(Impulse {
+        morph: 0,
+        body: file.body()?,
+        local: (file.get::<u8>()? != 0).into(),
+        linear: file.get()?,
+        angular: file.get()?,
+    })
 }

@@ -1,7 +1,10 @@
 //! The plan: all that decides a model's future, from one tick on.
 
+pub mod company;
+
 use serde::{Deserialize, Serialize};
 
+use self::company::Company;
 use crate::Touch;
 use crate::tracking::Tuning;
 
@@ -43,6 +46,7 @@ pub struct Plan {
     pub overlays: Vec<Overlay>,
     /// One for each tracker.
     pub tunings: Vec<Tuning>,
+    pub company: Company,
 }
 
 /// What a model does by itself.
@@ -93,6 +97,7 @@ impl Plan {
             gravities: self.gravities.clone(),
             life: self.life,
             gaze: self.gaze.clone(),
+            company: self.company.as_filmed(),
             ..Self::new(self.layers.clone(), self.settings)
         }
     }
@@ -118,6 +123,7 @@ impl Plan {
             gaze: Vec::new(),
             overlays: Vec::new(),
             tunings: Vec::new(),
+            company: Company::default(),
         }
     }
 }
