@@ -19,6 +19,7 @@ need_cargo() {
 # file dialog for desktops that have none.
 # To test: a virtual display, tools that drive it and read pictures and films, Python, tools
 # that set limits, and PipeWire with a reader.
+# For arm: a linker for aarch64 with its C library, and an emulator.
 packages() {
     case "$1 $2" in
     "apt-get build") echo gcc libc6-dev ;;
@@ -27,6 +28,7 @@ packages() {
     "apt-get test") echo xvfb xauth xdotool xclip openbox imagemagick ffmpeg python3-venv \
         util-linux mount pipewire wireplumber dbus gstreamer1.0-tools gstreamer1.0-pipewire ;;
     "apt-get package") echo python3 ;;
+    "apt-get arm") echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     "dnf build") echo gcc glibc-devel ;;
     "dnf play") echo vulkan-loader mesa-vulkan-drivers libX11 libX11-xcb \
         libXcursor libXi libxkbcommon libxkbcommon-x11 libwayland-client \
@@ -40,6 +42,7 @@ packages() {
     "pacman test") echo xorg-server-xvfb xorg-xauth xdotool xclip openbox imagemagick ffmpeg \
         python util-linux pipewire wireplumber gst-plugin-pipewire dbus ;;
     "pacman package") echo python ;;
+    "pacman arm") echo aarch64-linux-gnu-gcc qemu-user ;;
     esac
 }
 
@@ -92,4 +95,32 @@ need_packages() {
     say "installing ${missing[*]}"
     install_with "$manager" "${missing[@]}" ||
         say "could not install ${missing[*]}. If what follows fails, install them as root."
+}
+
+# need_target TARGET [FUNCTION]
+# Gets Rust's library for another system. FUNCTION is the last resort, and finds its folder in $sysroot.
+need_target() {
+    target=$1
+    version=$(rustc --version | cut -d ' ' -f 2)
+    sysroot=${XDG_CACHE_HOME:-$HOME/.cache}/troupe/rust-std-$version-$target
+    has_library "$(rustc --print sysroot)" && return
+    if ! has_library "$sysroot"; then
+        rustup target add "$target" && return
+        have micromamba || {
+            say "Rust's library for $target is missing; it takes rustup or micromamba to get it."
+            exit 1
+        }
+        say "taking Rust's library for $target from conda-forge instead"
+        from_conda "rust-std-$target" || "${2:-false}"
+    fi
+    # Unlike RUSTFLAGS, this form survives a space in the path.
+    export CARGO_ENCODED_RUSTFLAGS=--sysroot=$sysroot
+}
+
+has_library() { [[ -d $1/lib/rustlib/$target/lib ]]; }
+
+# conda-forge repackages the Rust project's own releases, so they fit the same compiler.
+from_conda() {
+    micromamba create --yes --quiet --no-deps --prefix "$sysroot" \
+        --override-channels --channel conda-forge "$1=$version"
 }

@@ -4,7 +4,7 @@
 //! places it. A frame's pixels depend on that frame alone. `docs/rendering.md` describes the passes.
 //!
 //! Each of these layers imports only those before it: `gpu`, `assets`, `draw_list`, `targets`,
-//! `passes`, `post`, `cost`, `look_renderer`, `renderer` and `deformer`.
+//! `passes`, `post`, `cost`, `look_renderer`, `renderer`, `deformer` and `grid`.
 
 mod assets;
 mod camera;
@@ -13,6 +13,7 @@ mod deform;
 mod deformer;
 mod draw_list;
 mod gpu;
+mod grid;
 mod lamp;
 mod look;
 mod look_renderer;
@@ -37,6 +38,7 @@ pub use draw_list::fill::Fill;
 pub use draw_list::frame::{CrowdInstance, Frame, Instance, Light, SelfShadow, Style};
 pub use gpu::deferred::{Compiler, Deferred};
 pub use gpu::{Gpu, GpuError, RenderError, bind};
+pub use grid::{Grid, GridTimes, median_times};
 pub use lamp::{Lamp, Spot};
 pub use look::{Look, Sample, ToneMapping};
 pub use parallel::parallel_map;

@@ -10,13 +10,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// Fewer items take less time than it costs to wake the pool and wait for it.
 const MANY: usize = 256;
 const LEAST_SHARE: usize = 32;
-const CORES_TO_A_THREAD: usize = 4;
-const MOST_THREADS: usize = 4;
+const LEAST_CORES: usize = 8;
+const MOST_THREADS: usize = 8;
 
 /// `None` on a machine whose cores are too few to have some idle.
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().ok()?.get();
-    let threads = Some(cores / CORES_TO_A_THREAD).filter(|&threads| threads > 1)?;
+    let threads = (cores >= LEAST_CORES).then_some(cores / 2)?;
     build_pool(threads.min(MOST_THREADS))
 });
 

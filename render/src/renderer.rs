@@ -19,7 +19,8 @@ use crate::gpu::layouts::Layouts;
 use crate::gpu::{Gpu, RenderError};
 use crate::look_renderer::{Begun, LookRenderer};
 use crate::passes::{
-    ColourInputs, ColourPass, GeometryPasses, LinearCompiler, Recording, Timer, ViewBuffers,
+    ColourInputs, ColourPass, GeometryPasses, LinearCompiler, PaintPass, Recording, Timer,
+    ViewBuffers,
 };
 use crate::targets::by_size::BySize;
 use crate::targets::colour::{Attachments, Kept, SAMPLES};
@@ -36,6 +37,7 @@ pub struct Renderer {
     linear: LinearCompiler,
     pub(crate) geometry: GeometryPasses,
     colour: ColourPass,
+    paint: Option<PaintPass>,
     look: Option<LookRenderer>,
     /// The last frame was drawn with a look.
     had_look: bool,
@@ -64,6 +66,7 @@ impl Renderer {
             linear: LinearCompiler::new(device, &layouts),
             geometry: GeometryPasses::new(gpu, &layouts),
             colour: ColourPass::new(device, &layouts),
+            paint: PaintPass::new(gpu, &layouts),
             look: None,
             had_look: false,
             was_whole: true,
@@ -143,7 +146,7 @@ impl Renderer {
             true => self.look.as_ref()?.attachments()?,
             false => self.attachments.newest()?,
         };
-        (attachments.kept != Kept::Nothing).then(|| attachments.depth_alone())
+        matches!(attachments.kept, Kept::Depth | Kept::All).then(|| attachments.depth_alone())
     }
 
     /// Why a model will never be ready.
@@ -271,6 +274,7 @@ impl Renderer {
         };
         let (store, images, viewpoint) =
             (&self.store, &self.images, (Viewpoint::Camera, resolution));
+        self.geometry.may_paint = !frame.has_look() && !self.keeps_depth;
         let view = &(self.geometry).stage(
             &mut recording,
             (frame, store),
@@ -314,13 +318,20 @@ impl Renderer {
                     .filter(|_| view.scene.has_ground_shadow()),
                 picture: picture.map(|picture| &picture.group),
             };
-            let kept = [Kept::Nothing, Kept::Depth][usize::from(self.keeps_depth)];
+            let painting = self.paint.as_ref().zip(self.geometry.cull.owners());
+            let kept = match painting {
+                Some(_) => Kept::Samples,
+                None => [Kept::Nothing, Kept::Depth][usize::from(self.keeps_depth)],
+            };
             let attachments = (self.attachments).get(
                 |it| (it.size, it.kept) == (size, kept),
                 || Attachments::new(device, size, kept),
             );
-            let target = target.create_view(&Default::default());
-            (self.colour).encode(&mut recording, &inputs, attachments, Some(&target));
+            let view = target.create_view(&Default::default());
+            (self.colour).encode(&mut recording, &inputs, attachments, Some(&view));
+            if let Some((paint, owners)) = painting {
+                paint.encode(&mut recording, (&inputs, owners), attachments, target);
+            }
         }
 
         let Recording {

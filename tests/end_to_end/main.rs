@@ -42,6 +42,7 @@ mod shortage;
 mod soak;
 mod staging;
 mod streams;
+mod touching;
 mod trackers;
 mod video;
 mod vmc;

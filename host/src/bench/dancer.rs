@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use glam::Vec3;
+use troupe_protocol::import::{self, Content, Wanted};
+use troupe_protocol::pack::Clip;
 
 use crate::backend::Backend;
 use troupe_document::{Layer, Model, Number, SPACING, Scene, Source, Vector};
@@ -27,6 +29,21 @@ impl Dancer {
             file: file?,
             motion: motion?,
         })
+    }
+
+    /// In this process, for the parts that run no show.
+    pub fn import(&self, backend: Backend) -> Result<(import::Model, Clip)> {
+        let open = |source: &Source, wanted| {
+            (backend.import)(&source.path, source.built_in, wanted).map_err(anyhow::Error::msg)
+        };
+        let (model, motion) = (
+            open(&self.file, Wanted::Model)?,
+            open(&self.motion, Wanted::Motion)?,
+        );
+        match (model.content, motion.content) {
+            (Content::Model(model), Content::Motion(clip)) => Ok((*model, *clip)),
+            _ => bail!("give a model and then a motion"),
+        }
     }
 
     /// They stand in a square, all in view, each at its own place in the dance.

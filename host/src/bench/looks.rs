@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use glam::Vec3;
 use serde::Serialize;
 use troupe_document::{Amount, Document, Model, Preset, Scene, Source, Vector};
-use troupe_render::Gpu;
+use troupe_render::{Gpu, median_times};
 
 use super::PICTURE;
 use super::dancer::Dancer;
@@ -63,7 +63,8 @@ pub fn measure(
                 break;
             }
         }
-        let pass_ms = medians(&timings).context("this GPU cannot time its passes")?;
+        let pass_ms = median_times(&timings);
+        ensure!(!pass_ms.is_empty(), "this GPU cannot time its passes");
         Ok(Run {
             look: preset.name(),
             gpu_ms: pass_ms.iter().map(|(_, ms)| ms).sum(),
@@ -81,22 +82,6 @@ fn scene(dancer: &Dancer, stage: Option<&Path>) -> Scene {
     (scene.camera.target, scene.camera.distance) =
         (Some(Vector(10.0 * Vec3::Y)), Some(Amount(45.0)));
     scene
-}
-
-fn medians(timings: &[Vec<(&'static str, f32)>]) -> Option<Vec<(&'static str, f32)>> {
-    let passes = timings.last().filter(|passes| !passes.is_empty())?;
-    let median = |&(name, _): &(&'static str, f32)| {
-        let mut times = Vec::from_iter(
-            timings
-                .iter()
-                .flatten()
-                .filter(|it| it.0 == name)
-                .map(|it| it.1),
-        );
-        times.sort_by(f32::total_cmp);
-        (name, times[times.len() / 2])
-    };
-    Some(passes.iter().map(median).collect())
 }
 
 pub fn print(runs: &[Run], out: &mut impl Write) -> io::Result<()> {

@@ -6,6 +6,7 @@ mod creature;
 mod crowds;
 mod dancer;
 mod edits;
+mod grid;
 mod host;
 mod isolation;
 mod load;
@@ -14,6 +15,7 @@ mod meter;
 mod phone;
 mod plot;
 mod scale;
+mod steps;
 mod stream;
 mod trial;
 
@@ -42,7 +44,7 @@ pub struct BenchArgs {
     #[arg(requires = "motion")]
     model: Option<PathBuf>,
     motion: Option<PathBuf>,
-    /// Measure only these parts; crowds, costly models and looks are then measured even on a software driver
+    /// Measure only these parts; crowds, the grid, costly models and looks are then measured even on a software driver
     #[arg(long, value_name = "PART,...", value_delimiter = ',')]
     only: Vec<Part>,
     /// The numbers of copies to play
@@ -81,6 +83,10 @@ enum Part {
     Isolation,
     /// An edit to one model among few and among many
     Edits,
+    /// A worker's tick, with and without physics, a partner and a dance
+    Steps,
+    /// The GPU's passes for a grid of copies that fills the picture
+    Grid,
     /// Animation on the GPU
     Crowds,
     /// Frames beside models that cost the GPU far too much
@@ -101,7 +107,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
     let wants = |part| args.only.is_empty() || args.only.contains(&part);
     let given = args.model.as_ref().zip(args.motion.as_ref());
     let dancer = Dancer::choose(given.map(Into::into), backend)?;
-    let gpu = match [Part::Crowds, Part::Costly, Part::Looks]
+    let gpu = match [Part::Crowds, Part::Grid, Part::Costly, Part::Looks]
         .iter()
         .any(|it| args.only.contains(it))
     {
@@ -117,6 +123,12 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         .transpose()?;
     let edits = wants(Part::Edits)
         .then(|| edits::measure(&dancer, backend))
+        .transpose()?;
+    let steps = wants(Part::Steps)
+        .then(|| steps::measure(&dancer, backend))
+        .transpose()?;
+    let grid = (gpu.as_ref().filter(|_| wants(Part::Grid)))
+        .map(|gpu| grid::measure(&dancer, &args.copies, gpu, args.seconds, backend))
         .transpose()?;
     let crowds = (gpu.as_ref().filter(|_| wants(Part::Crowds)))
         .map(|gpu| crowds::measure(&args.crowds, gpu, args.seconds, backend))
@@ -142,6 +154,7 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
             let all = serde_json::json!({
                 "cores": cores, "gpu": gpu, "scale": scale, "isolation": isolation, "crowds": crowds,
                 "edits": edits, "costly": costly, "looks": looks, "answers": answers, "stream": stream,
+                "steps": steps, "grid": grid,
             });
             return writeln!(out, "{all:#}");
         }
@@ -150,6 +163,8 @@ pub fn run(args: &BenchArgs, backend: Backend) -> Result<()> {
         scale.iter().try_for_each(|it| scale::print(it, out))?;
         (isolation.iter()).try_for_each(|it| isolation::print(it, out))?;
         edits.iter().try_for_each(|it| edits::print(it, out))?;
+        steps.iter().try_for_each(|it| steps::print(it, out))?;
+        grid.iter().try_for_each(|it| grid::print(it, out))?;
         answers.iter().try_for_each(|it| answers::print(it, out))?;
         stream.iter().try_for_each(|it| stream::print(it, out))?;
         costly.iter().try_for_each(|it| costly::print(it, out))?;

@@ -12,13 +12,16 @@ use super::host::Conditions;
 use super::trial::{self, Figures};
 use crate::log;
 
+/// One thread cannot step more in a tick, and would take minutes to show it.
+const MOST_IN_PROCESS: u16 = 512;
+
 #[derive(Serialize)]
 pub struct Series {
     pub drawn: bool,
     pub runs: Vec<Figures>,
 }
 
-/// The arm in one process ends with the first count that swamps it.
+/// The arm in one process ends with the first count that swamps it, or is sure to.
 pub fn measure(dancer: &Dancer, counts: &[u16], drawn: bool, seconds: f64) -> Result<Series> {
     let mut runs = Vec::new();
     for in_process in [false, true] {
@@ -27,7 +30,10 @@ pub fn measure(dancer: &Dancer, counts: &[u16], drawn: bool, seconds: f64) -> Re
             in_process,
             playing: Duration::from_secs_f64(seconds),
         };
-        for &count in counts {
+        for &count in counts
+            .iter()
+            .filter(|&&it| !in_process || it <= MOST_IN_PROCESS)
+        {
             log::note(format_args!("scale: {count} in {}", arm(in_process)));
             let run = trial::measure(&dancer.copies(count.into()), conditions)?;
             let hopeless = in_process && run.is_swamped();

@@ -245,7 +245,7 @@ impl Supervisor {
         }
         watchdog.check(link, schedule, round.tick, patience, round.now)?;
         watchdog.survey(link, round.gate.admitted(), round.now)?;
-        // The first step settles, so it is no guide until others have diluted it.
+        // An older plugin counts its first step, which settles, so others must have diluted that.
         if link.region.steps().0 >= STEPS_FOR_A_MEAN {
             self.costliest_step = self.costliest_step.max(mean_step(&link.region));
         }

@@ -100,7 +100,6 @@ impl PoseRing<'_> {
             })
         };
         of(tick, 0).or_else(|| match self.head.load(Acquire).checked_sub(1)? {
-            // HEAD
             newest if newest < tick => of(newest, LASTING),
             // The worker may have woken and published it meanwhile.
             _ => of(tick, 0),

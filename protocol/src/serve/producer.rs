@@ -26,6 +26,7 @@ pub(super) struct Producer<'a> {
     phase: u64,
     exact: bool,
     started: bool,
+    has_stepped: bool,
     /// Earlier ticks are being stepped again; their poses are in the ring already.
     publish_from: u64,
     quickest_of_burst: Duration,
@@ -54,6 +55,7 @@ impl<'a> Producer<'a> {
             phase: phase % Checkpoints::INTERVAL,
             exact,
             started: false,
+            has_stepped: false,
             publish_from: 0,
             quickest_of_burst: Duration::ZERO,
             quickest_step: Duration::ZERO,
@@ -156,7 +158,7 @@ impl<'a> Producer<'a> {
 
     /// False if it broke off to let commands in.
     fn step_until(&mut self, end: u64) -> bool {
-        let (began, cpu_before) = (Instant::now(), os::thread_time());
+        let (began, mut cpu_before) = (Instant::now(), os::thread_time());
         let (mut steps, mut quickest) = (0, Duration::MAX);
         let mut now = began;
         while self.runner.next_tick() < end && now - began < LONGEST_BURST && !self.is_asleep {
@@ -164,6 +166,10 @@ impl<'a> Producer<'a> {
             let step_began = std::mem::replace(&mut now, Instant::now());
             quickest = quickest.min(now - step_began);
             steps += 1;
+            // The first step settles, and says nothing of what the others will cost.
+            if !std::mem::replace(&mut self.has_stepped, true) {
+                (steps, cpu_before) = (0, os::thread_time());
+            }
         }
         // One slow step may be a wait for the CPU, or a seek settling; two bursts in a row are not.
         self.quickest_step = quickest.min(std::mem::replace(&mut self.quickest_of_burst, quickest));

@@ -7,7 +7,7 @@ use super::fill::{Tally, limit_in_units};
 use super::frame::Style;
 use super::item::DrawItem;
 use super::records;
-use super::runs::{Run, RunEntry, Runs};
+use super::runs::{Coat, Draw, Run, RunEntry, Runs};
 use crate::assets::bounds::Aabb;
 use crate::assets::draw_order::{DrawStep, Phase};
 use crate::assets::model::{GpuModel, ModelId};
@@ -89,6 +89,7 @@ struct TableHeader {
     fill_limit: u32,
     tally_vertices: u32,
     ground: f32,
+    groups_before: u32,
 }
 
 /// A copy, or all of a crowd's members in a batch: what has one tally.
@@ -135,7 +136,7 @@ pub(crate) struct Batch {
     arguments: wgpu::Buffer,
     pub skin_group: wgpu::BindGroup,
     pub cull_group: wgpu::BindGroup,
-    draw_group: wgpu::BindGroup,
+    pub draw_group: wgpu::BindGroup,
 }
 
 impl Batch {
@@ -209,6 +210,7 @@ impl Batch {
             fill_limit: limit_in_units(self.fill_limit),
             tally_vertices,
             ground: self.style.ground,
+            groups_before: 0,
         };
         if std::mem::replace(&mut self.table_header, header) != header {
             (gpu.queue).write_buffer(&self.run_table, 0, bytemuck::bytes_of(&header));
@@ -366,6 +368,17 @@ impl Batch {
 
     pub fn draw_calls(&self) -> usize {
         self.runs.draws.len()
+    }
+
+    pub fn draws(&self, coat: Coat) -> impl Iterator<Item = &Draw> {
+        let draws = self.runs.draws.iter();
+        draws.filter(move |it| it.coat == coat && self.fill_limit != Some(0.0))
+    }
+
+    /// Has its triangles numbered after those of the batches before it.
+    pub fn follow(&self, queue: &wgpu::Queue, groups_before: u32) {
+        let at = std::mem::offset_of!(TableHeader, groups_before) as u64;
+        queue.write_buffer(&self.run_table, at, bytemuck::bytes_of(&groups_before));
     }
 
     pub fn tally_bytes(&self) -> u64 {

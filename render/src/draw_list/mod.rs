@@ -9,5 +9,5 @@ pub(crate) mod item;
 pub(crate) mod list;
 mod projection;
 mod records;
-mod runs;
+pub(crate) mod runs;
 pub(crate) mod views;

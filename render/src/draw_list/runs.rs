@@ -26,6 +26,16 @@ enum RasterMode {
     Translucent,
 }
 
+/// What a run's small triangles are to a frame that is painted.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Coat {
+    /// The rasteriser draws them, and they let nothing through.
+    Rasterised,
+    Painted,
+    /// The rasteriser draws them, and whatever shows through them.
+    Veil,
+}
+
 /// One step at one level, for all the copies that show it. `Run` in `cull.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -37,6 +47,7 @@ pub(crate) struct Run {
     view: u32,
     facing: f32,
     raster_mode: u32,
+    coat: u32,
     outline_units: u32,
     /// A step's runs make one draw call. The first counts the groups of them all, the others 0.
     groups_drawn: u32,
@@ -57,6 +68,8 @@ pub(crate) struct Draw {
     /// Its place in the model's order.
     pub step: usize,
     pub first_run: usize,
+    pub groups: Span,
+    pub coat: Coat,
 }
 
 /// The runs of a batch, in drawing order.
@@ -156,6 +169,12 @@ impl Runs {
                 _ if lets_through(step) && Some(at) < last_opaque => RasterMode::Translucent,
                 _ => RasterMode::Occludee,
             };
+            let coat = match phase {
+                Phase::ShadowCaster(_) | Phase::GroundShadow => Coat::Rasterised,
+                _ if lets_through(step) => Coat::Veil,
+                _ if model.is_scenery || surface.linear.is_some() => Coat::Rasterised,
+                _ => Coat::Painted,
+            };
             let (first_run, first_group) = (all.runs.len(), all.groups);
             for (level, run_entries) in entries {
                 all.runs.push(Run {
@@ -166,6 +185,7 @@ impl Runs {
                     view: phase.view() as u32,
                     facing: phase.facing(surface),
                     raster_mode: raster_mode as u32,
+                    coat: coat as u32,
                     outline_units: surface.outline_units() as u32,
                     groups_drawn: 0,
                 });
@@ -175,6 +195,11 @@ impl Runs {
             all.draws.push(Draw {
                 step: at,
                 first_run,
+                groups: Span {
+                    start: first_group,
+                    len: all.groups - first_group,
+                },
+                coat,
             });
         }
         all

@@ -13,6 +13,8 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// It is a server's card, on which only a few of the processors run vertex and pixel shaders.
+    pub rasterises_slowly: bool,
     loss: Arc<OnceLock<String>>,
     submitter: Option<Arc<JobThread>>,
 }
@@ -60,6 +62,7 @@ impl Gpu {
             | wgpu::Features::FLOAT32_FILTERABLE
             | wgpu::Features::FLOAT32_BLENDABLE
             | wgpu::Features::POLYGON_MODE_LINE
+            | wgpu::Features::IMMEDIATES
             | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
@@ -78,6 +81,7 @@ impl Gpu {
             on_error.get_or_init(|| error.to_string());
         }));
         Ok(Self {
+            rasterises_slowly: is_server_card(&adapter.get_info().name),
             instance,
             adapter,
             device,
@@ -193,6 +197,16 @@ impl Gpu {
         }
         Ok(made)
     }
+}
+
+/// Nothing that a driver reports tells how many processors run pixel shaders, so the name has to.
+fn is_server_card(name: &str) -> bool {
+    let is_server = |word: &str| {
+        word.trim_start_matches('G')
+            .strip_prefix(['H', 'B'])
+            .is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    name.starts_with("NVIDIA") && name.split([' ', '-']).any(is_server)
 }
 
 fn choose_adapter(

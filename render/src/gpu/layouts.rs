@@ -63,14 +63,15 @@ impl Layouts {
         let compute = |types| bind::layout(device, ShaderStages::COMPUTE, types);
         let draw = |types: &[_]| bind::layout(device, ShaderStages::VERTEX_FRAGMENT, types);
         let everywhere = ShaderStages::VERTEX_FRAGMENT | ShaderStages::COMPUTE;
+        let anywhere = |types: &[_]| bind::layout(device, everywhere, types);
         Self {
-            scene: bind::layout(device, everywhere, &[UNIFORM, SAMPLER, SAMPLER]),
+            scene: anywhere(&[UNIFORM, SAMPLER, SAMPLER]),
             animate: compute(&[READ, READ, READ, READ, WRITE, WRITE, WRITE, WRITE]),
             skin: compute(&[UNIFORM, READ, READ, READ, READ, READ, WRITE, WRITE]),
             cull: compute(&[READ, READ, READ, READ, WRITE, WRITE, WRITE]),
             raster: compute(&[WRITE]),
-            batch: draw(&[UNIFORM, READ]),
-            material: draw(&[UNIFORM, TEXTURE, TEXTURE, TEXTURE]),
+            batch: anywhere(&[UNIFORM, READ]),
+            material: anywhere(&[UNIFORM, TEXTURE, TEXTURE, TEXTURE]),
             linear_material: draw(
                 &[
                     &[READ, READ],
@@ -81,12 +82,8 @@ impl Layouts {
             picture: draw(&[TEXTURE]),
             rasterised: bind::layout(device, ShaderStages::FRAGMENT, &[READ]),
             cascade: draw(&[UNIFORM]),
-            shadow_maps: draw(&[DEPTH_MAPS, COMPARISON]),
-            look: bind::layout(
-                device,
-                everywhere,
-                &[DEPTH_MAPS, COMPARISON, UNIFORM, DEPTH_MAPS, TEXTURE],
-            ),
+            shadow_maps: anywhere(&[DEPTH_MAPS, COMPARISON]),
+            look: anywhere(&[DEPTH_MAPS, COMPARISON, UNIFORM, DEPTH_MAPS, TEXTURE]),
         }
     }
 }

@@ -7,7 +7,6 @@ use troupe_protocol::pack::Material;
 use super::geometry::{Recording, StagedView};
 use super::laps::Laps;
 use super::pipeline::{Program, shader};
-use super::resolve::ResolvePass;
 use super::states::{self, Features};
 use super::variants::{Shader, Variant, Variants};
 use crate::assets::draw_order::Phase;
@@ -28,7 +27,6 @@ pub(crate) struct ColourPass {
     rasterised_ground: wgpu::RenderPipeline,
     background: wgpu::RenderPipeline,
     variants: Variants,
-    resolve: ResolvePass,
 }
 
 /// What the pass reads.
@@ -70,7 +68,6 @@ impl ColourPass {
             rasterised_ground: rasterised.render(states::rasterised_ground(device)),
             ground: models.render(states::ground(device)),
             background: background.render(states::background(device)),
-            resolve: ResolvePass::new(device),
             variants: Variants::new(device, layouts),
         }
     }
@@ -93,19 +90,13 @@ impl ColourPass {
     /// models alone, with their masks and depth, for the passes of a look.
     pub fn encode(
         &self,
-        Recording {
-            gpu,
-            encoder,
-            timer,
-            ..
-        }: &mut Recording,
+        Recording { encoder, timer, .. }: &mut Recording,
         inputs: &ColourInputs,
         attachments: &Attachments,
         target: Option<&wgpu::TextureView>,
     ) {
         let background = target.map_or([0.0; 4], |_| inputs.frame.background);
-        let computed = target.zip(attachments.resolved.as_ref());
-        let target = target.filter(|_| computed.is_none());
+        let target = target.filter(|_| attachments.kept != Kept::Samples);
         let store = target.map_or(wgpu::StoreOp::Store, |_| wgpu::StoreOp::Discard);
         let [r, g, b, a] = background.map(|part| f64::from(part.clamp(0.0, 1.0)));
         let (r, g, b) = (r * a, g * a, b * a);
@@ -119,7 +110,7 @@ impl ColourPass {
         };
         let depth_store = match attachments.kept {
             Kept::Nothing => wgpu::StoreOp::Discard,
-            Kept::Depth | Kept::All => wgpu::StoreOp::Store,
+            Kept::Depth | Kept::Samples | Kept::All => wgpu::StoreOp::Store,
         };
         let views = [&attachments.colour].into_iter().chain(&attachments.masks);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -135,14 +126,6 @@ impl ColourPass {
             ..Default::default()
         });
         self.draw(&mut pass, &mut timer.laps, inputs);
-        drop(pass);
-        if let Some((target, resolved)) = computed {
-            self.resolve.encode(
-                (&gpu.device, encoder, timer),
-                [&attachments.colour, resolved],
-                target.texture(),
-            );
-        }
     }
 
     fn draw(&self, pass: &mut wgpu::RenderPass, laps: &mut Laps, inputs: &ColourInputs) {

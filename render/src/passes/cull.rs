@@ -1,16 +1,32 @@
 //! Leaves the rasteriser only the triangles that change a sample.
 
+use super::paint;
 use super::pipeline::{Program, dispatch, shader};
 use super::shadow::SLOPE_BIAS;
 use super::timer::Timer;
+use crate::draw_list::batch::Batch;
 use crate::draw_list::list::Batches;
 use crate::draw_list::views::SceneUniform;
 use crate::gpu::Gpu;
 use crate::gpu::layouts::{GROUP, Layouts};
+use crate::targets::colour::SAMPLES;
 use crate::targets::raster::RasterBuffer;
 
 /// How many workgroups `thin` is given at most.
 const THINNERS: u32 = 128;
+/// In pixels. The rasteriser is quicker with a triangle that is wider or taller.
+const LARGEST_PAINTED: f64 = 24.0;
+
+/// The pipelines of a frame that is painted. `claim.wgsl` says what they do.
+struct Claiming {
+    mark: wgpu::ComputePipeline,
+    claim: wgpu::ComputePipeline,
+    veil: wgpu::ComputePipeline,
+    sift: wgpu::ComputePipeline,
+}
+
+/// A pipeline, and how many workgroups it takes for a batch.
+type Step<'a> = (&'a wgpu::ComputePipeline, fn(&Batch) -> u32);
 
 pub(crate) struct CullPass {
     mark: wgpu::ComputePipeline,
@@ -19,6 +35,8 @@ pub(crate) struct CullPass {
     occlude: wgpu::ComputePipeline,
     count: wgpu::ComputePipeline,
     gather: wgpu::ComputePipeline,
+    claiming: Option<Claiming>,
+    is_painted: bool,
     /// A frame with more triangles than this for each pixel is dense, and occlusion culling pays.
     pub dense_above: f32,
     /// Bytes of `raster` that this frame uses; 0 if it is not dense.
@@ -28,13 +46,36 @@ pub(crate) struct CullPass {
 
 impl CullPass {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let module = shader!(&gpu.device, "scene", "batch", "coverage", "cull", "fill");
+        let module = shader!(
+            &gpu.device,
+            "scene",
+            "batch",
+            "coverage",
+            "triangles",
+            "cull",
+            "fill",
+            "owners",
+            "claim"
+        );
         let groups = [&layouts.scene, &layouts.cull, &layouts.raster];
         let program = Program::new(&gpu.device, module, &groups);
         let bias = ("SHADOW_SLOPE_BIAS", SLOPE_BIAS.into());
         let plain = [("LARGEST_SEARCHED", 3.0), bias];
         let rasterising = [("LARGEST_SEARCHED", 16.0), ("RASTERISING", 1.0), bias];
+        let painting = [
+            ("LARGEST_SEARCHED", LARGEST_PAINTED),
+            ("RASTERISING", 1.0),
+            ("PAINTING", 1.0),
+            bias,
+        ];
         Self {
+            claiming: paint::pays_on(gpu).then(|| Claiming {
+                mark: program.compute("mark", &painting),
+                claim: program.compute("claim", &painting),
+                veil: program.compute("veil", &painting),
+                sift: program.compute("sift", &painting),
+            }),
+            is_painted: false,
             mark: program.compute("mark", &plain),
             mark_and_rasterise: program.compute("mark", &rasterising),
             thin: program.compute("thin", &plain),
@@ -51,19 +92,31 @@ impl CullPass {
         }
     }
 
-    /// Decides whether to look for hidden triangles, and makes room if so.
+    /// Decides whether to look for hidden triangles and whether to paint, and makes room.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
         layouts: &Layouts,
-        size: [u32; 2],
+        (size, may_paint): ([u32; 2], bool),
         scene: &SceneUniform,
         batches: &Batches,
     ) {
         let pixels = u64::from(size[0]) * u64::from(size[1]);
         let groups: f32 = batches.iter().map(|(_, batch)| batch.groups() as f32).sum();
         let dense = groups * GROUP as f32 > self.dense_above * pixels as f32;
-        let bytes = 4 * u64::from(scene.raster);
+        let plain_bytes = 4 * u64::from(scene.raster);
+        let painted_bytes = plain_bytes + 4 + 8 * u64::from(SAMPLES) * pixels;
+        self.is_painted = dense
+            && may_paint
+            && self.claiming.is_some()
+            && painted_bytes <= gpu.buffer_limit()
+            && paint::pays_for(batches);
+        let mut groups_before = 0;
+        for (_, batch) in batches.iter().filter(|_| self.is_painted) {
+            batch.follow(&gpu.queue, groups_before);
+            groups_before += batch.groups();
+        }
+        let bytes = [plain_bytes, painted_bytes][usize::from(self.is_painted)];
         self.raster_bytes = bytes * u64::from(dense && bytes <= gpu.buffer_limit());
         if self.raster_bytes > self.raster.buffer.size() {
             self.raster = RasterBuffer::new(&gpu.device, layouts, self.raster_bytes);
@@ -73,6 +126,11 @@ impl CullPass {
     /// The shadows that the pass rasterises itself, if the frame is dense.
     pub fn rasterised(&self) -> Option<&wgpu::BindGroup> {
         (self.raster_bytes > 0).then_some(&self.raster.to_read)
+    }
+
+    /// Who owns each sample, if the frame is painted.
+    pub fn owners(&self) -> Option<&wgpu::BindGroup> {
+        self.is_painted.then_some(&self.raster.to_write)
     }
 
     /// Only the view that it was prepared for `is_main`, and may be dense.
@@ -93,33 +151,53 @@ impl CullPass {
         let mut pass = timer.compute_pass(encoder, "cull");
         pass.set_bind_group(0, scene, &[]);
         pass.set_bind_group(2, &self.raster.to_write, &[]);
-        let mark = if is_dense {
-            &self.mark_and_rasterise
-        } else {
-            &self.mark
-        };
-        // One batch at a time, so that none is hidden by another that is drawn after it.
-        for (_, batch) in batches {
+        let mut run = |batch: &Batch, steps: &[Step]| {
             pass.set_bind_group(1, &batch.cull_group, &[]);
-            let mut step = |pipeline, groups| {
+            for (pipeline, groups) in steps {
                 pass.set_pipeline(pipeline);
-                dispatch(&mut pass, groups, 1);
-            };
-            if batch.fill_limit == Some(0.0) {
-                // What is not drawn must leave no depths or shadows behind.
-                step(&self.mark, batch.groups());
-            } else {
-                step(mark, batch.groups());
-                if batch.fill_limit.is_some_and(f32::is_finite) {
-                    step(&self.thin, batch.groups().min(THINNERS));
-                }
-                if is_dense {
-                    step(&self.occlude, batch.groups());
-                }
-                step(&self.count, batch.run_count());
-                step(&self.gather, (2 * batch.groups()).div_ceil(GROUP));
+                dispatch(&mut pass, groups(batch), 1);
             }
             timer.laps.charge(&mut pass, batch);
+        };
+        let thin: Step = (&self.thin, |it| {
+            match it.fill_limit.is_some_and(f32::is_finite) {
+                true => it.groups().min(THINNERS),
+                false => 0,
+            }
+        });
+        let count: Step = (&self.count, Batch::run_count);
+        let gather: Step = (&self.gather, |it| (2 * it.groups()).div_ceil(GROUP));
+        let each = |pipeline| -> Step { (pipeline, Batch::groups) };
+        let rounds: &[&[Step]] = match self
+            .claiming
+            .as_ref()
+            .filter(|_| is_main && self.is_painted)
+        {
+            Some(it) => &[
+                &[each(&it.mark), thin],
+                &[each(&it.claim)],
+                &[each(&it.veil)],
+                &[each(&it.sift), count, gather],
+            ],
+            // One batch at a time, so that none is hidden by another that is drawn after it.
+            None if is_dense => &[&[
+                each(&self.mark_and_rasterise),
+                thin,
+                each(&self.occlude),
+                count,
+                gather,
+            ]],
+            None => &[&[each(&self.mark), thin, count, gather]],
+        };
+        for (round, steps) in rounds.iter().enumerate() {
+            for (_, batch) in batches {
+                if batch.fill_limit != Some(0.0) {
+                    run(batch, steps);
+                } else if round == 0 {
+                    // What is not drawn must leave no depths or shadows behind.
+                    run(batch, &[each(&self.mark)]);
+                }
+            }
         }
     }
 }

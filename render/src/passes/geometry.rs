@@ -84,6 +84,8 @@ pub(crate) struct GeometryPasses {
     pub skin: SkinPass,
     pub cull: CullPass,
     shadow: ShadowPass,
+    /// Nothing reads the colour pass's depth, which a painted frame leaves incomplete.
+    pub may_paint: bool,
 }
 
 impl GeometryPasses {
@@ -93,6 +95,7 @@ impl GeometryPasses {
             skin: SkinPass::new(&gpu.device, layouts),
             cull: CullPass::new(gpu, layouts),
             shadow: ShadowPass::new(gpu, layouts),
+            may_paint: false,
         }
     }
 
@@ -132,7 +135,13 @@ impl GeometryPasses {
         self.skin.encode(encoder, timer, &batches);
         let (group, is_main) = (&buffers.group, main.is_none());
         if is_main {
-            (self.cull).prepare(gpu, layouts, resolution.size, &scene, &batches);
+            (self.cull).prepare(
+                gpu,
+                layouts,
+                (resolution.size, self.may_paint),
+                &scene,
+                &batches,
+            );
         }
         self.cull.encode(encoder, timer, (group, is_main), &batches);
         StagedView {

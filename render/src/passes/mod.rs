@@ -1,4 +1,4 @@
-//! The passes that draw models, in their order: animate, skin, cull, shadow, colour.
+//! The passes that draw models, in their order: animate, skin, cull, shadow, colour, paint.
 
 mod animate;
 mod colour;
@@ -6,8 +6,8 @@ mod cull;
 mod geometry;
 pub(crate) mod laps;
 mod linear;
+mod paint;
 pub(crate) mod pipeline;
-mod resolve;
 mod shadow;
 mod skin;
 mod states;
@@ -18,5 +18,6 @@ mod yuv;
 pub(crate) use colour::{ColourInputs, ColourPass};
 pub(crate) use geometry::{GeometryPasses, Recording, StagedView, ViewBuffers};
 pub(crate) use linear::LinearCompiler;
+pub(crate) use paint::PaintPass;
 pub(crate) use timer::Timer;
 pub use yuv::YuvConverter;

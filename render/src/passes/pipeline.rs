@@ -54,10 +54,20 @@ impl<'a> Program<'a> {
         module: wgpu::ShaderModule,
         groups: &[&BindGroupLayout],
     ) -> Self {
+        Self::with_immediates(device, module, groups, 0)
+    }
+
+    /// Each call is also given so many bytes of its own.
+    pub fn with_immediates(
+        device: &'a wgpu::Device,
+        module: wgpu::ShaderModule,
+        groups: &[&BindGroupLayout],
+        immediate_size: u32,
+    ) -> Self {
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &Vec::from_iter(groups.iter().copied().map(Some)),
-            immediate_size: 0,
+            immediate_size,
         });
         Self {
             device,

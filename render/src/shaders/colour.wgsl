@@ -22,6 +22,10 @@ struct Fragment {
 
 @vertex
 fn surface_vertex(vertex: Vertex) -> Fragment {
+    return at_vertex(vertex);
+}
+
+fn at_vertex(vertex: Vertex) -> Fragment {
     let normal = vertex.normal_and_edge_scale.xyz;
     var uvs = vec4f(vertex.uv, 0.0, 0.0);
     if SPHERE {
@@ -80,18 +84,20 @@ fn visibility(position: vec3f, normal: vec3f) -> f32 {
     return select(1.0, max(lit, fade), within(square, point.xy));
 }
 
-@fragment
-fn surface_fragment(in: Fragment) -> Output {
-    let values = values_of(in.copy);
-    let normal = in.normal * inverseSqrt(max(dot(in.normal, in.normal), 1e-20));
+struct Shaded {
+    colour: vec3f,
+    point: SurfacePoint,
+}
+
+fn shade_surface(values: Values, position: vec3f, bent: vec3f, texel: vec3f, sphere_texel: vec3f) -> Shaded {
+    let normal = bent * inverseSqrt(max(dot(bent, bent), 1e-20));
     let facing = dot(normal, scene.towards_light);
-    let texel = textureSample(base_texture, repeating, in.uvs.xy);
 
     var reached = 1.0;
     var lit = 1.0;
     var toon: vec3f;
     if SHADOWED {
-        reached = visibility(in.position, normal);
+        reached = visibility(position, normal);
         lit = min(reached, saturate(3.0 * facing));
         let shade = tinted(material.shade.rgb, values.tint_factors[2], values.tint_terms[2]);
         toon = mix(shade, vec3f(1.0), lit);
@@ -102,12 +108,11 @@ fn surface_fragment(in: Fragment) -> Output {
 
     let lambert = 0.5 + reached * max(facing, 0.0) / 0.6;
     let light = scene.light_colour * select(1.0, lambert, material.lambert != 0u);
-    let painted = tinted(texel.rgb, values.tint_factors[0], values.tint_terms[0]);
+    let painted = tinted(texel, values.tint_factors[0], values.tint_terms[0]);
     var colour = saturate(values.diffuse.rgb * light + values.ambient.rgb) * painted;
     var albedo = saturate(0.6 * values.diffuse.rgb + values.ambient.rgb) * painted;
     if SPHERE {
-        let raw = textureSample(sphere_texture, repeating, in.uvs.zw).rgb;
-        let sphere = tinted(raw, values.tint_factors[1], values.tint_terms[1]);
+        let sphere = tinted(sphere_texel, values.tint_factors[1], values.tint_terms[1]);
         let mapped = select(colour * sphere, colour + sphere, material.sphere_mode == SPHERE_ADD);
         colour = select(mapped, colour, material.sphere_mode == SPHERE_OFF);
         albedo *= select(sphere, vec3f(1.0), material.sphere_mode == SPHERE_OFF || material.sphere_mode == SPHERE_ADD);
@@ -116,12 +121,25 @@ fn surface_fragment(in: Fragment) -> Output {
 
     let power = values.specular.w;
     if power > 0.0 {
-        let towards_eye = normalize(scene.eye.xyz - in.position * scene.eye.w);
+        let towards_eye = normalize(scene.eye.xyz - position * scene.eye.w);
         let halfway = normalize(towards_eye + scene.towards_light);
         let shine = pow(max(dot(normal, halfway), 1e-20), power);
         colour += values.specular.rgb * scene.light_colour * (shine * lit);
     }
 
+    let gloss = vec4f(values.specular.rgb * f32(power > 0.0), power);
+    return Shaded(colour, SurfacePoint(position, normal, albedo, gloss, glow_of(values, painted)));
+}
+
+@fragment
+fn surface_fragment(in: Fragment) -> Output {
+    let values = values_of(in.copy);
+    let texel = textureSample(base_texture, repeating, in.uvs.xy);
+    var sphere = vec3f();
+    if SPHERE {
+        sphere = textureSample(sphere_texture, repeating, in.uvs.zw).rgb;
+    }
+    let shaded = shade_surface(values, in.position, in.normal, texel.rgb, sphere);
     var alpha = 1.0;
     if SEE_THROUGH {
         alpha = saturate(values.diffuse.a * texel.a);
@@ -129,8 +147,7 @@ fn surface_fragment(in: Fragment) -> Output {
             discard;
         }
     }
-    let gloss = vec4f(values.specular.rgb * f32(power > 0.0), power);
-    return output(colour, alpha, SurfacePoint(in.position, normal, albedo, gloss, glow_of(values, painted)));
+    return output(shaded.colour, alpha, shaded.point);
 }
 
 // By AutoLuminous's convention a material glows if it has no highlight colour and a power over 100.

@@ -102,6 +102,10 @@ fn insides(it: Footprint, point: vec2f) -> vec3f {
     return it.dx * (point.y - it.y) - it.dy * (point.x - it.x);
 }
 
+fn depth_at(it: Footprint, inside: vec3f) -> f32 {
+    return clamp(it.z.x + dot(inside, it.rise), least(it.z), most(it.z));
+}
+
 // The least and the greatest depth that the rasteriser may find at a point.
 fn depths(it: Footprint, inside: vec3f) -> vec2f {
     let depth = it.z.x + dot(inside, it.rise);

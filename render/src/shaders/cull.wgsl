@@ -6,6 +6,8 @@
 
 // In a dense frame, `mark` writes occluders' depths for `occlude` to test, and rasterises small shadows.
 override RASTERISING = false;
+// The occluders are then the triangles that will be painted. See `claim.wgsl`.
+override PAINTING = false;
 override SHADOW_SLOPE_BIAS: f32;
 
 // `RasterMode` in runs.rs.
@@ -17,28 +19,6 @@ const TRANSLUCENT = 3u;
 const NO_OCCLUSION = 0xffffffffu;
 // In pixels. One thread would take too long to mark a larger translucent triangle.
 const LARGEST_TRANSLUCENT = 64.0;
-
-struct Run {
-    first_group: u32,
-    first_index: u32,
-    triangles: u32,
-    first_entry: u32,
-    view: u32,
-    facing: f32,
-    raster_mode: u32,
-    outline_units: u32,
-    groups_drawn: u32,
-}
-
-struct Table {
-    len: u32,
-    groups: u32,
-    fill_limit: u32,
-    // So many skinned vertices count towards each tally.
-    tally_vertices: u32,
-    ground: f32,
-    runs: array<Run>,
-}
 
 struct Word {
     mask: atomic<u32>,
@@ -72,54 +52,6 @@ struct Arguments {
 // For each of the camera's samples, the bits of the nearest occluder's depth. Then the shadows.
 @group(2) @binding(0) var<storage, read_write> raster: array<atomic<u32>>;
 
-struct Triangle {
-    run: Run,
-    entry: RunEntry,
-    // The triangle's number within its material; past the end in the padding of a last group.
-    number: u32,
-}
-
-fn triangle_at(group: u32, lane: u32) -> Triangle {
-    var low = 0u;
-    var high = table.len;
-    while high - low > 1u {
-        let middle = (low + high) / 2u;
-        if table.runs[middle].first_group <= group {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    let run = table.runs[low];
-    let per_copy = (run.triangles + GROUP - 1u) / GROUP;
-    let within = group - run.first_group;
-    let entry = run_entries[run.first_entry + within / per_copy];
-    return Triangle(run, entry, (within % per_copy) * GROUP + lane);
-}
-
-fn corners_of(triangle: Triangle) -> vec3u {
-    let at = triangle.run.first_index + 3u * triangle.number;
-    let corners = vec3u(indices[at], indices[at + 1u], indices[at + 2u]);
-    let first = triangle.entry.first_vertex;
-    return (first & ~MIRRORED) + select(corners, corners.xzy, first >= MIRRORED);
-}
-
-fn project(vertex: u32, triangle: Triangle) -> vec4f {
-    let view = triangle.run.view;
-    let position = skinned[vertex].position;
-    if view == GROUND_VIEW {
-        return on_ground(position, table.ground);
-    }
-    let clip = scene.views[view].matrix * vec4f(position, 1.0);
-    let edge_size = triangle.entry.edge_size;
-    if edge_size == 0.0 {
-        return clip;
-    }
-    let halves = skinned[vertex].normal_and_edge_scale;
-    let normal_and_scale = vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y));
-    return outline(clip, normal_and_scale, edge_size, triangle.run.outline_units);
-}
-
 // What lies no higher than this is ground itself, and casts no shadow on it.
 const GROUND_HEIGHT = 0.05;
 
@@ -141,7 +73,7 @@ fn footprint_of(triangle: Triangle) -> Footprint {
 // Whether a small triangle touches a sample; with `testing`, one where no occluder is nearer.
 fn search(it: Footprint, run: Run, testing: bool) -> bool {
     let view = scene.views[run.view];
-    let writing = RASTERISING && !testing && run.raster_mode >= OCCLUDER;
+    let writing = RASTERISING && !testing && select((run.raster_mode >= OCCLUDER), (run.coat == PAINTED), PAINTING);
     let rows = rows_of(it, view);
     var touches = false;
     for (var row = rows.x; row <= rows.y; row++) {
@@ -162,6 +94,8 @@ fn search(it: Footprint, run: Run, testing: bool) -> bool {
                 if nearest <= depth_range.y || nearest == NO_OCCLUSION {
                     return true;
                 }
+            } else if PAINTING {
+                atomicMax(&raster[sample], bitcast<u32>(depth_at(it, inside)));
             } else if run.raster_mode == TRANSLUCENT || all(inside > it.slack) {
                 atomicMax(&raster[sample], select(depth_range.x, NO_OCCLUSION, run.raster_mode == TRANSLUCENT));
             }
@@ -223,7 +157,7 @@ fn mark(thread: Thread) {
         return;
     }
     let it = footprint_of(triangle);
-    if RASTERISING && it.extent == LARGE && triangle.run.raster_mode == TRANSLUCENT {
+    if RASTERISING && !PAINTING && it.extent == LARGE && triangle.run.raster_mode == TRANSLUCENT {
         if all(it.high - it.low < vec2f(LARGEST_TRANSLUCENT)) {
             search(it, triangle.run, false);
         } else {

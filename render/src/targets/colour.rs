@@ -20,6 +20,8 @@ pub(crate) fn depth_format(device: &wgpu::Device) -> TextureFormat {
 pub(crate) enum Kept {
     Nothing,
     Depth,
+    /// The samples and the depth, for the paint pass.
+    Samples,
     /// The samples, the masks and the depth, for a look.
     All,
 }
@@ -31,17 +33,14 @@ pub(crate) struct Attachments {
     /// Only under a look, whose passes then read all three.
     pub masks: Option<wgpu::TextureView>,
     pub depth: wgpu::TextureView,
-    /// Where a compute pass averages the samples of a plain picture, if one does.
+    /// Where the paint pass puts its picture.
     pub resolved: Option<wgpu::TextureView>,
 }
 
 impl Attachments {
     pub fn new(device: &wgpu::Device, size: [u32; 2], kept: Kept) -> Self {
-        // A GPU that shares the processor's memory would lose more by storing the samples.
-        let is_computed =
-            kept != Kept::All && device.adapter_info().device_type == wgpu::DeviceType::DiscreteGpu;
         let usage = [TextureUsages::empty(), TextureUsages::TEXTURE_BINDING]
-            [usize::from(kept != Kept::Nothing || is_computed)];
+            [usize::from(kept != Kept::Nothing)];
         let resolved = bind::attachment(
             "resolved",
             size,
@@ -61,7 +60,7 @@ impl Attachments {
             colour: view("samples", FORMAT),
             masks: (kept == Kept::All).then(|| view("masks", FORMAT)),
             depth: view("depth", depth_format(device)),
-            resolved: is_computed.then(|| {
+            resolved: (kept == Kept::Samples).then(|| {
                 device
                     .create_texture(&resolved)
                     .create_view(&Default::default())

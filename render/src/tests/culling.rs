@@ -106,6 +106,45 @@ fn dropping_hidden_triangles_changes_no_pixel() {
 
 #[troupe_test::needs(gpu)]
 #[test]
+fn a_painted_frame_looks_like_the_rasterisers() {
+    let mut gpu = Harness::new().gpu;
+    gpu.rasterises_slowly = true;
+    let (mut harness, pose) = (Harness::on(gpu), rest());
+    harness.size = [256, 192];
+    harness.frame.camera = Camera {
+        angles: Vec3::X * -0.5,
+        distance: -16.0,
+        orthographic: false,
+        ..FRONT
+    };
+    harness.frame.ground_shadow = false;
+    for seed in 0..6 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let ids = [16, if seed < 5 { 16 } else { 1 }].map(|cells| {
+            let mut builder = tangle(&mut random, cells);
+            let texture = builder.image(2, &[&[grey(255), grey(60), grey(120), grey(200)]]);
+            (builder.materials[0].texture, builder.materials[3].texture) = (texture, texture);
+            harness.add(builder.prepared())
+        });
+        let copies = [0, 1, 2, 3].map(|at| copy(ids[at % 2], &pose, [at as f32 - 2.0, 1.0, 0.0]));
+        let [rasterised, painted] = [f32::INFINITY, 0.0].map(|dense_above| {
+            harness.renderer.geometry.cull.dense_above = dense_above;
+            harness.draw(&copies)
+        });
+        assert!(harness.renderer.geometry.cull.owners().is_some());
+        let covered = rasterised.count(|[.., a]| a > 0);
+        let pairs = rasterised.pixels.iter().zip(&painted.pixels);
+        // A sample on the very edge of a triangle may go either way.
+        let differing = pairs.filter(|(a, b)| !close(**a, **b)).count();
+        assert!(
+            covered > 4000 && differing < covered / 200,
+            "seed {seed}: {differing} of {covered}"
+        );
+    }
+}
+
+#[troupe_test::needs(gpu)]
+#[test]
 fn shadows_from_the_cull_pass_look_like_the_rasterisers() {
     let mut builder = tangle(&mut fastrand::Rng::with_seed(1), 16);
     for material in &mut builder.materials {

@@ -3,7 +3,9 @@
 mod bullet;
 mod determinism;
 mod directing;
+mod extensions;
 mod parts;
 mod play;
+mod resting;
 mod rigs;
 mod robustness;

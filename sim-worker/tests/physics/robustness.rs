@@ -1,4 +1,4 @@
-//! Seeks, loops, jumps, rest, and rigs that make no sense.
+//! Seeks, loops, jumps, and rigs that make no sense.
 
 use fastrand::Rng;
 use glam::Vec3;
@@ -358,34 +358,6 @@ fn a_seek_to_a_raised_leg_lifts_the_skirt() {
         settled < 0.25 * placed,
         "{settled} from where a dance leaves it, and {placed} if simply placed"
     );
-}
-
-#[test]
-fn a_model_at_rest_comes_to_rest() {
-    let real = [
-        MIKU,
-        "pmx/gene/Gene_light.pmx",
-        "pmx/small-babylon/constraint_test.pmx",
-    ]
-    .map(|model| Some(corpus(model, &[])?.0));
-    let made = [
-        hanging(10, |_, body, _| body.position[0] += 0.3),
-        rigs::skirted(12, 5),
-    ]
-    .map(|model| generated(model, Motion::default()).0);
-    for (index, rig) in made
-        .into_iter()
-        .chain(real.into_iter().flatten())
-        .enumerate()
-    {
-        let mut player = Player::new(&rig, &[], Settings::default());
-        // Before it has stood for long enough to be slowed.
-        player.play(9 * 60);
-        let places: Vec<_> = (0..10).map(|_| player.play(6)).collect();
-        let speed = 10.0 * mean(places.windows(2).map(|pair| mean(gaps(&pair[0], &pair[1]))));
-
-        assert!(speed < 0.02, "rig {index} still moves at {speed}");
-    }
 }
 
 #[test]

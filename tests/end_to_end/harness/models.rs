@@ -66,7 +66,7 @@ pub fn square_on_a_string(colour: [f32; 3]) -> Vec<u8> {
     model.to_bytes()
 }
 
-fn square_model(colour: [f32; 3]) -> pmx::Model {
+pub fn square_model(colour: [f32; 3]) -> pmx::Model {
     let mut model = pmx::Model::default();
     let root = model.add_bone(pmx::Bone::new("root", [0.0; 3], pmx::NONE));
     model.add_bone(pmx::Bone::new("tip", [3.0, 0.0, 0.0], root));

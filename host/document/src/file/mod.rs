@@ -20,7 +20,7 @@ use crate::document::Document;
 use crate::matching::with_ids_of;
 use crate::scene::Source;
 
-const MAX_BYTES: usize = 4 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 /// One version of a scene file, and the document that it stands for.
 pub struct SceneText {

@@ -37,18 +37,8 @@ pub enum Quads {
 }
 
 impl Quads {
-    /// Nothing that a driver reports tells how many processors run pixel shaders, so the name has to.
     pub fn fastest_on(gpu: &Gpu) -> Self {
-        let name = gpu.adapter.get_info().name;
-        let is_server = |word: &str| {
-            word.trim_start_matches('G')
-                .strip_prefix(['H', 'B'])
-                .is_some_and(|it| it.parse::<u32>().is_ok())
-        };
-        match name.starts_with("NVIDIA")
-            && name.split([' ', '-']).any(is_server)
-            && Self::can_compute(gpu)
-        {
+        match gpu.rasterises_slowly && Self::can_compute(gpu) {
             true => Self::Computed,
             false => Self::Rasterised,
         }

@@ -199,23 +199,21 @@ fn joint_kinds_map_onto_six_degrees_of_freedom() {
 }
 
 #[test]
-fn soft_bodies_and_impulses_load_with_a_warning() {
+fn a_soft_body_without_its_material_loads_with_a_warning() {
     let written = pmx::Model {
         version_2_1: true,
         morphs: vec![Morph::new(
             "風",
             Offsets::Impulse(vec![pmx::Impulse::default()]),
         )],
-        soft_bodies: vec![pmx::SoftBody::default()],
+        soft_bodies: vec![pmx::SoftBody {
+            material: 9,
+            ..Default::default()
+        }],
         ..jointed()
     };
     let (model, summary) = model(&written.to_bytes());
     assert_eq!((model.rig.morphs.len(), model.rig.joints.len()), (1, 1));
-    assert_warns(
-        &summary,
-        &[
-            &["impulse", "not simulated", "風"],
-            &["soft bodies", "not simulated"],
-        ],
-    );
+    assert_eq!(model.rig.impulses.len(), 1);
+    assert_warns(&summary, &[&["the material of soft body"]]);
 }

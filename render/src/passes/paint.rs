@@ -1,0 +1,155 @@
+//! Colours small opaque triangles in compute passes, and merges them with what the rasteriser drew.
+//!
+//! A server's card computes on all its processors, and rasterises on a few.
+
+use wgpu::{BindingResource, ShaderStages};
+
+use super::colour::ColourInputs;
+use super::geometry::Recording;
+use super::pipeline::{Program, shader};
+use crate::assets::draw_order::Phase;
+use crate::draw_list::list::Batches;
+use crate::draw_list::runs::Coat;
+use crate::gpu::layouts::Layouts;
+use crate::gpu::{Gpu, bind};
+use crate::targets::colour::{Attachments, FORMAT};
+
+/// The pixels of a workgroup in `paint.wgsl` and `average.wgsl`.
+const TILE: [u32; 2] = [16, 4];
+/// Each draw looks at every pixel.
+const MOST_DRAWS: usize = 256;
+/// A triangle's id must not look like a colour.
+const MOST_GROUPS: u64 = 1 << 25;
+
+pub(super) fn pays_on(gpu: &Gpu) -> bool {
+    gpu.rasterises_slowly && gpu.device.features().contains(wgpu::Features::IMMEDIATES)
+}
+
+/// Whether most of what a dense frame shows can be painted.
+pub(super) fn pays_for(batches: &Batches) -> bool {
+    let draws = |coat| batches.iter().flat_map(move |it| it.1.draws(coat));
+    let groups = |coat| draws(coat).map(|it| u64::from(it.groups.len)).sum::<u64>();
+    let [painted, veils, others] = [Coat::Painted, Coat::Veil, Coat::Rasterised].map(groups);
+    // A stage's glass is too large to be followed sample by sample.
+    let has_glass = (batches.iter())
+        .any(|it| it.0.prepared.is_scenery && it.1.draws(Coat::Veil).next().is_some());
+    // The others are mostly shadows, of which a triangle casts up to four.
+    4 * painted > veils + others
+        && !has_glass
+        && draws(Coat::Painted).count() <= MOST_DRAWS
+        && painted + veils + others < MOST_GROUPS
+}
+
+pub(crate) struct PaintPass {
+    /// Without and with animated material values: for plain surfaces, shadowed ones and outlines.
+    pipelines: [[wgpu::ComputePipeline; 3]; 2],
+    samples: wgpu::BindGroupLayout,
+    average: wgpu::ComputePipeline,
+}
+
+impl PaintPass {
+    pub fn new(gpu: &Gpu, layouts: &Layouts) -> Option<Self> {
+        let device = pays_on(gpu).then_some(&gpu.device)?;
+        let module = shader!(
+            device,
+            "scene",
+            "batch",
+            "material",
+            "plain_output",
+            "colour",
+            "triangles",
+            "owners",
+            "paint"
+        );
+        let groups = [
+            &layouts.scene,
+            &layouts.batch,
+            &layouts.material,
+            &layouts.shadow_maps,
+            &layouts.cull,
+            &layouts.raster,
+        ];
+        let program =
+            Program::with_immediates(device, module, &groups, size_of::<[u32; 2]>() as u32);
+        let pipelines = [0.0, 1.0].map(|animated| {
+            [("SHADOWED", 0.0), ("SHADOWED", 1.0), ("OUTLINE", 1.0)].map(|kind| {
+                program.compute("paint", &[kind, ("ANIMATED", animated), ("SPHERE", 1.0)])
+            })
+        });
+        let written = wgpu::BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: FORMAT,
+            view_dimension: wgpu::TextureViewDimension::D2,
+        };
+        let samples = bind::layout(
+            device,
+            ShaderStages::COMPUTE,
+            &[bind::COLOUR_SAMPLES, bind::DEPTH_SAMPLES, written],
+        );
+        let module = shader!(device, "scene", "owners", "average");
+        let average = Program::new(device, module, &[&layouts.scene, &layouts.raster, &samples]);
+        Some(Self {
+            pipelines,
+            average: average.compute("average", &[]),
+            samples,
+        })
+    }
+
+    /// For after the colour pass. A target need not be one that a shader can write, so the picture goes
+    /// through the attachments.
+    pub fn encode(
+        &self,
+        Recording {
+            gpu,
+            encoder,
+            timer,
+            ..
+        }: &mut Recording,
+        (inputs, owners): (&ColourInputs, &wgpu::BindGroup),
+        attachments: &Attachments,
+        target: &wgpu::Texture,
+    ) {
+        let Some(resolved) = &attachments.resolved else {
+            return;
+        };
+        let [across, down] = [0, 1].map(|axis| attachments.size[axis].div_ceil(TILE[axis]));
+        let shadows = inputs.view.scene.cascades > 0 && inputs.frame.shadow.mode != 0;
+        let mut pass = timer.compute_pass(encoder, "paint");
+        pass.set_bind_group(0, inputs.view.group, &[]);
+        pass.set_bind_group(3, inputs.lighting, &[]);
+        pass.set_bind_group(5, owners, &[]);
+        for (model, batch) in &inputs.view.batches {
+            pass.set_bind_group(1, &batch.draw_group, &[]);
+            pass.set_bind_group(4, &batch.cull_group, &[]);
+            for draw in batch.draws(Coat::Painted) {
+                let step = &model.prepared.order[draw.step];
+                let surface = step.surface_in(&model.prepared.surfaces);
+                let kind = match step.phase {
+                    Phase::Edge => 2,
+                    _ => usize::from(shadows && surface.shows_shadow),
+                };
+                pass.set_pipeline(&self.pipelines[usize::from(surface.animated.is_some())][kind]);
+                pass.set_bind_group(2, &model.materials[step.surface], &[]);
+                pass.set_immediates(0, bytemuck::bytes_of(&[draw.groups.start, draw.groups.len]));
+                pass.dispatch_workgroups(across, down, 1);
+            }
+            timer.laps.charge(&mut pass, batch);
+        }
+        let views = [&attachments.colour, &attachments.depth_alone(), resolved];
+        let samples = bind::group(
+            &gpu.device,
+            &self.samples,
+            views.map(BindingResource::TextureView),
+        );
+        pass.set_pipeline(&self.average);
+        pass.set_bind_group(1, owners, &[]);
+        pass.set_bind_group(2, &samples, &[]);
+        pass.dispatch_workgroups(across, down, 1);
+        drop(pass);
+        encoder.copy_texture_to_texture(
+            resolved.texture().as_image_copy(),
+            target.as_image_copy(),
+            target.size(),
+        );
+    }
+}

@@ -1,0 +1,98 @@
+// In a painted frame, settles which triangle each sample shows, and leaves the rasteriser only the rest.
+//
+// `mark` has found the nearest painted depth. `claim` finds whose it is, `veil` where something
+// translucent lies before it, and `sift` drops the triangles that the rasteriser no longer needs.
+
+const CLAIM = 0u;
+const LAY_VEIL = 1u;
+const SIFT = 2u;
+// In a depth's last bit. Two pipelines may round it differently.
+const DEPTH_PLAY = 8u;
+
+// Takes one of the three steps at a sample. Returns whether the rasteriser needs the triangle there.
+fn visit_sample(step: u32, it: Footprint, coat: u32, id: u32, sample: u32, point: vec2f) -> bool {
+    var needed_up_to = 0u;
+    if step == SIFT {
+        needed_up_to = atomicLoad(&raster[coat_index(sample)]);
+        if coat == PAINTED && needed_up_to == 0u {
+            return false;
+        }
+    }
+    let nearest = atomicLoad(&raster[sample]);
+    let inside = insides(it, point);
+    if step == CLAIM {
+        if bitcast<u32>(depth_at(it, inside)) + DEPTH_PLAY >= nearest {
+            atomicMax(&raster[owner_index(sample)], id);
+        }
+        return false;
+    }
+    let is_in_front = bitcast<u32>(depths(it, inside).y) >= nearest;
+    if step == LAY_VEIL && is_in_front {
+        // A veil that is drawn before the owner keeps it out, and shows what was there by then.
+        atomicMax(&raster[coat_index(sample)], select(1u, id, id < atomicLoad(&raster[owner_index(sample)])));
+    }
+    return step == SIFT && (is_in_front || id <= needed_up_to);
+}
+
+fn visit(step: u32, it: Footprint, coat: u32, thread: Thread) -> bool {
+    let view = scene.views[CAMERA_VIEW];
+    let rows = rows_of(it, view);
+    let id = id_of(group_of(thread), thread.lane);
+    for (var row = rows.x; row <= rows.y; row++) {
+        let span = span_of(it, view, row);
+        for (var x = span.x; x <= span.z; x += 1.0) {
+            if visit_sample(step, it, coat, id, u32(row) * u32(view.size.x) + u32(x), vec2f(x, span.y)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+@compute @workgroup_size(GROUP)
+fn claim(thread: Thread) {
+    if !is_marked(thread) {
+        return;
+    }
+    // What was thinned out has left its depths behind.
+    if atomicLoad(&marks.no_occlusion) != 0u {
+        atomicStore(&raster[veto_index()], 1u);
+    }
+    let triangle = triangle_at(group_of(thread), thread.lane);
+    if triangle.run.coat == PAINTED {
+        let it = footprint_of(triangle);
+        if it.extent == SMALL {
+            visit(CLAIM, it, PAINTED, thread);
+        }
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn veil(thread: Thread) {
+    if !is_marked(thread) {
+        return;
+    }
+    let triangle = triangle_at(group_of(thread), thread.lane);
+    if triangle.run.coat == VEIL {
+        let it = footprint_of(triangle);
+        if all(it.high - it.low < vec2f(LARGEST_TRANSLUCENT)) {
+            visit(LAY_VEIL, it, VEIL, thread);
+        } else {
+            atomicStore(&raster[veto_index()], 1u);
+        }
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn sift(thread: Thread) {
+    if !is_marked(thread) || atomicLoad(&raster[veto_index()]) != 0u {
+        return;
+    }
+    let triangle = triangle_at(group_of(thread), thread.lane);
+    if triangle.run.view == CAMERA_VIEW {
+        let it = footprint_of(triangle);
+        if it.extent == SMALL && !visit(SIFT, it, triangle.run.coat, thread) {
+            atomicAnd(&marks.words[word_of(thread)].mask, ~bit_of(thread));
+        }
+    }
+}
