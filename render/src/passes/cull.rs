@@ -1,6 +1,6 @@
 //! Leaves the rasteriser only the triangles that change a sample.
 
-use super::paint;
+use super::paintable;
 use super::pipeline::{Program, dispatch, shader};
 use super::shadow::SLOPE_BIAS;
 use super::timer::Timer;
@@ -69,7 +69,7 @@ impl CullPass {
             bias,
         ];
         Self {
-            claiming: paint::pays_on(gpu).then(|| Claiming {
+            claiming: paintable::pays_on(gpu).then(|| Claiming {
                 mark: program.compute("mark", &painting),
                 claim: program.compute("claim", &painting),
                 veil: program.compute("veil", &painting),
@@ -110,7 +110,7 @@ impl CullPass {
             && may_paint
             && self.claiming.is_some()
             && painted_bytes <= gpu.buffer_limit()
-            && paint::pays_for(batches);
+            && paintable::pays_for(batches);
         let mut groups_before = 0;
         for (_, batch) in batches.iter().filter(|_| self.is_painted) {
             batch.follow(&gpu.queue, groups_before);

@@ -7,6 +7,7 @@ mod geometry;
 pub(crate) mod laps;
 mod linear;
 mod paint;
+mod paintable;
 pub(crate) mod pipeline;
 mod shadow;
 mod skin;

@@ -84,12 +84,12 @@ fn visibility(position: vec3f, normal: vec3f) -> f32 {
     return select(1.0, max(lit, fade), within(square, point.xy));
 }
 
-struct Shaded {
+struct Toned {
     colour: vec3f,
     point: SurfacePoint,
 }
 
-fn shade_surface(values: Values, position: vec3f, bent: vec3f, texel: vec3f, sphere_texel: vec3f) -> Shaded {
+fn shade_surface(values: Values, position: vec3f, bent: vec3f, texel: vec3f, sphere_texel: vec3f) -> Toned {
     let normal = bent * inverseSqrt(max(dot(bent, bent), 1e-20));
     let facing = dot(normal, scene.towards_light);
 
@@ -128,7 +128,7 @@ fn shade_surface(values: Values, position: vec3f, bent: vec3f, texel: vec3f, sph
     }
 
     let gloss = vec4f(values.specular.rgb * f32(power > 0.0), power);
-    return Shaded(colour, SurfacePoint(position, normal, albedo, gloss, glow_of(values, painted)));
+    return Toned(colour, SurfacePoint(position, normal, albedo, gloss, glow_of(values, painted)));
 }
 
 @fragment

@@ -38,9 +38,9 @@ impl Drift {
         }
     }
 
-    /// Returns the lanes that drift, and those that rattle.
+    /// Returns the lanes that drift, and those that rattle. `fineness` scales the least drift that counts.
     #[inline(always)]
-    pub fn take_in<F: Wide>(&mut self, motion: &Motion<Block>) -> [u8; 2] {
+    pub fn take_in<F: Wide>(&mut self, motion: &Motion<Block>, fineness: F) -> [u8; 2] {
         let ([first, second], mut square) = (&mut self.means, F::zero());
         for (index, part) in parts(&motion.pose).iter().enumerate() {
             let (near, far) = (F::load(&first[index]), F::load(&second[index]));
@@ -52,7 +52,7 @@ impl Drift {
         }
         let liveliness = F::load(&self.liveliness);
         let least = (liveliness * F::splat(DRIFT[0])).at_least(F::splat(DRIFT[1]))
-            * F::splat(1.0 / TICKS_PER_SECOND);
+            * (fineness * F::splat(1.0 / TICKS_PER_SECOND));
         let drifts = square.greater(least * least) & liveliness.greater(F::zero());
         let before = std::mem::replace(&mut self.last_velocity, motion.velocity.to_array());
         let turn = motion.velocity.load::<F>().dot(Vec3::from(before).load());

@@ -7,7 +7,7 @@
 //! also damped, and one that goes nowhere is stopped. All wake as soon as anything changes.
 
 use bytemuck::{Pod, Zeroable};
-use troupe_lanes::{Block, LANES, Wide};
+use troupe_lanes::{Block, LANES, Vec3, Wide};
 use troupe_protocol::pack::Rig;
 
 use crate::bodies::Bodies;
@@ -31,7 +31,12 @@ const CALMING_DOWN: [f32; 2] = [50.0, 115.0];
 /// The least share of its liveliness that a chain keeps in a tick in which it rattles.
 const QUIETENING: f32 = 0.85;
 /// Whatever hair or cloth still creeps after so many ticks is stopped.
-const LONGEST_CREEP: u32 = 300;
+const LONGEST_CREEP: f32 = 300.0;
+/// What a body gains in a tick under nearly the usual gravity. Under less, hair sinks more slowly.
+const FULL_FALL: f32 = 1.5;
+const LEAST_WEIGHT: f32 = 0.1;
+/// Damped hair creeps the last few degrees to where it hangs, so a much slower drift counts in it.
+const CLOTH_FINENESS: f32 = 0.1;
 /// A chain with less damping is made to swing on, as a pendulum is.
 const LEAST_DAMPING: f32 = 0.3;
 
@@ -203,10 +208,13 @@ impl Stillness {
     #[inline(always)]
     pub fn measure<F: Wide>(&mut self, bodies: &Bodies, touches: &Touches) {
         self.activities.fill(Activity::default());
+        let [x, y, z, ..] = self.quiet.forces;
+        let weight = (Vec3::new(x, y, z).length() / FULL_FALL).clamp(LEAST_WEIGHT, 1.0);
         let blocks = bodies.blocks[bodies.kinematic_blocks..].iter();
         let chains = self.chains[self.first_dynamic..].as_chunks::<LANES>().0;
         for ((drift, block), chains) in self.drifts.iter_mut().zip(blocks).zip(chains) {
-            let [drifting, rattling] = drift.take_in::<F>(&block.motion);
+            let fineness = chains.map(|it| weight * [1.0, CLOTH_FINENESS][usize::from(self.is_cloth[it as usize])]);
+            let [drifting, rattling] = drift.take_in(&block.motion, F::load(&Block(fineness)));
             for (lane, &chain) in chains.iter().enumerate().filter(|it| *it.1 != 0) {
                 let activity = &mut self.activities[chain as usize];
                 activity.drifts |= drifting >> lane & 1 != 0;
@@ -222,10 +230,10 @@ impl Stillness {
             self.activities[a].is_pushed |= self.activities[b].drifts;
             self.activities[b].is_pushed |= self.activities[a].drifts;
         }
-        self.slow_down();
+        self.slow_down(self.quiet.ticks as f32 * weight > LONGEST_CREEP);
     }
 
-    fn slow_down(&mut self) {
+    fn slow_down(&mut self, is_overdue: bool) {
         let (ceiling, ticks) = (1.0 - self.quiet.depth(), self.quiet.ticks);
         let all = self.drifts.iter_mut().flat_map(|it| &mut it.liveliness.0);
         for (liveliness, &chain) in all.zip(&self.chains[self.first_dynamic..]) {
@@ -236,7 +244,7 @@ impl Stillness {
             } = self.activities[chain as usize];
             let (slowed, goes_on) = ((*liveliness - SLOWING).max(0.0), drifts || ticks < PATIENCE);
             *liveliness = match self.is_cloth[chain as usize] {
-                true if !goes_on || ticks > LONGEST_CREEP => slowed,
+                true if !goes_on || is_overdue => slowed,
                 true if rattles => liveliness.min(ceiling.max(QUIETENING * *liveliness)),
                 true => *liveliness,
                 false if goes_on || is_pushed => (*liveliness + SLOWING).min(1.0),

@@ -1,11 +1,12 @@
 //! Hair and cloth under a pose that stands still.
 
+use glam::Vec3;
 use troupe_demo::vmd::Motion;
 use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{Settings, Simulation};
 
-use crate::play::{Player, Unsettled, corpus, gaps};
+use crate::play::{Player, Unsettled, corpus};
 use crate::rigs::{self, Case, sway};
 
 /// The sway ends at this frame.
@@ -34,12 +35,14 @@ fn nothing_trembles_after_two_still_seconds() {
         let mut player = Player::new(&rig, &[clip], Settings::default());
         player.play(u64::from(2 * END) + 120);
         let places = Vec::from_iter((0..60).map(|_| player.play(1)));
-        for three in places.windows(3) {
-            let middles =
-                Vec::from_iter(three[0].iter().zip(&three[2]).map(|(a, b)| a.midpoint(*b)));
-            // Under a millimetre from a steady course.
-            let tremble = gaps(&middles, &three[1]).fold(0.0, f32::max);
-            assert!(tremble < 0.01, "{name} trembles by {tremble}");
+        for five in places.windows(5) {
+            // The fourth difference leaves out a swing, and gives the size of what turns round in each tick.
+            let tremble = (0..five[0].len()).map(|bone| {
+                let terms = five.iter().zip([1.0, -4.0, 6.0, -4.0, 1.0]);
+                terms.map(|(at, it)| at[bone] * it).sum::<Vec3>().length() / 16.0
+            });
+            let tremble = tremble.fold(0.0, f32::max);
+            assert!(tremble < 0.002, "{name} trembles by {tremble}");
         }
     }
 }

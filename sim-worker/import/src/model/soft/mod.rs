@@ -22,6 +22,9 @@ const NO_ROOM: &str =
 const PLATES: usize = 160;
 /// Over all the soft bodies of a model.
 const MOST_PLATES: usize = 2048;
+/// A plate has this share of the mass of the one that it hangs from, since an even chain would stretch.
+const TAPER: f32 = 0.7;
+const LIGHTEST: f32 = 0.005;
 /// How far a plate bends against the next, in radians.
 const BENDING: f32 = 1.2;
 /// Of their distance: how far plates that do not hang from each other may part or overlap.
@@ -205,6 +208,7 @@ impl Draft {
     /// Each plate hangs from one that is nearer to a hold, and has some play against the others.
     fn join_plates(&mut self, soft: &SoftBody, patches: &Patches, first: First, held: Vec<usize>) {
         let count = patches.middles.len();
+        let lightest = self.bodies.get(first.body).map_or(0.0, |it| it.mass * LIGHTEST);
         let (mut above, mut waiting) = (vec![None; count], VecDeque::from(held));
         waiting.iter().for_each(|&patch| above[patch] = Some(patch));
         while let Some(patch) = waiting
@@ -215,6 +219,8 @@ impl Draft {
             for &next in &patches.borders[patch] {
                 if above[next].is_none() {
                     above[next] = Some(patch);
+                    let mass = self.bodies[first.body + patch].mass * TAPER;
+                    self.bodies[first.body + next].mass = mass.max(lightest);
                     waiting.push_back(next);
                 }
             }
