@@ -18,8 +18,12 @@ const STARTS_IN_A_ROUND: usize = 8;
 /// With more waiting, other threads start them, each as many in a round.
 const LONG_QUEUE: usize = 100;
 const WARMING_TO_A_CORE: usize = 4;
+/// A start takes several rounds, and those of a large show are long.
+const WARMING_IN_A_LONG_QUEUE: usize = 16;
 const TASKS_OF_A_WORKER: usize = 3;
 const SPARE_TASKS: usize = 8;
+/// So small that the C library keeps it for the next.
+const PROBE_STACK: usize = 64 << 10;
 const SPARE_DESCRIPTORS: usize = 32;
 const SPARE_REGIONS: usize = 2;
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
@@ -95,8 +99,10 @@ impl Gate {
             self.counted.refused += 1;
             return Admission::Refused(self.refusal().unwrap_or_default());
         }
+        let warming =
+            [WARMING_TO_A_CORE, WARMING_IN_A_LONG_QUEUE][usize::from(self.has_a_long_queue())];
         if self.first_starts >= self.starts_in_a_round()
-            || self.present.warming >= WARMING_TO_A_CORE * self.cores
+            || self.present.warming >= warming * self.cores
             || needs_room && self.tasks_for == 0
         {
             self.counted.queueing += 1;
@@ -195,7 +201,7 @@ fn try_tasks(workers: usize) -> io::Result<usize> {
     std::thread::scope(|scope| {
         let _shut = latch.write();
         for started in 0..SPARE_TASKS + workers * TASKS_OF_A_WORKER {
-            let thread = std::thread::Builder::new();
+            let thread = std::thread::Builder::new().stack_size(PROBE_STACK);
             if let Err(error) = thread.spawn_scoped(scope, || drop(latch.read())) {
                 let fit = started.saturating_sub(SPARE_TASKS) / TASKS_OF_A_WORKER;
                 return if fit > 0 { Ok(fit) } else { Err(error) };

@@ -375,6 +375,12 @@ impl Batch {
         draws.filter(move |it| it.coat == coat && self.fill_limit != Some(0.0))
     }
 
+    /// How many of its groups it takes to reach the last one of these coats.
+    pub fn groups_up_to(&self, coats: &[Coat]) -> u32 {
+        let last = self.runs.draws.iter().rfind(|it| coats.contains(&it.coat));
+        last.map_or(0, |it| it.groups.start + it.groups.len)
+    }
+
     /// Has its triangles numbered after those of the batches before it.
     pub fn follow(&self, queue: &wgpu::Queue, groups_before: u32) {
         let at = std::mem::offset_of!(TableHeader, groups_before) as u64;

@@ -34,6 +34,8 @@ pub(crate) enum Coat {
     Painted,
     /// The rasteriser draws them, and whatever shows through them.
     Veil,
+    /// The camera does not see them. They come last.
+    Shadow,
 }
 
 /// One step at one level, for all the copies that show it. `Run` in `cull.wgsl`.
@@ -170,7 +172,7 @@ impl Runs {
                 _ => RasterMode::Occludee,
             };
             let coat = match phase {
-                Phase::ShadowCaster(_) | Phase::GroundShadow => Coat::Rasterised,
+                Phase::ShadowCaster(_) | Phase::GroundShadow => Coat::Shadow,
                 _ if lets_through(step) => Coat::Veil,
                 _ if model.is_scenery || surface.linear.is_some() => Coat::Rasterised,
                 _ => Coat::Painted,

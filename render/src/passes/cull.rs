@@ -6,6 +6,7 @@ use super::shadow::SLOPE_BIAS;
 use super::timer::Timer;
 use crate::draw_list::batch::Batch;
 use crate::draw_list::list::Batches;
+use crate::draw_list::runs::Coat;
 use crate::draw_list::views::SceneUniform;
 use crate::gpu::Gpu;
 use crate::gpu::layouts::{GROUP, Layouts};
@@ -175,9 +176,15 @@ impl CullPass {
         {
             Some(it) => &[
                 &[each(&it.mark), thin],
-                &[each(&it.claim)],
-                &[each(&it.veil)],
-                &[each(&it.sift), count, gather],
+                &[(&it.claim, |it| it.groups_up_to(&[Coat::Painted]))],
+                &[(&it.veil, |it| it.groups_up_to(&[Coat::Veil]))],
+                &[
+                    (&it.sift, |it| {
+                        it.groups_up_to(&[Coat::Painted, Coat::Veil, Coat::Rasterised])
+                    }),
+                    count,
+                    gather,
+                ],
             ],
             // One batch at a time, so that none is hidden by another that is drawn after it.
             None if is_dense => &[&[

@@ -17,13 +17,13 @@ pub(super) fn pays_on(gpu: &Gpu) -> bool {
 pub(super) fn pays_for(batches: &Batches) -> bool {
     let draws = |coat| batches.iter().flat_map(move |it| it.1.draws(coat));
     let groups = |coat| draws(coat).map(|it| u64::from(it.groups.len)).sum::<u64>();
-    let [painted, veils, others] = [Coat::Painted, Coat::Veil, Coat::Rasterised].map(groups);
+    let [painted, veils, rasterised, shadows] =
+        [Coat::Painted, Coat::Veil, Coat::Rasterised, Coat::Shadow].map(groups);
     // A stage's glass is too large to be followed sample by sample.
     let has_glass = (batches.iter())
         .any(|it| it.0.prepared.is_scenery && it.1.draws(Coat::Veil).next().is_some());
-    // The others are mostly shadows, of which a triangle casts up to four.
-    4 * painted > veils + others
+    painted > veils + rasterised
         && !has_glass
         && draws(Coat::Painted).count() <= MOST_DRAWS
-        && painted + veils + others < MOST_GROUPS
+        && painted + veils + rasterised + shadows < MOST_GROUPS
 }

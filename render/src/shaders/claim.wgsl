@@ -51,12 +51,12 @@ fn visit(step: u32, it: Footprint, coat: u32, thread: Thread) -> bool {
 
 @compute @workgroup_size(GROUP)
 fn claim(thread: Thread) {
+    // What was thinned out has left its depths behind.
+    if group_of(thread) == 0u && atomicLoad(&marks.no_occlusion) != 0u {
+        atomicStore(&raster[veto_index()], 1u);
+    }
     if !is_marked(thread) {
         return;
-    }
-    // What was thinned out has left its depths behind.
-    if atomicLoad(&marks.no_occlusion) != 0u {
-        atomicStore(&raster[veto_index()], 1u);
     }
     let triangle = triangle_at(group_of(thread), thread.lane);
     if triangle.run.coat == PAINTED {

@@ -213,7 +213,8 @@ impl Stillness {
         let blocks = bodies.blocks[bodies.kinematic_blocks..].iter();
         let chains = self.chains[self.first_dynamic..].as_chunks::<LANES>().0;
         for ((drift, block), chains) in self.drifts.iter_mut().zip(blocks).zip(chains) {
-            let fineness = chains.map(|it| weight * [1.0, CLOTH_FINENESS][usize::from(self.is_cloth[it as usize])]);
+            let fineness = chains
+                .map(|it| weight * [1.0, CLOTH_FINENESS][usize::from(self.is_cloth[it as usize])]);
             let [drifting, rattling] = drift.take_in(&block.motion, F::load(&Block(fineness)));
             for (lane, &chain) in chains.iter().enumerate().filter(|it| *it.1 != 0) {
                 let activity = &mut self.activities[chain as usize];

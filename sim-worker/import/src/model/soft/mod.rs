@@ -208,7 +208,10 @@ impl Draft {
     /// Each plate hangs from one that is nearer to a hold, and has some play against the others.
     fn join_plates(&mut self, soft: &SoftBody, patches: &Patches, first: First, held: Vec<usize>) {
         let count = patches.middles.len();
-        let lightest = self.bodies.get(first.body).map_or(0.0, |it| it.mass * LIGHTEST);
+        let lightest = self
+            .bodies
+            .get(first.body)
+            .map_or(0.0, |it| it.mass * LIGHTEST);
         let (mut above, mut waiting) = (vec![None; count], VecDeque::from(held));
         waiting.iter().for_each(|&patch| above[patch] = Some(patch));
         while let Some(patch) = waiting
