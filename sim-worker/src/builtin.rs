@@ -191,6 +191,17 @@ impl Builtin {
         self.settings.physics && !(self.world.driven_bones().is_empty() && self.springs.is_empty())
     }
 
+    /// Whether a step would change nothing, since the pose stands still and the bodies sleep under it.
+    fn sleeps_through(&self, step: &Step) -> bool {
+        self.world.is_asleep()
+            && self.posed.is_some()
+            && self.simulated.is_some()
+            && step.entry != Entry::Reset
+            && self.neighbourhood.is_none()
+            && self.gravities.is_empty()
+            && (self.animator).repeats(step.frame, self.animator.fade_at(step.tick))
+    }
+
     fn simulate(&mut self, step: &Step, moment: Moment) {
         let before = self.simulated.replace(moment);
         self.settings.gravity =
@@ -323,7 +334,9 @@ impl Simulation for Builtin {
             self.catch_up = Some(catch_up);
         }
         let standing = step.speed == 0.0 && step.entry != Entry::Reset && !self.hand.is_near();
-        if !standing || self.posed != Some(moment) {
+        if self.sleeps_through(step) {
+            (self.posed, self.simulated) = (Some(moment), Some(moment));
+        } else if !standing || self.posed != Some(moment) {
             self.animate(step.tick, step.frame);
             self.posed = Some(moment);
             if self.swings() {

@@ -129,6 +129,11 @@ impl Animator {
         either!(&mut self.kind, animator => animator.animate(frame, fade));
     }
 
+    /// Whether [`animate`](Self::animate) is sure to give what it last gave. Only MMD's rigs can tell.
+    pub fn repeats(&self, frame: f64, fade: f32) -> bool {
+        self.life.is_none() && matches!(&self.kind, Kind::Bones(it) if it.repeats(frame, fade))
+    }
+
     /// What the layers, the corrections and the touches say together. It leaves the bones unposed.
     pub fn keyed_at(&mut self, frame: f64) -> KeyedPose {
         if self.life.is_some() {

@@ -35,8 +35,10 @@ pub(crate) struct BoneAnimator {
     laid: [Laid; 2],
     tick: u64,
     touches: Vec<Touch>,
-    /// The frame and the fade that the bones are posed for, until physics moves them.
+    /// The frame and the fade that the bones were last posed for, while nothing else has changed.
     held: Option<(f64, f32)>,
+    /// Physics has moved them since.
+    is_simulated: bool,
 }
 
 impl BoneAnimator {
@@ -71,6 +73,7 @@ impl BoneAnimator {
             tick: 0,
             touches: Vec::new(),
             held: None,
+            is_simulated: false,
         }
     }
 
@@ -149,11 +152,20 @@ impl BoneAnimator {
         self.keyed.to_pose()
     }
 
+    fn moment(&self, frame: f64, fade: f32) -> (f64, f32) {
+        (frame.min(self.mixer.last_change()), fade)
+    }
+
+    pub fn repeats(&self, frame: f64, fade: f32) -> bool {
+        self.held == Some(self.moment(frame, fade))
+    }
+
     pub fn animate(&mut self, frame: f64, fade: f32) {
-        let moment = (frame.min(self.mixer.last_change()), fade);
-        if self.held.replace(moment) == Some(moment) {
+        if self.repeats(frame, fade) && !self.is_simulated {
             return;
         }
+        let moment = self.moment(frame, fade);
+        (self.held, self.is_simulated) = (Some(moment), false);
         self.key(moment.0, fade);
         let (rig, keyed) = (&self.rig, &mut self.keyed);
         self.morphs.spread(rig, &mut keyed.morphs);
@@ -190,7 +202,7 @@ impl BoneAnimator {
     pub fn simulate(&mut self, physics: impl FnOnce(&mut [BoneMatrix], &[bool])) {
         let bones = &mut self.skeleton.world[..self.drives.len()];
         physics(bones, &self.keyed.physics_off);
-        self.held = None;
+        self.is_simulated = true;
         self.skeleton.follow_bodies();
         self.update_group(1);
     }

@@ -30,9 +30,13 @@ fn zero_beyond<T: Pod>(value: &mut T, most: f32) -> bool {
 /// Makes a quaternion of unit length. One that is already close keeps its bits.
 pub(crate) fn mend_rotation(rotation: &mut [f32; 4]) -> bool {
     let quaternion = Vec4::from(*rotation);
-    if (quaternion.length_squared() - 1.0).abs() < 1e-5 {
+    // glam would sum these in another order on ARM, and so give other bits there.
+    let [x, y, z, w] = (quaternion * quaternion).to_array();
+    let square = (x + z) + (y + w);
+    if (square - 1.0).abs() < 1e-5 {
         return false;
     }
-    *rotation = quaternion.normalize_or(Vec4::W).into();
+    let scale = Some(square.sqrt().recip()).filter(|it| it.is_finite() && *it > 0.0);
+    *rotation = scale.map_or(Vec4::W, |it| quaternion * it).into();
     !quaternion.is_finite()
 }
