@@ -100,7 +100,12 @@ fn child() {
             let inbox = Inbox::open();
             let words = inbox.take_words(words).unwrap();
             // A clip arrives after the handshake.
-            os::confine(Confinement::Worker(Needs::default())).unwrap();
+            let confined = os::confine(Confinement::Worker(Needs::default()));
+            // qemu has no seccomp to give.
+            assert!(
+                confined.is_ok() || std::env::var_os("QEMU_LD_PREFIX").is_some(),
+                "{confined:?}"
+            );
             let pack = inbox.take_pack(pack).unwrap();
             assert_eq!(pack.len(), words.words().len());
             for (word, &byte) in words.words().iter().zip(pack.iter()) {

@@ -84,7 +84,7 @@ impl File {
                 let (outer, origin) = parent.map_or((Quat::IDENTITY, Vec3::ZERO), |up| rests[up]);
                 let node = json!({
                     "name": name,
-                    "translation": (outer.inverse() * (position - origin)).to_array(),
+                    "translation": turned(outer.inverse(), position - origin).to_array(),
                     "rotation": (outer.inverse() * axes).to_array(),
                 });
                 let node = self.node(parent, node);
@@ -153,4 +153,12 @@ impl File {
         });
         json!({"VRMC_vrm": vrm, "VRMC_springBone": springs})
     }
+}
+
+/// glam's own product gives other bits on ARM, and tests pin the hashes of these files.
+fn turned(turn: Quat, vector: Vec3) -> Vec3 {
+    let (axis, w) = (turn.xyz(), turn.w);
+    vector * (w * w - axis.dot(axis))
+        + axis * (vector.dot(axis) * 2.0)
+        + axis.cross(vector) * (w * 2.0)
 }
