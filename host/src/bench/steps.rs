@@ -38,7 +38,13 @@ pub fn measure(dancer: &Dancer, backend: Backend) -> Result<Figures> {
             },
         )
     };
-    let (dance, clips) = ([Layer::of(0)], [clip]);
+    let (dance, clips) = (
+        [Layer {
+            repeat: true,
+            ..Layer::of(0)
+        }],
+        [clip],
+    );
     let time = |plan: Plan| {
         let (mut simulation, mut pose) = ((backend.simulation)(&model.rig), Pose::rest(&model.rig));
         simulation.prepare(&plan, &clips);

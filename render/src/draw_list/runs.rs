@@ -1,5 +1,6 @@
 //! The draw calls of a batch: which materials of which copies each pass needs.
 
+use std::collections::BTreeMap;
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
@@ -94,13 +95,14 @@ impl Runs {
             .map(|(slot, item)| (item, (slot * vertices) | mirrored(item)));
         let first_vertices = Vec::from_iter(first_vertices);
         let by_level = Vec::from_iter(first_vertices.chunk_by(|a, b| a.0.level == b.0.level));
-        let mut run_entries = Vec::new();
+        let (mut run_entries, mut shared) = (Vec::new(), BTreeMap::new());
         let entries_of = |step: &DrawStep| {
             let (phase, surface) = (step.phase, step.surface_in(&model.surfaces));
             let drawn = by_level
                 .iter()
                 .filter(|alike| step.groups(alike[0].0.level) > 0);
             Vec::from_iter(drawn.map(|alike| {
+                let first = alike[0].0;
                 let shown = (alike.iter()).filter(|(item, _)| item.is_in(phase.view()));
                 let shown = shown.filter_map(|&(item, first_vertex)| {
                     Some(RunEntry {
@@ -108,7 +110,14 @@ impl Runs {
                         edge_size: edge_size_if_shown(phase, surface, &item.instance)?,
                     })
                 });
-                (alike[0].0.level, Span::append(&mut run_entries, shown))
+                let append = || Span::append(&mut run_entries, shown);
+                if surface.animated.is_some() || surface.outline_units() == OutlineUnits::World {
+                    return (first.level, append());
+                }
+                // Steps that treat every copy alike share their entries.
+                let edge_size = edge_size_if_shown(phase, surface, &first.instance);
+                let kind = (first.level, phase.view(), edge_size.map(f32::to_bits));
+                (first.level, *shared.entry(kind).or_insert_with(append))
             }))
         };
         let runs = Self::of(
