@@ -51,6 +51,7 @@ pub(crate) struct Run {
     facing: f32,
     raster_mode: u32,
     coat: u32,
+    draw_bit: u32,
     outline_units: u32,
     /// A step's runs make one draw call. The first counts the groups of them all, the others 0.
     groups_drawn: u32,
@@ -73,6 +74,8 @@ pub(crate) struct Draw {
     pub first_run: usize,
     pub groups: Span,
     pub coat: Coat,
+    /// Marks the tiles in which it has samples to paint. Several draws may have the same.
+    pub bit: u32,
 }
 
 /// The runs of a batch, in drawing order.
@@ -186,6 +189,7 @@ impl Runs {
                 _ if model.is_scenery || surface.linear.is_some() => Coat::Rasterised,
                 _ => Coat::Painted,
             };
+            let bit = 1 << (at % 31);
             let (first_run, first_group) = (all.runs.len(), all.groups);
             for (level, run_entries) in entries {
                 all.runs.push(Run {
@@ -197,6 +201,7 @@ impl Runs {
                     facing: phase.facing(surface),
                     raster_mode: raster_mode as u32,
                     coat: coat as u32,
+                    draw_bit: bit,
                     outline_units: surface.outline_units() as u32,
                     groups_drawn: 0,
                 });
@@ -211,6 +216,7 @@ impl Runs {
                     len: all.groups - first_group,
                 },
                 coat,
+                bit,
             });
         }
         all

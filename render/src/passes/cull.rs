@@ -10,7 +10,6 @@ use crate::draw_list::runs::Coat;
 use crate::draw_list::views::SceneUniform;
 use crate::gpu::Gpu;
 use crate::gpu::layouts::{GROUP, Layouts};
-use crate::targets::colour::SAMPLES;
 use crate::targets::raster::RasterBuffer;
 
 /// How many workgroups `thin` is given at most.
@@ -106,7 +105,7 @@ impl CullPass {
         let groups: f32 = batches.iter().map(|(_, batch)| batch.groups() as f32).sum();
         let dense = groups * GROUP as f32 > self.dense_above * pixels as f32;
         let plain_bytes = 4 * u64::from(scene.raster);
-        let painted_bytes = plain_bytes + 4 + 8 * u64::from(SAMPLES) * pixels;
+        let painted_bytes = plain_bytes + paintable::owner_bytes(size);
         self.is_painted = dense
             && may_paint
             && self.claiming.is_some()

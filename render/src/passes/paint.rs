@@ -14,9 +14,6 @@ use crate::gpu::layouts::Layouts;
 use crate::gpu::{Gpu, bind};
 use crate::targets::colour::{Attachments, FORMAT};
 
-/// The pixels of a workgroup in `paint.wgsl` and `average.wgsl`.
-const TILE: [u32; 2] = [16, 4];
-
 pub(crate) struct PaintPass {
     /// Without and with animated material values: for plain surfaces, shadowed ones and outlines.
     pipelines: [[wgpu::ComputePipeline; 3]; 2],
@@ -47,7 +44,7 @@ impl PaintPass {
             &layouts.raster,
         ];
         let program =
-            Program::with_immediates(device, module, &groups, size_of::<[u32; 2]>() as u32);
+            Program::with_immediates(device, module, &groups, size_of::<[u32; 3]>() as u32);
         let pipelines = [0.0, 1.0].map(|animated| {
             [("SHADOWED", 0.0), ("SHADOWED", 1.0), ("OUTLINE", 1.0)].map(|kind| {
                 program.compute("paint", &[kind, ("ANIMATED", animated), ("SPHERE", 1.0)])
@@ -89,7 +86,7 @@ impl PaintPass {
         let Some(resolved) = &attachments.resolved else {
             return;
         };
-        let [across, down] = [0, 1].map(|axis| attachments.size[axis].div_ceil(TILE[axis]));
+        let [across, down] = attachments.size.map(|it| it.div_ceil(paintable::TILE));
         let shadows = inputs.view.scene.cascades > 0 && inputs.frame.shadow.mode != 0;
         let mut pass = timer.compute_pass(encoder, "paint");
         pass.set_bind_group(0, inputs.view.group, &[]);
@@ -107,7 +104,10 @@ impl PaintPass {
                 };
                 pass.set_pipeline(&self.pipelines[usize::from(surface.animated.is_some())][kind]);
                 pass.set_bind_group(2, &model.materials[step.surface], &[]);
-                pass.set_immediates(0, bytemuck::bytes_of(&[draw.groups.start, draw.groups.len]));
+                pass.set_immediates(
+                    0,
+                    bytemuck::bytes_of(&[draw.groups.start, draw.groups.len, draw.bit]),
+                );
                 pass.dispatch_workgroups(across, down, 1);
             }
             timer.laps.charge(&mut pass, batch);

@@ -5,7 +5,7 @@
 @group(2) @binding(1) var depths: texture_depth_multisampled_2d;
 @group(2) @binding(2) var resolved: texture_storage_2d<rgba8unorm, write>;
 
-@compute @workgroup_size(16, 4)
+@compute @workgroup_size(TILE, TILE)
 fn average(@builtin(global_invocation_id) pixel: vec3u) {
     if all(pixel.xy < textureDimensions(resolved)) {
         let samples = samples_of(pixel.xy);

@@ -217,7 +217,8 @@ fn count(thread: Thread) {
     for (var before = 0u; before < lane; before++) {
         start += totals[before];
     }
-    for (var word = first; word < end; word++) {
+    // The words of shadows that were rasterised here are nearly all empty.
+    for (var word = first; word < end && total > 0u; word++) {
         marks.words[word].start = start;
         start += countOneBits(atomicLoad(&marks.words[word].mask));
     }

@@ -20,6 +20,16 @@ fn coat_index(sample: u32) -> u32 {
     return owner_index(4u * size.x * size.y + sample);
 }
 
+// `TILE` in paintable.rs.
+const TILE = 16u;
+// In a tile's word, beside the bits of the draws that own some of it.
+const VEILED = 0x80000000u;
+
+fn tile_index(tile: vec2u) -> u32 {
+    let size = vec2u(scene.views[CAMERA_VIEW].size);
+    return coat_index(4u * size.x * size.y) + tile.y * (size.x / TILE + 1u) + tile.x;
+}
+
 // A pixel's samples lie in four rows.
 fn samples_of(pixel: vec2u) -> vec4u {
     return (4u * pixel.y + vec4u(0u, 1u, 2u, 3u)) * u32(scene.views[CAMERA_VIEW].size.x) + pixel.x;

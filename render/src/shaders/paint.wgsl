@@ -11,6 +11,7 @@ override OUTLINE = false;
 struct Draw {
     first_group: u32,
     groups: u32,
+    bit: u32,
 }
 
 var<immediate> draw: Draw;
@@ -53,9 +54,10 @@ fn colour_of(triangle: Triangle, centre: vec2f) -> vec3f {
     return shade_surface(values, position, normal, texel.rgb, sphere.rgb).colour;
 }
 
-@compute @workgroup_size(16, 4)
+@compute @workgroup_size(TILE, TILE)
 fn paint(@builtin(global_invocation_id) pixel: vec3u) {
-    if any(vec2f(pixel.xy) >= scene.views[CAMERA_VIEW].size) || raster[veto_index()] != 0u {
+    let is_there = (raster[tile_index(pixel.xy / TILE)] & draw.bit) != 0u;
+    if !is_there || any(vec2f(pixel.xy) >= scene.views[CAMERA_VIEW].size) || raster[veto_index()] != 0u {
         return;
     }
     let samples = samples_of(pixel.xy);

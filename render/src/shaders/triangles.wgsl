@@ -13,6 +13,7 @@ struct Run {
     facing: f32,
     raster_mode: u32,
     coat: u32,
+    draw_bit: u32,
     outline_units: u32,
     groups_drawn: u32,
 }
