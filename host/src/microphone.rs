@@ -99,6 +99,9 @@ fn listen(line: &Weak<Line>) -> Option<()> {
             })
         })
         .err()?;
+        if error.kind() == std::io::ErrorKind::Interrupted {
+            continue;
+        }
         let line = line.upgrade()?;
         line.send(Mouth::default());
         let trouble = format!(

@@ -45,7 +45,7 @@ pub fn check_record<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBu
     if length_of(path).is_none_or(|length| length == 0) {
         return Ok(());
     }
-    let real = path.canonicalize().unwrap_or(path.to_owned());
+    let real = dunce::canonicalize(path).unwrap_or(path.to_owned());
     let extension = real.extension().unwrap_or_default();
     let is_text_input = (TEXT_INPUTS.iter()).any(|known| extension.eq_ignore_ascii_case(known));
     let mut head = Vec::new();

@@ -134,7 +134,10 @@ fn serve(shared: &Arc<Mutex<Playback>>) -> Option<()> {
                 .lock()
                 .is_ok_and(|mut playback| playback.fill(block))
         });
-        if let Err(error) = played {
+        if let Some(error) = played
+            .err()
+            .filter(|it| it.kind() != io::ErrorKind::Interrupted)
+        {
             let mut playback = shared.lock().ok()?;
             playback.sounding = false;
             let trouble = match error.kind() {

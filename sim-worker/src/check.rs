@@ -107,7 +107,7 @@ fn check_effect(path: &Path, file: &EffectFile, seen: &mut HashSet<PathBuf>) -> 
     }
     for rule in &file.rules {
         if let Some(Choice::File(path)) = &rule.choice
-            && seen.insert(std::fs::canonicalize(path).unwrap_or(path.into()))
+            && seen.insert(dunce::canonicalize(path).unwrap_or(path.into()))
             && let Content::Effect(file) =
                 troupe_import::open(path.as_ref(), Wanted::Effect)?.content
         {

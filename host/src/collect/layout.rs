@@ -65,7 +65,7 @@ impl<'a> Group<'a> {
         if is_effect || key.wanted == Wanted::Model {
             files.extend(readmes_in(home));
         }
-        let (real_home, effects) = (home.canonicalize()?, asset.effects());
+        let (real_home, effects) = (dunce::canonicalize(home)?, asset.effects());
         let highest = files
             .iter()
             .map(|it| &**it)

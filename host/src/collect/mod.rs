@@ -129,10 +129,8 @@ fn with_effects(mut keys: Vec<Key>, library: &mut Library) -> Result<Vec<Key>> {
 
 /// The folder gets its name only once it is whole.
 fn write(text: &SceneText, layout: &Layout, args: &CollectArgs) -> Result<()> {
-    let output = args
-        .output
-        .canonicalize()
-        .or_else(|_| std::path::absolute(&args.output))?;
+    let output =
+        dunce::canonicalize(&args.output).or_else(|_| std::path::absolute(&args.output))?;
     let beside = output.parent().context("it has no folder around it")?;
     fs::create_dir_all(beside)?;
     let hidden = tempfile::Builder::new()

@@ -9,6 +9,10 @@ use crate::stream::StreamOptions;
 use crate::ui::{Backdrop, WindowOptions};
 use crate::window_layout::{Geometry, WindowLayout};
 
+const USUAL_SIZE: Size = Size {
+    width: 1280,
+    height: 720,
+};
 const TICKS_PER_DAY: u64 = 24 * 60 * 60 * troupe_protocol::TICKS_PER_SECOND as u64;
 
 #[derive(clap::Args)]
@@ -64,9 +68,9 @@ pub struct PlayArgs {
     /// Start the clock as if the show had been playing for this many days
     #[arg(long, value_name = "DAYS", default_value = "0")]
     days_in: u16,
-    /// The size of the window, or of the picture if there is none
-    #[arg(long, value_name = "WxH", default_value = "1280x720")]
-    pub(super) size: Size,
+    /// The size of the window, or of the picture if there is none, in pixels; 1280x720 at the desktop's scale unless given
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// Write the status as JSON at exit
     #[arg(long, value_name = "FILE")]
     pub(super) report: Option<PathBuf>,
@@ -106,9 +110,13 @@ fn listening_address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 impl PlayArgs {
+    pub(super) fn size(&self) -> Size {
+        self.size.unwrap_or(USUAL_SIZE)
+    }
+
     pub(super) fn streams(&self) -> Vec<(String, StreamOptions)> {
         let options = StreamOptions {
-            size: self.stream_size.unwrap_or(self.size),
+            size: self.stream_size.unwrap_or(self.size()),
             fps: self.stream_fps,
             transparent: self.transparent,
         };
@@ -127,8 +135,10 @@ impl PlayArgs {
                 clean_window: self.clean_window,
                 quit: false,
             },
-            main: Geometry::of(self.size),
-            clean: Geometry::of(self.size),
+            main: self
+                .size
+                .map_or(Geometry::of_points(USUAL_SIZE), Geometry::of),
+            clean: Geometry::of(self.size()),
         }
     }
 }

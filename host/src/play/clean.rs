@@ -19,7 +19,6 @@ use crate::window_layout::Geometry;
 pub struct CleanWindow {
     pub backdrop: Backdrop,
     pub swapchain: Swapchain,
-    gpu: Gpu,
     /// Its pipeline is compiled on another thread, once the surface's format is known.
     blitter: Option<(Task<TextureBlitter>, Option<TextureBlitter>)>,
     shown: Option<(View, u64)>,
@@ -34,29 +33,39 @@ impl CleanWindow {
     ) -> Result<Self> {
         let transparent = backdrop == Backdrop::Transparent;
         let attributes = geometry
-            .attributes()
+            .attributes(events)
             .with_title("troupe: clean picture")
             .with_transparent(transparent)
             .with_active(false);
+        // Direct3D's see-through surface would otherwise lie on an opaque one of the window's own.
+        #[cfg(windows)]
+        let attributes =
+            winit::platform::windows::WindowAttributesExtWindows::with_no_redirection_bitmap(
+                attributes,
+                transparent && gpu.adapter.get_info().backend == wgpu::Backend::Dx12,
+            );
         let window = Arc::new(events.create_window(attributes)?);
         let vsync = false;
         Ok(Self {
             backdrop,
             swapchain: Swapchain::new(window, gpu, Presentation { vsync, transparent }),
-            gpu: gpu.clone(),
             blitter: None,
             shown: None,
         })
     }
 
-    pub fn change_device(&mut self, gpu: &Gpu) {
+    pub fn change_device(&mut self, gpu: Option<Gpu>) {
         self.swapchain.reset(gpu);
-        (self.gpu, self.blitter) = (gpu.clone(), None);
+        self.blitter = None;
     }
 
     /// Never waits. Returns whether it can take a frame.
     pub fn poll(&mut self) -> Result<bool> {
-        let Some(format) = self.swapchain.wait(Duration::ZERO)? else {
+        let Some((format, gpu)) = self
+            .swapchain
+            .wait(Duration::ZERO)?
+            .zip(self.swapchain.gpu())
+        else {
             return Ok(false);
         };
         let compile = |format: TextureFormat, device: wgpu::Device| {
@@ -66,7 +75,7 @@ impl CleanWindow {
             )
         };
         let (task, blitter) =
-            (self.blitter).get_or_insert_with(|| compile(format, self.gpu.device.clone()));
+            (self.blitter).get_or_insert_with(|| compile(format, gpu.device.clone()));
         *blitter = blitter.take().or_else(|| task.outcome());
         Ok(blitter.is_some())
     }
@@ -81,14 +90,17 @@ impl Sink for CleanWindow {
     }
 
     fn receive(&mut self, picture: Result<&Picture, &RenderError>) {
-        if let (Ok(picture), Some((_, Some(blitter))), Some(image)) =
-            (picture, &self.blitter, self.swapchain.image())
-        {
+        if let (Ok(picture), Some((_, Some(blitter))), Some(image), Some(gpu)) = (
+            picture,
+            &self.blitter,
+            self.swapchain.image(),
+            self.swapchain.gpu(),
+        ) {
             let [from, to] =
                 [picture.target.texture(), image].map(|it| it.create_view(&Default::default()));
-            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            blitter.copy(&self.gpu.device, &mut encoder, &from, &to);
-            self.gpu.submit(encoder);
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            blitter.copy(&gpu.device, &mut encoder, &from, &to);
+            gpu.submit(encoder);
             self.swapchain.present();
             self.shown = Some(picture.stamp);
         }

@@ -8,9 +8,8 @@ use troupe_render::Gpu;
 
 use super::pacer::Pacer;
 use super::player::Player;
-use crate::log;
 use crate::request::GraphicsFault;
-use crate::sinks::{self, Unseen, View};
+use crate::sinks::{self, Recovery, Unseen, View};
 use crate::size::Size;
 
 const PERIOD: Duration = Duration::from_nanos(16_666_667);
@@ -26,15 +25,16 @@ pub fn play_undrawn(mut player: Player) {
 
 pub fn play(mut player: Player, size: Size) -> Result<()> {
     player.world.at_tick_rate = true;
-    let mut gpu = Gpu::headless()?;
+    let (mut gpu, mut recovery) = (Gpu::headless()?, Recovery::default());
     loop {
-        play_until_lost(&mut player, gpu.submitting_in_background(), size)?;
+        play_until_lost(&mut player, gpu.clone().submitting_in_background(), size)?;
         if player.is_over() {
             return Ok(());
         }
-        log::warn("the graphics device was lost; opening it again");
-        player.pulse.expect_delay();
-        gpu = sinks::persist(Gpu::headless)?;
+        recovery.begin(&gpu)?;
+        player.release_device();
+        drop(gpu);
+        gpu = recovery.finish(|| Ok(Gpu::headless()?))?;
     }
 }
 

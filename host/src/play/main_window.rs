@@ -40,9 +40,14 @@ pub struct MainWindow {
 }
 
 /// Opens a device that can draw in this window.
-pub fn open_device(window: &Arc<Window>) -> Result<Gpu> {
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+/// On Direct3D 12, only one that `is_composed` has see-through windows, which older ways to capture do not see.
+pub fn open_device(window: &Arc<Window>, is_composed: bool) -> Result<Gpu> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    if is_composed {
+        descriptor.backend_options.dx12.presentation_system =
+            wgpu::Dx12SwapchainKind::DxgiFromVisual;
+    }
+    let instance = wgpu::Instance::new(descriptor);
     // With no driver there is no surface either, and the missing driver is the thing to say.
     let surface = instance.create_surface(window.clone());
     let gpu = Gpu::new(instance, surface.as_ref().ok())?.submitting_in_background();
@@ -56,9 +61,12 @@ impl MainWindow {
         geometry: Geometry,
         title: String,
     ) -> Result<(Self, Gpu)> {
-        let attributes = geometry.attributes().with_title(&title).with_visible(false);
+        let attributes = geometry
+            .attributes(events)
+            .with_title(&title)
+            .with_visible(false);
         let window = Arc::new(events.create_window(attributes)?);
-        let gpu = open_device(&window)?;
+        let gpu = open_device(&window, false)?;
         let main = Self {
             swapchain: Swapchain::new(window, &gpu, PRESENTATION),
             overlay: None,

@@ -5,6 +5,7 @@ mod clean;
 mod headless;
 mod hotkeys;
 mod main_window;
+mod nudger;
 mod overlay;
 mod pacer;
 mod player;
@@ -72,7 +73,7 @@ fn host(args: &PlayArgs, orders: Option<Orders>, backend: Backend) -> Result<()>
             layout,
             Interface::new(show.client(), layout.options),
         ),
-        (true, false) => headless::play(player, args.size),
+        (true, false) => headless::play(player, args.size()),
         (true, true) => {
             play_undrawn(player);
             Ok(())

@@ -61,9 +61,14 @@ impl Player {
             || self.last_frame.is_some() && self.world.moment() >= self.last_tick
     }
 
+    /// Lets go of the device, before another is opened.
+    pub fn release_device(&mut self) {
+        self.pulse.expect_delay();
+        self.streams.clear();
+    }
+
     /// For a device that has just been opened.
     pub fn compositor(&mut self, gpu: Gpu) -> Compositor {
-        self.streams.clear();
         self.pulse.set_software(gpu.is_software());
         Compositor::live(gpu, self.may_reduce)
     }

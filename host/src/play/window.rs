@@ -1,8 +1,10 @@
 //! A live show in a window: the event loop, and the order of a frame.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
+use troupe_render::Gpu;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
@@ -11,13 +13,14 @@ use winit::window::{Fullscreen, WindowId};
 use super::clean::CleanWindow;
 use super::hotkeys::Hotkeys;
 use super::main_window::{MainWindow, open_device};
+use super::nudger::Nudger;
 use super::pacer::Pacer;
 use super::player::Player;
 use crate::frame::window_input;
 use crate::log;
 use crate::request::GraphicsFault;
-use crate::sinks::{self, Compositor, Sink};
-use crate::ui::{Interface, Theme};
+use crate::sinks::{self, Compositor, Recovery, Sink};
+use crate::ui::{Backdrop, Interface, Theme};
 use crate::window_layout::WindowLayout;
 
 const USUAL_MILLIHERTZ: u32 = 60_000;
@@ -34,7 +37,12 @@ pub fn play(player: Player, layout: WindowLayout, interface: Interface) -> Resul
         anyhow!("there is no display to open a window on. Play with --headless, or make a picture with `troupe render -o picture.png`")
     })?;
     let period = period_of(USUAL_MILLIHERTZ);
+    let proxy = events.create_proxy();
+    let nudger = cfg!(windows).then(|| Nudger::start(move || _ = proxy.send_event(())));
     let mut app = App {
+        nudger: nudger.transpose()?,
+        recovery: Recovery::default(),
+        is_composed: false,
         player,
         interface,
         theme: Theme::new(),
@@ -69,6 +77,10 @@ struct App {
     /// The main window had no image in time for the last frame.
     main_is_slow: bool,
     clean: Option<CleanWindow>,
+    recovery: Recovery,
+    /// As for [`open_device`].
+    is_composed: bool,
+    nudger: Option<Arc<Nudger>>,
     pacer: Pacer,
     period: Duration,
     outcome: Result<()>,
@@ -99,26 +111,35 @@ impl App {
             return Ok(());
         };
         match self.player.world.fault.take() {
-            Some(GraphicsFault::LostSurface) => main.swapchain.reset(&compositor.gpu),
+            Some(GraphicsFault::LostSurface) => main.swapchain.reset(Some(compositor.gpu.clone())),
             Some(GraphicsFault::LostDevice) => sinks::lose(&compositor.gpu),
             Some(GraphicsFault::HungDriver) => sinks::hang(&compositor.gpu),
             None => {}
         }
         compositor.gpu.flush();
-        if compositor.gpu.is_lost() {
-            log::warn("the graphics device was lost; opening it again");
-            self.player.pulse.expect_delay();
-            main.swapchain.reset(&compositor.gpu);
-            *compositor = self
-                .player
-                .compositor(sinks::persist(|| open_device(&main.swapchain.window))?);
-            main.swapchain.reset(&compositor.gpu);
-            main.overlay = None;
-            self.clean
-                .iter_mut()
-                .for_each(|it| it.change_device(&compositor.gpu));
+        let must_compose = !self.is_composed
+            && self.interface.options.clean_window == Some(Backdrop::Transparent)
+            && compositor.gpu.adapter.get_info().backend == wgpu::Backend::Dx12;
+        if !compositor.gpu.is_lost() && !must_compose {
+            return Ok(());
         }
+        self.recovery.begin(&compositor.gpu)?;
+        self.is_composed |= must_compose;
+        let window = main.swapchain.window.clone();
+        self.player.release_device();
+        self.change_device(None);
+        let gpu = (self.recovery).finish(|| open_device(&window, self.is_composed))?;
+        self.change_device(Some(gpu));
         Ok(())
+    }
+
+    fn change_device(&mut self, gpu: Option<Gpu>) {
+        if let Some(main) = &mut self.main {
+            main.swapchain.reset(gpu.clone());
+            main.overlay = None;
+        }
+        (self.clean.iter_mut()).for_each(|it| it.change_device(gpu.clone()));
+        self.compositor = gpu.map(|gpu| self.player.compositor(gpu));
     }
 
     /// Whether the clean window can take a frame. One that fails is closed.
@@ -184,6 +205,19 @@ impl App {
         }
         self.player.account(timing, self.period);
         Ok(())
+    }
+
+    fn frame_if_due(&mut self, events: &ActiveEventLoop) {
+        if self.outcome.is_ok() && !events.exiting() && Instant::now() >= self.pacer.due() {
+            self.pacer.start_frame();
+            self.outcome = self.frame();
+            self.follow_options(events);
+            self.layout.options = self.interface.options;
+            self.player.pulse.set_windows(self.layout);
+        }
+        if self.outcome.is_err() || self.player.is_over() || self.interface.options.quit {
+            events.exit();
+        }
     }
 
     fn follow_options(&mut self, events: &ActiveEventLoop) {
@@ -288,17 +322,14 @@ impl ApplicationHandler for App {
 
     /// Frames are driven from here, because a hidden window is sent no redraw events.
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        if self.outcome.is_ok() && !events.exiting() && Instant::now() >= self.pacer.due() {
-            self.pacer.start_frame();
-            self.outcome = self.frame();
-            self.follow_options(events);
-            self.layout.options = self.interface.options;
-            self.player.pulse.set_windows(self.layout);
-        }
-        if self.outcome.is_err() || self.player.is_over() || self.interface.options.quit {
-            events.exit();
-        }
+        self.nudger.iter().for_each(|it| it.loop_came_round());
+        self.frame_if_due(events);
         events.set_control_flow(ControlFlow::WaitUntil(self.pacer.due()));
+    }
+
+    fn user_event(&mut self, events: &ActiveEventLoop, (): ()) {
+        self.frame_if_due(events);
+        self.nudger.iter().for_each(|it| it.nudge_came());
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

@@ -18,7 +18,7 @@ mod view;
 
 pub use self::capture::{Capture, Unseen};
 pub use self::compositor::{Compositor, Picture, Sink};
-pub use self::device::{hang, lose, persist};
+pub use self::device::{Recovery, hang, lose};
 pub use self::exposure::Exposure;
 pub use self::stream::StreamSink;
 pub use self::swapchain::{Presentation, Swapchain};

@@ -4,9 +4,9 @@
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use troupe_render::Gpu;
 use wgpu::{CompositeAlphaMode, CurrentSurfaceTexture, Surface, SurfaceTexture, TextureFormat};
 use winit::event::WindowEvent;
@@ -14,6 +14,10 @@ use winit::window::Window;
 
 use crate::size::Size;
 use crate::threads;
+
+/// A window that changes its size all the while may refuse to be configured for some time.
+const LONGEST_REFUSAL: Duration = Duration::from_secs(10);
+const RETRY: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Presentation {
@@ -32,7 +36,8 @@ enum Acquired {
 
 pub struct Swapchain {
     pub window: Arc<Window>,
-    gpu: Gpu,
+    /// `None` between two devices.
+    gpu: Option<Gpu>,
     presentation: Presentation,
     size: Size,
     /// The window cannot be seen, so no image is asked for.
@@ -49,7 +54,7 @@ impl Swapchain {
         Self {
             size: size_of(&window, gpu),
             window,
-            gpu: gpu.clone(),
+            gpu: Some(gpu.clone()),
             presentation,
             occluded: false,
             stale: true,
@@ -67,8 +72,8 @@ impl Swapchain {
             // Windows reports a minimised window as one with no area.
             WindowEvent::Resized(size) => {
                 self.occluded = size.width == 0 || size.height == 0;
-                if !self.occluded {
-                    self.size = size_of(&self.window, &self.gpu);
+                if let Some(gpu) = self.gpu.as_ref().filter(|_| !self.occluded) {
+                    self.size = size_of(&self.window, gpu);
                 }
             }
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
@@ -78,31 +83,35 @@ impl Swapchain {
         self.stale = true;
     }
 
-    /// Drops the surface. Another is made on `gpu` when an image is next wanted.
-    pub fn reset(&mut self, gpu: &Gpu) {
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.gpu.as_ref()
+    }
+
+    /// Drops the surface and its device. Another is made on `gpu` when an image is next wanted.
+    pub fn reset(&mut self, gpu: Option<Gpu>) {
         // The surface must outlive its last present, and a window has room for only one.
-        self.gpu.flush();
+        self.gpu.iter().for_each(Gpu::flush);
         (self.image, self.waiter) = (None, None);
-        (self.gpu, self.stale) = (gpu.clone(), true);
+        (self.gpu, self.stale) = (gpu, true);
     }
 
     /// The format of the image to draw on, if one comes within `patience`.
     pub fn wait(&mut self, patience: Duration) -> Result<Option<TextureFormat>> {
         self.image
             .take_if(|image| Size::of(&image.texture) != self.size);
-        if self.occluded {
+        let Some(gpu) = self.gpu.as_ref().filter(|_| !self.occluded) else {
             return Ok(None);
-        }
+        };
         if self.waiter.is_none()
-            && let Ok(surface) = self.gpu.instance.create_surface(self.window.clone())
+            && let Ok(surface) = gpu.instance.create_surface(self.window.clone())
         {
-            self.waiter = Some(Waiter::start(surface, &self.gpu, self.presentation)?);
+            self.waiter = Some(Waiter::start(surface, gpu, self.presentation)?);
         }
         if let (None, Some(waiter)) = (&self.image, &mut self.waiter) {
             match waiter.wait(self.size, patience) {
                 Acquired::Image(image) => self.image = Some(image),
                 Acquired::Nothing => {}
-                Acquired::Lost => self.reset(&self.gpu.clone()),
+                Acquired::Lost => self.reset(self.gpu.clone()),
                 Acquired::Failed(error) => return Err(error),
             }
         }
@@ -117,11 +126,13 @@ impl Swapchain {
 
     /// Shows the image after all that has been submitted, and asks for the next.
     pub fn present(&mut self) {
-        if let (Some(image), Some(waiter)) = (self.image.take(), &mut self.waiter) {
+        if let (Some(image), Some(waiter), Some(gpu)) =
+            (self.image.take(), &mut self.waiter, &self.gpu)
+        {
             self.stale = Size::of(&image.texture) != self.size;
             let (orders, size) = (waiter.orders.clone(), self.size);
             waiter.asked = true;
-            self.gpu.after_submitted(move |queue| {
+            gpu.after_submitted(move |queue| {
                 queue.present(image);
                 orders.iter().for_each(|orders| _ = orders.send(size));
             });
@@ -131,7 +142,7 @@ impl Swapchain {
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        self.reset(&self.gpu.clone());
+        self.reset(None);
     }
 }
 
@@ -167,6 +178,7 @@ impl Waiter {
             presentation,
             configured: None,
             is_new: true,
+            failing_since: None,
         };
         let work = move || {
             for size in sizes {
@@ -206,6 +218,7 @@ struct ImageSource {
     /// `None` if the surface must be configured again.
     configured: Option<Size>,
     is_new: bool,
+    failing_since: Option<Instant>,
 }
 
 impl ImageSource {
@@ -214,8 +227,17 @@ impl ImageSource {
             let Some(config) = self.configuration(size)? else {
                 return Ok(Acquired::Lost);
             };
-            self.configure(config);
-            self.configured = Some(size);
+            // Asking an unconfigured surface for an image would panic.
+            if let Some(error) = self.configure(config) {
+                let since = self.failing_since.get_or_insert_with(Instant::now);
+                ensure!(
+                    since.elapsed() < LONGEST_REFUSAL,
+                    "the GPU cannot draw in this window. Update its driver, or close other programs that use it. It says: {error}"
+                );
+                std::thread::sleep(RETRY);
+                return Ok(Acquired::Nothing);
+            }
+            (self.configured, self.failing_since) = (Some(size), None);
         }
         let scope = self
             .gpu
@@ -242,19 +264,22 @@ impl ImageSource {
     }
 
     /// wgpu configures only while nothing is being submitted. A new surface is tried here first,
-    /// which costs no frame; otherwise it takes its turn among the submissions.
-    fn configure(&mut self, config: wgpu::SurfaceConfiguration) {
+    /// which costs no frame; otherwise it takes its turn among the submissions. Returns why it failed.
+    fn configure(&mut self, config: wgpu::SurfaceConfiguration) -> Option<String> {
         let (surface, device) = (self.surface.clone(), self.gpu.device.clone());
-        // It also fails if the window changes meanwhile, and acquiring then says so.
         let attempt = move || {
             let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
             surface.configure(&device, &config);
-            pollster::block_on(scope.pop()).is_none()
+            pollster::block_on(scope.pop()).map(|it| it.to_string())
         };
-        if !(std::mem::take(&mut self.is_new) && attempt()) {
-            self.gpu.after_submitted(move |_| _ = attempt());
-            self.gpu.flush();
+        if std::mem::take(&mut self.is_new) {
+            attempt()?;
         }
+        let (tell, outcome) = mpsc::channel();
+        self.gpu.after_submitted(move |_| _ = tell.send(attempt()));
+        outcome
+            .recv()
+            .unwrap_or_else(|error| Some(error.to_string()))
     }
 
     /// `None` if the surface is of no more use.
@@ -281,10 +306,14 @@ impl ImageSource {
             false => wgpu::PresentMode::AutoNoVsync,
         };
         if self.presentation.transparent {
-            let modes = [
-                CompositeAlphaMode::PreMultiplied,
-                CompositeAlphaMode::Inherit,
-            ];
+            let modes = match adapter.get_info().backend {
+                // It only makes the layer see-through, and macOS takes every layer for premultiplied.
+                wgpu::Backend::Metal => [CompositeAlphaMode::PostMultiplied; 2],
+                _ => [
+                    CompositeAlphaMode::PreMultiplied,
+                    CompositeAlphaMode::Inherit,
+                ],
+            };
             config.alpha_mode = (modes.into_iter().find(|it| offered.alpha_modes.contains(it)))
                 .context("this display has no transparent windows. Use the plain one, with a background colour to key out")?;
         }

@@ -2,14 +2,18 @@
 
 use std::io;
 use std::sync::mpsc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cpal::ErrorKind;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 
 use super::SoundBlock;
 
+/// A stream that is invalid sooner than this has failed.
+const LEAST_LIFE: Duration = Duration::from_millis(200);
+
 /// Plays until `fill` returns false, or the device fails. It blocks, and may block for ever.
+/// After `Interrupted`, another device is there to be opened at once.
 pub fn play_sound(mut fill: impl FnMut(SoundBlock) -> bool + Send + 'static) -> io::Result<()> {
     let device = cpal::default_host().default_output_device();
     let device = device.ok_or(io::ErrorKind::NotFound)?;
@@ -77,7 +81,12 @@ pub fn record_sound(mut take: impl FnMut(&[f32], u32) -> bool + Send + 'static) 
 }
 
 fn complaint(end: mpsc::SyncSender<io::Result<()>>) -> impl FnMut(cpal::Error) + Send + 'static {
+    let opened = Instant::now();
     move |error| match error.kind() {
+        // Windows says this when another device has become the default one.
+        ErrorKind::StreamInvalidated if opened.elapsed() > LEAST_LIFE => {
+            drop(end.try_send(Err(io::ErrorKind::Interrupted.into())))
+        }
         ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
         _ => drop(end.try_send(Err(io::Error::other(error)))),
     }

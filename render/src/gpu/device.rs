@@ -15,8 +15,15 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// It is a server's card, on which only a few of the processors run vertex and pixel shaders.
     pub rasterises_slowly: bool,
-    loss: Arc<OnceLock<String>>,
+    loss: Arc<OnceLock<Loss>>,
     submitter: Option<Arc<JobThread>>,
+}
+
+#[derive(Debug)]
+enum Loss {
+    /// The driver has taken it away, with these words.
+    Removed(String),
+    Error(String),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -75,10 +82,10 @@ impl Gpu {
         let loss = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (loss.clone(), loss.clone());
         device.set_device_lost_callback(move |_, message| {
-            on_loss.get_or_init(|| format!("the device was lost. {message}"));
+            on_loss.get_or_init(|| Loss::Removed(message));
         });
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| error.to_string());
+            on_error.get_or_init(|| Loss::Error(error.to_string()));
         }));
         Ok(Self {
             rasterises_slowly: is_server_card(&adapter.get_info().name),
@@ -156,8 +163,19 @@ impl Gpu {
 
     /// Why the device is lost, if it is.
     pub fn check(&self) -> Result<(), RenderError> {
-        let loss = self.loss.get().cloned();
-        loss.map_or(Ok(()), |reason| Err(RenderError::Lost(reason)))
+        Err(RenderError::Lost(match self.loss.get() {
+            None => return Ok(()),
+            Some(Loss::Removed(message)) => format!("the device was lost. {message}"),
+            Some(Loss::Error(error)) => error.clone(),
+        }))
+    }
+
+    /// The error for which it counts as lost, although the driver still has it.
+    pub fn error(&self) -> Option<&str> {
+        match self.loss.get()? {
+            Loss::Removed(_) => None,
+            Loss::Error(error) => Some(error),
+        }
     }
 
     /// The memory in use, where the driver's allocator tells.
@@ -193,7 +211,7 @@ impl Gpu {
             return Err(RenderError::OutOfMemory);
         }
         if let Some(error) = invalid {
-            self.loss.get_or_init(|| error.to_string());
+            self.loss.get_or_init(|| Loss::Error(error.to_string()));
         }
         Ok(made)
     }

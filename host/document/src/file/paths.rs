@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 
 /// The folder of a file, with every link resolved, since ".." leads out of the real one.
 pub(super) fn real_folder(file: &Path) -> Result<PathBuf> {
-    let folder = std::path::absolute(file).and_then(|it| it.with_file_name("").canonicalize());
+    let folder =
+        std::path::absolute(file).and_then(|it| dunce::canonicalize(it.with_file_name("")));
     folder.with_context(|| format!("{}: there is no such folder", file.display()))
 }
 
@@ -18,7 +19,7 @@ pub(super) fn relative(path: &Path, folder: &Path) -> PathBuf {
             .strip_prefix(top)
             .ok()
             .filter(|rest| climbs(rest) == 0)?;
-        let way = pathdiff::diff_paths(top.canonicalize().ok()?, folder)?;
+        let way = pathdiff::diff_paths(dunce::canonicalize(top).ok()?, folder)?;
         Some(way.join(rest)).filter(|way| way.is_relative())
     };
     let mut ways = Vec::from_iter(path.ancestors().skip(1).filter_map(by_way_of));

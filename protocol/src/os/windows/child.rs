@@ -11,8 +11,8 @@ use windows_sys::Win32::Foundation::{
     STATUS_ILLEGAL_INSTRUCTION, STATUS_STACK_BUFFER_OVERRUN, STATUS_STACK_OVERFLOW,
 };
 use windows_sys::Win32::System::Threading::{
-    BELOW_NORMAL_PRIORITY_CLASS, CREATE_NEW_PROCESS_GROUP, IDLE_PRIORITY_CLASS,
-    PROCESS_SET_INFORMATION, SetPriorityClass,
+    CREATE_NEW_PROCESS_GROUP, IDLE_PRIORITY_CLASS, NORMAL_PRIORITY_CLASS, PROCESS_SET_INFORMATION,
+    SetPriorityClass,
 };
 
 use super::handle::{fresh_name, open_process};
@@ -42,8 +42,9 @@ impl Child {
         let name = fresh_name();
         let job = Job::create(Some(&name))?;
         job.cap_memory(limits.memory_bytes, true)?;
-        // A new group does not hear the console's Ctrl-C, which is for the host.
-        command.creation_flags(CREATE_NEW_PROCESS_GROUP | BELOW_NORMAL_PRIORITY_CLASS);
+        // A new group does not hear the console's Ctrl-C, which is for the host. Priorities are strict here, so
+        // a worker below normal would get nothing beside an encoder.
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP | NORMAL_PRIORITY_CLASS);
         Ok(Self {
             process: command.env(JOB_VARIABLE, name).spawn()?,
             job,

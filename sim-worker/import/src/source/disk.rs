@@ -63,7 +63,7 @@ pub(super) fn metadata(path: &Path) -> Result<Option<Metadata>, Fault> {
 
 /// The same for all paths to one file, where the system can tell.
 pub(super) fn identity(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
 pub(super) fn folder_of(path: &Path) -> &Path {

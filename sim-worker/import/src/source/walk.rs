@@ -1,7 +1,6 @@
 //! A folder on disk, with all the folders in it.
 
 use std::collections::{HashSet, VecDeque};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::container::{Budget, Container, Stream};
@@ -21,7 +20,8 @@ impl Tree {
     /// Hidden files are left out. Links are followed, but to no folder twice, and never upwards.
     pub fn of(root: &Path) -> Result<Self, Fault> {
         let mut tree = Self::default();
-        let mut seen = HashSet::from_iter(fs::canonicalize(root)?.ancestors().map(PathBuf::from));
+        let mut seen =
+            HashSet::from_iter(dunce::canonicalize(root)?.ancestors().map(PathBuf::from));
         let mut queue = VecDeque::from([(root.to_owned(), String::new(), disk::list(root)?)]);
         let mut count = 0;
         while let Some((folder, prefix, entries)) = queue.pop_front() {
@@ -57,7 +57,7 @@ impl Tree {
         seen: &mut HashSet<PathBuf>,
     ) -> Result<bool, Fault> {
         match disk::metadata(path)? {
-            Some(found) if found.is_dir() => return Ok(seen.insert(fs::canonicalize(path)?)),
+            Some(found) if found.is_dir() => return Ok(seen.insert(dunce::canonicalize(path)?)),
             Some(found) if found.is_file() => {
                 self.files.push(path.into());
                 self.paths.push(shown.into());
