@@ -2,6 +2,7 @@
 
 mod graph;
 mod modules;
+mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

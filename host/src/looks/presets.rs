@@ -4,6 +4,8 @@ use glam::Vec3;
 use troupe_document::Preset;
 use troupe_render::{Look, ToneMapping};
 
+use crate::language::tr;
+
 pub(super) struct PresetValues {
     pub look: Look,
     /// The backdrop's colour at the floor.
@@ -15,13 +17,16 @@ pub(super) struct PresetValues {
 /// Its title, and what it is like.
 pub fn describe(preset: Preset) -> (&'static str, &'static str) {
     match preset {
-        Preset::Mmd => ("MMD", "MikuMikuDance's own picture"),
-        Preset::Studio => ("Studio", "Bright and clean, with soft shadows"),
-        Preset::Stage => ("Stage", "A dark hall with a polished floor"),
-        Preset::Cinema => ("Cinema", "Shallow focus, haze and a film's tones"),
-        Preset::Dream => ("Dream", "Pastel and diffused"),
-        Preset::Sunset => ("Sunset", "Low, warm light from behind"),
-        Preset::Night => ("Night", "Moonlit, so that all that glows stands out"),
+        Preset::Mmd => ("MMD", tr("MikuMikuDance's own picture")),
+        Preset::Studio => (tr("Studio"), tr("Bright and clean, with soft shadows")),
+        Preset::Stage => (tr("Stage"), tr("A dark hall with a polished floor")),
+        Preset::Cinema => (tr("Cinema"), tr("Shallow focus, haze and a film's tones")),
+        Preset::Dream => (tr("Dream"), tr("Pastel and diffused")),
+        Preset::Sunset => (tr("Sunset"), tr("Low, warm light from behind")),
+        Preset::Night => (
+            tr("Night"),
+            tr("Moonlit, so that all that glows stands out"),
+        ),
     }
 }
 

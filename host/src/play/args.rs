@@ -68,7 +68,7 @@ pub struct PlayArgs {
     /// Start the clock as if the show had been playing for this many days
     #[arg(long, value_name = "DAYS", default_value = "0")]
     days_in: u16,
-    /// The size of the window, or of the picture if there is none, in pixels; 1280x720 at the desktop's scale unless given
+    /// The size of the window, or of the picture if there is none, in pixels; as the window last was, or 1280x720, unless given
     #[arg(long, value_name = "WxH")]
     size: Option<Size>,
     /// Write the status as JSON at exit
@@ -127,7 +127,11 @@ impl PlayArgs {
         u64::from(self.days_in) * TICKS_PER_DAY
     }
 
-    pub(super) fn window_layout(&self) -> WindowLayout {
+    pub(super) fn window_layout(&self, last_size: Option<[u32; 2]>) -> WindowLayout {
+        let unasked = last_size.map_or(USUAL_SIZE, |[width, height]| Size {
+            width: width.max(1),
+            height: height.max(1),
+        });
         WindowLayout {
             options: WindowOptions {
                 panels: !(self.no_panels || self.full_screen),
@@ -135,9 +139,7 @@ impl PlayArgs {
                 clean_window: self.clean_window,
                 quit: false,
             },
-            main: self
-                .size
-                .map_or(Geometry::of_points(USUAL_SIZE), Geometry::of),
+            main: self.size.map_or(Geometry::of_points(unasked), Geometry::of),
             clean: Geometry::of(self.size()),
         }
     }

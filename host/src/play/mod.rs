@@ -24,6 +24,7 @@ use crate::backend::Backend;
 use crate::control::{self, Server};
 use crate::journal::JournalOptions;
 use crate::keep_alive::{self, Heartbeat, Orders};
+use crate::preferences::Preferences;
 use crate::show::{Mode, Options, Show};
 use crate::ui::Interface;
 use crate::workers::WorkerOptions;
@@ -64,14 +65,15 @@ fn host(args: &PlayArgs, orders: Option<Orders>, backend: Backend) -> Result<()>
     let seconds = (args.seconds).map(|all| all - played_ticks as f64 / TICKS_PER_SECOND);
     let mut player = Player::new(world, seconds);
     player.may_reduce = !args.no_reduce;
-    let layout = legacy.windows.unwrap_or_else(|| args.window_layout());
+    let preferences = Preferences::load();
+    let layout = (legacy.windows).unwrap_or_else(|| args.window_layout(preferences.size));
     let heartbeat = is_kept.then(|| Heartbeat::start(legacy, player.pulse.clone(), show.client()));
     let heartbeat = heartbeat.transpose()?;
     let played = match (args.headless, args.no_draw) {
         (false, _) => window::play(
             player,
             layout,
-            Interface::new(show.client(), layout.options),
+            Interface::new(show.client(), layout.options, preferences),
         ),
         (true, false) => headless::play(player, args.size()),
         (true, true) => {

@@ -56,7 +56,11 @@ pub fn play(player: Player, layout: WindowLayout, interface: Interface) -> Resul
         period,
         outcome: Ok(()),
     };
+    let before = app.interface.preferences.clone();
     events.run_app(&mut app)?;
+    if app.interface.preferences != before {
+        app.interface.preferences.save();
+    }
     app.outcome
 }
 
@@ -294,6 +298,12 @@ impl ApplicationHandler for App {
         swapchain.hear(&event);
         if !self.interface.options.full_screen {
             self.layout.main.follow(&event);
+            if let WindowEvent::Resized(size) = event
+                && !swapchain.occluded
+            {
+                let points = size.to_logical::<u32>(swapchain.window.scale_factor());
+                self.interface.preferences.size = Some(points.into());
+            }
         }
         let is_typed = overlay
             .as_ref()

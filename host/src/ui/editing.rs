@@ -6,6 +6,7 @@ use super::action::EditAction;
 use super::context::Context;
 use super::selection::{Element, Selected, Selection};
 use crate::editor::EditCommand;
+use crate::language::tr;
 
 pub fn carry_out(action: EditAction, cx: &mut Context) {
     // What has been asked for may be a step by the time that this arrives.
@@ -53,6 +54,6 @@ fn let_go(selected: Selected, cx: &mut Context) {
                 .edit(Edit::Model(selected.id, ModelKey::Bone(name.into(), None)))
         }
         None => (cx.notices)
-            .news("Only a part is selected. To remove the model, select all of it.".into()),
+            .news(tr("Only a part is selected. To remove the model, select all of it.").into()),
     }
 }

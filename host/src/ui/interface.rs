@@ -20,6 +20,8 @@ use super::timeline::Timeline;
 use super::viewport::Viewport;
 use super::{editing, menu};
 use crate::frame::{Report, World};
+use crate::language::{Language, tr};
+use crate::preferences::Preferences;
 use crate::request::{Answer, Request};
 use crate::show::{Client, Replica, Update};
 
@@ -49,6 +51,7 @@ impl Shared {
 
 pub struct Interface {
     pub options: WindowOptions,
+    pub preferences: Preferences,
     shared: Shared,
     files: Files,
     side: SideBar,
@@ -59,9 +62,13 @@ pub struct Interface {
 }
 
 impl Interface {
-    pub fn new(client: Client, options: WindowOptions) -> Self {
+    pub fn new(client: Client, options: WindowOptions, preferences: Preferences) -> Self {
+        preferences.apply_language();
+        let mut sheet = Sheet::default();
+        sheet.is_open = preferences.shows_keys;
         Self {
             options,
+            preferences,
             shared: Shared {
                 show: Replica::default(),
                 link: Link::new(client),
@@ -73,7 +80,7 @@ impl Interface {
             files: Files::default(),
             side: SideBar::default(),
             timeline: Timeline::default(),
-            sheet: Sheet::default(),
+            sheet,
             viewport: Viewport::default(),
             lists_keys: false,
         }
@@ -108,6 +115,8 @@ impl Interface {
             (show.follow(update).into_iter()).for_each(|old| world.report(Report::Spent(old)));
         }
         notices.listen();
+        (show.editor.file.iter()).for_each(|it| self.preferences.note_scene(it));
+        self.preferences.shows_keys = self.sheet.is_open;
         self.side.note_frame();
         let mut cx = self.shared.context(world);
         cx.posing.poll(cx.world, cx.link);
@@ -167,7 +176,17 @@ impl Interface {
         }
         cx.link.follow_input(ui);
         if has_panels {
-            menu::show(ui, cx, &mut self.viewport.settings, &mut self.options);
+            let language = Language::current();
+            menu::show(
+                ui,
+                cx,
+                &mut self.viewport.settings,
+                &mut self.options,
+                &mut self.preferences,
+            );
+            if Language::current() != language {
+                self.sheet.rename_rows();
+            }
             self.timeline.show(ui, self.sheet.is_open, cx);
             self.side.show(ui, cx);
             self.sheet.show(ui, self.timeline.frame(cx), cx);
@@ -211,7 +230,7 @@ impl Interface {
         let mark = if editor.unsaved { "*" } else { "" };
         match &editor.file {
             Some(file) => format!("{}{mark} - troupe", file_name(file)),
-            None if editor.unsaved => "Untitled* - troupe".into(),
+            None if editor.unsaved => tr("Untitled* - troupe").into(),
             None => "troupe".into(),
         }
     }

@@ -1,5 +1,7 @@
 //! The menu bar.
 
+use std::path::PathBuf;
+
 use egui::{Align, Button, Layout, MenuBar, Panel, RichText, Ui};
 use troupe_document::Preset;
 use troupe_protocol::printable;
@@ -8,89 +10,149 @@ use super::action::{
     Action, EditAction, FileAction, KeysAction, Purpose, ViewAction, WindowAction,
 };
 use super::context::Context;
+use super::files::usual_recipient;
 use super::options::{Backdrop, WindowOptions};
 use super::selection::Selection;
+use super::text::file_name;
 use super::theme;
 use super::viewport::ViewSettings;
+use crate::language::{Language, tr, translate};
 use crate::looks::describe;
+use crate::preferences::Preferences;
 
-pub fn show(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &mut WindowOptions) {
+pub fn show(
+    ui: &mut Ui,
+    cx: &mut Context,
+    view: &mut ViewSettings,
+    options: &mut WindowOptions,
+    preferences: &mut Preferences,
+) {
     Panel::top("menu").frame(theme::bar(8, 5)).show(ui, |ui| {
         MenuBar::new().ui(ui, |ui| {
             ui.spacing_mut().button_padding.x = 9.0;
             ui.spacing_mut().item_spacing.x = 0.0;
-            ui.menu_button("File", |ui| file_menu(ui, cx));
-            ui.menu_button("Edit", |ui| edit_menu(ui, cx));
-            ui.menu_button("View", |ui| view_menu(ui, cx, view, options));
-            ui.menu_button("Look", |ui| look_menu(ui, cx));
-            ui.menu_button("Help", |ui| {
-                item(ui, cx, "Keys and mouse", WindowAction::Help, true)
+            ui.menu_button(tr("File"), |ui| file_menu(ui, cx, &preferences.recent));
+            ui.menu_button(tr("Edit"), |ui| edit_menu(ui, cx));
+            ui.menu_button(tr("View"), |ui| view_menu(ui, cx, view, options));
+            ui.menu_button(tr("Look"), |ui| look_menu(ui, cx));
+            ui.menu_button(tr("Help"), |ui| {
+                item(ui, cx, tr("Keys and mouse"), WindowAction::Help, true)
             });
+            // It stays in English too, for somebody who has landed in a language that they cannot read.
+            ui.menu_button(tr("Language"), |ui| language_menu(ui, preferences));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                ui.label(RichText::new("F1 lists the keys").small().weak());
+                ui.label(RichText::new(tr("F1 lists the keys")).small().weak());
             });
         });
     });
 }
 
-fn file_menu(ui: &mut Ui, cx: &mut Context) {
+fn file_menu(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
     let (any, missing) = (
         !cx.show.document.is_empty(),
         !cx.show.figures.missing.is_empty(),
     );
-    item(ui, cx, "New", FileAction::New, true);
+    item(ui, cx, tr("New"), FileAction::New, true);
     let open = FileAction::Browse(Purpose::Anything);
-    item(ui, cx, "Open a model, dance, song or scene…", open, true);
+    item(
+        ui,
+        cx,
+        tr("Open a model, dance, song or scene…"),
+        open,
+        true,
+    );
     if cx.show.figures.status.recoverable.is_some() {
         item(
             ui,
             cx,
-            "Bring back an unsaved show…",
+            tr("Bring back an unsaved show…"),
             FileAction::Recover,
             true,
         );
     }
     ui.separator();
-    item(ui, cx, "Save", FileAction::Save, true);
-    item(ui, cx, "Save as…", FileAction::Browse(Purpose::Save), true);
-    ui.separator();
-    item(ui, cx, "Export a picture…", FileAction::ExportPicture, any);
-    item(ui, cx, "Export a video…", FileAction::ExportVideo, any);
-    item(ui, cx, "Export motion…", FileAction::ExportMotion, any);
+    item(ui, cx, tr("Save"), FileAction::Save, true);
+    item(
+        ui,
+        cx,
+        tr("Save as…"),
+        FileAction::Browse(Purpose::Save),
+        true,
+    );
     ui.separator();
     item(
         ui,
         cx,
-        "Collect into a folder…",
+        tr("Export a picture…"),
+        FileAction::ExportPicture,
+        any,
+    );
+    item(ui, cx, tr("Export a video…"), FileAction::ExportVideo, any);
+    item(ui, cx, tr("Export motion…"), FileAction::ExportMotion, any);
+    ui.separator();
+    item(
+        ui,
+        cx,
+        tr("Collect into a folder…"),
         FileAction::Browse(Purpose::Collect),
         any,
     );
     item(
         ui,
         cx,
-        "Find missing files…",
+        tr("Find missing files…"),
         FileAction::FindMissing,
         missing,
     );
     item(
         ui,
         cx,
-        "MMD folder…",
+        tr("MMD folder…"),
         FileAction::Browse(Purpose::MmdFolder),
         true,
     );
     ui.separator();
-    item(ui, cx, "Quit", FileAction::Quit, true);
+    item(ui, cx, tr("Quit"), FileAction::Quit, true);
+    if !recent.is_empty() {
+        ui.separator();
+        ui.menu_button(tr("Recent scenes"), |ui| {
+            for scene in recent {
+                let open = FileAction::Open(vec![scene.clone()], usual_recipient(cx));
+                let folder = file_name(&scene.with_file_name(""));
+                item(
+                    ui,
+                    cx,
+                    &format!("{} ({folder})", file_name(scene)),
+                    open,
+                    true,
+                );
+            }
+        });
+    }
+}
+
+fn language_menu(ui: &mut Ui, preferences: &mut Preferences) {
+    let named = Language::ALL.map(|it| (Some(it), it.name()));
+    for (choice, name) in [(None, tr("As the system"))].into_iter().chain(named) {
+        if ui
+            .radio_value(&mut preferences.language, choice, name)
+            .changed()
+        {
+            preferences.apply_language();
+        }
+    }
+    theme::hint(ui, tr("A language model made the translations."));
 }
 
 fn edit_menu(ui: &mut Ui, cx: &mut Context) {
     let editor = &cx.show.editor;
     for (verb, action, step) in [
-        ("Undo", EditAction::Undo, &editor.undo),
-        ("Redo", EditAction::Redo, &editor.redo),
+        (tr("Undo"), EditAction::Undo, &editor.undo),
+        (tr("Redo"), EditAction::Redo, &editor.redo),
     ] {
-        let label =
-            (step.as_ref()).map_or(verb.into(), |step| format!("{verb}: {}", printable(step)));
+        let label = (step.as_ref()).map_or(verb.into(), |step| {
+            format!("{verb}: {}", printable(&translate(step)))
+        });
         item(ui, cx, &label, action, step.is_some());
     }
     ui.separator();
@@ -98,44 +160,44 @@ fn edit_menu(ui: &mut Ui, cx: &mut Context) {
     item(
         ui,
         cx,
-        "Duplicate",
+        tr("Duplicate"),
         EditAction::Duplicate,
         cx.selected().is_some(),
     );
-    item(ui, cx, "Take it off the stage", EditAction::Remove, any);
-    item(ui, cx, "Select nothing", WindowAction::Escape, any);
+    item(ui, cx, tr("Take it off the stage"), EditAction::Remove, any);
+    item(ui, cx, tr("Select nothing"), WindowAction::Escape, any);
 }
 
 fn view_menu(ui: &mut Ui, cx: &mut Context, view: &mut ViewSettings, options: &mut WindowOptions) {
     item(
         ui,
         cx,
-        "Show or hide the keys",
+        tr("Show or hide the keys"),
         KeysAction::ShowOrHide,
         true,
     );
-    item(ui, cx, "Hide the panels", WindowAction::Panels, true);
-    item(ui, cx, "Full screen", WindowAction::FullScreen, true);
+    item(ui, cx, tr("Hide the panels"), WindowAction::Panels, true);
+    item(ui, cx, tr("Full screen"), WindowAction::FullScreen, true);
     ui.separator();
     let moved = view.orbit.has_moved();
-    item(ui, cx, "Reset the view", ViewAction::Reset, moved);
+    item(ui, cx, tr("Reset the view"), ViewAction::Reset, moved);
     item(
         ui,
         cx,
-        "Use this view as the camera",
+        tr("Use this view as the camera"),
         ViewAction::UseAsCamera,
         moved,
     );
-    item(ui, cx, "Key this view", ViewAction::KeyCamera, true);
-    item(ui, cx, "Cut to this view", ViewAction::CutCamera, moved);
+    item(ui, cx, tr("Key this view"), ViewAction::KeyCamera, true);
+    item(ui, cx, tr("Cut to this view"), ViewAction::CutCamera, moved);
     ui.separator();
-    ui.checkbox(&mut view.export_frame, "Show the export's frame");
-    ui.checkbox(&mut view.bones, "Show bones");
-    ui.checkbox(&mut view.bodies, "Show rigid bodies");
+    ui.checkbox(&mut view.export_frame, tr("Show the export's frame"));
+    ui.checkbox(&mut view.bones, tr("Show bones"));
+    ui.checkbox(&mut view.bodies, tr("Show rigid bodies"));
     ui.separator();
     for (backdrop, label) in [
-        (Backdrop::Scene, "Clean window for a stream"),
-        (Backdrop::Transparent, "Clean window, transparent"),
+        (Backdrop::Scene, tr("Clean window for a stream")),
+        (Backdrop::Transparent, tr("Clean window, transparent")),
     ] {
         let mut open = options.clean_window == Some(backdrop);
         if ui.checkbox(&mut open, label).changed() {

@@ -9,6 +9,7 @@ mod context;
 mod dialogs;
 mod editing;
 mod files;
+mod fonts;
 mod interface;
 mod labels;
 mod link;

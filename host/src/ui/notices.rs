@@ -9,6 +9,7 @@ use egui::{Align, Align2, Area, Button, Color32, Id, Label, Layout, ProgressBar,
 
 use super::text::{file_name, for_reading};
 use super::theme;
+use crate::language::tr_format;
 use crate::log;
 
 const MOST_KEPT: usize = 200;
@@ -95,14 +96,14 @@ impl Notices {
         card(ui, theme::ACCENT, "", |ui| {
             ui.horizontal(|ui| {
                 ui.spinner();
-                ui.add(Label::new(format!("Loading {}", file_name(first))).truncate());
+                ui.add(Label::new(tr_format!("Loading {}", file_name(first))).truncate());
             });
             if self.batch > 1 {
                 let done = self.batch - files.len();
                 progress(
                     ui,
                     done as f32 / self.batch as f32,
-                    format!("{done} of {} done", self.batch),
+                    tr_format!("{done} of {} done", self.batch),
                 );
             }
         });

@@ -10,6 +10,7 @@ use troupe_render::Camera;
 use super::context::Context;
 use crate::frame::carried;
 use crate::keying::{camera_key, scene_edit, scene_tracks};
+use crate::language::msg;
 use crate::library::MotionAsset;
 use crate::looks::Finish;
 
@@ -18,27 +19,27 @@ type Reading = fn(&Finish) -> f32;
 /// The numbers of a look that may have keys, each with its label.
 #[rustfmt::skip]
 pub const LOOK: [(&str, &str, Reading); 21] = [
-    ("look.lighting.strength", "Lighting", |it| it.brightness),
-    ("look.grade.exposure", "Exposure", |it| it.look.exposure),
-    ("look.bloom.strength", "Bloom", |it| it.look.bloom),
-    ("look.bloom.threshold", "Bloom's threshold", |it| it.look.bloom_threshold),
-    ("look.bloom.glow", "Glow", |it| it.look.glow),
-    ("look.focus.aperture", "Aperture", |it| it.look.aperture),
-    ("look.focus.distance", "Focus distance", |it| it.look.focus),
-    ("look.occlusion.strength", "Occlusion", |it| it.look.occlusion),
-    ("look.occlusion.radius", "Occlusion's radius", |it| it.look.occlusion_radius),
-    ("look.shadow.strength", "Shadows", |it| it.look.shadow),
-    ("look.shadow.softness", "Softness", |it| it.look.shadow_softness),
-    ("look.mirror.strength", "Mirror", |it| it.look.mirror),
-    ("look.mirror.height", "Mirror's height", |it| it.look.floor),
-    ("look.rim.strength", "Rim light", |it| it.look.rim),
-    ("look.fog.strength", "Fog", |it| it.look.fog),
-    ("look.fog.start", "Fog's start", |it| it.look.fog_start),
-    ("look.grade.warmth", "Warmth", |it| it.look.warmth),
-    ("look.grade.contrast", "Contrast", |it| it.look.contrast),
-    ("look.grade.saturation", "Saturation", |it| it.look.saturation),
+    ("look.lighting.strength", msg("Lighting"), |it| it.brightness),
+    ("look.grade.exposure", msg("Exposure"), |it| it.look.exposure),
+    ("look.bloom.strength", msg("Bloom"), |it| it.look.bloom),
+    ("look.bloom.threshold", msg("Bloom's threshold"), |it| it.look.bloom_threshold),
+    ("look.bloom.glow", msg("Glow"), |it| it.look.glow),
+    ("look.focus.aperture", msg("Aperture"), |it| it.look.aperture),
+    ("look.focus.distance", msg("Focus distance"), |it| it.look.focus),
+    ("look.occlusion.strength", msg("Occlusion"), |it| it.look.occlusion),
+    ("look.occlusion.radius", msg("Occlusion's radius"), |it| it.look.occlusion_radius),
+    ("look.shadow.strength", msg("Shadows"), |it| it.look.shadow),
+    ("look.shadow.softness", msg("Softness"), |it| it.look.shadow_softness),
+    ("look.mirror.strength", msg("Mirror"), |it| it.look.mirror),
+    ("look.mirror.height", msg("Mirror's height"), |it| it.look.floor),
+    ("look.rim.strength", msg("Rim light"), |it| it.look.rim),
+    ("look.fog.strength", msg("Fog"), |it| it.look.fog),
+    ("look.fog.start", msg("Fog's start"), |it| it.look.fog_start),
+    ("look.grade.warmth", msg("Warmth"), |it| it.look.warmth),
+    ("look.grade.contrast", msg("Contrast"), |it| it.look.contrast),
+    ("look.grade.saturation", msg("Saturation"), |it| it.look.saturation),
     ("look.grade.lut_strength", "LUT", |it| it.look.lut),
-    ("look.vignette.strength", "Vignette", |it| it.look.vignette),
+    ("look.vignette.strength", msg("Vignette"), |it| it.look.vignette),
 ];
 
 /// Those of the camera and of the light.

@@ -4,20 +4,26 @@ use std::path::Path;
 
 use troupe_protocol::{FRAMES_PER_SECOND, printable};
 
+use crate::language::translate;
+
 pub fn file_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or(path.as_os_str());
     printable(&name.to_string_lossy())
 }
 
-/// A message about a file begins with its path, which makes a good heading once it is short.
+/// In the window's language. A message about a file begins with its path, which makes a good heading once it is short.
 pub fn for_reading(message: &str) -> String {
     let shorten = |line: &str| match line.split_once(": ") {
         Some((path, rest)) if Path::new(path).is_absolute() => {
-            format!("{}: {}", file_name(path.as_ref()), printable(rest))
+            format!(
+                "{}: {}",
+                file_name(path.as_ref()),
+                printable(&translate(rest))
+            )
         }
         _ => printable(line),
     };
-    Vec::from_iter(message.lines().map(shorten)).join("\n")
+    Vec::from_iter(translate(message).lines().map(shorten)).join("\n")
 }
 
 /// Minutes and seconds.

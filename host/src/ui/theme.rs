@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
 use egui::{
-    Button, Color32, Context, FontData, FontFamily, FontId, Frame, Margin, RichText, Stroke,
-    TextStyle, Ui, vec2,
+    Button, Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin,
+    RichText, Stroke, TextStyle, Ui, vec2,
 };
 
+use super::fonts::system_fonts;
 use super::text::for_reading;
+use crate::language::Language;
 use crate::task::Task;
 
 pub const PANEL: Color32 = Color32::from_rgb(27, 28, 35);
@@ -23,40 +24,19 @@ pub const GOOD: Color32 = Color32::from_rgb(98, 204, 150);
 pub const WARNING: Color32 = Color32::from_rgb(240, 190, 96);
 pub const BAD: Color32 = Color32::from_rgb(244, 118, 118);
 
-/// Of each row, the first that the system has: for Japanese, Chinese and Korean.
-const FAMILIES: [&[&str]; 3] = [
-    &[
-        "Noto Sans CJK JP",
-        "Source Han Sans",
-        "Meiryo",
-        "Yu Gothic",
-        "Hiragino Sans",
-        "IPAGothic",
-    ],
-    &[
-        "Noto Sans CJK JP",
-        "Microsoft YaHei",
-        "PingFang SC",
-        "WenQuanYi Micro Hei",
-    ],
-    &[
-        "Noto Sans CJK JP",
-        "Malgun Gothic",
-        "Apple SD Gothic Neo",
-        "NanumGothic",
-    ],
-];
-
 /// The system's fonts, which are looked for while the show goes on.
 pub struct Theme {
-    search: Task<Vec<FontInsert>>,
-    fonts: Vec<FontInsert>,
+    language: Language,
+    search: Task<Vec<Arc<FontData>>>,
+    fonts: Vec<Arc<FontData>>,
 }
 
 impl Theme {
     pub fn new() -> Self {
+        let language = Language::current();
         Self {
-            search: Task::start(system_fonts),
+            language,
+            search: Task::start(move || system_fonts(language)),
             fonts: Vec::new(),
         }
     }
@@ -76,6 +56,10 @@ impl Theme {
     }
 
     pub fn poll(&mut self, context: &Context) {
+        let language = Language::current();
+        if std::mem::replace(&mut self.language, language) != language {
+            self.search = Task::start(move || system_fonts(language));
+        }
         if let Some(fonts) = self.search.outcome() {
             self.fonts = fonts;
             self.add_fonts(context);
@@ -83,32 +67,14 @@ impl Theme {
     }
 
     fn add_fonts(&self, context: &Context) {
-        for font in self.fonts.iter().rev() {
-            context.add_font(font.clone());
+        let mut all = FontDefinitions::default();
+        for (place, font) in self.fonts.iter().enumerate() {
+            let name = place.to_string();
+            all.font_data.insert(name.clone(), font.clone());
+            (all.families.entry(FontFamily::Proportional).or_default()).insert(place, name);
         }
+        context.set_fonts(all);
     }
-}
-
-fn system_fonts() -> Vec<FontInsert> {
-    let mut system = fontdb::Database::new();
-    system.load_system_fonts();
-    let mut faces = Vec::from_iter(FAMILIES.iter().filter_map(|names| {
-        system.query(&fontdb::Query {
-            families: &Vec::from_iter(names.iter().map(|name| fontdb::Family::Name(name))),
-            ..Default::default()
-        })
-    }));
-    faces.dedup();
-    let insert = |face: fontdb::ID| {
-        let copy = |bytes: &[u8], index| FontData::from_blob(Arc::new(bytes.to_vec()), index);
-        let families = vec![InsertFontFamily {
-            family: FontFamily::Proportional,
-            priority: FontPriority::Highest,
-        }];
-        let data = system.with_face_data(face, copy)?;
-        Some(FontInsert::new(&face.to_string(), data, families))
-    };
-    faces.into_iter().filter_map(insert).collect()
 }
 
 fn set_style(style: &mut egui::Style) {

@@ -12,6 +12,7 @@ use super::context::Context;
 use super::link::{Link, Ticket};
 use super::text::{clock, for_reading};
 use super::theme;
+use crate::language::{tr, tr_format};
 use crate::request::Request;
 use crate::show::Replica;
 
@@ -175,12 +176,12 @@ impl Timeline {
             ui.horizontal(|ui| {
                 ui.add_enabled_ui(has_time, |ui| self.buttons(ui, cx, frame));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    let keys = Button::new("Keys").selected(shows_keys);
+                    let keys = Button::new(tr("Keys")).selected(shows_keys);
                     cx.button(
                         ui,
                         keys,
                         KeysAction::ShowOrHide,
-                        "Make and mend motions (T)",
+                        tr("Make and mend motions (T)"),
                     );
                     ui.add_enabled_ui(has_time, |ui| speed_and_loop(ui, cx));
                 });
@@ -194,10 +195,14 @@ impl Timeline {
         let play = theme::main_button(if paused { "⏵" } else { "⏸" }).min_size(vec2(48.0, 28.0));
         let plain = |icon| Button::new(icon).min_size(vec2(34.0, 28.0));
         for (button, action, tip) in [
-            (plain("⏮"), PlayAction::Rewind, "Back to the start (Home)"),
-            (plain("⏪"), PlayAction::Step(-1), "A frame back (Left)"),
-            (play, PlayAction::PlayOrPause, "Play or pause (Space)"),
-            (plain("⏩"), PlayAction::Step(1), "A frame on (Right)"),
+            (
+                plain("⏮"),
+                PlayAction::Rewind,
+                tr("Back to the start (Home)"),
+            ),
+            (plain("⏪"), PlayAction::Step(-1), tr("A frame back (Left)")),
+            (play, PlayAction::PlayOrPause, tr("Play or pause (Space)")),
+            (plain("⏩"), PlayAction::Step(1), tr("A frame on (Right)")),
         ] {
             cx.button(ui, button, action, tip);
         }
@@ -207,10 +212,10 @@ impl Timeline {
             clock(frame),
             clock(show.playback.length)
         ));
-        ui.weak(format!("frame {}", frame.floor()));
+        ui.weak(tr_format!("frame {}", frame.floor()));
         if let Some(cause) = (show.figures.status.music.as_ref()).and_then(|it| it.silent.as_ref())
         {
-            let sign = ui.colored_label(theme::WARNING, "🔇 No sound");
+            let sign = ui.colored_label(theme::WARNING, tr("🔇 No sound"));
             sign.on_hover_text(for_reading(cause));
         }
     }
@@ -231,23 +236,23 @@ fn speed_and_loop(ui: &mut Ui, cx: &mut Context) {
                 }
             }
         });
-    ui.weak("Speed");
+    ui.weak(tr("Speed"));
     ui.add_space(14.0);
     if let Some([start, end]) = playback.loop_range {
         let button = Button::new(format!("{start:.0} – {end:.0}   ×")).selected(true);
-        cx.button(ui, button, PlayAction::LoopAll, "Clear the loop (L)");
+        cx.button(ui, button, PlayAction::LoopAll, tr("Clear the loop (L)"));
     }
     cx.button(
         ui,
-        Button::new("To here"),
+        Button::new(tr("To here")),
         PlayAction::LoopToHere,
-        "End the loop at this frame (O)",
+        tr("End the loop at this frame (O)"),
     );
     cx.button(
         ui,
-        Button::new("From here"),
+        Button::new(tr("From here")),
         PlayAction::LoopFromHere,
-        "Start the loop at this frame (I)",
+        tr("Start the loop at this frame (I)"),
     );
-    ui.weak("Loop");
+    ui.weak(tr("Loop"));
 }

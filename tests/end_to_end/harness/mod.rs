@@ -180,6 +180,7 @@ impl Studio {
             .current_dir(self.folder.path())
             .env("PATH", path)
             .env("ALSA_CONFIG_PATH", self.path("alsa.conf"))
+            .env("LANGUAGE", "en")
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .env("XDG_STATE_HOME", self.path("state"))
             .env("XDG_CONFIG_HOME", self.path("config"))

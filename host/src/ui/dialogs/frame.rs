@@ -2,6 +2,7 @@
 
 use egui::{Align, Id, Key, Layout, Modal, Ui, vec2};
 
+use crate::language::tr;
 use crate::ui::theme;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +34,7 @@ pub fn buttons(ui: &mut Ui, accept: Option<&str>, others: impl FnOnce(&mut Ui)) 
     let row = |ui: &mut Ui| {
         ui.spacing_mut().button_padding = vec2(16.0, 5.0);
         let accepted = accept.is_some_and(|label| ui.add(theme::main_button(label)).clicked());
-        let cancelled = ui.button("Cancel").clicked();
+        let cancelled = ui.button(tr("Cancel")).clicked();
         others(ui);
         let unfocused = ui.memory(|memory| memory.focused().is_none());
         let entered = unfocused && ui.input(|input| input.key_pressed(Key::Enter));

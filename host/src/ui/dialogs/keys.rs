@@ -3,24 +3,25 @@
 use egui::{Grid, Key, KeyboardShortcut, Ui, vec2};
 
 use super::frame::{Verdict, heading};
+use crate::language::{msg, tr};
 use crate::ui::action::KEYS;
 use crate::ui::theme;
 
 pub fn keys(ui: &mut Ui) -> Verdict {
     const MOUSE: [(&str, &str); 5] = [
-        ("Click", "Select"),
-        ("Drag", "Turn the view"),
-        ("Right drag", "Move the view"),
-        ("Wheel", "Zoom"),
-        ("Drop files", "Bring them in"),
+        (msg("Click"), msg("Select")),
+        (msg("Drag"), msg("Turn the view")),
+        (msg("Right drag"), msg("Move the view")),
+        (msg("Wheel"), msg("Zoom")),
+        (msg("Drop files"), msg("Bring them in")),
     ];
-    heading(ui, "Keys and mouse", 520.0);
+    heading(ui, tr("Keys and mouse"), 520.0);
     let listed = KEYS.iter().filter(|(.., what)| !what.is_empty());
     let mut rows = Vec::from_iter(listed.map(|(modifiers, key, _, what)| {
         let shortcut = KeyboardShortcut::new(*modifiers, *key);
-        (ui.ctx().format_shortcut(&shortcut), *what)
+        (ui.ctx().format_shortcut(&shortcut), tr(what))
     }));
-    rows.extend(MOUSE.map(|(how, what)| (how.into(), what)));
+    rows.extend(MOUSE.map(|(how, what)| (tr(how).into(), tr(what))));
     let (left, right) = rows.split_at(rows.len().div_ceil(2));
     let grid = Grid::new("keys")
         .spacing(vec2(28.0, 2.0))
@@ -35,7 +36,7 @@ pub fn keys(ui: &mut Ui) -> Verdict {
         }
     });
     ui.add_space(10.0);
-    match ui.button("Close").clicked() || ui.input(|input| input.key_pressed(Key::F1)) {
+    match ui.button(tr("Close")).clicked() || ui.input(|input| input.key_pressed(Key::F1)) {
         true => Verdict::Cancelled,
         false => Verdict::Open,
     }

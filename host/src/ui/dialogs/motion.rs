@@ -5,6 +5,7 @@ use troupe_document::ModelId;
 use troupe_protocol::printable;
 
 use super::frame::{Verdict, buttons, heading};
+use crate::language::{msg, tr};
 use crate::show::Replica;
 use crate::ui::action::Purpose;
 use crate::ui::theme;
@@ -13,18 +14,18 @@ const FORMATS: [(&str, &str, &str); 4] = [
     (
         "vmd",
         "VMD",
-        "For MikuMikuDance. Layers and corrections are merged.",
+        msg("For MikuMikuDance. Layers and corrections are merged."),
     ),
-    ("vpd", "VPD", "The pose at the present frame."),
+    ("vpd", "VPD", msg("The pose at the present frame.")),
     (
         "vrma",
         "VRMA",
-        "For any VRM avatar: the body and the standard expressions.",
+        msg("For any VRM avatar: the body and the standard expressions."),
     ),
     (
         "glb",
         "glTF",
-        "The skeleton and its animation, without the mesh.",
+        msg("The skeleton and its animation, without the mesh."),
     ),
 ];
 
@@ -66,14 +67,14 @@ impl MotionForm {
     }
 
     pub fn show(&mut self, ui: &mut Ui, show: &Replica) -> Verdict {
-        heading(ui, "Export motion", 400.0);
+        heading(ui, tr("Export motion"), 400.0);
         let models = show.document.models();
         let name = |id: Option<ModelId>| {
             id.and_then(|id| models.get(id))
-                .map_or("Camera and light".into(), |it| printable(&it.name))
+                .map_or(tr("Camera and light").into(), |it| printable(&it.name))
         };
         Grid::new("motion").spacing(vec2(20.0, 8.0)).show(ui, |ui| {
-            ui.weak("Of");
+            ui.weak(tr("Of"));
             ComboBox::from_id_salt("whose")
                 .width(240.0)
                 .truncate()
@@ -88,34 +89,34 @@ impl MotionForm {
                 });
             ui.end_row();
             if show.playback.loop_range.is_some() {
-                ui.weak("Length");
-                ui.checkbox(&mut self.only_loop, "Only the loop");
+                ui.weak(tr("Length"));
+                ui.checkbox(&mut self.only_loop, tr("Only the loop"));
                 ui.end_row();
             }
             if self.model.is_none() {
                 return self.format = 0;
             }
-            ui.weak("Format");
+            ui.weak(tr("Format"));
             ui.horizontal(|ui| {
                 (0..)
                     .zip(FORMATS)
                     .for_each(|(at, it)| _ = ui.radio_value(&mut self.format, at, it.1))
             });
             ui.end_row();
-            ui.weak("Physics");
-            ui.checkbox(&mut self.physics, "Also key hair and cloth");
+            ui.weak(tr("Physics"));
+            ui.checkbox(&mut self.physics, tr("Also key hair and cloth"));
             ui.end_row();
-            ui.weak("Tolerance");
+            ui.weak(tr("Tolerance"));
             let tolerance = DragValue::new(&mut self.tolerance)
                 .range(0.0..=1.0)
                 .speed(0.001)
-                .suffix(" units");
+                .suffix(tr(" units"));
             ui.add(tolerance)
-                .on_hover_text("How far a bone may stray where keys are left out");
+                .on_hover_text(tr("How far a bone may stray where keys are left out"));
             ui.end_row();
         });
-        theme::hint(ui, FORMATS[self.format].2);
-        buttons(ui, Some("Export…"), |_| {})
+        theme::hint(ui, tr(FORMATS[self.format].2));
+        buttons(ui, Some(tr("Export…")), |_| {})
     }
 
     pub fn purpose(&self, show: &Replica, frame: f64) -> Purpose {

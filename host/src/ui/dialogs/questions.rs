@@ -7,13 +7,14 @@ use troupe_protocol::printable;
 
 use super::frame::{Verdict, buttons, heading};
 use crate::contents::Found;
+use crate::language::{tr, tr_format};
 use crate::ui::text::file_name;
 use crate::ui::theme;
 
 /// It is accepted once the choice has been made in `found`.
 pub fn which(ui: &mut Ui, found: &mut Found) -> Verdict {
-    heading(ui, "Which one?", 440.0);
-    ui.label(format!(
+    heading(ui, tr("Which one?"), 440.0);
+    ui.label(tr_format!(
         "{} holds several. Pick the one to bring in.",
         file_name(&found.path)
     ));
@@ -39,37 +40,37 @@ pub fn which(ui: &mut Ui, found: &mut Found) -> Verdict {
 
 /// Returns also whether the changes are to be saved.
 pub fn unsaved(ui: &mut Ui, of_others: bool) -> (Verdict, bool) {
-    heading(ui, "Save your changes?", 380.0);
+    heading(ui, tr("Save your changes?"), 380.0);
     ui.label(match of_others {
-        true => "Scenes of the playlist have changed since they were last saved.",
-        false => "The show has changed since it was last saved.",
+        true => tr("Scenes of the playlist have changed since they were last saved."),
+        false => tr("The show has changed since it was last saved."),
     });
     let mut discard = false;
-    let verdict = buttons(ui, Some("Save"), |ui| {
-        discard = ui.button("Don't save").clicked()
+    let verdict = buttons(ui, Some(tr("Save")), |ui| {
+        discard = ui.button(tr("Don't save")).clicked()
     });
     (if discard { Verdict::Accepted } else { verdict }, !discard)
 }
 
 /// Returns also whether the show is to be thrown away.
 pub fn recover(ui: &mut Ui, show: &str) -> (Verdict, bool) {
-    heading(ui, "Bring back your unsaved show?", 440.0);
-    ui.label(format!(
+    heading(ui, tr("Bring back your unsaved show?"), 440.0);
+    ui.label(tr_format!(
         "Troupe ended before this was saved: {}.",
         printable(show)
     ));
-    theme::hint(ui, "If you cancel, it stays in the File menu.");
+    theme::hint(ui, tr("If you cancel, it stays in the File menu."));
     let mut discard = false;
-    let verdict = buttons(ui, Some("Bring it back"), |ui| {
-        discard = ui.button("Throw it away").clicked()
+    let verdict = buttons(ui, Some(tr("Bring it back")), |ui| {
+        discard = ui.button(tr("Throw it away")).clicked()
     });
     (if discard { Verdict::Accepted } else { verdict }, discard)
 }
 
 pub fn unfinished(ui: &mut Ui) -> Verdict {
-    heading(ui, "Stop the export?", 380.0);
-    ui.label("It is not finished, and quitting would throw it away.");
-    buttons(ui, Some("Quit"), |_| {})
+    heading(ui, tr("Stop the export?"), 380.0);
+    ui.label(tr("It is not finished, and quitting would throw it away."));
+    buttons(ui, Some(tr("Quit")), |_| {})
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,8 +86,8 @@ pub fn missing(ui: &mut Ui, files: &[PathBuf], saving: bool) -> (Verdict, AboutM
         .first()
         .map(|file| file_name(file))
         .unwrap_or_default();
-    heading(ui, &format!("Where is {first}?"), 520.0);
-    ui.label("These files have moved. Show where one is, and those that moved with it are found too. All their settings are kept meanwhile.");
+    heading(ui, &tr_format!("Where is {first}?"), 520.0);
+    ui.label(tr("These files have moved. Show where one is, and those that moved with it are found too. All their settings are kept meanwhile."));
     ScrollArea::vertical().max_height(140.0).show(ui, |ui| {
         for file in files {
             let path = printable(&troupe_document::without_parents(file).to_string_lossy());
@@ -96,19 +97,19 @@ pub fn missing(ui: &mut Ui, files: &[PathBuf], saving: bool) -> (Verdict, AboutM
         }
     });
     let mut other = None;
-    let verdict = buttons(ui, Some("Choose it…"), |ui| {
-        if ui.button("Search a folder…").clicked() {
+    let verdict = buttons(ui, Some(tr("Choose it…")), |ui| {
+        if ui.button(tr("Search a folder…")).clicked() {
             other = Some(AboutMissing::SearchFolder);
         }
         if !saving
             && ui
-                .button("MMD's folder…")
-                .on_hover_text("It is remembered for other projects")
+                .button(tr("MMD's folder…"))
+                .on_hover_text(tr("It is remembered for other projects"))
                 .clicked()
         {
             other = Some(AboutMissing::MmdFolder);
         }
-        if saving && ui.button("Save anyway").clicked() {
+        if saving && ui.button(tr("Save anyway")).clicked() {
             other = Some(AboutMissing::SaveAnyway);
         }
     });
@@ -120,6 +121,8 @@ pub fn missing(ui: &mut Ui, files: &[PathBuf], saving: bool) -> (Verdict, AboutM
 /// It covers the window while the system's own dialog is open.
 pub fn choosing(ui: &mut Ui, title: &str) -> Verdict {
     heading(ui, title, 380.0);
-    ui.label("Choose in the file dialog. It may be behind this window.");
+    ui.label(tr(
+        "Choose in the file dialog. It may be behind this window.",
+    ));
     buttons(ui, None, |_| {})
 }

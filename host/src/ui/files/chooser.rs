@@ -8,6 +8,7 @@ use rfd::AsyncFileDialog;
 use troupe_document::has_extension;
 
 use crate::contents::ARCHIVES;
+use crate::language::{tr, tr_format};
 use crate::task::Task;
 use crate::ui::action::Purpose;
 use crate::ui::text::file_name;
@@ -48,11 +49,11 @@ impl Chooser {
             let all = Vec::from_iter(extensions.iter().map(|it| it.to_string()).chain(capitals));
             let label = match extensions.len() {
                 ..=4 => extensions.join(", "),
-                _ => "Supported files".into(),
+                _ => tr("Supported files").into(),
             };
             dialog = dialog
                 .add_filter(label, &all)
-                .add_filter("All files", &["*"]);
+                .add_filter(tr("All files"), &["*"]);
         }
         // macOS has the dialog made on the main thread, so only the waiting is left to the task.
         let task = match purpose {
@@ -95,7 +96,7 @@ impl Chooser {
 fn describe(purpose: &Purpose) -> (String, Vec<&'static str>) {
     let (title, kinds): (_, &[&[&str]]) = match purpose {
         Purpose::Anything => (
-            "Open a model, dance, song or scene",
+            tr("Open a model, dance, song or scene"),
             &[
                 MODELS,
                 MOTIONS,
@@ -105,30 +106,36 @@ fn describe(purpose: &Purpose) -> (String, Vec<&'static str>) {
                 &["toml", "pmm", "hdr", "cube", "avi", "fx", "emm", "emd"],
             ],
         ),
-        Purpose::Model => ("Add a model or a stage", &[MODELS, &ARCHIVES]),
-        Purpose::Swap(_) => ("Choose another model for this dance", &[MODELS, &ARCHIVES]),
+        Purpose::Model => (tr("Add a model or a stage"), &[MODELS, &ARCHIVES]),
+        Purpose::Swap(_) => (
+            tr("Choose another model for this dance"),
+            &[MODELS, &ARCHIVES],
+        ),
         Purpose::Motion(_)
         | Purpose::LightMotion
         | Purpose::Gesture(_)
         | Purpose::Layer(_)
         | Purpose::Playlist(_)
-        | Purpose::CrowdMotion(_) => ("Choose a motion", &[MOTIONS, &ARCHIVES]),
-        Purpose::Voice(_) => ("Choose a voice", &[MUSIC, &ARCHIVES]),
-        Purpose::Music => ("Choose the music", &[MUSIC, &ARCHIVES]),
-        Purpose::Picture => ("Choose a background", &[PICTURES]),
-        Purpose::Sky => ("Choose a panorama", &[&["hdr"], PICTURES]),
-        Purpose::Lut => ("Choose a colour table", &[&["cube"]]),
-        Purpose::Video => ("Choose a video", &[VIDEOS]),
-        Purpose::PostEffect => ("Add an effect", &[&["x", "fx", "pmx", "emm"], &ARCHIVES]),
-        Purpose::Effect(_) => ("Choose an effect", &[&["fx", "fxsub"]]),
-        Purpose::Save => ("Save the scene", &[&["toml"]]),
+        | Purpose::CrowdMotion(_) => (tr("Choose a motion"), &[MOTIONS, &ARCHIVES]),
+        Purpose::Voice(_) => (tr("Choose a voice"), &[MUSIC, &ARCHIVES]),
+        Purpose::Music => (tr("Choose the music"), &[MUSIC, &ARCHIVES]),
+        Purpose::Picture => (tr("Choose a background"), &[PICTURES]),
+        Purpose::Sky => (tr("Choose a panorama"), &[&["hdr"], PICTURES]),
+        Purpose::Lut => (tr("Choose a colour table"), &[&["cube"]]),
+        Purpose::Video => (tr("Choose a video"), &[VIDEOS]),
+        Purpose::PostEffect => (
+            tr("Add an effect"),
+            &[&["x", "fx", "pmx", "emm"], &ARCHIVES],
+        ),
+        Purpose::Effect(_) => (tr("Choose an effect"), &[&["fx", "fxsub"]]),
+        Purpose::Save => (tr("Save the scene"), &[&["toml"]]),
         Purpose::Export(extension, _) | Purpose::Bake(extension, _) => {
-            return ("Export to".into(), vec![extension]);
+            return (tr("Export to").into(), vec![extension]);
         }
-        Purpose::Collect => ("Name a new folder for the copy", &[]),
-        Purpose::Missing(file) => return (format!("Where is {}?", file_name(file)), Vec::new()),
-        Purpose::MmdFolder => ("Choose the folder that holds UserFile", &[]),
-        Purpose::Search => ("Search this folder", &[]),
+        Purpose::Collect => (tr("Name a new folder for the copy"), &[]),
+        Purpose::Missing(file) => return (tr_format!("Where is {}?", file_name(file)), Vec::new()),
+        Purpose::MmdFolder => (tr("Choose the folder that holds UserFile"), &[]),
+        Purpose::Search => (tr("Search this folder"), &[]),
     };
     (title.into(), kinds.concat())
 }
@@ -142,7 +149,9 @@ fn wait<T>(
         let paths = answer.map_or(Ok(Vec::new()), paths)?;
         ensure!(
             !paths.is_empty() || began.elapsed() > TOO_QUICK,
-            "This desktop has no file dialog. Install zenity or xdg-desktop-portal, or drop files on the window."
+            tr(
+                "This desktop has no file dialog. Install zenity or xdg-desktop-portal, or drop files on the window."
+            )
         );
         Ok(paths)
     })

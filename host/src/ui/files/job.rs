@@ -11,20 +11,24 @@ use egui::{Label, Ui};
 use troupe_protocol::os;
 
 use crate::editor::EditCommand;
+use crate::language::{msg, tr, tr_format};
 use crate::show::Client;
 use crate::task::Task;
 use crate::ui::notices::{self, Notices};
-use crate::ui::text::file_name;
+use crate::ui::text::{clock, file_name, for_reading};
 use crate::ui::theme;
 
 /// The command, and how the window words it while it runs and when it is done.
 #[derive(Clone, Copy)]
-pub struct JobKind(&'static str, &'static str, &'static str);
+pub struct JobKind(&'static str, [&'static str; 2]);
+
+const EXPORTING: [&str; 2] = [msg("Exporting:"), msg("Exported:")];
+const COLLECTING: [&str; 2] = [msg("Collecting into:"), msg("Collected into:")];
 
 impl JobKind {
-    pub const EXPORT: Self = Self("render", "Exporting", "Exported");
-    pub const BAKE: Self = Self("bake", "Exporting", "Exported");
-    pub const COLLECT: Self = Self("collect", "Collecting into", "Collected into");
+    pub const EXPORT: Self = Self("render", EXPORTING);
+    pub const BAKE: Self = Self("bake", EXPORTING);
+    pub const COLLECT: Self = Self("collect", COLLECTING);
 }
 
 /// Dropping it cancels it.
@@ -70,12 +74,13 @@ impl Job {
             self.count = Some(count);
             self.first_done.get_or_insert_with(Instant::now);
         }
-        let (JobKind(_, doing, done), path) = (self.kind, self.path.display());
+        let (done, path) = (tr(self.kind.1[1]), self.path.display());
         match self.task.result() {
             None => return false,
-            Some(Err(error)) => notices.error(format!(
-                "{doing} {} failed. {error:#}",
-                file_name(&self.path)
+            Some(Err(error)) => notices.error(tr_format!(
+                "{} could not be made. {}",
+                file_name(&self.path),
+                for_reading(&format!("{error:#}"))
             )),
             Some(Ok(warnings)) if warnings.is_empty() => notices.news(format!("{done} {path}")),
             Some(Ok(warnings)) => {
@@ -84,7 +89,7 @@ impl Job {
                     .into_iter()
                     .for_each(|warning| notices.warning(warning));
                 let plural = if count == 1 { "" } else { "s" };
-                notices.warning(format!(
+                notices.warning(tr_format!(
                     "{done} {path}, with {count} warning{plural}. Processes lists every message."
                 ));
             }
@@ -94,11 +99,22 @@ impl Job {
 
     /// Returns whether it is to be cancelled.
     pub fn show(&self, ui: &mut Ui) -> bool {
-        notices::card(ui, theme::ACCENT, "Cancel", |ui| {
-            ui.add(Label::new(format!("{} {}", self.kind.1, file_name(&self.path))).truncate());
+        notices::card(ui, theme::ACCENT, tr("Cancel"), |ui| {
+            ui.add(
+                Label::new(format!("{} {}", tr(self.kind.1[0]), file_name(&self.path))).truncate(),
+            );
             let (share, left) = self.progress().unzip();
-            let left = left.map(|left| format!("About {} left", indicatif::HumanDuration(left)));
-            notices::progress(ui, share.unwrap_or(0.0), left.unwrap_or("Starting".into()));
+            let left = left.map(|left| {
+                tr_format!(
+                    "About {} left",
+                    clock(left.as_secs_f64() * troupe_protocol::FRAMES_PER_SECOND)
+                )
+            });
+            notices::progress(
+                ui,
+                share.unwrap_or(0.0),
+                left.unwrap_or(tr("Starting").into()),
+            );
         })
     }
 

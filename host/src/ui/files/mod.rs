@@ -23,6 +23,7 @@ use super::viewport::ViewSettings;
 use crate::contents::Incoming;
 use crate::editor::{EditCommand, Recipient};
 use crate::effects::material_key;
+use crate::language::tr;
 use crate::request::Request;
 use crate::task::Task;
 
@@ -127,11 +128,11 @@ impl Files {
             | FileAction::Browse(Purpose::Collect)
                 if self.job.is_some() =>
             {
-                cx.notices.news("Another export is under way.".into());
+                cx.notices.news(tr("Another export is under way.").into());
             }
             FileAction::ExportPicture | FileAction::ExportVideo if cx.show.document.is_empty() => {
                 cx.notices
-                    .news("The stage is empty. Add a model first.".into());
+                    .news(tr("The stage is empty. Add a model first.").into());
             }
             FileAction::ExportPicture | FileAction::ExportVideo => {
                 self.export.begin(action == FileAction::ExportVideo);

@@ -3,6 +3,7 @@
 use troupe_motion::{Channel, Selection, Track, Tracks, mirrored};
 
 use super::subject::Subject;
+use crate::language::{tr, tr_format};
 use crate::ui::action::{KeysAction, PlayAction};
 use crate::ui::context::Context;
 
@@ -35,12 +36,12 @@ impl Commands {
             KeysAction::Copy | KeysAction::Cut | KeysAction::Delete | KeysAction::Stretch(_)
                 if selection.is_empty() =>
             {
-                cx.notices.news("Select some keys first.".into())
+                cx.notices.news(tr("Select some keys first.").into())
             }
             KeysAction::Copy | KeysAction::Cut => {
                 (self.clipboard, self.note) = (
                     selection.copy(&subject.tracks),
-                    Some(format!("{} keys", selection.len())),
+                    Some(tr_format!("{} keys", selection.len())),
                 );
                 if action == KeysAction::Cut {
                     self.carry_out(KeysAction::Delete, subject, cx);
@@ -48,7 +49,7 @@ impl Commands {
             }
             KeysAction::Delete => {
                 self.selection = Selection::default();
-                subject.change(("Delete keys", selection.len()), cx, move |tracks| {
+                subject.change((tr("Delete keys"), selection.len()), cx, move |tracks| {
                     selection.delete(tracks)
                 })
             }
@@ -62,19 +63,19 @@ impl Commands {
                 let Some(first) = copied.keys().next() else {
                     return cx
                         .notices
-                        .news("No keys of this kind have been copied.".into());
+                        .news(tr("No keys of this kind have been copied.").into());
                 };
                 let at = (frame - subject.start(first)).max(0) as u32;
                 self.selection = Selection::of(&copied, 0..=u32::MAX);
                 self.selection.retime(&Tracks::new(), |it| it + at);
-                subject.change(("Paste keys", count(&copied)), cx, move |tracks| {
+                subject.change((tr("Paste keys"), count(&copied)), cx, move |tracks| {
                     Selection::default().paste(tracks, &copied, at)
                 })
             }
             KeysAction::Stretch(factor) => {
                 retime(&mut self.selection, Retiming::Stretch(factor), subject, cx)
             }
-            KeysAction::Mirror => self.remake("Mirror the motion", subject, cx, |tracks| {
+            KeysAction::Mirror => self.remake(tr("Mirror the motion"), subject, cx, |tracks| {
                 let emptied = tracks.keys().map(|it| (it.clone(), Track::default()));
                 emptied.chain(mirrored(tracks)).collect()
             }),
@@ -87,13 +88,13 @@ impl Commands {
                 else {
                     return;
                 };
-                self.remake("Trim the motion", subject, cx, move |tracks| {
+                self.remake(tr("Trim the motion"), subject, cx, move |tracks| {
                     each(tracks, |it| it.trimmed(from..=to))
                 });
                 cx.ask(PlayAction::LoopAll);
             }
             KeysAction::Delay(frames) => {
-                self.remake("Delay the motion", subject, cx, move |tracks| {
+                self.remake(tr("Delay the motion"), subject, cx, move |tracks| {
                     each(tracks, |it| it.delayed(frames))
                 })
             }
@@ -198,7 +199,7 @@ impl Retiming {
 pub fn retime(selection: &mut Selection, retiming: Retiming, subject: &Subject, cx: &mut Context) {
     let (mut old, moved) = (selection.clone(), retiming.of(selection));
     selection.retime(&Tracks::new(), moved);
-    subject.change(("Move keys", old.len()), cx, move |tracks| {
+    subject.change((tr("Move keys"), old.len()), cx, move |tracks| {
         old.retime(tracks, moved)
     });
 }

@@ -6,6 +6,7 @@ use troupe_motion::{EASED, LINEAR, Selection};
 use troupe_protocol::pack::Curve;
 
 use super::subject::Subject;
+use crate::language::tr;
 use crate::ui::context::Context;
 use crate::ui::theme;
 
@@ -24,12 +25,12 @@ pub fn show(
     else {
         return theme::hint(
             ui,
-            "Select a key of a bone, a place or the camera to shape the way to it.",
+            tr("Select a key of a bone, a place or the camera to shape the way to it."),
         );
     };
     let names = key.value.curves();
     which.take_if(|it| *it >= names.len());
-    let label = |it: Option<usize>| it.map_or("All curves", |it| names[it]);
+    let label = |it: Option<usize>| it.map_or(tr("All curves"), |it| names[it]);
     ComboBox::from_id_salt("curve")
         .width(ui.available_width())
         .selected_text(label(*which))
@@ -42,13 +43,13 @@ pub fn show(
     let old = key.curves[which.unwrap_or(names.len().min(4) - 1)];
     let mut new = plot(ui, old, cx.link.is_idle());
     ui.horizontal(|ui| {
-        for (label, curve) in [("Straight", LINEAR), ("Eased", EASED)] {
+        for (label, curve) in [(tr("Straight"), LINEAR), (tr("Eased"), EASED)] {
             new = new.or(ui.small_button(label).clicked().then_some(curve));
         }
     });
     if let Some(curve) = new {
         let (selection, which) = (selection.clone(), *which);
-        subject.change(("Shape curves", selection.len()), cx, move |tracks| {
+        subject.change((tr("Shape curves"), selection.len()), cx, move |tracks| {
             selection.change(tracks, |key| {
                 key.curves[which.map_or(0..6, |it| it..it + 1)].fill(curve)
             })

@@ -7,6 +7,7 @@ use troupe_motion::{Channel, Selection, Value};
 use super::grid::keys_in;
 use super::rows::{Detail, ROW, Row, RowKind};
 use super::subject::Subject;
+use crate::language::tr;
 use crate::ui::action::{Pick, ViewAction};
 use crate::ui::context::Context;
 use crate::ui::selection::{self, Element};
@@ -64,7 +65,7 @@ fn track(ui: &mut Ui, channel: &Channel, detail: &Detail, subject: &Subject, cx:
     ui.add_space(2.0);
     if ui
         .add(Button::new(sign).frame_when_inactive(false))
-        .on_hover_text("Set a key at this frame")
+        .on_hover_text(tr("Set a key at this frame"))
         .clicked()
     {
         subject.key(vec![(channel.clone(), None)], false, cx);
@@ -114,11 +115,11 @@ fn switch(
 ) -> Option<(bool, &'static str)> {
     let is_on = keyed != Some(Value::Switch(false));
     Some(match channel {
-        Channel::Visibility => (is_on, "Seen from this frame on"),
-        Channel::Ik(_) => (is_on, "IK from this frame on"),
+        Channel::Visibility => (is_on, tr("Seen from this frame on")),
+        Channel::Ik(_) => (is_on, tr("IK from this frame on")),
         Channel::Shadow => (
             cx.world.environment.shadow(cx.frame()).mode != 0,
-            "Shadows from this frame on",
+            tr("Shadows from this frame on"),
         ),
         Channel::Bone(_) if detail.swings => (
             !matches!(
@@ -128,11 +129,11 @@ fn switch(
                     ..
                 })
             ),
-            "Physics from this frame on",
+            tr("Physics from this frame on"),
         ),
         Channel::Property(name) => {
             match keyed.or_else(|| cx.selected()?.model.clone().value(name))? {
-                Value::Switch(on) => (on, "From this frame on"),
+                Value::Switch(on) => (on, tr("From this frame on")),
                 _ => return None,
             }
         }

@@ -50,6 +50,11 @@ impl Sheet {
         self.is_open && self.has_focus
     }
 
+    /// Has the rows made anew, since they hold words of the last language.
+    pub fn rename_rows(&mut self) {
+        (self.subject, self.rows) = Default::default();
+    }
+
     pub fn poll(&mut self, cx: &Context) {
         if self.is_open && self.subject.follow(cx) {
             self.commands.selection = Default::default();

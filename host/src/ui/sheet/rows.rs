@@ -10,6 +10,7 @@ use troupe_protocol::pack::{Body, HumanBone};
 use troupe_protocol::printable;
 
 use super::subject::Subject;
+use crate::language::tr;
 use crate::library::ModelAsset;
 use crate::show::Member;
 use crate::ui::context::Context;
@@ -165,7 +166,7 @@ impl Rows {
             } else {
                 of_scene()
             };
-            self.groups.push(Group::new("Not in this model", []));
+            self.groups.push(Group::new(tr("Not in this model"), []));
             self.known = self
                 .groups
                 .iter()
@@ -237,30 +238,33 @@ fn scrolled(ui: &Ui, rect: Rect, mut scroll: f32, height: f32) -> f32 {
 fn of_scene() -> Vec<Group> {
     let property = |name: &str, label| plain(Channel::Property(name.into()), label);
     let view = [
-        plain(Channel::Camera, "Camera"),
-        property("camera.attach", "Camera rides on"),
-        plain(Channel::Light, "Light"),
-        plain(Channel::Shadow, "Shadows on models"),
-        property("physics.gravity", "Gravity"),
+        plain(Channel::Camera, tr("Camera")),
+        property("camera.attach", tr("Camera rides on")),
+        plain(Channel::Light, tr("Light")),
+        plain(Channel::Shadow, tr("Shadows on models")),
+        property("physics.gravity", tr("Gravity")),
     ];
     vec![
         Group {
             is_open: true,
-            ..Group::new("Camera and light", view)
+            ..Group::new(tr("Camera and light"), view)
         },
-        Group::new("Look", scene_keys::LOOK.map(|it| property(it.0, it.1))),
+        Group::new(
+            tr("Look"),
+            scene_keys::LOOK.map(|it| property(it.0, tr(it.1))),
+        ),
     ]
 }
 
 fn of_model(member: Option<&Member>) -> Vec<Group> {
     let labels = [
-        "Position",
-        "Rotation",
-        "Scale (Si)",
-        "Opacity (Tr)",
-        "Hidden",
-        "Shadow",
-        "Rides on",
+        tr("Position"),
+        tr("Rotation"),
+        tr("Scale (Si)"),
+        tr("Opacity (Tr)"),
+        tr("Hidden"),
+        tr("Shadow"),
+        tr("Rides on"),
     ];
     let place = Model::PROPERTIES
         .iter()
@@ -269,7 +273,7 @@ fn of_model(member: Option<&Member>) -> Vec<Group> {
     let is_prop = member.is_none_or(|it| !it.model.is_character());
     let mut groups = vec![Group {
         is_open: is_prop,
-        ..Group::new("Place", place)
+        ..Group::new(tr("Place"), place)
     }];
     let Some(member) = member else { return groups };
     let rig = &member.model.rig;
@@ -277,10 +281,10 @@ fn of_model(member: Option<&Member>) -> Vec<Group> {
         .iks
         .iter()
         .map(|it| rig.name(rig.bones[it.bone as usize].name));
-    let switches = [plain(Channel::Visibility, "Visible")]
+    let switches = [plain(Channel::Visibility, tr("Visible"))]
         .into_iter()
         .chain(goals.map(|it| plain(Channel::Ik(it.into()), it)));
-    groups.push(Group::new("Visibility and IK", switches));
+    groups.push(Group::new(tr("Visibility and IK"), switches));
 
     let swinging = HashSet::<usize>::from_iter(
         rig.bodies
@@ -328,10 +332,10 @@ fn of_model(member: Option<&Member>) -> Vec<Group> {
         ));
     }
     groups.push(Group::new(
-        "Body",
+        tr("Body"),
         HumanBone::all().filter_map(|it| bones[rig.human_bone(it)?].take()),
     ));
-    groups.push(Group::new("Other morphs", morphs.into_iter().flatten()));
-    groups.push(Group::new("Other bones", bones.into_iter().flatten()));
+    groups.push(Group::new(tr("Other morphs"), morphs.into_iter().flatten()));
+    groups.push(Group::new(tr("Other bones"), bones.into_iter().flatten()));
     groups
 }

@@ -9,6 +9,7 @@ use crate::editor::EditCommand;
 use crate::keying::{
     Destination, KeyRequest, model_edit, property_tracks, scene_edit, scene_tracks,
 };
+use crate::language::tr;
 use crate::library::MotionAsset;
 use crate::task::Task;
 use crate::ui::action::ViewAction;
@@ -140,10 +141,10 @@ impl Subject {
             Some(None) => self.unpack(assets[at]?, selected),
         });
         self.obstacle = match assets[0] {
-            Some(it) if !it.clip.splines.is_empty() => Some(
+            Some(it) if !it.clip.splines.is_empty() => Some(tr(
                 "A glTF or VRMA clip has no keys of MMD's kind. Mend it in Corrections, or export it as VMD.",
-            ),
-            _ => own.is_none().then_some("The motion has not loaded."),
+            )),
+            _ => own.is_none().then_some(tr("The motion has not loaded.")),
         };
         self.origin = (own.is_some() && beneath.is_some()).then_some(origin);
         (self.tracks, self.beneath) = (own.unwrap_or_default(), beneath.unwrap_or_default());

@@ -6,6 +6,7 @@ use troupe_protocol::printable;
 
 use super::subject::Subject;
 use crate::keying::Destination;
+use crate::language::{tr, tr_format};
 use crate::ui::action::{KeysAction, PlayAction};
 use crate::ui::context::Context;
 use crate::ui::menu::item;
@@ -37,8 +38,14 @@ impl Toolbar {
         cx: &mut Context,
     ) {
         ui.horizontal(|ui| {
-            let tip = "Of what is posed or selected, or with no model selected of the view (Enter)";
-            cx.button(ui, theme::main_button("Set a key"), KeysAction::Set, tip);
+            let tip =
+                tr("Of what is posed or selected, or with no model selected of the view (Enter)");
+            cx.button(
+                ui,
+                theme::main_button(tr("Set a key")),
+                KeysAction::Set,
+                tip,
+            );
             let mut frame = cx.frame() as u32;
             if ui
                 .add(
@@ -46,61 +53,67 @@ impl Toolbar {
                         .speed(0.2)
                         .update_while_editing(false),
                 )
-                .on_hover_text("The present frame")
+                .on_hover_text(tr("The present frame"))
                 .changed()
             {
                 cx.ask(PlayAction::GoTo(frame));
             }
             let stays = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-            MenuButton::new("Edit keys")
+            MenuButton::new(tr("Edit keys"))
                 .config(stays)
                 .ui(ui, |ui| self.menu(ui, selected_keys > 0, cx));
             ui.separator();
             if ui
-                .selectable_label(subject.model.is_none(), "Camera")
+                .selectable_label(subject.model.is_none(), tr("Camera"))
                 .clicked()
             {
                 *cx.selection = Selection::Nothing;
             }
             motions(ui, subject, cx);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let count = (selected_keys > 0).then(|| format!("{selected_keys} selected"));
+                let count = (selected_keys > 0).then(|| tr_format!("{selected_keys} selected"));
                 let note = subject
                     .obstacle
                     .map(String::from)
                     .or(count)
-                    .unwrap_or("Ctrl and the wheel zoom".into());
+                    .unwrap_or(tr("Ctrl and the wheel zoom").into());
                 ui.add(Label::new(RichText::new(note).small().weak()).truncate());
             });
         });
     }
 
     fn menu(&mut self, ui: &mut Ui, any: bool, cx: &mut Context) {
-        item(ui, cx, "Select all", KeysAction::SelectAll, true);
-        item(ui, cx, "Copy", KeysAction::Copy, any);
-        item(ui, cx, "Paste", KeysAction::Paste, true);
-        item(ui, cx, "Paste mirrored", KeysAction::PasteMirrored, true);
-        item(ui, cx, "Delete", KeysAction::Delete, any);
+        item(ui, cx, tr("Select all"), KeysAction::SelectAll, true);
+        item(ui, cx, tr("Copy"), KeysAction::Copy, any);
+        item(ui, cx, tr("Paste"), KeysAction::Paste, true);
         item(
             ui,
             cx,
-            &format!("Stretch by {}", self.stretch),
+            tr("Paste mirrored"),
+            KeysAction::PasteMirrored,
+            true,
+        );
+        item(ui, cx, tr("Delete"), KeysAction::Delete, any);
+        item(
+            ui,
+            cx,
+            &tr_format!("Stretch by {}", self.stretch),
             KeysAction::Stretch(self.stretch),
             any,
         );
         ui.separator();
-        item(ui, cx, "Mirror the motion", KeysAction::Mirror, true);
+        item(ui, cx, tr("Mirror the motion"), KeysAction::Mirror, true);
         item(
             ui,
             cx,
-            "Trim it to the loop",
+            tr("Trim it to the loop"),
             KeysAction::TrimToLoop,
             cx.show.playback.loop_range.is_some(),
         );
         item(
             ui,
             cx,
-            &format!("Delay it by {} frames", self.delay),
+            &tr_format!("Delay it by {} frames", self.delay),
             KeysAction::Delay(self.delay),
             true,
         );
@@ -110,12 +123,12 @@ impl Toolbar {
                 DragValue::new(&mut self.stretch)
                     .range(0.01..=100.0)
                     .speed(0.01)
-                    .prefix("Stretch "),
+                    .prefix(tr("Stretch ")),
             );
             ui.add(
                 DragValue::new(&mut self.delay)
                     .range(1..=100_000)
-                    .prefix("Delay "),
+                    .prefix(tr("Delay ")),
             );
         });
     }
@@ -128,17 +141,17 @@ fn motions(ui: &mut Ui, subject: &mut Subject, cx: &mut Context) {
     for to in Destination::all(selected.model) {
         let (label, tip) = match to.source(selected.model) {
             _ if to.is_correction(selected.model) => (
-                "Corrections".into(),
-                "Its keys are added to the dance, and ease in and out".into(),
+                tr("Corrections").into(),
+                tr("Its keys are added to the dance, and ease in and out").into(),
             ),
             Some(source) => (
                 printable(&source.stem()),
-                format!(
+                tr_format!(
                     "The keys of {}. Its file is never overwritten",
                     printable(&source.stem())
                 ),
             ),
-            None => ("Motion".to_owned(), "A new motion".to_owned()),
+            None => (tr("Motion").to_owned(), tr("A new motion").to_owned()),
         };
         let label = String::from_iter(label.chars().take(LABEL_CHARS));
         if ui

@@ -6,6 +6,7 @@ use troupe_protocol::printable;
 use troupe_document::{BoneOffset, Vector};
 
 use super::widgets::{search_field, vector_field};
+use crate::language::tr;
 use crate::show::Member;
 use crate::ui::action::{Pick, ViewAction};
 use crate::ui::context::Context;
@@ -20,7 +21,7 @@ const DRAG_SPEED: f32 = 0.02;
 
 pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut String) {
     let Some(member) = selected.member else {
-        return theme::hint(ui, "This model has not loaded.");
+        return theme::hint(ui, tr("This model has not loaded."));
     };
     let (rig, model) = (&member.model.rig, selected.model);
     match selected.element {
@@ -31,10 +32,12 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut Stri
         }
         _ => theme::hint(
             ui,
-            "Choose a bone. Then drag its white dot or an arrow to move it, and a ring to turn it. Enter makes a key of it.",
+            tr(
+                "Choose a bone. Then drag its white dot or an arrow to move it, and a ring to turn it. Enter makes a key of it.",
+            ),
         ),
     }
-    let matches = search_field(ui, search, "Find a bone");
+    let matches = search_field(ui, search, tr("Find a bone"));
     let names = labels::bones(member).into_iter().enumerate();
     let found =
         Vec::from_iter(names.filter(|(_, names)| search.is_empty() || matches(&names.join(" "))));
@@ -45,7 +48,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut Stri
             for &(bone, names @ [name, ..]) in &found[rows] {
                 let note = match model.bones.contains_key(name) {
                     true => "posed",
-                    false if is_goal(rig, bone) => "IK target",
+                    false if is_goal(rig, bone) => tr("IK target"),
                     false => labels::gloss(names),
                 };
                 let row =
@@ -69,12 +72,13 @@ fn offset_fields(ui: &mut Ui, cx: &mut Context, selected: Selected, member: &Mem
     let name = rig.name(rig.bones[index].name);
     let old = cx.posing.bone(selected, name);
     let kind = if is_goal(rig, index) {
-        "IK target"
+        tr("IK target")
     } else {
-        "Bone"
+        tr("Bone")
     };
     let title = RichText::new(format!("{kind}  {}", printable(name))).color(theme::ACCENT);
-    let let_go = |ui: &mut Ui| ui.add_enabled(old != BoneOffset::default(), Button::new("Let go"));
+    let let_go =
+        |ui: &mut Ui| ui.add_enabled(old != BoneOffset::default(), Button::new(tr("Let go")));
     let sides = egui::Sides::new().shrink_left().truncate();
     let (_, let_go) = sides.show(ui, |ui| ui.label(title), let_go);
     let parent = cx
@@ -88,11 +92,11 @@ fn offset_fields(ui: &mut Ui, cx: &mut Context, selected: Selected, member: &Mem
     let new = BoneOffset {
         position: edit(
             ui,
-            "Moved",
+            tr("Moved"),
             old.position,
             DRAG_SPEED / unit.clamp(1e-2, 1e4),
         ),
-        rotation: edit(ui, "Turned", old.rotation, 0.5),
+        rotation: edit(ui, tr("Turned"), old.rotation, 0.5),
     };
     let new = if let_go.clicked() {
         BoneOffset::default()

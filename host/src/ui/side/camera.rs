@@ -7,6 +7,7 @@ use troupe_protocol::pack::HumanBone;
 use super::tie::{model_field, tie};
 use super::widgets::{drag_field, field, file_row, number_field, vector_field};
 use crate::editor::Recipient;
+use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
@@ -17,8 +18,8 @@ use crate::ui::theme;
 const USUAL_HEAD: f32 = 17.0;
 
 pub fn show(ui: &mut Ui, cx: &mut Context, camera: &Camera) {
-    theme::section(ui, "Camera");
-    if field(ui, "Motion", |ui| {
+    theme::section(ui, tr("Camera"));
+    if field(ui, tr("Motion"), |ui| {
         file_row(
             ui,
             cx,
@@ -29,7 +30,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, camera: &Camera) {
         cx.link.edit(GlobalKey::CameraMotion(None));
     }
     let now = cx.world.environment.camera(cx.frame().floor(), 16.0 / 9.0);
-    if let Some(degrees) = number_field(ui, "View angle", now.fov_degrees, 1.0..=125.0) {
+    if let Some(degrees) = number_field(ui, tr("View angle"), now.fov_degrees, 1.0..=125.0) {
         cx.link.adjust(GlobalKey::CameraFov(Some(Amount(degrees))));
     }
     match camera.motion {
@@ -39,13 +40,13 @@ pub fn show(ui: &mut Ui, cx: &mut Context, camera: &Camera) {
     let (mut follow, mut attach) = (camera.follow.clone(), camera.attach.clone());
     tie(
         ui,
-        (("Follows", "Nobody"), HumanBone::HIPS),
+        ((tr("Follows"), tr("Nobody")), HumanBone::HIPS),
         &mut follow,
         cx.show,
     );
     tie(
         ui,
-        (("Rides on", "Nothing"), HumanBone::HEAD),
+        ((tr("Rides on"), tr("Nothing")), HumanBone::HEAD),
         &mut attach,
         cx.show,
     );
@@ -57,7 +58,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, camera: &Camera) {
 }
 
 fn fitting(ui: &mut Ui, cx: &mut Context, camera: &Camera) {
-    if let Some(model) = model_field(ui, ("Fit to", "A model's height…"), None, cx.show) {
+    if let Some(model) = model_field(ui, (tr("Fit to"), tr("A model's height…")), None, cx.show) {
         let (scale, place) = model.and_then(|it| fit(&it, cx.show)).unzip();
         cx.link.edit(Edit::from_iter([
             GlobalKey::CameraScale(scale),
@@ -66,13 +67,13 @@ fn fitting(ui: &mut Ui, cx: &mut Context, camera: &Camera) {
     }
     if let Some(scale) = number_field(
         ui,
-        "Scale",
+        tr("Scale"),
         camera.scale.map_or(1.0, |it| it.0 as f32),
         0.3..=2.0,
     ) {
         cx.link.adjust(GlobalKey::CameraScale(Some(Amount(scale))));
     }
-    if let Some(offset) = vector_field(ui, "Shift", camera.offset.unwrap_or_default().0, 0.05) {
+    if let Some(offset) = vector_field(ui, tr("Shift"), camera.offset.unwrap_or_default().0, 0.05) {
         cx.link
             .adjust(GlobalKey::CameraOffset(Some(vector(offset))));
     }
@@ -91,23 +92,27 @@ fn fit(name: &Name, show: &Replica) -> Option<(Amount, Vector)> {
 }
 
 fn fixed(ui: &mut Ui, cx: &mut Context, camera: &Camera, now: troupe_render::Camera) {
-    if let Some(target) = vector_field(ui, "Target", now.target, 0.1) {
+    if let Some(target) = vector_field(ui, tr("Target"), now.target, 0.1) {
         cx.link
             .adjust(GlobalKey::CameraTarget(Some(vector(target))));
     }
-    if let Some(angles) = vector_field(ui, "Angles", now.angles.map(f32::to_degrees), 0.5) {
+    if let Some(angles) = vector_field(ui, tr("Angles"), now.angles.map(f32::to_degrees), 0.5) {
         cx.link
             .adjust(GlobalKey::CameraAngles(Some(vector(angles))));
     }
     ui.horizontal(|ui| {
-        if let Some(distance) =
-            drag_field(ui, "Distance", number(now.distance.abs()), 0.0..=1e5, 0.2)
-        {
+        if let Some(distance) = drag_field(
+            ui,
+            tr("Distance"),
+            number(now.distance.abs()),
+            0.0..=1e5,
+            0.2,
+        ) {
             cx.link
                 .adjust(GlobalKey::CameraDistance(Some(Amount(distance))));
         }
         if ui
-            .checkbox(&mut camera.orthographic.clone(), "Orthographic")
+            .checkbox(&mut camera.orthographic.clone(), tr("Orthographic"))
             .changed()
         {
             cx.link
@@ -115,7 +120,7 @@ fn fixed(ui: &mut Ui, cx: &mut Context, camera: &Camera, now: troupe_render::Cam
         }
     });
     if (camera.target.is_some() || camera.distance.is_some())
-        && ui.button("Frame the cast automatically").clicked()
+        && ui.button(tr("Frame the cast automatically")).clicked()
     {
         cx.link.edit(Edit::from_iter([
             GlobalKey::CameraTarget(None),

@@ -6,6 +6,7 @@ use troupe_protocol::printable;
 use super::crowd;
 use super::model::ModelPages;
 use super::widgets::{ROW, SHORT_LIST, describe, listed_models, page};
+use crate::language::tr;
 use crate::status::State;
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;
@@ -28,7 +29,7 @@ impl CastTab {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Context, search: &mut String) {
         let is_new = std::mem::replace(&mut self.revealed, *cx.selection) != *cx.selection;
         list(ui, cx, search, is_new);
-        let add = Button::new("Add a model…");
+        let add = Button::new(tr("Add a model…"));
         if ui.add_sized(vec2(ui.available_width(), ROW), add).clicked() {
             cx.ask(FileAction::Browse(Purpose::Model));
         }
@@ -38,7 +39,9 @@ impl CastTab {
         } else if let Selection::Crowd(id) = *cx.selection {
             page(ui, id, |ui| crowd::show(ui, cx, id));
         } else if !cx.show.document.models().is_empty() {
-            let advice = "Click a model, here or in the picture, to move it, pose it or give it a dance of its own.";
+            let advice = tr(
+                "Click a model, here or in the picture, to move it, pose it or give it a dance of its own.",
+            );
             theme::hint(ui, advice);
         }
     }

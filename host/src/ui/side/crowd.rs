@@ -9,6 +9,7 @@ use troupe_protocol::printable;
 use super::widgets::{
     drag_field, field, file_row, place, reduction, remove_button, slider_field, text_field,
 };
+use crate::language::tr;
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
 use crate::ui::theme;
@@ -22,18 +23,18 @@ pub fn show(ui: &mut Ui, cx: &mut Context, id: CrowdId) {
             cx.link.edit(Edit::Crowd(id, CrowdKey::Reduce(reduce)));
         }
     }
-    theme::section(ui, "Crowd");
+    theme::section(ui, tr("Crowd"));
     let others = crowds.values().map(|it| it.count).sum::<u32>() - crowd.count;
     let (mut count, edit) = (crowd.count, |key| Edit::Crowd(id, key));
     let slider = Slider::new(&mut count, 1..=MAX_MEMBERS as u32 - others).logarithmic(true);
-    if slider_field(ui, "Members", slider) {
+    if slider_field(ui, tr("Members"), slider) {
         cx.link.adjust(edit(CrowdKey::Count(count)));
     }
-    field(ui, "Layout", |ui| {
+    field(ui, tr("Layout"), |ui| {
         for (layout, label) in [
-            (Layout::Grid, "Grid"),
-            (Layout::Circle, "Circle"),
-            (Layout::Scatter, "Scatter"),
+            (Layout::Grid, tr("Grid")),
+            (Layout::Circle, tr("Circle")),
+            (Layout::Scatter, tr("Scatter")),
         ] {
             if ui.radio(crowd.layout == layout, label).clicked() {
                 cx.link.edit(edit(CrowdKey::Layout(layout)));
@@ -56,7 +57,9 @@ pub fn show(ui: &mut Ui, cx: &mut Context, id: CrowdId) {
     remove_button(ui, cx);
     theme::hint(
         ui,
-        "The GPU animates a crowd, so it has no process. Each member draws a number between the two of a pair.",
+        tr(
+            "The GPU animates a crowd, so it has no process. Each member draws a number between the two of a pair.",
+        ),
     );
 }
 
@@ -65,26 +68,26 @@ fn arrangement(ui: &mut Ui, crowd: &Crowd) -> Vec<CrowdKey> {
         .columns
         .map_or(f64::from(crowd.count).sqrt().ceil(), f64::from);
     let keys = [
-        drag_field(ui, "Columns", columns, 1.0..=1e5, 0.1)
+        drag_field(ui, tr("Columns"), columns, 1.0..=1e5, 0.1)
             .map(|it| CrowdKey::Columns(Some(it as u32))),
         drag_field(
             ui,
-            "Spacing",
+            tr("Spacing"),
             crowd.spacing.unwrap_or_default().0,
             0.0..=1e4,
             0.1,
         )
         .map(|it| CrowdKey::Spacing((it > 0.0).then_some(Amount(it)))),
-        spread_field(ui, "Turn", crowd.turn, [0.0; 2], 1.0).map(CrowdKey::Turn),
-        spread_field(ui, "Scale", crowd.scale, [1.0; 2], 0.01).map(CrowdKey::Scale),
-        drag_field(ui, "Seed", crowd.seed.into(), 0.0..=1e9, 0.1)
+        spread_field(ui, tr("Turn"), crowd.turn, [0.0; 2], 1.0).map(CrowdKey::Turn),
+        spread_field(ui, tr("Scale"), crowd.scale, [1.0; 2], 0.01).map(CrowdKey::Scale),
+        drag_field(ui, tr("Seed"), crowd.seed.into(), 0.0..=1e9, 0.1)
             .map(|it| CrowdKey::Seed(it as u32)),
     ];
     keys.into_iter().flatten().collect()
 }
 
 fn motion(ui: &mut Ui, cx: &mut Context, (id, crowd): (CrowdId, &Crowd)) -> Vec<CrowdKey> {
-    theme::section(ui, "Motion");
+    theme::section(ui, tr("Motion"));
     let is_taken = file_row(
         ui,
         cx,
@@ -95,8 +98,8 @@ fn motion(ui: &mut Ui, cx: &mut Context, (id, crowd): (CrowdId, &Crowd)) -> Vec<
     if crowd.motion.0.is_empty() {
         keys.extend(clips(ui, crowd));
     }
-    keys.extend(spread_field(ui, "Phase", crowd.phase, [0.0, 1.0], 0.01).map(CrowdKey::Phase));
-    keys.extend(spread_field(ui, "Speed", crowd.speed, [1.0; 2], 0.01).map(CrowdKey::Speed));
+    keys.extend(spread_field(ui, tr("Phase"), crowd.phase, [0.0, 1.0], 0.01).map(CrowdKey::Phase));
+    keys.extend(spread_field(ui, tr("Speed"), crowd.speed, [1.0; 2], 0.01).map(CrowdKey::Speed));
     keys
 }
 
@@ -106,11 +109,11 @@ fn clips(ui: &mut Ui, crowd: &Crowd) -> Vec<CrowdKey> {
     let mut blends = was_blended;
     let typed = text_field(
         ui,
-        "Own clips",
+        tr("Own clips"),
         &crowd.titles().join(", "),
-        "Names, with commas",
+        tr("Names, with commas"),
     );
-    if ui.checkbox(&mut blends, "Blend them").changed() || typed.is_some() {
+    if ui.checkbox(&mut blends, tr("Blend them")).changed() || typed.is_some() {
         let split = |text: String| {
             text.split(',')
                 .map(|it| it.trim().to_owned())

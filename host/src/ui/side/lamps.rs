@@ -7,6 +7,7 @@ use troupe_protocol::pack::HumanBone;
 
 use super::tie::tie;
 use super::widgets::{colour_field, number_field, vector_field};
+use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::context::Context;
 use crate::ui::link::vector;
@@ -16,12 +17,16 @@ use crate::ui::theme;
 const PLACES: [Vec3; 2] = [Vec3::new(8.0, 18.0, -10.0), Vec3::new(20.0, 45.0, -25.0)];
 
 pub fn show(ui: &mut Ui, cx: &mut Context, now: &[Lamp]) {
-    theme::section(ui, "Lamps");
+    theme::section(ui, tr("Lamps"));
     let (mut lamps, mut removed) = (now.to_vec(), None);
     for (index, lamp) in lamps.iter_mut().enumerate() {
         let title = format!(
             "{} {}",
-            if lamp.is_spot() { "Spot" } else { "Point" },
+            if lamp.is_spot() {
+                tr("Spot")
+            } else {
+                tr("Point")
+            },
             index + 1
         );
         let header = CollapsingHeader::new(title)
@@ -29,14 +34,14 @@ pub fn show(ui: &mut Ui, cx: &mut Context, now: &[Lamp]) {
             .default_open(true);
         header.show_unindented(ui, |ui| {
             ui.push_id(index, |ui| edit(ui, lamp, cx.show));
-            removed = removed.or(ui.button("Remove").clicked().then_some(index));
+            removed = removed.or(ui.button(tr("Remove")).clicked().then_some(index));
         });
     }
     removed
         .into_iter()
         .for_each(|index| _ = lamps.remove(index));
     ui.horizontal(|ui| {
-        for (label, is_spot) in [("Add a spot", true), ("Add a point light", false)] {
+        for (label, is_spot) in [(tr("Add a spot"), true), (tr("Add a point light"), false)] {
             if ui
                 .add_enabled(now.len() < MAX_LAMPS, Button::new(label))
                 .clicked()
@@ -60,18 +65,18 @@ fn edit(ui: &mut Ui, lamp: &mut Lamp, show: &Replica) {
         number_field(ui, label, now as f32, range).map(Amount)
     };
     lamp.colour =
-        colour_field(ui, "Colour", lamp.colour.map_or(Vec3::ONE, Colour::rgb)).or(lamp.colour);
+        colour_field(ui, tr("Colour"), lamp.colour.map_or(Vec3::ONE, Colour::rgb)).or(lamp.colour);
     lamp.strength = amount(
         ui,
-        "Strength",
+        tr("Strength"),
         lamp.strength.map_or(1.0, |it| it.0),
         0.0..=5.0,
     )
     .or(lamp.strength);
-    lamp.range = amount(ui, "Range", lamp.reach(), 1.0..=300.0).or(lamp.range);
+    lamp.range = amount(ui, tr("Range"), lamp.reach(), 1.0..=300.0).or(lamp.range);
     if tie(
         ui,
-        (("Rides on", "Nothing"), HumanBone::HEAD),
+        ((tr("Rides on"), tr("Nothing")), HumanBone::HEAD),
         &mut lamp.attach,
         show,
     ) {
@@ -82,24 +87,24 @@ fn edit(ui: &mut Ui, lamp: &mut Lamp, show: &Replica) {
         });
     }
     lamp.position =
-        vector_field(ui, "Position", lamp.position.0, 0.2).map_or(lamp.position, vector);
+        vector_field(ui, tr("Position"), lamp.position.0, 0.2).map_or(lamp.position, vector);
     if lamp.is_spot() {
-        lamp.angle = amount(ui, "Angle", lamp.degrees(), 1.0..=170.0).or(lamp.angle);
+        lamp.angle = amount(ui, tr("Angle"), lamp.degrees(), 1.0..=170.0).or(lamp.angle);
         tie(
             ui,
-            (("Follows", "A point"), HumanBone::HEAD),
+            ((tr("Follows"), tr("A point")), HumanBone::HEAD),
             &mut lamp.follow,
             show,
         );
         if lamp.follow.is_none() {
             let target = lamp.target.map_or(lamp.position.0 - Vec3::Y, |it| it.0);
-            lamp.target = vector_field(ui, "Target", target, 0.2)
+            lamp.target = vector_field(ui, tr("Target"), target, 0.2)
                 .map(vector)
                 .or(lamp.target);
         }
     }
     let mut casts = lamp.shadow != Some(false);
-    if ui.checkbox(&mut casts, "Casts shadows").changed() {
+    if ui.checkbox(&mut casts, tr("Casts shadows")).changed() {
         lamp.shadow = (!casts).then_some(false);
     }
 }

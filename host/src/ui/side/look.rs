@@ -9,6 +9,7 @@ use troupe_document::{
 
 use super::tie::{bone_field, model_field};
 use super::widgets::{ROW, colour_field, field, file_row, number_field};
+use crate::language::tr;
 use crate::looks::{Finish, describe};
 use crate::ui::action::{EditAction, Purpose};
 use crate::ui::context::Context;
@@ -29,66 +30,87 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
     let now = finish.look;
     presets(ui, cx, keys.preset.unwrap_or_default());
 
-    theme::section(ui, "Bloom");
-    amount(ui, cx, "Strength", now.bloom, 0.0..=2.0, Bloom);
+    theme::section(ui, tr("Bloom"));
+    amount(ui, cx, tr("Strength"), now.bloom, 0.0..=2.0, Bloom);
     amount(
         ui,
         cx,
-        "Threshold",
+        tr("Threshold"),
         now.bloom_threshold,
         0.0..=1.5,
         BloomThreshold,
     );
-    amount(ui, cx, "Glow", now.glow, 0.0..=4.0, Glow);
+    amount(ui, cx, tr("Glow"), now.glow, 0.0..=4.0, Glow);
 
-    theme::section(ui, "Depth of field");
-    amount(ui, cx, "Aperture", now.aperture, 0.0..=2.0, Aperture);
+    theme::section(ui, tr("Depth of field"));
+    amount(ui, cx, tr("Aperture"), now.aperture, 0.0..=2.0, Aperture);
     focus(ui, cx, keys);
 
-    theme::section(ui, "Shade and floor");
-    amount(ui, cx, "Occlusion", now.occlusion, 0.0..=2.0, Occlusion);
+    theme::section(ui, tr("Shade and floor"));
+    amount(ui, cx, tr("Occlusion"), now.occlusion, 0.0..=2.0, Occlusion);
     amount(
         ui,
         cx,
-        "Its radius",
+        tr("Its radius"),
         now.occlusion_radius,
         0.2..=10.0,
         OcclusionRadius,
     );
-    amount(ui, cx, "Shadows", now.shadow, 0.0..=1.0, SoftShadow);
+    amount(ui, cx, tr("Shadows"), now.shadow, 0.0..=1.0, SoftShadow);
     amount(
         ui,
         cx,
-        "Softness",
+        tr("Softness"),
         now.shadow_softness,
         0.0..=4.0,
         ShadowSoftness,
     );
-    amount(ui, cx, "Mirror", now.mirror, 0.0..=1.0, Mirror);
-    number(ui, cx, "Its height", now.floor, -20.0..=20.0, MirrorHeight);
+    amount(ui, cx, tr("Mirror"), now.mirror, 0.0..=1.0, Mirror);
+    number(
+        ui,
+        cx,
+        tr("Its height"),
+        now.floor,
+        -20.0..=20.0,
+        MirrorHeight,
+    );
 
-    theme::section(ui, "Light and air");
+    theme::section(ui, tr("Light and air"));
     amount(
         ui,
         cx,
-        "Lighting",
+        tr("Lighting"),
         finish.brightness,
         0.0..=1.5,
         LightingStrength,
     );
-    colour(ui, cx, "Its tint", finish.tint, LightingColour);
-    amount(ui, cx, "Rim light", now.rim, 0.0..=3.0, Rim);
-    colour(ui, cx, "Its colour", now.rim_colour, RimColour);
-    amount(ui, cx, "Fog", now.fog, 0.0..=4.0, Fog);
-    amount(ui, cx, "Its start", now.fog_start, 0.0..=300.0, FogStart);
-    colour(ui, cx, "Its colour", now.fog_colour, FogColour);
+    colour(ui, cx, tr("Its tint"), finish.tint, LightingColour);
+    amount(ui, cx, tr("Rim light"), now.rim, 0.0..=3.0, Rim);
+    colour(ui, cx, tr("Its colour"), now.rim_colour, RimColour);
+    amount(ui, cx, tr("Fog"), now.fog, 0.0..=4.0, Fog);
+    amount(
+        ui,
+        cx,
+        tr("Its start"),
+        now.fog_start,
+        0.0..=300.0,
+        FogStart,
+    );
+    colour(ui, cx, tr("Its colour"), now.fog_colour, FogColour);
 
-    theme::section(ui, "Grade");
-    number(ui, cx, "Exposure", now.exposure, -2.0..=2.0, Exposure);
-    number(ui, cx, "Warmth", now.warmth, -1.0..=1.0, Warmth);
-    amount(ui, cx, "Contrast", now.contrast, 0.5..=2.0, Contrast);
-    amount(ui, cx, "Saturation", now.saturation, 0.0..=2.0, Saturation);
-    amount(ui, cx, "Vignette", now.vignette, 0.0..=1.0, Vignette);
+    theme::section(ui, tr("Grade"));
+    number(ui, cx, tr("Exposure"), now.exposure, -2.0..=2.0, Exposure);
+    number(ui, cx, tr("Warmth"), now.warmth, -1.0..=1.0, Warmth);
+    amount(ui, cx, tr("Contrast"), now.contrast, 0.5..=2.0, Contrast);
+    amount(
+        ui,
+        cx,
+        tr("Saturation"),
+        now.saturation,
+        0.0..=2.0,
+        Saturation,
+    );
+    amount(ui, cx, tr("Vignette"), now.vignette, 0.0..=1.0, Vignette);
     tone_mapping(ui, cx, now.tone_mapping);
     if field(ui, "LUT", |ui| {
         file_row(ui, cx, keys.grade.lut.as_ref(), Some(Purpose::Lut))
@@ -96,7 +118,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
         cx.link.edit(Lut(None));
     }
     if keys.grade.lut.is_some() {
-        amount(ui, cx, "Strength", now.lut, 0.0..=1.0, LutStrength);
+        amount(ui, cx, tr("Strength"), now.lut, 0.0..=1.0, LutStrength);
     }
 }
 
@@ -120,15 +142,16 @@ fn presets(ui: &mut Ui, cx: &mut Context, now: Preset) {
 }
 
 fn focus(ui: &mut Ui, cx: &mut Context, Look { focus, .. }: &Look) {
-    let free = ["The middle of the picture", "A distance"][usize::from(focus.distance.is_some())];
-    if let Some(model) = model_field(ui, ("Focus", free), focus.model.as_ref(), cx.show) {
+    let free =
+        [tr("The middle of the picture"), tr("A distance")][usize::from(focus.distance.is_some())];
+    if let Some(model) = model_field(ui, (tr("Focus"), free), focus.model.as_ref(), cx.show) {
         cx.link.edit(Edit::from_iter([
             GlobalKey::FocusModel(model),
             GlobalKey::FocusBone(None),
         ]));
     }
     if let Some(model) = &focus.model {
-        let bone = focus.bone.as_ref().map_or("The head", |bone| bone);
+        let bone = focus.bone.as_ref().map_or(tr("The head"), |bone| bone);
         if let Some(bone) = bone_field(ui, model, bone, cx.show) {
             cx.link.edit(GlobalKey::FocusBone(Some(bone)));
         }
@@ -136,7 +159,7 @@ fn focus(ui: &mut Ui, cx: &mut Context, Look { focus, .. }: &Look) {
     }
     let mut is_fixed = focus.distance.is_some();
     if field(ui, "", |ui| {
-        ui.checkbox(&mut is_fixed, "At a fixed distance")
+        ui.checkbox(&mut is_fixed, tr("At a fixed distance"))
     })
     .changed()
     {
@@ -149,7 +172,7 @@ fn focus(ui: &mut Ui, cx: &mut Context, Look { focus, .. }: &Look) {
         amount(
             ui,
             cx,
-            "Distance",
+            tr("Distance"),
             distance as f32,
             1.0..=200.0,
             GlobalKey::FocusDistance,
@@ -159,11 +182,11 @@ fn focus(ui: &mut Ui, cx: &mut Context, Look { focus, .. }: &Look) {
 
 fn tone_mapping(ui: &mut Ui, cx: &mut Context, now: troupe_render::ToneMapping) {
     use troupe_render::ToneMapping as Drawn;
-    field(ui, "Highlights", |ui| {
+    field(ui, tr("Highlights"), |ui| {
         for (key, drawn, label) in [
-            (ToneMapping::None, Drawn::None, "Cut off"),
-            (ToneMapping::Soft, Drawn::Soft, "Soft"),
-            (ToneMapping::Filmic, Drawn::Filmic, "Filmic"),
+            (ToneMapping::None, Drawn::None, tr("Cut off")),
+            (ToneMapping::Soft, Drawn::Soft, tr("Soft")),
+            (ToneMapping::Filmic, Drawn::Filmic, tr("Filmic")),
         ] {
             if ui.selectable_label(drawn == now, label).clicked() {
                 cx.link.edit(GlobalKey::ToneMapping(Some(key)));

@@ -30,6 +30,7 @@ use self::processes::ProcessesTab;
 use self::widgets::{page, tabs};
 use super::context::Context;
 use super::theme;
+use crate::language::tr;
 
 const WIDTH: f32 = 310.0;
 
@@ -65,12 +66,12 @@ impl SideBar {
         let panel = Panel::left("side").exact_size(width).resizable(false);
         panel.frame(theme::bar(12, 10)).show(ui, |ui| {
             let all = [
-                (Tab::Cast, "Cast"),
-                (Tab::Scene, "Scene"),
-                (Tab::Look, "Look"),
-                (Tab::Effects, "Effects"),
-                (Tab::Live, "Live"),
-                (Tab::Processes, "Processes"),
+                (Tab::Cast, tr("Cast")),
+                (Tab::Scene, tr("Scene")),
+                (Tab::Look, tr("Look")),
+                (Tab::Effects, tr("Effects")),
+                (Tab::Live, tr("Live")),
+                (Tab::Processes, tr("Processes")),
             ];
             tabs(ui, &mut self.tab, all);
             ui.add_space(2.0);

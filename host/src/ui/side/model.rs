@@ -6,6 +6,7 @@ use super::plugin::PluginFields;
 use super::readme::ReadmePage;
 use super::widgets::{page, tabs};
 use super::{bones, morphs, setup};
+use crate::language::tr;
 use crate::ui::context::Context;
 use crate::ui::selection::{Element, Selected};
 
@@ -36,10 +37,10 @@ impl ModelPages {
             _ => {}
         }
         let pages = [
-            (Page::Setup, "Setup"),
-            (Page::Bones, "Bones"),
-            (Page::Morphs, "Morphs"),
-            (Page::Readme, "Readme"),
+            (Page::Setup, tr("Setup")),
+            (Page::Bones, tr("Bones")),
+            (Page::Morphs, tr("Morphs")),
+            (Page::Readme, tr("Readme")),
         ];
         tabs(ui, &mut self.page, pages);
         let name = (self.page, selected.id);

@@ -6,13 +6,19 @@ use troupe_protocol::{PoseShape, printable};
 use troupe_document::{Edit, ModelKey};
 
 use super::widgets::search_field;
+use crate::language::{msg, tr};
 use crate::ui::context::Context;
 use crate::ui::posing::Held;
 use crate::ui::selection::Selected;
 use crate::ui::{labels, theme};
 
 /// MMD's four panels, by their numbers in a model.
-const PANELS: [(u8, &str); 4] = [(2, "Eyes"), (3, "Mouth"), (1, "Brows"), (4, "Other")];
+const PANELS: [(u8, &str); 4] = [
+    (2, msg("Eyes")),
+    (3, msg("Mouth")),
+    (1, msg("Brows")),
+    (4, msg("Other")),
+];
 
 enum Line<'a> {
     Title(&'a str),
@@ -21,9 +27,9 @@ enum Line<'a> {
 
 pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut String) {
     let Some(member) = selected.member.filter(|it| !it.model.rig.morphs.is_empty()) else {
-        return theme::hint(ui, "This model has no morphs.");
+        return theme::hint(ui, tr("This model has no morphs."));
     };
-    let matches = search_field(ui, search, "Find a morph");
+    let matches = search_field(ui, search, tr("Find a morph"));
     let names = Vec::from_iter(
         labels::morphs(member)
             .into_iter()
@@ -44,7 +50,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut Stri
         found.extend(
             own.peek()
                 .filter(|_| !labels::of(member).panels.is_empty())
-                .map(|_| Line::Title(title)),
+                .map(|_| Line::Title(tr(title))),
         );
         found.extend(own.map(|&(index, names)| Line::Morph(index, names)));
     }
@@ -95,7 +101,10 @@ fn morph_row(ui: &mut Ui, names: [&str; 3], weight: &mut f32, held: bool) -> (bo
         ui.spacing_mut().slider_width = (ui.available_width() - 42.0).max(20.0);
         let slider = Slider::new(weight, 0.0..=1.0).show_value(false);
         let changed = ui.add(slider.clamping(SliderClamping::Edits)).changed();
-        let free = |ui: &mut Ui| ui.button("×").on_hover_text("Give it back to the motion");
+        let free = |ui: &mut Ui| {
+            ui.button("×")
+                .on_hover_text(tr("Give it back to the motion"))
+        };
         (changed, held && free(ui).clicked())
     });
     row.inner

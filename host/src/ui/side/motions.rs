@@ -7,6 +7,7 @@ use troupe_protocol::printable;
 
 use super::widgets::{drag_field, field, file_row, number_field};
 use crate::editor::Recipient;
+use crate::language::{tr, tr_format};
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;
@@ -16,7 +17,7 @@ const FRAMES: std::ops::RangeInclusive<f64> = -1e6..=1e6;
 
 /// `model` is a copy of the selected one, and takes the changes.
 pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &mut Model) {
-    theme::section(ui, "Motion");
+    theme::section(ui, tr("Motion"));
     let mut purpose = Some(Purpose::Motion(Recipient::Model(selected.id)));
     if model.motion.0.is_empty() {
         file_row(ui, cx, None, purpose.take());
@@ -29,14 +30,14 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &mut Model
         join(ui, cx, model);
     }
     if !model.playlist.0.is_empty() {
-        theme::hint(ui, "Playlist");
+        theme::hint(ui, tr("Playlist"));
         model
             .playlist
             .0
             .retain(|file| !file_row(ui, cx, Some(file), None));
         model.fade = drag_field(
             ui,
-            "Cross-fade",
+            tr("Cross-fade"),
             model.fade.map_or(15.0, |it| it.0),
             0.0..=1e4,
             0.2,
@@ -49,22 +50,22 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &mut Model
         .layers
         .retain_mut(|it| ui.push_id(numbers.next(), |ui| layer(ui, cx, it)).inner);
     if model.motions().next().is_some() {
-        model.start = drag_field(ui, "Starts at", model.start.0, FRAMES, 0.2)
+        model.start = drag_field(ui, tr("Starts at"), model.start.0, FRAMES, 0.2)
             .map_or(model.start, |it| Number(it.round()));
     }
     ui.horizontal(|ui| {
         let add = |purpose: fn(_) -> _| FileAction::Browse(purpose(selected.id));
         cx.button(
             ui,
-            Button::new("Add a layer…"),
+            Button::new(tr("Add a layer…")),
             add(Purpose::Layer),
-            "A motion over the others",
+            tr("A motion over the others"),
         );
         cx.button(
             ui,
-            Button::new("Add to playlist…"),
+            Button::new(tr("Add to playlist…")),
             add(Purpose::Playlist),
-            "Motions that play one after another",
+            tr("Motions that play one after another"),
         );
     });
     if let Some(own) = selected
@@ -72,7 +73,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &mut Model
         .map(|it| &it.model.own_clips.clips)
         .filter(|it| !it.is_empty())
     {
-        field(ui, "Own clip", |ui| clips(ui, model, own));
+        field(ui, tr("Own clip"), |ui| clips(ui, model, own));
     }
 }
 
@@ -94,8 +95,8 @@ fn join(ui: &mut Ui, cx: &Context, model: &mut Model) {
     if let Some((_, dancer)) =
         dancer.filter(|_| cx.selected().is_some_and(|it| is_character(it.id)))
         && ui
-            .add(theme::main_button("Join the dance"))
-            .on_hover_text(format!("Dance what {} does", printable(&dancer.name)))
+            .add(theme::main_button(tr("Join the dance")))
+            .on_hover_text(tr_format!("Dance what {} does", printable(&dancer.name)))
             .clicked()
     {
         (model.motion, model.playlist, model.start, model.fade) = (
@@ -117,37 +118,37 @@ fn join(ui: &mut Ui, cx: &Context, model: &mut Model) {
 fn layer(ui: &mut Ui, cx: &mut Context, layer: &mut Layer) -> bool {
     let stays = !file_row(ui, cx, Some(&layer.motion), None);
     CollapsingHeader::new(if layer.correction {
-        "Correction layer"
+        tr("Correction layer")
     } else {
-        "Layer"
+        tr("Layer")
     })
     .id_salt("layer")
     .show_unindented(ui, |ui| {
         layer.weight = number_field(
             ui,
-            "Weight",
+            tr("Weight"),
             layer.weight.map_or(1.0, |it| it.0 as f32),
             0.0..=1.0,
         )
         .map(Amount)
         .or(layer.weight);
-        layer.start = drag_field(ui, "From", layer.start.0, FRAMES, 0.2)
+        layer.start = drag_field(ui, tr("From"), layer.start.0, FRAMES, 0.2)
             .map_or(layer.start, |it| Number(it.round()));
         ui.horizontal(|ui| {
             layer.end = layer.end.map(|end| {
-                drag_field(ui, "Up to", end.0, FRAMES, 0.2).map_or(end, |it| Number(it.round()))
+                drag_field(ui, tr("Up to"), end.0, FRAMES, 0.2).map_or(end, |it| Number(it.round()))
             });
-            if ui.checkbox(&mut layer.end.is_some(), "Ends").changed() {
+            if ui.checkbox(&mut layer.end.is_some(), tr("Ends")).changed() {
                 layer.end = layer
                     .end
                     .xor(Some(Number(cx.frame().floor().max(layer.start.0 + 1.0))));
             }
         });
-        layer.fade = drag_field(ui, "Fade", layer.fade.0, 0.0..=1e4, 0.2)
+        layer.fade = drag_field(ui, tr("Fade"), layer.fade.0, 0.0..=1e4, 0.2)
             .map_or(layer.fade, |it| Amount(it.round()));
         ui.horizontal(|ui| {
-            ui.checkbox(&mut layer.looping, "Repeats");
-            ui.checkbox(&mut layer.correction, "Adds to the others");
+            ui.checkbox(&mut layer.looping, tr("Repeats"));
+            ui.checkbox(&mut layer.correction, tr("Adds to the others"));
         });
     });
     stays
@@ -157,7 +158,7 @@ fn clips(ui: &mut Ui, model: &mut Model, clips: &[Clip]) {
     let playing = model.clip.clone();
     let (playing, label) = (
         playing.as_ref().map(|it| it.as_str()),
-        |title: Option<&str>| title.map_or("None".into(), printable),
+        |title: Option<&str>| title.map_or(tr("None").into(), printable),
     );
     let list = ComboBox::from_id_salt("clip").width(ui.available_width());
     list.truncate()

@@ -5,6 +5,7 @@ use troupe_document::Physics;
 use troupe_protocol::Settings;
 
 use super::widgets::vector_field;
+use crate::language::tr;
 use crate::ui::link::vector;
 
 /// What `own` leaves open is as in `scene`. Returns the new table if it was changed.
@@ -12,8 +13,8 @@ pub fn show(ui: &mut Ui, own: &Physics, scene: &Physics) -> Option<Physics> {
     let mut new = own.clone();
     ui.horizontal(|ui| {
         for (label, key, usual) in [
-            ("Hair and cloth", &mut new.enabled, scene.enabled),
-            ("Land on the floor", &mut new.floor, scene.floor),
+            (tr("Hair and cloth"), &mut new.enabled, scene.enabled),
+            (tr("Land on the floor"), &mut new.floor, scene.floor),
         ] {
             let mut on = key.or(usual).unwrap_or(true);
             if ui.checkbox(&mut on, label).changed() {
@@ -22,11 +23,11 @@ pub fn show(ui: &mut Ui, own: &Physics, scene: &Physics) -> Option<Physics> {
         }
     });
     let mut touches = own.touch.or(scene.touch) == Some(true);
-    let switch = ui.checkbox(&mut touches, "Touch other models");
+    let switch = ui.checkbox(&mut touches, tr("Touch other models"));
     if switch
-        .on_hover_text(
+        .on_hover_text(tr(
             "Hair and cloth collide with neighbours and the stage, and feel what carries the model",
-        )
+        ))
         .changed()
     {
         new.touch = Some(touches);
@@ -35,12 +36,12 @@ pub fn show(ui: &mut Ui, own: &Physics, scene: &Physics) -> Option<Physics> {
         .gravity
         .or(scene.gravity)
         .map_or(Settings::default().gravity.into(), |it| it.0);
-    new.gravity = vector_field(ui, "Gravity", gravity, 0.5)
+    new.gravity = vector_field(ui, tr("Gravity"), gravity, 0.5)
         .map(vector)
         .or(own.gravity);
     new.wind = vector_field(
         ui,
-        "Wind",
+        tr("Wind"),
         own.wind.or(scene.wind).unwrap_or_default().0,
         0.5,
     )

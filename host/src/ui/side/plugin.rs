@@ -5,6 +5,7 @@ use troupe_document::{Edit, ModelKey, PluginName};
 use troupe_protocol::printable;
 
 use super::widgets::{field, text_field};
+use crate::language::{tr, tr_format};
 use crate::plugins;
 use crate::request::Request;
 use crate::task::Task;
@@ -20,15 +21,15 @@ pub struct PluginFields {
 
 impl PluginFields {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Context, Selected { id, model, .. }: Selected) {
-        theme::section(ui, "Plugin and recording");
+        theme::section(ui, tr("Plugin and recording"));
         if let Some(found) = self.search.as_ref().and_then(Task::outcome) {
             self.installed = found;
         }
         let (label, mut picked) = (
-            |it: &Option<PluginName>| it.as_ref().map_or("None".into(), |it| printable(&it.0)),
+            |it: &Option<PluginName>| it.as_ref().map_or(tr("None").into(), |it| printable(&it.0)),
             model.plugin.clone(),
         );
-        let list = field(ui, "Plugin", |ui| {
+        let list = field(ui, tr("Plugin"), |ui| {
             ComboBox::from_id_salt("plugin")
                 .width(ui.available_width())
                 .selected_text(label(&picked))
@@ -60,9 +61,9 @@ impl PluginFields {
         }
         if model.plugin.is_some() {
             let now = serde_json::Value::from(model.options.clone()).to_string();
-            match text_field(ui, "Options", &now, "").map(|it| serde_json::from_str(&it)) {
+            match text_field(ui, tr("Options"), &now, "").map(|it| serde_json::from_str(&it)) {
                 Some(Ok(options)) => _ = cx.link.edit(Edit::Model(id, ModelKey::Options(options))),
-                Some(Err(error)) => cx.notices.error(format!(
+                Some(Err(error)) => cx.notices.error(tr_format!(
                     "Options are JSON, such as {{\"port\": 39539}}: {error}"
                 )),
                 None => {}
@@ -71,14 +72,14 @@ impl PluginFields {
         let stop = cx.show.status_of(id).is_some_and(|it| it.recording);
         let button = ui.add(
             Button::new(if stop {
-                "⏹ Stop recording"
+                tr("⏹ Stop recording")
             } else {
-                "⏺ Record"
+                tr("⏺ Record")
             })
             .selected(stop),
         );
         if button
-            .on_hover_text("What the model does live becomes a motion")
+            .on_hover_text(tr("What the model does live becomes a motion"))
             .clicked()
         {
             cx.link.send(Request::Record {

@@ -10,6 +10,7 @@ use egui::{
 use troupe_protocol::printable;
 
 use super::widgets::{describe, gpu_cost, listed_models};
+use crate::language::{tr, tr_format};
 use crate::request::Request;
 use crate::status::{ModelStatus, State};
 use crate::ui::context::Context;
@@ -43,10 +44,10 @@ impl ProcessesTab {
         let (show, frames) = (cx.show, &cx.show.figures.status.frames);
         self.graph(ui, frames.frame_ms.p50 as f32);
         let figures = [
-            (format!("{:.1}", frames.fps), "a second"),
-            (format!("{:.1}", frames.fps_low_1_percent), "slowest 1%"),
-            (format!("{:.1} ms", frames.busy_ms.p50), "busy"),
-            (frames.late_frames.to_string(), "late"),
+            (format!("{:.1}", frames.fps), tr("a second")),
+            (format!("{:.1}", frames.fps_low_1_percent), tr("slowest 1%")),
+            (format!("{:.1} ms", frames.busy_ms.p50), tr("busy")),
+            (frames.late_frames.to_string(), tr("late")),
         ];
         ui.columns(figures.len(), |columns| {
             for (ui, (figure, what)) in columns.iter_mut().zip(figures) {
@@ -61,7 +62,7 @@ impl ProcessesTab {
         messages(ui, cx.notices);
         theme::hint(
             ui,
-            "Each model runs in a process of its own. Kill one: the dance goes on.",
+            tr("Each model runs in a process of its own. Kill one: the dance goes on."),
         );
         let listed = listed_models(ui, search, show).into_iter();
         let models = Vec::from_iter(listed.filter_map(|id| show.status_of(id)));
@@ -101,7 +102,7 @@ impl ProcessesTab {
             Stroke::new(1.0, theme::FAINT),
         );
         let (label, font) = (
-            format!("Frame times, usually {usual_ms:.1} ms"),
+            tr_format!("Frame times, usually {usual_ms:.1} ms"),
             FontId::proportional(11.0),
         );
         painter.text(
@@ -119,7 +120,7 @@ fn messages(ui: &mut Ui, notices: &Notices) {
     if notices.is_empty() {
         return;
     }
-    let header = CollapsingHeader::new(format!("Messages ({})", notices.len()));
+    let header = CollapsingHeader::new(tr_format!("Messages ({})", notices.len()));
     header.id_salt("messages").show_unindented(ui, |ui| {
         ScrollArea::vertical().max_height(160.0).show(ui, |ui| {
             for notice in notices {
@@ -143,12 +144,12 @@ fn process(ui: &mut Ui, model: &ModelStatus, link: &mut Link) {
         let heading = |ui: &mut Ui| {
             let name = || model.name.clone();
             if ui
-                .add_enabled(model.pid.is_some(), egui::Button::new("Kill"))
+                .add_enabled(model.pid.is_some(), egui::Button::new(tr("Kill")))
                 .clicked()
             {
                 link.send(Request::Kill { name: name() });
             }
-            let restart = egui::Button::new("Restart");
+            let restart = egui::Button::new(tr("Restart"));
             if ui
                 .add_enabled(model.state != State::Failed, restart)
                 .clicked()
@@ -163,12 +164,12 @@ fn process(ui: &mut Ui, model: &ModelStatus, link: &mut Link) {
         ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), heading));
         let process = model
             .pid
-            .map_or("no process".into(), |pid| format!("pid {pid}"));
+            .map_or(tr("no process").into(), |pid| format!("pid {pid}"));
         let (cost, restarts) = (model.step_us, model.restarts);
         let plural = if restarts == 1 { "" } else { "s" };
         theme::hint(
             ui,
-            format!("{state}, {process}, {cost:.0} µs a tick, {restarts} restart{plural}"),
+            tr_format!("{state}, {process}, {cost:.0} µs a tick, {restarts} restart{plural}"),
         );
         theme::hint(ui, gpu_cost(&model.drawing));
         match model
@@ -182,7 +183,7 @@ fn process(ui: &mut Ui, model: &ModelStatus, link: &mut Link) {
                 let text = RichText::new(for_reading(error).replace('\n', " "));
                 ui.add(Label::new(text.small().color(theme::WARNING)).truncate());
             }
-            None => theme::hint(ui, "No errors"),
+            None => theme::hint(ui, tr("No errors")),
         }
     });
 }

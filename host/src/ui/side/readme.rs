@@ -6,6 +6,7 @@ use egui::{Label, RichText, Ui};
 use troupe_protocol::printable;
 
 use crate::contents::{self, Contents};
+use crate::language::tr;
 use crate::task::Task;
 use crate::ui::selection::Selected;
 use crate::ui::theme;
@@ -19,7 +20,7 @@ pub struct ReadmePage {
 impl ReadmePage {
     pub fn show(&mut self, ui: &mut Ui, selected: Selected) {
         let Some(summary) = selected.member.and_then(|member| member.summary.as_ref()) else {
-            return theme::hint(ui, "This model has not loaded.");
+            return theme::hint(ui, tr("This model has not loaded."));
         };
         let text = |ui: &mut Ui, title: &str, text: &str| {
             theme::section(ui, &printable(title));
@@ -31,7 +32,7 @@ impl ReadmePage {
             ui.add(Label::new(text).selectable(true));
         };
         let title = Some(summary.name.as_str()).filter(|name| !name.is_empty());
-        text(ui, title.unwrap_or("Comment"), &summary.comment);
+        text(ui, title.unwrap_or(tr("Comment")), &summary.comment);
         let file = &selected.model.file;
         self.contents.take_if(|(path, ..)| *path != file.path);
         if !file.built_in {
@@ -48,7 +49,9 @@ impl ReadmePage {
                 None => _ = ui.spinner(),
                 Some([]) => theme::hint(
                     ui,
-                    "No readme came with it. Its terms of use may be on the page that you got it from.",
+                    tr(
+                        "No readme came with it. Its terms of use may be on the page that you got it from.",
+                    ),
                 ),
                 Some(readmes) => readmes
                     .iter()
@@ -56,7 +59,11 @@ impl ReadmePage {
             }
         }
         if !summary.warnings.is_empty() {
-            text(ui, "Repaired while loading", &summary.warnings.join("\n"));
+            text(
+                ui,
+                tr("Repaired while loading"),
+                &summary.warnings.join("\n"),
+            );
         }
         let counts = summary
             .counts
@@ -64,7 +71,7 @@ impl ReadmePage {
             .map(|(what, count)| format!("{count} {what}"));
         text(
             ui,
-            "Contents",
+            tr("Contents"),
             &Vec::from_iter(counts).join(", ").replace('_', " "),
         );
     }

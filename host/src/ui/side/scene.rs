@@ -6,6 +6,7 @@ use troupe_document::{Amount, Animated, Colour, Edit, GlobalKey, Globals, Number
 
 use super::widgets::{colour_field, field, file_row, number_field, slider_field, vector_field};
 use super::{camera, lamps, physics};
+use crate::language::tr;
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
 use crate::ui::link::vector;
@@ -17,7 +18,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
     music(ui, cx, globals);
     camera::show(ui, cx, &globals.camera);
 
-    theme::section(ui, "Background");
+    theme::section(ui, tr("Background"));
     if file_row(
         ui,
         cx,
@@ -35,7 +36,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
     light(ui, cx, globals);
     lamps::show(ui, cx, &globals.light.lamps);
 
-    theme::section(ui, "Show");
+    theme::section(ui, tr("Show"));
     if let Some(new) = physics::show(ui, &globals.physics, &globals.physics) {
         let old = &globals.physics;
         let keys = [
@@ -50,14 +51,14 @@ pub fn show(ui: &mut Ui, cx: &mut Context) {
     switch(
         ui,
         cx,
-        "Start over at the end",
+        tr("Start over at the end"),
         globals.looping,
         GlobalKey::Looping,
     );
 }
 
 fn music(ui: &mut Ui, cx: &mut Context, globals: &Globals) {
-    theme::section(ui, "Music");
+    theme::section(ui, tr("Music"));
     if file_row(
         ui,
         cx,
@@ -74,18 +75,18 @@ fn music(ui: &mut Ui, cx: &mut Context, globals: &Globals) {
     let volume = Slider::new(&mut percent, 0.0..=200.0)
         .max_decimals(0)
         .suffix("%");
-    if slider_field(ui, "Volume", volume) {
+    if slider_field(ui, tr("Volume"), volume) {
         cx.link
             .adjust(GlobalKey::AudioVolume(Volume(percent / 100.0)));
     }
     let delay = Slider::new(&mut offset, -5.0..=5.0)
         .fixed_decimals(2)
         .suffix(" s");
-    let delay = field(ui, "Offset", |ui| {
+    let delay = field(ui, tr("Offset"), |ui| {
         ui.add(delay.clamping(SliderClamping::Never))
     });
     if delay
-        .on_hover_text("How long after the dance the music starts")
+        .on_hover_text(tr("How long after the dance the music starts"))
         .changed()
     {
         cx.link.adjust(GlobalKey::AudioOffset(Number(offset)));
@@ -94,14 +95,14 @@ fn music(ui: &mut Ui, cx: &mut Context, globals: &Globals) {
     switch(
         ui,
         cx,
-        "Keep the pitch at other speeds",
+        tr("Keep the pitch at other speeds"),
         audio.keep_pitch.unwrap_or(true),
         key,
     );
 }
 
 fn sky(ui: &mut Ui, cx: &mut Context, Globals { background, .. }: &Globals) {
-    if field(ui, "Panorama", |ui| {
+    if field(ui, tr("Panorama"), |ui| {
         file_row(ui, cx, background.sky.as_ref(), Some(Purpose::Sky))
     }) {
         cx.link.edit(GlobalKey::Sky(None));
@@ -110,18 +111,18 @@ fn sky(ui: &mut Ui, cx: &mut Context, Globals { background, .. }: &Globals) {
         return;
     }
     let now = cx.world.environment.finish().look;
-    if let Some(strength) = number_field(ui, "Strength", now.sky_strength, 0.05..=4.0) {
+    if let Some(strength) = number_field(ui, tr("Strength"), now.sky_strength, 0.05..=4.0) {
         cx.link
             .adjust(GlobalKey::SkyStrength(Some(Amount(strength))));
     }
-    if let Some(degrees) = number_field(ui, "Rotation", now.sky_degrees, -180.0..=180.0) {
+    if let Some(degrees) = number_field(ui, tr("Rotation"), now.sky_degrees, -180.0..=180.0) {
         cx.link
             .adjust(GlobalKey::SkyRotation(Some(Number(degrees))));
     }
 }
 
 fn video(ui: &mut Ui, cx: &mut Context, Globals { video, .. }: &Globals) {
-    if field(ui, "Video", |ui| {
+    if field(ui, tr("Video"), |ui| {
         file_row(ui, cx, video.file.as_ref(), Some(Purpose::Video))
     }) {
         cx.link.edit(GlobalKey::VideoFile(None));
@@ -129,11 +130,11 @@ fn video(ui: &mut Ui, cx: &mut Context, Globals { video, .. }: &Globals) {
     if video.file.is_none() {
         return;
     }
-    field(ui, "Shown", |ui| {
+    field(ui, tr("Shown"), |ui| {
         for (place, label) in [
-            (None, "Either"),
-            (Some(true), "Behind"),
-            (Some(false), "Screens"),
+            (None, tr("Either")),
+            (Some(true), tr("Behind")),
+            (Some(false), tr("Screens")),
         ] {
             if ui
                 .selectable_label(video.background == place, label)
@@ -144,37 +145,37 @@ fn video(ui: &mut Ui, cx: &mut Context, Globals { video, .. }: &Globals) {
         }
     });
     let offset = video.offset.unwrap_or_default().0 as f32;
-    if let Some(seconds) = number_field(ui, "Offset", offset, -30.0..=30.0) {
+    if let Some(seconds) = number_field(ui, tr("Offset"), offset, -30.0..=30.0) {
         cx.link
             .adjust(GlobalKey::VideoOffset(Some(Number(seconds))));
     }
 }
 
 fn light(ui: &mut Ui, cx: &mut Context, Globals { light, .. }: &Globals) {
-    theme::section(ui, "Light");
-    field(ui, "Motion", |ui| {
+    theme::section(ui, tr("Light"));
+    field(ui, tr("Motion"), |ui| {
         if file_row(ui, cx, light.motion.as_ref(), Some(Purpose::LightMotion)) {
             cx.link.edit(GlobalKey::LightMotion(None));
         }
     });
     let now = cx.world.environment.light(cx.world.motion_frame());
     colour(ui, cx, GlobalKey::LightColour, now.colour);
-    if let Some(direction) = vector_field(ui, "Direction", now.direction, 0.01) {
+    if let Some(direction) = vector_field(ui, tr("Direction"), now.direction, 0.01) {
         cx.link
             .adjust(GlobalKey::LightDirection(Some(vector(direction))));
     }
-    field(ui, "Shadows", |ui| {
+    field(ui, tr("Shadows"), |ui| {
         switch(
             ui,
             cx,
-            "On models",
+            tr("On models"),
             light.self_shadow.unwrap_or(true),
             |on| GlobalKey::SelfShadow(Some(on)),
         );
         switch(
             ui,
             cx,
-            "On ground",
+            tr("On ground"),
             light.ground_shadow.unwrap_or(true),
             |on| GlobalKey::GroundShadow(Some(on)),
         );
@@ -188,7 +189,7 @@ fn switch(ui: &mut Ui, cx: &mut Context, label: &str, mut on: bool, key: fn(bool
 }
 
 fn colour(ui: &mut Ui, cx: &mut Context, key: fn(Option<Colour>) -> GlobalKey, now: Vec3) {
-    if let Some(colour) = colour_field(ui, "Colour", now) {
+    if let Some(colour) = colour_field(ui, tr("Colour"), now) {
         cx.link.adjust(key(Some(colour)));
     }
 }

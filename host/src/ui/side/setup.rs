@@ -12,6 +12,7 @@ use super::widgets::{
 };
 use super::{motions, physics, style};
 use crate::editor::EditCommand;
+use crate::language::{tr, tr_format};
 use crate::ui::action::{EditAction, FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;
@@ -38,7 +39,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, plugin: &mut Plug
     size_and_carrier(ui, cx, selected, &mut new);
     style::show(ui, cx, selected);
     ui.add_space(4.0);
-    CollapsingHeader::new("Physics and IK").show_unindented(ui, |ui| {
+    CollapsingHeader::new(tr("Physics and IK")).show_unindented(ui, |ui| {
         new.physics = physics::show(ui, &model.physics, &cx.show.document.globals().physics)
             .unwrap_or(model.physics.clone());
         if ui.checkbox(&mut (model.ik != Some(false)), "IK").changed() {
@@ -58,7 +59,7 @@ fn size_and_carrier(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &m
     let mut scale = model.scale.map_or(1.0, |scale| scale.0);
     if slider_field(
         ui,
-        "Scale",
+        tr("Scale"),
         Slider::new(&mut scale, 0.1..=10.0)
             .logarithmic(true)
             .max_decimals(2),
@@ -68,7 +69,7 @@ fn size_and_carrier(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &m
     // Its place counts from the bone now.
     if tie(
         ui,
-        (("Rides on", "Nothing"), HumanBone::HANDS[1]),
+        ((tr("Rides on"), tr("Nothing")), HumanBone::HANDS[1]),
         &mut model.attach,
         cx.show,
     ) {
@@ -80,7 +81,7 @@ fn size_and_carrier(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &m
     ui.horizontal(|ui| {
         model.ground = drag_field(
             ui,
-            "Ground",
+            tr("Ground"),
             model.ground.unwrap_or_default().0,
             -1e4..=1e4,
             0.05,
@@ -88,8 +89,8 @@ fn size_and_carrier(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &m
         .map(Number)
         .or(model.ground);
         if ui
-            .button("Stand on the stage")
-            .on_hover_text("Put it on the surface under it, with its shadow")
+            .button(tr("Stand on the stage"))
+            .on_hover_text(tr("Put it on the surface under it, with its shadow"))
             .clicked()
         {
             cx.link.send(EditCommand::Stand(selected.id));
@@ -98,28 +99,28 @@ fn size_and_carrier(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &m
 }
 
 fn identity(ui: &mut Ui, cx: &mut Context, Selected { id, .. }: Selected, model: &mut Model) {
-    theme::section(ui, "Model");
-    if let Some(name) = text_field(ui, "Name", &model.name, "") {
+    theme::section(ui, tr("Model"));
+    if let Some(name) = text_field(ui, tr("Name"), &model.name, "") {
         cx.link
             .edit(cx.show.document.renaming(id, name.trim().into()));
     }
     ui.horizontal_wrapped(|ui| {
         cx.button(
             ui,
-            Button::new("Swap…"),
+            Button::new(tr("Swap…")),
             FileAction::Browse(Purpose::Swap(id)),
-            "Another model takes over its dance and its place",
+            tr("Another model takes over its dance and its place"),
         );
         cx.button(
             ui,
-            Button::new("Duplicate"),
+            Button::new(tr("Duplicate")),
             EditAction::Duplicate,
-            "A copy beside it (Ctrl+D)",
+            tr("A copy beside it (Ctrl+D)"),
         );
         remove_button(ui, cx);
         if ui
-            .button("Make a crowd")
-            .on_hover_text("Many copies behind it, which the GPU animates")
+            .button(tr("Make a crowd"))
+            .on_hover_text(tr("Many copies behind it, which the GPU animates"))
             .clicked()
         {
             let mut motion = model.motion.clone();
@@ -135,7 +136,7 @@ fn identity(ui: &mut Ui, cx: &mut Context, Selected { id, .. }: Selected, model:
             cx.link
                 .edit(Edit::AddCrowd(CrowdId::unique(), usize::MAX, crowd.into()));
         }
-        if !model.bones.is_empty() && ui.button("Let go of all bones").clicked() {
+        if !model.bones.is_empty() && ui.button(tr("Let go of all bones")).clicked() {
             model.bones.clear();
         }
     });
@@ -151,24 +152,24 @@ pub fn material(ui: &mut Ui, selected: Selected, index: usize) {
     };
     theme::section(
         ui,
-        &format!("Material {} of {}", index + 1, mesh.materials.len()),
+        &tr_format!("Material {} of {}", index + 1, mesh.materials.len()),
     );
     let summary = selected.member.and_then(|member| member.summary.as_ref());
     if let Some(name) = summary.and_then(|summary| summary.materials.get(index)) {
-        field(ui, "Name", |ui| ui.label(printable(name)));
+        field(ui, tr("Name"), |ui| ui.label(printable(name)));
     }
     let [red, green, blue, alpha] = material.values.diffuse.map(|value| (value * 255.0) as u8);
-    field(ui, "Colour", |ui| {
+    field(ui, tr("Colour"), |ui| {
         theme::dot(ui, egui::Color32::from_rgb(red, green, blue))
     });
-    field(ui, "Opacity", |ui| {
+    field(ui, tr("Opacity"), |ui| {
         ui.label(format!("{:.0}%", f32::from(alpha) / 2.55))
     });
-    field(ui, "Triangles", |ui| {
+    field(ui, tr("Triangles"), |ui| {
         ui.label((material.indices.len / 3).to_string())
     });
     let textured = material.texture != troupe_protocol::pack::NONE;
-    field(ui, "Texture", |ui| {
-        ui.label(if textured { "Yes" } else { "None" })
+    field(ui, tr("Texture"), |ui| {
+        ui.label(if textured { tr("Yes") } else { tr("None") })
     });
 }

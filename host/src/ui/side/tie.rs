@@ -6,6 +6,7 @@ use troupe_protocol::pack::HumanBone;
 use troupe_protocol::printable;
 
 use super::widgets::{field, search_field};
+use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::labels;
 
@@ -42,7 +43,7 @@ pub fn model_field(
 pub fn bone_field(ui: &mut Ui, model: &Name, now: &str, show: &Replica) -> Option<Name> {
     let (member, mut picked) = (show.members.get(&show.document.named(model)?)?, None);
     let id = ui.scope_id().with("search");
-    field(ui, "Bone", |ui| {
+    field(ui, tr("Bone"), |ui| {
         let list = ComboBox::from_id_salt("bone")
             .width(ui.available_width())
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside);
@@ -50,7 +51,7 @@ pub fn bone_field(ui: &mut Ui, model: &Name, now: &str, show: &Replica) -> Optio
             .selected_text(printable(now))
             .show_ui(ui, |ui| {
                 let mut search = ui.data(|it| it.get_temp::<String>(id)).unwrap_or_default();
-                let matches = search_field(ui, &mut search, "Find a bone");
+                let matches = search_field(ui, &mut search, tr("Find a bone"));
                 ui.data_mut(|it| it.insert_temp(id, search));
                 for names in labels::bones(member)
                     .into_iter()

@@ -9,6 +9,7 @@ use egui::{
 use glam::Vec3;
 use troupe_document::{Colour, Edit, ModelId, Source, Vector};
 
+use crate::language::{tr, tr_format};
 use crate::show::Replica;
 use crate::status::{DrawingStatus, State};
 use crate::ui::action::{EditAction, FileAction, Purpose};
@@ -27,15 +28,19 @@ pub fn listed_models(ui: &mut Ui, search: &mut String, show: &Replica) -> Vec<Mo
     if models.len() <= SHORT_LIST {
         return models.ids().to_vec();
     }
-    let matches = search_field(ui, search, &format!("Find among {} models", models.len()));
+    let matches = search_field(
+        ui,
+        search,
+        &tr_format!("Find among {} models", models.len()),
+    );
     let found = models.iter().filter(|(_, model)| matches(&model.name));
     found.map(|(id, _)| id).collect()
 }
 
 /// A position and a rotation, each with the edit that sets it.
 pub fn place(ui: &mut Ui, cx: &mut Context, now: [Vector; 2], edits: [&dyn Fn(Vector) -> Edit; 2]) {
-    theme::section(ui, "Place");
-    for (index, (label, speed)) in [("Position", 0.1), ("Rotation", 1.0)]
+    theme::section(ui, tr("Place"));
+    for (index, (label, speed)) in [(tr("Position"), 0.1), (tr("Rotation"), 1.0)]
         .into_iter()
         .enumerate()
     {
@@ -48,9 +53,9 @@ pub fn place(ui: &mut Ui, cx: &mut Context, now: [Vector; 2], edits: [&dyn Fn(Ve
 pub fn remove_button(ui: &mut Ui, cx: &mut Context) {
     cx.button(
         ui,
-        Button::new("Remove"),
+        Button::new(tr("Remove")),
         EditAction::Remove,
-        "Take it off the stage",
+        tr("Take it off the stage"),
     );
 }
 
@@ -63,12 +68,12 @@ pub fn file_row(
     purpose: Option<Purpose>,
 ) -> bool {
     let row = |ui: &mut Ui| {
-        let cleared = file.is_some() && ui.button("×").on_hover_text("Take it away").clicked();
-        if let Some(purpose) = purpose.filter(|_| ui.button("Choose…").clicked()) {
+        let cleared = file.is_some() && ui.button("×").on_hover_text(tr("Take it away")).clicked();
+        if let Some(purpose) = purpose.filter(|_| ui.button(tr("Choose…")).clicked()) {
             cx.ask(FileAction::Browse(purpose));
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| match file {
-            None => ui.weak("None"),
+            None => ui.weak(tr("None")),
             Some(file) if file.is_own_motion() => {
                 ui.add(Label::new(file_name(file.stem().as_ref())).truncate())
             }
@@ -83,11 +88,11 @@ pub fn file_row(
 
 pub fn describe(state: State) -> (&'static str, Color32) {
     match state {
-        State::Running => ("running", theme::GOOD),
-        State::Loading => ("loading", theme::FAINT),
-        State::Restarting => ("restarting", theme::WARNING),
-        State::Quarantined => ("quarantined", theme::BAD),
-        State::Failed => ("failed", theme::BAD),
+        State::Running => (tr("running"), theme::GOOD),
+        State::Loading => (tr("loading"), theme::FAINT),
+        State::Restarting => (tr("restarting"), theme::WARNING),
+        State::Quarantined => (tr("quarantined"), theme::BAD),
+        State::Failed => (tr("failed"), theme::BAD),
     }
 }
 
@@ -260,8 +265,8 @@ pub fn vector_field(ui: &mut Ui, label: &str, value: Vec3, speed: f32) -> Option
 pub fn gpu_cost(drawing: &DrawingStatus) -> String {
     let (full, drawn) = (drawing.gpu_ms, drawing.drawn_gpu_ms);
     match drawing.reduced {
-        None => format!("GPU {full:.2} ms a frame"),
-        Some(_) => format!("GPU {drawn:.2} ms a frame, about {full:.0} in full"),
+        None => tr_format!("GPU {full:.2} ms a frame"),
+        Some(_) => tr_format!("GPU {drawn:.2} ms a frame, about {full:.0} in full"),
     }
 }
 
@@ -276,7 +281,7 @@ pub fn reduction(
         return None;
     }
     theme::trouble(ui, &drawing.reduction());
-    let switch = ui.checkbox(&mut in_full, "Always draw in full");
-    let switch = switch.on_hover_text("Even if that slows the whole show down");
+    let switch = ui.checkbox(&mut in_full, tr("Always draw in full"));
+    let switch = switch.on_hover_text(tr("Even if that slows the whole show down"));
     switch.changed().then_some(in_full.then_some(false))
 }

@@ -30,6 +30,7 @@ use super::selection::{Element, Selection};
 use super::text::file_name;
 use super::theme;
 use crate::frame::World;
+use crate::language::tr_format;
 
 #[derive(Default)]
 pub struct Viewport {
@@ -163,7 +164,7 @@ fn use_as_camera(camera: Camera, cx: &mut Context) {
             keys.push(GlobalKey::LightMotion(Some(file.clone())));
         }
         let name = file_name(&file.path);
-        (cx.notices).news(format!(
+        (cx.notices).news(tr_format!(
             "Your view has replaced the camera motion {name}. Undo brings it back."
         ));
     }

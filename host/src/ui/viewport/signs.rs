@@ -7,6 +7,7 @@ use troupe_document::Model;
 
 use super::settings::ViewSettings;
 use crate::editor::Recipient;
+use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::action::{FileAction, Pick, Purpose, ViewAction};
 use crate::ui::context::Context;
@@ -39,7 +40,7 @@ fn way_back(ui: &Ui, picture: Rect, panels_seen: Instant) {
             picture.shrink(10.0),
             8,
             |ui| {
-                ui.label("Escape brings the panels back");
+                ui.label(tr("Escape brings the panels back"));
             },
         );
     }
@@ -48,7 +49,7 @@ fn way_back(ui: &Ui, picture: Rect, panels_seen: Instant) {
 fn drop_zone(ui: &Ui, picture: Rect) {
     let (painter, font) = (ui.painter(), FontId::proportional(26.0));
     painter.rect_filled(picture, 0, theme::DEEP_ACCENT.gamma_multiply(0.85));
-    let text = "Drop to bring it in";
+    let text = tr("Drop to bring it in");
     painter.text(
         picture.center(),
         Align2::CENTER_CENTER,
@@ -123,13 +124,13 @@ impl Signs {
 fn welcome(ui: &mut Ui, cx: &mut Context) {
     ui.set_width(340.0);
     ui.vertical_centered(|ui| {
-        ui.heading("Drop a model here");
-        ui.label("Then a dance and a song, or all three at once.");
+        ui.heading(tr("Drop a model here"));
+        ui.label(tr("Then a dance and a song, or all three at once."));
         ui.add_space(10.0);
-        let button = theme::main_button("Choose files…").min_size(vec2(150.0, 32.0));
+        let button = theme::main_button(tr("Choose files…")).min_size(vec2(150.0, 32.0));
         cx.button(ui, button, FileAction::Browse(Purpose::Anything), "Ctrl+O");
         ui.add_space(6.0);
-        theme::hint(ui, "A downloaded archive or folder works as it is.");
+        theme::hint(ui, tr("A downloaded archive or folder works as it is."));
     });
 }
 
@@ -138,18 +139,18 @@ fn tools(ui: &mut Ui, cx: &mut Context, picking: Pick) {
     for (pick, label, tip) in [
         (
             Pick::Models,
-            "Model",
-            "A click selects a model, to move it (1)",
+            tr("Model"),
+            tr("A click selects a model, to move it (1)"),
         ),
         (
             Pick::Materials,
-            "Material",
-            "A click selects a material (2)",
+            tr("Material"),
+            tr("A click selects a material (2)"),
         ),
         (
             Pick::Bones,
-            "Bone",
-            "A click selects a bone or an orange IK target, to pose it (3)",
+            tr("Bone"),
+            tr("A click selects a bone or an orange IK target, to pose it (3)"),
         ),
     ] {
         let button = Button::selectable(picking == pick, label);
@@ -159,42 +160,42 @@ fn tools(ui: &mut Ui, cx: &mut Context, picking: Pick) {
 
 fn own_view(ui: &mut Ui, cx: &mut Context) {
     ui.spacing_mut().item_spacing.x = 4.0;
-    let tip = "Saving, exports and the clean window use the scene's camera. Make it this view";
+    let tip = tr("Saving, exports and the clean window use the scene's camera. Make it this view");
     cx.button(
         ui,
-        Button::new("Use as camera"),
+        Button::new(tr("Use as camera")),
         ViewAction::UseAsCamera,
         tip,
     );
     cx.button(
         ui,
-        Button::new("Key"),
+        Button::new(tr("Key")),
         ViewAction::KeyCamera,
-        "The camera moves to this view by this frame (C)",
+        tr("The camera moves to this view by this frame (C)"),
     );
     cx.button(
         ui,
-        Button::new("Cut"),
+        Button::new(tr("Cut")),
         ViewAction::CutCamera,
-        "The camera jumps to this view at this frame (Shift+C)",
+        tr("The camera jumps to this view at this frame (Shift+C)"),
     );
     cx.button(
         ui,
-        Button::new("Reset view"),
+        Button::new(tr("Reset view")),
         ViewAction::Reset,
-        "Back to the scene's camera (R)",
+        tr("Back to the scene's camera (R)"),
     );
 }
 
 fn next_step(show: &Replica) -> Option<(&'static str, &'static str, Purpose)> {
     let models = || show.document.models().values();
     if models().all(|model| model.file.built_in) && !show.editor.unsaved {
-        let advice = "This is the demo. Drop your own model here to dance it.";
-        Some((advice, "Choose a model…", Purpose::Model))
+        let advice = tr("This is the demo. Drop your own model here to dance it.");
+        Some((advice, tr("Choose a model…"), Purpose::Model))
     } else if show.playback.length == 0.0 && models().all(is_doll) {
         Some((
-            "Now drop a dance here.",
-            "Choose a motion…",
+            tr("Now drop a dance here."),
+            tr("Choose a motion…"),
             Purpose::Motion(Recipient::Dancers),
         ))
     } else {

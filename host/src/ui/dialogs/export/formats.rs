@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::language::tr;
 use crate::size::Size;
 use crate::task::Task;
 use crate::video::{Codec, Container, Ffmpeg, Quality, Settings};
@@ -27,7 +28,7 @@ impl Format {
     pub fn label(self) -> String {
         let extension = self.container.extension().to_uppercase();
         match self.container {
-            Container::Gif => "GIF, without sound".into(),
+            Container::Gif => tr("GIF, without sound").into(),
             _ => format!("{extension}, {}", self.codec),
         }
     }

@@ -7,6 +7,7 @@ use egui::{Checkbox, ComboBox, DragValue, Grid, Ui, vec2};
 
 use self::formats::{Format, Formats};
 use super::frame::{Verdict, buttons, heading};
+use crate::language::{msg, tr, tr_format};
 use crate::show::Replica;
 use crate::size::{MAX_SIDE, Size};
 use crate::ui::action::Purpose;
@@ -15,12 +16,12 @@ use crate::ui::theme;
 use crate::video::Quality;
 
 const SIZES: [([u32; 2], &str); 6] = [
-    ([640, 360], "Draft"),
+    ([640, 360], msg("Draft")),
     ([1280, 720], "HD"),
-    ([1920, 1080], "Full HD"),
+    ([1920, 1080], msg("Full HD")),
     ([3840, 2160], "4K"),
-    ([1080, 1920], "Upright"),
-    ([1080, 1080], "Square"),
+    ([1080, 1920], msg("Upright")),
+    ([1080, 1080], msg("Square")),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,14 +102,17 @@ impl ExportForm {
         view_moved: bool,
         shows_frame: &mut bool,
     ) -> Verdict {
-        let title = ["Export a picture", "Export a video"][usize::from(self.video)];
+        let title = [tr("Export a picture"), tr("Export a video")][usize::from(self.video)];
         heading(ui, title, 440.0);
         if self.formats.poll() {
             ui.ctx().request_repaint();
         }
         if let Some(Err(error)) = self.formats.known.as_ref().filter(|_| self.video) {
-            theme::trouble(ui, &Some(format!("Sorry, {error}. A picture needs none.")));
-            let verdict = buttons(ui, Some("Look again"), |_| {});
+            theme::trouble(
+                ui,
+                &Some(tr_format!("Sorry, {error}. A picture needs none.")),
+            );
+            let verdict = buttons(ui, Some(tr("Look again")), |_| {});
             if verdict != Verdict::Accepted {
                 return verdict;
             }
@@ -121,30 +125,35 @@ impl ExportForm {
                 self.format_rows(ui);
                 self.time_rows(ui, show);
             }
-            ui.weak("Finish");
+            ui.weak(tr("Finish"));
             ui.horizontal(|ui| {
-                let slower = "Each picture is drawn 16 times, for finer edges and truer blur";
-                ui.checkbox(&mut self.smooth, "Film quality")
+                let slower = tr("Each picture is drawn 16 times, for finer edges and truer blur");
+                ui.checkbox(&mut self.smooth, tr("Film quality"))
                     .on_hover_text(slower);
                 if self.video {
-                    ui.checkbox(&mut self.motion_blur, "Motion blur")
+                    ui.checkbox(&mut self.motion_blur, tr("Motion blur"))
                         .on_hover_text(slower);
                 }
             });
             ui.end_row();
-            ui.weak("Background");
+            ui.weak(tr("Background"));
             let (possible, mut off) = (self.can_be_transparent(), false);
             let switch = if possible {
                 &mut self.transparent
             } else {
                 &mut off
             };
-            let clear = ui.add_enabled(possible, Checkbox::new(switch, "Transparent"));
-            clear.on_disabled_hover_text("This format has no transparency. Choose VP9 or ProRes.");
+            let clear = ui.add_enabled(possible, Checkbox::new(switch, tr("Transparent")));
+            clear.on_disabled_hover_text(tr(
+                "This format has no transparency. Choose VP9 or ProRes.",
+            ));
             ui.end_row();
             if view_moved {
-                ui.weak("Camera");
-                ui.checkbox(&mut self.own_view, "Use my view, not the scene's camera");
+                ui.weak(tr("Camera"));
+                ui.checkbox(
+                    &mut self.own_view,
+                    tr("Use my view, not the scene's camera"),
+                );
                 ui.end_row();
             }
         });
@@ -152,24 +161,24 @@ impl ExportForm {
         theme::hint(
             ui,
             match self.video {
-                true => "The music is included. You can go on working meanwhile.",
-                false => "The frame on show, without handles or overlays.",
+                true => tr("The music is included. You can go on working meanwhile."),
+                false => tr("The frame on show, without handles or overlays."),
             },
         );
-        buttons(ui, Some("Export…"), |_| {})
+        buttons(ui, Some(tr("Export…")), |_| {})
     }
 
     /// Returns whether the size has changed.
     fn size_row(&mut self, ui: &mut Ui) -> bool {
         let before = self.size;
-        ui.weak("Size");
+        ui.weak(tr("Size"));
         ui.horizontal(|ui| {
             let named = SIZES.iter().find(|(size, _)| *size == self.size);
             let list = ComboBox::from_id_salt("size").width(110.0);
-            list.selected_text(named.map_or("Other", |it| it.1))
+            list.selected_text(named.map_or(tr("Other"), |it| tr(it.1)))
                 .show_ui(ui, |ui| {
                     for (size, name) in SIZES {
-                        ui.selectable_value(&mut self.size, size, name);
+                        ui.selectable_value(&mut self.size, size, tr(name));
                     }
                 });
             ui.add(DragValue::new(&mut self.size[0]).range(1..=MAX_SIDE));
@@ -181,24 +190,24 @@ impl ExportForm {
     }
 
     fn format_rows(&mut self, ui: &mut Ui) {
-        ui.weak("Format");
+        ui.weak(tr("Format"));
         ui.horizontal(|ui| {
             let list = ComboBox::from_id_salt("format").width(150.0);
             list.selected_text(self.format.label()).show_ui(ui, |ui| {
                 if self.formats.known.is_none() {
-                    ui.label("Asking ffmpeg…");
+                    ui.label(tr("Asking ffmpeg…"));
                 }
                 for offer in self.formats.offers() {
                     ui.selectable_value(&mut self.format, offer.format, offer.format.label());
                 }
             });
             if self.has_hardware() {
-                let switch = ui.checkbox(&mut self.hardware, "On the graphics card");
-                switch.on_hover_text("Faster, and the file is larger");
+                let switch = ui.checkbox(&mut self.hardware, tr("On the graphics card"));
+                switch.on_hover_text(tr("Faster, and the file is larger"));
             }
         });
         ui.end_row();
-        ui.weak("Quality");
+        ui.weak(tr("Quality"));
         ui.horizontal(|ui| {
             for &quality in Quality::value_variants() {
                 ui.radio_value(&mut self.quality, quality, format!("{quality:?}"));
@@ -208,7 +217,7 @@ impl ExportForm {
     }
 
     fn time_rows(&mut self, ui: &mut Ui, show: &Replica) {
-        ui.weak("Frame rate");
+        ui.weak(tr("Frame rate"));
         ui.horizontal(|ui| {
             for fps in [30.0, 60.0] {
                 ui.radio_value(&mut self.fps, fps, fps.to_string());
@@ -216,17 +225,17 @@ impl ExportForm {
             ui.add(
                 DragValue::new(&mut self.fps)
                     .range(1..=240)
-                    .suffix(" a second"),
+                    .suffix(tr(" a second")),
             );
         });
         ui.end_row();
-        ui.weak("Length");
+        ui.weak(tr("Length"));
         ui.horizontal(|ui| {
             let (whole, looped) = (show.playback.length, show.playback.loop_range);
             let is_whole =
                 self.length == Length::Whole || self.length == Length::Loop && looped.is_none();
             if ui
-                .radio(is_whole, format!("Whole show, {}", clock(whole)))
+                .radio(is_whole, tr_format!("Whole show, {}", clock(whole)))
                 .clicked()
             {
                 self.length = Length::Whole;
@@ -235,24 +244,24 @@ impl ExportForm {
                 ui.radio_value(
                     &mut self.length,
                     Length::Loop,
-                    format!("Loop, {}", clock(end - start)),
+                    tr_format!("Loop, {}", clock(end - start)),
                 );
             }
-            ui.radio_value(&mut self.length, Length::Range, "Part");
+            ui.radio_value(&mut self.length, Length::Range, tr("Part"));
         });
         ui.end_row();
         if self.length == Length::Range {
-            ui.weak("Frames");
+            ui.weak(tr("Frames"));
             ui.horizontal(|ui| {
                 let [start, end] = &mut self.range;
                 ui.add(DragValue::new(start).range(0..=999_999).max_decimals(0));
-                ui.label("up to");
+                ui.label(tr("up to"));
                 ui.add(
                     DragValue::new(end)
                         .range(*start + 1.0..=1e6)
                         .max_decimals(0),
                 );
-                ui.weak(format!("{} to {}", clock(*start), clock(*end)));
+                ui.weak(tr_format!("{} to {}", clock(*start), clock(*end)));
             });
             ui.end_row();
         }

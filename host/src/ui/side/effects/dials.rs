@@ -4,6 +4,7 @@ use egui::{Label, Slider, SliderClamping, Ui};
 use troupe_document::{Amount, Edit, ModelKey, Number, Parameter};
 use troupe_protocol::printable;
 
+use crate::language::tr;
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;
 use crate::ui::side::widgets::{number_field, reduction};
@@ -40,7 +41,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected) {
             if given.is_some()
                 && ui
                     .small_button("×")
-                    .on_hover_text("Back to the effect's own value")
+                    .on_hover_text(tr("Back to the effect's own value"))
                     .clicked()
             {
                 cx.link.edit(key(None));
@@ -76,7 +77,7 @@ fn parameter(
     if slider.is_switch {
         let mut is_on = values[0] != 0.0;
         return ui
-            .checkbox(&mut is_on, "On")
+            .checkbox(&mut is_on, tr("On"))
             .changed()
             .then_some(Parameter::Switch(is_on));
     }

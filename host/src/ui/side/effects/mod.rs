@@ -10,6 +10,7 @@ use troupe_protocol::printable;
 
 use self::table::Table;
 use super::widgets::ROW;
+use crate::language::tr;
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::selection::{Element, Selection};
@@ -25,7 +26,7 @@ impl EffectsTab {
         if ui
             .add_sized(
                 vec2(ui.available_width(), ROW),
-                Button::new("Add an effect…"),
+                Button::new(tr("Add an effect…")),
             )
             .clicked()
         {
@@ -34,7 +35,7 @@ impl EffectsTab {
         if cx.show.effects.is_none() {
             theme::hint(
                 ui,
-                "Drop an effect's .x on the window, an .fx for the selected model, or an .emm.",
+                tr("Drop an effect's .x on the window, an .fx for the selected model, or an .emm."),
             );
         }
         post_effects(ui, cx);
@@ -50,13 +51,13 @@ fn post_effects(ui: &mut Ui, cx: &mut Context) {
     let numbers = Vec::from_iter(show.effects.iter().flat_map(|it| it.post_effects()));
     let posts = Vec::from_iter(models.iter().filter(|it| numbers.contains(&it.0.number())));
     if !posts.is_empty() {
-        theme::section(ui, "Post effects, first to last");
+        theme::section(ui, tr("Post effects, first to last"));
     }
     for (at, &(id, model)) in posts.iter().enumerate() {
         let row = |ui: &mut Ui| {
             for (label, other) in [
-                ("Later", posts.get(at + 1)),
-                ("Earlier", at.checked_sub(1).map(|it| &posts[it])),
+                (tr("Later"), posts.get(at + 1)),
+                (tr("Earlier"), at.checked_sub(1).map(|it| &posts[it])),
             ] {
                 let button = ui.add_enabled(other.is_some(), Button::new(label).small());
                 if let Some(other) = other.filter(|_| button.clicked()) {
@@ -67,7 +68,7 @@ fn post_effects(ui: &mut Ui, cx: &mut Context) {
                 let mut is_on = model.hidden != Some(true);
                 if ui
                     .checkbox(&mut is_on, "")
-                    .on_hover_text("Run it")
+                    .on_hover_text(tr("Run it"))
                     .changed()
                 {
                     cx.link

@@ -9,6 +9,7 @@ use troupe_protocol::effect::Choice;
 use troupe_protocol::printable;
 
 use crate::effects::material_key;
+use crate::language::{msg, tr, tr_format};
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::assignment::Cell;
 use crate::ui::context::Context;
@@ -17,8 +18,8 @@ use crate::ui::side::widgets::{ROW, listed_models};
 use crate::ui::text::file_name;
 use crate::ui::theme;
 
-const PLAIN: &str = "No effect";
-const HIDDEN: &str = "Hidden";
+const PLAIN: &str = msg("No effect");
+const HIDDEN: &str = msg("Hidden");
 const CHOICE_WIDTH: f32 = 140.0;
 
 #[derive(Default)]
@@ -32,7 +33,7 @@ pub struct Table {
 impl Table {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Context, search: &mut String) {
         let show = cx.show;
-        theme::section(ui, "Assignments");
+        theme::section(ui, tr("Assignments"));
         let tabs = Vec::from_iter(show.effects.iter().flat_map(|it| it.tabs()));
         self.pick_tab(ui, &tabs);
         let tab = tabs.iter().find(|it| it.target == self.target.as_deref());
@@ -45,15 +46,15 @@ impl Table {
             owner.into_iter().for_each(|it| {
                 theme::hint(
                     ui,
-                    printable(&format!("Of {}. {}", *it.1.name, tab.description)),
+                    printable(&tr_format!("Of {}. {}", *it.1.name, tab.description)),
                 )
             });
         }
         for id in listed_models(ui, search, show) {
             let default = match tab.and_then(|it| it.default_of(id.number())) {
                 Some(Choice::File(path)) => file_name(Path::new(path)),
-                Some(Choice::Hidden) => HIDDEN.into(),
-                Some(Choice::Plain) | None => PLAIN.into(),
+                Some(Choice::Hidden) => tr(HIDDEN).into(),
+                Some(Choice::Plain) | None => tr(PLAIN).into(),
             };
             ui.push_id(id, |ui| self.model(ui, cx, id, &default));
         }
@@ -66,7 +67,7 @@ impl Table {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
                 for tab in tabs {
-                    let label = RichText::new(printable(tab.target.unwrap_or("Main"))).small();
+                    let label = RichText::new(printable(tab.target.unwrap_or(tr("Main")))).small();
                     if ui
                         .selectable_label(tab.target == self.target.as_deref(), label)
                         .clicked()
@@ -102,7 +103,7 @@ impl Table {
                 let fold =
                     Button::new(if is_unfolded { "−" } else { "+" }).min_size(vec2(24.0, 0.0));
                 let fold = ui.add_enabled(summary.is_some_and(|it| it.material_count() > 0), fold);
-                if fold.on_hover_text("Its materials").clicked() {
+                if fold.on_hover_text(tr("Its materials")).clicked() {
                     self.unfolded = (!is_unfolded).then_some(id);
                 }
             },
@@ -120,7 +121,7 @@ impl Table {
                 row(
                     ui,
                     cx,
-                    (&cell, "As the model"),
+                    (&cell, tr("As the model")),
                     (&name, Element::Material(at)),
                     |ui| ui.add_space(30.0),
                 )
@@ -164,8 +165,8 @@ fn row(
 fn choice(ui: &mut Ui, cx: &mut Context, cell: &Cell, default: &str) {
     let (document, given) = (&cx.show.document, cell.get(&cx.show.document));
     let label = |effect: &Effect| match effect {
-        Effect::Plain => PLAIN.into(),
-        Effect::Hidden => HIDDEN.into(),
+        Effect::Plain => tr(PLAIN).into(),
+        Effect::Hidden => tr(HIDDEN).into(),
         Effect::File(file) => file_name(&file.path),
     };
     let shown = given
@@ -178,7 +179,7 @@ fn choice(ui: &mut Ui, cx: &mut Context, cell: &Cell, default: &str) {
         .height(320.0)
         .truncate();
     list.selected_text(shown).show_ui(ui, |ui| {
-        if ui.button("Choose a file…").clicked() {
+        if ui.button(tr("Choose a file…")).clicked() {
             cx.ask(FileAction::Browse(Purpose::Effect(cell.clone())));
         }
         // What another model or material has in this tab is the likeliest to be wanted again.
@@ -193,7 +194,9 @@ fn choice(ui: &mut Ui, cx: &mut Context, cell: &Cell, default: &str) {
             }
         }
         for effect in offered {
-            let text = effect.as_ref().map_or(format!("Default: {default}"), label);
+            let text = effect
+                .as_ref()
+                .map_or(tr_format!("Default: {default}"), label);
             if ui.selectable_label(effect == given, text).clicked() {
                 cx.link.edit(cell.set(document, effect));
             }

@@ -4,6 +4,7 @@ use egui::Ui;
 use troupe_document::{Address, CAMERA, Gaze, Lips, Model, ModelId, Vector};
 use troupe_protocol::printable;
 
+use crate::language::tr;
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::link::vector;
@@ -17,43 +18,50 @@ pub fn show(ui: &mut Ui, cx: &mut Context, id: ModelId, model: &mut Model) {
     let (mut alive, mut blinks) = (model.alive == Some(true), model.blinks());
     ui.horizontal(|ui| {
         if ui
-            .checkbox(&mut alive, "Alive")
-            .on_hover_text("It stands at ease, breathes, blinks and looks at the camera")
+            .checkbox(&mut alive, tr("Alive"))
+            .on_hover_text(tr(
+                "It stands at ease, breathes, blinks and looks at the camera",
+            ))
             .changed()
         {
             model.alive = alive.then_some(true);
         }
-        if ui.checkbox(&mut blinks, "Blinks").changed() {
+        if ui.checkbox(&mut blinks, tr("Blinks")).changed() {
             model.blink = (blinks != alive).then_some(blinks);
         }
     });
     gaze(ui, cx, model);
     let title = |lips: &Option<Lips>| match lips {
-        None => "Nothing".into(),
-        Some(Lips::Music) => "The music".into(),
-        Some(Lips::Microphone) => "The microphone".into(),
+        None => tr("Nothing").into(),
+        Some(Lips::Music) => tr("The music").into(),
+        Some(Lips::Microphone) => tr("The microphone").into(),
         Some(Lips::File(file)) => file_name(&file.path),
     };
     let usual = [None, Some(Lips::Microphone), Some(Lips::Music)].map(|it| (title(&it), Some(it)));
-    match choice_field(ui, "Lips", &title(&model.lips), || {
+    match choice_field(ui, tr("Lips"), &title(&model.lips), || {
         usual
             .into_iter()
             .map(|it| (it.1, it.0))
-            .chain([(None, "A sound file…".into())])
+            .chain([(None, tr("A sound file…").into())])
     }) {
         Some(Some(lips)) => model.lips = lips,
         Some(None) => cx.ask(FileAction::Browse(Purpose::Voice(id))),
         None => {}
     }
-    address_field(ui, cx, ("Send VMC", "127.0.0.1:39539"), &mut model.send_vmc);
+    address_field(
+        ui,
+        cx,
+        (tr("Send VMC"), "127.0.0.1:39539"),
+        &mut model.send_vmc,
+    );
 }
 
 fn gaze(ui: &mut Ui, cx: &Context, model: &mut Model) {
     let title = |gaze: &Gaze| match gaze {
-        Gaze::Name(name) if name.as_str() == CAMERA => "The camera".into(),
+        Gaze::Name(name) if name.as_str() == CAMERA => tr("The camera").into(),
         Gaze::Name(name) => printable(name),
-        Gaze::Point(_) => "A point".into(),
-        Gaze::Switch(_) => "Nothing".into(),
+        Gaze::Point(_) => tr("A point").into(),
+        Gaze::Switch(_) => tr("Nothing").into(),
     };
     let others = cx
         .show
@@ -75,13 +83,13 @@ fn gaze(ui: &mut Ui, cx: &Context, model: &mut Model) {
     };
     let picked = choice_field(
         ui,
-        "Looks at",
+        tr("Looks at"),
         &title(&model.gaze_target().unwrap_or(Gaze::Switch(false))),
         entries,
     );
     model.gaze = picked.or(model.gaze.take());
     if let Some(Gaze::Point(point)) = &mut model.gaze {
-        *point = vector_field(ui, "Point", point.0, 0.2).map_or(*point, vector);
+        *point = vector_field(ui, tr("Point"), point.0, 0.2).map_or(*point, vector);
     }
 }
 

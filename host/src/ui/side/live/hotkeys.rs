@@ -4,6 +4,7 @@ use egui::Ui;
 use troupe_document::{GlobalKey, Hotkey, MAX_HOTKEYS, ModelId};
 use troupe_protocol::printable;
 
+use crate::language::{msg, tr};
 use crate::request::Request;
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;
@@ -21,14 +22,14 @@ enum Kind {
 }
 
 const KINDS: [(Kind, &str); 4] = [
-    (Kind::Expression, "For an expression"),
-    (Kind::Gesture, "For a gesture…"),
-    (Kind::Prop, "For a prop"),
-    (Kind::Camera, "For this view"),
+    (Kind::Expression, msg("For an expression")),
+    (Kind::Gesture, msg("For a gesture…")),
+    (Kind::Prop, msg("For a prop")),
+    (Kind::Camera, msg("For this view")),
 ];
 
 pub fn show(ui: &mut Ui, cx: &mut Context, avatar: Option<ModelId>) {
-    theme::section(ui, "Hotkeys");
+    theme::section(ui, tr("Hotkeys"));
     let (document, mut index) = (&cx.show.document, 0);
     let mut hotkeys = document.globals().hotkeys.clone();
     hotkeys.retain_mut(|hotkey| {
@@ -43,8 +44,8 @@ pub fn show(ui: &mut Ui, cx: &mut Context, avatar: Option<ModelId>) {
     if hotkeys.len() < MAX_HOTKEYS
         && let Some(kind) = ui
             .push_id("hotkey", |ui| {
-                choice_field(ui, "Add", "A hotkey…", || {
-                    KINDS.map(|it| (it.0, it.1.into()))
+                choice_field(ui, tr("Add"), tr("A hotkey…"), || {
+                    KINDS.map(|it| (it.0, tr(it.1).into()))
                 })
             })
             .inner
@@ -112,25 +113,30 @@ fn edit(
     hotkey: &mut Hotkey,
     (index, avatar): (usize, Option<ModelId>),
 ) -> bool {
-    hotkey.keys =
-        text_field(ui, "Keys", &hotkey.keys, "Ctrl+Alt+1").map_or(hotkey.keys.clone(), Into::into);
+    hotkey.keys = text_field(ui, tr("Keys"), &hotkey.keys, "Ctrl+Alt+1")
+        .map_or(hotkey.keys.clone(), Into::into);
     if let Some(expression) = &mut hotkey.expression {
         let model = hotkey
             .model
             .as_ref()
             .map_or(avatar, |it| cx.show.document.named(it));
-        let picked = choice_field(ui, "Shows", &printable(expression), || {
+        let picked = choice_field(ui, tr("Shows"), &printable(expression), || {
             expressions(cx, model).map(|it| (it.clone(), printable(&it)))
         });
         picked.into_iter().for_each(|it| *expression = it.into());
     }
     if hotkey.prop.is_some() {
-        hotkey.prop = model_field(ui, ("Switches", "Nothing"), hotkey.prop.as_ref(), cx.show)
-            .unwrap_or(hotkey.prop.clone());
+        hotkey.prop = model_field(
+            ui,
+            (tr("Switches"), tr("Nothing")),
+            hotkey.prop.as_ref(),
+            cx.show,
+        )
+        .unwrap_or(hotkey.prop.clone());
     }
     let is_blank = hotkey.expression.is_none() && hotkey.prop.is_none() && hotkey.camera.is_none();
     if (is_blank || hotkey.gesture.is_some())
-        && field(ui, "Plays", |ui| {
+        && field(ui, tr("Plays"), |ui| {
             file_row(
                 ui,
                 cx,
@@ -142,15 +148,15 @@ fn edit(
         hotkey.gesture = None;
     }
     let buttons = ui.horizontal(|ui| {
-        if ui.button("Try").clicked() {
+        if ui.button(tr("Try")).clicked() {
             cx.link.send(Request::Hotkey {
                 keys: hotkey.keys.to_string(),
             });
         }
-        if hotkey.camera.is_some() && ui.button("Take this view").clicked() {
+        if hotkey.camera.is_some() && ui.button(tr("Take this view")).clicked() {
             hotkey.camera = cx.world.view.map(fixed_camera);
         }
-        ui.button("Remove").clicked()
+        ui.button(tr("Remove")).clicked()
     });
     !buttons.inner
 }

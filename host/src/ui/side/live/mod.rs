@@ -10,6 +10,7 @@ use troupe_document::{Edit, ModelKey};
 
 use self::streams::StreamForm;
 use super::tie::model_field;
+use crate::language::tr;
 use crate::ui::context::Context;
 use crate::ui::selection::{Element, Selection};
 use crate::ui::theme;
@@ -33,11 +34,11 @@ impl LiveTab {
             .selected()
             .map(|it| (it.id, it.model))
             .or_else(first_character);
-        theme::section(ui, "Avatar");
+        theme::section(ui, tr("Avatar"));
         if models.len() > 1
             && let Some(picked) = model_field(
                 ui,
-                ("Model", "The first character"),
+                (tr("Model"), tr("The first character")),
                 avatar.map(|it| &it.1.name),
                 show,
             )
@@ -63,7 +64,7 @@ impl LiveTab {
                     ));
                 }
             }
-            None => theme::hint(ui, "Drop a VRM or an MMD model on the window."),
+            None => theme::hint(ui, tr("Drop a VRM or an MMD model on the window.")),
         }
         self.stream.show(ui, cx);
         hotkeys::show(ui, cx, avatar.map(|it| it.0));

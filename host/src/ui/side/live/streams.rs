@@ -4,6 +4,7 @@ use egui::{TextEdit, Ui, vec2};
 use troupe_protocol::os::SharedPicture;
 use troupe_protocol::printable;
 
+use crate::language::{tr, tr_format};
 use crate::request::Request;
 use crate::ui::context::Context;
 use crate::ui::side::widgets::{choice_field, field};
@@ -48,17 +49,17 @@ impl Way {
 
     fn title(self) -> &'static str {
         match self {
-            Self::Shared if cfg!(windows) => "Spout, for OBS",
-            Self::Shared => "PipeWire, for OBS",
-            Self::Camera => "A virtual camera",
-            Self::Address => "An address or a file",
+            Self::Shared if cfg!(windows) => tr("Spout, for OBS"),
+            Self::Shared => tr("PipeWire, for OBS"),
+            Self::Camera => tr("A virtual camera"),
+            Self::Address => tr("An address or a file"),
         }
     }
 }
 
 impl StreamForm {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
-        theme::section(ui, "Stream");
+        theme::section(ui, tr("Stream"));
         for stream in &cx.show.figures.status.streams {
             theme::card(8).show(ui, |ui| {
                 ui.set_width(ui.available_width());
@@ -66,16 +67,17 @@ impl StreamForm {
                 theme::hint(
                     ui,
                     if stream.frames == 0 {
-                        "Waiting for a reader".into()
+                        tr("Waiting for a reader").into()
                     } else {
-                        format!(
+                        tr_format!(
                             "{} frames sent, {} dropped",
-                            stream.frames, stream.dropped_frames
+                            stream.frames,
+                            stream.dropped_frames
                         )
                     },
                 );
                 theme::trouble(ui, &stream.error);
-                if ui.button("Stop").clicked() {
+                if ui.button(tr("Stop")).clicked() {
                     cx.link.send(Request::Stream {
                         to: Some(stream.to.clone()),
                         size: None,
@@ -86,7 +88,7 @@ impl StreamForm {
                 }
             });
         }
-        self.way = choice_field(ui, "To", self.way.title(), || {
+        self.way = choice_field(ui, tr("To"), self.way.title(), || {
             Way::all().map(|it| (it, it.title().into()))
         })
         .unwrap_or(self.way);
@@ -98,14 +100,16 @@ impl StreamForm {
                 .hint_text("rtmp://… or show.mkv")
                 .password(is_secret)
                 .margin(vec2(8.0, 3.0));
-            field(ui, "Address", |ui| {
+            field(ui, tr("Address"), |ui| {
                 ui.add(text.desired_width(f32::INFINITY))
             });
         }
-        self.size = choice_field(ui, "Size", self.size, || SIZES.map(|it| (it, it.into())))
-            .unwrap_or(self.size);
+        self.size = choice_field(ui, tr("Size"), self.size, || {
+            SIZES.map(|it| (it, it.into()))
+        })
+        .unwrap_or(self.size);
         ui.horizontal(|ui| {
-            if ui.add(theme::main_button("Start")).clicked() {
+            if ui.add(theme::main_button(tr("Start"))).clicked() {
                 let to = match self.way {
                     Way::Shared => SharedPicture::WAY.unwrap_or_default(),
                     Way::Camera => "camera",
@@ -121,7 +125,7 @@ impl StreamForm {
                 });
             }
             if self.way == Way::Shared {
-                ui.checkbox(&mut self.transparent, "Transparent");
+                ui.checkbox(&mut self.transparent, tr("Transparent"));
             }
         });
     }

@@ -5,6 +5,7 @@ use troupe_document::{Amount, Axis, Model, ModelId, Tracker, TrackerKind};
 use troupe_protocol::tracking::{MAX_TRACKERS, Reception, Signal};
 
 use super::avatar::address_field;
+use crate::language::{tr, tr_format};
 use crate::request::Request;
 use crate::status::describe_reception;
 use crate::ui::context::Context;
@@ -12,7 +13,7 @@ use crate::ui::side::widgets::{choice_field, field, number_field, text_field};
 use crate::ui::theme;
 
 pub fn show(ui: &mut Ui, cx: &mut Context, id: ModelId, model: &mut Model) {
-    theme::section(ui, "Tracking");
+    theme::section(ui, tr("Tracking"));
     let (status, mut index) = (cx.show.status_of(id), 0);
     model.trackers.retain_mut(|tracker| {
         let reception = status
@@ -33,8 +34,10 @@ pub fn show(ui: &mut Ui, cx: &mut Context, id: ModelId, model: &mut Model) {
             &status.and_then(|it| it.last_error.clone().filter(|_| it.pid.is_none())),
         );
         if ui
-            .add(Button::new("Take the neutral pose"))
-            .on_hover_text("Look straight ahead with a relaxed face, and press this")
+            .add(Button::new(tr("Take the neutral pose")))
+            .on_hover_text(tr(
+                "Look straight ahead with a relaxed face, and press this",
+            ))
             .clicked()
         {
             cx.link.send(Request::Neutral {
@@ -43,7 +46,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, id: ModelId, model: &mut Model) {
         }
     }
     if model.trackers.len() < MAX_TRACKERS
-        && let Some(kind) = choice_field(ui, "Add", "A tracker…", || {
+        && let Some(kind) = choice_field(ui, tr("Add"), tr("A tracker…"), || {
             TrackerKind::ALL.map(|it| (it, it.title().into()))
         })
     {
@@ -64,45 +67,48 @@ fn edit(ui: &mut Ui, cx: &mut Context, tracker: &mut Tracker, reception: Recepti
         theme::dot(ui, colour);
         ui.label(kind.title());
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            ui.button("×").on_hover_text("Take it away").clicked()
+            ui.button("×").on_hover_text(tr("Take it away")).clicked()
         })
         .inner
     });
     let advice = match (reception.state, kind.phone_port(), tracker.phone) {
         (Signal::Silent, Some(_), None) => {
-            "Type in the address that the app on the phone shows.".into()
+            tr("Type in the address that the app on the phone shows.").into()
         }
         (Signal::Silent, Some(_), _) => {
-            "No packets arrive. Check the address, the Wi-Fi and the firewall.".into()
+            tr("No packets arrive. Check the address, the Wi-Fi and the firewall.").into()
         }
         (Signal::Silent, ..) => {
-            format!("No packets arrive. Have it send to this computer, at port {port}.")
+            tr_format!("No packets arrive. Have it send to this computer, at port {port}.")
         }
         _ => describe_reception(reception),
     };
     theme::hint(ui, advice);
     if kind.phone_port().is_some() {
-        address_field(ui, cx, ("Phone", "192.168.1.20"), &mut tracker.phone);
+        address_field(ui, cx, (tr("Phone"), "192.168.1.20"), &mut tracker.phone);
     }
-    match text_field(ui, "Port", &port.to_string(), "").map(|it| it.trim().parse()) {
+    match text_field(ui, tr("Port"), &port.to_string(), "").map(|it| it.trim().parse()) {
         Some(Ok(port)) => tracker.port = Some(port),
         Some(Err(_)) => cx
             .notices
-            .error("A port is a number from 1 to 65535".into()),
+            .error(tr("A port is a number from 1 to 65535").into()),
         None => {}
     }
-    tracker.smoothing = number_field(ui, "Smoothing", tracker.tuning().smoothing, 0.0..=1.0)
+    tracker.smoothing = number_field(ui, tr("Smoothing"), tracker.tuning().smoothing, 0.0..=1.0)
         .map(Amount)
         .or(tracker.smoothing);
     if ui
-        .checkbox(&mut tracker.tuning().mirror, "Mirror")
+        .checkbox(&mut tracker.tuning().mirror, tr("Mirror"))
         .changed()
     {
         tracker.mirror = (!tracker.tuning().mirror).then_some(true);
     }
     if kind.is_for_the_face() {
-        field(ui, "Invert", |ui| {
-            for (axis, label) in Axis::ALL.into_iter().zip(["Nod", "Turn", "Tilt"]) {
+        field(ui, tr("Invert"), |ui| {
+            for (axis, label) in Axis::ALL
+                .into_iter()
+                .zip([tr("Nod"), tr("Turn"), tr("Tilt")])
+            {
                 if ui
                     .selectable_label(tracker.invert.contains(&axis), label)
                     .clicked()

@@ -1,0 +1,64 @@
+//! What the window keeps in mind from one run to the next.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::language::Language;
+use crate::{log, partial};
+
+const MOST_RECENT: usize = 10;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    /// `None` follows the system.
+    pub language: Option<Language>,
+    /// Scenes, the latest first.
+    pub recent: Vec<PathBuf>,
+    /// Of the main window, in points.
+    pub size: Option<[u32; 2]>,
+    pub shows_keys: bool,
+}
+
+fn path() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("troupe").join("window.json"))
+}
+
+impl Preferences {
+    /// Nothing in the file is worth a refusal to start, so one that cannot be read counts as none.
+    pub fn load() -> Self {
+        let read = || serde_json::from_slice(&std::fs::read(path()?).ok()?).ok();
+        read().unwrap_or_default()
+    }
+
+    pub fn save(&self) {
+        let write = |path: PathBuf| -> anyhow::Result<()> {
+            std::fs::create_dir_all(path.with_file_name(""))?;
+            Ok(partial::save_record(
+                &path,
+                &serde_json::to_vec_pretty(self)?,
+            )?)
+        };
+        if let Some(Err(error)) = path().map(write) {
+            log::note(format_args!(
+                "the window's settings were not saved: {error:#}"
+            ));
+        }
+    }
+
+    pub fn apply_language(&self) {
+        self.language
+            .unwrap_or_else(Language::of_system)
+            .make_current();
+    }
+
+    pub fn note_scene(&mut self, scene: &Path) {
+        // JSON cannot hold any other path.
+        if self.recent.first().is_none_or(|it| it != scene) && scene.to_str().is_some() {
+            self.recent.retain(|it| it != scene);
+            self.recent.insert(0, scene.into());
+            self.recent.truncate(MOST_RECENT);
+        }
+    }
+}
