@@ -35,10 +35,7 @@ impl Preferences {
     pub fn save(&self) {
         let write = |path: PathBuf| -> anyhow::Result<()> {
             std::fs::create_dir_all(path.with_file_name(""))?;
-            Ok(partial::save_record(
-                &path,
-                &serde_json::to_vec_pretty(self)?,
-            )?)
+            partial::save_record(&path, &serde_json::to_vec_pretty(self)?)
         };
         if let Some(Err(error)) = path().map(write) {
             log::note(format_args!(
@@ -55,9 +52,12 @@ impl Preferences {
 
     pub fn note_scene(&mut self, scene: &Path) {
         // JSON cannot hold any other path.
-        if self.recent.first().is_none_or(|it| it != scene) && scene.to_str().is_some() {
-            self.recent.retain(|it| it != scene);
-            self.recent.insert(0, scene.into());
+        if let Some(scene) = std::path::absolute(scene)
+            .ok()
+            .filter(|it| it.to_str().is_some())
+        {
+            self.recent.retain(|it| *it != scene);
+            self.recent.insert(0, scene);
             self.recent.truncate(MOST_RECENT);
         }
     }

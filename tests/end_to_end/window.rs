@@ -164,3 +164,23 @@ fn the_pointer_leaves_a_full_screen_until_it_is_needed() {
         wait_for("the pointer", || desktop.shows_pointer().then_some(()));
     }
 }
+
+#[troupe_test::needs(desktop)]
+#[test]
+fn the_first_window_fits_the_display_and_the_next_is_as_the_last_was() {
+    let mut desktop = Desktop::open("--no-panels");
+    let size = |desktop: &Desktop| desktop.xdotool("getwindowgeometry WINDOW");
+    assert!(size(&desktop).contains("704x528"), "{}", size(&desktop));
+    desktop.xdotool("windowsize --sync WINDOW 160 120");
+    desktop.until_as_staged();
+    desktop.show.play_frames(5);
+    desktop.show.quit();
+    let kept: serde_json::Value =
+        serde_json::from_slice(&desktop.studio.read("config/troupe/window.json")).unwrap();
+    assert_eq!(
+        kept["recent"][0],
+        desktop.studio.path("scene.toml").to_str().unwrap()
+    );
+    desktop.reopen("scene.toml", "--no-panels");
+    assert!(size(&desktop).contains("160x120"), "{}", size(&desktop));
+}

@@ -1,5 +1,7 @@
 //! Lays out the parts of the interface, and hands each action to the part that it is for.
 
+use std::path::PathBuf;
+
 use egui::{CentralPanel, RawInput, Rect, TextureId, Ui};
 use troupe_document::Hotkey;
 use troupe_render::Camera;
@@ -59,6 +61,8 @@ pub struct Interface {
     sheet: Sheet,
     viewport: Viewport,
     lists_keys: bool,
+    /// The file that was last noted as recent.
+    scene: Option<PathBuf>,
 }
 
 impl Interface {
@@ -83,6 +87,7 @@ impl Interface {
             sheet,
             viewport: Viewport::default(),
             lists_keys: false,
+            scene: None,
         }
     }
 
@@ -115,7 +120,10 @@ impl Interface {
             (show.follow(update).into_iter()).for_each(|old| world.report(Report::Spent(old)));
         }
         notices.listen();
-        (show.editor.file.iter()).for_each(|it| self.preferences.note_scene(it));
+        if self.scene != show.editor.file {
+            self.scene.clone_from(&show.editor.file);
+            (self.scene.iter()).for_each(|it| self.preferences.note_scene(it));
+        }
         self.preferences.shows_keys = self.sheet.is_open;
         self.side.note_frame();
         let mut cx = self.shared.context(world);

@@ -38,7 +38,7 @@ pub fn show(
             ui.menu_button(tr("Help"), |ui| {
                 item(ui, cx, tr("Keys and mouse"), WindowAction::Help, true)
             });
-            // It stays in English too, for somebody who has landed in a language that they cannot read.
+            // Its translations keep the English word too, for somebody who has landed in a language that they cannot read.
             ui.menu_button(tr("Language"), |ui| language_menu(ui, preferences));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.label(RichText::new(tr("F1 lists the keys")).small().weak());
@@ -112,9 +112,7 @@ fn file_menu(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
         true,
     );
     ui.separator();
-    item(ui, cx, tr("Quit"), FileAction::Quit, true);
     if !recent.is_empty() {
-        ui.separator();
         ui.menu_button(tr("Recent scenes"), |ui| {
             for scene in recent {
                 let open = FileAction::Open(vec![scene.clone()], usual_recipient(cx));
@@ -128,7 +126,9 @@ fn file_menu(ui: &mut Ui, cx: &mut Context, recent: &[PathBuf]) {
                 );
             }
         });
+        ui.separator();
     }
+    item(ui, cx, tr("Quit"), FileAction::Quit, true);
 }
 
 fn language_menu(ui: &mut Ui, preferences: &mut Preferences) {

@@ -15,11 +15,7 @@ pub fn file_name(path: &Path) -> String {
 pub fn for_reading(message: &str) -> String {
     let shorten = |line: &str| match line.split_once(": ") {
         Some((path, rest)) if Path::new(path).is_absolute() => {
-            format!(
-                "{}: {}",
-                file_name(path.as_ref()),
-                printable(&translate(rest))
-            )
+            format!("{}: {}", file_name(path.as_ref()), printable(rest))
         }
         _ => printable(line),
     };

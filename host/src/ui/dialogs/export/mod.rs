@@ -11,7 +11,7 @@ use crate::language::{msg, tr, tr_format};
 use crate::show::Replica;
 use crate::size::{MAX_SIDE, Size};
 use crate::ui::action::Purpose;
-use crate::ui::text::clock;
+use crate::ui::text::{clock, for_reading};
 use crate::ui::theme;
 use crate::video::Quality;
 
@@ -110,7 +110,10 @@ impl ExportForm {
         if let Some(Err(error)) = self.formats.known.as_ref().filter(|_| self.video) {
             theme::trouble(
                 ui,
-                &Some(tr_format!("Sorry, {error}. A picture needs none.")),
+                &Some(tr_format!(
+                    "Sorry, {error}. A picture needs none.",
+                    error = for_reading(error)
+                )),
             );
             let verdict = buttons(ui, Some(tr("Look again")), |_| {});
             if verdict != Verdict::Accepted {
@@ -209,8 +212,12 @@ impl ExportForm {
         ui.end_row();
         ui.weak(tr("Quality"));
         ui.horizontal(|ui| {
-            for &quality in Quality::value_variants() {
-                ui.radio_value(&mut self.quality, quality, format!("{quality:?}"));
+            for (quality, name) in [
+                (Quality::Low, tr("Low")),
+                (Quality::Medium, tr("Medium")),
+                (Quality::High, tr("High")),
+            ] {
+                ui.radio_value(&mut self.quality, quality, name);
             }
         });
         ui.end_row();
