@@ -15,6 +15,7 @@ use crate::sinks::{Capture, Compositor, Sink, StreamSink, View};
 const GPU_REPORT_INTERVAL: Duration = Duration::from_secs(1);
 /// Many models take some frames to fill the driver's pools, and to bring the GPU up to speed.
 const MODELS_TO_A_WARM_UP: usize = 32;
+const MOST_WARM_UPS: usize = 8;
 
 pub struct Timing {
     began: Instant,
@@ -129,7 +130,8 @@ impl Player {
     fn warm_up(&mut self) {
         self.world.revision += 1;
         self.warm_ups += 1;
-        if self.warm_ups > self.world.models().len() / MODELS_TO_A_WARM_UP && !self.is_compiling {
+        let needed = (self.world.models().len() / MODELS_TO_A_WARM_UP).min(MOST_WARM_UPS);
+        if self.warm_ups > needed && !self.is_compiling {
             self.warm = true;
             self.world.report(Report::WarmedUp);
         }

@@ -185,7 +185,15 @@ impl Gate {
         (self.closed).take_if(|(_, since)| has_left || now - *since > RETRY_INTERVAL);
         // Now, so that the threads are gone by the time that their places are needed.
         if queueing > 0 && self.tasks_for == 0 && self.closed.is_none() {
-            match try_tasks(queueing.min(self.starts_in_a_round())) {
+            let wanted = queueing.min(self.starts_in_a_round());
+            // Trying three threads for each of thousands would take longer than their start.
+            let is_roomy = self.has_a_long_queue()
+                && os::spare_tasks().is_some_and(|it| it > 2 * TASKS_OF_A_WORKER * queueing);
+            let tried = match is_roomy {
+                true => try_tasks(1).map(|_| wanted),
+                false => try_tasks(wanted),
+            };
+            match tried {
                 Ok(workers) => self.tasks_for = workers,
                 Err(error) => self.closed = Some((os::explain(&error), now)),
             }

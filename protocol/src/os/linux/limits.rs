@@ -1,6 +1,7 @@
 //! The system's limits on descriptors, processes and shared memory.
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use rustix::io::Errno;
@@ -71,4 +72,30 @@ pub fn check_room(workers: usize, descriptors: u64, shared_bytes: u64) -> io::Re
         }
         _ => Ok(()),
     }
+}
+
+/// How many more processes and threads the limits that can be read allow. A container may hide others.
+pub fn spare_tasks() -> Option<usize> {
+    let read = |path: &Path| std::fs::read_to_string(path).ok();
+    let number = |path: PathBuf| read(&path)?.trim().parse::<usize>().ok();
+    // Those of all users, so more than count against this one.
+    let running: usize = read("/proc/loadavg".as_ref())?
+        .split([' ', '/'])
+        .nth(4)?
+        .parse()
+        .ok()?;
+    let own = rustix::process::getrlimit(rustix::process::Resource::Nproc).current;
+    let of_system =
+        ["threads-max", "pid_max"].map(|it| number(format!("/proc/sys/kernel/{it}").into()));
+    let limits = of_system
+        .into_iter()
+        .flatten()
+        .chain(own.map(|it| it as usize));
+    let groups = read("/proc/self/cgroup".as_ref())?;
+    let group = Path::new("/sys/fs/cgroup").join(groups.trim().strip_prefix("0::/")?);
+    let of_group = |it: &Path| {
+        Some(number(it.join("pids.max"))?.saturating_sub(number(it.join("pids.current"))?))
+    };
+    let spare = limits.map(|it| it.saturating_sub(running));
+    spare.chain(group.ancestors().filter_map(of_group)).min()
 }

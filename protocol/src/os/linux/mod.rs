@@ -24,7 +24,7 @@ pub use desktop::{check_window_libraries, prepare_graphics};
 pub use gamepad::read_gamepad;
 pub use launch::{adopt_limits, become_program, cap_memory};
 pub(super) use limits::limit_behind;
-pub use limits::{check_room, raise_limits};
+pub use limits::{check_room, raise_limits, spare_tasks};
 pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
 pub use pipewire::SharedPicture;

@@ -40,3 +40,8 @@ pub(in crate::os) fn limit_behind(error: &io::Error) -> Option<String> {
 pub fn check_room(_workers: usize, descriptors: u64, _shared_bytes: u64) -> io::Result<()> {
     check_descriptors(descriptors)
 }
+
+/// This system does not tell.
+pub fn spare_tasks() -> Option<usize> {
+    None
+}

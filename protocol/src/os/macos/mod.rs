@@ -18,7 +18,7 @@ pub use child::{forget_server, own_program};
 pub use confine::confine;
 pub use launch::{adopt_limits, become_program, prepare_graphics};
 pub(super) use limits::limit_behind;
-pub use limits::{check_room, raise_limits};
+pub use limits::{check_room, raise_limits, spare_tasks};
 pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
 pub use scheduling::{favour_this_thread, yield_this_thread};

@@ -37,3 +37,8 @@ pub fn check_room(_workers: usize, _descriptors: u64, shared_bytes: u64) -> io::
     }
     Ok(())
 }
+
+/// This system does not tell.
+pub fn spare_tasks() -> Option<usize> {
+    None
+}

@@ -21,7 +21,7 @@ pub use child::{Child, forget_server, own_program};
 pub use confine::confine;
 pub use launch::{adopt_limits, become_program, cap_memory, prepare_graphics};
 pub(super) use limits::limit_behind;
-pub use limits::{check_room, raise_limits};
+pub use limits::{check_room, raise_limits, spare_tasks};
 pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words};
 pub use passing::{Courier, Inbox, timed_receiver};
