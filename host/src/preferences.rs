@@ -1,10 +1,11 @@
 //! What the window keeps in mind from one run to the next.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use crate::language::Language;
+use crate::language::{ENGLISH_NAMES, Language};
 use crate::{log, partial};
 
 const MOST_RECENT: usize = 10;
@@ -14,6 +15,8 @@ const MOST_RECENT: usize = 10;
 pub struct Preferences {
     /// `None` follows the system.
     pub language: Option<Language>,
+    /// `None` shows them in an English window only.
+    pub english_names: Option<bool>,
     /// Scenes, the latest first.
     pub recent: Vec<PathBuf>,
     /// Of the main window, in points.
@@ -44,10 +47,13 @@ impl Preferences {
         }
     }
 
+    pub fn shows_english_names(&self) -> bool {
+        (self.english_names).unwrap_or(Language::current() == Language::English)
+    }
+
     pub fn apply_language(&self) {
-        self.language
-            .unwrap_or_else(Language::of_system)
-            .make_current();
+        (self.language.unwrap_or_else(Language::of_system)).make_current();
+        ENGLISH_NAMES.store(self.shows_english_names(), Relaxed);
     }
 
     pub fn note_scene(&mut self, scene: &Path) {

@@ -6,13 +6,15 @@ mod catalogue;
 mod template;
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
 use self::catalogue::Catalogue;
 
 static CURRENT: AtomicUsize = AtomicUsize::new(Language::English as usize);
+/// Bones and morphs have their English names beside their own.
+pub static ENGLISH_NAMES: AtomicBool = AtomicBool::new(true);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Language {

@@ -22,7 +22,7 @@ use super::timeline::Timeline;
 use super::viewport::Viewport;
 use super::{editing, menu};
 use crate::frame::{Report, World};
-use crate::language::{Language, tr};
+use crate::language::tr;
 use crate::preferences::Preferences;
 use crate::request::{Answer, Request};
 use crate::show::{Client, Replica, Update};
@@ -184,7 +184,8 @@ impl Interface {
         }
         cx.link.follow_input(ui);
         if has_panels {
-            let language = Language::current();
+            let wording = |it: &Preferences| (it.language, it.english_names);
+            let before = wording(&self.preferences);
             menu::show(
                 ui,
                 cx,
@@ -192,7 +193,7 @@ impl Interface {
                 &mut self.options,
                 &mut self.preferences,
             );
-            if Language::current() != language {
+            if wording(&self.preferences) != before {
                 self.sheet.rename_rows();
             }
             self.timeline.show(ui, self.sheet.is_open, cx);

@@ -1,9 +1,12 @@
 //! What a model's bones and morphs are called in English.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use troupe_animation::standard_names;
 use troupe_protocol::import::Labels;
 use troupe_protocol::pack::HumanBone;
 
+use crate::language::ENGLISH_NAMES;
 use crate::show::Member;
 
 static NONE: Labels = Labels {
@@ -51,5 +54,6 @@ pub fn gloss([own, english, standard]: [&str; 3]) -> &str {
     [standard, english]
         .into_iter()
         .find(|it| !it.is_empty() && !own.is_ascii() && *it != own)
+        .filter(|_| ENGLISH_NAMES.load(Relaxed))
         .unwrap_or_default()
 }

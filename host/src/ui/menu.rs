@@ -142,6 +142,15 @@ fn language_menu(ui: &mut Ui, preferences: &mut Preferences) {
         }
     }
     theme::hint(ui, tr("A language model made the translations."));
+    ui.separator();
+    let mut shown = preferences.shows_english_names();
+    if ui
+        .checkbox(&mut shown, tr("English names of bones and morphs"))
+        .changed()
+    {
+        preferences.english_names = Some(shown);
+        preferences.apply_language();
+    }
 }
 
 fn edit_menu(ui: &mut Ui, cx: &mut Context) {

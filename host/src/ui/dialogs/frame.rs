@@ -1,9 +1,12 @@
 //! What every dialog has: a modal card, a heading and a row of buttons.
 
-use egui::{Align, Id, Key, Layout, Modal, Ui, vec2};
+use egui::{Align, Id, Key, Layout, Modal, ScrollArea, Ui, vec2};
 
 use crate::language::tr;
 use crate::ui::theme;
+
+/// Above and below a dialog that is too tall for the window, together.
+const MARGINS: f32 = 48.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
@@ -15,7 +18,11 @@ pub enum Verdict {
 /// Escape and a click beside it cancel it.
 pub fn modal(ui: &Ui, name: &str, content: impl FnOnce(&mut Ui) -> Verdict) -> Verdict {
     let modal = Modal::new(Id::unique(name)).frame(theme::card(20).fill(theme::PANEL));
-    let shown = modal.show(ui.ctx(), content);
+    let room = (ui.ctx().content_rect().height() - MARGINS).max(MARGINS);
+    let area = ScrollArea::vertical()
+        .max_height(room)
+        .min_scrolled_height(room);
+    let shown = modal.show(ui.ctx(), |ui| area.show(ui, content).inner);
     match shown.inner {
         Verdict::Open if shown.should_close() => Verdict::Cancelled,
         verdict => verdict,
