@@ -9,7 +9,7 @@ use troupe_protocol::pack::Rig;
 use troupe_protocol::{BoneMatrix, Plan};
 
 use super::route::Sample;
-use crate::cues::{bone_axes, find_bone};
+use crate::cues::{bone_axes, find_bone, to_stage};
 use crate::schedule::NeighbourAssets;
 use crate::workers::Workers;
 
@@ -201,10 +201,6 @@ impl<'a> CompanyBuilder<'a> {
         self.places.insert(id, Some(place));
         Some(place)
     }
-}
-
-pub fn to_stage(rig: &Rig) -> Mat4 {
-    Mat4::from_scale(rig.to_stage().into())
 }
 
 fn rows(matrix: Mat4) -> BoneMatrix {

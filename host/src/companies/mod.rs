@@ -9,10 +9,11 @@ use std::collections::{BTreeSet, HashMap};
 use glam::Vec3;
 use troupe_document::{Document, ModelId, Part};
 
-use self::builder::{CompanyBuilder, to_stage};
+use self::builder::CompanyBuilder;
 use self::nearness::{Nearness, Space, own_bounds};
 use self::route::Sample;
 use crate::bounds::{Bounds, transformed, union};
+use crate::cues::to_stage;
 use crate::log;
 use crate::workers::Workers;
 

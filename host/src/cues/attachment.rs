@@ -6,7 +6,12 @@ use troupe_protocol::pack::{HumanBone, Rig};
 
 /// From model space to the stage, or to the bone that it is attached to.
 pub fn transform(model: &Model, rig: &Rig) -> Mat4 {
-    model.placement() * Mat4::from_scale(rig.to_stage().into())
+    model.placement() * to_stage(rig)
+}
+
+/// From a rig's own axes and units to the stage's.
+pub fn to_stage(rig: &Rig) -> Mat4 {
+    Mat4::from_scale(rig.to_stage().into())
 }
 
 /// A bone by its own name, or by the name that MMD or VRM gives its part.

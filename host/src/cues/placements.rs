@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use glam::Mat4;
 use troupe_document::{Attach, Document, Keyed, Model, ModelId, attach, hint};
 use troupe_motion::{Keyframe, Value};
 
@@ -55,7 +54,7 @@ impl Placements {
         self.errors.extend(error.clone().map(|error| (id, error)));
         let shown = self.playing.get(&id).and_then(|it| it.shown.as_ref());
         let cue = shown.map(|(instance, asset)| {
-            let to_stage = Mat4::from_scale(asset.rig.to_stage().into());
+            let to_stage = super::attachment::to_stage(&asset.rig);
             let carriers = self.carriers(model.attach.as_ref(), model.keys.get("attach"), document);
             let placement = Placement::of((id, model), to_stage, carriers.at(0.0));
             let keyed = (!model.keys.is_empty()).then(|| KeyedPlacement {

@@ -203,8 +203,8 @@ impl World {
         };
         let advance = |posed: &mut PosedModel| posed.advance(moment, &self.reports);
         let is_local = |posed: &PosedModel| matches!(posed.feed, Feed::Local { .. });
-        // A pause or a start has little to copy, and simulating in this process takes one thread.
-        if paused || !self.begun || self.models.iter().any(is_local) {
+        // A pause has nothing to copy, and simulating in this process takes one thread.
+        if paused || self.models.iter().any(is_local) {
             self.models.iter_mut().for_each(advance);
         } else {
             troupe_render::parallel_map(&mut self.models, |(_, posed)| advance(posed));

@@ -77,11 +77,7 @@ fn tangle(random: &mut fastrand::Rng, sheer_cells: u32) -> MeshBuilder {
     builder
 }
 
-#[troupe_test::needs(gpu)]
-#[test]
-fn dropping_hidden_triangles_changes_no_pixel() {
-    let mut harness = Harness::new();
-    harness.size = [128, 96];
+fn look_at_tangles(harness: &mut Harness) {
     harness.frame.camera = Camera {
         angles: Vec3::X * -0.5,
         distance: -16.0,
@@ -89,6 +85,14 @@ fn dropping_hidden_triangles_changes_no_pixel() {
         ..FRONT
     };
     harness.frame.ground_shadow = false;
+}
+
+#[troupe_test::needs(gpu)]
+#[test]
+fn dropping_hidden_triangles_changes_no_pixel() {
+    let mut harness = Harness::new();
+    harness.size = [128, 96];
+    look_at_tangles(&mut harness);
     let pose = rest();
     for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -111,13 +115,7 @@ fn a_painted_frame_looks_like_the_rasterisers() {
     gpu.rasterises_slowly = true;
     let (mut harness, pose) = (Harness::on(gpu), rest());
     harness.size = [256, 192];
-    harness.frame.camera = Camera {
-        angles: Vec3::X * -0.5,
-        distance: -16.0,
-        orthographic: false,
-        ..FRONT
-    };
-    harness.frame.ground_shadow = false;
+    look_at_tangles(&mut harness);
     for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
         let ids = [16, if seed < 5 { 16 } else { 1 }].map(|cells| {

@@ -1,7 +1,7 @@
 //! The system's limits on descriptors, processes and shared memory.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use rustix::io::Errno;
@@ -50,13 +50,8 @@ pub fn check_room(workers: usize, descriptors: u64, shared_bytes: u64) -> io::Re
     // A region, and for each of two threads a stack and a signal stack with their guards.
     const MAPPINGS_OF_A_WORKER: usize = 9;
     const SPARE_MAPPINGS: usize = 4000;
-    static MOST_MAPPINGS: LazyLock<Option<usize>> = LazyLock::new(|| {
-        std::fs::read_to_string("/proc/sys/vm/max_map_count")
-            .ok()?
-            .trim()
-            .parse()
-            .ok()
-    });
+    static MOST_MAPPINGS: LazyLock<Option<usize>> =
+        LazyLock::new(|| read_number("/proc/sys/vm/max_map_count"));
     if let Some(most) =
         MOST_MAPPINGS.filter(|&most| workers * MAPPINGS_OF_A_WORKER + SPARE_MAPPINGS > most)
     {
@@ -76,26 +71,31 @@ pub fn check_room(workers: usize, descriptors: u64, shared_bytes: u64) -> io::Re
 
 /// How many more processes and threads the limits that can be read allow. A container may hide others.
 pub fn spare_tasks() -> Option<usize> {
-    let read = |path: &Path| std::fs::read_to_string(path).ok();
-    let number = |path: PathBuf| read(&path)?.trim().parse::<usize>().ok();
     // Those of all users, so more than count against this one.
-    let running: usize = read("/proc/loadavg".as_ref())?
+    let running: usize = std::fs::read_to_string("/proc/loadavg")
+        .ok()?
         .split([' ', '/'])
         .nth(4)?
         .parse()
         .ok()?;
     let own = rustix::process::getrlimit(rustix::process::Resource::Nproc).current;
     let of_system =
-        ["threads-max", "pid_max"].map(|it| number(format!("/proc/sys/kernel/{it}").into()));
+        ["threads-max", "pid_max"].map(|it| read_number(format!("/proc/sys/kernel/{it}")));
     let limits = of_system
         .into_iter()
         .flatten()
         .chain(own.map(|it| it as usize));
-    let groups = read("/proc/self/cgroup".as_ref())?;
+    let groups = std::fs::read_to_string("/proc/self/cgroup").ok()?;
     let group = Path::new("/sys/fs/cgroup").join(groups.trim().strip_prefix("0::/")?);
     let of_group = |it: &Path| {
-        Some(number(it.join("pids.max"))?.saturating_sub(number(it.join("pids.current"))?))
+        Some(
+            read_number(it.join("pids.max"))?.saturating_sub(read_number(it.join("pids.current"))?),
+        )
     };
     let spare = limits.map(|it| it.saturating_sub(running));
     spare.chain(group.ancestors().filter_map(of_group)).min()
+}
+
+fn read_number(path: impl AsRef<Path>) -> Option<usize> {
+    std::fs::read_to_string(path).ok()?.trim().parse().ok()
 }
