@@ -79,7 +79,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.path);
+        ControlListener::remove(&self.path);
         // The client that said `quit` should hear back before the process ends.
         let deadline = Instant::now() + Duration::from_millis(500);
         while Arc::strong_count(&self.answering) > 1 && Instant::now() < deadline {

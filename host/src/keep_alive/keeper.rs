@@ -86,7 +86,7 @@ fn remove_dead_socket(legacy: &Legacy) {
         && os::connect_control(path.as_ref())
             .is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused)
     {
-        let _ = std::fs::remove_file(path);
+        os::ControlListener::remove(path.as_ref());
     }
 }
 

@@ -38,6 +38,11 @@ impl ControlListener {
             }
         }
     }
+
+    /// Takes away what a listener has left at this path.
+    pub fn remove(path: &Path) {
+        let _ = std::fs::remove_file(path);
+    }
 }
 
 pub fn connect_control(path: &Path) -> io::Result<ControlStream> {

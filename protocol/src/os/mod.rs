@@ -2,6 +2,7 @@
 //!
 //! `linux`, `macos` and `windows` each offer the same names. `unix` holds what the first two share.
 
+#[cfg(unix)]
 mod control;
 #[cfg(not(target_os = "linux"))]
 mod cpal_sound;
@@ -21,7 +22,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(unix)]
 pub use self::control::{ControlListener, ControlStream, connect_control};
+#[cfg(unix)]
 pub use self::family::socket::control_folder;
 #[cfg(target_os = "linux")]
 use self::linux as system;
@@ -33,13 +36,17 @@ use self::unix as family;
 #[cfg(unix)]
 pub use self::unix::{Child, Courier, Inbox, heeding_nohup, thread_time, timed_receiver};
 #[cfg(windows)]
-use self::windows::{self as family, self as system};
+use self::windows as system;
 pub use self::words::SharedWords;
 
 /// An error in starting a child, with the limit that it comes from, if it comes from one.
 pub fn explain(error: &std::io::Error) -> String {
     limit_behind(error).unwrap_or_else(|| error.to_string())
 }
+
+/// Only Windows opens consoles by itself.
+#[cfg(unix)]
+pub fn hide_console(_: &mut std::process::Command) {}
 
 /// Only Linux lets a pipe be enlarged once it has been made.
 #[cfg(not(target_os = "linux"))]

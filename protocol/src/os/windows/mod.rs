@@ -3,6 +3,7 @@
 
 mod child;
 mod confine;
+mod control;
 mod handle;
 mod job;
 mod launch;
@@ -11,14 +12,14 @@ mod memory;
 mod passing;
 mod scheduling;
 mod security;
-pub(super) mod socket;
 mod spout;
 mod spout_names;
 mod threads;
 mod usage;
 
-pub use child::{Child, forget_server, own_program};
+pub use child::{Child, forget_server, hide_console, own_program};
 pub use confine::confine;
+pub use control::{ControlListener, ControlStream, connect_control, control_folder};
 pub use launch::{adopt_limits, become_program, cap_memory, prepare_graphics};
 pub(super) use limits::limit_behind;
 pub use limits::{check_room, raise_limits, spare_tasks};
