@@ -1,6 +1,6 @@
 """Prints the licence notices of every crate that is linked into some packages.
 
-The arguments choose the packages, as for `cargo tree`.
+The first argument is the target, and the others choose the packages, as for `cargo tree`.
 """
 
 import json
@@ -26,10 +26,11 @@ def cargo(*arguments: str) -> str:
     return subprocess.check_output(["cargo", *arguments, "--locked"], encoding="utf-8")
 
 
-def linked_crates(packages: list[str]) -> list[Crate]:
-    tree = cargo("tree", "--edges=normal,no-proc-macro", "--prefix=none", *packages)
+def linked_crates(target: str, packages: list[str]) -> list[Crate]:
+    options = ["--edges=normal,no-proc-macro", "--prefix=none", f"--target={target}"]
+    tree = cargo("tree", *options, *packages)
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
-    crates = json.loads(cargo("metadata", "--format-version=1", "--filter-platform=host-tuple"))
+    crates = json.loads(cargo("metadata", "--format-version=1", f"--filter-platform={target}"))
     return [
         crate
         for crate in crates["packages"]
@@ -53,7 +54,7 @@ def notices(crate: Crate) -> list[str]:
 def main() -> None:
     sections = [PREFACE]
     holders: dict[str, list[str]] = {}
-    for crate in linked_crates(sys.argv[1:]):
+    for crate in linked_crates(sys.argv[1], sys.argv[2:]):
         title, texts = f"{crate['name']} {crate['version']}", notices(crate)
         lines = [f"{title}: {crate['license'] or 'see below'}", crate["repository"]]
         if crate["authors"]:

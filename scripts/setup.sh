@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: finds cargo, and installs the system packages that are missing.
 
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/troupe
+
 say() { printf 'troupe: %s\n' "$*" >&2; }
 
 have() { command -v "$1" >/dev/null; }
@@ -20,6 +22,8 @@ need_cargo() {
 # To test: a virtual display, tools that drive it and read pictures and films, Python, tools
 # that set limits, and PipeWire with a reader.
 # For arm: a linker for aarch64 with its C library, and an emulator.
+# For windows: its linker and resource compiler, and what makes the zip.
+# For debian: what makes one in a folder, and runs programs in it.
 packages() {
     case "$1 $2" in
     "apt-get build") echo gcc libc6-dev ;;
@@ -29,6 +33,8 @@ packages() {
         util-linux mount pipewire wireplumber dbus gstreamer1.0-tools gstreamer1.0-pipewire ;;
     "apt-get package") echo python3 ;;
     "apt-get arm") echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
+    "apt-get windows") echo gcc-mingw-w64-x86-64-win32 zip ;;
+    "apt-get debian") echo debootstrap debian-archive-keyring bubblewrap ;;
     "dnf build") echo gcc glibc-devel ;;
     "dnf play") echo vulkan-loader mesa-vulkan-drivers libX11 libX11-xcb \
         libXcursor libXi libxkbcommon libxkbcommon-x11 libwayland-client \
@@ -36,6 +42,8 @@ packages() {
     "dnf test") echo xorg-x11-server-Xvfb xorg-x11-xauth xdotool xclip openbox ImageMagick \
         /usr/bin/ffmpeg python3 util-linux pipewire wireplumber pipewire-gstreamer dbus-daemon ;;
     "dnf package") echo python3 ;;
+    "dnf windows") echo mingw64-gcc zip ;;
+    "dnf debian") echo debootstrap debian-keyring bubblewrap ;;
     "pacman build") echo gcc ;;
     "pacman play") echo vulkan-icd-loader vulkan-swrast libx11 libxcursor libxi \
         libxkbcommon libxkbcommon-x11 wayland noto-fonts-cjk zenity ;;
@@ -43,6 +51,8 @@ packages() {
         python util-linux pipewire wireplumber gst-plugin-pipewire dbus ;;
     "pacman package") echo python ;;
     "pacman arm") echo aarch64-linux-gnu-gcc qemu-user ;;
+    "pacman windows") echo mingw-w64-gcc zip ;;
+    "pacman debian") echo debootstrap debian-archive-keyring bubblewrap ;;
     esac
 }
 
@@ -102,7 +112,7 @@ need_packages() {
 need_target() {
     target=$1
     version=$(rustc --version | cut -d ' ' -f 2)
-    sysroot=${XDG_CACHE_HOME:-$HOME/.cache}/troupe/rust-std-$version-$target
+    sysroot=$cache/rust-std-$version-$target
     has_library "$(rustc --print sysroot)" && return
     if ! has_library "$sysroot"; then
         rustup target add "$target" && return

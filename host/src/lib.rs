@@ -67,3 +67,6 @@ mod window_layout;
 mod workers;
 
 pub use cli::main;
+// These two are for the launcher.
+pub use log::messages_in;
+pub use preferences::in_window_language;

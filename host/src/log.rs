@@ -111,6 +111,16 @@ fn line_of(message: impl Display) -> String {
     format!("troupe: {}\n", lines.join("\n  "))
 }
 
+/// Takes apart what another run has written. What comes before its first message counts as one.
+pub fn messages_in(log: &str) -> Vec<String> {
+    let log = format!("\n{}", log.replace("\n  ", "\n"));
+    let messages = log.split("\ntroupe: ").map(str::trim);
+    messages
+        .filter(|it| !it.is_empty())
+        .map(String::from)
+        .collect()
+}
+
 fn post(voice: Voice, message: impl Display) {
     match &*QUEUE {
         Some(queue) => drop(queue.try_send(Entry::Line(voice, line_of(message)))),

@@ -12,6 +12,7 @@ use troupe_protocol::os;
 
 use crate::editor::EditCommand;
 use crate::language::{msg, tr, tr_format};
+use crate::log::messages_in;
 use crate::show::Client;
 use crate::task::Task;
 use crate::ui::notices::{self, Notices};
@@ -153,12 +154,11 @@ fn run(
             progress.send([done.parse().ok()?, all.parse().ok()?]).ok()
         });
     });
-    let log = format!("\n{}", log.replace("\n  ", "\n"));
-    let messages = Vec::from_iter(log.split("\ntroupe: ").map(str::trim));
+    let messages = messages_in(&log);
+    let status = child.wait()?;
     ensure!(
-        child.wait()?.success(),
-        "{}",
-        messages.last().unwrap_or(&"")
+        status.success(),
+        messages.last().cloned().unwrap_or(status.to_string())
     );
     let warnings = messages
         .iter()
