@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
-use crate::language::{ENGLISH_NAMES, Language};
+use crate::language::{ENGLISH_NAMES, Language, translate};
 use crate::{log, partial};
 
 const MOST_RECENT: usize = 10;
@@ -19,13 +19,64 @@ pub struct Preferences {
     pub english_names: Option<bool>,
     /// Scenes, the latest first.
     pub recent: Vec<PathBuf>,
-    /// Of the main window, in points.
-    pub size: Option<[u32; 2]>,
+    pub place: Place,
+    pub panels: Panels,
+}
+
+/// Where the main window was left.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// In points.
+    pub size: [u32; 2],
+    /// In pixels. Wayland does not tell.
+    pub position: Option<[i32; 2]>,
+    /// The others are then what it goes back to.
+    pub is_maximised: bool,
+}
+
+impl Default for Place {
+    fn default() -> Self {
+        Self {
+            size: [1280, 720],
+            position: None,
+            is_maximised: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Panels {
+    pub tab: Tab,
     pub shows_keys: bool,
+    /// In points.
+    pub keys_height: Option<f32>,
+}
+
+/// Of the side bar.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Tab {
+    #[default]
+    Cast,
+    Scene,
+    Look,
+    Effects,
+    Live,
+    Processes,
+}
+
+pub fn settings_folder() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("troupe"))
 }
 
 fn path() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("troupe").join("window.json"))
+    Some(settings_folder()?.join("window.json"))
+}
+
+/// A message as the window would word it, for a program that has no window.
+pub fn in_window_language(english: &str) -> String {
+    Preferences::load().apply_language();
+    translate(english)
 }
 
 impl Preferences {

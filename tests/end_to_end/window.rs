@@ -172,8 +172,10 @@ fn the_first_window_fits_the_display_and_the_next_is_as_the_last_was() {
     let size = |desktop: &Desktop| desktop.xdotool("getwindowgeometry WINDOW");
     assert!(size(&desktop).contains("704x528"), "{}", size(&desktop));
     desktop.xdotool("windowsize --sync WINDOW 160 120");
+    desktop.xdotool("windowmove --sync WINDOW 50 70");
     desktop.until_as_staged();
     desktop.show.play_frames(5);
+    let left = size(&desktop);
     desktop.show.quit();
     let kept: serde_json::Value =
         serde_json::from_slice(&desktop.studio.read("config/troupe/window.json")).unwrap();
@@ -182,5 +184,8 @@ fn the_first_window_fits_the_display_and_the_next_is_as_the_last_was() {
         desktop.studio.path("scene.toml").to_str().unwrap()
     );
     desktop.reopen("scene.toml", "--no-panels");
-    assert!(size(&desktop).contains("160x120"), "{}", size(&desktop));
+    // The first line has the window's number.
+    let place = |text: &str| text.split_once('\n').unwrap().1.to_owned();
+    assert!(left.contains("160x120"), "{left}");
+    assert_eq!(place(&size(&desktop)), place(&left));
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// The window may show any sentence from these folders.
-const SPEAKING: [&str; 9] = [
+const SPEAKING: [&str; 10] = [
+    "host/launcher",
     "host/src",
     "host/document/src",
     "protocol/src/os",
@@ -46,11 +47,11 @@ struct Wording {
 }
 
 impl Wording {
-    fn of(root: &Path, folders: &[&str]) -> Self {
+    fn of(folders: &[&str], but: &[&str]) -> Self {
         let mut all = Self::default();
-        let mut waiting = Vec::from_iter(folders.iter().map(|it| root.join(it)));
+        let mut waiting = Vec::from_iter(folders.iter().map(|it| root().join(it)));
         while let Some(path) = waiting.pop() {
-            if SILENT.iter().any(|it| path.ends_with(it)) || path.file_stem().unwrap() == "tests" {
+            if but.iter().any(|it| path.ends_with(it)) || path.file_stem().unwrap() == "tests" {
                 continue;
             } else if let Ok(entries) = path.read_dir() {
                 waiting.extend(entries.map(|it| it.unwrap().path()));
@@ -134,7 +135,9 @@ fn root() -> &'static Path {
 
 #[test]
 fn each_catalogue_has_all_that_the_window_can_say_and_no_more() {
-    let Wording { labels, others } = Wording::of(root(), &SPEAKING);
+    let Wording { labels, others } = Wording::of(&SPEAKING, &SILENT);
+    // A few words of those that speak to a terminal are in the window too.
+    let said = Wording::of(&SPEAKING, &[]).others;
     let sentences = BTreeSet::from_iter(others.iter().filter(|it| is_sentence(it)).cloned());
     for file in ["ja.po", "zh_CN.po"] {
         let catalogue = polib::po_file::parse(&root().join("host/locales").join(file)).unwrap();
@@ -154,7 +157,7 @@ fn each_catalogue_has_all_that_the_window_can_say_and_no_more() {
         let unused = Vec::from_iter(
             (&own_labels - &labels)
                 .into_iter()
-                .chain(&own_messages - &others),
+                .chain(&own_messages - &said),
         );
         assert!(unused.is_empty(), "{file} has no use for {unused:#?}");
         for entry in catalogue.messages() {
@@ -174,7 +177,7 @@ fn the_window_has_no_label_that_bypasses_the_catalogues() {
         matches!(text.as_bytes(), [b'A'..=b'Z', b'a'..=b'z' | b' ', ..])
             && !UNIVERSAL.contains(&text.as_str())
     };
-    let others = Wording::of(root(), &["host/src/ui"]).others;
+    let others = Wording::of(&["host/src/ui"], &SILENT).others;
     let bare = Vec::from_iter(others.iter().filter(is_label));
     assert!(bare.is_empty(), "wrap these in `tr`: {bare:#?}");
 }

@@ -4,6 +4,8 @@ use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::preferences::settings_folder;
+
 const VARIABLE: &str = "TROUPE_TOKEN";
 const SHORTEST: usize = 16;
 
@@ -11,9 +13,9 @@ pub fn token() -> Result<String> {
     let (token, from) = match std::env::var(VARIABLE) {
         Ok(token) => (token, VARIABLE.into()),
         Err(_) => {
-            let folder = dirs::config_dir()
-                .with_context(|| format!("there is no folder to keep a token in. Set {VARIABLE}"))?
-                .join("troupe");
+            let folder = settings_folder().with_context(|| {
+                format!("there is no folder to keep a token in. Set {VARIABLE}")
+            })?;
             let path = folder.join("token");
             let read = || {
                 if !path.exists() {

@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use crate::arguments;
+use crate::preferences::Place;
 use crate::size::Size;
 use crate::stream::StreamOptions;
 use crate::ui::{Backdrop, WindowOptions};
@@ -127,11 +128,7 @@ impl PlayArgs {
         u64::from(self.days_in) * TICKS_PER_DAY
     }
 
-    pub(super) fn window_layout(&self, last_size: Option<[u32; 2]>) -> WindowLayout {
-        let unasked = last_size.map_or(USUAL_SIZE, |[width, height]| Size {
-            width: width.max(1),
-            height: height.max(1),
-        });
+    pub(super) fn window_layout(&self, last: Place) -> WindowLayout {
         WindowLayout {
             options: WindowOptions {
                 panels: !(self.no_panels || self.full_screen),
@@ -139,7 +136,7 @@ impl PlayArgs {
                 clean_window: self.clean_window,
                 quit: false,
             },
-            main: self.size.map_or(Geometry::of_points(unasked), Geometry::of),
+            main: self.size.map_or(Geometry::of_place(last), Geometry::of),
             clean: Geometry::of(self.size()),
         }
     }

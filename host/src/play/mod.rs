@@ -65,16 +65,16 @@ fn host(args: &PlayArgs, orders: Option<Orders>, backend: Backend) -> Result<()>
     let seconds = (args.seconds).map(|all| all - played_ticks as f64 / TICKS_PER_SECOND);
     let mut player = Player::new(world, seconds);
     player.may_reduce = !args.no_reduce;
-    let preferences = Preferences::load();
-    let layout = (legacy.windows).unwrap_or_else(|| args.window_layout(preferences.size));
+    let last_windows = legacy.windows;
     let heartbeat = is_kept.then(|| Heartbeat::start(legacy, player.pulse.clone(), show.client()));
     let heartbeat = heartbeat.transpose()?;
     let played = match (args.headless, args.no_draw) {
-        (false, _) => window::play(
-            player,
-            layout,
-            Interface::new(show.client(), layout.options, preferences),
-        ),
+        (false, _) => {
+            let preferences = Preferences::load();
+            let layout = last_windows.unwrap_or_else(|| args.window_layout(preferences.place));
+            let interface = Interface::new(show.client(), layout.options, preferences);
+            window::play(player, layout, interface)
+        }
         (true, false) => headless::play(player, args.size()),
         (true, true) => {
             play_undrawn(player);

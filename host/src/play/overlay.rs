@@ -19,6 +19,8 @@ use crate::ui::{Interface, Theme};
 const REST: Duration = Duration::from_millis(250);
 /// After any input they are laid out every frame for this long, so that its outcome shows at once.
 const ALERT: Duration = Duration::from_secs(1);
+/// In points: the room that the panels need.
+const LEAST_ROOM: [f32; 2] = [1000.0, 560.0];
 
 /// It belongs to one device, and is made again with it.
 pub struct Overlay {
@@ -35,6 +37,8 @@ pub struct Overlay {
     spent: Vec<TextureId>,
     last_input: Instant,
     due: Instant,
+    /// The zoom that was last set. The user may have changed it since.
+    zoom: f32,
 }
 
 impl Overlay {
@@ -79,6 +83,7 @@ impl Overlay {
             spent: Vec::new(),
             last_input: Instant::now(),
             due: Instant::now(),
+            zoom: 1.0,
         })
     }
 
@@ -109,6 +114,10 @@ impl Overlay {
         interface: &mut Interface,
         world: &mut World,
     ) -> bool {
+        let zoom = zoom_to_fit(window.inner_size().into(), window.scale_factor() as f32);
+        if std::mem::replace(&mut self.zoom, zoom) != zoom {
+            self.context().set_zoom_factor(zoom);
+        }
         let (context, mut input) = (self.context().clone(), self.input.take_egui_input(window));
         let (picture, mut place) = (self.picture_id, egui::Rect::ZERO);
         let mut output = FullOutput::default();
@@ -198,6 +207,13 @@ impl Overlay {
     }
 }
 
+/// A small window on a magnified display is magnified less, down to a pixel for each point.
+fn zoom_to_fit(pixels: [f32; 2], scale: f32) -> f32 {
+    let fitting = (pixels[0] / LEAST_ROOM[0]).min(pixels[1] / LEAST_ROOM[1]);
+    // Each new size of type is drawn anew, so it goes in steps.
+    (((fitting * 8.0).floor() / 8.0).max(1.0) / scale).min(1.0)
+}
+
 /// A pass of egui knows only where the pointer ended, and takes a press and a release together for
 /// no drag at all. A slow frame may hold several of each, so every one ends a pass.
 fn split_at_buttons(events: Vec<Event>) -> Vec<Vec<Event>> {
@@ -205,4 +221,18 @@ fn split_at_buttons(events: Vec<Event>) -> Vec<Vec<Event>> {
     let mut passes = Vec::from_iter(passes.map(Vec::from));
     passes.resize(passes.len().max(1), Vec::new());
     passes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_panels_are_magnified_only_as_far_as_they_fit() {
+        let magnified = |pixels, scale| zoom_to_fit(pixels, scale) * scale;
+        assert_eq!(magnified([2560.0, 1440.0], 2.0), 2.0);
+        assert_eq!(magnified([1280.0, 720.0], 2.0), 1.25);
+        assert_eq!(magnified([1280.0, 720.0], 1.0), 1.0);
+        assert_eq!(magnified([0.0, 0.0], 2.0), 1.0);
+    }
 }

@@ -33,7 +33,7 @@ pub struct Player {
     warm_ups: usize,
     warm: bool,
     /// The last frame lacked some of its effects.
-    is_compiling: bool,
+    pub is_compiling: bool,
     last_frame: Option<Instant>,
     gpu_reported: Option<Instant>,
     streams: Vec<StreamSink>,

@@ -21,7 +21,7 @@ use crate::log;
 use crate::request::GraphicsFault;
 use crate::sinks::{self, Compositor, Recovery, Sink};
 use crate::ui::{Backdrop, Interface, Theme};
-use crate::window_layout::WindowLayout;
+use crate::window_layout::{WindowLayout, place_of};
 
 const USUAL_MILLIHERTZ: u32 = 60_000;
 /// The timer runs a little fast, so that it paces only a display that does not.
@@ -190,6 +190,7 @@ impl App {
             return Ok(());
         };
         let before_panels = Instant::now();
+        self.interface.is_compiling = self.player.is_compiling;
         self.interface.listen(world);
         self.hotkeys.follow(self.interface.hotkeys());
         self.hotkeys
@@ -219,7 +220,12 @@ impl App {
             self.layout.options = self.interface.options;
             self.player.pulse.set_windows(self.layout);
         }
-        if self.outcome.is_err() || self.player.is_over() || self.interface.options.quit {
+        let ends = self.outcome.is_err() || self.player.is_over() || self.interface.options.quit;
+        if ends && !events.exiting() {
+            if let Some(main) = self.main.as_ref().filter(|it| it.hidden.is_none()) {
+                let place = &mut self.interface.preferences.place;
+                *place = place_of(&main.swapchain.window, *place);
+            }
             events.exit();
         }
     }
@@ -240,6 +246,10 @@ impl App {
         };
         if main.hidden.take_if(is_due).is_some() {
             window.set_visible(true);
+            // Maximising would show it, so that has waited until now.
+            if std::mem::take(&mut self.layout.main.is_maximised) {
+                window.set_maximized(true);
+            }
         }
         if main.hidden.is_some() {
             return;
@@ -298,12 +308,6 @@ impl ApplicationHandler for App {
         swapchain.hear(&event);
         if !self.interface.options.full_screen {
             self.layout.main.follow(&event);
-            if let WindowEvent::Resized(size) = event
-                && !swapchain.occluded
-            {
-                let points = size.to_logical::<u32>(swapchain.window.scale_factor());
-                self.interface.preferences.size = Some(points.into());
-            }
         }
         let is_typed = overlay
             .as_ref()

@@ -1,8 +1,8 @@
-//! Finds the system's fonts for Japanese, Chinese and Korean.
+//! Fonts for Japanese, Chinese and Korean: the system's, and one that is built in.
 
 use std::sync::Arc;
 
-use egui::FontData;
+use egui::{FontData, FontDefinitions, FontFamily};
 
 use crate::language::Language;
 
@@ -49,4 +49,44 @@ pub fn system_fonts(language: Language) -> Vec<Arc<FontData>> {
         .iter()
         .filter_map(|it| system.with_face_data(it.id, copy));
     data.collect()
+}
+
+/// The `system`'s come before egui's own. What is built in draws only what they all lack.
+pub fn definitions(system: &[Arc<FontData>]) -> FontDefinitions {
+    let mut all = FontDefinitions::default();
+    let order = all.families.entry(FontFamily::Proportional).or_default();
+    for (place, font) in system.iter().enumerate() {
+        all.font_data.insert(place.to_string(), font.clone());
+        order.insert(place, place.to_string());
+    }
+    if let Some(font) = mupdf_fonts_droid::find_by_name("Droid Sans Fallback Full", false, false) {
+        (all.font_data).insert(font.name.into(), FontData::from_static(font.data).into());
+        order.push(font.name.into());
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_system_with_no_fonts_has_every_letter_of_the_translations_and_of_usual_names() {
+        let translations = concat!(
+            include_str!("../../locales/ja.po"),
+            include_str!("../../locales/zh_CN.po")
+        );
+        let names = "初音ミク 左ひざ ｾﾝﾀｰ 右足ＩＫ 髙﨑 ☆♪①∧▲ω□ 洛天依 鐘離 시유 Мику";
+        let context = egui::Context::default();
+        context.set_fonts(definitions(&[]));
+        let mut boxes = String::new();
+        let _ = context.run_ui(Default::default(), |ui| {
+            let letters = translations.chars().chain(names.chars());
+            let font = egui::FontId::default();
+            let is_box =
+                |&it: &char| !it.is_ascii() && !ui.fonts_mut(|all| all.has_glyph(&font, it));
+            boxes = letters.filter(is_box).collect();
+        });
+        assert_eq!(boxes, "");
+    }
 }

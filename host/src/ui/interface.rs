@@ -11,7 +11,7 @@ use super::context::Context;
 use super::dialogs::{Verdict, keys, modal};
 use super::files::{Files, usual_recipient};
 use super::link::Link;
-use super::notices::Notices;
+use super::notices::{Notices, waiting};
 use super::options::WindowOptions;
 use super::posing::Posing;
 use super::selection::Selection;
@@ -54,6 +54,8 @@ impl Shared {
 pub struct Interface {
     pub options: WindowOptions,
     pub preferences: Preferences,
+    /// The picture waits for the shaders of a look or an effect.
+    pub is_compiling: bool,
     shared: Shared,
     files: Files,
     side: SideBar,
@@ -69,10 +71,11 @@ impl Interface {
     pub fn new(client: Client, options: WindowOptions, preferences: Preferences) -> Self {
         preferences.apply_language();
         let mut sheet = Sheet::default();
-        sheet.is_open = preferences.shows_keys;
+        sheet.is_open = preferences.panels.shows_keys;
         Self {
             options,
             preferences,
+            is_compiling: false,
             shared: Shared {
                 show: Replica::default(),
                 link: Link::new(client),
@@ -124,7 +127,7 @@ impl Interface {
             self.scene.clone_from(&show.editor.file);
             (self.scene.iter()).for_each(|it| self.preferences.note_scene(it));
         }
-        self.preferences.shows_keys = self.sheet.is_open;
+        self.preferences.panels.shows_keys = self.sheet.is_open;
         self.side.note_frame();
         let mut cx = self.shared.context(world);
         cx.posing.poll(cx.world, cx.link);
@@ -197,10 +200,11 @@ impl Interface {
                 self.sheet.rename_rows();
             }
             self.timeline.show(ui, self.sheet.is_open, cx);
-            self.side.show(ui, cx);
-            self.sheet.show(ui, self.timeline.frame(cx), cx);
+            let panels = &mut self.preferences.panels;
+            self.side.show(ui, cx, &mut panels.tab);
+            (self.sheet).show(ui, self.timeline.frame(cx), &mut panels.keys_height, cx);
         }
-        let is_quiet = !self.files.is_exporting() && !cx.notices.any_shown();
+        let is_quiet = !self.files.is_busy() && !self.is_compiling && !cx.notices.any_shown();
         let centre = CentralPanel::no_frame().show(ui, |ui| {
             let rect = (self.viewport).frame(ui, self.files.export_aspect(), has_panels);
             self.viewport
@@ -211,7 +215,12 @@ impl Interface {
         let (centre, frame) = centre.inner;
         if has_panels {
             let loading = &cx.show.figures.loading;
-            (cx.notices).show(ui, centre, loading, |ui| self.files.show_job(ui));
+            (cx.notices).show(ui, centre, loading, |ui| {
+                if self.is_compiling {
+                    waiting(ui, tr("Preparing the look and the effects"));
+                }
+                self.files.show_progress(ui)
+            });
         }
         (self.files).show_question(ui, cx, &mut self.viewport.settings);
         self.lists_keys = self.lists_keys && modal(ui, "keys", keys) == Verdict::Open;

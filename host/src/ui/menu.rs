@@ -36,7 +36,8 @@ pub fn show(
             ui.menu_button(tr("View"), |ui| view_menu(ui, cx, view, options));
             ui.menu_button(tr("Look"), |ui| look_menu(ui, cx));
             ui.menu_button(tr("Help"), |ui| {
-                item(ui, cx, tr("Keys and mouse"), WindowAction::Help, true)
+                item(ui, cx, tr("Keys and mouse"), WindowAction::Help, true);
+                theme::hint(ui, concat!("troupe ", env!("CARGO_PKG_VERSION")));
             });
             // Its translations keep the English word too, for somebody who has landed in a language that they cannot read.
             ui.menu_button(tr("Language"), |ui| language_menu(ui, preferences));

@@ -94,10 +94,7 @@ impl Notices {
         };
         self.batch = self.batch.max(files.len());
         card(ui, theme::ACCENT, "", |ui| {
-            ui.horizontal(|ui| {
-                ui.spinner();
-                ui.add(Label::new(tr_format!("Loading {}", file_name(first))).truncate());
-            });
+            spinner(ui, &tr_format!("Loading {}", file_name(first)));
             if self.batch > 1 {
                 let done = self.batch - files.len();
                 progress(
@@ -120,6 +117,18 @@ impl Notices {
         });
         self.all.truncate(MOST_KEPT);
     }
+}
+
+fn spinner(ui: &mut Ui, words: &str) {
+    ui.horizontal(|ui| {
+        ui.spinner();
+        ui.add(Label::new(words).truncate());
+    });
+}
+
+/// A card for work whose length is not known.
+pub fn waiting(ui: &mut Ui, words: &str) {
+    card(ui, theme::ACCENT, "", |ui| spinner(ui, words));
 }
 
 pub fn progress(ui: &mut Ui, share: f32, words: String) {

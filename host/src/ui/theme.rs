@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use egui::{
-    Button, Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin,
-    RichText, Stroke, TextStyle, Ui, vec2,
+    Button, Color32, Context, FontData, FontId, Frame, Margin, RichText, Stroke, TextStyle, Ui,
+    vec2,
 };
 
-use super::fonts::system_fonts;
+use super::fonts::{definitions, system_fonts};
 use super::text::for_reading;
 use crate::language::Language;
 use crate::task::Task;
@@ -51,7 +51,7 @@ impl Theme {
         context.options_mut(|options| {
             options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses
         });
-        self.add_fonts(&context);
+        context.set_fonts(definitions(&self.fonts));
         context
     }
 
@@ -62,18 +62,8 @@ impl Theme {
         }
         if let Some(fonts) = self.search.outcome() {
             self.fonts = fonts;
-            self.add_fonts(context);
+            context.set_fonts(definitions(&self.fonts));
         }
-    }
-
-    fn add_fonts(&self, context: &Context) {
-        let mut all = FontDefinitions::default();
-        for (place, font) in self.fonts.iter().enumerate() {
-            let name = place.to_string();
-            all.font_data.insert(name.clone(), font.clone());
-            (all.families.entry(FontFamily::Proportional).or_default()).insert(place, name);
-        }
-        context.set_fonts(all);
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::size::Size;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
     Mp4,
@@ -63,8 +65,11 @@ impl Codec {
         matches!(self, Self::Vp9 | Self::Prores | Self::Gif)
     }
 
-    pub fn needs_even_size(self) -> bool {
-        matches!(self, Self::H264 | Self::Hevc | Self::Av1)
+    /// The size that a video of such pictures has. Some codecs take only even ones.
+    pub fn padded(self, size: Size) -> Size {
+        let step = 1 + u32::from(matches!(self, Self::H264 | Self::Hevc | Self::Av1));
+        let [width, height] = [size.width, size.height].map(|it| it.next_multiple_of(step));
+        Size { width, height }
     }
 
     /// Whether it holds 4:2:0 in eight bits.

@@ -27,10 +27,7 @@ pub struct Settings {
 impl Settings {
     /// The size that the video has.
     pub fn padded_size(&self) -> Size {
-        let step = 1 + u32::from(self.codec.needs_even_size());
-        let [width, height] =
-            [self.size.width, self.size.height].map(|it| it.next_multiple_of(step));
-        Size { width, height }
+        self.codec.padded(self.size)
     }
 }
 
@@ -58,14 +55,17 @@ pub struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    /// The error says how to get it.
+    /// One on the PATH comes first, since it may have more than the one that came with Troupe. The error says how
+    /// to get it.
     pub fn path() -> Result<PathBuf> {
         let how = match std::env::consts::OS {
             "windows" => "with `winget install Gyan.FFmpeg`",
             "macos" => "with `brew install ffmpeg`",
             _ => "from your system's packages, as with `sudo apt install ffmpeg`",
         };
-        which::which("ffmpeg").or(Err(anyhow!(
+        let beside = std::env::current_exe().map(|it| it.with_file_name("ffmpeg"));
+        let found = which::which("ffmpeg").or_else(|_| which::which(beside.unwrap_or_default()));
+        found.or(Err(anyhow!(
             "a video needs ffmpeg, which is not on the PATH. Install it {how}, or from \
              ffmpeg.org/download.html"
         )))

@@ -25,6 +25,10 @@ impl IncomingFiles {
         self.looking.push_back((Task::start(look), to));
     }
 
+    pub fn is_looking(&self) -> bool {
+        !self.looking.is_empty()
+    }
+
     pub fn is_asking(&self) -> bool {
         self.asking.is_some()
     }

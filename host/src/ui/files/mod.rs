@@ -18,6 +18,7 @@ use super::action::{FileAction, Purpose, ViewAction};
 use super::context::Context;
 use super::dialogs::questions::{self, AboutMissing};
 use super::dialogs::{ExportForm, MotionForm, Verdict, modal};
+use super::notices::waiting;
 use super::selection::Element;
 use super::viewport::ViewSettings;
 use crate::contents::Incoming;
@@ -87,8 +88,8 @@ impl Files {
         self.question.is_some() || self.incoming.is_asking()
     }
 
-    pub fn is_exporting(&self) -> bool {
-        self.job.is_some()
+    pub fn is_busy(&self) -> bool {
+        self.job.is_some() || self.incoming.is_looking()
     }
 
     pub fn export_aspect(&self) -> f32 {
@@ -267,8 +268,11 @@ impl Files {
         }
     }
 
-    /// The card of an export that is under way.
-    pub fn show_job(&mut self, ui: &mut Ui) {
+    /// A card for each piece of work that is under way.
+    pub fn show_progress(&mut self, ui: &mut Ui) {
+        if self.incoming.is_looking() {
+            waiting(ui, tr("Looking into the files"));
+        }
         self.job.take_if(|job| job.show(ui));
     }
 

@@ -6,9 +6,12 @@ use troupe_motion::{EASED, LINEAR, Selection};
 use troupe_protocol::pack::Curve;
 
 use super::subject::Subject;
-use crate::language::tr;
+use crate::language::{msg, tr};
 use crate::ui::context::Context;
 use crate::ui::theme;
+
+/// The names of curves come from a crate that knows no languages. These two are used nowhere else.
+const _: [&str; 2] = [msg("Field of view"), msg("Value")];
 
 /// `which` picks one of a key's curves, or all of them.
 pub fn show(
@@ -30,7 +33,7 @@ pub fn show(
     };
     let names = key.value.curves();
     which.take_if(|it| *it >= names.len());
-    let label = |it: Option<usize>| it.map_or(tr("All curves"), |it| names[it]);
+    let label = |it: Option<usize>| it.map_or(tr("All curves"), |it| tr(names[it]));
     ComboBox::from_id_salt("curve")
         .width(ui.available_width())
         .selected_text(label(*which))

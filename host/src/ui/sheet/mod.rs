@@ -82,13 +82,20 @@ impl Sheet {
         self.commands.carry_out(action, &self.subject, cx);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, frame: f64, cx: &mut Context) {
+    /// It opens at the height that it last had.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        frame: f64,
+        last_height: &mut Option<f32>,
+        cx: &mut Context,
+    ) {
         if !self.is_open {
             return;
         }
         let height = ui.available_height();
         let panel = Panel::bottom("sheet")
-            .default_size(height * 0.42)
+            .default_size(last_height.unwrap_or(height * 0.42))
             .size_range(120.0..=(height - 80.0).max(120.0));
         let shown = panel
             .resizable(true)
@@ -99,6 +106,7 @@ impl Sheet {
                 self.body(ui, frame, cx);
                 ui.take_available_space();
             });
+        *last_height = Some(shown.response.rect.height());
         if let Some(at) = ui.input(|it| {
             it.pointer
                 .press_origin()

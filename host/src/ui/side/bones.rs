@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, search: &mut Stri
         .show_rows(ui, ROW, found.len(), |ui, rows| {
             for &(bone, names @ [name, ..]) in &found[rows] {
                 let note = match model.bones.contains_key(name) {
-                    true => "posed",
+                    true => tr("posed"),
                     false if is_goal(rig, bone) => tr("IK target"),
                     false => labels::gloss(names),
                 };

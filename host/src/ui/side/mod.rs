@@ -31,23 +31,12 @@ use self::widgets::{page, tabs};
 use super::context::Context;
 use super::theme;
 use crate::language::tr;
+use crate::preferences::Tab;
 
 const WIDTH: f32 = 310.0;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Tab {
-    #[default]
-    Cast,
-    Scene,
-    Look,
-    Effects,
-    Live,
-    Processes,
-}
-
 #[derive(Default)]
 pub struct SideBar {
-    tab: Tab,
     cast: CastTab,
     effects: EffectsTab,
     live: LiveTab,
@@ -61,7 +50,7 @@ impl SideBar {
         self.processes.note_frame();
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Context) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Context, tab: &mut Tab) {
         let width = WIDTH.min(ui.available_width() / 2.0);
         let panel = Panel::left("side").exact_size(width).resizable(false);
         panel.frame(theme::bar(12, 10)).show(ui, |ui| {
@@ -73,9 +62,9 @@ impl SideBar {
                 (Tab::Live, tr("Live")),
                 (Tab::Processes, tr("Processes")),
             ];
-            tabs(ui, &mut self.tab, all);
+            tabs(ui, tab, all);
             ui.add_space(2.0);
-            match self.tab {
+            match tab {
                 Tab::Cast => self.cast.show(ui, cx, &mut self.search),
                 Tab::Scene => page(ui, "scene", |ui| scene::show(ui, cx)),
                 Tab::Look => page(ui, "look", |ui| look::show(ui, cx)),

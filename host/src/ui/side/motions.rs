@@ -1,11 +1,11 @@
 //! What the selected model dances: its motions, its playlist and its layers.
 
-use egui::{Button, CollapsingHeader, ComboBox, Ui};
+use egui::{Button, CollapsingHeader, Ui};
 use troupe_document::{Amount, Layer, Model, Number, Sources};
 use troupe_protocol::pack::Clip;
 use troupe_protocol::printable;
 
-use super::widgets::{drag_field, field, file_row, number_field};
+use super::widgets::{choice_field, drag_field, file_row, number_field};
 use crate::editor::Recipient;
 use crate::language::{tr, tr_format};
 use crate::ui::action::{FileAction, Purpose};
@@ -73,7 +73,7 @@ pub fn show(ui: &mut Ui, cx: &mut Context, selected: Selected, model: &mut Model
         .map(|it| &it.model.own_clips.clips)
         .filter(|it| !it.is_empty())
     {
-        field(ui, tr("Own clip"), |ui| clips(ui, model, own));
+        own_clip(ui, model, own);
     }
 }
 
@@ -154,26 +154,14 @@ fn layer(ui: &mut Ui, cx: &mut Context, layer: &mut Layer) -> bool {
     stays
 }
 
-fn clips(ui: &mut Ui, model: &mut Model, clips: &[Clip]) {
-    let playing = model.clip.clone();
-    let (playing, label) = (
-        playing.as_ref().map(|it| it.as_str()),
-        |title: Option<&str>| title.map_or(tr("None").into(), printable),
-    );
-    let list = ComboBox::from_id_salt("clip").width(ui.available_width());
-    list.truncate()
-        .selected_text(label(playing))
-        .show_ui(ui, |ui| {
-            for title in [None]
-                .into_iter()
-                .chain(clips.iter().map(|clip| Some(clip.title())))
-            {
-                if ui
-                    .selectable_label(title == playing, label(title))
-                    .clicked()
-                {
-                    model.clip = title.map(|title| title.to_owned().into());
-                }
-            }
-        });
+fn own_clip(ui: &mut Ui, model: &mut Model, clips: &[Clip]) {
+    let label = |title: Option<&str>| title.map_or(tr("None").into(), printable);
+    let playing = label(model.clip.as_ref().map(|it| it.as_str()));
+    let entries = || {
+        let titles = clips.iter().map(|clip| Some(clip.title()));
+        ([None].into_iter().chain(titles)).map(|it| (it, label(it)))
+    };
+    if let Some(title) = choice_field(ui, tr("Own clip"), &playing, entries) {
+        model.clip = title.map(|title| title.to_owned().into());
+    }
 }

@@ -6,9 +6,10 @@ use egui::{Label, RichText, Ui};
 use troupe_protocol::printable;
 
 use crate::contents::{self, Contents};
-use crate::language::tr;
+use crate::language::{tr, tr_format};
 use crate::task::Task;
 use crate::ui::selection::Selected;
+use crate::ui::text::for_reading;
 use crate::ui::theme;
 
 #[derive(Default)]
@@ -62,17 +63,21 @@ impl ReadmePage {
             text(
                 ui,
                 tr("Repaired while loading"),
-                &summary.warnings.join("\n"),
+                &for_reading(&summary.warnings.join("\n")),
             );
         }
-        let counts = summary
-            .counts
-            .iter()
-            .map(|(what, count)| format!("{count} {what}"));
-        text(
-            ui,
-            tr("Contents"),
-            &Vec::from_iter(counts).join(", ").replace('_', " "),
-        );
+        let counts = summary.counts.iter().filter_map(|(what, count)| {
+            Some(match what.as_str() {
+                "vertices" => tr_format!("{count} vertices"),
+                "triangles" => tr_format!("{count} triangles"),
+                "materials" => tr_format!("{count} materials"),
+                "bones" => tr_format!("{count} bones"),
+                "morphs" => tr_format!("{count} morphs"),
+                "bodies" => tr_format!("{count} bodies"),
+                "joints" => tr_format!("{count} joints"),
+                _ => return None,
+            })
+        });
+        text(ui, tr("Contents"), &Vec::from_iter(counts).join(", "));
     }
 }

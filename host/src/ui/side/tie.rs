@@ -5,7 +5,7 @@ use troupe_document::{Attach, Name};
 use troupe_protocol::pack::HumanBone;
 use troupe_protocol::printable;
 
-use super::widgets::{field, search_field};
+use super::widgets::{choice_field, field, search_field};
 use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::labels;
@@ -17,26 +17,11 @@ pub fn model_field(
     now: Option<&Name>,
     show: &Replica,
 ) -> Option<Option<Name>> {
-    let (title, mut picked) = (
-        |name: Option<&Name>| name.map_or(none.into(), |it| printable(it)),
-        None,
-    );
-    field(ui, label, |ui| {
-        let list = ComboBox::from_id_salt(label).width(ui.available_width());
-        list.truncate().selected_text(title(now)).show_ui(ui, |ui| {
-            let names = show
-                .document
-                .models()
-                .values()
-                .map(|model| Some(&model.name));
-            for name in [None].into_iter().chain(names) {
-                if ui.selectable_label(name == now, title(name)).clicked() {
-                    picked = Some(name.cloned());
-                }
-            }
-        })
-    });
-    picked
+    let title = |name: Option<&Name>| name.map_or(none.into(), |it| printable(it));
+    choice_field(ui, label, &title(now), || {
+        let names = show.document.models().values().map(|it| Some(&it.name));
+        ([None].into_iter().chain(names)).map(|it| (it.cloned(), title(it)))
+    })
 }
 
 /// A list of a model's bones, which can be searched. Returns the one that was picked.

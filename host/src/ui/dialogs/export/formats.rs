@@ -84,10 +84,10 @@ fn offers() -> Result<Vec<Offer>> {
             fps: 30.0,
             transparent: false,
         };
-        ffmpeg.choose(&settings, false).ok()?;
+        let encoder = ffmpeg.choose(&settings, false).ok()?;
         Some(Offer {
             format,
-            has_hardware: ffmpeg.choose(&settings, true).is_ok(),
+            has_hardware: encoder.is_hardware() || ffmpeg.choose(&settings, true).is_ok(),
         })
     };
     Ok(formats.filter_map(offer).collect())

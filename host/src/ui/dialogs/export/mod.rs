@@ -81,9 +81,11 @@ impl ExportForm {
 
     /// As it will be exported.
     pub fn size(&self) -> Size {
-        let step = 1 + u32::from(self.video && self.format.codec.needs_even_size());
-        let [width, height] = self.size.map(|side| side.next_multiple_of(step));
-        Size { width, height }
+        let [width, height] = self.size;
+        match self.video {
+            true => self.format.codec.padded(Size { width, height }),
+            false => Size { width, height },
+        }
     }
 
     fn can_be_transparent(&self) -> bool {

@@ -97,7 +97,7 @@ impl StreamForm {
             let is_secret =
                 self.address.starts_with("rtmp") && self.address.matches('/').count() > 3;
             let text = TextEdit::singleline(&mut self.address)
-                .hint_text("rtmp://… or show.mkv")
+                .hint_text(tr("rtmp://… or show.mkv"))
                 .password(is_secret)
                 .margin(vec2(8.0, 3.0));
             field(ui, tr("Address"), |ui| {

@@ -5,7 +5,7 @@ use troupe_document::{Amount, Axis, Model, ModelId, Tracker, TrackerKind};
 use troupe_protocol::tracking::{MAX_TRACKERS, Reception, Signal};
 
 use super::avatar::address_field;
-use crate::language::{tr, tr_format};
+use crate::language::{tr, tr_format, translate};
 use crate::request::Request;
 use crate::status::describe_reception;
 use crate::ui::context::Context;
@@ -81,7 +81,7 @@ fn edit(ui: &mut Ui, cx: &mut Context, tracker: &mut Tracker, reception: Recepti
         (Signal::Silent, ..) => {
             tr_format!("No packets arrive. Have it send to this computer, at port {port}.")
         }
-        _ => describe_reception(reception),
+        _ => translate(&describe_reception(reception)),
     };
     theme::hint(ui, advice);
     if kind.phone_port().is_some() {
