@@ -36,6 +36,7 @@ mod kernel;
 mod neon;
 mod number;
 mod portable;
+mod tables;
 mod trig;
 #[cfg(target_arch = "x86_64")]
 mod x86;

@@ -7,6 +7,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use bytemuck::cast;
 
+use crate::tables::{methods, operators};
 use crate::{Block, LANES, Mask, Real, Wide};
 
 #[derive(Clone, Copy)]
@@ -29,29 +30,15 @@ macro_rules! halves {
     };
 }
 
-macro_rules! operators {
-    ($type:ident: $($trait:ident $method:ident($($other:ident)?) $intrinsic:ident),*) => {$(
-        impl $trait for $type {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self $(, $other: Self)?) -> Self {
-                Self(halves!($intrinsic, self $(, $other)?))
-            }
-        }
-    )*};
+macro_rules! neon {
+    ($($call:tt)*) => { Neon(halves!($($call)*)) };
 }
 
-macro_rules! comparisons {
-    ($($method:ident $intrinsic:ident),*) => {$(
-        #[inline(always)]
-        fn $method(self, other: Self) -> NeonMask {
-            NeonMask(halves!($intrinsic, self, other))
-        }
-    )*};
+macro_rules! mask {
+    ($($call:tt)*) => { NeonMask(halves!($($call)*)) };
 }
 
-operators! { Neon:
+operators! { Neon by neon:
     Add add(other) vaddq_f32,
     Sub sub(other) vsubq_f32,
     Mul mul(other) vmulq_f32,
@@ -59,7 +46,7 @@ operators! { Neon:
     Neg neg() vnegq_f32
 }
 
-operators! { NeonMask:
+operators! { NeonMask by mask:
     BitAnd bitand(other) vandq_u32,
     BitOr bitor(other) vorrq_u32,
     Not not() vmvnq_u32
@@ -77,21 +64,16 @@ impl Mask for NeonMask {
 impl Real for Neon {
     type Mask = NeonMask;
 
-    comparisons!(less vcltq_f32, less_or_equal vcleq_f32, equal vceqq_f32);
+    methods!(Self by neon: sqrt() vsqrtq_f32, abs() vabsq_f32);
+    methods! { NeonMask by mask:
+        less(other) vcltq_f32,
+        less_or_equal(other) vcleq_f32,
+        equal(other) vceqq_f32
+    }
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
         Self(cast([value; LANES]))
-    }
-
-    #[inline(always)]
-    fn sqrt(self) -> Self {
-        Self(halves!(vsqrtq_f32, self))
-    }
-
-    #[inline(always)]
-    fn abs(self) -> Self {
-        Self(halves!(vabsq_f32, self))
     }
 
     #[inline(always)]
@@ -103,25 +85,19 @@ impl Real for Neon {
 
     #[inline(always)]
     fn select(mask: NeonMask, yes: Self, no: Self) -> Self {
-        Self(halves!(vbslq_f32, mask, yes, no))
+        neon!(vbslq_f32, mask, yes, no)
     }
 }
 
 #[inline(always)]
 fn transpose([a, b, c, d]: [Neon; 4]) -> [Neon; 4] {
-    let (ac_low, ac_high) = (
-        Neon(halves!(vzip1q_f32, a, c)),
-        Neon(halves!(vzip2q_f32, a, c)),
-    );
-    let (bd_low, bd_high) = (
-        Neon(halves!(vzip1q_f32, b, d)),
-        Neon(halves!(vzip2q_f32, b, d)),
-    );
+    let (ac_low, ac_high) = (neon!(vzip1q_f32, a, c), neon!(vzip2q_f32, a, c));
+    let (bd_low, bd_high) = (neon!(vzip1q_f32, b, d), neon!(vzip2q_f32, b, d));
     [
-        Neon(halves!(vzip1q_f32, ac_low, bd_low)),
-        Neon(halves!(vzip2q_f32, ac_low, bd_low)),
-        Neon(halves!(vzip1q_f32, ac_high, bd_high)),
-        Neon(halves!(vzip2q_f32, ac_high, bd_high)),
+        neon!(vzip1q_f32, ac_low, bd_low),
+        neon!(vzip2q_f32, ac_low, bd_low),
+        neon!(vzip1q_f32, ac_high, bd_high),
+        neon!(vzip2q_f32, ac_high, bd_high),
     ]
 }
 

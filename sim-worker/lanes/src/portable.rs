@@ -3,6 +3,7 @@
 use std::array::from_fn;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
+use crate::tables::{methods, operators};
 use crate::{Block, LANES, Mask, Real, Wide};
 
 #[derive(Clone, Copy)]
@@ -12,47 +13,32 @@ pub(crate) struct Portable([f32; LANES]);
 #[derive(Clone, Copy)]
 pub(crate) struct PortableMask([u32; LANES]);
 
-macro_rules! operators {
-    ($type:ident: $($trait:ident $method:ident),*) => {$(
-        impl $trait for $type {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(from_fn(|lane| self.0[lane].$method(other.0[lane])))
-            }
-        }
-    )*};
+macro_rules! each {
+    ($operation:expr, $($value:expr),*) => {
+        Self(from_fn(|lane| $operation($($value.0[lane]),*)))
+    };
 }
 
-macro_rules! comparisons {
-    ($($method:ident),*) => {$(
-        #[inline(always)]
-        fn $method(self, other: Self) -> PortableMask {
-            PortableMask(from_fn(|lane| u32::from(self.0[lane].$method(other.0[lane])).wrapping_neg()))
-        }
-    )*};
+macro_rules! compare {
+    ($test:expr, $a:expr, $b:expr) => {
+        PortableMask(from_fn(|lane| {
+            u32::from($test($a.0[lane], $b.0[lane])).wrapping_neg()
+        }))
+    };
 }
 
-operators!(Portable: Add add, Sub sub, Mul mul, Div div);
-operators!(PortableMask: BitAnd bitand, BitOr bitor);
-
-impl Neg for Portable {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self(from_fn(|lane| -self.0[lane]))
-    }
+operators! { Portable by each:
+    Add add(other) f32::add,
+    Sub sub(other) f32::sub,
+    Mul mul(other) f32::mul,
+    Div div(other) f32::div,
+    Neg neg() f32::neg
 }
 
-impl Not for PortableMask {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(from_fn(|lane| !self.0[lane]))
-    }
+operators! { PortableMask by each:
+    BitAnd bitand(other) u32::bitand,
+    BitOr bitor(other) u32::bitor,
+    Not not() u32::not
 }
 
 impl Mask for PortableMask {
@@ -65,26 +51,20 @@ impl Mask for PortableMask {
 impl Real for Portable {
     type Mask = PortableMask;
 
-    comparisons!(less, less_or_equal, equal);
+    methods! { Self by each:
+        sqrt() f32::sqrt,
+        abs() f32::abs,
+        times_sign_of(sign) f32::times_sign_of
+    }
+    methods! { PortableMask by compare:
+        less(other) f32::less,
+        less_or_equal(other) f32::less_or_equal,
+        equal(other) f32::equal
+    }
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
         Self([value; LANES])
-    }
-
-    #[inline(always)]
-    fn sqrt(self) -> Self {
-        Self(from_fn(|lane| self.0[lane].sqrt()))
-    }
-
-    #[inline(always)]
-    fn abs(self) -> Self {
-        Self(from_fn(|lane| self.0[lane].abs()))
-    }
-
-    #[inline(always)]
-    fn times_sign_of(self, sign: Self) -> Self {
-        Self(from_fn(|lane| self.0[lane].times_sign_of(sign.0[lane])))
     }
 
     #[inline(always)]

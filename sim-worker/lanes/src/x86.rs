@@ -7,6 +7,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use bytemuck::cast;
 
+use crate::tables::{methods, operators};
 use crate::{Block, Kernel, LANES, Mask, Real, Wide};
 
 /// Proof that this processor has AVX2.
@@ -78,36 +79,22 @@ macro_rules! sse2 {
     };
 }
 
-macro_rules! binary {
-    ($apply:ident: $($method:ident $intrinsic:expr),*) => {$(
-        #[inline(always)]
-        fn $method(self, other: Self) -> Self {
-            $apply!($intrinsic, self, other)
-        }
-    )*};
+operators! { Avx2 by avx2:
+    Add add(other) _mm256_add_ps,
+    Sub sub(other) _mm256_sub_ps,
+    Mul mul(other) _mm256_mul_ps,
+    Div div(other) _mm256_div_ps,
+    BitAnd bitand(other) _mm256_and_ps,
+    BitOr bitor(other) _mm256_or_ps
 }
 
-macro_rules! operators {
-    ($($trait:ident $method:ident $avx2:ident $sse2:ident),*) => {$(
-        impl $trait for Avx2 {
-            type Output = Self;
-            binary!(avx2: $method $avx2);
-        }
-
-        impl $trait for Sse2 {
-            type Output = Self;
-            binary!(sse2: $method $sse2);
-        }
-    )*};
-}
-
-operators! {
-    Add add _mm256_add_ps _mm_add_ps,
-    Sub sub _mm256_sub_ps _mm_sub_ps,
-    Mul mul _mm256_mul_ps _mm_mul_ps,
-    Div div _mm256_div_ps _mm_div_ps,
-    BitAnd bitand _mm256_and_ps _mm_and_ps,
-    BitOr bitor _mm256_or_ps _mm_or_ps
+operators! { Sse2 by sse2:
+    Add add(other) _mm_add_ps,
+    Sub sub(other) _mm_sub_ps,
+    Mul mul(other) _mm_mul_ps,
+    Div div(other) _mm_div_ps,
+    BitAnd bitand(other) _mm_and_ps,
+    BitOr bitor(other) _mm_or_ps
 }
 
 macro_rules! flips {
@@ -170,12 +157,12 @@ macro_rules! real {
 
 impl Real for Avx2 {
     real!(avx2 _mm256_sqrt_ps _mm256_andnot_ps _mm256_xor_ps);
-    binary! { avx2:
-        less _mm256_cmp_ps::<_CMP_LT_OQ>,
-        less_or_equal _mm256_cmp_ps::<_CMP_LE_OQ>,
-        equal _mm256_cmp_ps::<_CMP_EQ_OQ>,
-        at_most _mm256_min_ps,
-        at_least _mm256_max_ps
+    methods! { Self by avx2:
+        less(other) _mm256_cmp_ps::<_CMP_LT_OQ>,
+        less_or_equal(other) _mm256_cmp_ps::<_CMP_LE_OQ>,
+        equal(other) _mm256_cmp_ps::<_CMP_EQ_OQ>,
+        at_most(other) _mm256_min_ps,
+        at_least(other) _mm256_max_ps
     }
 
     #[inline(always)]
@@ -186,12 +173,12 @@ impl Real for Avx2 {
 
 impl Real for Sse2 {
     real!(sse2 _mm_sqrt_ps _mm_andnot_ps _mm_xor_ps);
-    binary! { sse2:
-        less _mm_cmplt_ps,
-        less_or_equal _mm_cmple_ps,
-        equal _mm_cmpeq_ps,
-        at_most _mm_min_ps,
-        at_least _mm_max_ps
+    methods! { Self by sse2:
+        less(other) _mm_cmplt_ps,
+        less_or_equal(other) _mm_cmple_ps,
+        equal(other) _mm_cmpeq_ps,
+        at_most(other) _mm_min_ps,
+        at_least(other) _mm_max_ps
     }
 
     #[inline(always)]
