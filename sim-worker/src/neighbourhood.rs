@@ -3,7 +3,7 @@
 //! It reads no other worker's memory, so it waits for nobody and does not notice when one dies.
 
 use troupe_animation::Animator;
-use troupe_lanes::Vec3;
+use troupe_lanes::{columns, from_columns};
 use troupe_physics::Obstacle;
 use troupe_protocol::company::{Company, Mount, OutsideParent, Route};
 use troupe_protocol::pack::{Rig, compose};
@@ -161,10 +161,6 @@ fn place_at(route: &Route, frame: f32, neighbours: &[Neighbour]) -> BoneMatrix {
     mount.map_or(own, |mount| compose(&mount, &own))
 }
 
-fn columns(matrix: &BoneMatrix) -> [Vec3<f32>; 4] {
-    [0, 1, 2, 3].map(|at| matrix.map(|row| row[at]).into())
-}
-
 fn scale_of(matrix: &BoneMatrix) -> f32 {
     columns(matrix)[1].length().max(1e-6)
 }
@@ -175,11 +171,7 @@ fn rigid(matrix: &BoneMatrix) -> BoneMatrix {
     let (x, y) = (y.cross(z).normalize(), y.normalize());
     let z = x.cross(y);
     match z.dot(z) > 0.5 && at.dot(at) < 1e10 {
-        true => [
-            [x.x, y.x, z.x, at.x],
-            [x.y, y.y, z.y, at.y],
-            [x.z, y.z, z.z, at.z],
-        ],
+        true => from_columns([x, y, z, at]),
         false => IDENTITY,
     }
 }

@@ -1,6 +1,6 @@
 //! Samples bone tracks, eight at a time.
 
-use troupe_lanes::{Block, Kernel, LANES, Mask, Quat, Vec3, Wide};
+use troupe_lanes::{Block, Kernel, LANES, Mask, Quat, Vec3, Wide, lanes_in};
 use troupe_protocol::pack::BoneKey;
 
 use crate::binding::BoundTrack;
@@ -80,10 +80,8 @@ impl TrackGroup {
         let now = F::splat(frame);
         let stale =
             now.less(F::load(&self.serves[0])) | now.greater_or_equal(F::load(&self.serves[1]));
-        let mut lanes = stale.bits();
-        while lanes != 0 {
-            self.load_segment(lanes.trailing_zeros() as usize, keys, frame);
-            lanes &= lanes - 1;
+        for lane in lanes_in(stale.bits()) {
+            self.load_segment(lane, keys, frame);
         }
         let (from, to) = (self.rotation[0].load::<F>(), self.rotation[1].load());
         if stale.any() {

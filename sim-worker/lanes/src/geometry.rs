@@ -267,3 +267,24 @@ impl Quat<f32> {
         }
     }
 }
+
+/// The three axes and the origin of an affine matrix that is given by its rows.
+#[inline(always)]
+pub fn columns<T: Copy>([x, y, z]: &[[T; 4]; 3]) -> [Vec3<T>; 4] {
+    [
+        Vec3::new(x[0], y[0], z[0]),
+        Vec3::new(x[1], y[1], z[1]),
+        Vec3::new(x[2], y[2], z[2]),
+        Vec3::new(x[3], y[3], z[3]),
+    ]
+}
+
+/// The inverse of [`columns`].
+#[inline(always)]
+pub fn from_columns<T: Copy>([x, y, z, origin]: [Vec3<T>; 4]) -> [[T; 4]; 3] {
+    [
+        [x.x, y.x, z.x, origin.x],
+        [x.y, y.y, z.y, origin.y],
+        [x.z, y.z, z.z, origin.z],
+    ]
+}

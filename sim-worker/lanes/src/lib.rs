@@ -42,7 +42,7 @@ mod trig;
 mod x86;
 
 pub use dispatch::InstructionSet;
-pub use geometry::{Mat3, Quat, Vec3};
+pub use geometry::{Mat3, Quat, Vec3, columns, from_columns};
 pub use kernel::Kernel;
-pub use number::{Block, LANES, Mask, Real, Wide};
+pub use number::{Block, LANES, Mask, Real, Wide, lanes_in};
 pub use trig::{acos, asin, atan2, sin_cos};

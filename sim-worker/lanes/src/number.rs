@@ -38,6 +38,16 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
     }
 }
 
+/// The lanes whose bit is set, lowest first.
+#[inline(always)]
+pub fn lanes_in(mut bits: u8) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
 /// One `f32`, or eight. Comparisons with NaN are false.
 pub trait Real:
     Copy

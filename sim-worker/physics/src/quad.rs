@@ -41,13 +41,3 @@ pub(crate) fn pick<'a, T>(items: &'a [T], indices: &[u32; LANES]) -> [&'a T; LAN
     let at = |index: u32| &items[index as usize];
     [at(a), at(b), at(c), at(d), at(e), at(f), at(g), at(h)]
 }
-
-/// The lanes whose bit is set, lowest first.
-#[inline(always)]
-pub(crate) fn set_lanes(mut bits: u8) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}

@@ -1,5 +1,6 @@
 //! Spring bones: each has a tail that trails behind it, and turns to point at that.
 
+use troupe_lanes::{columns, from_columns};
 use troupe_protocol::pack::{Collider, Rig, Spring, compose};
 use troupe_protocol::{BoneMatrix, IDENTITY, Settings};
 
@@ -331,10 +332,6 @@ fn push_out(
     }
 }
 
-fn columns(matrix: &BoneMatrix) -> [Vec3; 4] {
-    [0, 1, 2, 3].map(|i| Vec3::new(matrix[0][i], matrix[1][i], matrix[2][i]))
-}
-
 fn direction(matrix: &BoneMatrix, v: Vec3) -> Vec3 {
     let row = |[x, y, z, _]: [f32; 4]| Vec3::new(x, y, z).dot(v);
     Vec3::new(row(matrix[0]), row(matrix[1]), row(matrix[2]))
@@ -366,10 +363,5 @@ fn into_space(bones: &[BoneMatrix], bone: u32, v: Vec3) -> Vec3 {
 
 fn turn_about(pivot: Vec3, turn: Quat) -> BoneMatrix {
     let axes = turn.to_matrix();
-    let (x, y, z, t) = (axes.x, axes.y, axes.z, pivot - axes.apply(pivot));
-    [
-        [x.x, y.x, z.x, t.x],
-        [x.y, y.y, z.y, t.y],
-        [x.z, y.z, z.z, t.z],
-    ]
+    from_columns([axes.x, axes.y, axes.z, pivot - axes.apply(pivot)])
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_8;
 use std::ops::Mul;
 
-use troupe_lanes::{Block, Mat3, Quat, Real, Vec3, Wide, atan2, sin_cos};
+use troupe_lanes::{Block, Mat3, Quat, Real, Vec3, Wide, atan2, from_columns, sin_cos};
 
 use crate::{TICK, TICKS_PER_SECOND};
 
@@ -94,12 +94,8 @@ impl<F: Real> Transform<F> {
 
     #[inline(always)]
     pub fn to_rows(self) -> [[F; 4]; 3] {
-        let (Mat3 { x, y, z }, at) = (self.rotation.to_matrix(), self.position);
-        [
-            [x.x, y.x, z.x, at.x],
-            [x.y, y.y, z.y, at.y],
-            [x.z, y.z, z.z, at.z],
-        ]
+        let Mat3 { x, y, z } = self.rotation.to_matrix();
+        from_columns([x, y, z, self.position])
     }
 
     #[inline(always)]

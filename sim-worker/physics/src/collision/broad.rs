@@ -1,11 +1,10 @@
 //! Finds the pairs whose bounding boxes overlap and whose groups let them collide.
 
-use troupe_lanes::{Block, LANES, Mask, Real, Vec3, Wide};
+use troupe_lanes::{Block, LANES, Mask, Real, Vec3, Wide, lanes_in};
 use troupe_protocol::pack::Rig;
 
 use crate::bodies::{Bodies, is_solid};
 use crate::layout::{FLOOR, Layout};
-use crate::quad::set_lanes;
 
 /// Eight bounding boxes. An empty one has its low corner above its high one.
 #[derive(Clone, Copy)]
@@ -174,7 +173,7 @@ impl BroadPhase {
     #[inline(always)]
     pub fn find_pairs<F: Wide>(&mut self, floor: bool, pairs: &mut Vec<[u32; 2]>, limit: usize) {
         let mut add = |a: usize, block: usize, lanes: u8| {
-            for lane in set_lanes(lanes) {
+            for lane in lanes_in(lanes) {
                 if pairs.len() < limit {
                     pairs.push([a as u32, (block * LANES + lane) as u32]);
                 }
@@ -193,7 +192,7 @@ impl BroadPhase {
         for block in 0..self.bodies.len() {
             let lanes = self.find_neighbours::<F>(block);
             let filter = &self.filters[block];
-            for lane in set_lanes(lanes) {
+            for lane in lanes_in(lanes) {
                 let bounds = self.bodies[block].spread::<F>(lane);
                 for &(other, reaching) in &self.neighbours {
                     let other = other as usize;
@@ -238,10 +237,10 @@ impl BroadPhase {
             .enumerate()
             .skip(first / (LANES * LANES))
         {
-            for region in set_lanes(regions.overlapping(&bounds)) {
+            for region in lanes_in(regions.overlapping(&bounds)) {
                 let region = index * LANES + region;
                 let blocks = &self.blocks[region];
-                for lane in set_lanes(blocks.overlapping(&bounds)) {
+                for lane in lanes_in(blocks.overlapping(&bounds)) {
                     let other = region * LANES + lane;
                     let Filter { groups, masks, .. } = self.filters[other];
                     let may_collide = filter.is_foreign

@@ -5,14 +5,14 @@ mod broad;
 mod manifold;
 mod rounded;
 
-use troupe_lanes::{LANES, Mask, Vec3, Wide};
+use troupe_lanes::{LANES, Mask, Vec3, Wide, lanes_in};
 use troupe_protocol::pack::{Body, Rig};
 
 pub(crate) use self::manifold::{MOST_POINTS, Point, Touch, Touches};
 use self::{broad::BroadPhase, manifold::Manifold};
 use crate::bodies::{Bodies, Record};
 use crate::layout::{FLOOR, Layout};
-use crate::quad::{gather, pick, quads, set_lanes, vector};
+use crate::quad::{gather, pick, quads, vector};
 use crate::transform::Transform;
 
 /// Room for each body, on average. Beyond it, pairs of dynamic bodies are left out first.
@@ -176,7 +176,7 @@ impl Collisions {
         let on_first = quads(first.pose.to_local(point), distance);
         let on_second = quads(second.pose.to_local(point + normal * distance), distance);
         let normals = quads(normal, axis);
-        for lane in set_lanes(near) {
+        for lane in lanes_in(near) {
             let index = indices[lane] as usize;
             let mut found = Point {
                 on_a_and_distance: on_first[lane],
@@ -200,7 +200,7 @@ impl Collisions {
             .iter()
             .enumerate()
         {
-            for index in set_lanes(near).map(|lane| chunk * LANES + lane) {
+            for index in lanes_in(near).map(|lane| chunk * LANES + lane) {
                 let pair @ [a, b] = self.pairs[index];
                 let (body_a, body_b) = (&records[a as usize], &records[b as usize]);
                 if !body_a.is_free() && !body_b.is_free() {
