@@ -13,7 +13,7 @@ use crate::follow::Follower;
 use crate::impulses::Impulses;
 use crate::joints::Joints;
 use crate::layout::Layout;
-use crate::motion::{Pace, Surroundings};
+use crate::motion::{self, Pace, Surroundings};
 use crate::obstacle::Obstacle;
 use crate::rows::Change;
 use crate::stillness::Stillness;
@@ -163,7 +163,7 @@ impl World {
     pub fn reset(&mut self, pose: Animated) {
         self.aim(pose);
         self.stillness.wake(&mut self.bodies);
-        self.bodies.place();
+        motion::place(&mut self.bodies);
         self.collisions.touches.clear();
         self.place_bones();
     }
@@ -249,10 +249,10 @@ impl World {
                 .touches
                 .carry(|slot| self.follower.jump_of(slot));
         }
-        stage!(self, Listen, |world| {
+        stage!(self, MeasurePace, |world| {
             let pace = match world.is_restless || world.impulses.any_acts() {
                 true => Pace::Brisk,
-                false => world.bodies.pace::<F>(),
+                false => motion::pace::<F>(&world.bodies),
             };
             world
                 .stillness
@@ -261,9 +261,9 @@ impl World {
         if self.is_asleep() {
             return;
         }
-        stage!(self, Advance, |world| world
-            .bodies
-            .advance::<F>(&world.surroundings));
+        stage!(self, Advance, |world| {
+            motion::advance::<F>(&mut world.bodies, &world.surroundings);
+        });
         if self.surroundings.calm == 1.0 {
             self.impulses.apply(&mut self.bodies);
         }
@@ -298,7 +298,8 @@ impl World {
         }
         self.contacts.remember(&mut self.collisions.touches);
         stage!(self, Finish, |world| {
-            world.bodies.finish::<F>(
+            motion::finish::<F>(
+                &mut world.bodies,
                 &mut world.changes,
                 &mut world.pushes,
                 world.stillness.liveliness(),
@@ -334,9 +335,7 @@ impl World {
     fn place_bones(&mut self) {
         stage!(self, PlaceBones, |world| {
             world.stillness.smooth::<F>(&world.bodies);
-            world
-                .bodies
-                .place_bones::<F>(world.stillness.shown(), &mut world.bones);
+            motion::place_bones::<F>(&world.bodies, world.stillness.shown(), &mut world.bones);
         });
     }
 }
