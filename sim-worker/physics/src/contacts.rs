@@ -3,7 +3,7 @@
 use troupe_lanes::{Block, LANES, Mask, Real, Vec3, Wide};
 
 use crate::bodies::Record;
-use crate::collision::{Point, Touches};
+use crate::collision::{Manifolds, Point};
 use crate::colouring::{Batch, Colouring};
 use crate::quad::gather;
 use crate::rows::{Change, End, Ends, Row, UNBOUNDED};
@@ -75,21 +75,21 @@ impl Contacts {
     #[inline(always)]
     pub fn prepare<F: Wide>(
         &mut self,
-        touches: &Touches,
+        manifolds: &Manifolds,
         records: &[Record],
         fall: Vec3<f32>,
         changes: &mut [Change],
     ) {
         self.colouring.clear();
-        for (index, touch) in (0..).zip(&touches.pairs) {
-            self.colouring.add(index, touch.a, touch.b);
+        for (index, pair) in (0..).zip(&manifolds.pairs) {
+            self.colouring.add(index, pair.a, pair.b);
         }
         self.spans.clear();
         let mut first = 0;
         for batch in &self.colouring.batches {
             let mut points: [&[Point]; LANES] = [&[]; LANES];
             for (points, &member) in points.iter_mut().zip(&batch.members[..batch.count]) {
-                *points = touches.points_of(&touches.pairs[member as usize]);
+                *points = manifolds.points_of(&manifolds.pairs[member as usize]);
             }
             let count = points.iter().fold(0, |most, points| most.max(points.len()));
             if first + count > self.most_rows {
@@ -157,11 +157,11 @@ impl Contacts {
     }
 
     /// Notes each point's impulse for the next tick.
-    pub fn remember(&self, touches: &mut Touches) {
+    pub fn remember(&self, manifolds: &mut Manifolds) {
         for (batch, span) in self.colouring.batches.iter().zip(&self.spans) {
             for (lane, &member) in batch.members[..batch.count].iter().enumerate() {
-                let points = touches.pairs[member as usize].points();
-                for (point, normal) in touches.points[points]
+                let points = manifolds.pairs[member as usize].points();
+                for (point, normal) in manifolds.points[points]
                     .iter_mut()
                     .zip(&self.normals[span.first..])
                 {

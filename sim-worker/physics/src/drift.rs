@@ -17,7 +17,7 @@ const RATTLE: f32 = 1.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Drift {
-    /// The share of its movement that each is left.
+    /// The share of its movement that each body keeps.
     pub liveliness: Block,
     /// Of the position and the rotation: the running mean, and the running mean of that.
     means: [[Block; 7]; 2],

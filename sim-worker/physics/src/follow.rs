@@ -103,7 +103,8 @@ impl Follower {
         }
     }
 
-    /// Sets the goals from the bones. Obstacles count on from those. Returns whether any anchor jumps to get there.
+    /// Sets the goals from the bones. An index past the last bone is that of an obstacle.
+    /// Returns whether any anchor jumps to get there.
     #[inline(always)]
     pub fn aim<F: Wide>(
         &self,

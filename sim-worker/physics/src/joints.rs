@@ -71,11 +71,10 @@ pub(crate) struct Joints {
 impl Joints {
     pub fn new(rig: &Rig, layout: &Layout) -> Self {
         let moves = |body: u32| is_dynamic(&rig.bodies[body as usize]);
-        let mut motors_of =
-            vec![Vec::new(); rig.joints.len() * usize::from(!rig.motors.is_empty())];
-        rig.motors
-            .iter()
-            .for_each(|it| motors_of[it.joint as usize].push(it));
+        let mut motors_of = vec![Vec::new(); rig.joints.len()];
+        for motor in rig.motors.iter() {
+            motors_of[motor.joint as usize].push(motor);
+        }
         let mut joints: Vec<_> = (rig.joints.iter().enumerate())
             .filter(|(_, joint)| joint.bodies.into_iter().any(moves) && kind(joint) != [0; 6])
             .collect();
@@ -103,7 +102,7 @@ impl Joints {
                 for (lane, &index) in batch.members[..batch.count].iter().enumerate() {
                     let (number, joint) = joints[index as usize];
                     packed.set_lane(lane, joint, rig);
-                    for motor in motors_of.get(number).into_iter().flatten() {
+                    for motor in &motors_of[number] {
                         let mut axes = packed.linear.iter_mut().chain(&mut packed.angular);
                         if let Some(axis) = axes.nth(motor.axis as usize) {
                             axis.motors.get_or_insert_default().set_lane(lane, motor);

@@ -11,7 +11,7 @@ pub(crate) struct Layout {
     /// The rig's body in each slot, or [`NONE`].
     pub body_in: Vec<u32>,
     pub slot_of: Vec<u32>,
-    /// With those of the obstacles, which are the last of them.
+    /// This counts the blocks of the obstacles too, which come last among them.
     pub kinematic_blocks: usize,
     pub first_obstacle_block: usize,
 }

@@ -2,7 +2,7 @@
 
 use troupe_lanes::{Quat, Vec3};
 use troupe_protocol::BoneMatrix;
-use troupe_protocol::pack::{Body, Collider, Rig, Span};
+use troupe_protocol::pack::{Body, Collider, Rig};
 
 use crate::bodies::is_solid;
 use crate::layout::is_dynamic;
@@ -76,7 +76,6 @@ impl Obstacle {
     /// A kinematic body at the origin of this bone.
     pub(crate) fn as_body(&self, bone: u32) -> Body {
         Body {
-            name: Span::default(),
             bone,
             mask: u16::MAX.into(),
             shape: self.shape,

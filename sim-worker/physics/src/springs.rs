@@ -16,7 +16,7 @@ const SETTLING_TICKS: usize = 90;
 /// A bone with a spring, or one that hangs from such a bone.
 struct Link {
     bone: usize,
-    /// Among the links.
+    /// The index of its parent among the links.
     parent: Option<usize>,
     spring: Option<usize>,
     /// The bone from which its topmost link hangs, if any.
@@ -102,7 +102,7 @@ impl Springs {
         self.links.is_empty()
     }
 
-    /// [`Self::obstacles_mut`] places them.
+    /// Takes the shapes of the obstacles. [`Self::obstacles_mut`] places them.
     pub fn set_obstacles(&mut self, obstacles: &[Obstacle]) {
         self.shapes = obstacles
             .iter()

@@ -3,20 +3,25 @@
 use bytemuck::{Pod, bytes_of, cast_slice, pod_read_unaligned};
 
 use crate::bodies::{Bodies, Motion};
-use crate::collision::{MOST_POINTS, Point, Touch, Touches};
+use crate::collision::{MOST_POINTS, Manifolds, Pair, Point};
 use crate::drift::Drift;
 use crate::stillness::{Quiet, Stillness};
 use crate::transform::Transform;
 
-/// Slots, touches and points.
+/// Slots, pairs and points.
 type Counts = [u32; 3];
 type SavedMotion = [f32; 13];
 
-pub(crate) fn save(bodies: &Bodies, touches: &Touches, stillness: &Stillness, state: &mut Vec<u8>) {
+pub(crate) fn save(
+    bodies: &Bodies,
+    manifolds: &Manifolds,
+    stillness: &Stillness,
+    state: &mut Vec<u8>,
+) {
     let counts: Counts = [
         bodies.records.len(),
-        touches.pairs.len(),
-        touches.points.len(),
+        manifolds.pairs.len(),
+        manifolds.points.len(),
     ]
     .map(|count| count as u32);
     state.extend_from_slice(bytes_of(&counts));
@@ -35,14 +40,14 @@ pub(crate) fn save(bodies: &Bodies, touches: &Touches, stillness: &Stillness, st
         ));
         state.extend_from_slice(bytes_of(&pose.rotation.to_array()));
     }
-    state.extend_from_slice(cast_slice(&touches.pairs));
-    state.extend_from_slice(cast_slice(&touches.points));
+    state.extend_from_slice(cast_slice(&manifolds.pairs));
+    state.extend_from_slice(cast_slice(&manifolds.points));
 }
 
 /// Changes nothing unless all of `state` fits these bodies.
 pub(crate) fn restore(
     bodies: &mut Bodies,
-    touches: &mut Touches,
+    manifolds: &mut Manifolds,
     stillness: &mut Stillness,
     mut state: &[u8],
 ) -> Option<()> {
@@ -53,11 +58,11 @@ pub(crate) fn restore(
         stillness.drifts.len() as u32 * u32::from(quiet.has_lasted()),
     )?;
     let motions = take::<SavedMotion>(&mut state, slots)?;
-    let pairs = take::<Touch>(&mut state, pair_count)?;
+    let pairs = take::<Pair>(&mut state, pair_count)?;
     let points = take::<Point>(&mut state, point_count)?;
 
     let (mut last_pair, mut used) = ((0, 0), 0);
-    let pairs_fit = pairs.clone().all(|Touch { a, b, first, count }| {
+    let pairs_fit = pairs.clone().all(|Pair { a, b, first, count }| {
         let fits = last_pair < (a, b)
             && a < b
             && b < slots
@@ -73,7 +78,7 @@ pub(crate) fn restore(
     });
     let sizes_fit = slots as usize == bodies.records.len()
         && used == point_count
-        && used as usize <= touches.room;
+        && used as usize <= manifolds.room;
     if !(state.is_empty() && sizes_fit && pairs_fit && points_fit) {
         return None;
     }
@@ -98,9 +103,9 @@ pub(crate) fn restore(
         .iter_mut()
         .zip(drifts)
         .for_each(|(own, saved)| *own = saved);
-    touches.clear();
-    touches.pairs.extend(pairs);
-    touches.points.extend(points);
+    manifolds.clear();
+    manifolds.pairs.extend(pairs);
+    manifolds.points.extend(points);
     Some(())
 }
 

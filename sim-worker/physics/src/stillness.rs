@@ -11,7 +11,7 @@ use troupe_lanes::{Block, LANES, Vec3, Wide};
 use troupe_protocol::pack::Rig;
 
 use crate::bodies::Bodies;
-use crate::collision::Touches;
+use crate::collision::Manifolds;
 use crate::drift::Drift;
 use crate::layout::{Layout, is_dynamic};
 use crate::motion::{Pace, Surroundings};
@@ -43,9 +43,9 @@ const LEAST_DAMPING: f32 = 0.3;
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Quiet {
-    /// Since the animation last moved a body, or `forces` changed.
+    /// The ticks since the animation last moved a body, or `forces` changed.
     ticks: u32,
-    /// Since it last moved one briskly.
+    /// The ticks since it last moved one briskly.
     calm_ticks: u32,
     forces: [f32; 7],
 }
@@ -55,7 +55,7 @@ pub(crate) struct Quiet {
 struct Activity {
     drifts: bool,
     rattles: bool,
-    /// One that it touches drifts.
+    /// It touches a chain that drifts.
     is_pushed: bool,
 }
 
@@ -136,7 +136,7 @@ impl Stillness {
         self.quiet.ticks = 0;
     }
 
-    /// For each dynamic block.
+    /// The share of its movement that each body of each dynamic block keeps.
     pub fn liveliness(&self) -> impl Iterator<Item = Block> {
         let is_slowed = self.has_drifts();
         self.drifts.iter().map(move |it| {
@@ -206,7 +206,7 @@ impl Stillness {
 
     /// Takes in the speeds that a tick has left.
     #[inline(always)]
-    pub fn measure<F: Wide>(&mut self, bodies: &Bodies, touches: &Touches) {
+    pub fn measure<F: Wide>(&mut self, bodies: &Bodies, manifolds: &Manifolds) {
         self.activities.fill(Activity::default());
         let [x, y, z, ..] = self.quiet.forces;
         let weight = (Vec3::new(x, y, z).length() / FULL_FALL).clamp(LEAST_WEIGHT, 1.0);
@@ -222,12 +222,12 @@ impl Stillness {
                 activity.rattles |= rattling >> lane & 1 != 0;
             }
         }
-        for touch in touches
+        for pair in manifolds
             .pairs
             .iter()
             .filter(|it| it.a as usize >= self.first_dynamic)
         {
-            let [a, b] = [touch.a, touch.b].map(|slot| self.chains[slot as usize] as usize);
+            let [a, b] = [pair.a, pair.b].map(|slot| self.chains[slot as usize] as usize);
             self.activities[a].is_pushed |= self.activities[b].drifts;
             self.activities[b].is_pushed |= self.activities[a].drifts;
         }

@@ -49,12 +49,12 @@ pub struct World {
     surroundings: Surroundings,
     stillness: Stillness,
     impulses: Impulses,
-    /// It moves under a still pose as it does under Bullet, and never sleeps. So does a rig with a motor,
-    /// which may turn too slowly to count as moving.
+    /// The bodies never sleep, and tremble under a still pose as they do under Bullet. It is true for
+    /// a rig with a motor, which may turn too slowly to count as moving.
     pub is_restless: bool,
     /// Where each obstacle is.
     obstacles: Vec<BoneMatrix>,
-    /// For each of the rig's own bodies.
+    /// The slot of each of the rig's own bodies.
     slots: Vec<u32>,
     /// For each slot, what the solver does to its velocity, and to its position alone.
     changes: Vec<Change>,
@@ -95,7 +95,8 @@ impl World {
         Self::build(rig, &[], instruction_set)
     }
 
-    /// The same bodies, moving as they do, among other obstacles. [`Self::obstacles_mut`] places those.
+    /// A world with the same bodies in the same motion, but with other obstacles.
+    /// [`Self::obstacles_mut`] places those.
     pub fn among(&self, rig: &Rig, obstacles: &[Obstacle]) -> Self {
         let mut world = Self::build(rig, obstacles, self.instruction_set);
         for (&from, &to) in self.slots.iter().zip(&world.slots) {
@@ -164,7 +165,7 @@ impl World {
         self.aim(pose);
         self.stillness.wake(&mut self.bodies);
         motion::place(&mut self.bodies);
-        self.collisions.touches.clear();
+        self.collisions.manifolds.clear();
         self.place_bones();
     }
 
@@ -217,7 +218,7 @@ impl World {
     pub fn save(&self, state: &mut Vec<u8>) {
         state::save(
             &self.bodies,
-            &self.collisions.touches,
+            &self.collisions.manifolds,
             &self.stillness,
             state,
         );
@@ -229,7 +230,7 @@ impl World {
     pub fn restore(&mut self, state: &[u8]) -> bool {
         let restored = state::restore(
             &mut self.bodies,
-            &mut self.collisions.touches,
+            &mut self.collisions.manifolds,
             &mut self.stillness,
             state,
         )
@@ -246,7 +247,7 @@ impl World {
         if jumped || cut && !self.is_asleep() {
             self.follower.carry(&mut self.bodies);
             self.collisions
-                .touches
+                .manifolds
                 .carry(|slot| self.follower.jump_of(slot));
         }
         stage!(self, MeasurePace, |world| {
@@ -274,16 +275,18 @@ impl World {
         stage!(self, TestPairs, |world| {
             world.collisions.test_pairs::<F>(&world.bodies.records);
         });
-        self.collisions.update_touches(&self.bodies.records);
+        self.collisions.update_manifolds(&self.bodies.records);
         stage!(self, PrepareJoints, |world| {
             world
                 .joints
                 .prepare::<F>(&world.bodies.records, world.stillness.is_calm());
         });
         stage!(self, PrepareContacts, |world| {
-            let (touches, records) = (&world.collisions.touches, &world.bodies.records);
+            let (manifolds, records) = (&world.collisions.manifolds, &world.bodies.records);
             let (fall, changes) = (world.surroundings.fall, &mut world.changes);
-            world.contacts.prepare::<F>(touches, records, fall, changes);
+            world
+                .contacts
+                .prepare::<F>(manifolds, records, fall, changes);
         });
         stage!(self, PushApart, |world| {
             world.contacts.push_apart::<F>(&mut world.pushes);
@@ -296,7 +299,7 @@ impl World {
                 world.contacts.pass::<F>(&mut world.changes);
             });
         }
-        self.contacts.remember(&mut self.collisions.touches);
+        self.contacts.remember(&mut self.collisions.manifolds);
         stage!(self, Finish, |world| {
             motion::finish::<F>(
                 &mut world.bodies,
@@ -307,7 +310,7 @@ impl World {
             if world.stillness.has_drifts() {
                 world
                     .stillness
-                    .measure::<F>(&world.bodies, &world.collisions.touches);
+                    .measure::<F>(&world.bodies, &world.collisions.manifolds);
             }
         });
         self.place_bones();

@@ -54,28 +54,29 @@ impl Point {
 /// Two slots, the lower first, and their run of points.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Touch {
+pub(crate) struct Pair {
     pub a: u32,
     pub b: u32,
     pub first: u32,
     pub count: u32,
 }
 
-impl Touch {
+impl Pair {
     pub fn points(&self) -> Range<usize> {
         self.first as usize..self.first as usize + self.count as usize
     }
 }
 
-pub(crate) struct Touches {
+/// The points of every pair that is in contact.
+pub(crate) struct Manifolds {
     /// In ascending order of slots.
-    pub pairs: Vec<Touch>,
+    pub pairs: Vec<Pair>,
     pub points: Vec<Point>,
     /// The most points that are kept.
     pub room: usize,
 }
 
-impl Touches {
+impl Manifolds {
     pub fn with_room(room: usize) -> Self {
         Self {
             pairs: Vec::with_capacity(room),
@@ -89,13 +90,13 @@ impl Touches {
         self.points.clear();
     }
 
-    pub fn points_of(&self, touch: &Touch) -> &[Point] {
-        &self.points[touch.points()]
+    pub fn points_of(&self, pair: &Pair) -> &[Point] {
+        &self.points[pair.points()]
     }
 
     pub(super) fn add(&mut self, a: u32, b: u32, points: &[Point]) {
         if !points.is_empty() && self.points.len() + points.len() <= self.room {
-            self.pairs.push(Touch {
+            self.pairs.push(Pair {
                 a,
                 b,
                 first: self.points.len() as u32,
@@ -109,9 +110,9 @@ impl Touches {
 
     /// Turns the normals with the bodies, after those have been carried.
     pub fn carry(&mut self, jump_of: impl Fn(u32) -> Transform<f32>) {
-        for touch in &self.pairs {
-            for point in &mut self.points[touch.points()] {
-                point.normal = quad(jump_of(touch.b).rotation.rotate(vector(&point.normal)), 0.0);
+        for pair in &self.pairs {
+            for point in &mut self.points[pair.points()] {
+                point.normal = quad(jump_of(pair.b).rotation.rotate(vector(&point.normal)), 0.0);
             }
         }
     }

@@ -8,7 +8,7 @@ mod rounded;
 use troupe_lanes::{LANES, Mask, Vec3, Wide, lanes_in};
 use troupe_protocol::pack::{Body, Rig};
 
-pub(crate) use self::manifold::{MOST_POINTS, Point, Touch, Touches};
+pub(crate) use self::manifold::{MOST_POINTS, Manifolds, Pair, Point};
 use self::{broad::BroadPhase, manifold::Manifold};
 use crate::bodies::{Bodies, Record};
 use crate::layout::{FLOOR, Layout};
@@ -74,8 +74,8 @@ pub(crate) struct Collisions {
     near: Vec<u8>,
     /// For each near pair. Of two boxes, only the normal, the distance and the axis are known.
     found: Vec<Point>,
-    pub touches: Touches,
-    earlier: Touches,
+    pub manifolds: Manifolds,
+    earlier: Manifolds,
 }
 
 impl Collisions {
@@ -97,8 +97,8 @@ impl Collisions {
             queues: [(); 3].map(|()| Vec::with_capacity(pairs)),
             near: vec![0; pairs.div_ceil(LANES)],
             found: bytemuck::zeroed_vec(pairs),
-            touches: Touches::with_room(points),
-            earlier: Touches::with_room(points),
+            manifolds: Manifolds::with_room(points),
+            earlier: Manifolds::with_room(points),
         }
     }
 
@@ -192,9 +192,9 @@ impl Collisions {
     }
 
     /// Merges this tick's points with those that still hold from the last.
-    pub fn update_touches(&mut self, records: &[Record]) {
-        std::mem::swap(&mut self.touches, &mut self.earlier);
-        self.touches.clear();
+    pub fn update_manifolds(&mut self, records: &[Record]) {
+        std::mem::swap(&mut self.manifolds, &mut self.earlier);
+        self.manifolds.clear();
         let mut earlier = self.earlier.pairs.iter().peekable();
         for (chunk, &near) in self.near[..self.pairs.len().div_ceil(LANES)]
             .iter()
@@ -206,12 +206,9 @@ impl Collisions {
                 if !body_a.is_free() && !body_b.is_free() {
                     continue;
                 }
-                while earlier
-                    .next_if(|touch| (touch.a, touch.b) < (a, b))
-                    .is_some()
-                {}
-                let kept = earlier.next_if(|touch| (touch.a, touch.b) == (a, b));
-                let kept = kept.map_or(&[][..], |touch| self.earlier.points_of(touch));
+                while earlier.next_if(|old| (old.a, old.b) < (a, b)).is_some() {}
+                let kept = earlier.next_if(|old| (old.a, old.b) == (a, b));
+                let kept = kept.map_or(&[][..], |old| self.earlier.points_of(old));
                 let found = &self.found[index];
                 // Bullet remembers nothing of two spheres, and waits until they overlap.
                 let spheres = a != FLOOR
@@ -227,7 +224,7 @@ impl Collisions {
                     Test::Boxes => boxes::touch(body_a, body_b, found, &mut manifold),
                     _ => manifold.add(*found),
                 }
-                self.touches.add(a, b, manifold.finish());
+                self.manifolds.add(a, b, manifold.finish());
             }
         }
     }
