@@ -1,4 +1,4 @@
-//! One way to pose every rig.
+//! Poses a rig, whether it is of MMD's kind or made of nodes.
 
 use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Clip, Rig};
@@ -91,9 +91,11 @@ impl Animator {
         self.kind.lay(Side::Over, poses);
     }
 
-    /// Overlays play by ticks, and breathing goes on where the show starts over.
+    /// The tick times the overlays, and lets breathing go on across the seam of a loop.
     pub fn set_tick(&mut self, tick: u64) {
-        self.life.iter_mut().for_each(|life| life.set_tick(tick));
+        if let Some(life) = &mut self.life {
+            life.set_tick(tick);
+        }
         either!(&mut self.kind, animator => animator.set_tick(tick));
     }
 
@@ -142,12 +144,12 @@ impl Animator {
         either!(&mut self.kind, animator => animator.keyed_at(frame))
     }
 
-    /// In model space.
+    /// The posed bones, in model space.
     pub fn bones(&self) -> &[BoneMatrix] {
         either!(&self.kind, animator => animator.world())
     }
 
-    /// Of the rig's morphs.
+    /// The weights of the rig's morphs.
     pub fn weights(&self) -> &[f32] {
         either!(&self.kind, animator => animator.weights())
     }

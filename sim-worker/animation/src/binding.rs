@@ -30,7 +30,7 @@ pub(crate) struct Binder<'a> {
     morphs: Names<'a>,
     chains: Names<'a>,
     bone_names: Vec<&'a str>,
-    /// So many nodes can be reached by their numbers.
+    /// A track named `#n` binds to node n, if n is less than this.
     nodes: u32,
 }
 
@@ -99,7 +99,7 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// For a clip that was baked from this very rig, in which two bones may have one name.
+    /// Binds by index a clip that was baked from this very rig, since two bones may have one name.
     fn own_bones(&self, clip: &Clip) -> Option<Vec<BoundTrack>> {
         let bound = |(track, &target): (&Track, &u32)| {
             (*self.bone_names.get(target as usize)? == clip.name(track)).then_some(BoundTrack {
@@ -117,7 +117,7 @@ impl<'a> Binder<'a> {
         })?
     }
 
-    /// The same, with the bones and chains of the rig that dances in its place.
+    /// Binds bones and chains to the rig that dances in this one's place. Morphs stay its own.
     pub fn on_stand_in(self, stand_in: &'a Rig) -> Self {
         Self {
             morphs: self.morphs,

@@ -13,7 +13,7 @@ use crate::morphs::Morphs;
 use crate::schedule::{Stage, schedule};
 use crate::skeleton::{Drive, Skeleton};
 
-/// [`Animator`](crate::Animator) explains its methods.
+/// Poses a rig of MMD's kind. Its methods are explained on [`Animator`](crate::Animator).
 pub(crate) struct BoneAnimator {
     rig: Rig,
     set: InstructionSet,
@@ -25,7 +25,7 @@ pub(crate) struct BoneAnimator {
     /// Before physics, and after it.
     groups: [Vec<Stage>; 2],
     /// The topmost bones that are updated before their parents, and so have to be placed again.
-    hasty: Vec<usize>,
+    before_parents: Vec<usize>,
     keeps_update_order: bool,
     channels: Vec<f32>,
     /// What the rig's bodies do to each bone.
@@ -37,7 +37,7 @@ pub(crate) struct BoneAnimator {
     touches: Vec<Touch>,
     /// The frame and the fade that the bones were last posed for, while nothing else has changed.
     held: Option<(f64, f32)>,
-    /// Physics has moved them since.
+    /// Physics has moved the bones since they were last posed.
     is_simulated: bool,
 }
 
@@ -49,7 +49,7 @@ impl BoneAnimator {
             let record = rig.bones.get(bone)?;
             Some((record.flags & Bone::AFTER_PHYSICS != 0, record.layer, bone))
         };
-        let is_hasty = |&bone: &usize| rank(bone) < rank(rig.bones[bone].parent as usize);
+        let precedes_parent = |&bone: &usize| rank(bone) < rank(rig.bones[bone].parent as usize);
         let mut order: Vec<_> = (0..rig.bones.len()).collect();
         order.sort_by_key(|&bone| rank(bone));
         let waiting = order.partition_point(|&b| rig.bones[b].flags & Bone::AFTER_PHYSICS == 0);
@@ -61,7 +61,8 @@ impl BoneAnimator {
             mixer: Mixer::new(rig, &plan, &[], set),
             keyed: Keyed::rest(rig),
             morphs: Morphs::new(rig),
-            hasty: skeleton.topmost((0..rig.bones.len()).filter(is_hasty).collect()),
+            before_parents: skeleton
+                .topmost((0..rig.bones.len()).filter(precedes_parent).collect()),
             keeps_update_order: false,
             skeleton,
             solver: Solver::new(rig, set),
@@ -138,12 +139,8 @@ impl BoneAnimator {
 
     fn key(&mut self, frame: f64, fade: f32) {
         let keyed = &mut self.keyed;
-        let [under, over] = &self.laid;
-        self.mixer.mix(frame, fade, under, keyed);
-        over.apply(&self.mixer.human, keyed);
-        self.mixer.overlay(self.tick, keyed);
-        self.mixer.correct(frame, keyed);
-        crate::touches::apply(&self.touches, keyed);
+        self.mixer.mix(self.tick, frame, fade, &self.laid, keyed);
+        self.mixer.correct(frame, &self.touches, keyed);
     }
 
     pub fn keyed_at(&mut self, frame: f64) -> KeyedPose {
@@ -194,7 +191,7 @@ impl BoneAnimator {
         if self.keeps_update_order && !self.skeleton.is_solved {
             return;
         }
-        for &bone in &self.hasty {
+        for &bone in &self.before_parents {
             self.skeleton.place_with_descendants(bone);
         }
     }

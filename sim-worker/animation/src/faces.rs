@@ -18,7 +18,7 @@ const LIPS_AND_LIDS: [(&str, &[&str]); 8] = [
     ("blinkRight", &["ｳｨﾝｸ２右", "ウィンク右"]),
 ];
 
-/// MMD's morphs are parts of these, so they can stand for them, but not the other way about.
+/// An MMD morph shows a part of a mood, so it can stand for the mood, but not the mood for it.
 const MOODS: [(&str, &[&str]); 5] = [
     ("happy", &["笑い"]),
     ("angry", &["怒り"]),

@@ -8,6 +8,8 @@ use crate::math::{NO_TURN, Quat, Transform, Vec3, unit};
 
 /// Eyeballs are drawn too large to turn as far as the gaze does.
 pub(crate) const GAZE_PER_EYE_TURN: f32 = 6.0;
+/// The line of sight of a figure at rest.
+pub(crate) const AHEAD: Vec3 = Vec3::new(0.0, 0.0, 1.0);
 
 pub(crate) const CENTRE: &str = "センター";
 pub(crate) const BOTH_EYES: &str = "両目";
@@ -73,13 +75,13 @@ pub(crate) fn mirrored(turn: Quat) -> Quat {
     Quat::new(-turn.x, -turn.y, turn.z, turn.w)
 }
 
-/// How far to the left and how far down a turn takes the line of sight, in radians.
-pub(crate) fn yaw_and_pitch(turn: Quat) -> [f32; 2] {
-    let sight = turn.rotate(Vec3::new(0.0, 0.0, 1.0));
+/// How far to the left and how far down a line of sight points, in radians.
+pub(crate) fn yaw_and_pitch(sight: Vec3) -> [f32; 2] {
     let level = (sight.x * sight.x + sight.z * sight.z).sqrt();
     [atan2(sight.x, sight.z), atan2(-sight.y, level)]
 }
 
+/// The turn that takes [`AHEAD`] to a yaw and a pitch.
 pub(crate) fn looking(angles: [f32; 2]) -> Quat {
     let [yaw, pitch] = angles.map(|angle| sin_cos(angle * 0.5));
     Quat::new(0.0, yaw.0, 0.0, yaw.1) * Quat::new(pitch.0, 0.0, 0.0, pitch.1)
@@ -195,7 +197,7 @@ impl Human {
             }
         }
         if let Some((bone, gaze)) = self.eyes.zip(figure.gaze) {
-            let angles = yaw_and_pitch(gaze).map(|angle| angle / GAZE_PER_EYE_TURN);
+            let angles = yaw_and_pitch(gaze.rotate(AHEAD)).map(|angle| angle / GAZE_PER_EYE_TURN);
             set(bone, mirrored(looking(angles)), Vec3::zero());
         }
         if moves(HumanBone::HIPS) || HumanBone::UPPER_LEGS.into_iter().any(moves) {

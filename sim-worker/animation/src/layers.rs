@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use troupe_lanes::{InstructionSet, Real};
 use troupe_protocol::pack::{Clip, Rig, SwitchKey};
-use troupe_protocol::{FRAMES_PER_SECOND, Layer, Overlay, Plan, TICKS_PER_SECOND};
+use troupe_protocol::{FRAMES_PER_SECOND, Layer, Overlay, Plan, TICKS_PER_SECOND, Touch};
 
 use crate::binding::{Binder, Binding, BoundTrack, untouched};
 use crate::bone_tracks::{SampleBones, TrackGroup};
@@ -15,6 +15,7 @@ use crate::keyed::{Keyed, mix_value};
 use crate::laid::Laid;
 use crate::math::{lerp, smooth};
 use crate::splines::BoundSplines;
+use crate::touches;
 
 /// A clip, bound to the rig. The layers that play it share it.
 struct Source {
@@ -70,10 +71,9 @@ impl Source {
             mix_value(&mut keyed.chains[track.target as usize], on, weight);
         }
         if !self.clip.solved.is_empty() && !self.bones.is_empty() {
-            keyed
-                .chains
-                .iter_mut()
-                .for_each(|chain| mix_value(chain, 0.0, weight));
+            for chain in &mut keyed.chains {
+                mix_value(chain, 0.0, weight);
+            }
             keyed.is_solved |= weight >= 0.5;
         }
         if !self.clip.simulated.is_empty() && weight >= 0.5 {
@@ -202,20 +202,22 @@ impl Mixer {
         ramp(tick as f64 - self.fade_start as f64, self.fade_ticks.into()) as f32
     }
 
-    pub fn correct(&mut self, frame: f64, keyed: &mut Keyed) {
+    /// Adds the correction layers and then the touches to a pose that has been mixed.
+    pub fn correct(&mut self, frame: f64, touches: &[Touch], keyed: &mut Keyed) {
         for (layer, length, correction) in &mut self.corrections {
             let weight = weight_at(layer, frame);
             if weight > 0.0 {
                 correction.add_to(keyed, own_frame(layer, *length, frame), weight, self.set);
             }
         }
+        touches::apply(touches, keyed);
     }
 
     pub fn has_overlays(&self) -> bool {
         !self.overlays.is_empty()
     }
 
-    pub fn overlay(&mut self, tick: u64, keyed: &mut Keyed) {
+    fn overlay(&mut self, tick: u64, keyed: &mut Keyed) {
         for &(overlay, source) in &self.overlays {
             let faded =
                 |since: u64| smooth(ramp(tick as f64 - since as f64, overlay.fade.into()) as f32);
@@ -227,7 +229,15 @@ impl Mixer {
         }
     }
 
-    pub fn mix(&mut self, frame: f64, fade: f32, under: &Laid, keyed: &mut Keyed) {
+    /// From the bottom up: the poses laid under the layers, the layers, those laid over, and the overlays.
+    pub fn mix(
+        &mut self,
+        tick: u64,
+        frame: f64,
+        fade: f32,
+        [under, over]: &[Laid; 2],
+        keyed: &mut Keyed,
+    ) {
         let mut play = |stack: &Stack, keyed: &mut Keyed| {
             keyed.reset();
             under.apply(&self.human, keyed);
@@ -244,5 +254,7 @@ impl Mixer {
             play(&self.outgoing, &mut self.faded);
             keyed.mix(&self.faded, 1.0 - fade);
         }
+        over.apply(&self.human, keyed);
+        self.overlay(tick, keyed);
     }
 }

@@ -24,7 +24,7 @@ struct Node {
     parent: u32,
     /// Where `world` has what it hangs from: its parent, or beyond that identity a bone of another model.
     above: u32,
-    /// From that, at rest.
+    /// Its position at rest, seen from what it hangs from.
     offset: Vec3,
     flags: u32,
     source: u32,
@@ -43,7 +43,7 @@ pub(crate) struct Skeleton {
     /// The bones with an append.
     appending: Vec<usize>,
     /// The bones that hang from another model.
-    lent: Vec<usize>,
+    outside_parented: Vec<usize>,
     /// From keys and morphs.
     keyed: Vec<Transform>,
     /// With the append, once the bone has been updated.
@@ -95,7 +95,7 @@ impl Skeleton {
                 .collect(),
             rest,
             appending: (0..count).filter(appends).collect(),
-            lent: Vec::new(),
+            outside_parented: Vec::new(),
             keyed: vec![Transform::REST; count],
             posed: vec![Transform::REST; count],
             turns: vec![None; count],
@@ -108,7 +108,7 @@ impl Skeleton {
 
     /// Has each of these bones lie at a matrix, and all others on their own parents.
     pub fn set_outside_parents(&mut self, parents: &[(usize, BoneMatrix)]) {
-        for bone in self.lent.drain(..) {
+        for bone in self.outside_parented.drain(..) {
             let node = &mut self.nodes[bone];
             let origin = self
                 .rest
@@ -122,7 +122,7 @@ impl Skeleton {
             if let Some(node) = self.nodes.get_mut(bone) {
                 (node.above, node.offset) = (self.world.len() as u32, Vec3::zero());
                 self.world.push(matrix);
-                self.lent.push(bone);
+                self.outside_parented.push(bone);
             }
         }
     }
@@ -173,7 +173,7 @@ impl Skeleton {
         }
         let node = &self.nodes[bone];
         let source = node.source as usize;
-        let lent = if node.flags & Bone::APPEND_LOCAL != 0 {
+        let inherited = if node.flags & Bone::APPEND_LOCAL != 0 {
             Transform {
                 rotation: rotation_of(&self.world[source]),
                 translation: position(&self.world[source]) - self.rest[source],
@@ -183,11 +183,11 @@ impl Skeleton {
         };
         let mut posed = self.keyed[bone];
         if node.flags & Bone::APPEND_ROTATION != 0 {
-            let rotation = self.turned(source, lent.rotation);
+            let rotation = self.turned(source, inherited.rotation);
             posed.rotation = posed.rotation * power(rotation, node.ratio);
         }
         if node.flags & Bone::APPEND_TRANSLATION != 0 {
-            posed.translation = posed.translation + lent.translation * node.ratio;
+            posed.translation = posed.translation + inherited.translation * node.ratio;
         }
         posed
     }
@@ -207,7 +207,7 @@ impl Skeleton {
         }
     }
 
-    /// Of a bone that has one.
+    /// The bone must not be a root.
     pub fn parent(&self, bone: usize) -> usize {
         self.nodes[bone].parent as usize
     }

@@ -1,4 +1,4 @@
-//! Chance without a state, so that any moment can be posed alone.
+//! Random numbers that keep no state, so that any moment can be posed alone.
 
 /// From 0 up to 1, and the same for the same three numbers.
 pub(super) fn chance(seed: u32, purpose: u32, turn: u64) -> f64 {

@@ -1,10 +1,10 @@
 //! Turns the head towards a point, a little late, and the eyes the rest of the way at once.
 
-use troupe_lanes::{Real, atan2};
+use troupe_lanes::Real;
 use troupe_protocol::BoneMatrix;
 use troupe_protocol::pack::{HumanBone, Rig};
 
-use crate::human::{HumanPose, looking};
+use crate::human::{HumanPose, looking, yaw_and_pitch};
 use crate::math::{NO_TURN, Quat, Vec3, into_axes, position, smooth};
 
 /// The share of the way that the head goes, and how far at most, across and up, in radians.
@@ -63,10 +63,7 @@ impl Gaze {
         let own = into_axes(&bones[self.head], self.point_at(frame) - eyes);
         let way =
             Vec3::from(self.rest.map(|[x, y, z, _]| Vec3::new(x, y, z).dot(own))).scale(self.signs);
-        let angles = [
-            atan2(way.x, way.z),
-            atan2(-way.y, (way.x * way.x + way.z * way.z).sqrt()),
-        ];
+        let angles = yaw_and_pitch(way);
         let [near, far] = OUT_OF_SIGHT;
         let interest = smooth((far - angles[0].abs()) / (far - near));
         angles.map(|it| if it.is_finite() { it * interest } else { 0.0 })

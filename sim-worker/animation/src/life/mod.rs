@@ -25,7 +25,7 @@ const NARROWING: [&str; 7] = [
     "はぅ",
 ];
 
-/// What has to see the pose so far, with all that lies over it.
+/// A movement that depends on the pose so far, so the model is posed again before each.
 #[derive(Clone, Copy)]
 pub(crate) enum Reaction {
     Lids,

@@ -52,9 +52,9 @@ impl Stance {
     pub fn new() -> Self {
         let mut pose = HumanPose::default();
         for (name, degrees) in AT_EASE {
-            HumanBone::named(name)
-                .into_iter()
-                .for_each(|it| turn_pair(&mut pose, it, degrees));
+            if let Some(part) = HumanBone::named(name) {
+                turn_pair(&mut pose, part, degrees);
+            }
         }
         Self(pose)
     }

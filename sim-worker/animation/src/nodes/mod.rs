@@ -26,7 +26,7 @@ pub(crate) struct NodeAnimator {
     keyed: Keyed,
     morphs: Morphs,
     descent: Vec<u32>,
-    /// Of a humanoid.
+    /// Only a humanoid has one.
     retarget: Option<Retarget>,
     /// The faces beneath the layers, and above them.
     laid: [Laid; 2],
@@ -84,12 +84,12 @@ impl NodeAnimator {
         self.mixer = Mixer::new(&self.rig, plan, clips, self.set);
         if let Some(retarget) = &mut self.retarget {
             let passed = for_stand_in(&self.rig, plan, clips);
-            let is_kept = |at: usize| {
+            let is_withheld = |at: usize| {
                 clips
                     .get(at)
                     .is_some_and(|it| it.splines.len() != passed[at].splines.len())
             };
-            self.plays_nodes = plan.layers.iter().any(|it| is_kept(it.clip as usize));
+            self.plays_nodes = plan.layers.iter().any(|it| is_withheld(it.clip as usize));
             retarget.prepare(plan, &passed, self.set);
         }
     }
@@ -97,14 +97,8 @@ impl NodeAnimator {
     pub fn lay(&mut self, side: Side, poses: &[HumanPose]) {
         self.laid[side as usize].set(poses, None);
         if let Some(retarget) = &mut self.retarget {
-            retarget.lay(
-                side,
-                if side == Side::Under && self.plays_nodes {
-                    &[]
-                } else {
-                    poses
-                },
-            );
+            let is_withheld = side == Side::Under && self.plays_nodes;
+            retarget.lay(side, if is_withheld { &[] } else { poses });
         }
     }
 
@@ -130,15 +124,11 @@ impl NodeAnimator {
 
     fn key(&mut self, frame: f64, fade: f32) {
         let keyed = &mut self.keyed;
-        let [under, over] = &self.laid;
-        self.mixer.mix(frame, fade, under, keyed);
-        over.apply(&self.mixer.human, keyed);
-        self.mixer.overlay(self.tick, keyed);
+        self.mixer.mix(self.tick, frame, fade, &self.laid, keyed);
         if let Some(retarget) = &mut self.retarget {
-            retarget.animate((self.tick, frame, fade), keyed);
+            retarget.animate(self.tick, frame, fade, keyed);
         }
-        self.mixer.correct(frame, keyed);
-        crate::touches::apply(&self.touches, keyed);
+        self.mixer.correct(frame, &self.touches, keyed);
     }
 
     pub fn keyed_at(&mut self, frame: f64) -> KeyedPose {

@@ -8,7 +8,9 @@ use super::constraints::rotation_in_model;
 use super::gaze::Gaze;
 use super::stand_in::Proportions;
 use crate::bone_animator::BoneAnimator;
-use crate::human::{BOTH_EYES, GAZE_PER_EYE_TURN, HIPS_MARKER, HumanPose, mirrored, yaw_and_pitch};
+use crate::human::{
+    AHEAD, BOTH_EYES, GAZE_PER_EYE_TURN, HIPS_MARKER, HumanPose, mirrored, yaw_and_pitch,
+};
 use crate::keyed::Keyed;
 use crate::laid::Side;
 use crate::math::{NO_TURN, Quat, Vec3, position, rotation_of};
@@ -43,7 +45,7 @@ pub(super) struct Retarget {
     gaze: Option<Gaze>,
     /// Some layer moves the figure.
     played: bool,
-    /// It is passed on to each new stand-in.
+    /// The poses that lie over the layers, which each new stand-in is given again.
     over: Vec<HumanPose>,
     /// The stand-in has a dancer's lowered arms only for a gesture, so they are raised beneath that.
     raises_arms: bool,
@@ -142,7 +144,7 @@ impl Retarget {
     }
 
     /// Adds the figure's turns to those that the nodes have.
-    pub fn animate(&mut self, (tick, frame, fade): (u64, f64, f32), keyed: &mut Keyed) {
+    pub fn animate(&mut self, tick: u64, frame: f64, fade: f32, keyed: &mut Keyed) {
         if !self.played && !self.stand_in.animator.has_laid() {
             return;
         }
@@ -159,7 +161,8 @@ impl Retarget {
             rotation_of(&world[bones[part.index()]]) * lifts[part.index()].conjugate()
         };
         let eye_turn = on_stage(HumanBone::HEAD).conjugate() * rotation_of(&world[*eyes]);
-        let angles = yaw_and_pitch(mirrored(eye_turn)).map(|angle| angle * GAZE_PER_EYE_TURN);
+        let angles =
+            yaw_and_pitch(mirrored(eye_turn).rotate(AHEAD)).map(|angle| angle * GAZE_PER_EYE_TURN);
         let follow = |gaze: &Gaze| gaze.follow(angles.map(f32::to_degrees), &mut keyed.morphs);
         let eye_turns = self.gaze.as_ref().map_or([NO_TURN; 2], follow);
 
