@@ -24,6 +24,17 @@ impl Bytes {
         self
     }
 
+    /// An index of PMX, in `width` bytes.
+    pub(crate) fn index(&mut self, width: u8, index: impl Into<i64>) -> &mut Self {
+        self.raw(&index.into().to_le_bytes()[..width.into()])
+    }
+
+    pub(crate) fn indices(&mut self, width: u8, indices: &[i32]) -> &mut Self {
+        indices
+            .iter()
+            .fold(self, |out, &index| out.index(width, index))
+    }
+
     /// A count, then each item.
     pub(crate) fn list<T>(
         &mut self,

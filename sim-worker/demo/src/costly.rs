@@ -7,7 +7,7 @@ use image::{ExtendedColorType, ImageEncoder};
 
 use crate::pmx::{Bone, Material, Model, Morph, NONE, Offsets, Vertex};
 
-/// The morph that sets off those that have morphs.
+/// The morph that makes a model costly, if it is not so from the start.
 pub const TRIGGER: &str = "all";
 /// The name of the model among the files of a [`Kind`].
 pub const MODEL: &str = "costly.pmx";
@@ -110,7 +110,7 @@ pub fn swelling(count: u32) -> Model {
 }
 
 /// A wavy wall with twice the square of `cells` triangles.
-pub fn relief(cells: u32) -> Model {
+fn relief(cells: u32) -> Model {
     let mut model = empty();
     let indices = add_grid(&mut model, [0.0, 10.0, 20.0], 10.0, cells);
     for Vertex { position, .. } in &mut model.vertices {
@@ -133,7 +133,7 @@ pub fn mosaic(tiles: u32) -> Model {
 }
 
 /// A small wall whose every vertex is in every morph. [`TRIGGER`] sets them all.
-pub fn restless(morphs: u32) -> Model {
+fn restless(morphs: u32) -> Model {
     let mut model = empty();
     let indices = add_grid(&mut model, [0.0, 10.0, 20.0], 10.0, 15);
     add_material(&mut model, [0.8, 0.6, 0.0, 1.0], indices);
@@ -147,7 +147,7 @@ pub fn restless(morphs: u32) -> Model {
 }
 
 /// A row of panels, each with a square texture of its own.
-pub fn gallery(panels: u8, side: u32) -> Vec<(String, Vec<u8>)> {
+fn gallery(panels: u8, side: u32) -> Vec<(String, Vec<u8>)> {
     let (mut model, mut files) = (empty(), Vec::new());
     for panel in 0..panels {
         let x = 10.0 * f32::from(panel) - 5.0 * f32::from(panels - 1);

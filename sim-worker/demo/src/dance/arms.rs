@@ -5,7 +5,7 @@ use glam::{Mat3, Quat, Vec3};
 use crate::figure::skeleton::{DIGITS, FINGERS, Side};
 
 /// How far each of [`FINGERS`] is curled, from 0 to 1.
-pub(super) type Hand = [f32; 4];
+type Hand = [f32; 4];
 
 const OPEN: Hand = [0.0; 4];
 const SOFT: Hand = [0.1, 0.18, 0.25, 0.28];

@@ -10,7 +10,7 @@ use crate::vmd::{BoneKey, Curve, LINEAR, MorphKey, Motion};
 
 /// About 129 beats a minute.
 const FRAMES_PER_BEAT: f32 = 14.0;
-pub(super) const BEATS: f32 = 48.0;
+const BEATS: f32 = 48.0;
 
 const SMOOTH: Curve = [50, 0, 70, 127];
 const SPEEDING: Curve = [45, 0, 100, 75];
@@ -115,7 +115,7 @@ impl Score {
         );
     }
 
-    pub(super) fn arm(&mut self, beat: f32, side: Side, arm: Arm) {
+    fn arm(&mut self, beat: f32, side: Side, arm: Arm) {
         for (lag, (bone, rotation)) in
             (0..).zip(["腕", "ひじ", "手首"].into_iter().zip(arm.rotations(side)))
         {
@@ -177,7 +177,7 @@ impl Score {
     }
 
     /// Keeps a foot where it is until `beat`.
-    pub(super) fn plant(&mut self, beat: f32, side: Side) {
+    fn plant(&mut self, beat: f32, side: Side) {
         self.foot(beat, side, self.feet[side as usize], LINEAR, LINEAR);
     }
 

@@ -38,121 +38,116 @@ const JOINTS: [(&str, &str, [f32; 3]); 18] = [
 /// The targets of the face, in order, each with its expression's name in VRM 0.x.
 const FACES: [(&str, &str); 3] = [("aa", "a"), ("blink", "blink"), ("happy", "joy")];
 
-impl File {
-    /// A humanoid 1.45 m tall, with a square for a face and a lock of hair that rests on its back.
-    /// Its nodes have the names of their human bones; the others' names start with `_`, but for "root".
-    pub fn avatar(version: Version) -> Self {
-        let mut file = Self::default();
-        let humans = file.add_joints(version);
-        let mesh = file.square(0.16, json!({"name": "skin"}));
-        let target = |lift| json!({"POSITION": file.floats(&[[0.0, lift, 0.0]; 4])});
-        let targets = [0.01, 0.02, 0.03].map(target);
-        file.json["meshes"][mesh]["primitives"][0]["targets"] = json!(targets);
-        let face = file.find("_face");
-        file.json["nodes"][face]["mesh"] = mesh.into();
-        file.json["extensions"] = match version {
-            Version::Old => file.old_extensions(&humans),
-            Version::New => file.new_extensions(&humans),
-        };
-        let used = file.json["extensions"].as_object().into_iter().flatten();
-        file.json["extensionsUsed"] = used.map(|(name, _)| name.clone()).collect();
-        file
-    }
+pub(super) fn build(version: Version) -> File {
+    let mut file = File::default();
+    let humans = add_joints(&mut file, version);
+    let mesh = file.square(0.16, json!({"name": "skin"}));
+    let target = |lift| json!({"POSITION": file.floats(&[[0.0, lift, 0.0]; 4])});
+    let targets = [0.01, 0.02, 0.03].map(target);
+    file.json["meshes"][mesh]["primitives"][0]["targets"] = json!(targets);
+    let face = file.find("_face");
+    file.json["nodes"][face]["mesh"] = mesh.into();
+    file.json["extensions"] = match version {
+        Version::Old => old_extensions(&file, &humans),
+        Version::New => new_extensions(&file, &humans),
+    };
+    let used = file.json["extensions"].as_object().into_iter().flatten();
+    file.json["extensionsUsed"] = used.map(|(name, _)| name.clone()).collect();
+    file
+}
 
-    /// Returns the human bones.
-    fn add_joints(&mut self, version: Version) -> Vec<(String, usize)> {
-        let (mut rests, mut humans) = (Vec::<(Quat, Vec3)>::new(), Vec::new());
-        for (name, parent, position) in JOINTS {
-            let sides = [("left", 1.0), ("right", -1.0)];
-            for (side, sign) in sides
-                .into_iter()
-                .take(1 + usize::from(name.starts_with("left")))
-            {
-                let name = name.replace("left", side);
-                let parent = (!parent.is_empty()).then(|| self.find(&parent.replace("left", side)));
-                let (n, position) = (
-                    rests.len() as f32,
-                    Vec3::from(position) * Vec3::new(sign, 1.0, 1.0),
-                );
-                let (axes, position) = match version {
-                    Version::Old => (Quat::IDENTITY, position * Vec3::new(-1.0, 1.0, -1.0)),
-                    Version::New => (
-                        Quat::from_euler(EulerRot::XYZ, n, 0.3 * n, -0.7 * n),
-                        position,
-                    ),
-                };
-                let (outer, origin) = parent.map_or((Quat::IDENTITY, Vec3::ZERO), |up| rests[up]);
-                let node = json!({
-                    "name": name,
-                    "translation": turned(outer.inverse(), position - origin).to_array(),
-                    "rotation": (outer.inverse() * axes).to_array(),
-                });
-                let node = self.node(parent, node);
-                rests.push((axes, position));
-                if parent.is_some() && !name.starts_with('_') {
-                    humans.push((name, node));
-                }
+/// Returns the human bones.
+fn add_joints(file: &mut File, version: Version) -> Vec<(String, usize)> {
+    let (mut rests, mut humans) = (Vec::<(Quat, Vec3)>::new(), Vec::new());
+    for (name, parent, position) in JOINTS {
+        let sides = [("left", 1.0), ("right", -1.0)];
+        for (side, sign) in sides
+            .into_iter()
+            .take(1 + usize::from(name.starts_with("left")))
+        {
+            let name = name.replace("left", side);
+            let parent = (!parent.is_empty()).then(|| file.find(&parent.replace("left", side)));
+            let (n, position) = (
+                rests.len() as f32,
+                Vec3::from(position) * Vec3::new(sign, 1.0, 1.0),
+            );
+            let (axes, position) = match version {
+                Version::Old => (Quat::IDENTITY, position * Vec3::new(-1.0, 1.0, -1.0)),
+                Version::New => (
+                    Quat::from_euler(EulerRot::XYZ, n, 0.3 * n, -0.7 * n),
+                    position,
+                ),
+            };
+            let (outer, origin) = parent.map_or((Quat::IDENTITY, Vec3::ZERO), |up| rests[up]);
+            let node = json!({
+                "name": name,
+                "translation": turned(outer.inverse(), position - origin).to_array(),
+                "rotation": (outer.inverse() * axes).to_array(),
+            });
+            let node = file.node(parent, node);
+            rests.push((axes, position));
+            if parent.is_some() && !name.starts_with('_') {
+                humans.push((name, node));
             }
         }
-        humans
     }
+    humans
+}
 
-    fn old_extensions(&self, humans: &[(String, usize)]) -> Value {
-        let mut vrm = json!({
-            "meta": {"title": "Pip", "author": "Troupe", "licenseName": "CC0", "commercialUssageName": "Disallow"},
-            "firstPerson": {"lookAtTypeName": "Bone"},
-            "secondaryAnimation": {
-                "boneGroups": [{
-                    "bones": [self.find("_hair0")], "center": -1, "colliderGroups": [0], "stiffiness": 0.6,
-                    "dragForce": 0.3, "hitRadius": 0.02, "gravityPower": 0.4, "gravityDir": {"x": 0, "y": -1, "z": 0},
-                }],
-                "colliderGroups": [{
-                    "node": self.find("chest"),
-                    "colliders": [{"radius": 0.1, "offset": {"x": 0.01, "y": 0.05, "z": -0.03}}],
-                }],
-            },
-        });
-        for (name, node) in humans {
-            push(
-                &mut vrm["humanoid"]["humanBones"],
-                json!({"bone": name, "node": node}),
-            );
-        }
-        for (index, (_, name)) in FACES.into_iter().enumerate() {
-            let binds = json!([{"mesh": 0, "index": index, "weight": 100}]);
-            let group = json!({"name": name.to_uppercase(), "presetName": name, "binds": binds});
-            push(&mut vrm["blendShapeMaster"]["blendShapeGroups"], group);
-        }
-        json!({"VRM": vrm})
+fn old_extensions(file: &File, humans: &[(String, usize)]) -> Value {
+    let mut vrm = json!({
+        "meta": {"title": "Pip", "author": "Troupe", "licenseName": "CC0", "commercialUssageName": "Disallow"},
+        "firstPerson": {"lookAtTypeName": "Bone"},
+        "secondaryAnimation": {
+            "boneGroups": [{
+                "bones": [file.find("_hair0")], "center": -1, "colliderGroups": [0], "stiffiness": 0.6,
+                "dragForce": 0.3, "hitRadius": 0.02, "gravityPower": 0.4, "gravityDir": {"x": 0, "y": -1, "z": 0},
+            }],
+            "colliderGroups": [{
+                "node": file.find("chest"),
+                "colliders": [{"radius": 0.1, "offset": {"x": 0.01, "y": 0.05, "z": -0.03}}],
+            }],
+        },
+    });
+    for (name, node) in humans {
+        push(
+            &mut vrm["humanoid"]["humanBones"],
+            json!({"bone": name, "node": node}),
+        );
     }
+    for (index, (_, name)) in FACES.into_iter().enumerate() {
+        let binds = json!([{"mesh": 0, "index": index, "weight": 100}]);
+        let group = json!({"name": name.to_uppercase(), "presetName": name, "binds": binds});
+        push(&mut vrm["blendShapeMaster"]["blendShapeGroups"], group);
+    }
+    json!({"VRM": vrm})
+}
 
-    fn new_extensions(&self, humans: &[(String, usize)]) -> Value {
-        let mut vrm = json!({
-            "specVersion": "1.0",
-            "meta": {"name": "Pip", "authors": ["Troupe"], "licenseUrl": "https://vrm.dev/licenses/1.0/", "allowRedistribution": true},
-            "lookAt": {"type": "bone"},
-        });
-        for (name, node) in humans {
-            vrm["humanoid"]["humanBones"][name] = json!({"node": node});
-        }
-        for (index, (name, _)) in FACES.into_iter().enumerate() {
-            let binds = json!([{"node": self.find("_face"), "index": index, "weight": 1}]);
-            vrm["expressions"]["preset"][name] = json!({"morphTargetBinds": binds});
-        }
-        let joint = |index| {
-            let node = self.find(&format!("_hair{index}"));
-            json!({"node": node, "stiffness": 0.6, "dragForce": 0.3, "hitRadius": 0.02, "gravityPower": 0.4})
-        };
-        let capsule =
-            json!({"offset": [0.03, 0.0, 0.0], "tail": [-0.03, 0.02, 0.04], "radius": 0.11});
-        let springs = json!({
-            "specVersion": "1.0",
-            "colliders": [{"node": self.find("chest"), "shape": {"capsule": capsule}}],
-            "colliderGroups": [{"colliders": [0]}],
-            "springs": [{"joints": ([0, 1, 2, 3].map(joint)), "colliderGroups": [0]}],
-        });
-        json!({"VRMC_vrm": vrm, "VRMC_springBone": springs})
+fn new_extensions(file: &File, humans: &[(String, usize)]) -> Value {
+    let mut vrm = json!({
+        "specVersion": "1.0",
+        "meta": {"name": "Pip", "authors": ["Troupe"], "licenseUrl": "https://vrm.dev/licenses/1.0/", "allowRedistribution": true},
+        "lookAt": {"type": "bone"},
+    });
+    for (name, node) in humans {
+        vrm["humanoid"]["humanBones"][name] = json!({"node": node});
     }
+    for (index, (name, _)) in FACES.into_iter().enumerate() {
+        let binds = json!([{"node": file.find("_face"), "index": index, "weight": 1}]);
+        vrm["expressions"]["preset"][name] = json!({"morphTargetBinds": binds});
+    }
+    let joint = |index| {
+        let node = file.find(&format!("_hair{index}"));
+        json!({"node": node, "stiffness": 0.6, "dragForce": 0.3, "hitRadius": 0.02, "gravityPower": 0.4})
+    };
+    let capsule = json!({"offset": [0.03, 0.0, 0.0], "tail": [-0.03, 0.02, 0.04], "radius": 0.11});
+    let springs = json!({
+        "specVersion": "1.0",
+        "colliders": [{"node": file.find("chest"), "shape": {"capsule": capsule}}],
+        "colliderGroups": [{"colliders": [0]}],
+        "springs": [{"joints": ([0, 1, 2, 3].map(joint)), "colliderGroups": [0]}],
+    });
+    json!({"VRMC_vrm": vrm, "VRMC_springBone": springs})
 }
 
 /// glam's own product gives other bits on ARM, and tests pin the hashes of these files.

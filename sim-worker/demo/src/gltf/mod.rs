@@ -35,6 +35,12 @@ pub fn push(array: &mut Value, item: Value) -> usize {
 }
 
 impl File {
+    /// A humanoid 1.45 m tall, with a square for a face and a lock of hair that rests on its back.
+    /// Its nodes have the names of their human bones; the others' names start with `_`, but for "root".
+    pub fn avatar(version: Version) -> Self {
+        avatar::build(version)
+    }
+
     pub fn add(&mut self, array: &str, item: Value) -> usize {
         push(&mut self.json[array], item)
     }

@@ -77,18 +77,6 @@ fn narrowest(model: &Model) -> IndexWidths {
     }
 }
 
-impl Bytes {
-    fn index(&mut self, width: u8, index: impl Into<i64>) -> &mut Self {
-        self.raw(&index.into().to_le_bytes()[..width.into()])
-    }
-
-    fn indices(&mut self, width: u8, indices: &[i32]) -> &mut Self {
-        indices
-            .iter()
-            .fold(self, |out, &index| out.index(width, index))
-    }
-}
-
 struct Layout {
     encoding: Encoding,
     extra_uvs: usize,
@@ -294,11 +282,11 @@ impl Layout {
             .raw(body.settings.map(u32::to_le_bytes).as_flattened());
         out.list(&body.anchors, |out, &(held_by, vertex)| {
             out.index(self.widths.body, held_by)
-                .index(self.widths.vertex, vertex as i32)
+                .index(self.widths.vertex, vertex)
                 .byte(0);
         });
         out.list(&body.pins, |out, &vertex| {
-            _ = out.index(self.widths.vertex, vertex as i32)
+            _ = out.index(self.widths.vertex, vertex)
         });
     }
 }

@@ -158,8 +158,10 @@ pub(super) fn add(figure: &mut Figure) {
                 1.66,
             );
             hair.bob(1.55, 0.42);
-            hair.cowlick();
-            Side::BOTH.into_iter().for_each(|side| hair.twin_tail(side));
+            tails::cowlick(&mut hair);
+            for side in Side::BOTH {
+                tails::twin_tail(&mut hair, side);
+            }
             (1.45, 0.42)
         }
         HairStyle::LongWithBeret => {
@@ -205,9 +207,9 @@ pub(super) fn add(figure: &mut Figure) {
                 1.52,
             );
             hair.bob(1.58, 0.36);
-            Side::BOTH
-                .into_iter()
-                .for_each(|side| hair.bun_and_braid(side));
+            for side in Side::BOTH {
+                tails::bun_and_braid(&mut hair, side);
+            }
             hair.clip(-44.0, 0.76, 0.55);
             (1.48, 0.36)
         }
