@@ -5,6 +5,7 @@
 
 mod face;
 mod formats;
+mod meter;
 mod reading;
 mod shapes;
 mod smoothing;

@@ -74,13 +74,15 @@ fn index(stem: &str, side: &str) -> Option<usize> {
 impl Shapes {
     pub const REST: Self = Self([0.0; COUNT]);
 
-    /// Sides may also be spelt `_L` and `_R`. Returns whether the name is known.
-    pub fn set(&mut self, name: &str, weight: f32) -> bool {
+    /// Sides may also be spelt `_L` and `_R`. An unknown name is ignored.
+    pub fn set(&mut self, name: &str, weight: f32) {
         let sided = |suffix, side| index(name.strip_suffix(suffix)?, side);
         let found = sided("_L", "Left")
             .or_else(|| sided("_R", "Right"))
             .or_else(|| index(name, ""));
-        found.map(|at| self.0[at] = weight).is_some()
+        if let Some(at) = found {
+            self.0[at] = weight;
+        }
     }
 
     pub fn get(&self, name: &str) -> f32 {

@@ -3,12 +3,12 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use troupe_animation::{HumanPose, find_expression};
-use troupe_protocol::TICKS_PER_SECOND;
 use troupe_protocol::pack::{HumanBone, Rig};
 use troupe_protocol::tracking::{Format, Reception, Signal, Tuning};
 
 use crate::face::FaceMap;
 use crate::formats::Decoder;
+use crate::meter::Meter;
 use crate::reading::{Face, Reading, turn_of};
 use crate::shapes::Shapes;
 use crate::smoothing;
@@ -40,7 +40,7 @@ pub struct Tracker {
     /// The two morphs of each pair that a mirror swaps.
     sided: Vec<[usize; 2]>,
     pub tuning: Tuning,
-    /// It never eases, and so keeps the last pose for ever.
+    /// If set, the tracker never eases in or out, and so keeps its last pose for ever.
     pub holds: bool,
     neutral: Neutral,
     wants_neutral: bool,
@@ -50,9 +50,7 @@ pub struct Tracker {
     /// From 0 to 1, as it eases in.
     pub presence: f32,
     shown: HumanPose,
-    /// Of the second that is under way: its ticks, its packets and the best that they said.
-    counting: (u32, Reception),
-    reception: Reception,
+    meter: Meter,
 }
 
 impl Tracker {
@@ -79,12 +77,11 @@ impl Tracker {
             unseen: 0,
             presence: 0.0,
             shown: HumanPose::default(),
-            counting: Default::default(),
-            reception: Reception::default(),
+            meter: Meter::default(),
         }
     }
 
-    /// What it cannot understand, it ignores.
+    /// A packet that cannot be read is counted, but changes no pose.
     pub fn hear(&mut self, packet: &[u8]) {
         let signal = match self.decoder.read(packet) {
             None => Signal::Unreadable,
@@ -96,19 +93,12 @@ impl Tracker {
             Some(Reading::Face(face)) => self.see(Seen::Face(face)),
             Some(Reading::Body(pose)) => self.see(Seen::Body(pose)),
         };
-        let counted = &mut self.counting.1;
-        counted.packets_a_second = counted.packets_a_second.saturating_add(1);
-        for state in [&mut counted.state, &mut self.reception.state]
-            .into_iter()
-            .filter(|it| (**it as u8) < signal as u8)
-        {
-            *state = signal;
-        }
+        self.meter.count(signal);
     }
 
     fn see(&mut self, seen: Seen) -> Signal {
         (self.seen, self.unseen) = (Some(seen), 0);
-        if self.decoder.needs_neutral() {
+        if self.decoder.needs_rest() {
             Signal::NeedsNeutral
         } else {
             Signal::Tracking
@@ -131,7 +121,7 @@ impl Tracker {
 
     fn calibrate(&mut self) {
         let mut neutral = Neutral::default();
-        match (&mut self.seen, self.decoder.own_bones()) {
+        match (&self.seen, self.decoder.foreign_rotations()) {
             (None, _) => return,
             (Some(Seen::Face(face)), _) => {
                 (neutral.head, neutral.shapes) = (face.head.into(), face.shapes.0.into())
@@ -183,12 +173,9 @@ impl Tracker {
         pose
     }
 
-    /// Once a tick, after its packets.
+    /// Gives the pose to show. It is called once a tick, after that tick's packets.
     pub fn step(&mut self) -> &HumanPose {
-        self.counting.0 += 1;
-        if self.counting.0 == TICKS_PER_SECOND as u32 {
-            self.reception = std::mem::take(&mut self.counting).1;
-        }
+        self.meter.tick();
         if std::mem::take(&mut self.wants_neutral) {
             self.calibrate();
         }
@@ -197,9 +184,9 @@ impl Tracker {
             Seen::Face(face) => self.pose_of_face(face),
             Seen::Body(body) => self.pose_of_body(body),
         });
-        wanted
-            .iter()
-            .for_each(|it| smoothing::follow(&mut self.shown, it, self.tuning.smoothing));
+        if let Some(wanted) = &wanted {
+            smoothing::follow(&mut self.shown, wanted, self.tuning.smoothing);
+        }
         self.presence = match (self.holds, self.unseen <= PATIENCE) {
             (true, _) => f32::from(wanted.is_some()),
             (false, true) => self.presence + f32::from(wanted.is_some()) / EASE[0],
@@ -211,13 +198,7 @@ impl Tracker {
     }
 
     pub fn reception(&self) -> Reception {
-        Reception {
-            packets_a_second: self
-                .reception
-                .packets_a_second
-                .max(self.counting.1.packets_a_second),
-            ..self.reception
-        }
+        self.meter.reception()
     }
 }
 

@@ -40,9 +40,9 @@ const PARTS: [&str; 27] = [
 const USUAL_HIPS: f32 = 0.93;
 
 pub(crate) struct Mocopi {
-    /// The height of the hips at rest, in metres: the model's and the performer's.
-    own_hips: f32,
-    hips: f32,
+    /// The height of the hips at rest, in metres.
+    model_hips: f32,
+    performer_hips: f32,
 }
 
 /// The content of each chunk of this tag.
@@ -79,15 +79,15 @@ fn bone(chunk: &[u8]) -> Option<(usize, Quat, Vec3)> {
 impl Mocopi {
     pub fn new(rig: &Rig) -> Self {
         Self {
-            own_hips: Humanoid::of(rig).map_or(USUAL_HIPS, |it| it.limbs[0].offset.y),
-            hips: USUAL_HIPS,
+            model_hips: Humanoid::of(rig).map_or(USUAL_HIPS, |it| it.limbs[0].offset.y),
+            performer_hips: USUAL_HIPS,
         }
     }
 
     pub fn read(&mut self, packet: &[u8]) -> Option<Reading> {
         if let Some(skeleton) = chunks(packet, b"skdf").next() {
             let mut bones = chunks(chunks(skeleton, b"bons").next()?, b"bndt").filter_map(bone);
-            self.hips = Some(bones.find(|it| it.0 == 0)?.2.y).filter(|&it| it > 0.1)?;
+            self.performer_hips = Some(bones.find(|it| it.0 == 0)?.2.y).filter(|&it| it > 0.1)?;
             return Some(Reading::Other);
         }
         let mut turns = [None; PARTS.len()];
@@ -97,13 +97,13 @@ impl Mocopi {
             b"btdt",
         ) {
             let (number, rotation, position) = bone(chunk)?;
-            turns
-                .get_mut(number)
-                .into_iter()
-                .for_each(|it| *it = Some(rotation));
-            pose.hips = pose
-                .hips
-                .or((number == 0).then_some((position * self.own_hips / self.hips).into()));
+            if let Some(turn) = turns.get_mut(number) {
+                *turn = Some(rotation);
+            }
+            if number == 0 {
+                pose.hips
+                    .get_or_insert((position * self.model_hips / self.performer_hips).into());
+            }
         }
         for (part, turn) in PARTS
             .into_iter()

@@ -48,12 +48,12 @@ impl Decoder {
         }
     }
 
-    pub fn needs_neutral(&self) -> bool {
+    pub fn needs_rest(&self) -> bool {
         matches!(self, Self::Vmc(reader) if reader.needs_rest())
     }
 
     /// The rotations as they are sent, if they are another model's own.
-    pub fn own_bones(&self) -> Option<Vec<[f32; 4]>> {
+    pub fn foreign_rotations(&self) -> Option<Vec<[f32; 4]>> {
         match self {
             Self::Vmc(reader) => reader.foreign_rotations(),
             _ => None,

@@ -9,7 +9,7 @@ const MAX_VALUE: f32 = 1000.0;
 const FLIP: Vec3 = Vec3::new(-1.0, 1.0, 1.0);
 const FLIP_TURN: Vec4 = Vec4::new(1.0, -1.0, -1.0, 1.0);
 
-/// Those that can be read, in their order.
+/// The messages of a packet that can be read, in their order.
 pub(super) fn messages(packet: &[u8]) -> Vec<OscMessage> {
     // rosc opens bundles by recursion, which a deep one would take past the stack's end.
     let (mut unread, mut messages) = (vec![packet], Vec::new());

@@ -68,10 +68,11 @@ impl VmcReader {
                     self.morphs
                         .insert(name.clone(), find_expression(&self.rig, name));
                     // A sender that closes each lid by ARKit's shapes does the blinking.
-                    if self.morphs[name].is_some() && name.eq_ignore_ascii_case("eyeBlinkLeft") {
-                        find_expression(&self.rig, "blink")
-                            .into_iter()
-                            .for_each(|it| _ = self.applied.entry(it).or_default());
+                    if self.morphs[name].is_some()
+                        && name.eq_ignore_ascii_case("eyeBlinkLeft")
+                        && let Some(blink) = find_expression(&self.rig, "blink")
+                    {
+                        self.applied.entry(blink).or_default();
                     }
                 }
                 self.pending

@@ -1,4 +1,4 @@
-//! Words any model's pose as VMC, with normalised bones and VRM 0.x's names, which all receivers take.
+//! Writes any model's pose as VMC, with normalised bones and VRM 0.x's names, which all receivers take.
 
 use glam::{Quat, Vec3};
 use rosc::{OscBundle, OscMessage, OscPacket, OscType};
