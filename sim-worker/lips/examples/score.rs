@@ -45,9 +45,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                     .sum::<f32>()
             };
             let most = (0..5).max_by(|a, b| total(a).total_cmp(&total(b)));
-            most.filter(|it| total(it) > 0.0)
-                .into_iter()
-                .for_each(|it| table[said][it] += 1);
+            if let Some(most) = most.filter(|it| total(it) > 0.0) {
+                table[said][most] += 1;
+            }
         }
     }
     for (way, table) in ["from a file", "live"].into_iter().zip(shown) {

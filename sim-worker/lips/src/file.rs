@@ -14,7 +14,7 @@ const NEIGHBOURS: [f32; 5] = [1.0, 2.0, 3.0, 2.0, 1.0];
 /// What lies further below the loudest moment is a pause, and says nothing of the voice's level.
 const PAUSE: f32 = 30.0;
 
-/// The first is at the sound's start. It and the last are closed.
+/// The mouths of a sound, from its start. The first and the last are closed.
 pub fn mouths_of(sound: &Sound) -> Vec<Mouth> {
     let (rate, samples) = (sound.rate[0], &*sound.samples);
     let (mut spectrum, hop) = (Spectrum::new(rate), f64::from(rate) / MOUTHS_A_SECOND);
@@ -62,7 +62,7 @@ fn levels_of(mut loudnesses: Vec<f32>) -> Levels {
     }
 }
 
-/// It moves the five vowels of any model, and is as long as the sound.
+/// A clip that moves the five vowels of any model, and is as long as the sound.
 pub fn clip_of(sound: &Sound) -> Clip {
     let mouths = mouths_of(sound);
     let (mut text, mut frames, mut values) = (Vec::new(), Vec::new(), Vec::new());

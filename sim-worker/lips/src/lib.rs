@@ -12,7 +12,7 @@ mod vowels;
 pub use file::{MOUTHS_A_SECOND, clip_of, mouths_of};
 pub use live::Listener;
 pub use spectrum::{BANDS, Spectrum};
-pub use vowels::{HIDDEN, Network};
+pub use vowels::Network;
 
 /// The weights of a, i, u, e and o. Their sum is at most 1.
 pub type Mouth = [f32; 5];

@@ -11,11 +11,11 @@ pub const BANDS: usize = 24;
 const SECONDS: f32 = 0.03;
 /// In hertz: the first three formants of any voice.
 const RANGE: [f32; 2] = [130.0, 4600.0];
-/// Of the strongest band. What is weaker is noise.
+/// A band that has less than this share of the strongest is noise.
 const FLOOR: f32 = 1e-4;
 
 pub struct Spectrum {
-    /// The scalar one gives the same bits on every machine.
+    /// The scalar FFT gives the same bits on every machine.
     fft: Arc<dyn Fft<f32>>,
     window: Vec<f32>,
     /// For each bin that counts: its place among the bands' edges, and the gain that levels a voice's slope.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::Mouth;
 use crate::spectrum::BANDS;
 
-pub const HIDDEN: usize = 32;
+const HIDDEN: usize = 32;
 
 /// Each row holds the weights of one unit, and then its bias.
 #[repr(C)]
