@@ -1,6 +1,7 @@
 //! The built-in dancers, imported and played like any other model.
 
 use glam::{Mat4, Vec3};
+use troupe_animation::affine;
 use troupe_import::open_in_memory;
 use troupe_protocol::import::{Content, Wanted};
 use troupe_protocol::pack::{Body, Clip, Rig};
@@ -57,10 +58,7 @@ impl Dancer {
         (0..=2 * self.clip.length() as u64)
             .map(|tick| {
                 simulation.step(&plan.step(tick, &[]), &mut pose);
-                let matrix = |&[x, y, z]: &[[f32; 4]; 3]| {
-                    Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose()
-                };
-                pose.bones().iter().map(matrix).collect()
+                pose.bones().iter().map(|it| affine(it).into()).collect()
             })
             .collect()
     }

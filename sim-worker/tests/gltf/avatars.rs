@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 use troupe_animation::{HumanPose, find_expression};
 use troupe_demo::gltf::{File, Version, push};
 use troupe_protocol::Pose;
-use troupe_protocol::import::{Content, Wanted};
+use troupe_protocol::import::Wanted;
 use troupe_protocol::pack::{HumanBone, Map, Rig, SurfaceValues};
 
-use crate::player::{Player, assert_turned, position, rotation, turn};
 use crate::samples::{self, VERSIONS};
-use crate::{assert_near, assert_says, model, motion, open};
+use crate::support::{Player, assert_turned, position, rotation, turn};
+use crate::{as_model, assert_near, assert_says, model, motion, open, warnings};
 
 fn driven(rig: &Rig, pose: &HumanPose) -> Pose {
     let mut player = Player::merged(rig, &[]);
@@ -30,12 +30,9 @@ fn showing(file: &File, weights: &[(&str, f32)]) -> Vec<f32> {
 }
 
 fn demo_dancer() -> Rig {
-    let imported =
-        troupe_import::open_in_memory(&troupe_demo::files(), troupe_demo::DANCER, Wanted::Model);
-    let Content::Model(model) = imported.unwrap().content else {
-        panic!("not a model");
-    };
-    model.rig
+    let files = troupe_demo::files_for(troupe_demo::DANCER);
+    let imported = troupe_import::open_in_memory(&files, troupe_demo::DANCER, Wanted::Model);
+    as_model(imported.unwrap()).rig
 }
 
 pub fn on_stage(rig: &Rig, pose: &Pose, part: HumanBone) -> Vec3 {
@@ -108,10 +105,6 @@ fn with_material_values(binds: Value) -> File {
 
 fn smiling(file: &File) -> Vec<SurfaceValues> {
     bytemuck::cast_slice(&showing(file, &[("happy", 1.0)])[6..]).to_vec()
-}
-
-fn warnings(file: &File) -> String {
-    open(file, Wanted::Model).unwrap().summary.warnings.concat()
 }
 
 #[test]

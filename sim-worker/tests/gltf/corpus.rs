@@ -6,7 +6,7 @@ use troupe_protocol::import::{Content, Wanted};
 use troupe_protocol::{Layer, Plan, Settings};
 
 use crate::checked;
-use crate::player::{Player, corpus};
+use crate::support::{Player, corpus};
 
 fn files_under(path: &Path) -> Vec<PathBuf> {
     match std::fs::read_dir(path) {

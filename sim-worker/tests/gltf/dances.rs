@@ -7,8 +7,8 @@ use troupe_protocol::Pose;
 use troupe_protocol::pack::{HumanBone, Rig};
 
 use crate::avatars::on_stage;
-use crate::player::{Player, clip, corpus, keyed, moved, open_clip, open_rig, rotation, turned};
 use crate::samples::VERSIONS;
+use crate::support::{Player, clip, corpus, keyed, moved, open_clip, open_rig, rotation, turned};
 use crate::{assert_near, model};
 
 fn avatars() -> [Rig; 2] {

@@ -6,16 +6,8 @@ use troupe_protocol::PoseShape;
 use troupe_protocol::import::{Content, Wanted};
 use troupe_protocol::pack::{HumanBone, Spline};
 
-use crate::player::{Player, position};
-use crate::{assert_near, assert_says, model, motion, open, open_among, samples};
-
-fn warnings(file: &File) -> String {
-    open(file, Wanted::Anything)
-        .unwrap()
-        .summary
-        .warnings
-        .concat()
-}
+use crate::support::{Player, position};
+use crate::{assert_near, assert_says, model, motion, open_among, samples, warnings};
 
 /// One mesh of two squares. Each primitive gets targets that lift it by so much.
 fn two_squares(lifts: [&[f32]; 2]) -> File {

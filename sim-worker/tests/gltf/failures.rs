@@ -6,7 +6,7 @@ use troupe_demo::gltf::{File, Version};
 use troupe_protocol::import::{Content, Wanted};
 use troupe_protocol::{Layer, Plan, Settings};
 
-use crate::player::Player;
+use crate::support::Player;
 use crate::{assert_says, open, open_among, samples};
 
 fn error(bytes: Vec<u8>) -> String {

@@ -8,11 +8,11 @@ mod failures;
 mod materials;
 mod meshes;
 mod peers;
-#[allow(dead_code)]
-#[path = "../pose/support.rs"]
-mod player;
 mod samples;
 mod springs;
+#[allow(dead_code, reason = "the tests of the pose use the rest")]
+#[path = "../pose/support.rs"]
+mod support;
 mod tracks;
 
 use troupe_demo::gltf::File;
@@ -49,6 +49,11 @@ fn open_among(files: &[(&str, Vec<u8>)], wanted: Wanted) -> Result<Imported, Str
 
 fn open(file: &File, wanted: Wanted) -> Result<Imported, String> {
     open_among(&[("file", file.to_bytes())], wanted)
+}
+
+fn warnings(file: &File) -> String {
+    let summary = open(file, Wanted::Anything).unwrap().summary;
+    summary.warnings.concat()
 }
 
 fn as_model(imported: Imported) -> Model {

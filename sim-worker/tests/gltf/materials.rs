@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 use troupe_demo::gltf::{File, Version};
-use troupe_protocol::import::Wanted;
 use troupe_protocol::pack::{Map, Material, Mesh, NONE, Surface, SurfaceValues};
 
-use crate::{assert_near, assert_says, model, open};
+use crate::{assert_near, assert_says, model, warnings};
 
 /// The linear value of sRGB's 0.5.
 const HALF: f32 = 0.214;
@@ -45,10 +44,6 @@ fn first(mesh: &Mesh) -> (SurfaceValues, Surface) {
 fn read(file: &File) -> (SurfaceValues, Surface) {
     assert_eq!(warnings(file), "");
     first(&model(file).mesh)
-}
-
-fn warnings(file: &File) -> String {
-    open(file, Wanted::Model).unwrap().summary.warnings.concat()
 }
 
 fn old_mtoon(floats: Value, vectors: Value, textures: Value) -> (SurfaceValues, Surface) {

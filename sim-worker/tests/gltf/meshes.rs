@@ -7,7 +7,7 @@ use troupe_protocol::Pose;
 use troupe_protocol::import::{Model, Wanted};
 use troupe_protocol::pack::{Map, Material, MorphTarget, Surface, SurfaceValues, compose};
 
-use crate::player::Player;
+use crate::support::Player;
 use crate::{as_model, assert_near, model, open_among};
 
 fn square() -> File {

@@ -9,7 +9,7 @@ use std::path::Path;
 use troupe_demo::gltf::{File, Version};
 use troupe_protocol::{Layer, Plan, Settings};
 
-use crate::player::{Player, position};
+use crate::support::{Player, position};
 use crate::{model, motion, samples};
 
 const FRAMES: [f64; 5] = [0.0, 9.5, 22.0, 37.5, 58.0];

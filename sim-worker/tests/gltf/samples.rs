@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use serde_json::json;
 use troupe_demo::gltf::{File, Version, push};
 
-use crate::player::turn;
+use crate::support::turn;
 
 pub const VERSIONS: [Version; 2] = [Version::Old, Version::New];
 

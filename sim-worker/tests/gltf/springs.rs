@@ -6,8 +6,8 @@ use troupe_demo::gltf::{File, Version, push};
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{Layer, LoopRange, Plan, Pose, Settings, Simulation};
 
-use crate::player::{Player, distance, keyed, moved, position};
 use crate::samples::{self, VERSIONS};
+use crate::support::{Player, distance, keyed, moved, position};
 use crate::{model, motion};
 
 fn tip() -> usize {

@@ -8,7 +8,7 @@ use troupe_protocol::import::find_clip;
 use troupe_protocol::pack::{Map, MaterialValues, SurfaceValues};
 use troupe_protocol::{Layer, Plan, Pose};
 
-use crate::player::{Player, assert_at, plan};
+use crate::support::{Player, assert_at, plan};
 use crate::{assert_near, assert_says, model, motion, samples};
 
 fn one_node(clip: &str) -> File {

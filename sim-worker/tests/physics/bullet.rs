@@ -8,8 +8,9 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use glam::{Affine3A, Mat4, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
+use troupe_animation::affine;
 use troupe_demo::vmd::Motion;
 use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Body, Rig};
@@ -53,9 +54,6 @@ fn path_frames() -> Vec<u32> {
 }
 
 fn bones(pose: &Pose) -> Vec<Affine3A> {
-    let affine = |&[x, y, z]: &[[f32; 4]; 3]| {
-        Affine3A::from_mat4(Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose())
-    };
     pose.bones().iter().map(affine).collect()
 }
 
@@ -176,7 +174,12 @@ fn recording() -> Recording {
 #[test]
 fn each_part_follows_the_path_that_bullet_takes() {
     let (recording, mut strays) = (recording(), Vec::new());
-    for (case, tolerance) in parts::all() {
+    for case in parts::all() {
+        // Bullet finds the normal of a box against a round shape by iteration, and rolling adds up its error.
+        let tolerance = match case.name {
+            "sphere rolls" => 0.1,
+            _ => 0.005,
+        };
         let (rig, clip) = case.import();
         let mut player = Unsettled::new(&rig, &clip, InstructionSet::best());
         player.world.is_restless = true;
@@ -350,7 +353,7 @@ fn record() {
     let paths = lines(
         parts::all()
             .into_iter()
-            .map(|(case, _)| (case.name, path(&theirs(&case, &path_frames(), "60")))),
+            .map(|case| (case.name, path(&theirs(&case, &path_frames(), "60")))),
     );
     let at_both_rates = |case: Case| {
         (

@@ -6,7 +6,7 @@ use troupe_physics::World;
 use troupe_protocol::{LoopRange, Settings, Simulation};
 
 use crate::play::{Player, Unsettled};
-use crate::rigs::{self, Case, add, sway};
+use crate::rigs::{self, Case, add, import, sway};
 use crate::robustness::random_case;
 
 /// Any change to the arithmetic changes these. Pin them anew only if that was meant.
@@ -108,12 +108,7 @@ fn a_run_restored_at_any_tick_goes_on_the_same() {
 
 #[test]
 fn a_state_that_does_not_fit_is_refused_and_a_damaged_one_is_survived() {
-    let (rig, clip) = Case {
-        name: "skirt",
-        model: rigs::skirted(8, 3),
-        motion: sway(60),
-    }
-    .import();
+    let (rig, clip) = import(&rigs::skirted(8, 3), &sway(60));
     let mut player = Player::new(&rig, &[clip], windy());
     player.play(50);
     let mut state = Vec::new();
@@ -140,22 +135,18 @@ fn a_state_that_does_not_fit_is_refused_and_a_damaged_one_is_survived() {
 
 #[test]
 fn the_state_of_a_heap_of_bodies_fits_a_checkpoint() {
-    let mut case = Case {
-        name: "heap",
-        model: rigs::hanging(0, |_, _, _| {}),
-        motion: sway(60),
-    };
+    let mut model = rigs::hanging(0, |_, _, _| {});
     for index in 0..200 {
         let shape = [Shape::Sphere, Shape::Box][index / 100];
         let position = [0.01 * index as f32, 1.0, 0.0];
         add(
-            &mut case.model,
+            &mut model,
             0,
             position,
             Body::new(0, Mode::Dynamic, shape, [2.0; 3], position),
         );
     }
-    let (rig, clip) = case.import();
+    let (rig, clip) = import(&model, &sway(60));
     let mut player = Unsettled::new(&rig, &clip, InstructionSet::best());
     for frame in 0..10 {
         player.play_to(frame, &windy()).check().unwrap();

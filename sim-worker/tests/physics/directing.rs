@@ -7,16 +7,22 @@ use troupe_protocol::Settings;
 
 use crate::parts::switched;
 use crate::play::{Player, corpus, gaps, mean, no_floor, position};
-use crate::rigs::{Case, FREE, add, hanging, sway};
+use crate::rigs::{FREE, add, hanging, import, sway};
 
 fn player(model: Model, motion: Motion, settings: Settings) -> Player {
-    let (rig, clip) = Case {
-        name: "directed",
-        model,
-        motion,
-    }
-    .import();
+    let (rig, clip) = import(&model, &motion);
     Player::new(&rig, &[clip], settings)
+}
+
+/// A player without physics, and one with.
+fn keyed_and_simulated((model, motion): (Model, Motion)) -> [Player; 2] {
+    [false, true].map(|physics| {
+        let settings = Settings {
+            physics,
+            ..no_floor()
+        };
+        player(model.clone(), motion.clone(), settings)
+    })
 }
 
 /// The direction in which a loose chain comes to hang.
@@ -96,17 +102,7 @@ fn every_shape_lands_on_the_floor_unless_it_is_taken_away() {
 
 #[test]
 fn physics_can_be_switched_off_and_on_while_playing() {
-    let start = |physics| {
-        player(
-            hanging(5, |_, _, _| {}),
-            sway(120),
-            Settings {
-                physics,
-                ..no_floor()
-            },
-        )
-    };
-    let (mut keyed, mut switching) = (start(false), start(true));
+    let [mut keyed, mut switching] = keyed_and_simulated((hanging(5, |_, _, _| {}), sway(120)));
     assert!(keyed.play(50)[4].distance(switching.play(50)[4]) > 0.2);
     switching.replan(|plan| plan.settings.physics = false);
     assert_eq!(keyed.play(40), switching.play(40));
@@ -119,17 +115,7 @@ fn physics_can_be_switched_off_and_on_while_playing() {
 
 #[test]
 fn a_chain_follows_its_keys_while_they_switch_its_physics_off() {
-    let (model, motion) = switched(&["b1", "b2"]);
-    let [mut keyed, mut simulated] = [false, true].map(|physics| {
-        player(
-            model.clone(),
-            motion.clone(),
-            Settings {
-                physics,
-                ..no_floor()
-            },
-        )
-    });
+    let [mut keyed, mut simulated] = keyed_and_simulated(switched(&["b1", "b2"]));
     for (ticks, off) in [(25, false), (30, true), (20, true), (25, false)] {
         let gap = keyed.play(ticks)[1].distance(simulated.play(ticks)[1]);
         assert_eq!(gap < 1e-4, off, "{gap} at tick {}", keyed.tick);
@@ -139,17 +125,7 @@ fn a_chain_follows_its_keys_while_they_switch_its_physics_off() {
 #[test]
 fn a_body_keyed_off_under_a_simulated_one_is_steered_towards_its_keys() {
     let gap = |bones: &[&str]| {
-        let (model, motion) = switched(bones);
-        let [mut keyed, mut simulated] = [false, true].map(|physics| {
-            player(
-                model.clone(),
-                motion.clone(),
-                Settings {
-                    physics,
-                    ..no_floor()
-                },
-            )
-        });
+        let [mut keyed, mut simulated] = keyed_and_simulated(switched(bones));
         let mut gap = |ticks| {
             keyed.play(ticks);
             simulated.play(ticks);
@@ -225,12 +201,7 @@ fn the_later_kinds_of_joint_hold_and_turn_as_their_names_say() {
 fn layers_are_mixed_before_the_one_step() {
     let mut model = hanging(5, |_, _, _| {});
     model.bones[0].position = [0.0, 1.0, 0.0];
-    let (rig, clip) = Case {
-        name: "layered",
-        model,
-        motion: sway(120),
-    }
-    .import();
+    let (rig, clip) = import(&model, &sway(120));
     let real = corpus(
         "pmx/gene/Gene_light.pmx",
         &["vmd/gene/stand.vmd", "vmd/gene/22_apology.vmd"],

@@ -9,7 +9,7 @@ use troupe_protocol::import::{Content, Wanted};
 use troupe_protocol::{BoneMatrix, Settings};
 
 use crate::play::{Player, no_floor, position};
-use crate::rigs::{Case, add, anchor};
+use crate::rigs::{add, anchor, import};
 
 const PIVOT: [f32; 3] = [0.0, 10.0, 0.0];
 /// Vertices along each side of the sheet.
@@ -20,12 +20,7 @@ fn weightless(model: Model, motion: Motion) -> Player {
         version_2_1: true,
         ..model
     };
-    let (rig, clip) = Case {
-        name: "weightless",
-        model,
-        motion,
-    }
-    .import();
+    let (rig, clip) = import(&model, &motion);
     let settings = Settings {
         gravity: [0.0; 3],
         ..no_floor()

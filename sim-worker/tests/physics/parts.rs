@@ -58,8 +58,7 @@ pub fn switched(bones: &[&str]) -> (Model, Motion) {
     (hanging(2, |_, _, _| {}), motion)
 }
 
-/// Each with how far it may stray from Bullet's path.
-pub fn all() -> Vec<(Case, f32)> {
+pub fn all() -> Vec<Case> {
     let (slab, ball) = ((Shape::Box, [20.0, 1.0, 20.0]), (Shape::Sphere, [0.5; 3]));
     let (brick, rod) = (
         (Shape::Box, [0.7, 0.4, 0.5]),
@@ -100,57 +99,49 @@ pub fn all() -> Vec<(Case, f32)> {
         .bones
         .retain(|key| key.name == CENTRE || key.frame <= 15);
     let cases = [
-        ("free fall", loose(0.0), still(), 0.005),
-        ("damped fall", loose(0.99), still(), 0.005),
-        ("full damping", loose(1.0), still(), 0.005),
-        ("ball joint", pendulum(|_, _| {}), still(), 0.005),
+        ("free fall", loose(0.0), still()),
+        ("damped fall", loose(0.99), still()),
+        ("full damping", loose(1.0), still()),
+        ("ball joint", pendulum(|_, _| {}), still()),
         (
             "box on a ball joint",
             pendulum(|body, _| (body.shape, body.size) = brick),
             still(),
-            0.005,
         ),
         (
             "sphere on a ball joint",
             pendulum(|body, _| (body.shape, body.size) = ball),
             still(),
-            0.005,
         ),
         (
             "angular damping",
             pendulum(|body, _| body.angular_damping = 1.0),
             sway(60),
-            0.005,
         ),
         (
             "angular limits",
             pendulum(|_, joint| limit(joint, 0.5)),
             sway(60),
-            0.005,
         ),
         (
             "weld",
             pendulum(|_, joint| (joint.angular_min, joint.angular_max) = ([0.0; 3], [0.0; 3])),
             sway(60),
-            0.005,
         ),
         (
             "linear limits",
             pendulum(|_, joint| (joint.linear_min, joint.linear_max) = ([-0.3; 3], [0.4; 3])),
             still(),
-            0.005,
         ),
         (
             "angular spring",
             pendulum(|_, joint| joint.angular_spring = [150.0; 3]),
             sway(60),
-            0.005,
         ),
         (
             "weak spring",
             pendulum(|body, joint| (body.mass, joint.angular_spring) = (0.002, [0.5; 3])),
             sway(60),
-            0.005,
         ),
         (
             "spring within limits",
@@ -159,7 +150,6 @@ pub fn all() -> Vec<(Case, f32)> {
                 joint.angular_spring = [300.0; 3]
             }),
             sway(60),
-            0.005,
         ),
         (
             "linear spring",
@@ -168,7 +158,6 @@ pub fn all() -> Vec<(Case, f32)> {
                 joint.linear_spring = [200.0; 3]
             }),
             still(),
-            0.005,
         ),
         (
             "kinematic body second",
@@ -177,9 +166,8 @@ pub fn all() -> Vec<(Case, f32)> {
                 joint.bodies.reverse()
             }),
             sway(60),
-            0.005,
         ),
-        ("two links", hanging(2, |_, _, _| {}), sway(60), 0.005),
+        ("two links", hanging(2, |_, _, _| {}), sway(60)),
         (
             "rotation only",
             pendulum(|body, joint| {
@@ -187,35 +175,25 @@ pub fn all() -> Vec<(Case, f32)> {
                 joint.linear_min = [-0.5; 3]
             }),
             sway(60),
-            0.005,
         ),
         (
             "rotation only, in a chain",
             hanging(2, |_, body, _| body.mode = Mode::Aligned),
             sway(60),
-            0.005,
         ),
-        ("keyed off", switched, stays_off, 0.005),
-        (
-            "sphere lands",
-            dropped(slab, ball, |_, _| {}),
-            still(),
-            0.005,
-        ),
+        ("keyed off", switched, stays_off),
+        ("sphere lands", dropped(slab, ball, |_, _| {}), still()),
         (
             "sphere bounces",
             dropped(slab, ball, |ground, body| {
                 (ground.restitution, body.restitution) = (0.9, 0.8)
             }),
             still(),
-            0.005,
         ),
-        // Bullet finds the normal of a box against a round shape by iteration, and rolling adds up its error.
         (
             "sphere rolls",
             dropped(slab, ball, |ground, _| ground.rotation[2] = 0.05),
             still(),
-            0.1,
         ),
         (
             "sphere off a sphere",
@@ -223,13 +201,11 @@ pub fn all() -> Vec<(Case, f32)> {
                 body.linear_damping = 1.0
             }),
             still(),
-            0.005,
         ),
         (
             "deep overlap",
             dropped(slab, ball, |_, body| body.position[1] = 6.05),
             still(),
-            0.005,
         ),
         (
             "capsule lands",
@@ -237,19 +213,16 @@ pub fn all() -> Vec<(Case, f32)> {
                 (body.rotation[2], body.friction) = (1.3, 0.0)
             }),
             still(),
-            0.005,
         ),
         (
             "box lands",
             dropped(slab, brick, |_, body| body.rotation = [0.1, 0.3, 0.2]),
             still(),
-            0.005,
         ),
         (
             "box is dragged",
             dropped(slab, brick, |_, body| body.position[1] = 6.4),
             shove,
-            0.005,
         ),
         (
             "masks that do not meet",
@@ -257,43 +230,33 @@ pub fn all() -> Vec<(Case, f32)> {
                 (ground.mask, body.group) = (1, 3)
             }),
             still(),
-            0.005,
         ),
         (
             "capsule on a capsule",
             blocked(Shape::Capsule, [0.8, 3.0, 0.0], rod),
             still(),
-            0.005,
         ),
         (
             "box on a capsule",
             blocked(Shape::Capsule, [0.8, 3.0, 0.0], brick),
             still(),
-            0.005,
         ),
         (
             "capsule on a box",
             blocked(Shape::Box, [0.7, 2.0, 0.7], rod),
             still(),
-            0.005,
         ),
         (
             "box on a box",
             blocked(Shape::Box, [0.7, 2.0, 0.7], brick),
             still(),
-            0.005,
         ),
     ];
     cases
-        .map(|(name, model, motion, tolerance)| {
-            (
-                Case {
-                    name,
-                    model,
-                    motion,
-                },
-                tolerance,
-            )
+        .map(|(name, model, motion)| Case {
+            name,
+            model,
+            motion,
         })
         .into()
 }

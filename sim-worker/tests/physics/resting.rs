@@ -1,13 +1,12 @@
 //! Hair and cloth under a pose that stands still.
 
 use glam::Vec3;
-use troupe_demo::vmd::Motion;
 use troupe_lanes::InstructionSet;
 use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{Settings, Simulation};
 
 use crate::play::{Player, Unsettled, corpus};
-use crate::rigs::{self, Case, sway};
+use crate::rigs::{self, Case, import, sway};
 
 /// The sway ends at this frame.
 const END: u32 = 45;
@@ -15,9 +14,8 @@ const END: u32 = 45;
 /// Each stops dead in the middle of a swing.
 fn stopping() -> Vec<(&'static str, Rig, Clip)> {
     let stop = |case: Case| {
-        let motion: Motion = sway(END);
-        let (name, (rig, clip)) = (case.name, Case { motion, ..case }.import());
-        (name, rig, clip)
+        let (rig, clip) = import(&case.model, &sway(END));
+        (case.name, rig, clip)
     };
     let mut all = Vec::from_iter(rigs::awkward().into_iter().map(stop));
     for path in [

@@ -21,19 +21,23 @@ pub struct Case {
 
 impl Case {
     pub fn import(&self) -> (Rig, Clip) {
-        let files = [
-            ("rig.pmx".into(), self.model.to_bytes()),
-            ("dance.vmd".into(), self.motion.to_bytes()),
-        ];
-        let open = |name| {
-            troupe_import::open_in_memory(&files, name, Wanted::Anything)
-                .unwrap()
-                .content
-        };
-        match (open("rig.pmx"), open("dance.vmd")) {
-            (Content::Model(model), Content::Motion(clip)) => (model.rig, *clip),
-            _ => panic!("{} is not a model and a motion", self.name),
-        }
+        import(&self.model, &self.motion)
+    }
+}
+
+pub fn import(model: &Model, motion: &Motion) -> (Rig, Clip) {
+    let files = [
+        ("rig.pmx".into(), model.to_bytes()),
+        ("dance.vmd".into(), motion.to_bytes()),
+    ];
+    let open = |name| {
+        troupe_import::open_in_memory(&files, name, Wanted::Anything)
+            .unwrap()
+            .content
+    };
+    match (open("rig.pmx"), open("dance.vmd")) {
+        (Content::Model(model), Content::Motion(clip)) => (model.rig, *clip),
+        _ => panic!("these are not a model and a motion"),
     }
 }
 

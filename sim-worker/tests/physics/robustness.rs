@@ -10,7 +10,9 @@ use troupe_protocol::pack::{Clip, Rig};
 use troupe_protocol::{LoopRange, Pose, Settings};
 
 use crate::play::{Player, Unsettled, corpus, gaps, mean, no_floor, position};
-use crate::rigs::{self, CENTRE, Case, FREE, add, anchor, hanging, keys, strand, sway, turn};
+use crate::rigs::{
+    self, CENTRE, Case, FREE, add, anchor, hanging, import, keys, strand, sway, turn,
+};
 
 const MIKU: &str = "pmx/appearance-miku/Appearance Miku.pmx";
 
@@ -199,12 +201,7 @@ fn absurd_settings_are_survived() {
 }
 
 fn generated(model: Model, motion: Motion) -> (Rig, Vec<Clip>) {
-    let (rig, clip) = Case {
-        name: "generated",
-        model,
-        motion,
-    }
-    .import();
+    let (rig, clip) = import(&model, &motion);
     (rig, vec![clip])
 }
 
@@ -366,12 +363,7 @@ fn a_body_that_goes_non_finite_returns_to_its_bone_and_harms_no_other() {
     strand(&mut model, 0, [3.0, 14.0, 0.0], 1, |_, body, _| {
         body.position = [3.0, 13.5, 0.0]
     });
-    let (rig, clip) = Case {
-        name: "two strands",
-        model,
-        motion: Motion::default(),
-    }
-    .import();
+    let (rig, clip) = import(&model, &Motion::default());
     let [mut sound, mut hurt] =
         [(); 2].map(|()| Unsettled::new(&rig, &clip, InstructionSet::best()));
     hurt.play_to(0, &no_floor());

@@ -1,3 +1,5 @@
+//! How the tracks of a motion find their bones and morphs.
+
 use troupe_animation::unbound_tracks;
 use troupe_demo::pmx::{Morph, Offsets};
 use troupe_demo::vmd::{MorphKey, Motion};

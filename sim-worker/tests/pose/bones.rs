@@ -1,3 +1,5 @@
+//! Append, fixed axes, IK, and the order in which bones are updated.
+
 use glam::Vec3;
 use troupe_animation::{Animator, Drive};
 use troupe_demo::pmx::{Append, Bone, Model};

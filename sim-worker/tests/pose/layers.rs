@@ -1,3 +1,5 @@
+//! Weights, fades and repeats of layers.
+
 use glam::Vec3;
 use troupe_demo::pmx::{Morph, Offsets};
 use troupe_demo::vmd::{MorphKey, Motion, PropertyKey};

@@ -1,3 +1,5 @@
+//! Group, flip, bone and material morphs.
+
 use glam::Vec3;
 use troupe_demo::pmx::{Material, MaterialOffset, Model, Morph, Offsets};
 use troupe_demo::vmd::{MorphKey, Motion};

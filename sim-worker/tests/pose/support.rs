@@ -1,3 +1,5 @@
+//! Small models and motions, a player for them, and assertions about poses.
+
 use std::path::{Path, PathBuf};
 
 use glam::{Mat3, Quat, Vec3};

@@ -1,3 +1,5 @@
+//! Camera, light and shadow keys.
+
 use glam::Vec3;
 use troupe_animation::{camera_at, light_at, shadow_at};
 use troupe_demo::vmd::{CameraKey, LightKey, Motion, ShadowKey};
