@@ -36,12 +36,13 @@ mod kernel;
 mod neon;
 mod number;
 mod portable;
+mod tables;
 mod trig;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub use dispatch::InstructionSet;
-pub use geometry::{Mat3, Quat, Vec3};
+pub use geometry::{Mat3, Quat, Vec3, columns, from_columns};
 pub use kernel::Kernel;
-pub use number::{Block, LANES, Mask, Real, Wide};
+pub use number::{Block, LANES, Mask, Real, Wide, lanes_in};
 pub use trig::{acos, asin, atan2, sin_cos};
