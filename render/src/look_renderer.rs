@@ -12,7 +12,9 @@ use crate::draw_list::views::{Resolution, Viewpoint};
 use crate::gpu::deferred::{Compiler, Deferred};
 use crate::gpu::layouts::Layouts;
 use crate::gpu::{Gpu, bind};
-use crate::passes::{ColourInputs, ColourPass, GeometryPasses, Recording, StagedView, ViewBuffers};
+use crate::passes::{
+    ColourInputs, ColourPass, GeometryPasses, Recording, StagedView, ViewBuffers, ViewKind,
+};
 use crate::post::{LookUniform, PostInputs, PostPasses};
 use crate::targets::by_size::BySize;
 use crate::targets::colour::Attachments;
@@ -82,18 +84,15 @@ impl LookRenderer {
         begun: &Begun,
         target: &wgpu::Texture,
     ) {
-        let (
-            &Begun {
-                frame,
-                store,
-                images,
-                resolution,
-                view,
-                ..
-            },
-            Recording { gpu, layouts, .. },
-        ) = (begun, &*recording);
-        let (gpu, layouts, size) = (*gpu, *layouts, resolution.size);
+        let Begun {
+            frame,
+            store,
+            images,
+            resolution,
+            view,
+            ..
+        } = *begun;
+        let (gpu, layouts, size) = (recording.gpu, recording.layouts, resolution.size);
         let mut uniform = LookUniform::new(frame, images, view.scene.camera_matrix(), size);
 
         let matrices = uniform.lamp_views();
@@ -124,7 +123,13 @@ impl LookRenderer {
                     ..resolution
                 },
             );
-            let lamps = geometry.stage(recording, (frame, store), viewpoint, buffers, Some(view));
+            let lamps = geometry.stage(
+                recording,
+                (frame, store),
+                viewpoint,
+                buffers,
+                ViewKind::Extra(view),
+            );
             geometry.draw_shadows(recording, &lamps, maps);
         }
 
@@ -137,7 +142,7 @@ impl LookRenderer {
             frame,
             view,
             lighting: &group,
-            rasterised_ground: None,
+
             picture: None,
         };
         if frame.has_mirror() {
@@ -149,7 +154,7 @@ impl LookRenderer {
                 (frame, store),
                 viewpoint,
                 &mut self.mirror,
-                Some(view),
+                ViewKind::Extra(view),
             );
             uniform.from_mirror_clip = view.scene.camera_matrix().inverse();
             colour.encode(
@@ -160,19 +165,8 @@ impl LookRenderer {
             );
         }
         recording.timer.group = None;
-        let rasterised_ground = geometry
-            .cull
-            .rasterised()
-            .filter(|_| view.scene.has_ground_shadow());
-        colour.encode(
-            recording,
-            &ColourInputs {
-                rasterised_ground,
-                ..inputs
-            },
-            &targets.camera,
-            None,
-        );
+
+        colour.encode(recording, &inputs, &targets.camera, None);
 
         (gpu.queue).write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
         let picture = images

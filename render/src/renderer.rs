@@ -20,7 +20,7 @@ use crate::gpu::{Gpu, RenderError};
 use crate::look_renderer::{Begun, LookRenderer};
 use crate::passes::{
     ColourInputs, ColourPass, GeometryPasses, LinearCompiler, PaintPass, Recording, Timer,
-    ViewBuffers,
+    ViewBuffers, ViewKind,
 };
 use crate::targets::by_size::BySize;
 use crate::targets::colour::{Attachments, Kept, SAMPLES};
@@ -274,13 +274,14 @@ impl Renderer {
         };
         let (store, images, viewpoint) =
             (&self.store, &self.images, (Viewpoint::Camera, resolution));
-        self.geometry.may_paint = !frame.has_look() && !self.keeps_depth;
+        // A painted frame leaves the depth incomplete, so nothing may read that afterwards.
+        let paint = (self.paint.as_ref()).filter(|_| !frame.has_look() && !self.keeps_depth);
         let view = &(self.geometry).stage(
             &mut recording,
             (frame, store),
             viewpoint,
             &mut self.camera,
-            None,
+            ViewKind::Main(paint.map(|it| &it.claiming)),
         );
         let cascades = view.scene.cascades;
         let shadow_maps = self.shadow_maps.get(
@@ -314,11 +315,10 @@ impl Renderer {
                 frame,
                 view,
                 lighting: &shadow_maps.group,
-                rasterised_ground: (self.geometry.cull.rasterised())
-                    .filter(|_| view.scene.has_ground_shadow()),
+
                 picture: picture.map(|picture| &picture.group),
             };
-            let painting = self.paint.as_ref().zip(self.geometry.cull.owners());
+            let painting = paint.zip(self.geometry.cull.owners());
             let kept = match painting {
                 Some(_) => Kept::Samples,
                 None => [Kept::Nothing, Kept::Depth][usize::from(self.keeps_depth)],

@@ -35,7 +35,7 @@ pub(crate) struct ColourInputs<'a> {
     pub view: &'a StagedView<'a>,
     /// The shadow maps, and under a look all that goes with that.
     pub lighting: &'a wgpu::BindGroup,
-    pub rasterised_ground: Option<&'a wgpu::BindGroup>,
+
     pub picture: Option<&'a wgpu::BindGroup>,
 }
 
@@ -162,7 +162,9 @@ impl ColourPass {
             false => Some(plain),
         };
         let rasterised = pipeline(Shader::RasterisedGround, &self.rasterised_ground);
-        if let Some((pipeline, group)) = rasterised.zip(inputs.rasterised_ground) {
+        let shadows =
+            (inputs.view.rasterised.as_ref()).filter(|_| inputs.view.scene.has_ground_shadow());
+        if let Some((pipeline, group)) = rasterised.zip(shadows) {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(1, group, &[]);
             pass.draw(0..3, 0..1);

@@ -16,13 +16,52 @@ use crate::targets::raster::RasterBuffer;
 const THINNERS: u32 = 128;
 /// In pixels. The rasteriser is quicker with a triangle that is wider or taller.
 const LARGEST_PAINTED: f64 = 24.0;
+const BIAS: (&str, f64) = ("SHADOW_SLOPE_BIAS", SLOPE_BIAS as f64);
 
 /// The pipelines of a frame that is painted. `claim.wgsl` says what they do.
-struct Claiming {
+#[derive(Clone)]
+pub(crate) struct Claiming {
     mark: wgpu::ComputePipeline,
     claim: wgpu::ComputePipeline,
     veil: wgpu::ComputePipeline,
     sift: wgpu::ComputePipeline,
+}
+
+impl Claiming {
+    pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
+        let program = program(gpu, layouts);
+        let painting = [
+            ("LARGEST_SEARCHED", LARGEST_PAINTED),
+            ("RASTERISING", 1.0),
+            ("PAINTING", 1.0),
+            BIAS,
+        ];
+        Self {
+            mark: program.compute("mark", &painting),
+            claim: program.compute("claim", &painting),
+            veil: program.compute("veil", &painting),
+            sift: program.compute("sift", &painting),
+        }
+    }
+}
+
+fn program<'a>(gpu: &'a Gpu, layouts: &Layouts) -> Program<'a> {
+    let module = shader!(
+        &gpu.device,
+        "scene",
+        "batch",
+        "coverage",
+        "triangles",
+        "cull",
+        "fill",
+        "owners",
+        "claim"
+    );
+    Program::new(
+        &gpu.device,
+        module,
+        &[&layouts.scene, &layouts.cull, &layouts.raster],
+    )
 }
 
 /// A pipeline, and how many workgroups it takes for a batch.
@@ -35,8 +74,8 @@ pub(crate) struct CullPass {
     occlude: wgpu::ComputePipeline,
     count: wgpu::ComputePipeline,
     gather: wgpu::ComputePipeline,
+    /// `None` unless this frame is painted.
     claiming: Option<Claiming>,
-    is_painted: bool,
     /// A frame with more triangles than this for each pixel is dense, and occlusion culling pays.
     pub dense_above: f32,
     /// Bytes of `raster` that this frame uses; 0 if it is not dense.
@@ -46,36 +85,11 @@ pub(crate) struct CullPass {
 
 impl CullPass {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        let module = shader!(
-            &gpu.device,
-            "scene",
-            "batch",
-            "coverage",
-            "triangles",
-            "cull",
-            "fill",
-            "owners",
-            "claim"
-        );
-        let groups = [&layouts.scene, &layouts.cull, &layouts.raster];
-        let program = Program::new(&gpu.device, module, &groups);
-        let bias = ("SHADOW_SLOPE_BIAS", SLOPE_BIAS.into());
-        let plain = [("LARGEST_SEARCHED", 3.0), bias];
-        let rasterising = [("LARGEST_SEARCHED", 16.0), ("RASTERISING", 1.0), bias];
-        let painting = [
-            ("LARGEST_SEARCHED", LARGEST_PAINTED),
-            ("RASTERISING", 1.0),
-            ("PAINTING", 1.0),
-            bias,
-        ];
+        let program = program(gpu, layouts);
+        let plain = [("LARGEST_SEARCHED", 3.0), BIAS];
+        let rasterising = [("LARGEST_SEARCHED", 16.0), ("RASTERISING", 1.0), BIAS];
         Self {
-            claiming: paintable::pays_on(gpu).then(|| Claiming {
-                mark: program.compute("mark", &painting),
-                claim: program.compute("claim", &painting),
-                veil: program.compute("veil", &painting),
-                sift: program.compute("sift", &painting),
-            }),
-            is_painted: false,
+            claiming: None,
             mark: program.compute("mark", &plain),
             mark_and_rasterise: program.compute("mark", &rasterising),
             thin: program.compute("thin", &plain),
@@ -92,12 +106,12 @@ impl CullPass {
         }
     }
 
-    /// Decides whether to look for hidden triangles and whether to paint, and makes room.
+    /// Decides whether to look for hidden triangles and, given `claiming`, whether to paint. Makes room for that.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
         layouts: &Layouts,
-        (size, may_paint): ([u32; 2], bool),
+        (size, claiming): ([u32; 2], Option<&Claiming>),
         scene: &SceneUniform,
         batches: &Batches,
     ) {
@@ -106,17 +120,18 @@ impl CullPass {
         let dense = groups * GROUP as f32 > self.dense_above * pixels as f32;
         let plain_bytes = 4 * u64::from(scene.raster);
         let painted_bytes = plain_bytes + paintable::owner_bytes(size);
-        self.is_painted = dense
-            && may_paint
-            && self.claiming.is_some()
-            && painted_bytes <= gpu.buffer_limit()
-            && paintable::pays_for(batches);
+        self.claiming = claiming
+            .filter(|_| {
+                dense && painted_bytes <= gpu.buffer_limit() && paintable::pays_for(batches)
+            })
+            .cloned();
+        let is_painted = self.claiming.is_some();
         let mut groups_before = 0;
-        for (_, batch) in batches.iter().filter(|_| self.is_painted) {
+        for (_, batch) in batches.iter().filter(|_| is_painted) {
             batch.follow(&gpu.queue, groups_before);
             groups_before += batch.groups();
         }
-        let bytes = [plain_bytes, painted_bytes][usize::from(self.is_painted)];
+        let bytes = [plain_bytes, painted_bytes][usize::from(is_painted)];
         self.raster_bytes = bytes * u64::from(dense && bytes <= gpu.buffer_limit());
         if self.raster_bytes > self.raster.buffer.size() {
             self.raster = RasterBuffer::new(&gpu.device, layouts, self.raster_bytes);
@@ -130,10 +145,10 @@ impl CullPass {
 
     /// Who owns each sample, if the frame is painted.
     pub fn owners(&self) -> Option<&wgpu::BindGroup> {
-        self.is_painted.then_some(&self.raster.to_write)
+        self.claiming.as_ref().map(|_| &self.raster.to_write)
     }
 
-    /// Only the view that it was prepared for `is_main`, and may be dense.
+    /// The main view is the one that [`Self::prepare`] was given. No other is dense or painted.
     pub fn encode(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -168,11 +183,7 @@ impl CullPass {
         let count: Step = (&self.count, Batch::run_count);
         let gather: Step = (&self.gather, |it| (2 * it.groups()).div_ceil(GROUP));
         let each = |pipeline| -> Step { (pipeline, Batch::groups) };
-        let rounds: &[&[Step]] = match self
-            .claiming
-            .as_ref()
-            .filter(|_| is_main && self.is_painted)
-        {
+        let rounds: &[&[Step]] = match self.claiming.as_ref().filter(|_| is_main) {
             Some(it) => &[
                 &[each(&it.mark), thin],
                 &[(&it.claim, |it| it.groups_up_to(&[Coat::Painted]))],

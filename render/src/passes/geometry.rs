@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use wgpu::{BindingResource, BufferUsages};
 
 use super::animate::AnimatePass;
-use super::cull::CullPass;
+use super::cull::{Claiming, CullPass};
 use super::shadow::ShadowPass;
 use super::skin::SkinPass;
 use super::timer::Timer;
@@ -68,7 +68,16 @@ pub(crate) struct StagedView<'a> {
     pub scene: SceneUniform,
     pub group: &'a wgpu::BindGroup,
     pub batches: Box<Batches<'a>>,
-    is_main: bool,
+    /// The shadows that the cull pass has rasterised itself, in the main view of a dense frame.
+    pub rasterised: Option<wgpu::BindGroup>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum ViewKind<'a> {
+    /// The camera's own view. With these pipelines it may be painted.
+    Main(Option<&'a Claiming>),
+    /// A mirror's or a lamp's. Its time is charged to the batches of this main view.
+    Extra(&'a StagedView<'a>),
 }
 
 /// A frame on its way into commands.
@@ -84,8 +93,6 @@ pub(crate) struct GeometryPasses {
     pub skin: SkinPass,
     pub cull: CullPass,
     shadow: ShadowPass,
-    /// Nothing reads the colour pass's depth, which a painted frame leaves incomplete.
-    pub may_paint: bool,
 }
 
 impl GeometryPasses {
@@ -95,18 +102,16 @@ impl GeometryPasses {
             skin: SkinPass::new(&gpu.device, layouts),
             cull: CullPass::new(gpu, layouts),
             shadow: ShadowPass::new(gpu, layouts),
-            may_paint: false,
         }
     }
 
-    /// Every view but the camera's is given that one as `main`, whose batches pay for its own.
     pub fn stage<'a>(
         &mut self,
         recording: &mut Recording,
         (frame, store): (&Frame<'a>, &'a Store),
         (viewpoint, resolution): (Viewpoint, Resolution),
         buffers: &'a mut ViewBuffers,
-        main: Option<&StagedView>,
+        kind: ViewKind,
     ) -> StagedView<'a> {
         let Recording {
             gpu,
@@ -117,9 +122,9 @@ impl GeometryPasses {
         let (models, crowds) = (&store.models, &store.crowds);
         let mut list = DrawList::new(frame, models, crowds, &mut buffers.blended_poses);
         let scene = SceneUniform::new(frame, viewpoint, resolution, &mut list.items);
-        let payer = |model: ModelId, index| match main {
-            Some(main) => main.batches.iter().position(|(_, it)| it.model == model),
-            None => Some(index),
+        let payer = |model: ModelId, index| match kind {
+            ViewKind::Extra(main) => main.batches.iter().position(|(_, it)| it.model == model),
+            ViewKind::Main(_) => Some(index),
         };
         let (batches, jobs) = list.stage(gpu, layouts, &mut buffers.batches, payer);
         (gpu.queue).write_buffer(&buffers.scene, 0, bytemuck::bytes_of(&scene));
@@ -133,22 +138,16 @@ impl GeometryPasses {
             (&buffers.clocks, &jobs),
         );
         self.skin.encode(encoder, timer, &batches);
-        let (group, is_main) = (&buffers.group, main.is_none());
-        if is_main {
-            (self.cull).prepare(
-                gpu,
-                layouts,
-                (resolution.size, self.may_paint),
-                &scene,
-                &batches,
-            );
+        let (group, is_main) = (&buffers.group, matches!(kind, ViewKind::Main(_)));
+        if let ViewKind::Main(claiming) = kind {
+            (self.cull).prepare(gpu, layouts, (resolution.size, claiming), &scene, &batches);
         }
         self.cull.encode(encoder, timer, (group, is_main), &batches);
         StagedView {
             scene,
             group,
             batches,
-            is_main,
+            rasterised: self.cull.rasterised().filter(|_| is_main).cloned(),
         }
     }
 
@@ -160,7 +159,7 @@ impl GeometryPasses {
         maps: &[wgpu::TextureView],
     ) {
         let Recording { encoder, timer, .. } = recording;
-        let rasterised = self.cull.rasterised().filter(|_| view.is_main);
+        let rasterised = view.rasterised.as_ref();
         for map in maps.iter().enumerate() {
             (self.shadow).encode(encoder, timer, view.group, rasterised, map, &view.batches);
         }

@@ -17,7 +17,7 @@ mod variants;
 mod yuv;
 
 pub(crate) use colour::{ColourInputs, ColourPass};
-pub(crate) use geometry::{GeometryPasses, Recording, StagedView, ViewBuffers};
+pub(crate) use geometry::{GeometryPasses, Recording, StagedView, ViewBuffers, ViewKind};
 pub(crate) use linear::LinearCompiler;
 pub(crate) use paint::PaintPass;
 pub(crate) use timer::Timer;

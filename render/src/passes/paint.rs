@@ -5,6 +5,7 @@
 use wgpu::{BindingResource, ShaderStages};
 
 use super::colour::ColourInputs;
+use super::cull::Claiming;
 use super::geometry::Recording;
 use super::paintable;
 use super::pipeline::{Program, shader};
@@ -15,6 +16,8 @@ use crate::gpu::{Gpu, bind};
 use crate::targets::colour::{Attachments, FORMAT};
 
 pub(crate) struct PaintPass {
+    /// The cull pass runs these first.
+    pub claiming: Claiming,
     /// Without and with animated material values: for plain surfaces, shadowed ones and outlines.
     pipelines: [[wgpu::ComputePipeline; 3]; 2],
     samples: wgpu::BindGroupLayout,
@@ -22,6 +25,7 @@ pub(crate) struct PaintPass {
 }
 
 impl PaintPass {
+    /// `None` on a GPU on which painting does not pay.
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Option<Self> {
         let device = paintable::pays_on(gpu).then_some(&gpu.device)?;
         let module = shader!(
@@ -63,6 +67,7 @@ impl PaintPass {
         let module = shader!(device, "scene", "owners", "average");
         let average = Program::new(device, module, &[&layouts.scene, &layouts.raster, &samples]);
         Some(Self {
+            claiming: Claiming::new(gpu, layouts),
             pipelines,
             average: average.compute("average", &[]),
             samples,
