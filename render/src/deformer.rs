@@ -13,7 +13,6 @@ use crate::draw_list::batch::Batch;
 use crate::draw_list::blended_pose::BlendedPose;
 use crate::draw_list::frame::Instance;
 use crate::draw_list::item::DrawItem;
-use crate::gpu::Gpu;
 use crate::passes::Timer;
 use crate::renderer::Renderer;
 
@@ -50,25 +49,15 @@ pub struct Subset {
     pub outline: Option<f32>,
 }
 
+#[derive(Default)]
 pub struct Deformer {
     /// By the caller's key and the model, each with whether it has been asked for since the last pass.
     batches: HashMap<(u64, ModelId), (Batch, bool)>,
     attributes: HashMap<ModelId, (wgpu::Buffer, Option<wgpu::Buffer>)>,
     blended: BlendedPose,
-    /// The skin pass needs one. It is never started.
-    timer: Timer,
 }
 
 impl Deformer {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            batches: HashMap::new(),
-            attributes: HashMap::new(),
-            blended: BlendedPose::default(),
-            timer: Timer::new(gpu),
-        }
-    }
-
     /// `None` if it is hidden or not on the GPU. The vertices are written by [`Self::encode`], to a
     /// buffer that `key` has to itself.
     pub fn deform(
@@ -125,7 +114,7 @@ impl Deformer {
                 .iter()
                 .map(|((_, id), (batch, _))| (&models[id], batch)),
         );
-        (renderer.geometry.skin).encode(encoder, &mut self.timer, &batches);
+        (renderer.geometry.skin).encode(encoder, &mut Timer::default(), &batches);
     }
 }
 

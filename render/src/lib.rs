@@ -37,6 +37,7 @@ pub use deformer::{Deformed, Deformer, Subset};
 pub use draw_list::fill::Fill;
 pub use draw_list::frame::{CrowdInstance, Frame, Instance, Light, SelfShadow, Style};
 pub use gpu::deferred::{Compiler, Deferred};
+pub use gpu::stopwatch::Stopwatch;
 pub use gpu::{Gpu, GpuError, RenderError, bind};
 pub use grid::{Grid, GridTimes, median_times};
 pub use lamp::{Lamp, Spot};

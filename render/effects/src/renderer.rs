@@ -7,9 +7,9 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use troupe_render::{Deformer, Frame, Gpu, Renderer, Sample, Speed};
 
 use crate::governor::{Governor, Trouble};
-use crate::gpu::{Caches, Quads, Spec, Target, Timer, Utility, guarded};
+use crate::gpu::{Caches, Quads, Spec, Target, Utility, guarded};
 use crate::hash::hash;
-use crate::plan::{self, Base, Fault, Models, Painter, Plan, Quad, Stage};
+use crate::plan::{self, Base, Fault, Models, Painter, Plan, Quad, Stage, Timer};
 use crate::program::Format;
 use crate::scene::{Backdrop, Scene};
 use crate::setup::{STOCK, Setup};
@@ -63,12 +63,12 @@ impl EffectRenderer {
         Self {
             gpu: gpu.clone(),
             caches: Caches::new(gpu, quads),
-            deformer: Deformer::new(gpu),
+            deformer: Deformer::default(),
             quad: Quad::new(&gpu.device),
             current: None,
             next: None,
             governor: Governor::default(),
-            timer: Timer::new(gpu),
+            timer: Timer::new(gpu, wgpu::QUERY_SET_MAX_QUERIES / 2),
             timed: None,
             untimed: 0,
             costs: HashMap::new(),
@@ -160,9 +160,13 @@ impl EffectRenderer {
 
     /// Takes in what the GPU has said of earlier pictures.
     fn hear(&mut self) {
-        if let Some(costs) = self.timer.as_mut().and_then(Timer::take)
+        if let Some(runs) = self.timer.as_mut().and_then(Timer::take)
             && let Some((setup, terms)) = self.timed.take()
         {
+            let mut costs = HashMap::<u64, f32>::new();
+            for ((payer, least_ms), ms) in runs {
+                *costs.entry(payer).or_default() += ms.max(least_ms);
+            }
             self.governor.judge(&setup, &costs, terms);
             self.costs.clear();
             for usage in setup.usages[STOCK + 1..].iter().filter(|_| terms.0 == 1.0) {

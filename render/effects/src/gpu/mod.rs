@@ -7,7 +7,6 @@ mod pipelines;
 mod sampler_states;
 mod states;
 mod targets;
-mod timer;
 mod utility;
 
 use troupe_render::Gpu;
@@ -19,7 +18,6 @@ pub(crate) use self::pipelines::{Pipeline, PipelineKey, Pipelines};
 pub(crate) use self::sampler_states::{Reading, Sampling};
 pub(crate) use self::states::{Dynamic, Fixed, States};
 pub(crate) use self::targets::{Spec, Target, Targets};
-pub(crate) use self::timer::Timer;
 pub(crate) use self::utility::Utility;
 use crate::program::Format;
 

@@ -1,14 +1,17 @@
 //! Turns a plan into commands.
 
-use troupe_render::Gpu;
+use troupe_render::{Gpu, Stopwatch};
 
 use super::mesh::{Mesh, Quad};
 use super::steps::{Dispatch, Pass, Plan, Step};
+use crate::gpu::Bindings;
 use crate::gpu::compute::TILE;
-use crate::gpu::{Bindings, Timer};
 
 /// What a draw costs the frame thread, in milliseconds, however little the GPU has to do for it.
 const DRAW_MS: f32 = 0.003;
+
+/// It times each run of steps that have one payer. A run has that key, and the least that it costs.
+pub(crate) type Timer = Stopwatch<(u64, f32)>;
 
 /// With a `share` below 1 it draws only that much of each target, to find out what the rest would cost.
 pub(crate) fn encode(
@@ -23,17 +26,13 @@ pub(crate) fn encode(
     let payer = |step: &Step| Some(step.bill()?.0);
     for run in plan.steps.chunk_by(|a, b| payer(a) == payer(b)) {
         let draws: usize = run.iter().filter_map(Step::bill).map(|it| it.1).sum();
-        let queries =
-            payer(&run[0]).and_then(|payer| timer.as_mut()?.add_run(payer, DRAW_MS * draws as f32));
+        let queries = (timer.as_deref_mut().zip(payer(&run[0])))
+            .and_then(|(timer, payer)| timer.add((payer, DRAW_MS * draws as f32)));
         for (at, step) in run.iter().enumerate() {
             let (is_first, is_last) = (at == 0, at + 1 == run.len());
-            let stamps = (queries.as_ref().filter(|_| is_first || is_last)).map(|(set, first)| {
-                (
-                    set,
-                    is_first.then_some(*first),
-                    is_last.then_some(first + 1),
-                )
-            });
+            let stamps = queries
+                .filter(|_| is_first || is_last)
+                .map(|(set, first)| (set, is_first.then_some(first), is_last.then_some(first + 1)));
             match step {
                 Step::Pass(pass) => draw(
                     &mut begin(encoder, pass, stamps),

@@ -15,7 +15,7 @@ mod steps;
 mod values;
 mod view;
 
-pub(crate) use self::encode::encode;
+pub(crate) use self::encode::{Timer, encode};
 pub(crate) use self::frame::plan;
 pub(crate) use self::mesh::Quad;
 pub(crate) use self::objects::Models;
