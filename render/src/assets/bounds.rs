@@ -25,10 +25,19 @@ impl Aabb {
         }
     }
 
+    pub fn of_points(points: impl IntoIterator<Item = Vec3A>) -> Self {
+        Self::of_all(points.into_iter().map(|min| Self { min, max: min }))
+    }
+
+    pub fn of_all(all: impl IntoIterator<Item = Self>) -> Self {
+        all.into_iter().fold(Self::EMPTY, Self::union)
+    }
+
     pub fn is_empty(self) -> bool {
         !self.min.cmple(self.max).all()
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),

@@ -66,9 +66,8 @@ impl Cascades {
         let turn = Affine3A::from_quat(turn);
         let mut squares: Vec<Square> = Vec::new();
         for (aabb, far) in [(subject, near), (receivers, 1.5 * near), (receivers, reach)] {
-            let needed = corners_in_view(aabb, camera, aspect, far)
-                .map(|point| Aabb::around(turn.transform_point3a(point), Vec3A::ZERO))
-                .fold(Aabb::EMPTY, Aabb::union);
+            let corners = corners_in_view(aabb, camera, aspect, far);
+            let needed = Aabb::of_points(corners.map(|point| turn.transform_point3a(point)));
             let texels = texels as f32;
             if needed.is_empty() || squares.iter().any(|square| square.holds(needed, texels)) {
                 continue;
@@ -139,7 +138,7 @@ fn shadows_on_floor(frame: &Frame, items: &[DrawItem]) -> Aabb {
         }
     };
     let casters = items.iter().filter(|item| is_character(item));
-    casters.fold(Aabb::EMPTY, |all, item| all.union(shadow(item.bounds)))
+    Aabb::of_all(casters.map(|item| shadow(item.bounds)))
 }
 
 /// The corners of what the camera sees of a box, up to `far`.

@@ -9,6 +9,9 @@ use crate::camera::Camera;
 use crate::lamp::Lamp;
 use crate::look::{Look, Sample};
 
+/// Ground shadows lie this far above their ground, clear of a stage's floor.
+pub(super) const GROUND_LIFT: f32 = 0.02;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Frame<'a> {
     pub camera: Camera,
@@ -172,6 +175,15 @@ impl Default for Light {
 impl Light {
     pub fn unit_direction(&self) -> Vec3 {
         self.direction.normalize_or(Vec3::NEG_Y)
+    }
+
+    /// Lays the world flat on a ground of this height. `None` if the light does not come from above.
+    pub fn flattening(&self, ground: f32) -> Option<Mat4> {
+        let light = self.unit_direction();
+        let slide = Vec3::new(-light.x / light.y, 0.0, -light.z / light.y);
+        let origin = Vec3::Y * (ground + GROUND_LIFT) - slide * ground;
+        (light.y < -0.01)
+            .then(|| Mat4::from_cols(Vec4::X, slide.extend(0.0), Vec4::Z, origin.extend(1.0)))
     }
 }
 

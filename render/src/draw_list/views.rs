@@ -4,14 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use super::cascades::Cascades;
-use super::frame::{Frame, Style};
+use super::frame::{Frame, GROUND_LIFT, Style};
 use super::item::DrawItem;
 use super::projection;
 use crate::assets::bounds::Aabb;
 use crate::assets::draw_order::{CAMERA_VIEW, FIRST_SHADOW_VIEW, GROUND_VIEW, MAX_CASCADES, VIEWS};
 
-/// Ground shadows lie this far above their ground, clear of a stage's floor.
-const GROUND_LIFT: f32 = 0.02;
 /// What is no higher than this above the floor is the floor itself, and is not mirrored in it.
 const MIRROR_THICKNESS: f32 = 0.35;
 
@@ -149,7 +147,6 @@ impl SceneUniform {
             ),
         };
         let edge_width = camera.edge_width(aspect);
-        let light = frame.light.unit_direction();
 
         let mut views = [View::zeroed(); VIEWS];
         views[CAMERA_VIEW] = View::new(matrix, size, samples);
@@ -179,9 +176,11 @@ impl SceneUniform {
             };
             raster = raster.saturating_add(view.size[0] as u32 * view.size[1] as u32);
         };
-        if frame.ground_shadow && light.y < -0.01 && !is_mirrored && !frame.has_soft_shadows() {
-            let slide = Vec4::new(-light.x / light.y, 0.0, -light.z / light.y, 0.0);
-            let flatten = Mat4::from_cols(Vec4::X, slide, Vec4::Z, Vec4::W + Vec4::Y * GROUND_LIFT);
+        if frame.ground_shadow
+            && !is_mirrored
+            && !frame.has_soft_shadows()
+            && let Some(flatten) = frame.light.flattening(0.0)
+        {
             let view = View::new(matrix * flatten, size, samples);
             let mut is_seen = camera.eye().y > GROUND_LIFT;
             let casts = |style: Style| style.has_shadow() && !style.only_shades;
@@ -227,7 +226,7 @@ impl SceneUniform {
             shadow_reach: cascades.reach,
             light_colour: frame.light.colour,
             shadow_depth: cascades.depth,
-            towards_light: -light,
+            towards_light: -frame.light.unit_direction(),
             cascades: cascades.squares.len() as u32,
             ground_depth: ground_depth(views[GROUND_VIEW].matrix),
             raster,

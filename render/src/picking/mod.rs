@@ -6,7 +6,8 @@ use glam::{Mat4, Vec2, Vec3, Vec3A};
 use troupe_protocol::pack::{Material, Mesh, NONE};
 use troupe_protocol::{Pose, PoseShape};
 
-use self::tree::{Bounds, Tree};
+use self::tree::Tree;
+use crate::assets::bounds::Aabb;
 use crate::camera::Camera;
 use crate::deform;
 
@@ -221,8 +222,8 @@ impl Triangle {
         self.corners.map(|corner| positions[corner as usize])
     }
 
-    fn bounds(&self, positions: &[Vec3A]) -> Bounds {
-        Bounds::around(self.points(positions))
+    fn bounds(&self, positions: &[Vec3A]) -> Aabb {
+        Aabb::of_points(self.points(positions))
     }
 }
 

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use glam::Vec3A;
 
+use crate::assets::bounds::Aabb;
+
 const LEAF_ITEMS: usize = 4;
 const BINS: usize = 16;
 /// From this depth on a node is halved, whatever it costs, so that no mesh makes a long chain.
@@ -12,54 +14,26 @@ const MAX_DEPTH: usize = FREE_DEPTH + u32::BITS as usize;
 /// Rounding may put a hit this far outside its box, as a share of the distance.
 const TOLERANCE: f32 = 1e-5;
 
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    low: Vec3A,
-    high: Vec3A,
+fn half_area(bounds: Aabb) -> f32 {
+    let size = bounds.max - bounds.min;
+    size.x * size.y + size.y * size.z + size.z * size.x
 }
 
-impl Bounds {
-    const EMPTY: Self = Self {
-        low: Vec3A::INFINITY,
-        high: Vec3A::NEG_INFINITY,
-    };
-
-    pub fn around(points: impl IntoIterator<Item = Vec3A>) -> Self {
-        Self::of_all(points.into_iter().map(|low| Self { low, high: low }))
-    }
-
-    fn of_all(all: impl IntoIterator<Item = Self>) -> Self {
-        all.into_iter().fold(Self::EMPTY, |a, b| Self {
-            low: a.low.min(b.low),
-            high: a.high.max(b.high),
-        })
-    }
-
-    fn centre(self) -> Vec3A {
-        0.5 * (self.low + self.high)
-    }
-
-    fn half_area(self) -> f32 {
-        let size = self.high - self.low;
-        size.x * size.y + size.y * size.z + size.z * size.x
-    }
-
-    /// How far along a ray it begins; infinite for a miss.
-    #[inline]
-    fn entry(self, origin: Vec3A, inverse_direction: Vec3A) -> f32 {
-        let [a, b] = [self.low, self.high].map(|corner| (corner - origin) * inverse_direction);
-        let entry = a.min(b).max_element().max(0.0) * (1.0 - TOLERANCE);
-        if entry <= a.max(b).min_element() {
-            entry
-        } else {
-            f32::INFINITY
-        }
+/// How far along a ray a box begins; infinite for a miss.
+#[inline]
+fn entry(bounds: Aabb, origin: Vec3A, inverse_direction: Vec3A) -> f32 {
+    let [a, b] = [bounds.min, bounds.max].map(|corner| (corner - origin) * inverse_direction);
+    let entry = a.min(b).max_element().max(0.0) * (1.0 - TOLERANCE);
+    if entry <= a.max(b).min_element() {
+        entry
+    } else {
+        f32::INFINITY
     }
 }
 
 #[derive(Clone, Copy)]
 struct Node {
-    bounds: Bounds,
+    bounds: Aabb,
     /// The first item of a leaf, or else the first of two children, which lie after their parent.
     first: u32,
     /// 0 unless it is a leaf.
@@ -69,7 +43,7 @@ struct Node {
 impl Node {
     fn leaf(items: Range<usize>) -> Self {
         Self {
-            bounds: Bounds::EMPTY,
+            bounds: Aabb::EMPTY,
             first: items.start as u32,
             items: items.len() as u32,
         }
@@ -84,7 +58,7 @@ pub struct Tree(Vec<Node>);
 
 impl Tree {
     /// Reorders `items`, so that each leaf has a run of them.
-    pub fn build<T>(items: &mut [T], bounds_of: impl Fn(&T) -> Bounds) -> Self {
+    pub fn build<T>(items: &mut [T], bounds_of: impl Fn(&T) -> Aabb) -> Self {
         let mut nodes = Vec::from_iter((!items.is_empty()).then(|| Node::leaf(0..items.len())));
         let mut pending = Vec::from_iter((0..nodes.len()).map(|root| (root, 0)));
         while let Some((node, depth)) = pending.pop() {
@@ -104,12 +78,12 @@ impl Tree {
         tree
     }
 
-    pub fn refit<T>(&mut self, items: &[T], bounds_of: impl Fn(&T) -> Bounds) {
+    pub fn refit<T>(&mut self, items: &[T], bounds_of: impl Fn(&T) -> Aabb) {
         for index in (0..self.0.len()).rev() {
             let node = self.0[index];
             self.0[index].bounds = match node.items {
-                0 => Bounds::of_all([0, 1].map(|side| self.0[node.first as usize + side].bounds)),
-                _ => Bounds::of_all(items[node.range()].iter().map(&bounds_of)),
+                0 => Aabb::of_all([0, 1].map(|side| self.0[node.first as usize + side].bounds)),
+                _ => Aabb::of_all(items[node.range()].iter().map(&bounds_of)),
             };
         }
     }
@@ -126,7 +100,7 @@ impl Tree {
         let inverse = direction
             .recip()
             .clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
-        let entry = |node: u32| (self.0[node as usize].bounds.entry(origin, inverse), node);
+        let enter = |node: u32| (entry(self.0[node as usize].bounds, origin, inverse), node);
         let mut stack = [(0.0, 0); MAX_DEPTH + 1];
         let (mut height, mut reach) = (self.0.len().min(1), f32::MAX);
         while height > 0 {
@@ -138,7 +112,7 @@ impl Tree {
                     reach = visit(node.range());
                     break;
                 }
-                let (a, b) = (entry(node.first), entry(node.first + 1));
+                let (a, b) = (enter(node.first), enter(node.first + 1));
                 (next, stack[height]) = if a.0 <= b.0 { (a, b) } else { (b, a) };
                 height += usize::from(stack[height].0 <= reach);
             }
@@ -147,20 +121,23 @@ impl Tree {
 }
 
 /// Parts `items` across their longest side, where rays will test the fewest. Returns how many come first.
-fn part<T>(items: &mut [T], bounds_of: impl Fn(&T) -> Bounds) -> Option<usize> {
-    let Bounds { low, high } = Bounds::around(items.iter().map(|item| bounds_of(item).centre()));
+fn part<T>(items: &mut [T], bounds_of: impl Fn(&T) -> Aabb) -> Option<usize> {
+    let Aabb {
+        min: low,
+        max: high,
+    } = Aabb::of_points(items.iter().map(|item| bounds_of(item).centre()));
     let axis = (high - low).max_position();
     let scale = BINS as f32 / (high - low)[axis];
     let bin_of =
         |item: &T| (((bounds_of(item).centre() - low)[axis] * scale) as usize).min(BINS - 1);
-    let mut bins = [(Bounds::EMPTY, 0); BINS];
+    let mut bins = [(Aabb::EMPTY, 0); BINS];
     for item in &*items {
         let (bounds, count) = &mut bins[bin_of(item)];
-        (*bounds, *count) = (Bounds::of_all([*bounds, bounds_of(item)]), *count + 1);
+        (*bounds, *count) = (bounds.union(bounds_of(item)), *count + 1);
     }
-    let cost = |bins: &[(Bounds, u32)]| {
+    let cost = |bins: &[(Aabb, u32)]| {
         let count: u32 = bins.iter().map(|bin| bin.1).sum();
-        let area = Bounds::of_all(bins.iter().map(|bin| bin.0)).half_area();
+        let area = half_area(Aabb::of_all(bins.iter().map(|bin| bin.0)));
         (count > 0).then_some(count as f32 * area)
     };
     let costs = (1..BINS).filter_map(|cut| Some((cut, cost(&bins[..cut])? + cost(&bins[cut..])?)));

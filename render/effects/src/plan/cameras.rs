@@ -9,8 +9,6 @@ const FAR: f32 = 100_000.0;
 pub(super) const SHADOW_MAP_SIDE: u32 = 2048;
 /// The depth of the shadow map, which the biases that effects copy from MMD are made for.
 const SHADOW_DEPTH: f32 = 1000.0;
-/// Ground shadows lie this far above their ground, clear of a stage's floor.
-const GROUND_LIFT: f32 = 0.02;
 
 #[derive(Clone, Copy)]
 pub(super) struct Viewpoint {
@@ -75,19 +73,4 @@ impl Viewpoint {
         let factor = (own[1] - own[0]) / (plain[1] - plain[0]);
         [own[1] - factor * plain[1], factor]
     }
-}
-
-/// Lays the world flat on a ground of this height. `None` if the light does not come from above.
-pub(super) fn flattening(frame: &Frame, ground: f32) -> Option<Mat4> {
-    let light = frame.light.unit_direction();
-    let slide = Vec3::new(-light.x / light.y, 0.0, -light.z / light.y);
-    let origin = Vec3::Y * (ground + GROUND_LIFT) - slide * ground;
-    (light.y < -0.01).then(|| {
-        Mat4::from_cols(
-            glam::Vec4::X,
-            slide.extend(0.0),
-            glam::Vec4::Z,
-            origin.extend(1.0),
-        )
-    })
 }

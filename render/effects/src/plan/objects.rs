@@ -6,7 +6,6 @@ use glam::{Mat4, Vec3};
 use troupe_protocol::pack::Material;
 use troupe_render::{Deformed, Deformer, Instance, Renderer, Style, Subset};
 
-use super::cameras::flattening;
 use super::painter::Bound;
 use super::script::{self, Desk, External};
 use super::stage::{ACCESSORY_SCALE, Stage};
@@ -145,7 +144,9 @@ pub(super) fn draw_step(
     let style = actor.instance.style;
     let world = match step {
         Step::GroundShadow | Step::ShadowMap if !style.has_shadow() => None,
-        Step::GroundShadow => flattening(frame, style.ground)
+        Step::GroundShadow => frame
+            .light
+            .flattening(style.ground)
             .filter(|_| frame.ground_shadow)
             .map(|it| it * actor.world()),
         _ => Some(actor.world()),

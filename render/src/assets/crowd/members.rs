@@ -124,8 +124,7 @@ impl Crowd {
 
     /// The least and greatest corners of the space that it fills in the world, over all its clips.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
-        let all = self.reaches.iter().flatten().map(|reach| reach.bounds);
-        let all = all.fold(Aabb::EMPTY, Aabb::union);
+        let all = Aabb::of_all(self.reaches.iter().flatten().map(|reach| reach.bounds));
         (!all.is_empty()).then(|| [all.min.into(), all.max.into()])
     }
 
@@ -140,7 +139,7 @@ impl Crowd {
         Vec::from_iter(chunks.map(|(first, reaches)| {
             let seen = || reaches.iter().flatten();
             let all = Extent {
-                bounds: seen().map(padded).fold(Aabb::EMPTY, Aabb::union),
+                bounds: Aabb::of_all(seen().map(padded)),
                 scale: seen().map(|reach| reach.scale).fold(0.0, f32::max),
             };
             (first, reaches.len() as u32, all)
