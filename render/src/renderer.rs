@@ -258,7 +258,7 @@ impl Renderer {
         let video = (self.images.video.as_ref()).filter(|_| !frame.video_is_background);
         for model in self.store.models.values_mut() {
             (model.materials).show_on_screens(device, layouts, video.map(|it| &it.view));
-            (model.linear_materials).animate_uvs(&gpu.queue, &model.prepared, frame.seconds);
+            (model.linear_materials).animate_uvs(&gpu.queue, frame.seconds);
         }
 
         let mut encoder = device.create_command_encoder(&Default::default());

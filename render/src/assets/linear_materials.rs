@@ -69,6 +69,8 @@ impl<F: Fn(&PreparedModel) -> Vec<LinearPipelines> + Clone + Send + 'static> Com
 #[derive(Default)]
 pub(crate) struct LinearMaterials {
     buffer: Option<wgpu::Buffer>,
+    /// The surfaces whose UVs move, each with its speeds. Few models have any.
+    moving: Vec<(usize, [f32; 3])>,
     /// There is one group and one set of pipelines for each surface.
     groups: Vec<wgpu::BindGroup>,
     pipelines: Vec<LinearPipelines>,
@@ -100,7 +102,11 @@ impl LinearMaterials {
             linear_materials(model),
         );
         let (groups, colour_maps) = groups(gpu, layouts, model, &buffer, uploads);
+        let speeds = surfaces(model)
+            .map(|(_, linear)| linear.uv_motion)
+            .enumerate();
         Self {
+            moving: speeds.filter(|it| it.1 != [0.0; 3]).collect(),
             groups,
             colour_maps,
             buffer: Some(buffer),
@@ -126,17 +132,17 @@ impl LinearMaterials {
     }
 
     /// Sends the state of MToon's UV animation at this time.
-    pub fn animate_uvs(&self, queue: &wgpu::Queue, model: &PreparedModel, seconds: f64) {
+    pub fn animate_uvs(&self, queue: &wgpu::Queue, seconds: f64) {
         let Some(buffer) = &self.buffer else {
             return;
         };
-        for (index, (_, linear)) in surfaces(model).enumerate() {
-            if linear.uv_motion != [0.0; 3] {
-                let at =
-                    index * size_of::<LinearUniform>() + offset_of!(LinearUniform, uv_animation);
-                let uv_animation = uv_animation(linear.uv_motion, seconds);
-                queue.write_buffer(buffer, at as u64, bytemuck::bytes_of(&uv_animation));
-            }
+        for &(index, speeds) in &self.moving {
+            let at = index * size_of::<LinearUniform>() + offset_of!(LinearUniform, uv_animation);
+            queue.write_buffer(
+                buffer,
+                at as u64,
+                bytemuck::bytes_of(&uv_animation(speeds, seconds)),
+            );
         }
     }
 
