@@ -70,7 +70,7 @@ impl Governor {
             Some(why) => Some(failure(setup, usage, why)),
             None => self.trouble(setup, usage).cloned(),
         };
-        setup.usages[STOCK + 1..].iter().filter_map(of).collect()
+        setup.effects().filter_map(of).collect()
     }
 
     pub fn fail(&mut self, setup: &Setup, Fault { usage, why }: Fault) {
@@ -89,7 +89,7 @@ impl Governor {
         TRIAL
             .get(self.round)
             .copied()
-            .filter(|_| setup.usages[STOCK + 1..].iter().any(is_new))
+            .filter(|_| setup.effects().any(is_new))
     }
 
     pub fn is_suspicious(&self) -> bool {
@@ -103,8 +103,8 @@ impl Governor {
         costs: &HashMap<u64, f32>,
         (share, limit_ms): (f32, f32),
     ) {
-        let reducible = setup.usages[STOCK + 1..]
-            .iter()
+        let reducible = setup
+            .effects()
             .filter(|it| setup.objects[it.object].may_reduce);
         let reducible = Vec::from_iter(reducible.filter_map(|it| Some((it, *costs.get(&it.key)?))));
         let is_slow = reducible.iter().map(|it| it.1).sum::<f32>() > limit_ms;

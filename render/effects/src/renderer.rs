@@ -12,7 +12,7 @@ use crate::hash::hash;
 use crate::plan::{self, Base, Fault, Models, Painter, Plan, Quad, Stage, Timer};
 use crate::program::Format;
 use crate::scene::{Backdrop, Scene};
-use crate::setup::{STOCK, Setup};
+use crate::setup::Setup;
 
 /// One picture in so many is timed.
 const TIMED_PICTURES: u32 = 8;
@@ -169,7 +169,7 @@ impl EffectRenderer {
             }
             self.governor.judge(&setup, &costs, terms);
             self.costs.clear();
-            for usage in setup.usages[STOCK + 1..].iter().filter(|_| terms.0 == 1.0) {
+            for usage in setup.effects().filter(|_| terms.0 == 1.0) {
                 *self
                     .costs
                     .entry(setup.objects[usage.object].id)

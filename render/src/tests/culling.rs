@@ -99,10 +99,7 @@ fn dropping_hidden_triangles_changes_no_pixel() {
         let ids = [16, if seed % 2 == 0 { 16 } else { 1 }]
             .map(|cells| harness.add(tangle(&mut random, cells).prepared()));
         let copies = [0, 1, 2, 3].map(|at| copy(ids[at % 2], &pose, [at as f32 - 2.0, 1.0, 0.0]));
-        let [all, fewer] = [f32::INFINITY, 0.0].map(|dense_above| {
-            harness.renderer.geometry.cull.dense_above = dense_above;
-            harness.draw(&copies)
-        });
+        let [all, fewer] = harness.draw_both_ways(&copies);
         assert!(all.count(|[.., a]| a > 0) > 1000);
         assert!(all == fewer, "seed {seed}");
     }
@@ -125,10 +122,7 @@ fn a_painted_frame_looks_like_the_rasterisers() {
             harness.add(builder.prepared())
         });
         let copies = [0, 1, 2, 3].map(|at| copy(ids[at % 2], &pose, [at as f32 - 2.0, 1.0, 0.0]));
-        let [rasterised, painted] = [f32::INFINITY, 0.0].map(|dense_above| {
-            harness.renderer.geometry.cull.dense_above = dense_above;
-            harness.draw(&copies)
-        });
+        let [rasterised, painted] = harness.draw_both_ways(&copies);
         assert!(harness.renderer.geometry.cull.owners().is_some());
         let covered = rasterised.count(|[.., a]| a > 0);
         let pairs = rasterised.pixels.iter().zip(&painted.pixels);
@@ -166,10 +160,7 @@ fn shadows_from_the_cull_pass_look_like_the_rasterisers() {
     ];
     for (ground_shadow, mode, shade) in [(true, 0, 65), (false, 1, 100)] {
         (harness.frame.ground_shadow, harness.frame.shadow.mode) = (ground_shadow, mode);
-        let [rasterised, computed] = [f32::INFINITY, 0.0].map(|dense_above| {
-            harness.renderer.geometry.cull.dense_above = dense_above;
-            harness.draw(&scene)
-        });
+        let [rasterised, computed] = harness.draw_both_ways(&scene);
         let shaded = rasterised.count(|pixel| close(pixel, grey(shade)));
         let pairs = rasterised.pixels.iter().zip(&computed.pixels);
         let differing = pairs.filter(|(a, b)| !close(**a, **b)).count();
@@ -187,13 +178,7 @@ fn copies_that_overflow_one_batch_are_all_drawn() {
     builder.square([0.0; 3], 0.25, RED);
     let (mut harness, pose) = (Harness::new(), rest());
     let id = harness.add(builder.prepared());
-    harness
-        .renderer
-        .store
-        .models
-        .get_mut(&id)
-        .unwrap()
-        .batch_limits = vec![3];
+    harness.limit_batches(id, &[3]);
     let copies = Vec::from_iter((0..7).map(|at| copy(id, &pose, [at as f32 - 3.0, 0.0, 0.0])));
     assert_eq!(harness.draw(&copies).count(|[.., a]| a == 255), 7 * 16);
 }

@@ -74,6 +74,19 @@ impl Harness {
         }
     }
 
+    /// Draws the same as a sparse frame, and then as a dense one.
+    pub fn draw_both_ways(&mut self, instances: &[Instance]) -> [Picture; 2] {
+        [f32::INFINITY, 0.0].map(|dense_above| {
+            self.renderer.geometry.cull.dense_above = dense_above;
+            self.draw(instances)
+        })
+    }
+
+    pub fn limit_batches(&mut self, id: ModelId, limits: &[usize]) {
+        let model = self.renderer.store.models.get_mut(&id).unwrap();
+        model.batch_limits = limits.into();
+    }
+
     pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Vec<T> {
         let device = &self.gpu.device;
         let readable = bind::buffer(device, "", buffer.size(), wgpu::BufferUsages::MAP_READ);

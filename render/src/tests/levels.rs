@@ -60,13 +60,7 @@ fn each_copy_has_the_level_for_its_size_however_batches_are_split() {
     let mesh = tower(&mut builder);
     for limits in [[9, 9, 9], [1, 2, 2], [1, 1, 1]] {
         let id = harness.add(builder.prepared_as(&mesh));
-        harness
-            .renderer
-            .store
-            .models
-            .get_mut(&id)
-            .unwrap()
-            .batch_limits = limits.into();
+        harness.limit_batches(id, &limits);
         // The same buffers serve a finer batch and then coarser ones.
         for towers in [&TOWERS[..], &TOWERS[2..], &TOWERS[2..3]] {
             let picture = harness.draw(&Vec::from_iter(towers.iter().map(|&(x, scale, _)| {

@@ -210,7 +210,7 @@ fn deliver(desk: &mut Desk, mut picture: Arc<Target>, output: &Arc<Target>) -> R
             b: weight,
             a: weight,
         };
-        painter.draw(&Bound::new(mean.clone(), 0), 0, call)?;
+        painter.cover(&mean, call)?;
         picture = mean;
     }
     let (mut call, registers) = (
@@ -218,9 +218,7 @@ fn deliver(desk: &mut Desk, mut picture: Arc<Target>, output: &Arc<Target>) -> R
         [[frame.background[3]; 4]],
     );
     call.registers = &registers;
-    painter
-        .draw(&Bound::new(output.clone(), 0), 0, call)
-        .map(drop)
+    painter.cover(output, call)
 }
 
 fn draw_shadow_map(desk: &mut Desk, models: &mut Models) -> Result<(), Fault> {
@@ -268,9 +266,7 @@ fn fetch_texels(desk: &mut Desk) -> Result<(), Fault> {
             )
             .map_err(fault)?;
         let call = painter.utility(Utility::Copy, &source);
-        painter
-            .draw(&Bound::new(floats.clone(), 0), 0, call)
-            .map_err(fault)?;
+        painter.cover(&floats, call).map_err(fault)?;
         for (&(.., block), row) in orders
             .iter()
             .flat_map(|order| (0..size[1]).map(move |row| (order, row)))

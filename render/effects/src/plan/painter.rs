@@ -208,6 +208,11 @@ impl<'a> Painter<'a> {
             registers: &[colour],
             ..self.utility(Utility::Fill, &self.caches.images.white)
         };
+        self.cover(target, call)
+    }
+
+    /// Draws one of the player's own calls into one target, which needs no depth.
+    pub(super) fn cover(&mut self, target: &Arc<Target>, call: Call) -> Result<(), String> {
         self.draw(&Bound::new(target.clone(), 0), 0, call).map(drop)
     }
 
@@ -258,7 +263,7 @@ impl<'a> Painter<'a> {
     pub(super) fn copy(&mut self, from: &Arc<Target>, to: &Arc<Target>) -> Result<(), String> {
         self.settle(from)?;
         let call = self.utility(Utility::Copy, &from.levels[0]);
-        self.draw(&Bound::new(to.clone(), 0), 0, call).map(drop)
+        self.cover(to, call)
     }
 
     pub(super) fn make_levels(&mut self, target: &Arc<Target>) -> Result<(), String> {

@@ -19,7 +19,7 @@ pub(crate) struct Stage<'a> {
     /// Since the last picture.
     pub elapsed: f32,
     pub(super) camera: Viewpoint,
-    pub(super) light: Viewpoint,
+    light: Viewpoint,
     /// For each object of the setup, its place among the scene's instances.
     places: Vec<Option<usize>>,
     /// For each usage.
@@ -96,6 +96,10 @@ impl<'a> Stage<'a> {
             controls: &self.scene.controls[at],
             is_accessory: self.setup.objects[object].is_accessory,
         })
+    }
+
+    pub(super) fn viewpoint(&self, of_light: bool) -> &Viewpoint {
+        if of_light { &self.light } else { &self.camera }
     }
 
     pub fn is_running(&self, usage: usize) -> bool {

@@ -84,11 +84,7 @@ fn number(value: f32) -> Mat4 {
 }
 
 fn matrix(stage: &Stage, job: &Job, wanted: Matrix) -> Mat4 {
-    let viewpoint = if wanted.of_light {
-        &stage.light
-    } else {
-        &stage.camera
-    };
+    let viewpoint = stage.viewpoint(wanted.of_light);
     let factors = [
         (wanted.projection, viewpoint.projection),
         (wanted.view, viewpoint.view),
@@ -112,20 +108,14 @@ fn matrix(stage: &Stage, job: &Job, wanted: Matrix) -> Mat4 {
 
 fn vector(stage: &Stage, job: &Job, semantic: &Semantic) -> Vec4 {
     let (scene, is_accessory) = (stage.scene, f32::from(job.actor.is_accessory));
-    let viewpoint = |of_light| {
-        if of_light {
-            &stage.light
-        } else {
-            &stage.camera
-        }
-    };
+
     match *semantic {
         Semantic::Material(which) => colour(job, which, scene.frame.light.colour),
         Semantic::LightDiffuse => Vec3::splat(is_accessory).extend(1.0),
         Semantic::LightAmbient => (scene.frame.light.colour - 0.3 * is_accessory).extend(1.0),
         Semantic::LightSpecular => scene.frame.light.colour.extend(1.0),
-        Semantic::Position { of_light } => viewpoint(of_light).eye.extend(1.0),
-        Semantic::Direction { of_light } => viewpoint(of_light).direction.extend(1.0),
+        Semantic::Position { of_light } => stage.viewpoint(of_light).eye.extend(1.0),
+        Semantic::Direction { of_light } => stage.viewpoint(of_light).direction.extend(1.0),
         Semantic::ViewportSize => {
             Vec4::new(job.viewport[0] as f32, job.viewport[1] as f32, 0.0, 0.0)
         }

@@ -30,17 +30,14 @@ pub(super) fn resolve(
                     .or_else(|| names.iter().rposition(has_name))?
             }
         };
-        let aspect = match (item, answer) {
-            (None, _) => Aspect::Whole,
-            (Some(item), Answer::Truth | Answer::Number) => sources
-                .morph(object, item)
-                .map(Aspect::Item)
-                .or_else(|| of_accessory(item))?,
-            (Some(item), _) => sources
-                .bone(object, item)
-                .map(Aspect::Item)
-                .or_else(|| of_accessory(item))?,
+        let of_item = |item: &str| {
+            let part = match answer {
+                Answer::Truth | Answer::Number => sources.morph(object, item),
+                Answer::Position | Answer::Matrix => sources.bone(object, item),
+            };
+            part.map(Aspect::Item).or_else(|| of_accessory(item))
         };
+        let aspect = item.as_deref().map_or(Some(Aspect::Whole), of_item)?;
         Some(Control { object, aspect })
     };
     program

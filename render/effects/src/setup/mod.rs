@@ -15,7 +15,7 @@ use troupe_protocol::effect::Choice;
 use self::builder::Builder;
 pub use self::object::{Assigned, Item, Object, Sources};
 pub(crate) use self::parts::*;
-use crate::program::{Program, Semantic, Slider};
+use crate::program::{Program, Role, Semantic, Slider};
 
 pub struct Setup {
     pub(crate) objects: Vec<Object>,
@@ -81,6 +81,11 @@ impl Setup {
         self.places.get(&object).copied()
     }
 
+    /// All usages but that of the stock effect.
+    pub(crate) fn effects(&self) -> impl Iterator<Item = &Usage> {
+        self.usages[STOCK + 1..].iter()
+    }
+
     /// Whether a picture depends on those that were drawn before it.
     pub fn keeps_state(&self) -> bool {
         self.usages.iter().any(|it| it.program.keeps_state)
@@ -121,16 +126,14 @@ impl Setup {
     pub fn post_effects(&self) -> impl Iterator<Item = u64> {
         let usages = self.views[MAIN].usages.iter().map(|&it| &self.usages[it]);
         usages
-            .filter(|it| it.program.role == crate::program::Role::AfterScene)
+            .filter(|it| it.program.role == Role::AfterScene)
             .map(|it| self.objects[it.object].id)
     }
 
     /// Of all of an object's effects. Those of one name are one slider.
     pub fn sliders(&self, object: u64) -> Vec<Slider> {
         let own = self
-            .usages
-            .iter()
-            .skip(1)
+            .effects()
             .filter(|it| self.objects[it.object].id == object);
         let mut sliders = Vec::<Slider>::new();
         for slider in own.flat_map(|it| it.program.sliders()) {
