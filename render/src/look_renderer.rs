@@ -25,7 +25,7 @@ use crate::targets::shadow_maps::ShadowMaps;
 const FINE_LAMP_MAPS: usize = 4;
 
 /// A frame whose own view has been staged, and whose shadow maps have been drawn.
-pub(crate) struct Begun<'a> {
+pub(crate) struct LookInputs<'a> {
     pub frame: &'a Frame<'a>,
     pub store: &'a Store,
     pub images: &'a Images,
@@ -81,17 +81,17 @@ impl LookRenderer {
         &mut self,
         recording: &mut Recording,
         (geometry, colour): (&mut GeometryPasses, &ColourPass),
-        begun: &Begun,
+        look_inputs: &LookInputs,
         target: &wgpu::Texture,
     ) {
-        let Begun {
+        let LookInputs {
             frame,
             store,
             images,
             resolution,
             view,
             ..
-        } = *begun;
+        } = *look_inputs;
         let (gpu, layouts, size) = (recording.gpu, recording.layouts, resolution.size);
         let mut uniform = LookUniform::new(frame, images, view.scene.camera_matrix(), size);
 
@@ -133,7 +133,7 @@ impl LookRenderer {
             geometry.draw_shadows(recording, &lamps, maps);
         }
 
-        let group = look_group(recording, &self.uniform, begun, lamp_maps);
+        let group = look_group(recording, &self.uniform, look_inputs, lamp_maps);
         let targets = self.targets.get(
             |it| it.camera.size == size,
             || LookTargets::new(&gpu.device, size),
@@ -187,14 +187,14 @@ impl LookRenderer {
 fn look_group(
     recording: &Recording,
     uniform: &wgpu::Buffer,
-    begun: &Begun,
+    look_inputs: &LookInputs,
     lamp_maps: &ShadowMaps,
 ) -> wgpu::BindGroup {
-    let Begun {
+    let LookInputs {
         images,
         shadow_maps,
         ..
-    } = begun;
+    } = look_inputs;
     let resources = [
         BindingResource::TextureView(&shadow_maps.all),
         BindingResource::Sampler(&shadow_maps.sampler),

@@ -17,7 +17,7 @@ use crate::draw_list::views::{Resolution, Viewpoint};
 use crate::gpu::deferred::Compiler;
 use crate::gpu::layouts::Layouts;
 use crate::gpu::{Gpu, RenderError};
-use crate::look_renderer::{Begun, LookRenderer};
+use crate::look_renderer::{LookInputs, LookRenderer};
 use crate::passes::{
     ColourInputs, ColourPass, GeometryPasses, LinearCompiler, PaintPass, Recording, Timer,
     ViewBuffers, ViewKind,
@@ -41,7 +41,7 @@ pub struct Renderer {
     look: Option<LookRenderer>,
     /// The last frame was drawn with a look.
     had_look: bool,
-    /// It lacked no pipeline.
+    /// The last frame lacked no pipeline.
     was_whole: bool,
     attachments: BySize<Attachments>,
     shadow_maps: BySize<ShadowMaps>,
@@ -50,7 +50,7 @@ pub struct Renderer {
     images: Images,
     pub(crate) store: Store,
     pub(crate) camera: ViewBuffers,
-    /// It comes last, so that what is no longer awaited is not built before it ends.
+    /// Dropping it waits for its jobs. It comes last, since dropping the passes cancels those jobs.
     compiler: Compiler,
 }
 
@@ -294,7 +294,7 @@ impl Renderer {
             &shadow_maps.layers[..cascades as usize],
         );
         if let Some(look) = self.look.as_mut().filter(|_| frame.has_look()) {
-            let begun = Begun {
+            let look_inputs = LookInputs {
                 frame,
                 store,
                 images,
@@ -305,7 +305,7 @@ impl Renderer {
             look.finish(
                 &mut recording,
                 (&mut self.geometry, &self.colour),
-                &begun,
+                &look_inputs,
                 target,
             );
         } else {

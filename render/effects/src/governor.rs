@@ -13,7 +13,7 @@ const TRIAL: [f32; 4] = [1.0 / 4096.0, 1.0 / 512.0, 1.0 / 64.0, 1.0 / 8.0];
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trouble {
     pub object: u64,
-    /// Otherwise it has failed.
+    /// If false, the effect has failed.
     pub is_too_slow: bool,
     pub why: String,
 }
@@ -33,18 +33,18 @@ pub(crate) struct Governor {
     tried: HashSet<Version>,
     round: usize,
     /// The last picture was too slow. A driver may have been compiling, so one alone proves nothing.
-    has_struck: bool,
+    was_slow: bool,
 }
 
 impl Governor {
-    /// For when a setup has taken over. One that is no longer in use gets another chance later.
+    /// Called when a setup has taken over. An effect that it does not use gets another chance later.
     pub fn adopt(&mut self, setup: &Setup) {
         let in_use = HashSet::from_iter(setup.usages.iter().map(version));
         self.off.retain(|it, _| in_use.contains(it));
         (self.tried, self.round) = (in_use, 0);
     }
 
-    /// For when a new setup arrives.
+    /// Called when a new setup arrives.
     pub fn start_over(&mut self) {
         (self.breakdown, self.round) = (None, 0);
     }
@@ -54,7 +54,7 @@ impl Governor {
         (!trouble.is_too_slow || setup.objects[usage.object].may_reduce).then_some(trouble)
     }
 
-    /// For each usage. `None` if there is nothing to draw but the plain picture.
+    /// Whether each usage is switched off. `None` if there is nothing to draw but the plain picture.
     pub fn switches(&self, setup: &Setup) -> Option<Vec<bool>> {
         (self.breakdown.is_none()).then(|| {
             setup
@@ -93,7 +93,7 @@ impl Governor {
     }
 
     pub fn is_suspicious(&self) -> bool {
-        self.has_struck
+        self.was_slow
     }
 
     /// Takes what each usage cost in a picture, or in the `share` of one that a trial drew.
@@ -109,9 +109,9 @@ impl Governor {
         let reducible = Vec::from_iter(reducible.filter_map(|it| Some((it, *costs.get(&it.key)?))));
         let is_slow = reducible.iter().map(|it| it.1).sum::<f32>() > limit_ms;
         let costliest = reducible.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-        let had_struck = std::mem::replace(&mut self.has_struck, is_slow);
+        let was_slow = std::mem::replace(&mut self.was_slow, is_slow);
         self.round += usize::from(!is_slow && share < 1.0);
-        if let Some((usage, ms)) = costliest.filter(|_| is_slow && had_struck) {
+        if let Some((usage, ms)) = costliest.filter(|_| is_slow && was_slow) {
             let part = if share < 1.0 {
                 format!("1/{} of ", share.recip().round())
             } else {
@@ -129,7 +129,7 @@ impl Governor {
                     why,
                 },
             );
-            self.has_struck = false;
+            self.was_slow = false;
         }
     }
 }

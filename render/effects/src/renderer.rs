@@ -9,7 +9,7 @@ use troupe_render::{Deformer, Frame, Gpu, Renderer, Sample, Speed};
 use crate::governor::{Governor, Trouble};
 use crate::gpu::{Caches, Quads, Spec, Target, Utility, guarded};
 use crate::hash::hash;
-use crate::plan::{self, Base, Fault, Models, Painter, Plan, Quad, Stage, Timer};
+use crate::plan::{self, Base, Fault, FrameContext, Models, Painter, Plan, Quad, Timer};
 use crate::program::Format;
 use crate::scene::{Backdrop, Scene};
 use crate::setup::Setup;
@@ -44,14 +44,14 @@ pub struct EffectRenderer {
     untimed: u32,
     /// The milliseconds of each object's effects, in a recent picture.
     pub costs: HashMap<u64, f32>,
-    /// What the GPU says of commands, which it only gets on another thread.
+    /// The errors of submissions, which happen on another thread.
     refusals: (Sender<String>, Receiver<String>),
     was_partial: bool,
     speed: Speed,
 }
 
-/// One picture on its way.
-struct Shot<'a> {
+/// One picture that has been asked for.
+struct Request<'a> {
     scene: Scene<'a>,
     output: Arc<Target>,
     elapsed: f32,
@@ -118,7 +118,7 @@ impl EffectRenderer {
             .targets
             .begin(output.spec.size, scene.seconds)
             .map(|last| scene.seconds - last);
-        let mut shot = Shot {
+        let mut request = Request {
             scene: *scene,
             output,
             elapsed: step
@@ -126,19 +126,19 @@ impl EffectRenderer {
                 .unwrap_or(0.0),
             pace,
         };
-        shot.scene.frame.shift += scene.frame.sample.jitter();
-        self.hear();
+        request.scene.frame.shift += scene.frame.sample.jitter();
+        self.read_back();
         let mut draw_plain = Some(draw_plain);
-        self.prepare(renderer, &shot);
+        self.prepare(renderer, &request);
         // A fault changes what the plain renderer has to draw, so the picture is then begun again.
         while let Some(setup) = self.current.clone() {
-            let Some(stage) = self.stage(&setup, &shot) else {
+            let Some(context) = self.context(&setup, &request) else {
                 break;
             };
             let draw_plain = draw_plain.take().unwrap_or(Renderer::draw);
             let drawn = self
-                .base(renderer, &stage, Some(draw_plain))
-                .and_then(|base| self.plan(renderer, &stage, &base, &shot));
+                .base(renderer, &context, Some(draw_plain))
+                .and_then(|base| self.plan(renderer, &context, &base, &request));
             match drawn {
                 Ok(plan) => {
                     self.was_partial = plan.is_partial;
@@ -147,7 +147,7 @@ impl EffectRenderer {
                     self.submit(
                         renderer,
                         (&plan, 1.0),
-                        (is_due && self.next.is_none()).then_some((&setup, &shot)),
+                        (is_due && self.next.is_none()).then_some((&setup, &request)),
                     );
                     return self.caches.bindings.sweep();
                 }
@@ -159,7 +159,7 @@ impl EffectRenderer {
     }
 
     /// Takes in what the GPU has said of earlier pictures.
-    fn hear(&mut self) {
+    fn read_back(&mut self) {
         if let Some(runs) = self.timer.as_mut().and_then(Timer::take)
             && let Some((setup, terms)) = self.timed.take()
         {
@@ -186,26 +186,29 @@ impl EffectRenderer {
         }
     }
 
-    fn stage<'a>(&self, setup: &'a Setup, shot: &'a Shot<'a>) -> Option<Stage<'a>> {
-        Some(Stage::new(
+    fn context<'a>(&self, setup: &'a Setup, request: &'a Request<'a>) -> Option<FrameContext<'a>> {
+        Some(FrameContext::new(
             setup,
-            &shot.scene,
-            (shot.output.spec.size, shot.elapsed),
+            &request.scene,
+            (request.output.spec.size, request.elapsed),
             self.governor.switches(setup)?,
         ))
     }
 
     /// Brings the next setup a step nearer to taking over.
-    fn prepare(&mut self, renderer: &mut Renderer, shot: &Shot) {
+    fn prepare(&mut self, renderer: &mut Renderer, request: &Request) {
         let Some(setup) = self.next.clone() else {
             return;
         };
         renderer.keeps_depth = true;
-        while let Some(mut stage) = self.stage(&setup, shot).filter(|_| shot.pace != Pace::Film) {
-            stage.elapsed = 0.0;
+        while let Some(mut context) = self
+            .context(&setup, request)
+            .filter(|_| request.pace != Pace::Film)
+        {
+            context.elapsed = 0.0;
             match self
-                .base(renderer, &stage, None)
-                .and_then(|base| self.plan(renderer, &stage, &base, shot))
+                .base(renderer, &context, None)
+                .and_then(|base| self.plan(renderer, &context, &base, request))
             {
                 Ok(plan) if plan.is_partial => return,
                 Ok(plan) => {
@@ -214,7 +217,7 @@ impl EffectRenderer {
                         break;
                     };
                     if timer.is_idle() {
-                        self.submit(renderer, (&plan, share), Some((&setup, shot)));
+                        self.submit(renderer, (&plan, share), Some((&setup, request)));
                         self.gpu.flush();
                     }
                     return;
@@ -233,7 +236,7 @@ impl EffectRenderer {
                 .map(|it| it.hash),
         );
         // For a film nothing has been planned yet, so every target would look unused.
-        if shot.pace != Pace::Film {
+        if request.pace != Pace::Film {
             self.caches.targets.drop_unused();
         }
         (self.current, self.untimed) = (self.next.take(), TIMED_PICTURES);
@@ -243,12 +246,12 @@ impl EffectRenderer {
     fn base(
         &mut self,
         renderer: &mut Renderer,
-        stage: &Stage,
+        context: &FrameContext,
         draw: Option<fn(&mut Renderer, &Frame, &wgpu::Texture)>,
     ) -> Result<Base, Fault> {
-        // A picture that nothing reads is still drawn, for the renderer's own books, but tiny.
-        let size = if stage.needs_plain_picture(renderer) {
-            stage.size
+        // A picture that nothing reads is drawn tiny. The caller counts on one call for each frame.
+        let size = if context.needs_plain_picture(renderer) {
+            context.size
         } else {
             [1; 2]
         };
@@ -256,10 +259,13 @@ impl EffectRenderer {
             .caches
             .targets
             .get(hash("plain"), Spec::new(Format::USUAL, size));
-        let (picture, scene) = (target.map_err(Fault::of_player)?.whole.clone(), stage.scene);
+        let (picture, scene) = (
+            target.map_err(Fault::of_player)?.whole.clone(),
+            context.scene,
+        );
         if let Some(draw) = draw {
             let frame = Frame {
-                instances: &stage.plain_instances(),
+                instances: &context.plain_instances(),
                 background: if scene.backdrop == Backdrop::Drawn {
                     scene.frame.background
                 } else {
@@ -279,40 +285,40 @@ impl EffectRenderer {
     fn plan(
         &mut self,
         renderer: &Renderer,
-        stage: &Stage,
+        context: &FrameContext,
         base: &Base,
-        shot: &Shot,
+        request: &Request,
     ) -> Result<Plan, Fault> {
         loop {
             let mut models = Models::new(renderer, &mut self.deformer);
             let plan = guarded(&self.gpu.device, || {
                 plan::plan(
-                    stage,
+                    context,
                     Painter::new(&mut self.caches),
                     &mut models,
                     base,
-                    &shot.output,
+                    &request.output,
                 )
             });
             let plan = plan.map_err(Fault::of_player)??;
-            if !plan.is_partial || shot.pace != Pace::Film || self.gpu.is_lost() {
+            if !plan.is_partial || request.pace != Pace::Film || self.gpu.is_lost() {
                 return Ok(plan);
             }
             self.caches.wait();
         }
     }
 
-    /// It is timed if it comes with its setup, and the show is live.
+    /// The plan is timed if `timed` is given, the show is live and the timer is free.
     fn submit(
         &mut self,
         renderer: &Renderer,
         (plan, share): (&Plan, f32),
-        timed: Option<(&Arc<Setup>, &Shot)>,
+        timed: Option<(&Arc<Setup>, &Request)>,
     ) {
         let mut timer = None;
         if let Some((
             setup,
-            Shot {
+            Request {
                 pace: Pace::Live { period_ms },
                 output,
                 ..

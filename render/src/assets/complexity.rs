@@ -14,7 +14,7 @@ pub struct Complexity {
     pub triangles: u32,
     pub vertices: u32,
     pub materials: u32,
-    /// These two are over all passes.
+    /// This and `draw_calls` are summed over all passes.
     pub drawn_triangles: u64,
     pub draw_calls: u32,
     pub morph_offsets: u32,

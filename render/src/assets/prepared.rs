@@ -50,6 +50,7 @@ pub struct PreparedModel {
     pub(crate) is_scenery: bool,
     /// A shadow that fell on some part of it would show.
     pub(crate) shows_shadow: bool,
+    /// Some pose may show some of it.
     pub(crate) may_show: bool,
     /// The widest outline, in units of edge size.
     pub(crate) widest_edge: f32,

@@ -80,7 +80,7 @@ impl BatchLayout {
     }
 }
 
-/// The start of `Table` in `cull.wgsl`.
+/// The start of `Table` in `triangles.wgsl`.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 struct TableHeader {
@@ -113,7 +113,7 @@ impl Member {
 
 pub(crate) struct Batch {
     pub model: ModelId,
-    /// Its place in the camera's drawing order, or for another view that of a batch of its model.
+    /// The batch that its time is charged to, by its place in the camera's drawing order.
     pub payer: Option<usize>,
     pub style: Style,
     pub members: Vec<Member>,

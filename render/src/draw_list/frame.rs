@@ -69,7 +69,7 @@ pub struct Style {
     /// Its colour is added to what is behind it, and it hides nothing.
     pub additive: bool,
     pub casts_shadow: bool,
-    /// Something else draws it, and its ground shadow. It only shades other models.
+    /// Something else draws it, and its ground shadow. Here it only casts shadows on other models.
     pub only_shades: bool,
     /// The height at which its ground shadow lies.
     pub ground: f32,

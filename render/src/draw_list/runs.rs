@@ -39,7 +39,7 @@ pub(crate) enum Coat {
     Shadow,
 }
 
-/// One step at one level, for all the copies that show it. `Run` in `cull.wgsl`.
+/// One step at one level, for all the copies that show it. `Run` in `triangles.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Run {

@@ -4,7 +4,7 @@ use crate::draw_list::batch::Batch;
 use crate::gpu::Gpu;
 
 pub(crate) const QUERIES: u32 = wgpu::QUERY_SET_MAX_QUERIES;
-/// The last is kept for the end of the frame.
+/// The last lap is kept for the end of the frame.
 pub(crate) const MOST_LAPS: usize = QUERIES as usize / 2;
 
 /// It does nothing in a frame that is not measured.

@@ -27,9 +27,9 @@ fn textured() -> MeshBuilder {
 fn a_model_sent_in_pieces_appears_whole() {
     let (mut harness, pose) = (Harness::new(), rest());
     let id = harness.renderer.add_model(Arc::new(textured().prepared()));
-    let mut all_params = 0;
+    let mut rounds = 0;
     while !harness.renderer.upload(1001) {
-        all_params += 1;
+        rounds += 1;
         assert!(!harness.renderer.is_ready(id));
         assert_eq!(
             harness
@@ -38,7 +38,7 @@ fn a_model_sent_in_pieces_appears_whole() {
             0
         );
     }
-    assert!(all_params > 10 && harness.renderer.is_ready(id));
+    assert!(rounds > 10 && harness.renderer.is_ready(id));
     assert!(harness.draw(&[copy(id, &pose, [0.0; 3])]) == harness.show(&[&textured()]));
 }
 

@@ -40,7 +40,7 @@ pub(crate) struct Pipelines {
     device: wgpu::Device,
     quads: Quads,
     built: HashMap<PipelineKey, Deferred<Result<Pipeline, String>>>,
-    /// They come last, so that what is no longer awaited is not built before they end.
+    /// Dropping one waits for its jobs. They come after `built`, whose drop cancels those jobs.
     compilers: Vec<Compiler>,
 }
 

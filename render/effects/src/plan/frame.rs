@@ -5,11 +5,11 @@ use std::sync::Arc;
 use troupe_protocol::effect::{Command, Dimension};
 use wgpu::TextureFormat;
 
+use super::context::FrameContext;
 use super::objects::{self, Models, Place};
 use super::painter::{Bound, Painter};
 use super::sampling;
-use super::script::Desk;
-use super::stage::Stage;
+use super::script::Planner;
 use super::steps::{self, DepthClear, Fault, Plan};
 use super::view::{self, Base};
 use crate::gpu::{Spec, Target, Utility};
@@ -21,33 +21,34 @@ use crate::setup::{MAIN, STOCK};
 const MOST_POST_EFFECTS: usize = 64;
 
 pub(crate) fn plan<'a>(
-    stage: &'a Stage<'a>,
+    context: &'a FrameContext<'a>,
     painter: Painter<'a>,
     models: &mut Models,
     base: &Base,
     output: &Arc<Target>,
 ) -> Result<Plan, Fault> {
-    let desk = &mut Desk {
-        stage,
+    let planner = &mut Planner {
+        context,
         painter,
         reads_shadow_map: false,
         texel_orders: Vec::new(),
         commands: 0,
     };
-    for view in views_in_use(stage) {
-        draw_offscreen(desk, models, view)?;
+    for view in views_in_use(context) {
+        draw_offscreen(planner, models, view)?;
     }
-    let screen = desk
+    let screen = planner
         .painter
         .caches
         .targets
-        .get(hash("screen"), Spec::new(Format::USUAL, stage.size))
+        .get(hash("screen"), Spec::new(Format::USUAL, context.size))
         .map_err(Fault::of_player)?;
-    let brightness = stage.scene.frame.background[3];
-    desk.painter
+    let brightness = context.scene.frame.background[3];
+    planner
+        .painter
         .recorder
         .clear(&screen, [brightness, brightness, brightness, 0.0]);
-    let post_effects = stage.running(Role::AfterScene);
+    let post_effects = context.running(Role::AfterScene);
     if let Some(&usage) = post_effects.get(MOST_POST_EFFECTS) {
         return Err(Fault {
             usage,
@@ -55,35 +56,35 @@ pub(crate) fn plan<'a>(
         });
     }
     nest(
-        desk,
+        planner,
         models,
         base,
         &post_effects,
         &Bound::new(screen.clone(), screen.key),
     )?;
-    desk.painter.recorder.payer = 0;
-    deliver(desk, screen, output).map_err(Fault::of_player)?;
+    planner.painter.recorder.payer = 0;
+    deliver(planner, screen, output).map_err(Fault::of_player)?;
     // What goes before these steps is only known to be needed once they have been planned.
-    let picture = desk.painter.take_steps().map_err(Fault::of_player)?;
-    if desk.reads_shadow_map {
-        draw_shadow_map(desk, models)?;
+    let picture = planner.painter.take_steps().map_err(Fault::of_player)?;
+    if planner.reads_shadow_map {
+        draw_shadow_map(planner, models)?;
     }
-    let shadows = desk.painter.take_steps().map_err(Fault::of_player)?;
-    fetch_texels(desk)?;
-    let texels = desk.painter.take_steps().map_err(Fault::of_player)?;
-    Ok(std::mem::take(&mut desk.painter.recorder)
+    let shadows = planner.painter.take_steps().map_err(Fault::of_player)?;
+    fetch_texels(planner)?;
+    let texels = planner.painter.take_steps().map_err(Fault::of_player)?;
+    Ok(std::mem::take(&mut planner.painter.recorder)
         .finish([texels, shadows, picture].into_iter().flatten().collect()))
 }
 
 /// The offscreen targets of hidden objects are not drawn.
-fn views_in_use(stage: &Stage) -> Vec<usize> {
-    let (setup, mut open) = (stage.setup, vec![MAIN]);
+fn views_in_use(context: &FrameContext) -> Vec<usize> {
+    let (setup, mut open) = (context.setup, vec![MAIN]);
     let mut is_used = vec![false; setup.views.len()];
     while let Some(view) = open.pop() {
         let usages = setup.views[view]
             .usages
             .iter()
-            .filter(|&&it| stage.is_running(it));
+            .filter(|&&it| context.is_running(it));
         let own = usages.flat_map(|&it| &setup.usages[it].views);
         open.extend(own.filter(|&&it| !std::mem::replace(&mut is_used[it], true)));
     }
@@ -95,14 +96,14 @@ fn views_in_use(stage: &Stage) -> Vec<usize> {
         .collect()
 }
 
-fn draw_offscreen(desk: &mut Desk, models: &mut Models, view: usize) -> Result<(), Fault> {
-    let setup = desk.stage.setup;
+fn draw_offscreen(planner: &mut Planner, models: &mut Models, view: usize) -> Result<(), Fault> {
+    let setup = planner.context.setup;
     let Some(offscreen) = &setup.views[view].offscreen else {
         return Ok(());
     };
     let target = sampling::target(
-        desk.stage,
-        &mut desk.painter,
+        planner.context,
+        &mut planner.painter,
         offscreen.owner,
         offscreen.parameter,
     );
@@ -116,7 +117,7 @@ fn draw_offscreen(desk: &mut Desk, models: &mut Models, view: usize) -> Result<(
     let annotations =
         &setup.usages[offscreen.owner].program.effect.parameters[offscreen.parameter].annotations;
     let (recorder, colour) = (
-        &mut desk.painter.recorder,
+        &mut planner.painter.recorder,
         annotations.numbers("ClearColor"),
     );
     recorder.payer = setup.usages[offscreen.payer].key;
@@ -133,7 +134,7 @@ fn draw_offscreen(desk: &mut Desk, models: &mut Models, view: usize) -> Result<(
     );
     recorder.clear_depth(bound.depth, DepthClear::to(Some(depth), 0));
     // What fails in the stock shading of a view is the fault of the effect that asked for the view.
-    view::draw_offscreen(desk, models, view, &bound).map_err(|fault| match fault.usage {
+    view::draw_offscreen(planner, models, view, &bound).map_err(|fault| match fault.usage {
         STOCK => Fault {
             usage: offscreen.owner,
             ..fault
@@ -144,50 +145,55 @@ fn draw_offscreen(desk: &mut Desk, models: &mut Models, view: usize) -> Result<(
 
 /// The last of the post effects is the outermost.
 fn nest(
-    desk: &mut Desk,
+    planner: &mut Planner,
     models: &mut Models,
     base: &Base,
     post_effects: &[usize],
     bound: &Bound,
 ) -> Result<(), Fault> {
-    let stage = desk.stage;
+    let context = planner.context;
     let place = Place {
         view: MAIN,
-        viewport: stage.size,
+        viewport: context.size,
         bound,
     };
     let Some((&usage, inner)) = post_effects.split_last() else {
-        return view::draw_main(desk, models, bound, base);
+        return view::draw_main(planner, models, bound, base);
     };
     let (carrier, program) = (
-        objects::carrier(stage, models, usage),
-        &stage.setup.usages[usage].program,
+        objects::carrier(context, models, usage),
+        &context.setup.usages[usage].program,
     );
     let script = program
         .only_technique()
         .map(|it| &program.effect.techniques[it].script);
-    let mut draw_inner = |desk: &mut Desk, bound: &Bound| nest(desk, models, base, inner, bound);
+    let mut draw_inner =
+        |planner: &mut Planner, bound: &Bound| nest(planner, models, base, inner, bound);
     if script.is_some_and(|it| it.contains(&Command::External)) {
-        return objects::run_once(desk, carrier, (usage, place), Some(&mut draw_inner));
+        return objects::run_once(planner, carrier, (usage, place), Some(&mut draw_inner));
     }
     // One that never asks for the scene either draws over it, or makes a texture for its materials.
     let is_shared = |it| matches!(it, Command::ColourTarget(_, Some(at)) if program.effect.parameters[at].is_shared);
     if program.commands().any(is_shared) {
-        objects::run_once(desk, carrier, (usage, place), None)?;
-        return draw_inner(desk, bound);
+        objects::run_once(planner, carrier, (usage, place), None)?;
+        return draw_inner(planner, bound);
     }
-    draw_inner(desk, bound)?;
-    objects::run_once(desk, carrier, (usage, place), None)
+    draw_inner(planner, bound)?;
+    objects::run_once(planner, carrier, (usage, place), None)
 }
 
 /// Adds the picture to the mean of its samples, and hands that over with premultiplied alpha.
-fn deliver(desk: &mut Desk, mut picture: Arc<Target>, output: &Arc<Target>) -> Result<(), String> {
-    let (frame, painter) = (&desk.stage.scene.frame, &mut desk.painter);
+fn deliver(
+    planner: &mut Planner,
+    mut picture: Arc<Target>,
+    output: &Arc<Target>,
+) -> Result<(), String> {
+    let (frame, painter) = (&planner.context.scene.frame, &mut planner.painter);
     painter.settle(&picture)?;
     if frame.sample.count > 1 {
         let mean = painter.caches.targets.get(
             hash("mean"),
-            Spec::new(painter.caches.finest_blendable, desk.stage.size),
+            Spec::new(painter.caches.finest_blendable, planner.context.size),
         )?;
         let mut call = painter.utility(Utility::Copy, &picture.whole);
         let (src_factor, dst_factor) = (
@@ -221,24 +227,28 @@ fn deliver(desk: &mut Desk, mut picture: Arc<Target>, output: &Arc<Target>) -> R
     painter.cover(output, call)
 }
 
-fn draw_shadow_map(desk: &mut Desk, models: &mut Models) -> Result<(), Fault> {
-    let map = sampling::shadow_map(&mut desk.painter).map_err(Fault::of_player)?;
-    desk.painter.recorder.clear(&map, [1.0; 4]);
+fn draw_shadow_map(planner: &mut Planner, models: &mut Models) -> Result<(), Fault> {
+    let map = sampling::shadow_map(&mut planner.painter).map_err(Fault::of_player)?;
+    planner.painter.recorder.clear(&map, [1.0; 4]);
     let place = Place {
         view: MAIN,
-        viewport: desk.stage.size,
+        viewport: planner.context.size,
         bound: &Bound::new(map.clone(), map.key),
     };
-    (0..desk.stage.setup.objects.len())
-        .try_for_each(|object| objects::draw_step(desk, models, place, (object, Step::ShadowMap)))
+    (0..planner.context.setup.objects.len()).try_for_each(|object| {
+        objects::draw_step(planner, models, place, (object, Step::ShadowMap))
+    })
 }
 
 /// Copies the texels that each `TEXTUREVALUE` names into the registers of the draws that have it.
-fn fetch_texels(desk: &mut Desk) -> Result<(), Fault> {
-    let (stage, painter) = (desk.stage, &mut desk.painter);
-    desk.texel_orders.sort();
-    for orders in desk.texel_orders.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        let (usage, own) = (orders[0].0, &stage.setup.usages[orders[0].0]);
+fn fetch_texels(planner: &mut Planner) -> Result<(), Fault> {
+    let (context, painter) = (planner.context, &mut planner.painter);
+    planner.texel_orders.sort();
+    for orders in planner
+        .texel_orders
+        .chunk_by(|a, b| (a.0, a.1) == (b.0, b.1))
+    {
+        let (usage, own) = (orders[0].0, &context.setup.usages[orders[0].0]);
         let (input, fault) = (&own.program.inputs[orders[0].1], |why| Fault { usage, why });
         let Semantic::Texels {
             texture,
@@ -247,11 +257,10 @@ fn fetch_texels(desk: &mut Desk) -> Result<(), Fault> {
         else {
             continue;
         };
-        let source = match sampling::target(stage, painter, usage, texture).map_err(fault)? {
+        let source = match sampling::target(context, painter, usage, texture).map_err(fault)? {
             Some(target) => Some((target.levels[0].clone(), Dimension::Flat)),
-            None => {
-                sampling::image(stage, painter, (usage, texture), &own.registers).map_err(fault)?
-            }
+            None => sampling::image(context, painter, (usage, texture), &own.registers)
+                .map_err(fault)?,
         };
         let Some((source, Dimension::Flat)) = source else {
             continue;

@@ -2,6 +2,7 @@
 //! lacks a pipeline or goes past a limit is never begun.
 
 mod cameras;
+mod context;
 mod encode;
 mod frame;
 mod mesh;
@@ -10,16 +11,15 @@ mod painter;
 mod recorder;
 mod sampling;
 mod script;
-mod stage;
 mod steps;
 mod values;
 mod view;
 
+pub(crate) use self::context::FrameContext;
 pub(crate) use self::encode::{Timer, encode};
 pub(crate) use self::frame::plan;
 pub(crate) use self::mesh::Quad;
 pub(crate) use self::objects::Models;
 pub(crate) use self::painter::Painter;
-pub(crate) use self::stage::Stage;
 pub(crate) use self::steps::{Fault, Plan};
 pub(crate) use self::view::Base;

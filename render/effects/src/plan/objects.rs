@@ -6,9 +6,9 @@ use glam::{Mat4, Vec3};
 use troupe_protocol::pack::Material;
 use troupe_render::{Deformed, Deformer, Instance, Renderer, Style, Subset};
 
+use super::context::{ACCESSORY_SCALE, FrameContext};
 use super::painter::Bound;
-use super::script::{self, Desk, External};
-use super::stage::{ACCESSORY_SCALE, Stage};
+use super::script::{self, External, Planner};
 use super::steps::Fault;
 use super::values::Job;
 use crate::program::{Occasion, Role, Step};
@@ -38,120 +38,126 @@ impl<'a> Models<'a> {
         }
     }
 
-    fn get(&mut self, stage: &Stage, object: usize) -> Option<Rc<Deformed>> {
+    fn get(&mut self, context: &FrameContext, object: usize) -> Option<Rc<Deformed>> {
         let deform = || {
-            let actor = stage.actor(object)?;
+            let placed = context.placed(object)?;
             let mut instance = Instance {
                 style: Style::default(),
                 fill_limit: None,
-                ..*actor.instance
+                ..*placed.instance
             };
-            if actor.is_accessory {
+            if placed.is_accessory {
                 instance.placement = Mat4::from_scale(Vec3::splat(ACCESSORY_SCALE.recip()))
-                    * actor.bone(0).inverse();
+                    * placed.bone(0).inverse();
             }
             self.deformer
-                .deform(self.renderer, actor.controls.object, &instance)
+                .deform(self.renderer, placed.controls.object, &instance)
                 .map(Rc::new)
         };
         self.known.entry(object).or_insert_with(deform).clone()
     }
 }
 
-fn charge(desk: &mut Desk, view: usize, usage: usize) {
-    let setup = desk.stage.setup;
+fn charge(planner: &mut Planner, view: usize, usage: usize) {
+    let setup = planner.context.setup;
     let payer = setup.views[view]
         .offscreen
         .as_ref()
         .map_or(usage, |it| it.payer);
-    desk.painter.recorder.payer = setup.usages[payer].key;
+    planner.painter.recorder.payer = setup.usages[payer].key;
 }
 
 /// Runs an effect that is not for single materials.
 pub(super) fn run_once<'a>(
-    desk: &mut Desk<'a>,
+    planner: &mut Planner<'a>,
     model: Option<Rc<Deformed>>,
     (usage, place): (usize, Place),
     external: Option<External<'_, 'a>>,
 ) -> Result<(), Fault> {
-    let own = &desk.stage.setup.usages[usage];
-    let Some((actor, technique)) = desk
-        .stage
-        .actor(own.object)
+    let own = &planner.context.setup.usages[usage];
+    let Some((placed, technique)) = planner
+        .context
+        .placed(own.object)
         .zip(own.program.only_technique())
     else {
         return Ok(());
     };
     let job = Job {
         usage,
-        actor,
+        placed,
         viewport: place.viewport,
         step: Step::Object,
-        world: actor.world(),
+        world: placed.world(),
         model: model.as_ref(),
         subset: None,
     };
-    charge(desk, place.view, usage);
-    script::run(desk, &job, technique, place.bound, external)
+    charge(planner, place.view, usage);
+    script::run(planner, &job, technique, place.bound, external)
 }
 
-pub(super) fn carrier(stage: &Stage, models: &mut Models, usage: usize) -> Option<Rc<Deformed>> {
-    models.get(stage, stage.setup.usages[usage].object)
+pub(super) fn carrier(
+    context: &FrameContext,
+    models: &mut Models,
+    usage: usize,
+) -> Option<Rc<Deformed>> {
+    models.get(context, context.setup.usages[usage].object)
 }
 
 /// Its surfaces, and then its outlines.
 pub(super) fn draw(
-    desk: &mut Desk,
+    planner: &mut Planner,
     models: &mut Models,
     place: Place,
     object: usize,
 ) -> Result<(), Fault> {
-    let stage = desk.stage;
-    let whole = stage.actual(
+    let context = planner.context;
+    let whole = context.actual(
         place.view,
-        stage.setup.views[place.view].objects[object].whole,
+        context.setup.views[place.view].objects[object].whole,
     );
     if let Shading::Effect(usage) = whole
-        && stage.role(whole) == Some(Role::Scene)
-        && stage.is_running(usage)
+        && context.role(whole) == Some(Role::Scene)
+        && context.is_running(usage)
     {
-        run_once(desk, models.get(stage, object), (usage, place), None)?;
+        run_once(planner, models.get(context, object), (usage, place), None)?;
     }
-    draw_step(desk, models, place, (object, Step::Object))?;
-    draw_step(desk, models, place, (object, Step::Edge))
+    draw_step(planner, models, place, (object, Step::Object))?;
+    draw_step(planner, models, place, (object, Step::Edge))
 }
 
 pub(super) fn draw_step(
-    desk: &mut Desk,
+    planner: &mut Planner,
     models: &mut Models,
     place: Place,
     (object, step): (usize, Step),
 ) -> Result<(), Fault> {
-    let (stage, frame) = (desk.stage, &desk.stage.scene.frame);
-    let shadings = &stage.setup.views[place.view].objects[object];
-    let usage_of = |shading| match stage.actual(place.view, shading) {
+    let (context, frame) = (planner.context, &planner.context.scene.frame);
+    let shadings = &context.setup.views[place.view].objects[object];
+    let usage_of = |shading| match context.actual(place.view, shading) {
         Shading::Plain => Some(STOCK),
-        effect @ Shading::Effect(usage) if stage.role(effect) == Some(Role::Object) => Some(usage),
+        effect @ Shading::Effect(usage) if context.role(effect) == Some(Role::Object) => {
+            Some(usage)
+        }
         _ => None,
     };
     let is_drawn = shadings.all().any(|it| usage_of(it).is_some());
-    let Some(actor) = stage
-        .actor(object)
+    let Some(placed) = context
+        .placed(object)
         .filter(|it| is_drawn && it.is_shown() && it.controls.opacity > 0.0)
     else {
         return Ok(());
     };
-    let style = actor.instance.style;
+    let style = placed.instance.style;
     let world = match step {
         Step::GroundShadow | Step::ShadowMap if !style.has_shadow() => None,
         Step::GroundShadow => frame
             .light
             .flattening(style.ground)
             .filter(|_| frame.ground_shadow)
-            .map(|it| it * actor.world()),
-        _ => Some(actor.world()),
+            .map(|it| it * placed.world()),
+        _ => Some(placed.world()),
     };
-    let Some((world, model)) = world.and_then(|world| Some((world, models.get(stage, object)?)))
+    let Some((world, model)) = world.and_then(|world| Some((world, models.get(context, object)?)))
     else {
         return Ok(());
     };
@@ -168,7 +174,7 @@ pub(super) fn draw_step(
         };
         let mut job = Job {
             usage,
-            actor,
+            placed,
             viewport: place.viewport,
             step,
             world,
@@ -183,13 +189,13 @@ pub(super) fn draw_step(
         let technique_of = |usage: usize| {
             Some((
                 usage,
-                stage.setup.usages[usage].program.technique(occasion)?,
+                context.setup.usages[usage].program.technique(occasion)?,
             ))
         };
         if let Some((serving, technique)) = technique_of(usage).or_else(|| technique_of(STOCK)) {
             job.usage = serving;
-            charge(desk, place.view, usage);
-            script::run(desk, &job, technique, place.bound, None)?;
+            charge(planner, place.view, usage);
+            script::run(planner, &job, technique, place.bound, None)?;
         }
     }
     Ok(())

@@ -6,8 +6,8 @@ use troupe_protocol::effect::{Channels, Dimension, ParameterKind};
 use wgpu::TextureView;
 
 use super::cameras::SHADOW_MAP_SIDE;
+use super::context::FrameContext;
 use super::painter::{Bound, Painter};
-use super::stage::Stage;
 use super::values::Job;
 use crate::gpu::{Binding, Reading, Sampling, Spec, States, Target};
 use crate::hash::hash;
@@ -32,26 +32,26 @@ pub(super) fn shadow_map(painter: &mut Painter) -> Result<Arc<Target>, String> {
 
 /// `None` if that parameter is no colour target.
 pub(super) fn target(
-    stage: &Stage,
+    context: &FrameContext,
     painter: &mut Painter,
     usage: usize,
     parameter: usize,
 ) -> Result<Option<Arc<Target>>, String> {
     let resource =
-        stage.setup.usages[usage].resources[parameter].map(|it| &stage.setup.resources[it]);
+        context.setup.usages[usage].resources[parameter].map(|it| &context.setup.resources[it]);
     let Some(&Resource::Target { key, shape }) = resource else {
         return Ok(None);
     };
     let spec = Spec {
         levels: shape.levels,
-        ..Spec::new(shape.format, shape.size(stage.size))
+        ..Spec::new(shape.format, shape.size(context.size))
     };
     painter.caches.targets.get(key, spec).map(Some)
 }
 
 /// Sets `reads_shadow_map` if it does.
 pub(super) fn bind(
-    stage: &Stage,
+    context: &FrameContext,
     painter: &mut Painter,
     read: &Read,
     reads_shadow_map: &mut bool,
@@ -62,7 +62,7 @@ pub(super) fn bind(
         dimension,
         ..
     } = *read;
-    let program = &stage.setup.usages[job.usage].program;
+    let program = &context.setup.usages[job.usage].program;
     let (texture, register, set) = match &program.effect.parameters[read.sampler].kind {
         ParameterKind::Sampler {
             texture,
@@ -92,13 +92,13 @@ pub(super) fn bind(
     // A sampler with no texture reads what MMD has left in its register.
     let found = match (texture.map(|it| (it, program.textures[it])), register) {
         (Some((_, Some(Texture::Material(image)))), _) => of_material(image),
-        (Some((texture, _)), _) => match target(stage, painter, job.usage, texture)? {
+        (Some((texture, _)), _) => match target(context, painter, job.usage, texture)? {
             Some(target) => Some((
                 readable(painter, &target, read.bound, sampling)?,
                 Dimension::Flat,
                 target.spec.format.channels,
             )),
-            None => image(stage, painter, (job.usage, texture), registers)?
+            None => image(context, painter, (job.usage, texture), registers)?
                 .map(|(view, own)| (view, own, Channels::All)),
         },
         (None, Some(0)) if job.step == Step::ShadowedObject => {
@@ -157,14 +157,14 @@ fn readable(
 
 /// `None` if that parameter has no file, or the file is still on its way.
 pub(super) fn image(
-    stage: &Stage,
+    context: &FrameContext,
     painter: &mut Painter,
     (usage, parameter): (usize, usize),
     registers: &[[f32; 4]],
 ) -> Result<Option<(TextureView, Dimension)>, String> {
-    let usage = &stage.setup.usages[usage];
+    let usage = &context.setup.usages[usage];
     let Some(Resource::Image { program, parameter }) =
-        usage.resources[parameter].map(|it| &stage.setup.resources[it])
+        usage.resources[parameter].map(|it| &context.setup.resources[it])
     else {
         return Ok(None);
     };
@@ -173,7 +173,7 @@ pub(super) fn image(
     } else {
         &program.effect.registers
     };
-    let Some(frame) = frame(program, *parameter, registers, stage.scene.seconds) else {
+    let Some(frame) = frame(program, *parameter, registers, context.scene.seconds) else {
         return Ok(None);
     };
     match painter.caches.images.of(program) {

@@ -7,10 +7,10 @@ use troupe_protocol::effect::{Command, ParameterKind};
 use troupe_protocol::pack::Material;
 use troupe_render::Subset;
 
+use super::context::FrameContext;
 use super::mesh::{Mesh, Quad};
 use super::painter::{Bound, Call, Painter};
 use super::sampling::{self, Read};
-use super::stage::Stage;
 use super::steps::{DepthClear, Fault, in_bytes};
 use super::values::{self, Job};
 use crate::gpu::States;
@@ -21,8 +21,8 @@ use crate::setup::{Resource, STOCK};
 const MOST_COMMANDS: usize = 1 << 20;
 
 /// What the scripts of one picture work with.
-pub(super) struct Desk<'a> {
-    pub stage: &'a Stage<'a>,
+pub(super) struct Planner<'a> {
+    pub context: &'a FrameContext<'a>,
     pub painter: Painter<'a>,
     pub reads_shadow_map: bool,
     /// A usage, one of its inputs, and the place of a block of registers that wants those texels.
@@ -31,11 +31,11 @@ pub(super) struct Desk<'a> {
 }
 
 /// Draws the scene that a post effect works on.
-pub(super) type External<'e, 'a> = &'e mut dyn FnMut(&mut Desk<'a>, &Bound) -> Result<(), Fault>;
+pub(super) type External<'e, 'a> = &'e mut dyn FnMut(&mut Planner<'a>, &Bound) -> Result<(), Fault>;
 
 /// What lasts until a technique ends.
 struct Run<'r, 'a> {
-    desk: &'r mut Desk<'a>,
+    planner: &'r mut Planner<'a>,
     job: &'r Job<'r>,
     technique: usize,
     registers: Vec<[f32; 4]>,
@@ -55,25 +55,25 @@ struct Loop {
 }
 
 pub(super) fn run<'a>(
-    desk: &mut Desk<'a>,
+    planner: &mut Planner<'a>,
     job: &Job,
     technique: usize,
     defaults: &Bound,
     external: Option<External<'_, 'a>>,
 ) -> Result<(), Fault> {
-    let usage = &desk.stage.setup.usages[job.usage];
+    let usage = &planner.context.setup.usages[job.usage];
     let script = &usage.program.effect.techniques[technique].script;
     if script.is_empty() {
         return Ok(());
     }
     let mut run = Run {
-        registers: values::registers(desk.stage, usage, job),
+        registers: values::registers(planner.context, usage, job),
         bound: defaults.clone(),
         clear_colour: [0.0; 4],
         clear_depth: 1.0,
         clear_stencil: 0,
         external: external.map(|it| it as _),
-        desk,
+        planner,
         job,
         technique,
         defaults,
@@ -90,7 +90,7 @@ impl Run<'_, '_> {
     }
 
     fn register_of(&self, parameter: usize) -> Option<usize> {
-        match &self.desk.stage.setup.usages[self.job.usage]
+        match &self.planner.context.setup.usages[self.job.usage]
             .program
             .effect
             .parameters[parameter]
@@ -110,8 +110,8 @@ impl Run<'_, '_> {
         let (mut at, mut loops) = (0, Vec::<Loop>::new());
         while let Some(&command) = script.get(at) {
             at += 1;
-            self.desk.commands += 1;
-            if self.desk.commands > MOST_COMMANDS {
+            self.planner.commands += 1;
+            if self.planner.commands > MOST_COMMANDS {
                 return Err(self.fault(format!(
                     "its scripts run more than {MOST_COMMANDS} commands for one picture"
                 )));
@@ -150,22 +150,22 @@ impl Run<'_, '_> {
     }
 
     fn command(&mut self, command: Command, pass: Option<usize>) -> Result<(), Fault> {
-        let (stage, usage) = (self.desk.stage, self.job.usage);
+        let (context, usage) = (self.planner.context, self.job.usage);
         let (program, recorder) = (
-            &stage.setup.usages[usage].program,
-            &mut self.desk.painter.recorder,
+            &context.setup.usages[usage].program,
+            &mut self.planner.painter.recorder,
         );
         match (command, pass) {
             (Command::ColourTarget(slot, parameter), _) => {
-                let own =
-                    parameter.map(|it| sampling::target(stage, &mut self.desk.painter, usage, it));
+                let own = parameter
+                    .map(|it| sampling::target(context, &mut self.planner.painter, usage, it));
                 let own = own.transpose().map_err(|why| self.fault(why))?.flatten();
                 self.bound.colours[slot as usize] =
                     own.or(self.defaults.colours[slot as usize].clone());
             }
             (Command::DepthTarget(parameter), _) => {
-                let resource = parameter.and_then(|it| stage.setup.usages[usage].resources[it]);
-                self.bound.depth = match resource.map(|it| &stage.setup.resources[it]) {
+                let resource = parameter.and_then(|it| context.setup.usages[usage].resources[it]);
+                self.bound.depth = match resource.map(|it| &context.setup.resources[it]) {
                     Some(Resource::Depth { key }) => *key,
                     _ => self.defaults.depth,
                 };
@@ -187,8 +187,8 @@ impl Run<'_, '_> {
             (Command::External, _) => {
                 if let Some(external) = self.external.take() {
                     let payer = recorder.payer;
-                    external(self.desk, &self.bound)?;
-                    self.desk.painter.recorder.payer = payer;
+                    external(self.planner, &self.bound)?;
+                    self.planner.painter.recorder.payer = payer;
                 }
             }
             (Command::Pass(pass), _) => self.script(
@@ -215,8 +215,8 @@ impl Run<'_, '_> {
 
     /// With no subset it draws the quad.
     fn draw(&mut self, pass: usize, subset: Option<&Subset>) -> Result<(), Fault> {
-        let (stage, mut job) = (self.desk.stage, *self.job);
-        let (usages, stock_registers) = (&stage.setup.usages, std::cell::OnceCell::new());
+        let (context, mut job) = (self.planner.context, *self.job);
+        let (usages, stock_registers) = (&context.setup.usages, std::cell::OnceCell::new());
         let program = &usages[job.usage].program;
         let states = States {
             set: &program.effect.techniques[self.technique].passes[pass].states,
@@ -239,7 +239,8 @@ impl Run<'_, '_> {
                 };
                 (
                     code,
-                    stock_registers.get_or_init(|| values::registers(stage, &usages[STOCK], &job)),
+                    stock_registers
+                        .get_or_init(|| values::registers(context, &usages[STOCK], &job)),
                 )
             }
         };
@@ -248,17 +249,17 @@ impl Run<'_, '_> {
         let mut states = states.resolve(
             subset.map(|_| job.step),
             is_two_sided,
-            job.actor.instance.style.additive,
+            job.placed.instance.style.additive,
         );
         if model.is_some_and(|it| it.0.is_mirrored) {
             states.0.primitive.front_face = wgpu::FrontFace::Ccw;
         }
-        let Desk {
+        let Planner {
             painter,
             reads_shadow_map,
             texel_orders,
             ..
-        } = self.desk;
+        } = self.planner;
         let fault = |why| Fault {
             usage: self.job.usage,
             why,
@@ -273,7 +274,7 @@ impl Run<'_, '_> {
                     sampler,
                     dimension,
                 };
-                all.push(sampling::bind(stage, painter, &read, reads_shadow_map).map_err(fault)?);
+                all.push(sampling::bind(context, painter, &read, reads_shadow_map).map_err(fault)?);
             }
         }
         let (mesh, indices) = model.map_or((Mesh::Quad, Quad::INDICES), |(model, subset)| {
@@ -281,7 +282,7 @@ impl Run<'_, '_> {
         });
         let edge = subset
             .filter(|_| job.step == Step::Edge)
-            .map_or(Vec4::ZERO, |it| edge_plane(stage, it));
+            .map_or(Vec4::ZERO, |it| edge_plane(context, it));
         let call = Call {
             code,
             states,
@@ -303,13 +304,13 @@ impl Run<'_, '_> {
 }
 
 /// A vertex's distance from it is the width of the outline there, as in the plain picture.
-fn edge_plane(stage: &Stage, subset: &Subset) -> Vec4 {
-    let width = stage
+fn edge_plane(context: &FrameContext, subset: &Subset) -> Vec4 {
+    let width = context
         .scene
         .frame
         .camera
-        .edge_width(stage.size[0] as f32 / stage.size[1] as f32);
-    let distance = (stage.camera.projection * stage.camera.view).row(3);
+        .edge_width(context.size[0] as f32 / context.size[1] as f32);
+    let distance = (context.camera.projection * context.camera.view).row(3);
     subset
         .outline
         .map_or(distance * width * subset.material.values.edge_size, |it| {

@@ -104,7 +104,7 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
-    /// It lies with no one effect.
+    /// A fault for which no single effect is to blame.
     pub fn of_player(why: String) -> Self {
         Self { usage: STOCK, why }
     }

@@ -6,7 +6,7 @@ use glam::{Mat4, Vec3, Vec4};
 use troupe_protocol::pack::Material;
 use troupe_render::{Deformed, Subset};
 
-use super::stage::{ACCESSORY_SCALE, Actor, Stage};
+use super::context::{ACCESSORY_SCALE, FrameContext, PlacedObject};
 use crate::program::{Answer, Colour, Fact, Matrix, Semantic, Step, Whose};
 use crate::setup::{Aspect, Control, Item, Usage};
 
@@ -16,7 +16,7 @@ const GROUND_SHADOW: Vec4 = Vec4::new(0.0, 0.0, 0.0, 0.35);
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
     pub usage: usize,
-    pub actor: Actor<'a>,
+    pub placed: PlacedObject<'a>,
     /// The size of the view.
     pub viewport: [u32; 2],
     pub step: Step,
@@ -34,7 +34,7 @@ impl<'a> Job<'a> {
 
     fn uses(&self, image: usize) -> bool {
         match image {
-            2 => !self.actor.is_accessory,
+            2 => !self.placed.is_accessory,
             _ => self.material().is_some_and(|it| it.images[image].is_some()),
         }
     }
@@ -45,24 +45,24 @@ impl<'a> Job<'a> {
 
     fn alpha(&self) -> f32 {
         // The dummy of a post effect is often clear, and its Tr is the effect's strength.
-        self.subset.map_or(1.0, |it| it.material.values.diffuse[3]) * self.actor.controls.opacity
+        self.subset.map_or(1.0, |it| it.material.values.diffuse[3]) * self.placed.controls.opacity
     }
 }
 
-pub(super) fn registers(stage: &Stage, usage: &Usage, job: &Job) -> Vec<[f32; 4]> {
+pub(super) fn registers(context: &FrameContext, usage: &Usage, job: &Job) -> Vec<[f32; 4]> {
     let mut registers = usage.registers.clone();
     for (at, input) in usage.program.inputs.iter().enumerate() {
         let rows = match &input.semantic {
-            Semantic::Matrix(wanted) => matrix(stage, job, *wanted),
+            Semantic::Matrix(wanted) => matrix(context, job, *wanted),
             Semantic::Control {
                 whose,
                 item,
                 answer,
-            } => match usage.controls[at].and_then(|it| control(stage, it, *answer)) {
+            } => match usage.controls[at].and_then(|it| control(context, it, *answer)) {
                 Some(rows) => rows,
                 None => absent(whose, item.is_some(), *answer),
             },
-            other => in_first_row(vector(stage, job, other)),
+            other => in_first_row(vector(context, job, other)),
         };
         let places = registers[input.registers.clone()].iter_mut();
         places
@@ -83,8 +83,8 @@ fn number(value: f32) -> Mat4 {
     in_first_row(Vec4::splat(value))
 }
 
-fn matrix(stage: &Stage, job: &Job, wanted: Matrix) -> Mat4 {
-    let viewpoint = stage.viewpoint(wanted.of_light);
+fn matrix(context: &FrameContext, job: &Job, wanted: Matrix) -> Mat4 {
+    let viewpoint = context.viewpoint(wanted.of_light);
     let factors = [
         (wanted.projection, viewpoint.projection),
         (wanted.view, viewpoint.view),
@@ -106,24 +106,24 @@ fn matrix(stage: &Stage, job: &Job, wanted: Matrix) -> Mat4 {
     }
 }
 
-fn vector(stage: &Stage, job: &Job, semantic: &Semantic) -> Vec4 {
-    let (scene, is_accessory) = (stage.scene, f32::from(job.actor.is_accessory));
+fn vector(context: &FrameContext, job: &Job, semantic: &Semantic) -> Vec4 {
+    let (scene, is_accessory) = (context.scene, f32::from(job.placed.is_accessory));
 
     match *semantic {
         Semantic::Material(which) => colour(job, which, scene.frame.light.colour),
         Semantic::LightDiffuse => Vec3::splat(is_accessory).extend(1.0),
         Semantic::LightAmbient => (scene.frame.light.colour - 0.3 * is_accessory).extend(1.0),
         Semantic::LightSpecular => scene.frame.light.colour.extend(1.0),
-        Semantic::Position { of_light } => stage.viewpoint(of_light).eye.extend(1.0),
-        Semantic::Direction { of_light } => stage.viewpoint(of_light).direction.extend(1.0),
+        Semantic::Position { of_light } => context.viewpoint(of_light).eye.extend(1.0),
+        Semantic::Direction { of_light } => context.viewpoint(of_light).direction.extend(1.0),
         Semantic::ViewportSize => {
             Vec4::new(job.viewport[0] as f32, job.viewport[1] as f32, 0.0, 0.0)
         }
         Semantic::Time => Vec4::splat(scene.seconds),
-        Semantic::ElapsedTime => Vec4::splat(stage.elapsed),
+        Semantic::ElapsedTime => Vec4::splat(context.elapsed),
         Semantic::MousePosition => scene.mouse.position.extend(0.0).extend(0.0),
         Semantic::MouseButton(button) => scene.mouse.buttons[button],
-        Semantic::Fact(which) => Vec4::splat(fact(stage, job, which)),
+        Semantic::Fact(which) => Vec4::splat(fact(context, job, which)),
         Semantic::Matrix(_) | Semantic::Control { .. } | Semantic::Texels { .. } => Vec4::ZERO,
     }
 }
@@ -151,7 +151,7 @@ fn colour(job: &Job, which: Colour, light: Vec3) -> Vec4 {
         Colour::Power => Vec4::splat(power),
         Colour::Toon => subset.shade,
         Colour::Edge => {
-            Vec4::from(values.edge_colour) * Vec3::ONE.extend(job.actor.controls.opacity)
+            Vec4::from(values.edge_colour) * Vec3::ONE.extend(job.placed.controls.opacity)
         }
         Colour::GroundShadow => GROUND_SHADOW,
         Colour::Term(image) => values.tint_terms[image].into(),
@@ -163,7 +163,7 @@ fn colour(job: &Job, which: Colour, light: Vec3) -> Vec4 {
     }
 }
 
-fn fact(stage: &Stage, job: &Job, which: Fact) -> f32 {
+fn fact(context: &FrameContext, job: &Job, which: Fact) -> f32 {
     let has_sphere = |mode| {
         job.uses(1)
             && job
@@ -172,11 +172,11 @@ fn fact(stage: &Stage, job: &Job, which: Fact) -> f32 {
     };
     match which {
         Fact::HasLight => 1.0,
-        Fact::SecondShadowMode => (stage.scene.frame.shadow.mode == 2).into(),
+        Fact::SecondShadowMode => (context.scene.frame.shadow.mode == 2).into(),
         Fact::AddsSphere => has_sphere(Material::SPHERE_ADD).into(),
         Fact::UsesSubtexture => has_sphere(Material::SPHERE_SECOND_UV).into(),
-        Fact::IsTranslucent => (job.actor.controls.opacity < 1.0).into(),
-        Fact::IsAdditive => job.actor.instance.style.additive.into(),
+        Fact::IsTranslucent => (job.placed.controls.opacity < 1.0).into(),
+        Fact::IsAdditive => job.placed.instance.style.additive.into(),
         Fact::Uses(image) => job.uses(image).into(),
         Fact::VertexCount => job.model.map_or(0, |it| it.vertex_count) as f32,
         Fact::SubsetCount => job
@@ -186,16 +186,20 @@ fn fact(stage: &Stage, job: &Job, which: Fact) -> f32 {
     }
 }
 
-fn control(stage: &Stage, Control { object, aspect }: Control, answer: Answer) -> Option<Mat4> {
-    let actor = stage.actor(object)?;
-    let (instance, controls) = (actor.instance, actor.controls);
+fn control(
+    context: &FrameContext,
+    Control { object, aspect }: Control,
+    answer: Answer,
+) -> Option<Mat4> {
+    let placed = context.placed(object)?;
+    let (instance, controls) = (placed.instance, placed.controls);
     let scale = controls.scale
-        * if actor.is_accessory {
+        * if placed.is_accessory {
             ACCESSORY_SCALE
         } else {
             1.0
         };
-    let placed = |matrix: Mat4| {
+    let answered = |matrix: Mat4| {
         if answer == Answer::Matrix {
             matrix
         } else {
@@ -206,12 +210,12 @@ fn control(stage: &Stage, Control { object, aspect }: Control, answer: Answer) -
         axis.map_or(in_first_row(all.extend(1.0)), |it| number(all[it]))
     };
     Some(match (aspect, answer) {
-        (Aspect::Whole, Answer::Truth) => number(actor.is_shown().into()),
+        (Aspect::Whole, Answer::Truth) => number(placed.is_shown().into()),
         (Aspect::Whole, Answer::Number) | (Aspect::Scale, _) => number(scale),
-        (Aspect::Whole, _) if actor.is_accessory => placed(actor.world()),
-        (Aspect::Whole, _) => placed(instance.placement * actor.bone(0)),
+        (Aspect::Whole, _) if placed.is_accessory => answered(placed.world()),
+        (Aspect::Whole, _) => answered(instance.placement * placed.bone(0)),
         (Aspect::Item(Item::Bone(bone, axes)), _) => {
-            placed(instance.placement * actor.bone(bone) * axes)
+            answered(instance.placement * placed.bone(bone) * axes)
         }
         (Aspect::Item(Item::Morph(channel)), _) => {
             number(if channel < instance.to.channels().len() {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use wgpu::TextureView;
 
+use super::context::FrameContext;
 use super::objects::{self, Models, Place};
 use super::painter::Bound;
-use super::script::Desk;
-use super::stage::Stage;
+use super::script::Planner;
 use super::steps::Fault;
 use crate::gpu::{Spec, Target, Utility};
 use crate::hash::hash;
@@ -22,81 +22,85 @@ pub(crate) struct Base {
 }
 
 pub(super) fn draw_offscreen(
-    desk: &mut Desk,
+    planner: &mut Planner,
     models: &mut Models,
     view: usize,
     bound: &Bound,
 ) -> Result<(), Fault> {
-    let objects = drawn_in(desk.stage, view);
-    smoothly(desk, view, bound, |desk, place| {
+    let objects = drawn_in(planner.context, view);
+    smoothly(planner, view, bound, |planner, place| {
         objects
             .iter()
-            .try_for_each(|&it| objects::draw(desk, models, place, it))?;
-        draw_ground_shadows(desk, models, place, &objects)
+            .try_for_each(|&it| objects::draw(planner, models, place, it))?;
+        draw_ground_shadows(planner, models, place, &objects)
     })
 }
 
 pub(super) fn draw_main(
-    desk: &mut Desk,
+    planner: &mut Planner,
     models: &mut Models,
     bound: &Bound,
     base: &Base,
 ) -> Result<(), Fault> {
-    let (stage, scene) = (desk.stage, desk.stage.scene);
-    let fills = scene.backdrop != Backdrop::Default || stage.setup.views[MAIN].is_multisampled;
+    let (context, scene) = (planner.context, planner.context.scene);
+    let fills = scene.backdrop != Backdrop::Default || context.setup.views[MAIN].is_multisampled;
     // What a post effect has drawn before it asks for the scene stays behind that.
     if let Some(target) = &bound.colours[0]
         && fills
         && scene.frame.background[3] > 0.0
-        && desk.painter.recorder.is_blank(target)
+        && planner.painter.recorder.is_blank(target)
     {
-        desk.painter.recorder.clear(target, scene.frame.background);
+        planner
+            .painter
+            .recorder
+            .clear(target, scene.frame.background);
     }
-    let (mut own, pre_effects) = (drawn_in(stage, MAIN), stage.running(Role::BeforeScene));
-    own.retain(|&it| !stage.is_plain(it));
-    if own.is_empty() && pre_effects.is_empty() && stage.needs_plain_picture(models.renderer) {
-        let call = desk.painter.overlay(Utility::Copy, &base.picture, None);
-        return desk
+    let (mut own, pre_effects) = (drawn_in(context, MAIN), context.running(Role::BeforeScene));
+    own.retain(|&it| !context.is_plain(it));
+    if own.is_empty() && pre_effects.is_empty() && context.needs_plain_picture(models.renderer) {
+        let call = planner.painter.overlay(Utility::Copy, &base.picture, None);
+        return planner
             .painter
             .draw(bound, 0, call)
             .map(drop)
             .map_err(Fault::of_player);
     }
     // The plain models are drawn together, in the turn of the first of them.
-    let first_plain = stage.first_plain(models.renderer);
+    let first_plain = context.first_plain(models.renderer);
     let (before, after) =
         own.split_at(own.partition_point(|&it| first_plain.is_none_or(|first| it < first)));
-    smoothly(desk, MAIN, bound, |desk, place| {
-        if stage.needs_plain_picture(models.renderer) {
-            lay_base(desk, base, place.bound, Utility::Backdrop)?;
+    smoothly(planner, MAIN, bound, |planner, place| {
+        if context.needs_plain_picture(models.renderer) {
+            lay_base(planner, base, place.bound, Utility::Backdrop)?;
         }
         for usage in pre_effects {
             objects::run_once(
-                desk,
-                objects::carrier(stage, models, usage),
+                planner,
+                objects::carrier(context, models, usage),
                 (usage, place),
                 None,
             )?;
         }
         before
             .iter()
-            .try_for_each(|&it| objects::draw(desk, models, place, it))?;
+            .try_for_each(|&it| objects::draw(planner, models, place, it))?;
         if first_plain.is_some() {
-            lay_base(desk, base, place.bound, Utility::Models)?;
+            lay_base(planner, base, place.bound, Utility::Models)?;
         }
         after
             .iter()
-            .try_for_each(|&it| objects::draw(desk, models, place, it))?;
-        draw_ground_shadows(desk, models, place, &own)
+            .try_for_each(|&it| objects::draw(planner, models, place, it))?;
+        draw_ground_shadows(planner, models, place, &own)
     })
 }
 
-fn drawn_in(stage: &Stage, view: usize) -> Vec<usize> {
+fn drawn_in(context: &FrameContext, view: usize) -> Vec<usize> {
     let shows = |given| {
-        let shading = stage.actual(view, given);
-        shading == Shading::Plain || matches!(stage.role(shading), Some(Role::Object | Role::Scene))
+        let shading = context.actual(view, given);
+        shading == Shading::Plain
+            || matches!(context.role(shading), Some(Role::Object | Role::Scene))
     };
-    let objects = stage.setup.views[view].objects.iter().enumerate();
+    let objects = context.setup.views[view].objects.iter().enumerate();
     objects
         .filter(|(_, it)| it.all().any(shows))
         .map(|it| it.0)
@@ -105,36 +109,36 @@ fn drawn_in(stage: &Stage, view: usize) -> Vec<usize> {
 
 /// They come last, so that they lie on whatever floor there is.
 fn draw_ground_shadows(
-    desk: &mut Desk,
+    planner: &mut Planner,
     models: &mut Models,
     place: Place,
     all: &[usize],
 ) -> Result<(), Fault> {
     all.iter()
-        .try_for_each(|&it| objects::draw_step(desk, models, place, (it, Step::GroundShadow)))
+        .try_for_each(|&it| objects::draw_step(planner, models, place, (it, Step::GroundShadow)))
 }
 
 /// Has `draw` draw with four samples to a pixel, if the view is to have smooth edges.
 fn smoothly(
-    desk: &mut Desk,
+    planner: &mut Planner,
     view: usize,
     given: &Bound,
-    draw: impl FnOnce(&mut Desk, Place) -> Result<(), Fault>,
+    draw: impl FnOnce(&mut Planner, Place) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     let Some(target) = &given.colours[0] else {
         return Ok(());
     };
-    let samples = multisampled(desk, view, target).map_err(Fault::of_player)?;
+    let samples = multisampled(planner, view, target).map_err(Fault::of_player)?;
     let bound = &samples
         .clone()
         .map_or(given.clone(), |it| Bound::new(it, given.depth));
     let viewport = if view == MAIN {
-        desk.stage.size
+        planner.context.size
     } else {
         target.spec.size
     };
     draw(
-        desk,
+        planner,
         Place {
             view,
             viewport,
@@ -143,13 +147,13 @@ fn smoothly(
     )?;
     samples
         .iter()
-        .for_each(|samples| desk.painter.recorder.resolve(samples, target));
+        .for_each(|samples| planner.painter.recorder.resolve(samples, target));
     Ok(())
 }
 
 /// A target of four samples that holds what `target` does.
 fn multisampled(
-    desk: &mut Desk,
+    planner: &mut Planner,
     view: usize,
     target: &Arc<Target>,
 ) -> Result<Option<Arc<Target>>, String> {
@@ -159,12 +163,12 @@ fn multisampled(
         .stored
         .guaranteed_format_features(wgpu::Features::empty())
         .flags;
-    if !desk.stage.setup.views[view].is_multisampled
+    if !planner.context.setup.views[view].is_multisampled
         || !flags.contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
     {
         return Ok(None);
     }
-    let painter = &mut desk.painter;
+    let painter = &mut planner.painter;
     let samples = painter.caches.targets.get(
         hash("samples"),
         Spec {
@@ -180,13 +184,13 @@ fn multisampled(
     Ok(Some(samples))
 }
 
-fn lay_base(desk: &mut Desk, base: &Base, bound: &Bound, part: Utility) -> Result<(), Fault> {
-    let (stage, painter) = (desk.stage, &mut desk.painter);
+fn lay_base(planner: &mut Planner, base: &Base, bound: &Bound, part: Utility) -> Result<(), Fault> {
+    let (context, painter) = (planner.context, &mut planner.painter);
     let Some(depths) = &base.depths else {
         painter.recorder.note_missing();
         return Ok(());
     };
-    let [term, factor] = stage.camera.depth_from_plain(&stage.scene.frame);
+    let [term, factor] = context.camera.depth_from_plain(&context.scene.frame);
     let (mut call, registers) = (
         painter.overlay(part, &base.picture, Some(depths)),
         [[term, factor, 0.0, 0.0]],

@@ -19,7 +19,7 @@ pub struct Object {
     pub is_accessory: bool,
     /// Its effects may be switched off when they are too slow.
     pub may_reduce: bool,
-    /// What lies beside its file.
+    /// The effects that files beside its own file give it.
     pub companion: Assigned,
     pub main: Assigned,
     /// By the names of offscreen targets.
@@ -46,7 +46,7 @@ pub enum Item {
 
 /// Objects are told by their places in the list that the setup is made from.
 pub trait Sources {
-    /// `None` if it is not to be had, which is for `object` to answer for.
+    /// `None` if the file is not loaded. Its error is then reported for `object`.
     fn program(&mut self, path: &Path, object: usize) -> Option<Arc<Program>>;
 
     fn bone(&self, object: usize, name: &str) -> Option<Item>;

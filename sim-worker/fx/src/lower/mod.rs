@@ -1,6 +1,6 @@
 //! Checks types, and writes WGSL.
 //!
-//! Each operation becomes a `let` of its own, so nothing depends on WGSL's precedence or on its
+//! Each operation becomes a `var` of its own, so nothing depends on WGSL's precedence or on its
 //! nesting limits. A call only asks for its function, which `shader` writes later.
 
 mod access;

@@ -1,4 +1,4 @@
-//! A setup and a scene taken together: who is there, and which effects are running.
+//! A setup and a scene taken together: which objects are there, and which effects are running.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use troupe_protocol::PoseShape;
@@ -12,7 +12,7 @@ use crate::setup::{MAIN, Setup, Shading};
 /// MMD draws every accessory this much larger than its file says.
 pub(super) const ACCESSORY_SCALE: f32 = 10.0;
 
-pub(crate) struct Stage<'a> {
+pub(crate) struct FrameContext<'a> {
     pub setup: &'a Setup,
     pub scene: &'a Scene<'a>,
     pub size: [u32; 2],
@@ -28,13 +28,13 @@ pub(crate) struct Stage<'a> {
 
 /// An object that is in the scene.
 #[derive(Clone, Copy)]
-pub(crate) struct Actor<'a> {
+pub(crate) struct PlacedObject<'a> {
     pub instance: &'a Instance<'a>,
     pub controls: &'a Controls,
     pub is_accessory: bool,
 }
 
-impl Actor<'_> {
+impl PlacedObject<'_> {
     pub fn is_shown(&self) -> bool {
         !self.controls.is_hidden && self.instance.channel(PoseShape::VISIBILITY) > 0.5
     }
@@ -64,7 +64,7 @@ impl Actor<'_> {
     }
 }
 
-impl<'a> Stage<'a> {
+impl<'a> FrameContext<'a> {
     pub fn new(
         setup: &'a Setup,
         scene: &'a Scene<'a>,
@@ -89,9 +89,9 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub fn actor(&self, object: usize) -> Option<Actor<'a>> {
+    pub fn placed(&self, object: usize) -> Option<PlacedObject<'a>> {
         let at = self.places[object]?;
-        Some(Actor {
+        Some(PlacedObject {
             instance: &self.scene.frame.instances[at],
             controls: &self.scene.controls[at],
             is_accessory: self.setup.objects[object].is_accessory,
@@ -105,7 +105,7 @@ impl<'a> Stage<'a> {
     pub fn is_running(&self, usage: usize) -> bool {
         !self.is_off[usage]
             && self
-                .actor(self.setup.usages[usage].object)
+                .placed(self.setup.usages[usage].object)
                 .is_some_and(|it| it.is_shown())
     }
 
@@ -146,10 +146,10 @@ impl<'a> Stage<'a> {
 
     /// The first object that the plain renderer has something to show of. Crowds come after all.
     pub fn first_plain(&self, renderer: &Renderer) -> Option<usize> {
-        let is_seen = |it: Actor| it.is_shown() && renderer.may_show(it.instance.model);
+        let is_seen = |it: PlacedObject| it.is_shown() && renderer.may_show(it.instance.model);
         let first = (0..self.places.len())
-            .find(|&it| self.is_plain(it) && self.actor(it).is_some_and(is_seen));
-        // A model may be on the stage a moment before it is in a setup.
+            .find(|&it| self.is_plain(it) && self.placed(it).is_some_and(is_seen));
+        // A model may be in the scene a moment before it is in a setup.
         let has_others = self.places.iter().flatten().count() < self.scene.controls.len();
         first.or((has_others || !self.scene.frame.crowds.is_empty()).then_some(usize::MAX))
     }
