@@ -112,15 +112,15 @@ impl Governor {
         let was_slow = std::mem::replace(&mut self.was_slow, is_slow);
         self.round += usize::from(!is_slow && share < 1.0);
         if let Some((usage, ms)) = costliest.filter(|_| is_slow && was_slow) {
-            let part = if share < 1.0 {
-                format!("1/{} of ", share.recip().round())
-            } else {
-                String::new()
+            let (name, parts) = (&usage.program.name, share.recip().round());
+            let why = match share < 1.0 {
+                true => format!(
+                    "{name} takes {ms:.0} ms for 1/{parts} of a picture, and all effects may take {limit_ms:.0} ms"
+                ),
+                false => format!(
+                    "{name} takes {ms:.0} ms for a picture, and all effects may take {limit_ms:.0} ms"
+                ),
             };
-            let why = format!(
-                "{} takes {ms:.0} ms for {part}a picture, and all effects may take {limit_ms:.0} ms",
-                usage.program.name
-            );
             self.off.insert(
                 version(usage),
                 Trouble {
@@ -136,7 +136,7 @@ impl Governor {
 
 fn failure(setup: &Setup, usage: &Usage, why: &str) -> Trouble {
     let why = format!(
-        "{}: the effect is not drawn, because {why}",
+        "{}: the effect is not drawn, because {why}. Remove it, or try a lighter version of it.",
         usage.program.name
     );
     Trouble {

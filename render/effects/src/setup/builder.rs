@@ -176,7 +176,8 @@ impl<'a> Builder<'a> {
         let targets = Vec::from_iter((0..program.textures.len()).filter(is_own_view));
         if self.usages.len() == MOST_USAGES || self.views.len() + targets.len() > 1 + MOST_VIEWS {
             let why = format!(
-                "the scene would have more than {MOST_VIEWS} offscreen targets or {MOST_USAGES} effects in use"
+                "the scene would have more than {MOST_VIEWS} offscreen targets or {MOST_USAGES} effects in use. \
+                 Take the effect off some models."
             );
             self.refusals
                 .insert(object, format!("{}: {why}", program.name));

@@ -48,7 +48,7 @@ pub(super) fn index(code: &mut Code, value: &Value, index: &Value) -> Result<Val
         Some(&[index]) if (0.0..count as f64).contains(&index) => {
             return Ok(value.child(index as usize));
         }
-        Some(index) => fail!("{ty} has no index {}", index[0]),
+        Some(index) => fail!("the type {ty} has no index {}", index[0]),
         None if ty.is_scalar() => return Ok(value.clone()),
         None if ty.size() == 0 => fail!("{ty} needs a constant index"),
         None => {}

@@ -21,9 +21,9 @@ pub(crate) fn convert(code: &mut Code, value: &Value, to: &Type) -> Result<Value
             let kept = kept.map(|row| convert(code, &row, &Type::floats(*columns)));
             Ok(Value::of_children(to.clone(), kept.collect::<Result<_>>()?))
         }
-        (Type::Matrix(..), Type::Matrix(..)) => fail!("{from} cannot become {to}"),
+        (Type::Matrix(..), Type::Matrix(..)) => fail!("cannot convert {from} to {to}"),
         _ if (1..=from.size()).contains(&size) => assemble(code, to, &value.scalars()[..size]),
-        _ => fail!("{from} cannot become {to}"),
+        _ => fail!("cannot convert {from} to {to}"),
     }
 }
 
@@ -38,7 +38,11 @@ fn recast(code: &mut Code, value: &Value, to: &Type) -> Value {
 
 pub(super) fn assemble(code: &mut Code, ty: &Type, mut scalars: &[Value]) -> Result<Value> {
     if scalars.len() != ty.size() || scalars.is_empty() {
-        fail!("{ty} takes {} numbers, not {}", ty.size(), scalars.len());
+        fail!(
+            "the type {ty} takes {} numbers, not {}",
+            ty.size(),
+            scalars.len()
+        );
     }
     if ty.is_scalar() {
         return Ok(recast(code, &scalars[0], ty));

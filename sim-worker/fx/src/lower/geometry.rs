@@ -123,7 +123,7 @@ pub(super) fn call(code: &mut Code, name: &str, arguments: &[&Value]) -> Result<
                 ("transpose", Type::Matrix(rows, columns)) => Type::Matrix(*columns, *rows),
                 ("transpose", Type::Vector(..)) => return Ok(Some(Value::clone(matrix))),
                 (_, Type::Matrix(rows, columns)) if rows == columns => Type::FLOAT,
-                (_, ty) => fail!("{ty} has no {name}"),
+                (_, ty) => fail!("the type {ty} has no {name}"),
             };
             it.0.bind(ty, format_args!("{name}({})", matrix.wgsl()))
         }

@@ -88,6 +88,10 @@ impl Cursor {
             .fault(format!("expected {expected}, but found {found}"))
     }
 
+    pub fn neither(&self, first: &str, second: &str) -> Fault {
+        self.unexpected(&format!("`{first}` or `{second}`"))
+    }
+
     pub fn eat_name(&mut self) -> Option<Name> {
         Some(self.tokens.pop_if(|next| next.kind == Kind::Word)?.text)
     }
@@ -122,7 +126,7 @@ impl Cursor {
         while !self.eat(close) {
             items.push(item(self)?);
             if !self.peek(0).is(close) && !self.eat(",") {
-                return Err(self.unexpected(&format!("`,` or `{close}`")));
+                return Err(self.neither(",", close));
             }
         }
         Ok(items)

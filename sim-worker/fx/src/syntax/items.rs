@@ -89,7 +89,7 @@ fn technique(cursor: &mut Cursor) -> Result<Technique> {
                 states: states(cursor)?,
             });
         } else if !cursor.eat(";") {
-            return Err(cursor.unexpected("`pass` or `}`"));
+            return Err(cursor.neither("pass", "}"));
         }
     }
     Ok(technique)

@@ -36,7 +36,7 @@ fn an_error_has_its_line_and_its_cause() {
         ),
         (
             painting("", "return float2(1, 2);"),
-            "line 3: float2 cannot become float4",
+            "line 3: cannot convert float2 to float4",
         ),
         (
             painting("float2 a;", "return a.z;"),
