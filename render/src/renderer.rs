@@ -17,10 +17,10 @@ use crate::draw_list::views::{Resolution, Viewpoint};
 use crate::gpu::deferred::Compiler;
 use crate::gpu::layouts::Layouts;
 use crate::gpu::{Gpu, RenderError};
-use crate::look_renderer::{Begun, LookRenderer};
+use crate::look_renderer::{LookInputs, LookRenderer};
 use crate::passes::{
     ColourInputs, ColourPass, GeometryPasses, LinearCompiler, PaintPass, Recording, Timer,
-    ViewBuffers,
+    ViewBuffers, ViewKind,
 };
 use crate::targets::by_size::BySize;
 use crate::targets::colour::{Attachments, Kept, SAMPLES};
@@ -41,7 +41,7 @@ pub struct Renderer {
     look: Option<LookRenderer>,
     /// The last frame was drawn with a look.
     had_look: bool,
-    /// It lacked no pipeline.
+    /// The last frame lacked no pipeline.
     was_whole: bool,
     attachments: BySize<Attachments>,
     shadow_maps: BySize<ShadowMaps>,
@@ -50,7 +50,7 @@ pub struct Renderer {
     images: Images,
     pub(crate) store: Store,
     pub(crate) camera: ViewBuffers,
-    /// It comes last, so that what is no longer awaited is not built before it ends.
+    /// Dropping it waits for its jobs. It comes last, since dropping the passes cancels those jobs.
     compiler: Compiler,
 }
 
@@ -258,7 +258,7 @@ impl Renderer {
         let video = (self.images.video.as_ref()).filter(|_| !frame.video_is_background);
         for model in self.store.models.values_mut() {
             (model.materials).show_on_screens(device, layouts, video.map(|it| &it.view));
-            (model.linear_materials).animate_uvs(&gpu.queue, &model.prepared, frame.seconds);
+            (model.linear_materials).animate_uvs(&gpu.queue, frame.seconds);
         }
 
         let mut encoder = device.create_command_encoder(&Default::default());
@@ -274,13 +274,14 @@ impl Renderer {
         };
         let (store, images, viewpoint) =
             (&self.store, &self.images, (Viewpoint::Camera, resolution));
-        self.geometry.may_paint = !frame.has_look() && !self.keeps_depth;
+        // A painted frame leaves the depth incomplete, so nothing may read that afterwards.
+        let paint = (self.paint.as_ref()).filter(|_| !frame.has_look() && !self.keeps_depth);
         let view = &(self.geometry).stage(
             &mut recording,
             (frame, store),
             viewpoint,
             &mut self.camera,
-            None,
+            ViewKind::Main(paint.map(|it| &it.claiming)),
         );
         let cascades = view.scene.cascades;
         let shadow_maps = self.shadow_maps.get(
@@ -293,7 +294,7 @@ impl Renderer {
             &shadow_maps.layers[..cascades as usize],
         );
         if let Some(look) = self.look.as_mut().filter(|_| frame.has_look()) {
-            let begun = Begun {
+            let look_inputs = LookInputs {
                 frame,
                 store,
                 images,
@@ -304,7 +305,7 @@ impl Renderer {
             look.finish(
                 &mut recording,
                 (&mut self.geometry, &self.colour),
-                &begun,
+                &look_inputs,
                 target,
             );
         } else {
@@ -314,11 +315,10 @@ impl Renderer {
                 frame,
                 view,
                 lighting: &shadow_maps.group,
-                rasterised_ground: (self.geometry.cull.rasterised())
-                    .filter(|_| view.scene.has_ground_shadow()),
+
                 picture: picture.map(|picture| &picture.group),
             };
-            let painting = self.paint.as_ref().zip(self.geometry.cull.owners());
+            let painting = paint.zip(self.geometry.cull.owners());
             let kept = match painting {
                 Some(_) => Kept::Samples,
                 None => [Kept::Nothing, Kept::Depth][usize::from(self.keeps_depth)],

@@ -13,7 +13,7 @@ const TRIAL: [f32; 4] = [1.0 / 4096.0, 1.0 / 512.0, 1.0 / 64.0, 1.0 / 8.0];
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trouble {
     pub object: u64,
-    /// Otherwise it has failed.
+    /// If false, the effect has failed.
     pub is_too_slow: bool,
     pub why: String,
 }
@@ -33,18 +33,18 @@ pub(crate) struct Governor {
     tried: HashSet<Version>,
     round: usize,
     /// The last picture was too slow. A driver may have been compiling, so one alone proves nothing.
-    has_struck: bool,
+    was_slow: bool,
 }
 
 impl Governor {
-    /// For when a setup has taken over. One that is no longer in use gets another chance later.
+    /// Called when a setup has taken over. An effect that it does not use gets another chance later.
     pub fn adopt(&mut self, setup: &Setup) {
         let in_use = HashSet::from_iter(setup.usages.iter().map(version));
         self.off.retain(|it, _| in_use.contains(it));
         (self.tried, self.round) = (in_use, 0);
     }
 
-    /// For when a new setup arrives.
+    /// Called when a new setup arrives.
     pub fn start_over(&mut self) {
         (self.breakdown, self.round) = (None, 0);
     }
@@ -54,7 +54,7 @@ impl Governor {
         (!trouble.is_too_slow || setup.objects[usage.object].may_reduce).then_some(trouble)
     }
 
-    /// For each usage. `None` if there is nothing to draw but the plain picture.
+    /// Whether each usage is switched off. `None` if there is nothing to draw but the plain picture.
     pub fn switches(&self, setup: &Setup) -> Option<Vec<bool>> {
         (self.breakdown.is_none()).then(|| {
             setup
@@ -70,7 +70,7 @@ impl Governor {
             Some(why) => Some(failure(setup, usage, why)),
             None => self.trouble(setup, usage).cloned(),
         };
-        setup.usages[STOCK + 1..].iter().filter_map(of).collect()
+        setup.effects().filter_map(of).collect()
     }
 
     pub fn fail(&mut self, setup: &Setup, Fault { usage, why }: Fault) {
@@ -89,11 +89,11 @@ impl Governor {
         TRIAL
             .get(self.round)
             .copied()
-            .filter(|_| setup.usages[STOCK + 1..].iter().any(is_new))
+            .filter(|_| setup.effects().any(is_new))
     }
 
     pub fn is_suspicious(&self) -> bool {
-        self.has_struck
+        self.was_slow
     }
 
     /// Takes what each usage cost in a picture, or in the `share` of one that a trial drew.
@@ -103,24 +103,24 @@ impl Governor {
         costs: &HashMap<u64, f32>,
         (share, limit_ms): (f32, f32),
     ) {
-        let reducible = setup.usages[STOCK + 1..]
-            .iter()
+        let reducible = setup
+            .effects()
             .filter(|it| setup.objects[it.object].may_reduce);
         let reducible = Vec::from_iter(reducible.filter_map(|it| Some((it, *costs.get(&it.key)?))));
         let is_slow = reducible.iter().map(|it| it.1).sum::<f32>() > limit_ms;
         let costliest = reducible.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-        let had_struck = std::mem::replace(&mut self.has_struck, is_slow);
+        let was_slow = std::mem::replace(&mut self.was_slow, is_slow);
         self.round += usize::from(!is_slow && share < 1.0);
-        if let Some((usage, ms)) = costliest.filter(|_| is_slow && had_struck) {
-            let part = if share < 1.0 {
-                format!("1/{} of ", share.recip().round())
-            } else {
-                String::new()
+        if let Some((usage, ms)) = costliest.filter(|_| is_slow && was_slow) {
+            let (name, parts) = (&usage.program.name, share.recip().round());
+            let why = match share < 1.0 {
+                true => format!(
+                    "{name} takes {ms:.0} ms for 1/{parts} of a picture, and all effects may take {limit_ms:.0} ms"
+                ),
+                false => format!(
+                    "{name} takes {ms:.0} ms for a picture, and all effects may take {limit_ms:.0} ms"
+                ),
             };
-            let why = format!(
-                "{} takes {ms:.0} ms for {part}a picture, and all effects may take {limit_ms:.0} ms",
-                usage.program.name
-            );
             self.off.insert(
                 version(usage),
                 Trouble {
@@ -129,14 +129,14 @@ impl Governor {
                     why,
                 },
             );
-            self.has_struck = false;
+            self.was_slow = false;
         }
     }
 }
 
 fn failure(setup: &Setup, usage: &Usage, why: &str) -> Trouble {
     let why = format!(
-        "{}: the effect is not drawn, because {why}",
+        "{}: the effect is not drawn, because {why}. Remove it, or try a lighter version of it.",
         usage.program.name
     );
     Trouble {
