@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use toml::{Table, Value};
 use toml_edit::{InlineTable, Item, Key, TableLike};
 
-use super::rows::{self, Row};
+use super::rows::{self, Row, text_of};
 use crate::scene::ESCAPED;
 
 /// What saves have taken out of the text, with its comments and its values, by its place. An undo
@@ -76,20 +76,17 @@ fn amend_item(
                 fresh.set_implicit(true);
                 *slot = Item::Table(fresh);
             }
-            // A target with no keys is still an entry, and only its header can say so.
-            if let Some(table) = slot
-                .as_table_mut()
-                .filter(|_| new.is_empty() && place.path.contains(".targets."))
-            {
-                table.set_implicit(false);
-            }
+            let path = place.path;
             let place = Place {
-                takes_headers: slot.is_table() && !place.path.ends_with(".bones"),
-                ..place
+                path,
+                takes_headers: slot.is_table() && !path.ends_with(".bones"),
             };
             let old = old.and_then(Value::as_table).cloned().unwrap_or_default();
             if let Some(table) = slot.as_table_like_mut() {
                 amend(table, [&old, new], place, removed);
+            }
+            if let Some(table) = slot.as_table_mut().filter(|it| it.is_empty()) {
+                table.set_implicit(!keeps_header(table, path));
             }
         }
         Value::Array(new) if has_rows(slot, new) => {
@@ -105,6 +102,15 @@ fn amend_item(
             *slot = Item::Value(value);
         }
     }
+}
+
+/// A table with no keys is left out, unless it has a comment or its mere presence says something.
+fn keeps_header(table: &toml_edit::Table, path: &str) -> bool {
+    let around = [table.decor().prefix(), table.decor().suffix()];
+    around.into_iter().any(|it| text_of(it).contains('#'))
+        || [".targets.", ".options.", ".bones.", ".hotkey."]
+            .iter()
+            .any(|it| path.contains(it))
 }
 
 /// A plugin's options are written inline, since a header would hide an empty table among them.

@@ -28,6 +28,21 @@ fn new_keys_and_tables_come_below_the_heading() {
 }
 
 #[test]
+fn a_table_goes_with_its_last_key_unless_it_has_a_comment() {
+    let text = "[[model]]\nfile = 'a.pmx'\n";
+    let mut session = Session::open(text);
+    session.change("a", "morphs.smile", "1");
+    assert!(session.save().contains("[model.morphs]"));
+    session.change("a", "morphs.smile", "");
+    assert_eq!(session.save(), text);
+
+    let commented = format!("{text}[model.morphs] # face\n");
+    let mut session = Session::open(format!("{commented}smile = 1\n"));
+    session.change("a", "morphs.smile", "");
+    assert_eq!(session.save(), commented);
+}
+
+#[test]
 fn what_was_removed_saved_and_undone_gets_its_comments_back() {
     let text = "# Show\n\n# Song\n[audio]\nfile = 'a.wav' # loud\n\n# Lead\n[[model]]\nfile = 'a.pmx'\n\
         # Big\nscale = 2 # twice\n\n# Second\n[[model]] # b\nfile = 'b.pmx' # blue\n\n\
