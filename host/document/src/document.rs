@@ -14,8 +14,7 @@ use crate::list::{CrowdId, List, ModelId};
 use crate::names::{Namer, free_name, stem};
 use crate::plain_words::in_plain_words;
 use crate::scene::{
-    Animated, Attach, Camera, Crowd, Gaze, Globals, Look, MAX_MODELS, Model, Scene, Source,
-    check_crowds,
+    Attach, Camera, Crowd, Globals, Look, MAX_MODELS, Model, Scene, Source, check_crowds,
 };
 
 const MAX_ATTACHMENT_CHAIN: usize = 16;
@@ -158,77 +157,22 @@ impl Document {
         [renamed].into_iter().chain(riders).chain(globals).collect()
     }
 
-    /// The keys that have the camera, the lamps, the focus, gazes, hotkeys, outside parents and all keys in time follow a model to a new
-    /// name, or let go of it.
+    /// The edits that have all that names a model follow it to a new name, or let go of it. Fixed
+    /// attachments of models are left to the caller.
     fn relinking(&self, id: ModelId, name: Option<&String>) -> Vec<Edit> {
-        let (mut globals, is_it) = (self.globals.clone(), |name: &str| {
-            self.named(name) == Some(id)
-        });
-        let lamps = globals.light.lamps.iter_mut();
-        let of_camera = [&mut globals.camera.attach, &mut globals.camera.follow];
-        for attach in lamps
-            .flat_map(|lamp| [&mut lamp.attach, &mut lamp.follow])
-            .chain(of_camera)
-        {
-            if let Some(Attach { bone, .. }) = attach.take_if(|it| is_it(&it.model)) {
-                *attach = name.map(|name| Attach {
-                    model: name.clone().into(),
-                    bone,
-                });
-            }
+        let Some(old) = self.models.get(id).map(|model| model.name.as_str()) else {
+            return Vec::new();
+        };
+        let mut globals = self.globals.clone();
+        globals.relink(old, name);
+        let mut edits = self.edits_to(&globals);
+        for (id, model) in self.models.iter().filter(|(_, it)| it.may_link()) {
+            let mut relinked = model.clone();
+            relinked.relink(old, name);
+            let keys = ModelKey::between(model, &relinked).into_iter();
+            edits.extend(keys.map(|key| Edit::Model(id, key)));
         }
-        let focus = &mut globals.look.focus;
-        if focus.model.as_ref().is_some_and(|model| is_it(model)) {
-            focus.model = name.cloned().map(Into::into);
-            focus.bone.take_if(|_| name.is_none());
-        }
-        for named in globals
-            .hotkeys
-            .iter_mut()
-            .flat_map(|it| [&mut it.model, &mut it.prop])
-        {
-            if let Some(new) = name.filter(|_| named.as_ref().is_some_and(|it| is_it(it))) {
-                *named = Some(new.clone().into());
-            }
-        }
-        let gazers = self
-            .models
-            .iter()
-            .filter(|it| matches!(&it.1.gaze, Some(Gaze::Name(seen)) if is_it(seen)));
-        let gazes = gazers.map(|(gazer, _)| {
-            Edit::Model(
-                gazer,
-                ModelKey::Gaze(name.map(|it| Gaze::Name(it.clone().into()))),
-            )
-        });
-        let old = self.models.get(id).map_or("", |model| model.name.as_str());
-        globals.rename_in_keys(old, name);
-        let keyed = self
-            .models
-            .iter()
-            .filter(|(_, model)| model.keys.contains_key("attach") || !model.parents.is_empty());
-        let keyed = keyed.flat_map(|(id, model)| {
-            let mut renamed = model.clone();
-            renamed.rename_in_keys(old, name);
-            renamed
-                .parents
-                .retain(|it| name.is_some() || !is_it(&it.attach.model));
-            for parent in renamed
-                .parents
-                .iter_mut()
-                .filter(|it| is_it(&it.attach.model))
-            {
-                parent.attach.model = name.cloned().unwrap_or_default().into();
-            }
-            ModelKey::between(model, &renamed)
-                .into_iter()
-                .map(move |key| Edit::Model(id, key))
-        });
-        self.edits_to(&globals)
-            .into_iter()
-            .chain(keyed)
-            .chain(gazes)
-            .collect()
+        edits
     }
 
     /// The edit that gives it this look.

@@ -11,7 +11,7 @@ use super::lamp::{self, Lamp};
 use super::look::Look;
 use super::physics::{self, Physics};
 use super::source::Source;
-use super::values::{Amount, Colour, Number, Vector, Volume};
+use super::values::{Amount, Attach, Colour, Name, Number, Vector, Volume};
 
 /// All of a scene but its models and its crowds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,6 +84,38 @@ impl Globals {
             .chain(&mut self.video.file)
             .chain(music)
             .chain(self.hotkeys.iter_mut().flat_map(Hotkey::sources_mut))
+    }
+
+    /// Has all that names the model `old` follow it to a new name, or let go of it.
+    pub(crate) fn relink(&mut self, old: &str, new: Option<&String>) {
+        let name = new.cloned().map(Name::from);
+        let is_old = |it: &Name| it.as_str() == old;
+        let of_hotkeys = self.hotkeys.iter_mut().flat_map(|it| &mut it.camera);
+        let cameras = of_hotkeys.chain([&mut self.camera]);
+        let lamps = self.light.lamps.iter_mut();
+        let ties = (cameras.map(|it| [&mut it.attach, &mut it.follow]))
+            .chain(lamps.map(|it| [&mut it.attach, &mut it.follow]));
+        for tie in ties.flatten() {
+            if let Some(Attach { bone, .. }) = tie.take_if(|it| is_old(&it.model)) {
+                *tie = name.clone().map(|model| Attach { model, bone });
+            }
+        }
+        let focus = &mut self.look.focus;
+        if focus.model.as_ref().is_some_and(is_old) {
+            focus.model.clone_from(&name);
+            focus.bone.take_if(|_| name.is_none());
+        }
+        // A hotkey keeps the name of a model that goes, since with none it would act on another.
+        for named in self
+            .hotkeys
+            .iter_mut()
+            .flat_map(|it| [&mut it.model, &mut it.prop])
+        {
+            if name.is_some() && named.as_ref().is_some_and(is_old) {
+                named.clone_from(&name);
+            }
+        }
+        self.rename_in_keys(old, new);
     }
 
     pub(crate) fn check(&self) -> Result<()> {

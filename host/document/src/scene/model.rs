@@ -272,6 +272,30 @@ impl Model {
         Mat4::from_scale_rotation_translation(scale, rotation_of(self.rotation.0), self.position.0)
     }
 
+    /// Whether `relink` could change it.
+    pub(crate) fn may_link(&self) -> bool {
+        matches!(self.gaze, Some(Gaze::Name(_)))
+            || self.keys.contains_key("attach")
+            || !self.parents.is_empty()
+    }
+
+    /// Has its gaze, its outside parents and its keys follow the model `old` to a new name, or let go of it.
+    pub(crate) fn relink(&mut self, old: &str, new: Option<&String>) {
+        let name = new.cloned().map(Name::from);
+        if matches!(&self.gaze, Some(Gaze::Name(seen)) if seen.as_str() == old) {
+            self.gaze = name.clone().map(Gaze::Name);
+        }
+        self.parents.retain_mut(|parent| match &name {
+            _ if parent.attach.model.as_str() != old => true,
+            Some(name) => {
+                parent.attach.model.clone_from(name);
+                true
+            }
+            None => false,
+        });
+        self.rename_in_keys(old, new);
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let name = self.name.as_str();
         ensure!(!name.is_empty(), "a model's `name` cannot be empty");

@@ -130,6 +130,21 @@ fn a_crowd_keeps_its_comments_when_it_changes_and_another_goes() {
 }
 
 #[test]
+fn a_hotkeys_camera_follows_a_model_to_its_new_name() {
+    let mut session = Session::open(
+        "[[model]]\nfile = 'a.pmx'\n[[hotkey]]\nkeys = 'F9'\ncamera.follow = { model = 'a', bone = 'head' }\n",
+    );
+    let followed = |session: &Session| {
+        let camera = session.live.globals().hotkeys[0].camera.as_ref().unwrap();
+        camera.follow.as_ref().map(|it| it.model.to_string())
+    };
+    session.change("a", "name", "lead");
+    assert_eq!(followed(&session).as_deref(), Some("lead"));
+    session.remove("lead");
+    assert_eq!(followed(&session), None);
+}
+
+#[test]
 fn names_and_settings_survive_a_move_to_another_folder() {
     let mut session = Session::open(WRITTEN);
     session.remove("a");
