@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use troupe_document::{
     Amount, Animated, Attach, Audio, Colour, Document, Keyed, MAX_PARENTS, Model, Number,
-    OutsideParent, Scene, Source, Vector,
+    OutsideParent, Scene, Source, Vector, free_name,
 };
 use troupe_motion::{Keyframe, Link, Motion, Track, Value, tracks_of};
 use troupe_protocol::import::{Object, Parent, Place, Project};
@@ -95,7 +95,7 @@ pub fn placed(model: Model, place: &Place, carrier: Option<&str>) -> Model {
 }
 
 fn names(objects: &[Object]) -> Vec<String> {
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::<String>::new();
     let name = |object: &Object| {
         let stem = Path::new(&object.path)
             .file_stem()
@@ -106,10 +106,9 @@ fn names(objects: &[Object]) -> Vec<String> {
             .find(|it| !it.is_empty())
             .unwrap_or("model");
         let stem = printable(&stem.replace(char::REPLACEMENT_CHARACTER, "_"));
-        let mut names = std::iter::once(stem.clone()).chain((2..).map(|it| format!("{stem}-{it}")));
-        names
-            .find(|it| taken.insert(it.clone()))
-            .unwrap_or_default()
+        let name = free_name(&stem, |it| taken.contains(it));
+        taken.insert(name.clone());
+        name
     };
     objects.iter().map(name).collect()
 }

@@ -114,10 +114,7 @@ impl Recorder {
             !poses.is_empty(),
             "no pose was recorded, since the model has no worker that runs"
         );
-        let before = document
-            .models()
-            .get(id)
-            .context("that model has been removed")?;
+        let before = document.model(id)?;
         // All that these did is in the recording.
         let model = Model {
             plugin: None,

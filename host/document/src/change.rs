@@ -28,10 +28,7 @@ pub fn change(
     );
     let value = value.map(|text| text.parse().unwrap_or_else(|_| Value::from(text)));
     if let Some(id) = model {
-        let old = document
-            .models()
-            .get(id)
-            .context("there is no such model")?;
+        let old = document.model(id)?;
         let edit = |key| match key {
             ModelKey::Name(name) => document.renaming(id, name.to_string()),
             key => Edit::Model(id, key),

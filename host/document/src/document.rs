@@ -129,6 +129,11 @@ impl Document {
         })
     }
 
+    /// For an id that was chosen a while ago, so the error says that the model has gone.
+    pub fn model(&self, id: ModelId) -> Result<&Model> {
+        self.models.get(id).context(MODEL_GONE)
+    }
+
     /// The models that are attached to another.
     pub fn riders(&self) -> impl Iterator<Item = (ModelId, &Attach)> {
         let attached = |&id: &ModelId| Some((id, self.models.get(id)?.attach.as_ref()?));
@@ -381,13 +386,12 @@ impl Document {
     }
 
     fn check_attachment(&self, first: ModelId) -> Result<()> {
-        let model = |id| self.models.get(id).context(MODEL_GONE);
-        let mut rider = model(first)?;
+        let mut rider = self.model(first)?;
         for _ in 0..=MAX_ATTACHMENT_CHAIN {
             let Some(attach) = &rider.attach else {
                 return Ok(());
             };
-            rider = model(self.named(&attach.model).with_context(|| {
+            rider = self.model(self.named(&attach.model).with_context(|| {
                 let others = self
                     .models
                     .values()
@@ -401,7 +405,7 @@ impl Document {
         }
         bail!(
             "the attachments of model \"{}\" form a circle, or a chain of more than {MAX_ATTACHMENT_CHAIN}. Remove one `attach`",
-            *model(first)?.name
+            *self.model(first)?.name
         )
     }
 }

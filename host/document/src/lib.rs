@@ -39,6 +39,7 @@ pub use keying::keying_instead;
 pub use keys::{CrowdKey, GlobalKey, ModelKey};
 pub use list::{CrowdId, List, ModelId};
 pub use merge::merge;
+pub use names::free_name;
 pub use relocate::{is_missing, relocate};
 pub use scene::{
     Address, Amount, Animated, Assignments, Attach, Audio, Axis, Background, BoneOffset, CAMERA,

@@ -19,7 +19,7 @@ fn numbered(stem: &str, number: u32) -> String {
 }
 
 /// The stem itself, or else with the lowest number that is not taken.
-pub(crate) fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut names = (1..).map(|number| numbered(stem, number));
     names.find(|name| !is_taken(name)).unwrap_or_default()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use troupe_document::{has_extension, without_parents};
+use troupe_document::{free_name, has_extension, is_scene, without_parents};
 use troupe_protocol::import::Wanted;
 
 use crate::library::{Asset, Key};
@@ -145,15 +145,11 @@ impl Layout {
             .map_or("files".into(), |name| name.to_string_lossy());
         let folded = |path: &Path| path.to_string_lossy().to_lowercase();
         let taken = HashSet::<String>::from_iter(self.folders.values().map(|it| folded(it)));
-        let numbered = (2..).map(|number| format!("{name}-{number}"));
-        let mut names = [name.to_string()]
-            .into_iter()
-            .chain(numbered)
-            .map(PathBuf::from);
-        let free = names.find(|it| !taken.contains(&folded(it)) && !troupe_document::is_scene(it));
-        (self.folders.entry(real.to_owned()))
-            .or_insert(free.unwrap_or_default())
-            .clone()
+        let free = free_name(&name, |it| {
+            taken.contains(&it.to_lowercase()) || is_scene(Path::new(it))
+        });
+        let folder = self.folders.entry(real.to_owned());
+        folder.or_insert(free.into()).clone()
     }
 }
 

@@ -225,9 +225,7 @@ impl Draft<'_> {
 
     /// A dance replaces the dance, and leaves the motions for the face over it.
     fn give_motions(&mut self, id: ModelId, files: &[&Opened]) -> Result<()> {
-        let Some(model) = self.document.models().get(id).cloned() else {
-            bail!("that model has been removed meanwhile");
-        };
+        let model = self.document.model(id)?.clone();
         let (faces, dances): (Vec<&Opened>, Vec<_>) = files.iter().partition(|it| it.role().1);
         let is_face =
             |file: &Source| (self.library.motion(file)).is_ok_and(|it| it.is_for_the_face());

@@ -19,10 +19,7 @@ const STANCE: f32 = 1.0;
 const MOST_SURFACES: usize = 256;
 
 pub(super) fn stand(id: ModelId, document: &Document, library: &Library) -> Result<Work> {
-    let model = document
-        .models()
-        .get(id)
-        .context("that model has been removed meanwhile")?;
+    let model = document.model(id)?;
     let (name, position) = (model.name.to_string(), model.position.0);
     ensure!(
         model.attach.is_none(),

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use fastrand::Rng;
 use glam::{Mat4, Quat, Vec2, Vec3};
-use troupe_document::{CrowdId, Layout, MAX_BLENDED, Spread, rotation_of};
+use troupe_document::{CrowdId, Layout, MAX_BLENDED, rotation_of};
 use troupe_render::{ClipPlayback, Crowd, CrowdMember};
 
 use crate::library::CrowdAsset;
@@ -50,15 +50,11 @@ impl PlacedCrowd {
     }
 }
 
-fn ends(spread: Option<Spread>, usual: [f64; 2]) -> [f64; 2] {
-    spread.map_or(usual, Spread::ends)
-}
-
 /// For a model that is `size` wide or deep on the stage, once it is multiplied by `to_stage`.
 pub fn members(crowd: &troupe_document::Crowd, to_stage: Vec3, size: f32) -> Vec<CrowdMember> {
     let turn = rotation_of(crowd.rotation.0);
     let whole = Mat4::from_rotation_translation(turn, crowd.position.0);
-    let scales = ends(crowd.scale, [1.0; 2]);
+    let scales = crowd.scales();
     let usual = 1.1 * size * scales[0].max(scales[1]) as f32;
     let spacing = crowd.spacing.map_or(usual, |spacing| spacing.0 as f32);
     let clips = crowd.titles().len().max(1);
@@ -67,10 +63,10 @@ pub fn members(crowd: &troupe_document::Crowd, to_stage: Vec3, size: f32) -> Vec
         let mut rng = Rng::with_seed(u64::from(crowd.seed) << 32 | u64::from(index)).fork();
         let (spot, facing) = spot(crowd, index, &mut rng);
         let mut draw = |[least, greatest]: [f64; 2]| least + (greatest - least) * rng.f64();
-        let turn = facing + draw(ends(crowd.turn, [0.0; 2])).to_radians() as f32;
+        let turn = facing + draw(crowd.turns()).to_radians() as f32;
         let scale = to_stage * draw(scales) as f32;
-        let phase = draw(ends(crowd.phase, [0.0, 1.0]));
-        let speed = draw(ends(crowd.speed, [1.0; 2]));
+        let phase = draw(crowd.phases());
+        let speed = draw(crowd.speeds());
         let play = |(clip, weight): (usize, f64)| ClipPlayback {
             clip,
             weight: weight as f32,

@@ -35,13 +35,7 @@ pub fn key(
     document: &Document,
     library: &Library,
 ) -> Result<Edit> {
-    let (id, model) = (
-        request.model,
-        document
-            .models()
-            .get(request.model)
-            .context("that model has been removed meanwhile")?,
-    );
+    let (id, model) = (request.model, document.model(request.model)?);
     let (asset, animation) = Animation::of(model, document.globals(), library)?;
     let posed = (model.bones.keys().cloned().map(Channel::Bone))
         .chain(model.morphs.keys().cloned().map(Channel::Morph));

@@ -43,12 +43,20 @@ pub struct Journal {
 }
 
 /// Turns further steps into the bytes that follow those of a journal.
-pub struct Appender(Document, Written);
+pub struct Appender {
+    document: Document,
+    motions: Written,
+}
 
 impl Appender {
     pub fn append(&mut self, step: &Step) -> Result<Vec<u8>> {
-        let changed = self.0.apply(&step.edit)?.changed;
-        frames::frame(&StepRecord::of(step, &changed, &self.0, &mut self.1))
+        let changed = self.document.apply(&step.edit)?.changed;
+        frames::frame(&StepRecord::of(
+            step,
+            &changed,
+            &self.document,
+            &mut self.motions,
+        ))
     }
 }
 
@@ -77,8 +85,11 @@ impl Journal {
     }
 
     pub fn write(&self) -> Result<(Vec<u8>, Appender)> {
-        let mut appender = Appender(self.scenes[0].live.clone(), Written::default());
-        let mut bytes = frames::frame(&Opening::of(&self.scenes, &mut appender.1))?;
+        let mut appender = Appender {
+            document: self.scenes[0].live.clone(),
+            motions: Written::default(),
+        };
+        let mut bytes = frames::frame(&Opening::of(&self.scenes, &mut appender.motions))?;
         for step in &self.steps {
             bytes.extend(appender.append(step)?);
         }

@@ -25,7 +25,10 @@ fn name((channel, track): (&Channel, &Track)) -> u64 {
 
 /// The digests of the motions that a journal holds so far, and the names of their tracks.
 #[derive(Default)]
-pub(super) struct Written(HashSet<u64>, HashSet<u64>);
+pub(super) struct Written {
+    motions: HashSet<u64>,
+    tracks: HashSet<u64>,
+}
 
 impl Written {
     /// `None` if it is no edited motion, or is written already.
@@ -33,11 +36,16 @@ impl Written {
         let motion = source
             .edited
             .as_ref()
-            .filter(|it| self.0.insert(it.digest()))?;
+            .filter(|it| self.motions.insert(it.digest()))?;
         let mut news = Vec::new();
-        clip_of(motion.tracks().iter().filter(|&it| self.1.insert(name(it))))
-            .write_to(&mut news)
-            .ok()?;
+        clip_of(
+            motion
+                .tracks()
+                .iter()
+                .filter(|&it| self.tracks.insert(name(it))),
+        )
+        .write_to(&mut news)
+        .ok()?;
         let names = Vec::from_iter(motion.tracks().iter().flat_map(|it| name(it).to_le_bytes()));
         Some(MotionRecord {
             tracks: BASE64_STANDARD.encode(names),
@@ -48,7 +56,10 @@ impl Written {
 
 /// The motions that have been read so far. While it holds them, the tables of a record can name them.
 #[derive(Default)]
-pub(super) struct Read(Vec<Arc<Motion>>, HashMap<u64, (Channel, Track)>);
+pub(super) struct Read {
+    motions: Vec<Arc<Motion>>,
+    tracks: HashMap<u64, (Channel, Track)>,
+}
 
 impl Read {
     pub fn take_from(&mut self, text: &str) -> Result<()> {
@@ -60,14 +71,15 @@ impl Read {
         for record in toml::from_str::<Outline>(text)?.motion {
             let clip = Clip::open(&Bytes::aligned(&BASE64_STANDARD.decode(record.news)?))?;
             let news = tracks_of(&clip, &Rig::default()).into_iter();
-            self.1.extend(news.map(|it| (name((&it.0, &it.1)), it)));
+            self.tracks
+                .extend(news.map(|it| (name((&it.0, &it.1)), it)));
             let names = BASE64_STANDARD.decode(record.tracks)?;
             let tracks = names
                 .as_chunks()
                 .0
                 .iter()
-                .map(|&it| self.1.get(&u64::from_le_bytes(it)).cloned());
-            self.0.push(Motion::new(
+                .map(|&it| self.tracks.get(&u64::from_le_bytes(it)).cloned());
+            self.motions.push(Motion::new(
                 tracks
                     .collect::<Option<_>>()
                     .context("a motion lacks a track")?,

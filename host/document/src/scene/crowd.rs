@@ -105,10 +105,6 @@ impl Spread {
     }
 }
 
-fn ends(spread: Option<Spread>, usual: [f64; 2]) -> [f64; 2] {
-    spread.map_or(usual, Spread::ends)
-}
-
 impl Crowd {
     /// The clips that it names.
     pub fn titles(&self) -> Vec<String> {
@@ -119,10 +115,27 @@ impl Crowd {
         }
     }
 
+    /// The least and the greatest, as are the three that follow.
+    pub fn phases(&self) -> [f64; 2] {
+        self.phase.map_or([0.0, 1.0], Spread::ends)
+    }
+
+    pub fn speeds(&self) -> [f64; 2] {
+        self.speed.map_or([1.0; 2], Spread::ends)
+    }
+
+    pub fn turns(&self) -> [f64; 2] {
+        self.turn.map_or([0.0; 2], Spread::ends)
+    }
+
+    pub fn scales(&self) -> [f64; 2] {
+        self.scale.map_or([1.0; 2], Spread::ends)
+    }
+
     /// Whether all keep the show's own time, as a model does.
     pub fn is_in_step(&self) -> bool {
-        let [earliest, latest] = ends(self.phase, [0.0, 1.0]);
-        earliest == latest && ends(self.speed, [1.0; 2]) == [1.0; 2]
+        let [earliest, latest] = self.phases();
+        earliest == latest && self.speeds() == [1.0; 2]
     }
 
     pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut Source> {
@@ -157,7 +170,7 @@ impl Crowd {
             "a weight or a `speed` is negative; give 0 or more"
         );
         ensure!(
-            ends(self.scale, [1.0; 2]).iter().all(|&end| end > 0.0),
+            self.scales().iter().all(|&end| end > 0.0),
             "`scale` must be above 0"
         );
         Ok(())

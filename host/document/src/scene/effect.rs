@@ -43,9 +43,9 @@ pub enum Parameter {
 
 impl From<Source> for Effect {
     fn from(source: Source) -> Self {
-        match source.path.to_str().filter(|_| !source.built_in) {
-            Some(word) if word.eq_ignore_ascii_case("none") => Self::Plain,
-            Some(word) if word.eq_ignore_ascii_case("hide") => Self::Hidden,
+        match source {
+            _ if source.is_word("none") => Self::Plain,
+            _ if source.is_word("hide") => Self::Hidden,
             _ => Self::File(source),
         }
     }

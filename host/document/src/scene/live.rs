@@ -38,9 +38,9 @@ pub enum Lips {
 
 impl From<Source> for Lips {
     fn from(source: Source) -> Self {
-        match source.path.to_str().filter(|_| !source.built_in) {
-            Some(word) if word.eq_ignore_ascii_case("music") => Self::Music,
-            Some(word) if word.eq_ignore_ascii_case("microphone") => Self::Microphone,
+        match source {
+            _ if source.is_word("music") => Self::Music,
+            _ if source.is_word("microphone") => Self::Microphone,
             _ => Self::File(source),
         }
     }
@@ -178,7 +178,7 @@ impl TrackerKind {
         }
     }
 
-    pub fn is_on_a_phone(self) -> bool {
+    fn is_on_a_phone(self) -> bool {
         !matches!(self, Self::Vmc | Self::OpenSeeFace)
     }
 

@@ -70,13 +70,14 @@ impl Source {
         }
     }
 
+    /// Whether a scene has this word where a path could be.
+    pub(super) fn is_word(&self, word: &str) -> bool {
+        !self.built_in && self.path.as_os_str().eq_ignore_ascii_case(word)
+    }
+
     /// A file that is named like one of these words must not be read as that.
     pub(super) fn apart_from(self, words: &[&str]) -> Self {
-        match !self.built_in
-            && words
-                .iter()
-                .any(|it| self.path.as_os_str().eq_ignore_ascii_case(it))
-        {
+        match words.iter().any(|it| self.is_word(it)) {
             true => Self::file(Path::new(".").join(self.path)),
             false => self,
         }
