@@ -32,7 +32,7 @@ pub struct Status {
     pub frames: FrameFigures,
     /// The model whose tick costs most.
     pub slowest_worker: Option<String>,
-    /// Why saved files were not taken.
+    /// What is wrong with the show as a whole, such as a saved file that was not taken.
     pub errors: Vec<String>,
     /// The files that the scene names and that are not there.
     #[serde(default)]

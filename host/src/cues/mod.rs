@@ -37,7 +37,7 @@ pub struct Cues {
     environment: Environment,
     environment_changed: bool,
     order_changed: bool,
-    /// Why the focus or a lamp is not tied to the bone that it names.
+    /// Why the camera, the focus or a lamp is not tied to the bone that it names.
     anchor_errors: Vec<String>,
     /// Why a file of a part that is no model or crowd cannot be used.
     file_errors: BTreeMap<Part, String>,

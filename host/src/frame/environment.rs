@@ -20,7 +20,7 @@ use crate::looks::Finish;
 const HEADROOM: f32 = 0.1;
 const MARGIN: f32 = 1.05;
 
-/// The bones that the scene names for its focus and its lamps, as far as they are on the stage.
+/// The bones that the scene names for its camera, its focus and its lamps, as far as they are on the stage.
 #[derive(Clone, Default, PartialEq)]
 pub struct Anchors {
     pub focus: Option<Anchor>,

@@ -6,7 +6,7 @@ use glam::Mat4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstanceId(pub u64);
 
-/// A bone that a lamp or the focus is tied to.
+/// A bone that a model, the camera, a lamp or the focus is tied to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Anchor {
     pub instance: InstanceId,

@@ -21,4 +21,4 @@ pub use self::input::window_input;
 pub use self::placement::{Carriers, KeyedPlacement, Placement};
 pub use self::posed::PosedModel;
 pub use self::staging::Staging;
-pub use self::world::World;
+pub use self::world::{MAX_RIDERS, USUAL_ASPECT, World};

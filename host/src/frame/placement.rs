@@ -13,9 +13,10 @@ pub struct Placement {
     pub transform: Mat4,
     /// Another instance, and one of its bones.
     pub rides: Option<(InstanceId, usize)>,
-    /// Its ground counts only with `has_ground`, and is otherwise that of what it rides on.
+    /// Its ground is left to `World::style_of`.
     pub style: Style,
-    pub has_ground: bool,
+    /// With none, it is that of what the model rides on.
+    pub ground: Option<f32>,
     pub controls: Controls,
 }
 
@@ -65,9 +66,9 @@ impl Placement {
                 additive: model.additive == Some(true),
                 casts_shadow: model.shadow != Some(false),
                 only_shades: false,
-                ground: model.ground.map_or(0.0, |ground| ground.0 as f32),
+                ground: 0.0,
             },
-            has_ground: model.ground.is_some(),
+            ground: model.ground.map(|ground| ground.0 as f32),
             controls: Controls {
                 object: id.number(),
                 position: model.position.0,

@@ -25,10 +25,7 @@ impl Staging {
         };
         if look.changes_anything() || !environment.light.lamps.is_empty() {
             look.focus = focus(world, camera, &faces).max(1.0);
-            let mut placements = world.drawn().map(|(posed, _)| posed.placement);
-            let ground = placements
-                .find(|it| it.has_ground)
-                .map(|it| it.style.ground);
+            let ground = world.drawn().find_map(|(posed, _)| posed.placement.ground);
             let height = environment.look.mirror.height.map(|it| it.0 as f32);
             look.floor = height.or(ground).unwrap_or(0.0);
         }
@@ -48,9 +45,10 @@ impl Staging {
     }
 }
 
-/// In the camera's own axes.
-fn seen(camera: &Camera, point: Vec3) -> Vec3 {
-    camera.rotation().inverse() * (point - camera.eye())
+/// Puts points into the camera's own axes.
+fn seen_by(camera: &Camera) -> impl Fn(Vec3) -> Vec3 {
+    let (turn, eye) = (camera.rotation().inverse(), camera.eye());
+    move |point| turn * (point - eye)
 }
 
 fn faces(world: &World, camera: &Camera) -> Vec<Vec4> {
@@ -61,15 +59,17 @@ fn faces(world: &World, camera: &Camera) -> Vec<Vec4> {
         let head = posed.model.head?;
         Some(head.face(placement * posed.bone(head.bone)))
     }));
-    let depth = |face: &Vec4| seen(camera, face.truncate()).z;
+    let seen = seen_by(camera);
+    let depth = |face: &Vec4| seen(face.truncate()).z;
     faces.retain(|face| depth(face) > 0.0);
     faces.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
     faces
 }
 
 fn focus(world: &World, camera: &Camera, faces: &[Vec4]) -> f32 {
+    let seen = seen_by(camera);
     // The eyes lie in front of the head's middle.
-    let of_face = |face: Vec4| seen(camera, face.truncate()).z - 0.5 * face.w;
+    let of_face = |face: Vec4| seen(face.truncate()).z - 0.5 * face.w;
     let named = world.environment.anchors.focus.and_then(|anchor| {
         let head = world
             .posed(anchor.instance)?
@@ -80,9 +80,7 @@ fn focus(world: &World, camera: &Camera, faces: &[Vec4]) -> f32 {
             axes: Mat4::IDENTITY,
             ..anchor
         })?;
-        Some(head.map_or(seen(camera, bone.w_axis.truncate()).z, |it| {
-            of_face(it.face(bone))
-        }))
+        Some(head.map_or(seen(bone.w_axis.truncate()).z, |it| of_face(it.face(bone))))
     });
     let given = world.environment.look.focus.distance.map(|it| it.0 as f32);
     named.or(given).unwrap_or_else(|| {
@@ -91,7 +89,7 @@ fn focus(world: &World, camera: &Camera, faces: &[Vec4]) -> f32 {
         const TARGET_WEIGHT: f32 = 1e-4;
         let slope = (0.5 * camera.fov_degrees.to_radians()).tan();
         let weighted = faces.iter().map(|&face| {
-            let at = seen(camera, face.truncate());
+            let at = seen(face.truncate());
             let aside = at.truncate() * glam::Vec2::new(1.0, 0.5) / (at.z * slope);
             (of_face(face), (-6.0 * aside.length_squared()).exp())
         });

@@ -23,9 +23,9 @@ use crate::request::{GraphicsFault, Reply};
 use crate::stream::Outlet;
 
 /// No chain of attachments in a scene is longer.
-const MAX_RIDERS: u32 = 17;
+pub const MAX_RIDERS: u32 = 17;
 /// The shape of the picture of a show that draws none.
-const USUAL_ASPECT: f32 = 16.0 / 9.0;
+pub const USUAL_ASPECT: f32 = 16.0 / 9.0;
 
 pub struct World {
     cues: Receiver<Vec<Cue>>,
@@ -328,9 +328,7 @@ impl World {
         let mut chain =
             std::iter::successors(Some(posed.placement), carrier).take(MAX_RIDERS as usize);
         Style {
-            ground: chain
-                .find(|it| it.has_ground)
-                .map_or(0.0, |it| it.style.ground),
+            ground: chain.find_map(|it| it.ground).unwrap_or(0.0),
             ..posed.placement.style
         }
     }

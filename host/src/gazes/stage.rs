@@ -10,7 +10,7 @@ use troupe_write::Performance;
 
 use crate::animation::Animation;
 use crate::cues::{bone_axes, find_bone, transform};
-use crate::frame::{Environment, carried};
+use crate::frame::{Environment, MAX_RIDERS, USUAL_ASPECT, carried};
 use crate::library::Library;
 
 /// Rising frames, each with a point in the gazing model's space.
@@ -21,8 +21,6 @@ const MOST_SAMPLES: f64 = 20_000.0;
 /// Of the distance to the point: how far a path may stray where samples are left out.
 const TOLERANCE: f32 = 0.004;
 const LONGEST_GAP: usize = 60;
-const MOST_CARRIERS: u32 = 17;
-const ASPECT: f32 = 16.0 / 9.0;
 
 struct Posable {
     model: Model,
@@ -137,12 +135,12 @@ impl Stage {
 
     fn camera(&mut self, frame: f64) -> Vec3 {
         let (camera, attach, follow) = (
-            self.environment.camera(frame, ASPECT),
+            self.environment.camera(frame, USUAL_ASPECT),
             self.environment.camera.attach.clone(),
             self.environment.camera.follow.clone(),
         );
         let mount = attach
-            .and_then(|it| self.mount(&it, frame, MOST_CARRIERS))
+            .and_then(|it| self.mount(&it, frame, MAX_RIDERS))
             .or_else(|| {
                 let (follow, rig) = follow
                     .as_ref()
@@ -150,7 +148,7 @@ impl Stage {
                 let rest = Vec3::from(rig.bones[find_bone(rig, &follow.bone)?].position);
                 let rest = self.place(&follow.model, frame, 0)?.transform_vector3(rest);
                 Some(Mat4::from_translation(
-                    self.mount(follow, frame, MOST_CARRIERS)?.w_axis.truncate() - rest,
+                    self.mount(follow, frame, MAX_RIDERS)?.w_axis.truncate() - rest,
                 ))
             });
         mount.map_or(camera, |it| carried(camera, it)).eye()
@@ -164,9 +162,9 @@ impl Stage {
                 let head = [HumanBone::EYES[0], HumanBone::HEAD]
                     .into_iter()
                     .find_map(|it| rig.human_bone(it));
-                let seen = self.bone(name, head.unwrap_or(0), frame, MOST_CARRIERS);
+                let seen = self.bone(name, head.unwrap_or(0), frame, MAX_RIDERS);
                 Some(
-                    seen.or_else(|| self.place(name, frame, MOST_CARRIERS))?
+                    seen.or_else(|| self.place(name, frame, MAX_RIDERS))?
                         .w_axis
                         .truncate(),
                 )
@@ -199,7 +197,7 @@ impl Stage {
                 .zip(&known[at].1)
                 .filter_map(|(&frame, point)| {
                     let own = self
-                        .place(&name, frame, MOST_CARRIERS)?
+                        .place(&name, frame, MAX_RIDERS)?
                         .inverse()
                         .transform_point3((*point)?);
                     own.is_finite().then_some((frame as f32, own))
@@ -229,10 +227,8 @@ fn thinned(samples: &[(f32, Vec3)]) -> Path {
             kept = at;
         }
     }
-    path.truncate(if path.iter().all(|it| it.1 == path[0].1) {
-        1
-    } else {
-        path.len()
-    });
+    if path.iter().all(|it| it.1 == path[0].1) {
+        path.truncate(1);
+    }
     path
 }

@@ -2,41 +2,18 @@
 
 mod presets;
 
-use glam::Vec3;
 use troupe_document::{Amount, Background, Colour, Look, Number, ToneMapping};
 
-use self::presets::PresetValues;
-pub use self::presets::describe;
-
-/// The focus and the floor are left to each frame.
-#[derive(Clone, Copy)]
-pub struct Finish {
-    pub look: troupe_render::Look,
-    pub background: Vec3,
-    /// The two factors of the look's lighting.
-    pub brightness: f32,
-    pub tint: Vec3,
-}
+pub use self::presets::{Finish, describe};
 
 impl Finish {
     pub fn of(keys: &Look, background: &Background) -> Self {
-        let PresetValues {
-            look,
-            background: colour,
-            brightness,
-            tint,
-        } = presets::values(keys.preset.unwrap_or_default());
-        let mut finish = Self {
-            look,
-            background: background.colour.map_or(colour, Colour::rgb),
-            brightness,
-            tint,
-        };
+        let mut finish = presets::values(keys.preset.unwrap_or_default());
         let Self {
             look,
+            background: backdrop,
             brightness,
             tint,
-            ..
         } = &mut finish;
         let Look {
             bloom,
@@ -47,7 +24,7 @@ impl Finish {
             ..
         } = keys;
         if let Some(colour) = background.colour.map(Colour::rgb) {
-            (look.fog_colour, look.backdrop_top) = (colour, None);
+            (*backdrop, look.fog_colour, look.backdrop_top) = (colour, colour, None);
         }
         (look.lut, look.sky_strength) =
             (grade.lut.is_some().into(), background.sky.is_some().into());

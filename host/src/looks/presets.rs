@@ -1,15 +1,18 @@
 //! The looks that one click gives.
 
 use glam::Vec3;
-use troupe_document::Preset;
+use troupe_document::{Colour, Preset};
 use troupe_render::{Look, ToneMapping};
 
 use crate::language::tr;
 
-pub(super) struct PresetValues {
+/// A look in the renderer's numbers. The focus and the floor are left to each frame.
+#[derive(Clone, Copy)]
+pub struct Finish {
     pub look: Look,
     /// The backdrop's colour at the floor.
     pub background: Vec3,
+    /// The two factors of the look's lighting.
     pub brightness: f32,
     pub tint: Vec3,
 }
@@ -32,10 +35,10 @@ pub fn describe(preset: Preset) -> (&'static str, &'static str) {
 
 fn rgb(hex: u32) -> Vec3 {
     let [_, parts @ ..] = hex.to_be_bytes();
-    Vec3::from(parts.map(f32::from)) / 255.0
+    Colour(parts).rgb()
 }
 
-pub(super) fn values(preset: Preset) -> PresetValues {
+pub(super) fn values(preset: Preset) -> Finish {
     let finished = Look {
         occlusion: 1.0,
         shadow: 0.42,
@@ -45,7 +48,7 @@ pub(super) fn values(preset: Preset) -> PresetValues {
     // The backdrop's colours at the floor and above, the lighting's strength and tint, and the rest.
     let ([floor, top], (brightness, tint), look) = match preset {
         Preset::Mmd => {
-            return PresetValues {
+            return Finish {
                 look: Look::default(),
                 background: Vec3::ONE,
                 brightness: 1.0,
@@ -170,7 +173,7 @@ pub(super) fn values(preset: Preset) -> PresetValues {
             },
         ),
     };
-    PresetValues {
+    Finish {
         look: Look {
             backdrop_top: Some(rgb(top)),
             fog_colour: rgb(floor).midpoint(rgb(top)),
