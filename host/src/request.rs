@@ -326,6 +326,9 @@ pub enum Answer {
 
 pub type Reply = Sender<Result<Answer, String>>;
 
+/// The error for a request that gets no answer.
+pub const ENDED: &str = "the show has ended";
+
 /// Whoever asked may have gone by now, which is no error.
 pub fn answer(reply: &Reply, answer: anyhow::Result<Answer>) {
     let _ = reply.send(answer.map_err(|error| format!("{error:#}")));

@@ -12,6 +12,7 @@ use troupe_protocol::TICKS_PER_SECOND;
 use troupe_protocol::pack::{HumanBone, Rig};
 
 use super::dancer::Dancer;
+use super::percentiles::percentiles;
 use super::phone::Phone;
 use crate::backend::Backend;
 use crate::editor::EditCommand;
@@ -157,8 +158,7 @@ fn play(
         times.extend((number > 0).then(|| began.elapsed().as_secs_f64() * 1e3));
     }
     show.finish()?;
-    times.sort_by(f64::total_cmp);
-    let [ms_p50, ms_p95, ms_max] = [50, 95, 100].map(|at| times[(times.len() - 1) * at / 100]);
+    let [ms_p50, ms_p95, ms_max] = percentiles(times, [50, 95, 100]).unwrap_or_default();
     Ok(Figures {
         change,
         ms_p50,

@@ -13,6 +13,7 @@ use troupe_render::{Crowd, CrowdInstance, Frame, Gpu, Offscreen, Renderer};
 
 use super::PICTURE;
 use super::creature::{self, creature};
+use super::percentiles::percentiles;
 use crate::backend::Backend;
 use crate::frame::{Environment, PlacedCrowd, members};
 use crate::interrupt;
@@ -52,12 +53,13 @@ pub fn measure(args: &CrowdArgs, gpu: &Gpu, seconds: f64, backend: Backend) -> R
         None => generate(HERD, HERD_JOINTS, 1)?,
     };
     let characters = generate(CHARACTERS, JOINTS, CHARACTERS)?;
-    let mut characters = time(gpu, characters, seconds)?;
-    let mut herd = time(gpu, herd, seconds)?;
+    let characters = time(gpu, characters, seconds)?;
+    let herd = time(gpu, herd, seconds)?;
+    let [frame_ms_p50, frame_ms_p95] = percentiles(herd.frame_ms, [50, 95]).unwrap_or_default();
     Ok(Figures {
-        animate_us_p50: quantile(&mut characters.animate_ms, 0.5).map(|ms| 1e3 * ms),
-        frame_ms_p50: quantile(&mut herd.frame_ms, 0.5).unwrap_or_default(),
-        frame_ms_p95: quantile(&mut herd.frame_ms, 0.95).unwrap_or_default(),
+        animate_us_p50: percentiles(characters.animate_ms, [50]).map(|[ms]| 1e3 * ms),
+        frame_ms_p50,
+        frame_ms_p95,
         pass_ms: herd.pass_ms,
     })
 }
@@ -141,13 +143,6 @@ fn time(gpu: &Gpu, crowd: Arc<Crowd>, seconds: f64) -> Result<Times> {
         }
     }
     Ok(times)
-}
-
-fn quantile(samples: &mut [f64], share: f64) -> Option<f64> {
-    samples.sort_by(f64::total_cmp);
-    samples
-        .get((share * samples.len() as f64) as usize)
-        .copied()
 }
 
 pub fn print(figures: &Figures, out: &mut impl Write) -> std::io::Result<()> {

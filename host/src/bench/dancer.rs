@@ -56,13 +56,9 @@ impl Dancer {
                 SPACING * Vec3::new((place % columns) as f32, 0.0, (place / columns) as f32),
             ),
             layers: vec![Layer {
-                motion: self.motion.clone(),
-                weight: None,
                 start: Number(-STAGGER * place as f64),
-                end: None,
-                fade: Default::default(),
                 looping: true,
-                correction: false,
+                ..Layer::of(self.motion.clone())
             }],
             ..Model::default()
         };

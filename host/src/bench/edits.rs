@@ -10,6 +10,7 @@ use serde::Serialize;
 use troupe_document::{Document, Edit, Gesture, ModelKey, Vector};
 
 use super::dancer::Dancer;
+use super::percentiles::percentiles;
 use crate::backend::Backend;
 use crate::clock::Clock;
 use crate::editor::{EditCommand, Editor, Event, OpenScene};
@@ -68,12 +69,12 @@ fn drag(dancer: &Dancer, models: usize, backend: Backend) -> Result<Figures> {
         std::hint::black_box(editor.state());
         began.elapsed().as_secs_f64() * 1e6
     };
-    let mut times = Vec::from_iter((0..STEPS).map(step));
-    times.sort_by(f64::total_cmp);
+    let times = (0..STEPS).map(step).collect();
+    let [edit_us_p50, edit_us_p99] = percentiles(times, [50, 99]).unwrap_or_default();
     Ok(Figures {
         models,
-        edit_us_p50: times[STEPS / 2],
-        edit_us_p99: times[STEPS * 99 / 100],
+        edit_us_p50,
+        edit_us_p99,
     })
 }
 

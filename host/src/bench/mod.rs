@@ -12,6 +12,7 @@ mod isolation;
 mod load;
 mod looks;
 mod meter;
+mod percentiles;
 mod phone;
 mod plot;
 mod scale;
@@ -28,6 +29,7 @@ use troupe_render::Gpu;
 
 use self::dancer::Dancer;
 pub use self::load::burn;
+pub use self::percentiles::percentiles;
 use crate::backend::Backend;
 use crate::size::Size;
 use crate::{arguments, interrupt, log};

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use glam::Mat4;
-use troupe_document::{Attach, Document, ModelId, OutsideParent, hint, rotation_of};
+use troupe_document::{Attach, Document, ModelId, OutsideParent, rotation_of};
 use troupe_protocol::company::{self, Company, Mount, Neighbour, Packs, Route, Waypoint};
 use troupe_protocol::pack::Rig;
 use troupe_protocol::{BoneMatrix, Plan};
 
 use super::route::Sample;
-use crate::cues::{bone_axes, find_bone, to_stage};
+use crate::cues::{bone_axes, bone_hint, find_bone, to_stage};
 use crate::schedule::NeighbourAssets;
 use crate::workers::Workers;
 
@@ -77,8 +77,6 @@ impl<'a> CompanyBuilder<'a> {
 
     /// The error says what the scene names that is not there.
     pub fn add_parent(&mut self, rig: &Rig, parent: &OutsideParent) -> Result<(), String> {
-        let names =
-            |rig: &Rig, name: &str| hint(name, rig.bones.iter().map(|it| rig.name(it.name)));
         if !rig.nodes.is_empty() {
             return Err("is for MMD models only. Use `attach`".into());
         }
@@ -95,7 +93,7 @@ impl<'a> CompanyBuilder<'a> {
                 return Err(format!(
                     "is for the bone \"{}\", which it does not have{}",
                     **name,
-                    names(rig, name)
+                    bone_hint(rig, name)
                 ));
             }
             (_, key) => {
@@ -120,7 +118,7 @@ impl<'a> CompanyBuilder<'a> {
                 "is on the bone \"{}\", which {} does not have{}",
                 **bone,
                 **model,
-                names(carrier, bone)
+                bone_hint(carrier, bone)
             ));
         }
         let frames =

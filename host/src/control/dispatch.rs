@@ -11,8 +11,6 @@ use crate::request::{Answer, Request, answer};
 use crate::show::{Client, Command};
 use crate::{overwrite, partial};
 
-pub(super) const ENDED: &str = "the show has ended";
-
 pub(super) fn dispatch(request: Request, client: &Client) -> Receiver<Result<Answer, String>> {
     match request {
         Request::Screenshot { file } => {

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::dispatch::{ENDED, dispatch};
+use super::dispatch::dispatch;
 use super::wire::Outcome;
 use crate::events::ShowEvent;
-use crate::request::{Answer, Request};
+use crate::request::{Answer, ENDED, Request};
 use crate::show::Client;
 
 /// Calls a second, which is also how many may come at once.

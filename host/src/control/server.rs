@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use troupe_protocol::os::{self, ControlListener, ControlStream};
 
-use super::dispatch::{ENDED, dispatch};
+use super::dispatch::dispatch;
 use super::wire::{DEFAULT_SOCKET, MAX_REQUEST_BYTES, Outcome, Response};
 use crate::events::ShowEvent;
-use crate::request::{Answer, Request};
+use crate::request::{Answer, ENDED, Request};
 use crate::show::Client;
 use crate::{log, threads};
 

@@ -1,9 +1,9 @@
 //! Finds the bones that the camera, the lamps and the focus are tied to.
 
 use anyhow::{Context, Result};
-use troupe_document::{Attach, Document, hint};
+use troupe_document::{Attach, Document};
 
-use super::attachment::{bone_axes, find_bone};
+use super::attachment::{bone_axes, bone_hint, find_bone};
 use super::placements::Placements;
 use crate::frame::{Anchor, Anchors};
 
@@ -60,7 +60,7 @@ fn anchor(
     if let Some((bone, (latest, _))) = bone.zip(playing.latest.as_ref()) {
         let rig = &latest.rig;
         find_bone(rig, bone).with_context(|| {
-            let hint = hint(bone, rig.bones.iter().map(|bone| rig.name(bone.name)));
+            let hint = bone_hint(rig, bone);
             format!("{model} has no bone \"{bone}\"{hint}")
         })?;
     }

@@ -18,7 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use troupe_document::{Document, ModelId, Part, Source};
 
-pub use self::attachment::{bone_axes, find_bone, to_stage, transform};
+pub use self::attachment::{bone_axes, bone_hint, find_bone, to_stage, transform};
 use self::background::Background;
 use self::crowds::Crowds;
 use self::framing::Framing;

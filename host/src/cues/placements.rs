@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use troupe_document::{Attach, Document, Keyed, Model, ModelId, attach, hint};
+use troupe_document::{Attach, Document, Keyed, Model, ModelId, attach};
 use troupe_motion::{Keyframe, Value};
 
-use super::attachment::{bone_axes, find_bone};
+use super::attachment::{bone_axes, bone_hint, find_bone, to_stage};
 use crate::frame::{Anchor, Carriers, Cue, KeyedPlacement, Placement};
 use crate::workers::Playing;
 
@@ -54,7 +54,7 @@ impl Placements {
         self.errors.extend(error.clone().map(|error| (id, error)));
         let shown = self.playing.get(&id).and_then(|it| it.shown.as_ref());
         let cue = shown.map(|(instance, asset)| {
-            let to_stage = super::attachment::to_stage(&asset.rig);
+            let to_stage = to_stage(&asset.rig);
             let carriers = self.carriers(model.attach.as_ref(), model.keys.get("attach"), document);
             let placement = Placement::of((id, model), to_stage, carriers.at(0.0));
             let keyed = (!model.keys.is_empty()).then(|| KeyedPlacement {
@@ -106,10 +106,7 @@ impl Placements {
             .0
             .rig;
         find_bone(rig, &attach.bone).is_none().then(|| {
-            let hint = hint(
-                &attach.bone,
-                rig.bones.iter().map(|bone| rig.name(bone.name)),
-            );
+            let hint = bone_hint(rig, &attach.bone);
             format!(
                 "{} is attached to the bone \"{}\", but {} has no such bone{hint}",
                 *model.name, *attach.bone, *attach.model

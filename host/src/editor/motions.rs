@@ -37,8 +37,7 @@ pub(super) fn save_with_motions(new: &SceneText, old: Option<&SceneText>) -> Res
                 },
                 motion.tracks(),
             );
-            std::fs::create_dir(path.with_file_name(""))
-                .or_else(|error| path.with_file_name("").is_dir().then_some(()).ok_or(error))
+            std::fs::create_dir_all(path.with_file_name(""))
                 .with_context(|| partial::cannot_write(path))?;
             made.push(path.clone());
             partial::save_whole(path, &written.bytes)

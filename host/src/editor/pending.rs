@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use troupe_document::{
-    Document, Edit, GlobalKey, Part, Source, Target, describe, difference, relocate,
+    Document, Edit, GlobalKey, Lips, ModelKey, Part, Source, Target, describe, difference, relocate,
 };
 use troupe_protocol::import::{Project, Wanted};
 
@@ -68,10 +68,9 @@ impl Need {
                     file.clone().map(Self::ViewMotion)
                 }
                 Edit::Global(GlobalKey::BackgroundPicture(file)) => file.clone().map(Self::Picture),
-                Edit::Model(
-                    _,
-                    troupe_document::ModelKey::Lips(Some(troupe_document::Lips::File(file))),
-                ) => Some(Self::Voice(file.clone())),
+                Edit::Model(_, ModelKey::Lips(Some(Lips::File(file)))) => {
+                    Some(Self::Voice(file.clone()))
+                }
                 Edit::Global(GlobalKey::Sky(file)) => file.clone().map(Self::Panorama),
                 Edit::Global(GlobalKey::Lut(file)) => file.clone().map(Self::Lut),
                 Edit::Global(GlobalKey::VideoFile(file)) => file.clone().map(Self::Video),

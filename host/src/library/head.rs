@@ -1,6 +1,7 @@
 //! Where a character's face is, for the focus and for keeping it clean.
 
 use glam::{Mat4, Vec3, Vec4};
+use troupe_animation::affine;
 use troupe_protocol::pack::{HumanBone, Rig};
 
 #[derive(Clone, Copy)]
@@ -14,8 +15,7 @@ impl Head {
     /// `top` is the height of the model at rest.
     pub fn of(rig: &Rig, top: f32) -> Option<Self> {
         let bone = rig.human_bone(HumanBone::HEAD)?;
-        let [x, y, z] = rig.rest_matrices()[bone];
-        let rest = Mat4::from_cols_array_2d(&[x, y, z, Vec4::W.into()]).transpose();
+        let rest = Mat4::from(affine(&rig.rest_matrices()[bone]));
         let neck = rest.w_axis.y.abs();
         // Hats and wings reach higher, and a chibi's head is nearly half of it.
         let height = (top - neck).clamp(0.12 * neck, (0.8 * neck).max(f32::MIN_POSITIVE));

@@ -4,12 +4,13 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use troupe_protocol::{
     Input, InputKind, Needs, Pose, Simulation, Step, TICKS_PER_SECOND, print_with,
 };
 
 use crate::backend::Backend;
+use crate::bench::percentiles;
 use crate::play::Player;
 use crate::show::{Content, Mode, Options, Show};
 use crate::supervisor::Program;
@@ -24,10 +25,9 @@ pub fn measure(backend: Backend) -> Result<()> {
         ("live", &["plugin", "echo", "--live"][..]),
         ("running ahead", &["plugin", "echo"]),
     ] {
-        let mut ticks = play(Program::Own(arguments), backend)?;
-        ensure!(!ticks.is_empty(), "no input was answered");
-        ticks.sort_by(f64::total_cmp);
-        let [p50, p95, p99, most] = [50, 95, 99, 100].map(|at| ticks[(ticks.len() - 1) * at / 100]);
+        let ticks = play(Program::Own(arguments), backend)?;
+        let [p50, p95, p99, most] =
+            percentiles(ticks, [50, 95, 99, 100]).context("no input was answered")?;
         print_with(|out| writeln!(out, "{label:<19}{p50:>8.2}{p95:>8.2}{p99:>8.2}{most:>8.2}"))?;
     }
     Ok(())

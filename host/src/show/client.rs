@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use super::replica::Update;
 use crate::editor::EditCommand;
 use crate::keying::KeyRequest;
-use crate::request::{Answer, Reply, Request};
+use crate::request::{Answer, ENDED, Reply, Request};
 
 pub enum Command {
     Request(Request),
@@ -49,7 +49,7 @@ pub struct Client(pub(super) Sender<Message>);
 impl Client {
     pub fn ask(&self, command: impl Into<Command>) -> Result<Answer, String> {
         let answer = self.post(command).recv();
-        answer.unwrap_or_else(|_| Err("the show has ended".into()))
+        answer.unwrap_or_else(|_| Err(ENDED.into()))
     }
 
     /// Does not wait for the answer.

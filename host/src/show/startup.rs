@@ -111,14 +111,13 @@ impl Startup {
         news: &mut News,
         round: Duration,
     ) -> Result<()> {
+        let is_settled = followers.are_settled();
         let Followers {
             library,
             transport,
             workers,
             music,
             cues,
-            effects,
-            gazes,
             ..
         } = followers;
         match self.phase {
@@ -134,9 +133,7 @@ impl Startup {
                     self.phase = Phase::LayingOut;
                 }
             }
-            Phase::LayingOut
-                if cues.are_settled() && effects.are_settled() && gazes.are_settled() =>
-            {
+            Phase::LayingOut if is_settled => {
                 self.decide(editor, followers, std::mem::take(&mut news.errors))?;
                 self.phase = Phase::Starting;
             }

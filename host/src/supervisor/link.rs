@@ -15,7 +15,7 @@ use super::fault::Fault;
 use super::output::Output;
 use crate::{log, threads};
 
-pub const WORKER_LIMITS: Limits = Limits {
+const WORKER_LIMITS: Limits = Limits {
     memory_bytes: 2 << 30,
 };
 /// How long a dead worker's last lines may take to arrive.

@@ -30,7 +30,7 @@ impl TestRun {
     ) -> Result<Self, String> {
         let tick = checkpoint.map_or(0, |checkpoint| checkpoint.tick + 1);
         let link = Link::start(assignment, tick, checkpoint)
-            .map_err(|error| format!("the worker {}", Fault::NotStarted(error)))?;
+            .map_err(|error| Fault::NotStarted(error).describe(None))?;
         let mut test_run = Self {
             link,
             schedule: schedule.clone(),
