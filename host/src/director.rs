@@ -45,7 +45,7 @@ impl Act {
 }
 
 /// A gesture or a speech whose file is being read.
-pub struct Wish {
+pub struct ActRequest {
     pub model: ModelId,
     pub act: Act,
     pub file: Source,
@@ -54,7 +54,7 @@ pub struct Wish {
     pub reply: Reply,
 }
 
-struct Playing {
+struct Running {
     id: u64,
     model: ModelId,
     act: Act,
@@ -65,8 +65,9 @@ struct Playing {
     morph: Option<usize>,
     waiting: Option<Reply>,
     interrupted: bool,
-    /// Whether its start and its end have been told of.
-    told: [bool; 2],
+    /// Listeners have been told of it.
+    start_is_told: bool,
+    end_is_told: bool,
 }
 
 /// What the director has to tell.
@@ -81,34 +82,34 @@ pub struct Directions {
 
 #[derive(Default)]
 pub struct Director {
-    wishes: Vec<(u64, Wish)>,
-    playing: Vec<Playing>,
+    requests: Vec<(u64, ActRequest)>,
+    playing: Vec<Running>,
     changed: BTreeSet<ModelId>,
     made: u64,
 }
 
 impl Director {
     pub fn is_idle(&self) -> bool {
-        self.wishes.is_empty()
+        self.requests.is_empty()
             && self.changed.is_empty()
             && self.playing.iter().all(|it| it.overlay.end == u64::MAX)
     }
 
-    pub fn wish(&mut self, wish: Wish, library: &mut Library) -> Result<()> {
+    pub fn request(&mut self, request: ActRequest, library: &mut Library) -> Result<()> {
         let unfinished = self
             .playing
             .iter()
-            .filter(|it| !it.told[1])
+            .filter(|it| !it.end_is_told)
             .map(|it| it.model);
         let count = unfinished
-            .chain(self.wishes.iter().map(|it| it.1.model))
-            .filter(|&it| it == wish.model)
+            .chain(self.requests.iter().map(|it| it.1.model))
+            .filter(|&it| it == request.model)
             .count();
         ensure!(
             count < MOST_WAITING,
             "{MOST_WAITING} speeches and gestures of this model are waiting already. Wait for some to end"
         );
-        let wanted = if wish.act == Act::Speech {
+        let wanted = if request.act == Act::Speech {
             &[Wanted::Lips, Wanted::Sound][..]
         } else {
             &[Wanted::Motion]
@@ -116,20 +117,23 @@ impl Director {
         self.made += 1;
         library.hold(
             Holder::Direction(self.made),
-            wanted.iter().map(|it| Key::new(&wish.file, *it)).collect(),
+            wanted
+                .iter()
+                .map(|it| Key::new(&request.file, *it))
+                .collect(),
         );
-        self.wishes.push((self.made, wish));
+        self.requests.push((self.made, request));
         Ok(())
     }
 
     /// Ends what plays, and drops what waits.
     pub fn stop(&mut self, model: ModelId, act: Act, tick: u64, library: &mut Library) {
-        for (id, wish) in self
-            .wishes
+        for (id, request) in self
+            .requests
             .extract_if(.., |it| (it.1.model, it.1.act) == (model, act))
         {
             library.hold(Holder::Direction(id), Vec::new());
-            answer(&wish.reply, Ok(ending(true)));
+            answer(&request.reply, Ok(ending(true)));
         }
         self.cut_short(model, act, tick);
     }
@@ -141,7 +145,7 @@ impl Director {
             .filter(|it| (it.model, it.act) == (model, act) && it.overlay.end > tick)
         {
             if it.overlay.start >= tick {
-                (it.overlay.start, it.overlay.fade, it.told[0]) = (tick, 0, true);
+                (it.overlay.start, it.overlay.fade, it.start_is_told) = (tick, 0, true);
             }
             (it.overlay.end, it.interrupted) = (tick, true);
             self.changed.insert(model);
@@ -197,7 +201,7 @@ impl Director {
         (id, model, act): (u64, ModelId, Act),
         ticks: std::ops::Range<u64>,
         clip: Arc<MotionAsset>,
-    ) -> &mut Playing {
+    ) -> &mut Running {
         self.changed.insert(model);
         let overlay = Overlay {
             clip: 0,
@@ -208,7 +212,7 @@ impl Director {
         let at = self.playing.partition_point(|it| it.act <= act);
         self.playing.insert(
             at,
-            Playing {
+            Running {
                 id,
                 model,
                 act,
@@ -218,21 +222,22 @@ impl Director {
                 morph: None,
                 waiting: None,
                 interrupted: false,
-                told: [false; 2],
+                start_is_told: false,
+                end_is_told: false,
             },
         );
         &mut self.playing[at]
     }
 
-    fn grant(
+    fn start(
         &mut self,
         id: u64,
-        Wish {
+        ActRequest {
             model, act, file, ..
-        }: &Wish,
+        }: &ActRequest,
         library: &Library,
         soon: u64,
-    ) -> Result<&mut Playing, Unavailable> {
+    ) -> Result<&mut Running, Unavailable> {
         let (clip, sound) = match act {
             Act::Speech => (library.lips(file)?, library.music(file, Wanted::Sound)?.1),
             _ => (library.motion(file)?, None),
@@ -257,23 +262,23 @@ impl Director {
 
     pub fn poll(&mut self, document: &Document, library: &mut Library, ticks: Ticks) -> Directions {
         let mut directions = Directions::default();
-        for (id, wish) in std::mem::take(&mut self.wishes) {
+        for (id, request) in std::mem::take(&mut self.requests) {
             let is_behind = self
-                .wishes
+                .requests
                 .iter()
-                .any(|it| (it.1.model, it.1.act) == (wish.model, wish.act));
+                .any(|it| (it.1.model, it.1.act) == (request.model, request.act));
             match if is_behind {
                 Err(Unavailable::Loading)
             } else {
-                self.grant(id, &wish, library, ticks.soon)
+                self.start(id, &request, library, ticks.soon)
             } {
                 Err(Unavailable::Loading) => {
-                    self.wishes.push((id, wish));
+                    self.requests.push((id, request));
                     continue;
                 }
-                Err(Unavailable::Failed(error)) => answer(&wish.reply, Err(anyhow!(error))),
-                Ok(playing) if wish.waits => playing.waiting = Some(wish.reply),
-                Ok(_) => directions.replies.push(wish.reply),
+                Err(Unavailable::Failed(error)) => answer(&request.reply, Err(anyhow!(error))),
+                Ok(playing) if request.waits => playing.waiting = Some(request.reply),
+                Ok(_) => directions.replies.push(request.reply),
             }
             library.hold(Holder::Direction(id), Vec::new());
         }
@@ -285,7 +290,7 @@ impl Director {
             stays
         });
         directions.speeches = self.changed.first().map(|_| {
-            let speech = |it: &Playing| {
+            let speech = |it: &Running| {
                 Some(Speech {
                     id: it.id,
                     sound: it.sound.clone()?,
@@ -312,18 +317,18 @@ impl Director {
     }
 }
 
-impl Playing {
+impl Running {
     /// A model that has been removed has no name.
     fn news(&mut self, name: Option<&str>, now: u64) -> Vec<ShowEvent> {
         let mut events = Vec::new();
         if now >= self.overlay.start
-            && !std::mem::replace(&mut self.told[0], true)
+            && !std::mem::replace(&mut self.start_is_told, true)
             && self.act == Act::Speech
         {
             events.push(ShowEvent::new(EventKind::SpeechStarted, name));
         }
         if (now >= self.overlay.gone() || name.is_none())
-            && !std::mem::replace(&mut self.told[1], true)
+            && !std::mem::replace(&mut self.end_is_told, true)
             && self.act != Act::Expression
         {
             let (kind, interrupted) = (

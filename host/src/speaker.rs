@@ -29,7 +29,7 @@ enum Order {
 
 enum Report {
     Trouble(Option<String>),
-    Downbeat(Instant),
+    ClockStart(Instant),
 }
 
 /// Dropping it ends the music.
@@ -38,7 +38,7 @@ pub struct Speaker {
     reports: Receiver<Report>,
     trouble: Option<String>,
     warned: bool,
-    downbeat: Option<Instant>,
+    clock_start: Option<Instant>,
 }
 
 impl Speaker {
@@ -52,7 +52,7 @@ impl Speaker {
             mixer: Mixer::default(),
             sounding: false,
             counting_in: false,
-            downbeat: None,
+            clock_start: None,
             last_music: Instant::now(),
             dismissed: false,
         };
@@ -62,7 +62,7 @@ impl Speaker {
             reports,
             trouble: None,
             warned: false,
-            downbeat: None,
+            clock_start: None,
         })
     }
 
@@ -77,7 +77,7 @@ impl Speaker {
         if self.trouble.is_some() {
             return Instant::now();
         }
-        *self.downbeat.get_or_insert_with(|| {
+        *self.clock_start.get_or_insert_with(|| {
             let _ = self.orders.send(Order::CountIn(time));
             Instant::now() + MAX_COUNT_IN
         })
@@ -88,8 +88,8 @@ impl Speaker {
         for report in self.reports.try_iter() {
             let trouble = match report {
                 Report::Trouble(trouble) => trouble,
-                Report::Downbeat(heard) => {
-                    self.downbeat = self.downbeat.map(|latest| latest.min(heard));
+                Report::ClockStart(heard) => {
+                    self.clock_start = self.clock_start.map(|latest| latest.min(heard));
                     continue;
                 }
             };
@@ -119,7 +119,7 @@ struct Playback {
     sounding: bool,
     counting_in: bool,
     /// When the clock is to start. It stands in for the clock until then.
-    downbeat: Option<Instant>,
+    clock_start: Option<Instant>,
     last_music: Instant,
     dismissed: bool,
 }
@@ -196,12 +196,12 @@ impl Playback {
         }
         self.take_orders();
         if std::mem::take(&mut self.counting_in) {
-            self.downbeat = Some(heard);
-            let _ = self.report.send(Report::Downbeat(heard));
+            self.clock_start = Some(heard);
+            let _ = self.report.send(Report::ClockStart(heard));
         }
         let (now, moment) = (Instant::now(), self.clock.now());
         let stands = moment == self.clock.first_tick as f64;
-        let then = self.downbeat.filter(|_| stands).unwrap_or(now);
+        let then = self.clock_start.filter(|_| stands).unwrap_or(now);
         // One of the two is zero.
         let ahead = (heard - then).as_secs_f64() - (then - heard).as_secs_f64();
         let nudge = self.mixer.fill(

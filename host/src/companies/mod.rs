@@ -105,7 +105,7 @@ impl Companies {
         }
         for (id, (company, assets)) in companies {
             if let Some(instance) = workers.instance_mut(id) {
-                instance.introduce(company, assets, tick);
+                instance.set_company(company, assets, tick);
             }
         }
         errors.dedup();

@@ -25,12 +25,12 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// Between looks for answers and events.
 const LOOK: Duration = Duration::from_millis(8);
 
-struct Door {
+struct Access {
     token: String,
     origins: Vec<String>,
 }
 
-impl Callback for &Door {
+impl Callback for &Access {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
         let refusal = |status, why: &str| {
             let mut response = ErrorResponse::new(Some(format!("{why}\n")));
@@ -82,7 +82,7 @@ impl Callback for &Door {
 
 /// It listens until the process ends.
 pub fn listen(address: SocketAddr, origins: Vec<String>, client: Client) -> Result<()> {
-    let door = Arc::new(Door {
+    let access = Arc::new(Access {
         token: token()?,
         origins,
     });
@@ -101,9 +101,9 @@ pub fn listen(address: SocketAddr, origins: Vec<String>, client: Client) -> Resu
         os::yield_this_thread();
         for stream in listener.incoming() {
             match stream {
-                Ok(stream) if Arc::strong_count(&door) <= MAX_CLIENTS => {
-                    let (door, client) = (door.clone(), client.clone());
-                    let _ = threads::spawn("websocket", move || converse(stream, &door, client));
+                Ok(stream) if Arc::strong_count(&access) <= MAX_CLIENTS => {
+                    let (access, client) = (access.clone(), client.clone());
+                    let _ = threads::spawn("websocket", move || converse(stream, &access, client));
                 }
                 Ok(_) => {}
                 // Out of descriptors, most likely; clients time out and free some.
@@ -114,7 +114,7 @@ pub fn listen(address: SocketAddr, origins: Vec<String>, client: Client) -> Resu
     Ok(())
 }
 
-fn converse(stream: TcpStream, door: &Door, client: Client) -> Result<()> {
+fn converse(stream: TcpStream, access: &Access, client: Client) -> Result<()> {
     stream.set_nodelay(true)?;
     stream.set_nonblocking(true)?;
     let limits = WebSocketConfig::default()
@@ -124,7 +124,7 @@ fn converse(stream: TcpStream, door: &Door, client: Client) -> Result<()> {
         Instant::now(),
         tungstenite::accept_hdr_with_config(
             stream,
-            door,
+            access,
             Some(
                 limits
                     .read_buffer_size(4096)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use troupe_document::{Crowd, CrowdId, Document};
 
-use super::background::{Background, Later};
+use super::work_queue::{Later, WorkQueue};
 use crate::frame::PlacedCrowd;
 use crate::library::{CrowdAsset, Library, Unavailable};
 use crate::status::{CrowdStatus, State};
@@ -38,7 +38,7 @@ impl Crowds {
         id: CrowdId,
         document: &Document,
         library: &Library,
-        background: &Background,
+        queue: &WorkQueue,
     ) -> Option<String> {
         let Some(wanted) = document.crowds().get(id) else {
             self.0.remove(&id);
@@ -57,7 +57,7 @@ impl Crowds {
             entry.asked = Some((wanted.clone(), asset.clone()));
             let wanted = wanted.clone();
             let place = move || PlacedCrowd::new(id, &wanted, &asset).map(Arc::new);
-            entry.placing = Some(background.run(place));
+            entry.placing = Some(queue.run(place));
         }
         None
     }

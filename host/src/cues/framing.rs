@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock, Weak};
 use glam::{Mat4, Vec3};
 use troupe_document::ModelId;
 
-use super::background::{Background, Later};
 use super::reach::reach;
+use super::work_queue::{Later, WorkQueue};
 use crate::bounds::{Bounds, transformed};
 use crate::library::{ModelAsset, MotionAsset};
 use crate::maximum::Maximum;
@@ -45,7 +45,7 @@ impl Framing {
         id: ModelId,
         (model, motions): &(Arc<ModelAsset>, Vec<Arc<MotionAsset>>),
         transform: Mat4,
-        background: &Background,
+        queue: &WorkQueue,
     ) {
         let Some(bounds) = model.bounds else {
             return self.remove(id);
@@ -58,7 +58,7 @@ impl Framing {
             .and_then(|(_, reach)| reach.upgrade());
         let reach = known.unwrap_or_else(|| {
             let (own, motions) = (model.clone(), motions.clone());
-            let later = background.run(move || reach(&own.rig, bounds, &motions));
+            let later = queue.run(move || reach(&own.rig, bounds, &motions));
             if self.reaches.len() > 2 * self.models.len() {
                 self.reaches
                     .retain(|_, (_, reach)| reach.strong_count() > 0);

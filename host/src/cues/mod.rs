@@ -3,13 +3,14 @@
 
 mod anchors;
 mod attachment;
-mod background;
+
 mod crowds;
 mod framing;
 mod placements;
 mod reach;
 #[cfg(test)]
 mod tests;
+mod work_queue;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -19,10 +20,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use troupe_document::{Document, ModelId, Part, Source};
 
 pub use self::attachment::{bone_axes, bone_hint, find_bone, to_stage, transform};
-use self::background::Background;
 use self::crowds::Crowds;
 use self::framing::Framing;
 use self::placements::Placements;
+use self::work_queue::WorkQueue;
 use crate::bounds::union;
 use crate::frame::{Cue, Environment};
 use crate::library::{Library, Unavailable};
@@ -30,7 +31,7 @@ use crate::status::CrowdStatus;
 use crate::workers::Playing;
 
 pub struct Cues {
-    background: Background,
+    queue: WorkQueue,
     placements: Placements,
     framing: Framing,
     crowds: Crowds,
@@ -49,7 +50,7 @@ pub struct Cues {
 impl Cues {
     pub fn new() -> io::Result<Self> {
         Ok(Self {
-            background: Background::start()?,
+            queue: WorkQueue::start()?,
             placements: Placements::default(),
             framing: Framing::default(),
             crowds: Crowds::default(),
@@ -108,7 +109,7 @@ impl Cues {
                     })
                 }
                 Part::Crowd(id) => {
-                    let error = self.crowds.follow(id, document, library, &self.background);
+                    let error = self.crowds.follow(id, document, library, &self.queue);
                     self.errors.extend(error);
                     None
                 }
@@ -141,7 +142,7 @@ impl Cues {
             match model.zip(playing.latest.as_ref()) {
                 Some((model, latest)) => {
                     let transform = transform(model, &latest.0.rig);
-                    self.framing.set(*id, latest, transform, &self.background);
+                    self.framing.set(*id, latest, transform, &self.queue);
                 }
                 None => self.framing.remove(*id),
             }

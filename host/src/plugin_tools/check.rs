@@ -39,9 +39,9 @@ type Take = Vec<(u64, bool)>;
 
 pub fn run(args: CheckArgs, backend: Backend) -> Result<()> {
     let (assignment, opening) = prepare(args, backend)?;
-    let mut sheet = Sheet { failures: 0 };
-    examine(&Arc::new(assignment), opening, &mut sheet);
-    ensure!(sheet.failures == 0, "the plugin does not pass");
+    let mut report = Report { failures: 0 };
+    examine(&Arc::new(assignment), opening, &mut report);
+    ensure!(report.failures == 0, "the plugin does not pass");
     Ok(())
 }
 
@@ -91,15 +91,15 @@ fn prepare(args: CheckArgs, backend: Backend) -> Result<(Assignment, Scheduled)>
 }
 
 /// Stops at a failure that leaves nothing to go on with.
-fn examine(assignment: &Arc<Assignment>, opening: Scheduled, sheet: &mut Sheet) -> Option<()> {
+fn examine(assignment: &Arc<Assignment>, opening: Scheduled, report: &mut Report) -> Option<()> {
     let mut schedule = Schedule::new(opening);
-    let mut first = sheet.mark(
+    let mut first = report.mark(
         "handshake",
         "A plugin's program must reach its library's main function, and create its simulation within the start-up time that it declares.",
         TestRun::start(assignment, &schedule, None).map(|it| (declared(it.region().needs()), it)),
     )?;
     let opening = schedule.clone();
-    let mut take = sheet.mark(
+    let mut take = report.mark(
         "valid poses",
         "Each step must return promptly, with finite values within ±10,000,000. Files and sockets must be opened at creation, or declared.",
         play(&mut first, 0..NOTICE).map(|take| (cost(&first), take)),
@@ -120,7 +120,7 @@ fn examine(assignment: &Arc<Assignment>, opening: Scheduled, sheet: &mut Sheet) 
         checkpoint = first.region().checkpoints().latest(after_the_seek);
     }
     let rest = before.and_then(|before| Ok([before, play(&mut first, SEEK + 40..END)?].concat()));
-    take.extend(sheet.mark(
+    take.extend(report.mark(
         "plans",
         "A plugin must go on through a seek and a pause, where the speed is 0 and ticks still come.",
         rest.map(|rest| (String::new(), rest)),
@@ -136,16 +136,16 @@ fn examine(assignment: &Arc<Assignment>, opening: Scheduled, sheet: &mut Sheet) 
             None => Ok((String::new(), ())),
         }
     };
-    let repeats = sheet.mark(
+    let repeats = report.mark(
         "determinism",
         "Two runs must give the same bits. Use the step's tick for time, seed random numbers, and do not depend on the order of a hash map.",
         again(&opening, None, 0..NOTICE),
     );
     if repeats.is_none() {
-        sheet.skip("seeks", "it is not deterministic");
-        sheet.skip("restore", "it is not deterministic");
+        report.skip("seeks", "it is not deterministic");
+        report.skip("restore", "it is not deterministic");
     } else {
-        sheet.mark(
+        report.mark(
             "seeks",
             "After a seek, poses must be those of a run that starts there. Forget all of the past when a step is a reset.",
             again(&from_the_seek, None, SEEK..PAUSE),
@@ -156,19 +156,19 @@ fn examine(assignment: &Arc<Assignment>, opening: Scheduled, sheet: &mut Sheet) 
                 let mut scheduled = from_the_seek.latest().clone();
                 scheduled.plan.reset = false;
                 let ticks = checkpoint.tick + 1..PAUSE;
-                sheet.mark(
+                report.mark(
                     "restore",
                     "A new process that restores a state must go on with the same bits. Save all that a step reads from earlier steps.",
                     again(&Schedule::new(scheduled), Some(checkpoint), ticks),
                 );
             }
-            None => sheet.skip(
+            None => report.skip(
                 "restore",
                 &format!("it saves no state of at most {capacity} bytes, so its restarts may show"),
             ),
         }
     }
-    sheet.mark(
+    report.mark(
         "clean exit",
         "When the host has no more use for it, the library's main function returns, and the program must then exit with status 0.",
         ending.map(|()| (String::new(), ())),
@@ -199,11 +199,11 @@ fn cost(test_run: &TestRun) -> String {
     format!("{mean:.0} µs a tick, of 16,667")
 }
 
-struct Sheet {
+struct Report {
     failures: u32,
 }
 
-impl Sheet {
+impl Report {
     /// A pass comes with a remark.
     fn mark<T>(&mut self, test: &str, rule: &str, found: Result<(String, T), String>) -> Option<T> {
         match &found {

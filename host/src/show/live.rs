@@ -5,12 +5,12 @@ use troupe_animation::find_expression;
 use troupe_document::{Document, Edit, Hotkey, ModelId, ModelKey, Source, hint};
 use troupe_protocol::Input;
 
+use super::event_source::EventSource;
 use super::followers::{Followers, News};
-use super::lookout::Lookout;
 use super::options::Options;
 use super::replies::Replies;
 use super::requests::loaded;
-use crate::director::{Act, Director, Wish};
+use crate::director::{Act, ActRequest, Director};
 use crate::events::{EventKind, ShowEvent};
 use crate::frame::Cue;
 use crate::request::{Answer, Reply, Request, answer};
@@ -25,7 +25,7 @@ const USUAL_SIZE: Size = Size {
 pub(super) struct Live {
     pub director: Director,
     pub streams: Streams,
-    pub lookout: Lookout,
+    pub event_source: EventSource,
     is_drawn: bool,
 }
 
@@ -53,7 +53,7 @@ impl Live {
         Ok(Self {
             director: Director::default(),
             streams,
-            lookout: Lookout::default(),
+            event_source: EventSource::default(),
             is_drawn: options.drawn,
         })
     }
@@ -67,8 +67,8 @@ impl Live {
         news: &mut News,
     ) -> Result<Option<u64>> {
         let (soon, library) = (followers.transport.soon(), &mut followers.library);
-        let wish = |name: &str, act, file, waits| {
-            Ok::<_, anyhow::Error>(Wish {
+        let act_of = |name: &str, act, file, waits| {
+            Ok::<_, anyhow::Error>(ActRequest {
                 model: document.find(name)?,
                 act,
                 file: Source::file(file),
@@ -80,7 +80,7 @@ impl Live {
             Request::Gesture { name, motion, wait } => {
                 return self
                     .director
-                    .wish(wish(&name, Act::Gesture, motion, wait)?, library)
+                    .request(act_of(&name, Act::Gesture, motion, wait)?, library)
                     .map(|()| None);
             }
             Request::Say {
@@ -89,11 +89,11 @@ impl Live {
                 wait,
                 interrupt,
             } => {
-                let wish = wish(&name, Act::Speech, sound, wait)?;
+                let act = act_of(&name, Act::Speech, sound, wait)?;
                 if interrupt {
-                    self.director.stop(wish.model, Act::Speech, soon, library);
+                    self.director.stop(act.model, Act::Speech, soon, library);
                 }
-                return self.director.wish(wish, library).map(|()| None);
+                return self.director.request(act, library).map(|()| None);
             }
             Request::Hush { name } => {
                 self.director
@@ -146,8 +146,9 @@ impl Live {
                 news.cues.push(Cue::Streams(self.streams.outlets()));
             }
             Request::Events => {
-                self.lookout.look(&followers.workers, &followers.transport);
-                answer(reply, Ok(Answer::Events(self.lookout.listeners.add())));
+                self.event_source
+                    .look(&followers.workers, &followers.transport);
+                answer(reply, Ok(Answer::Events(self.event_source.listeners.add())));
                 return Ok(None);
             }
             other => bail!("{other:?} is not for a live show"),
@@ -198,7 +199,7 @@ impl Live {
                 .filter(|it| plain(&it.keys) == plain(keys)),
         );
         ensure!(!pressed.is_empty(), "the scene has no hotkey \"{keys}\"");
-        self.lookout.listeners.tell(ShowEvent {
+        self.event_source.listeners.tell(ShowEvent {
             keys: Some(pressed[0].keys.to_string()),
             ..ShowEvent::new(EventKind::HotkeyPressed, None)
         });
@@ -206,7 +207,7 @@ impl Live {
         for hotkey in pressed {
             if let Some(expression) = &hotkey.expression {
                 self.express(
-                    &performer(hotkey, document, followers)?.1,
+                    &model_of(hotkey, document, followers)?.1,
                     Some((expression, 1.0)),
                     true,
                     document,
@@ -222,11 +223,11 @@ impl Live {
                     .and_then(|it| it.failure())
                     .map_or(Ok(()), |it| Err(anyhow::Error::msg(it)))?;
                 let (model, reply) = (
-                    performer(hotkey, document, followers)?.0,
+                    model_of(hotkey, document, followers)?.0,
                     std::sync::mpsc::channel().0,
                 );
-                self.director.wish(
-                    Wish {
+                self.director.request(
+                    ActRequest {
                         model,
                         act: Act::Gesture,
                         file,
@@ -272,9 +273,10 @@ impl Live {
         directions
             .events
             .into_iter()
-            .for_each(|it| self.lookout.listeners.tell(it));
-        if !self.lookout.listeners.is_empty() {
-            self.lookout.look(&followers.workers, &followers.transport);
+            .for_each(|it| self.event_source.listeners.tell(it));
+        if !self.event_source.listeners.is_empty() {
+            self.event_source
+                .look(&followers.workers, &followers.transport);
         }
         followers
             .vmc_out
@@ -285,7 +287,7 @@ impl Live {
 }
 
 /// The model that a hotkey's expression and gesture are for, and its name.
-fn performer(
+fn model_of(
     hotkey: &Hotkey,
     document: &Document,
     followers: &Followers,

@@ -6,19 +6,19 @@
 mod client;
 mod content;
 mod drawing_log;
+mod event_source;
 mod followers;
 mod frame_log;
 mod handle;
 mod live;
-mod lookout;
 mod options;
 mod replica;
+mod replicator;
 mod replies;
 mod requests;
 mod runner;
 mod startup;
 mod trace;
-mod watcher;
 
 pub use self::client::{Client, Command};
 pub use self::content::{Content, load_document};

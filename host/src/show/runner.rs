@@ -17,11 +17,11 @@ use super::frame_log::FrameLog;
 use super::live::{self, Live};
 use super::options::{Mode, Options};
 use super::replica::Update;
+use super::replicator::Replicator;
 use super::replies::Replies;
 use super::requests;
 use super::startup::{Loaded, Startup};
 use super::trace::Trace;
-use super::watcher::Watcher;
 use crate::clock::Clock;
 use crate::editor::{EditCommand, Editor, Event};
 use crate::events::{EventKind, ShowEvent};
@@ -58,7 +58,7 @@ pub(super) struct Runner {
     held: VecDeque<(Command, Reply)>,
     replies: Replies,
     cues: Sender<Vec<Cue>>,
-    watcher: Watcher,
+    replicator: Replicator,
     gamepad: Option<Receiver<Input>>,
     frames: FrameLog,
     drawing: DrawingLog,
@@ -104,7 +104,7 @@ impl Runner {
             held: VecDeque::new(),
             replies: Replies::default(),
             cues,
-            watcher: Watcher::default(),
+            replicator: Replicator::default(),
             gamepad: None,
             frames: FrameLog::new(),
             drawing: DrawingLog::default(),
@@ -206,9 +206,9 @@ impl Runner {
     }
 
     fn watch(&mut self, updates: Sender<Update>) {
-        self.watcher = Watcher::new(updates);
+        self.replicator = Replicator::new(updates);
         self.send_document();
-        self.followers.workers.retell();
+        self.followers.workers.report_all();
         self.news.has_effects = true;
     }
 
@@ -328,7 +328,7 @@ impl Runner {
                     parts.extend(changed);
                     // The whole of a new document is sent below, with these edits in it.
                     if !switched {
-                        self.watcher.send(|| Update::Edit(step.edit));
+                        self.replicator.send(|| Update::Edit(step.edit));
                     }
                 }
                 Event::Switched { gone, .. } => {
@@ -344,7 +344,7 @@ impl Runner {
         }
         if switched || !parts.is_empty() {
             self.live
-                .lookout
+                .event_source
                 .listeners
                 .tell(ShowEvent::new(EventKind::SceneChanged, None));
         }
@@ -383,8 +383,8 @@ impl Runner {
             self.editor.retract(id);
             self.follow_editor();
         }
-        if self.watcher.wants_figures() {
-            (self.watcher).send_figures(
+        if self.replicator.wants_figures() {
+            (self.replicator).send_figures(
                 self.status(),
                 self.editor.document(),
                 &self.followers.library,
@@ -415,7 +415,7 @@ impl Runner {
             .for_each(log::warn);
         match is_live {
             true => Ok(()),
-            false => self.followers.workers.dead_end().map_or(Ok(()), Err),
+            false => self.followers.workers.fatal_error().map_or(Ok(()), Err),
         }
     }
 
@@ -463,7 +463,7 @@ impl Runner {
     }
 
     fn send_document(&self) {
-        (self.watcher).send(|| Update::Document(self.editor.document().clone().into()));
+        (self.replicator).send(|| Update::Document(self.editor.document().clone().into()));
     }
 
     fn send_news(&mut self) {
@@ -473,14 +473,14 @@ impl Runner {
             let _ = self.cues.send(std::mem::take(&mut self.news.cues));
         }
         if std::mem::take(&mut self.news.has_effects) {
-            self.watcher
+            self.replicator
                 .send(|| Update::Effects(self.followers.effects.setup().cloned()));
         }
         for playing in self.news.playing.drain(..) {
-            self.watcher
+            self.replicator
                 .send_member(&playing, document, &self.followers.library);
         }
-        (self.watcher).send_state(|| (self.editor.state(), self.followers.transport.playback()));
+        (self.replicator).send_state(|| (self.editor.state(), self.followers.transport.playback()));
         if self.startup.is_decided() {
             self.news.errors.drain(..).for_each(log::warn);
         }

@@ -82,8 +82,10 @@ pub struct Supervisor {
     last_error: Option<String>,
     /// The highest mean cost of a tick that any of its workers has had.
     costliest_step: Option<Duration>,
-    /// The furthest tick that any of its workers reached, and the faults since.
-    furthest: (Option<u64>, u32),
+    /// The furthest tick that any of its workers reached.
+    furthest: Option<u64>,
+    /// Since then, each by its weight.
+    faults: u32,
     rings_changed: bool,
     /// Its last worker to finish the handshake asked to be live.
     pub asks_live: bool,
@@ -104,7 +106,8 @@ impl Supervisor {
             starts: 0,
             last_error: None,
             costliest_step: None,
-            furthest: (None, 0),
+            furthest: None,
+            faults: 0,
             rings_changed: false,
             asks_live: false,
         }
@@ -249,15 +252,15 @@ impl Supervisor {
         if link.region.steps().0 >= STEPS_FOR_A_MEAN {
             self.costliest_step = self.costliest_step.max(mean_step(&link.region));
         }
-        if watchdog.newest > self.furthest.0 {
-            self.furthest = (watchdog.newest, 0);
+        if watchdog.newest > self.furthest {
+            (self.furthest, self.faults) = (watchdog.newest, 0);
         }
         Ok(())
     }
 
     /// Short while a quick restart can still be invisible; longer once it may have been too short.
     fn patience(&self) -> Duration {
-        let film_is_stuck = self.assignment.exact && self.furthest.1 >= FILM_FAULT_WEIGHT;
+        let film_is_stuck = self.assignment.exact && self.faults >= FILM_FAULT_WEIGHT;
         let Some(step) = self.costliest_step.filter(|_| !film_is_stuck) else {
             return MAX_PATIENCE;
         };
@@ -378,7 +381,7 @@ impl Supervisor {
             schedule,
             round,
         );
-        self.furthest.1 += if fault.blame() == Blame::Outside {
+        self.faults += if fault.blame() == Blame::Outside {
             1
         } else {
             FILM_FAULT_WEIGHT
@@ -389,7 +392,7 @@ impl Supervisor {
             self.record.escalate(fault.blame(), caught_up, round.now)
         };
         let action = match remedy {
-            _ if self.assignment.exact && self.furthest.1 > FILM_ATTEMPTS => {
+            _ if self.assignment.exact && self.faults > FILM_ATTEMPTS => {
                 self.worker = Worker::GivenUp;
                 None
             }

@@ -191,7 +191,7 @@ impl Instance {
     }
 
     /// Tells it of the models around it, from `tick` on.
-    pub fn introduce(&mut self, company: Company, assets: Vec<NeighbourAssets>, tick: u64) {
+    pub fn set_company(&mut self, company: Company, assets: Vec<NeighbourAssets>, tick: u64) {
         let old = &self.schedule.latest().plan.company;
         if *old != company
             && self

@@ -274,7 +274,7 @@ impl Workers {
     }
 
     /// Has the next news tell of every model, for somebody who has only now begun to listen.
-    pub fn retell(&mut self) {
+    pub fn report_all(&mut self) {
         self.changed.extend(self.indices.keys());
     }
 
@@ -448,8 +448,8 @@ impl Workers {
     }
 
     /// Why some model will have no more poses.
-    pub fn dead_end(&self) -> Option<anyhow::Error> {
-        self.slots.iter().find_map(Slot::dead_end)
+    pub fn fatal_error(&self) -> Option<anyhow::Error> {
+        self.slots.iter().find_map(Slot::fatal_error)
     }
 
     /// Why the workers are short of CPU time, if they are.

@@ -117,7 +117,7 @@ impl Slot {
     }
 
     /// Why it will have no more poses.
-    pub fn dead_end(&self) -> Option<anyhow::Error> {
+    pub fn fatal_error(&self) -> Option<anyhow::Error> {
         let supervisor = self.instance.as_ref()?.supervisor.as_ref()?;
         match supervisor.given_up() {
             Some(fault) => Some(anyhow!("{}: {fault}, again and again", self.name)),

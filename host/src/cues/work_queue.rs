@@ -11,9 +11,9 @@ use crate::threads;
 /// It gets its value when the work is done. Work that nobody waits for any more is skipped.
 pub(super) type Later<T> = Arc<OnceLock<T>>;
 
-pub(super) struct Background(Sender<Box<dyn FnOnce() + Send>>);
+pub(super) struct WorkQueue(Sender<Box<dyn FnOnce() + Send>>);
 
-impl Background {
+impl WorkQueue {
     pub fn start() -> io::Result<Self> {
         let (jobs, inbox) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
         threads::spawn("layout", move || {

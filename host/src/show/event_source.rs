@@ -18,15 +18,15 @@ struct Seen {
 }
 
 #[derive(Default)]
-pub(super) struct Lookout {
+pub(super) struct EventSource {
     pub listeners: Listeners,
     models: HashMap<ModelId, Seen>,
-    /// The tick of the last look, and the time maps that hold from then on.
+    /// The tick of the last look, and the time map that holds from then on.
     tick: u64,
     time: TimeMap,
 }
 
-impl Lookout {
+impl EventSource {
     /// It costs time for each model, so it is called only while somebody listens, and just before the first does.
     pub fn look(&mut self, workers: &Workers, transport: &Transport) {
         let (before, tick) = (

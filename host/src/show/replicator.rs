@@ -18,13 +18,13 @@ const INTERVAL: Duration = Duration::from_millis(200);
 
 /// Until somebody watches, it does nothing.
 #[derive(Default)]
-pub(super) struct Watcher {
+pub(super) struct Replicator {
     updates: Option<Sender<Update>>,
     state: Option<(EditorState, Playback)>,
     figures_sent: Option<Instant>,
 }
 
-impl Watcher {
+impl Replicator {
     pub fn new(updates: Sender<Update>) -> Self {
         Self {
             updates: Some(updates),
