@@ -89,7 +89,7 @@ pub fn run(args: &BakeArgs, backend: Backend) -> Result<()> {
             show.plan.settings.physics = args.physics;
             if model.plugin.is_some() {
                 log::warn(printable(&format!(
-                    "the plugin of {name} is not run. Record it first, with `troupe ctl record`"
+                    "the plugin of {name} is not run. Record it first, in the window or with `troupe ctl record`"
                 )));
             }
             let frames = frames(args, animation.length())?;

@@ -112,7 +112,7 @@ impl Recorder {
             .context("that model is not being recorded")?;
         ensure!(
             !poses.is_empty(),
-            "no pose was recorded, since the model has no worker that runs"
+            "no pose was recorded, since the model has no worker that runs. Restart it, and record again"
         );
         let before = document.model(id)?;
         // All that these did is in the recording.

@@ -97,7 +97,7 @@ impl Speaker {
                 && !std::mem::replace(&mut self.warned, true)
             {
                 log::warn(format_args!(
-                    "{trouble}. The show goes on silently until one does"
+                    "{trouble}. The show goes on silently until one does. Plug one in, or choose one in the system's settings"
                 ));
             }
             self.trouble = trouble;

@@ -78,7 +78,7 @@ impl VmcOut {
             {
                 Ok(link) => _ = self.0.insert(id, link),
                 Err(error) => log::warn(format_args!(
-                    "the pose of {} cannot be sent to {to}: {error}",
+                    "the pose of {} cannot be sent to {to}: {error}. Check the address",
                     **name
                 )),
             }

@@ -33,8 +33,6 @@ pub fn describe(edit: &Edit, document: &Document) -> String {
 }
 
 fn label(key: &impl Key) -> String {
-    match key.label() {
-        (label, Some(entry)) => format!("the {label} {entry}"),
-        (label, None) => format!("the {label}"),
-    }
+    let (label, entry) = key.label();
+    label.replace("{}", entry.unwrap_or_default())
 }

@@ -22,7 +22,8 @@ pub(crate) trait Key: Sized {
     /// The keys that turn `from` into `to`.
     fn between(from: &Self::Table, to: &Self::Table) -> Vec<Self>;
 
-    /// What users call it, and which entry it is if it belongs to a table of names.
+    /// What users call it, and which entry it is if it belongs to a table of names. The entry stands for
+    /// the `{}`. No label has the word "of", at which a translation parts it from its model's name.
     fn label(&self) -> (&'static str, Option<&str>);
 }
 
@@ -80,76 +81,76 @@ keys! {
     /// `AudioFile` keeps the other keys of the music, if there is any.
     GlobalKey of Globals;
     fields {
-        Looping(bool) = looping, "looping";
-        CameraMotion(Option<Source>) = camera.motion, "camera motion";
-        CameraTarget(Option<Vector>) = camera.target, "camera's target";
-        CameraDistance(Option<Amount>) = camera.distance, "camera's distance";
-        CameraAngles(Option<Vector>) = camera.angles, "camera's angles";
-        CameraFov(Option<Amount>) = camera.fov, "camera's field of view";
-        CameraOrthographic(bool) = camera.orthographic, "camera's projection";
-        CameraScale(Option<Amount>) = camera.scale, "camera's scale";
-        CameraOffset(Option<Vector>) = camera.offset, "camera's offset";
-        CameraFollow(Option<Attach>) = camera.follow, "bone that the camera follows";
-        CameraAttach(Option<Attach>) = camera.attach, "camera's attachment";
-        LightMotion(Option<Source>) = light.motion, "light motion";
-        LightColour(Option<Colour>) = light.colour, "light's colour";
-        LightDirection(Option<Vector>) = light.direction, "light's direction";
-        SelfShadow(Option<bool>) = light.self_shadow, "shadows on models";
-        GroundShadow(Option<bool>) = light.ground_shadow, "shadows on the ground";
-        Lamps(Vec<Lamp>) = light.lamps, "lamps";
-        BackgroundColour(Option<Colour>) = background.colour, "background's colour";
-        BackgroundPicture(Option<Source>) = background.picture, "background picture";
-        Sky(Option<Source>) = background.sky, "sky";
-        SkyStrength(Option<Amount>) = background.sky_strength, "sky's strength";
-        SkyRotation(Option<Number>) = background.sky_rotation, "sky's rotation";
-        VideoFile(Option<Source>) = video.file, "video";
-        VideoOffset(Option<Number>) = video.offset, "video's offset";
-        VideoIsBackground(Option<bool>) = video.background, "video's place";
-        Preset(Option<Preset>) = look.preset, "look";
-        LightingStrength(Option<Amount>) = look.lighting.strength, "lighting's strength";
-        LightingColour(Option<Colour>) = look.lighting.colour, "lighting's colour";
-        Bloom(Option<Amount>) = look.bloom.strength, "bloom";
-        BloomThreshold(Option<Amount>) = look.bloom.threshold, "bloom's threshold";
-        Glow(Option<Amount>) = look.bloom.glow, "glow";
-        Aperture(Option<Amount>) = look.focus.aperture, "aperture";
-        FocusModel(Option<Name>) = look.focus.model, "model in focus";
-        FocusBone(Option<Name>) = look.focus.bone, "bone in focus";
-        FocusDistance(Option<Amount>) = look.focus.distance, "distance in focus";
-        Occlusion(Option<Amount>) = look.occlusion.strength, "occlusion";
-        OcclusionRadius(Option<Amount>) = look.occlusion.radius, "occlusion's radius";
-        SoftShadow(Option<Amount>) = look.shadow.strength, "soft shadows";
-        ShadowSoftness(Option<Amount>) = look.shadow.softness, "shadows' softness";
-        Mirror(Option<Amount>) = look.mirror.strength, "mirror floor";
-        MirrorHeight(Option<Number>) = look.mirror.height, "mirror's height";
-        Rim(Option<Amount>) = look.rim.strength, "rim light";
-        RimColour(Option<Colour>) = look.rim.colour, "rim light's colour";
-        Fog(Option<Amount>) = look.fog.strength, "fog";
-        FogStart(Option<Amount>) = look.fog.start, "fog's start";
-        FogColour(Option<Colour>) = look.fog.colour, "fog's colour";
-        Exposure(Option<Number>) = look.grade.exposure, "exposure";
-        Warmth(Option<Number>) = look.grade.warmth, "warmth";
-        ToneMapping(Option<ToneMapping>) = look.grade.tone_mapping, "tone mapping";
-        Contrast(Option<Amount>) = look.grade.contrast, "contrast";
-        Saturation(Option<Amount>) = look.grade.saturation, "saturation";
-        Lut(Option<Source>) = look.grade.lut, "LUT";
-        LutStrength(Option<Amount>) = look.grade.lut_strength, "LUT's strength";
-        Vignette(Option<Amount>) = look.vignette.strength, "vignette";
-        Physics(Option<bool>) = physics.enabled, "physics";
-        Gravity(Option<Vector>) = physics.gravity, "gravity";
-        Wind(Option<Vector>) = physics.wind, "wind";
-        Floor(Option<bool>) = physics.floor, "floor";
-        Touch(Option<bool>) = physics.touch, "touch";
-        Hotkeys(Vec<Hotkey>) = hotkeys, "hotkeys";
+        Looping(bool) = looping, "the looping";
+        CameraMotion(Option<Source>) = camera.motion, "the camera motion";
+        CameraTarget(Option<Vector>) = camera.target, "the camera's target";
+        CameraDistance(Option<Amount>) = camera.distance, "the camera's distance";
+        CameraAngles(Option<Vector>) = camera.angles, "the camera's angles";
+        CameraFov(Option<Amount>) = camera.fov, "the camera's view angle";
+        CameraOrthographic(bool) = camera.orthographic, "the camera's projection";
+        CameraScale(Option<Amount>) = camera.scale, "the camera's scale";
+        CameraOffset(Option<Vector>) = camera.offset, "the camera's offset";
+        CameraFollow(Option<Attach>) = camera.follow, "the bone that the camera follows";
+        CameraAttach(Option<Attach>) = camera.attach, "the camera's attachment";
+        LightMotion(Option<Source>) = light.motion, "the light motion";
+        LightColour(Option<Colour>) = light.colour, "the light's colour";
+        LightDirection(Option<Vector>) = light.direction, "the light's direction";
+        SelfShadow(Option<bool>) = light.self_shadow, "the shadows on models";
+        GroundShadow(Option<bool>) = light.ground_shadow, "the shadows on the ground";
+        Lamps(Vec<Lamp>) = light.lamps, "the lamps";
+        BackgroundColour(Option<Colour>) = background.colour, "the background's colour";
+        BackgroundPicture(Option<Source>) = background.picture, "the background picture";
+        Sky(Option<Source>) = background.sky, "the sky";
+        SkyStrength(Option<Amount>) = background.sky_strength, "the sky's strength";
+        SkyRotation(Option<Number>) = background.sky_rotation, "the sky's rotation";
+        VideoFile(Option<Source>) = video.file, "the video";
+        VideoOffset(Option<Number>) = video.offset, "the video's offset";
+        VideoIsBackground(Option<bool>) = video.background, "the video's place";
+        Preset(Option<Preset>) = look.preset, "the look";
+        LightingStrength(Option<Amount>) = look.lighting.strength, "the lighting's strength";
+        LightingColour(Option<Colour>) = look.lighting.colour, "the lighting's colour";
+        Bloom(Option<Amount>) = look.bloom.strength, "the bloom";
+        BloomThreshold(Option<Amount>) = look.bloom.threshold, "the bloom's threshold";
+        Glow(Option<Amount>) = look.bloom.glow, "the glow";
+        Aperture(Option<Amount>) = look.focus.aperture, "the aperture";
+        FocusModel(Option<Name>) = look.focus.model, "the model in focus";
+        FocusBone(Option<Name>) = look.focus.bone, "the bone in focus";
+        FocusDistance(Option<Amount>) = look.focus.distance, "the distance in focus";
+        Occlusion(Option<Amount>) = look.occlusion.strength, "the occlusion";
+        OcclusionRadius(Option<Amount>) = look.occlusion.radius, "the occlusion's radius";
+        SoftShadow(Option<Amount>) = look.shadow.strength, "the soft shadows";
+        ShadowSoftness(Option<Amount>) = look.shadow.softness, "the shadows' softness";
+        Mirror(Option<Amount>) = look.mirror.strength, "the mirror floor";
+        MirrorHeight(Option<Number>) = look.mirror.height, "the mirror's height";
+        Rim(Option<Amount>) = look.rim.strength, "the rim light";
+        RimColour(Option<Colour>) = look.rim.colour, "the rim light's colour";
+        Fog(Option<Amount>) = look.fog.strength, "the fog";
+        FogStart(Option<Amount>) = look.fog.start, "the fog's start";
+        FogColour(Option<Colour>) = look.fog.colour, "the fog's colour";
+        Exposure(Option<Number>) = look.grade.exposure, "the exposure";
+        Warmth(Option<Number>) = look.grade.warmth, "the warmth";
+        ToneMapping(Option<ToneMapping>) = look.grade.tone_mapping, "the tone mapping";
+        Contrast(Option<Amount>) = look.grade.contrast, "the contrast";
+        Saturation(Option<Amount>) = look.grade.saturation, "the saturation";
+        Lut(Option<Source>) = look.grade.lut, "the LUT";
+        LutStrength(Option<Amount>) = look.grade.lut_strength, "the LUT's strength";
+        Vignette(Option<Amount>) = look.vignette.strength, "the vignette";
+        Physics(Option<bool>) = physics.enabled, "the physics";
+        Gravity(Option<Vector>) = physics.gravity, "the gravity";
+        Wind(Option<Vector>) = physics.wind, "the wind";
+        Floor(Option<bool>) = physics.floor, "the floor";
+        Touch(Option<bool>) = physics.touch, "the touch";
+        Hotkeys(Vec<Hotkey>) = hotkeys, "the hotkeys";
     }
     maps {
-        Keys(Keyed) = keys, "keys of";
+        Keys(Keyed) = keys, "the keys for {}";
     }
     others {
-        Audio(Option<Audio>), "music";
-        AudioFile(Source), "music";
-        AudioOffset(Number), "music's offset";
-        AudioVolume(Volume), "music's volume";
-        KeepPitch(Option<bool>), "music's pitch";
+        Audio(Option<Audio>), "the music";
+        AudioFile(Source), "the music";
+        AudioOffset(Number), "the music's offset";
+        AudioVolume(Volume), "the music's volume";
+        KeepPitch(Option<bool>), "the music's pitch";
     } by exchange_audio, audio_between
 }
 
@@ -157,72 +158,72 @@ keys! {
     /// `Name` alone leaves what is attached to the model behind; see `Document::renaming`.
     ModelKey of Model;
     fields {
-        Name(Name) = name, "name";
-        File(Source) = file, "file";
-        Clip(Option<Name>) = clip, "clip";
-        Motion(Sources) = motion, "motion";
-        Playlist(Sources) = playlist, "playlist";
-        Fade(Option<Amount>) = fade, "fade";
-        Layers(Vec<Layer>) = layers, "layers";
-        Start(Number) = start, "start";
-        Position(Vector) = position, "position";
-        Rotation(Vector) = rotation, "rotation";
-        Scale(Option<Amount>) = scale, "scale";
-        Attach(Option<Attach>) = attach, "attachment";
-        Parents(Vec<OutsideParent>) = parents, "outside parents";
-        Opacity(Option<Amount>) = opacity, "opacity";
-        Additive(Option<bool>) = additive, "blending";
-        Hidden(Option<bool>) = hidden, "visibility";
-        Shadow(Option<bool>) = shadow, "shadow";
-        Ground(Option<Number>) = ground, "ground";
-        Effect(Option<Effect>) = effect, "effect";
-        Ik(Option<bool>) = ik, "IK";
-        Physics(Option<bool>) = physics.enabled, "physics";
-        Gravity(Option<Vector>) = physics.gravity, "gravity";
-        Wind(Option<Vector>) = physics.wind, "wind";
-        Floor(Option<bool>) = physics.floor, "floor";
-        Touch(Option<bool>) = physics.touch, "touch";
-        Reduce(Option<bool>) = reduce, "drawing in full";
-        Alive(Option<bool>) = alive, "life";
-        Blink(Option<bool>) = blink, "blinking";
-        Gaze(Option<Gaze>) = gaze, "gaze";
-        Lips(Option<Lips>) = lips, "lips";
-        Trackers(Vec<Tracker>) = trackers, "trackers";
-        SendVmc(Option<Address>) = send_vmc, "VMC receiver";
-        Plugin(Option<PluginName>) = plugin, "plugin";
-        Options(PluginOptions) = options, "plugin options";
+        Name(Name) = name, "the name";
+        File(Source) = file, "the file";
+        Clip(Option<Name>) = clip, "the clip";
+        Motion(Sources) = motion, "the motion";
+        Playlist(Sources) = playlist, "the playlist";
+        Fade(Option<Amount>) = fade, "the fade";
+        Layers(Vec<Layer>) = layers, "the layers";
+        Start(Number) = start, "the start";
+        Position(Vector) = position, "the position";
+        Rotation(Vector) = rotation, "the rotation";
+        Scale(Option<Amount>) = scale, "the scale";
+        Attach(Option<Attach>) = attach, "the attachment";
+        Parents(Vec<OutsideParent>) = parents, "the outside parents";
+        Opacity(Option<Amount>) = opacity, "the opacity";
+        Additive(Option<bool>) = additive, "the blending";
+        Hidden(Option<bool>) = hidden, "the visibility";
+        Shadow(Option<bool>) = shadow, "the shadow";
+        Ground(Option<Number>) = ground, "the ground";
+        Effect(Option<Effect>) = effect, "the effect";
+        Ik(Option<bool>) = ik, "the IK";
+        Physics(Option<bool>) = physics.enabled, "the physics";
+        Gravity(Option<Vector>) = physics.gravity, "the gravity";
+        Wind(Option<Vector>) = physics.wind, "the wind";
+        Floor(Option<bool>) = physics.floor, "the floor";
+        Touch(Option<bool>) = physics.touch, "the touch";
+        Reduce(Option<bool>) = reduce, "the drawing in full";
+        Alive(Option<bool>) = alive, "the life";
+        Blink(Option<bool>) = blink, "the blinking";
+        Gaze(Option<Gaze>) = gaze, "the gaze";
+        Lips(Option<Lips>) = lips, "the lips";
+        Trackers(Vec<Tracker>) = trackers, "the trackers";
+        SendVmc(Option<Address>) = send_vmc, "the VMC receiver";
+        Plugin(Option<PluginName>) = plugin, "the plugin";
+        Options(PluginOptions) = options, "the plugin options";
     }
     maps {
-        Morph(Number) = morphs, "morph";
-        Bone(BoneOffset) = bones, "bone";
-        MaterialEffect(Effect) = effects, "effect of the material";
-        Target(Assignments) = targets, "effects in";
-        Parameter(Parameter) = parameters, "parameter";
-        Keys(Keyed) = keys, "keys of";
+        Morph(Number) = morphs, "the morph {}";
+        Bone(BoneOffset) = bones, "the bone {}";
+        MaterialEffect(Effect) = effects, "the effect on the material {}";
+        Target(Assignments) = targets, "the effects in {}";
+        Parameter(Parameter) = parameters, "the parameter {}";
+        Keys(Keyed) = keys, "the keys for {}";
     }
 }
 
 keys! {
     CrowdKey of Crowd;
     fields {
-        File(Source) = file, "file";
-        Count(u32) = count, "number";
-        Clip(Option<Titles>) = clip, "clip";
-        Motion(Sources) = motion, "motion";
-        Phase(Option<Spread>) = phase, "phase";
-        Speed(Option<Spread>) = speed, "speed";
-        Layout(Layout) = layout, "layout";
-        Columns(Option<u32>) = columns, "columns";
-        Spacing(Option<Amount>) = spacing, "spacing";
-        Position(Vector) = position, "position";
-        Rotation(Vector) = rotation, "rotation";
-        Turn(Option<Spread>) = turn, "turn";
-        Scale(Option<Spread>) = scale, "scale";
-        Seed(u32) = seed, "seed";
-        Reduce(Option<bool>) = reduce, "drawing in full";
+        File(Source) = file, "the file";
+        Count(u32) = count, "the number";
+        Clip(Option<Titles>) = clip, "the clip";
+        Motion(Sources) = motion, "the motion";
+        Phase(Option<Spread>) = phase, "the phase";
+        Speed(Option<Spread>) = speed, "the speed";
+        Layout(Layout) = layout, "the layout";
+        Columns(Option<u32>) = columns, "the columns";
+        Spacing(Option<Amount>) = spacing, "the spacing";
+        Position(Vector) = position, "the position";
+        Rotation(Vector) = rotation, "the rotation";
+        Turn(Option<Spread>) = turn, "the turn";
+        Scale(Option<Spread>) = scale, "the scale";
+        Seed(u32) = seed, "the seed";
+        Reduce(Option<bool>) = reduce, "the drawing in full";
     }
     maps {
-        Weight(Spread) = weights, "weight";
+        Weight(Spread) = weights, "the weight {}";
     }
 }
 

@@ -301,7 +301,9 @@ impl Editor {
         for reply in self.pending.take_abandoned(library) {
             self.finish(
                 reply,
-                Err(anyhow!("the show was replaced while that was loading")),
+                Err(anyhow!(
+                    "the show was replaced while that was loading. Open it again"
+                )),
             );
         }
         let mut next_edited = false;

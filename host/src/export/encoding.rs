@@ -146,7 +146,10 @@ impl Encoding {
         }
         if !status.success() || LATE_FAILURES.iter().any(|failure| log.contains(failure)) {
             let lines: Vec<&str> = log.lines().take(3).collect();
-            bail!("{path}: ffmpeg failed ({status}): {}", lines.join("; "));
+            bail!(
+                "{path}: ffmpeg failed ({status}): {}. Try another kind of file, or a folder of pictures",
+                lines.join("; ")
+            );
         }
         filmed?;
         self.partial

@@ -87,7 +87,7 @@ impl Output {
         );
         ensure!(
             count > 0,
-            "{path}: no picture lies in that range; the show has {show_length} frames. Widen --frames"
+            "{path}: no picture lies in that range; the show has {show_length} frames. Widen the range of frames"
         );
         ensure!(
             count == 1 || !matches!(self, Self::Picture),

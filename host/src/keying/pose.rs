@@ -75,7 +75,9 @@ pub fn key(
     old.extend(property_tracks(&model.keys));
     let own_frame = u32::try_from(i64::from(frame) - to.start(model))
         .ok()
-        .context("that motion has not begun at this frame")?;
+        .context(
+            "that motion has not begun at this frame. Go to a later frame, or key another motion",
+        )?;
     let (now, mut placed) = (Now::of(rig, &animation, frame), model.clone());
     placed.animate(frame.into());
 

@@ -114,13 +114,13 @@ fn name_of(owner: Owner, document: &Document) -> Option<String> {
 fn announce(name: &str, status: &DrawingStatus) {
     let how = match status.reduced {
         None => return log::note(format_args!("{name} is drawn in full again")),
-        Some(Reduced::Detail) => "drawn in less detail",
-        Some(Reduced::Hidden) => "hidden",
-        Some(Reduced::Effect) => "drawn without an effect",
+        Some(Reduced::Detail) => format!("{name} is drawn in less detail"),
+        Some(Reduced::Hidden) => format!("{name} is hidden"),
+        Some(Reduced::Effect) => format!("{name} is drawn without an effect"),
     };
     let why = status.reduced_because.as_deref().unwrap_or_default();
     log::warn(format_args!(
-        "{name} is {how}: {}. An export has it in full. To see it so here, tick \"Always draw in \
+        "{how}: {}. An export has it in full. To see it so here, tick \"Always draw in \
          full\" for it, or give it `reduce = false`",
         why.trim_end_matches('.')
     ));

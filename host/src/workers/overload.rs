@@ -89,7 +89,7 @@ impl Overload {
         } else if self.complaint.is_none() {
             let complaint = format!(
                 "too few free CPU cores: the workers need {needed:.2} of {cores}, but do not get \
-                 it. Other programs, or drawing without a GPU, take the time"
+                 it. Other programs, or drawing without a GPU, take the time. Close some, or take models out"
             );
             log::warn(&complaint);
             self.complaint = Some(complaint);

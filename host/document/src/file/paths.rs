@@ -8,7 +8,12 @@ use anyhow::{Context, Result};
 pub(super) fn real_folder(file: &Path) -> Result<PathBuf> {
     let folder =
         std::path::absolute(file).and_then(|it| dunce::canonicalize(it.with_file_name("")));
-    folder.with_context(|| format!("{}: there is no such folder", file.display()))
+    folder.with_context(|| {
+        format!(
+            "{}: there is no such folder. Make it, or choose another",
+            file.display()
+        )
+    })
 }
 
 /// The way from a real folder to `path` that climbs least, and that keeps the links on the way down.
