@@ -35,13 +35,7 @@ pub fn key(
     document: &Document,
     library: &Library,
 ) -> Result<Edit> {
-    let (id, model) = (
-        request.model,
-        document
-            .models()
-            .get(request.model)
-            .context("that model has been removed meanwhile")?,
-    );
+    let (id, model) = (request.model, document.model(request.model)?);
     let (asset, animation) = Animation::of(model, document.globals(), library)?;
     let posed = (model.bones.keys().cloned().map(Channel::Bone))
         .chain(model.morphs.keys().cloned().map(Channel::Morph));
@@ -81,7 +75,9 @@ pub fn key(
     old.extend(property_tracks(&model.keys));
     let own_frame = u32::try_from(i64::from(frame) - to.start(model))
         .ok()
-        .context("that motion has not begun at this frame")?;
+        .context(
+            "that motion has not begun at this frame. Go to a later frame, or key another motion",
+        )?;
     let (now, mut placed) = (Now::of(rig, &animation, frame), model.clone());
     placed.animate(frame.into());
 

@@ -28,6 +28,21 @@ fn new_keys_and_tables_come_below_the_heading() {
 }
 
 #[test]
+fn a_table_goes_with_its_last_key_unless_it_has_a_comment() {
+    let text = "[[model]]\nfile = 'a.pmx'\n";
+    let mut session = Session::open(text);
+    session.change("a", "morphs.smile", "1");
+    assert!(session.save().contains("[model.morphs]"));
+    session.change("a", "morphs.smile", "");
+    assert_eq!(session.save(), text);
+
+    let commented = format!("{text}[model.morphs] # face\n");
+    let mut session = Session::open(format!("{commented}smile = 1\n"));
+    session.change("a", "morphs.smile", "");
+    assert_eq!(session.save(), commented);
+}
+
+#[test]
 fn what_was_removed_saved_and_undone_gets_its_comments_back() {
     let text = "# Show\n\n# Song\n[audio]\nfile = 'a.wav' # loud\n\n# Lead\n[[model]]\nfile = 'a.pmx'\n\
         # Big\nscale = 2 # twice\n\n# Second\n[[model]] # b\nfile = 'b.pmx' # blue\n\n\
@@ -112,6 +127,21 @@ fn a_crowd_keeps_its_comments_when_it_changes_and_another_goes() {
     session.change("", "crowd.2.count", "9");
     session.change("", "crowd.1", "");
     assert_eq!(session.save(), second.replace('4', "9"));
+}
+
+#[test]
+fn a_hotkeys_camera_follows_a_model_to_its_new_name() {
+    let mut session = Session::open(
+        "[[model]]\nfile = 'a.pmx'\n[[hotkey]]\nkeys = 'F9'\ncamera.follow = { model = 'a', bone = 'head' }\n",
+    );
+    let followed = |session: &Session| {
+        let camera = session.live.globals().hotkeys[0].camera.as_ref().unwrap();
+        camera.follow.as_ref().map(|it| it.model.to_string())
+    };
+    session.change("a", "name", "lead");
+    assert_eq!(followed(&session).as_deref(), Some("lead"));
+    session.remove("lead");
+    assert_eq!(followed(&session), None);
 }
 
 #[test]
