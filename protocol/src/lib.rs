@@ -27,11 +27,11 @@ pub use needs::Needs;
 pub use pack::BoneMatrix;
 pub use pack::pose_shape::PoseShape;
 pub use plan::{
-    FRAMES_PER_SECOND, Layer, Life, LoopRange, Overlay, Plan, Settings, TICKS_PER_SECOND, TimeMap,
-    company,
+    Entry, FRAMES_PER_SECOND, Layer, Life, LoopRange, Overlay, Plan, Settings, Step,
+    TICKS_PER_SECOND, TimeMap, company,
 };
 pub use pose::{IDENTITY, METRES_PER_UNIT, Pose, PoseFault, UNITS_PER_METRE};
 pub use serve::{Setup, fail, report_reception, serve};
-pub use simulation::{Entry, Simulation, Step};
+pub use simulation::Simulation;
 pub use text::{print_with, printable};
 pub use touch::Touch;

@@ -17,7 +17,7 @@ const CHECKED: &[&str] = &["host", "protocol", "render", "sim-worker", "tests"];
 const ALLOWED: [&str; 1] = ["protocol: os::linux -> os::unix, os::words;"];
 
 /// The folders within which every type has its inherent `impl` blocks in one file.
-const ONE_FILE_FOR_A_TYPE: [&str; 2] = ["host", "render"];
+const ONE_FILE_FOR_A_TYPE: [&str; 3] = ["host", "protocol", "render"];
 
 /// Each library and program of the workspace, with the folder of its package.
 fn crates() -> Vec<(PathBuf, Crate)> {

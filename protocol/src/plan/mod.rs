@@ -1,16 +1,16 @@
 //! The plan: all that decides a model's future, from one tick on.
 
 pub mod company;
+mod step;
+mod time;
 
 use serde::{Deserialize, Serialize};
 
 use self::company::Company;
-use crate::Touch;
+pub use self::step::{Entry, Step};
+pub use self::time::{FRAMES_PER_SECOND, LoopRange, TICKS_PER_SECOND, TimeMap};
 use crate::tracking::Tuning;
-
-pub const TICKS_PER_SECOND: f64 = 60.0;
-/// Motion frames, as MMD counts them.
-pub const FRAMES_PER_SECOND: f64 = 30.0;
+use crate::{Input, Touch};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -87,6 +87,22 @@ impl Plan {
 
     pub fn is_live(&self) -> bool {
         self.lead <= Self::LIVE
+    }
+
+    /// The step that this plan makes of a tick.
+    pub fn step<'a>(&self, tick: u64, inputs: &'a [Input]) -> Step<'a> {
+        let entry = if self.reset && tick == self.first_tick {
+            Entry::Reset
+        } else {
+            self.time.seam_at(tick).map_or(Entry::Continue, Entry::Seam)
+        };
+        Step {
+            tick,
+            frame: self.time.frame_at(tick as f64),
+            speed: self.time.speed,
+            entry,
+            inputs,
+        }
     }
 
     /// The same motions, played once from frame 0 at tick 0.
@@ -183,66 +199,6 @@ impl Default for Settings {
             floor: true,
             gravity: [0.0, -98.0, 0.0],
             wind: [0.0; 3],
-        }
-    }
-}
-
-/// The map from ticks, which only count up, to motion frames, which loop, jump and change speed.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TimeMap {
-    /// The show is at `frame` on this tick.
-    pub tick: u64,
-    pub frame: f64,
-    /// 1 is normal and 0 is paused.
-    pub speed: f64,
-    pub range: Option<LoopRange>,
-}
-
-/// On reaching `end`, the show goes on from `start`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LoopRange {
-    pub start: f64,
-    pub end: f64,
-}
-
-impl Default for TimeMap {
-    fn default() -> Self {
-        Self {
-            tick: 0,
-            frame: 0.0,
-            speed: 1.0,
-            range: None,
-        }
-    }
-}
-
-impl TimeMap {
-    /// The motion frame at a moment, in ticks.
-    pub fn frame_at(&self, moment: f64) -> f64 {
-        self.lap_and_frame(moment).1
-    }
-
-    /// The same, but counting on past the end of the range.
-    pub fn unlooped_frame_at(&self, moment: f64) -> f64 {
-        let ticks = moment - self.tick as f64;
-        self.frame + ticks * self.speed * (FRAMES_PER_SECOND / TICKS_PER_SECOND)
-    }
-
-    /// The range, if the show went round it between the tick before and this one.
-    pub(crate) fn seam_at(&self, tick: u64) -> Option<LoopRange> {
-        let lap = |moment| self.lap_and_frame(moment).0;
-        self.range
-            .filter(|_| lap(tick as f64) > lap(tick as f64 - 1.0))
-    }
-
-    fn lap_and_frame(&self, moment: f64) -> (f64, f64) {
-        let frame = self.unlooped_frame_at(moment);
-        match self.range {
-            Some(LoopRange { start, end }) if end > start && frame >= end => {
-                let (past, length) = (frame - start, end - start);
-                ((past / length).floor(), start + past % length)
-            }
-            _ => (0.0, frame),
         }
     }
 }

@@ -7,9 +7,8 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{ChildStdin, Command, Stdio};
-use std::time::Duration;
 
-use crate::os::{Activity, Child};
+use rustix::process::Pid;
 
 pub type Lifeline = [OwnedFd; 2];
 
@@ -46,71 +45,41 @@ pub fn forget_server(name: &str) {
     }
 }
 
-impl Child {
-    /// Makes the child's own children die with the host too.
-    ///
-    /// The host holds both ends of a pipe, each set to send SIGKILL to the group on any event.
-    /// However the host ends, one end closes before the other, and that is an event.
-    pub fn bind_descendants(&mut self) -> io::Result<()> {
-        const F_SETSIG: libc::c_int = 10;
-        let (reader, writer) = io::pipe()?;
-        let ends: [OwnedFd; 2] = [reader.into(), writer.into()];
-        let group = -self.pid.as_raw_pid();
-        for end in &ends {
-            for (request, value) in [
-                (libc::F_SETOWN, group),
-                (F_SETSIG, libc::SIGKILL),
-                (libc::F_SETFL, libc::O_ASYNC),
-            ] {
-                // SAFETY: these requests take an integer, and the descriptor is open.
-                if unsafe { libc::fcntl(end.as_raw_fd(), request, value) } == -1 {
-                    return Err(io::Error::last_os_error());
-                }
+/// Has a process group killed when the host ends.
+///
+/// The host holds both ends of a pipe, each set to send SIGKILL to the group on any event.
+/// However the host ends, one end closes before the other, and that is an event.
+pub fn bind_group(leader: Pid) -> io::Result<Lifeline> {
+    const F_SETSIG: libc::c_int = 10;
+    let (reader, writer) = io::pipe()?;
+    let ends: Lifeline = [reader.into(), writer.into()];
+    for end in &ends {
+        for (request, value) in [
+            (libc::F_SETOWN, -leader.as_raw_pid()),
+            (F_SETSIG, libc::SIGKILL),
+            (libc::F_SETFL, libc::O_ASYNC),
+        ] {
+            // SAFETY: these requests take an integer, and the descriptor is open.
+            if unsafe { libc::fcntl(end.as_raw_fd(), request, value) } == -1 {
+                return Err(io::Error::last_os_error());
             }
         }
-        self.lifeline = Some(ends);
-        Ok(())
     }
+    Ok(ends)
+}
 
-    pub fn cpu_time(&self) -> Option<Duration> {
-        super::cpu_time_of(self.id())
-    }
+/// How many other processes its group has.
+pub fn descendants_of(leader: Pid) -> usize {
+    let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    let pids = processes.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let leader = leader.as_raw_pid();
+    // SAFETY: `getpgid` takes a plain number. rustix's cannot return a kernel thread's group, 0.
+    let is_member = |&pid: &i32| pid != leader && unsafe { libc::getpgid(pid) } == leader;
+    pids.filter(is_member).count()
+}
 
-    pub fn activity(&self) -> Option<Activity> {
-        let stat = std::fs::read(format!("/proc/{}/stat", self.id())).ok()?;
-        // The state follows the name, which may itself hold brackets.
-        let state = stat.get(stat.iter().rposition(|&byte| byte == b')')? + 2)?;
-        Some(Activity {
-            cpu_time: self.cpu_time()?,
-            asleep: !matches!(state, b'R' | b'D'),
-        })
-    }
-
-    /// How many other processes its group has. Only a child whose descendants are bound can start any.
-    pub fn descendants(&self) -> usize {
-        let processes = self
-            .lifeline
-            .as_ref()
-            .and_then(|_| std::fs::read_dir("/proc").ok());
-        let pid_of =
-            |entry: io::Result<std::fs::DirEntry>| entry.ok()?.file_name().to_str()?.parse().ok();
-        let leader = self.pid.as_raw_pid();
-        // SAFETY: `getpgid` takes a plain number. rustix's cannot return a kernel thread's group, 0.
-        let is_member = |&pid: &i32| pid != leader && unsafe { libc::getpgid(pid) } == leader;
-        processes
-            .into_iter()
-            .flatten()
-            .filter_map(pid_of)
-            .filter(is_member)
-            .count()
-    }
-
-    /// Gives the group only the CPU time that nobody else wants. It cannot be undone.
-    pub fn demote(&self) {
-        let _ = rustix::process::setpriority_pgrp(Some(self.pid), 19);
-        // SAFETY: zeros are the parameters that SCHED_IDLE asks for, and they outlive the call.
-        unsafe {
-            libc::sched_setscheduler(self.pid.as_raw_pid(), libc::SCHED_IDLE, &std::mem::zeroed())
-        };
-    }
+/// Lets a process run only on a core that is idle.
+pub fn run_in_background(pid: Pid) {
+    // SAFETY: zeros are the parameters that SCHED_IDLE asks for, and they outlive the call.
+    unsafe { libc::sched_setscheduler(pid.as_raw_pid(), libc::SCHED_IDLE, &std::mem::zeroed()) };
 }

@@ -17,7 +17,7 @@ mod usage;
 
 use std::os::unix::net::UnixStream;
 
-pub(super) use child::Lifeline;
+pub(super) use child::{Lifeline, bind_group, descendants_of, run_in_background};
 pub use child::{enlarge_pipe, forget_server, own_program, picture_input};
 pub use confine::confine;
 pub use desktop::{check_window_libraries, prepare_graphics};
@@ -30,6 +30,7 @@ pub(super) use memory::{Backing, create_words, map_sealed, map_words};
 pub use pipewire::SharedPicture;
 pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use sound::{play_sound, record_sound};
+pub(super) use usage::activity_of;
 pub use usage::{cpu_time_of, memory_of, trim_heap};
 
 pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use crate::os::Activity;
 use crate::os::unix::clock_time;
 
 /// Of all its threads.
@@ -11,6 +12,16 @@ pub fn cpu_time_of(pid: u32) -> Option<Duration> {
     // SAFETY: `clock` is a valid place for the result.
     let found = unsafe { libc::clock_getcpuclockid(pid as i32, &mut clock) } == 0;
     found.then(|| clock_time(clock))
+}
+
+pub fn activity_of(pid: u32) -> Option<Activity> {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    // The state follows the name, which may itself hold brackets.
+    let state = stat.get(stat.iter().rposition(|&byte| byte == b')')? + 2)?;
+    Some(Activity {
+        cpu_time: cpu_time_of(pid)?,
+        asleep: !matches!(state, b'R' | b'D'),
+    })
 }
 
 /// Its proportional set size in bytes: shared pages are divided among those who share them.

@@ -13,7 +13,7 @@ mod usage;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 
-pub(super) use child::Lifeline;
+pub(super) use child::{Lifeline, bind_group, descendants_of, run_in_background};
 pub use child::{forget_server, own_program};
 pub use confine::confine;
 pub use launch::{adopt_limits, become_program, prepare_graphics};
@@ -23,6 +23,7 @@ pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
 pub use scheduling::{favour_this_thread, yield_this_thread};
 pub use sentry::cap_memory;
+pub(super) use usage::activity_of;
 pub use usage::{cpu_time_of, memory_of, trim_heap};
 
 pub use super::cpal_sound::{play_sound, record_sound};

@@ -13,7 +13,7 @@ pub fn cpu_time_of(pid: u32) -> Option<Duration> {
     Some(activity_of(pid)?.cpu_time)
 }
 
-pub(super) fn activity_of(pid: u32) -> Option<Activity> {
+pub fn activity_of(pid: u32) -> Option<Activity> {
     let size = size_of::<libc::proc_taskinfo>() as c_int;
     // SAFETY: zeros are a valid `proc_taskinfo`, and the call is told its size.
     let task = unsafe {

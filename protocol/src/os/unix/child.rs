@@ -7,19 +7,20 @@
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 use super::launch::LIMITS_VARIABLE;
-use crate::os::system::Lifeline;
-use crate::os::{Ending, Limits};
+use crate::os::system::{self, Lifeline};
+use crate::os::{Activity, Ending, Limits};
 
 /// Leads a process group of its own. Dropping it kills the group and waits for the leader.
 pub struct Child {
     process: std::process::Child,
-    pub(in crate::os) pid: Pid,
+    pid: Pid,
     reaped: bool,
-    pub(in crate::os) lifeline: Option<Lifeline>,
+    lifeline: Option<Lifeline>,
 }
 
 impl Child {
@@ -40,6 +41,31 @@ impl Child {
 
     pub fn id(&self) -> u32 {
         self.process.id()
+    }
+
+    /// Makes the child's own children die with the host too. It must call `become_program`.
+    pub fn bind_descendants(&mut self) -> io::Result<()> {
+        self.lifeline = Some(system::bind_group(self.pid)?);
+        Ok(())
+    }
+
+    /// How many other processes it has started. Only a child whose descendants are bound can start any.
+    pub fn descendants(&self) -> usize {
+        (self.lifeline.as_ref()).map_or(0, |_| system::descendants_of(self.pid))
+    }
+
+    pub fn cpu_time(&self) -> Option<Duration> {
+        system::cpu_time_of(self.id())
+    }
+
+    pub fn activity(&self) -> Option<Activity> {
+        system::activity_of(self.id())
+    }
+
+    /// Gives the group only the CPU time that nobody else wants. It cannot be undone.
+    pub fn demote(&self) {
+        let _ = rustix::process::setpriority_pgrp(Some(self.pid), 19);
+        system::run_in_background(self.pid);
     }
 
     /// Does not wait, and leaves a dead child unreaped, so that its id still names its group.
