@@ -48,7 +48,7 @@ impl Needs {
         self
     }
 
-    /// And read them.
+    /// It may then also read them.
     pub fn write_files(mut self) -> Self {
         self.write_files = true;
         self.read_files()
@@ -73,7 +73,7 @@ impl Needs {
         ]
     }
 
-    /// Any words will do. Zeros ask for nothing.
+    /// Every value of the words is valid, and zeros ask for nothing.
     pub(crate) fn from_words([flags, startup, memory_mb]: [u64; 3]) -> Self {
         let [live, network, read_files, write_files] =
             [0, 1, 2, 3].map(|bit| flags >> bit & 1 == 1);

@@ -24,7 +24,7 @@ pub struct Pose {
     pub cut: bool,
 }
 
-/// A value that no sound simulation produces.
+/// A value that only a faulty simulation produces.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum PoseFault {
     #[error("{value} in bone {index}")]
@@ -101,13 +101,13 @@ impl Pose {
     }
 
     pub fn check(&self) -> Result<(), PoseFault> {
-        let sound = |value: &f32| value.abs() <= Self::MAX_VALUE;
+        let valid = |value: &f32| value.abs() <= Self::MAX_VALUE;
         let floats = self.floats();
         // Without an early exit, the usual case vectorises.
-        if floats.iter().fold(true, |all, value| all & sound(value)) {
+        if floats.iter().fold(true, |all, value| all & valid(value)) {
             return Ok(());
         }
-        let at = floats.iter().take_while(|value| sound(value)).count();
+        let at = floats.iter().take_while(|value| valid(value)).count();
         let value = floats[at];
         Err(match at.checked_sub(self.shape.bones * BONE_FLOATS) {
             Some(index) => PoseFault::Channel { index, value },

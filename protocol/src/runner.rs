@@ -87,7 +87,7 @@ impl<S: Simulation + ?Sized> Runner<S> {
             .rfind(|&first| first <= tick)
     }
 
-    /// That of the last step.
+    /// The pose of the last step.
     pub(crate) fn pose(&self) -> &Pose {
         &self.pose
     }

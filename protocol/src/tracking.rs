@@ -79,7 +79,7 @@ impl Reception {
             .sum()
     }
 
-    /// Any word will do.
+    /// Every value of the word is valid, since a worker is not trusted.
     pub(crate) fn from_word(word: u64) -> [Self; MAX_TRACKERS] {
         std::array::from_fn(|at| {
             let bits = (word >> (16 * at)) as u16;

@@ -7,7 +7,7 @@ use crate::pack::PackError;
 impl EffectFile {
     pub fn check(&self) -> Result<(), PackError> {
         let Self { effect, images, .. } = self;
-        let is_sound = effect.registers.len() <= 4096
+        let is_valid = effect.registers.len() <= 4096
             && effect
                 .parameters
                 .iter()
@@ -17,7 +17,7 @@ impl EffectFile {
                     && technique.passes.iter().all(|pass| is_pass(effect, pass))
             })
             && (images.images.iter()).all(|it| (it.parameter as usize) < effect.parameters.len());
-        is_sound.then_some(()).ok_or(PackError::Layout("effect"))
+        is_valid.then_some(()).ok_or(PackError::Layout("effect"))
     }
 }
 

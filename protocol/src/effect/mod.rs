@@ -10,7 +10,7 @@ pub use self::code::*;
 pub use self::map::{Assignment, Choice, EffectMap, MappedObject};
 use crate::pack::EffectImages;
 
-/// An effect with all that the importer found for it.
+/// An effect with the rules and the images that the importer found for it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EffectFile {
     pub effect: Effect,

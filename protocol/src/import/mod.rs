@@ -75,7 +75,7 @@ pub fn find_clip(clips: &[Clip], title: &str) -> Result<usize, String> {
     })
 }
 
-/// What `troupe check` reports. Its text is a stranger's: print it through [`crate::printable`].
+/// What `troupe check` reports. Its text is untrusted: print it through [`crate::printable`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Summary {
     /// The format, in lower case: `pmx`, `vmd`, `png`.
@@ -115,7 +115,7 @@ impl Summary {
     }
 }
 
-/// What comes with a model. Its text too is a stranger's.
+/// The other files and the readmes that come with a model. Its text is untrusted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Leaflet {
     /// The paths inside a folder or an archive of its models, or failing those of its motions, or
@@ -134,7 +134,7 @@ pub struct Recipe {
     pub clips: Vec<String>,
     /// The flag marks one of the demo's files.
     pub motions: Vec<(PathBuf, bool)>,
-    /// Of what has to be baked. Its numbers are finite.
+    /// The physics of what has to be baked. Its numbers are finite.
     pub settings: Settings,
 }
 

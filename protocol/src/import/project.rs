@@ -1,4 +1,4 @@
-//! A MikuMikuDance project. Its text is a stranger's.
+//! A MikuMikuDance project. Its text is untrusted.
 
 use std::ffi::OsString;
 

@@ -36,7 +36,7 @@ pack! {
     }
 }
 
-/// It may follow a VMD's last section. After it, each name that did not fit has its field of 15 bytes, a
+/// A mark that may follow a VMD's last section. After it, each name that did not fit has its field of 15 bytes, a
 /// 32-bit length, and itself in UTF-8.
 pub const VMD_FULL_NAMES: &[u8] = b"Troupe names 1\0";
 

@@ -168,10 +168,10 @@ impl Mesh {
         each("morph targets", &self.targets, |target| {
             offsets.take(target.offsets) && target.attribute <= MorphTarget::NORMAL
         })?;
-        let sound =
+        let valid =
             |offset: &TargetOffset| below(offset.vertex, vertices) && finite(&offset.offset);
-        each("target offsets", &self.target_offsets, sound)?;
-        each("level offsets", &self.level_offsets, sound)?;
+        each("target offsets", &self.target_offsets, valid)?;
+        each("level offsets", &self.level_offsets, valid)?;
         self.check_levels()
     }
 
@@ -208,7 +208,7 @@ impl Mesh {
             below(target.channel, pose.channels)
         })?;
         each("surfaces", &self.surfaces, |surface| {
-            surface.is_sound(textures.images.len())
+            surface.is_valid(textures.images.len())
         })?;
         let blocks = (pose.channels + 1).saturating_sub(MaterialValues::CHANNELS);
         each("materials", &self.materials, |material| {

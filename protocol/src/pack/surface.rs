@@ -85,8 +85,8 @@ impl Surface {
     pub const OUTLINE_IN_MODEL_UNITS: u32 = 0;
     pub const OUTLINE_IN_SCREEN_HEIGHTS: u32 = 1;
 
-    pub(super) fn is_sound(&self, images: usize) -> bool {
-        let sound = |map: &Map| {
+    pub(super) fn is_valid(&self, images: usize) -> bool {
+        let valid = |map: &Map| {
             below_or_none(map.image, images)
                 && map.wrap.iter().all(|&wrap| wrap <= Map::MIRROR)
                 && finite(&map.transform)
@@ -95,7 +95,7 @@ impl Surface {
             && self.alpha_mode <= Self::BLEND
             && self.outline_mode <= Self::OUTLINE_IN_SCREEN_HEIGHTS
             && finite(&self.uv_motion)
-            && self.maps.iter().all(sound)
+            && self.maps.iter().all(valid)
     }
 }
 

@@ -6,7 +6,7 @@ use super::Plan;
 use crate::BoneMatrix;
 use crate::pack::{Clip, Rig};
 
-/// Only Troupe's own workers are given one that is not empty.
+/// The models around one model. A plugin is given an empty one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Company {
     /// A carrier comes before what rides on it.

@@ -38,7 +38,7 @@ pub struct Plan {
     /// In a pause, so many steps a tick may go to simulating the show from its start, so that hair ends
     /// up where a film has it. 0 is off.
     pub catch_up: u32,
-    /// It lies beneath the layers.
+    /// Breathing and blinking, which lie beneath the layers.
     pub life: Life,
     /// Rising frames, each with the point in model space that head and eyes then turn to.
     pub gaze: Vec<(f32, [f32; 3])>,

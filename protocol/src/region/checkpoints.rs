@@ -60,7 +60,7 @@ impl Checkpoints<'_> {
     /// False if a slot's label cannot be one that `keep` wrote. It does not test checksums.
     pub fn look_intact(&self) -> bool {
         self.slots().enumerate().all(|(index, words)| {
-            let sound = |words: &[Word]| {
+            let valid = |words: &[Word]| {
                 let [tick, epoch, len] = std::array::from_fn(|at| words[at].load(Relaxed));
                 Some(
                     Self::index_of(tick) == index
@@ -68,7 +68,7 @@ impl Checkpoints<'_> {
                         && len <= self.capacity() as u64,
                 )
             };
-            Slot(words).read(sound).unwrap_or(true)
+            Slot(words).read(valid).unwrap_or(true)
         })
     }
 

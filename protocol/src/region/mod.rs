@@ -85,7 +85,7 @@ pub struct Region {
     layout: Layout,
 }
 
-/// A reply that no sound worker writes.
+/// A reply that only a faulty worker writes.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum BadReply {
     #[error("sent an oversized reply of {0} bytes")]
@@ -151,12 +151,12 @@ impl Region {
         self.words()[header::MAGIC].load(Relaxed) == MAGIC
     }
 
-    /// The tick that is on show.
+    /// The tick that is being shown.
     pub fn clock(&self) -> u64 {
         self.words()[header::CLOCK].load(Acquire) // CLOCK
     }
 
-    /// Never turns it back, so that two threads may keep it.
+    /// Never turns the clock back, so that two threads may set it.
     pub fn raise_clock(&self, tick: u64) {
         self.words()[header::CLOCK].fetch_max(tick, Release); // CLOCK
     }

@@ -32,17 +32,10 @@ static SERVED: OnceLock<Arc<Region>> = OnceLock::new();
 
 /// What a simulation is made from.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Setup {
     pub rig: Rig,
     /// The model's `options` in the scene, as a JSON object.
     pub options: String,
-}
-
-impl Setup {
-    pub fn new(rig: Rig, options: String) -> Self {
-        Self { rig, options }
-    }
 }
 
 /// Runs a simulation for the host that started this program, until that host has no more use for it.
@@ -108,7 +101,10 @@ fn connect_and_serve<S: Simulation + 'static>(
         return Err("the host did not begin by opening a model".into());
     };
     let inbox = Inbox::open();
-    let setup = Setup::new(Rig::open(&inbox.take_pack(rig)?)?, options);
+    let setup = Setup {
+        rig: Rig::open(&inbox.take_pack(rig)?)?,
+        options,
+    };
     let region = Arc::new(Region::open(inbox.take_words(region)?, &setup.rig)?);
     SERVED.get_or_init(|| region.clone());
     region.set_needs(needs);

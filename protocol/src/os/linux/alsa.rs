@@ -28,11 +28,11 @@ const ACCESS_INTERLEAVED: c_int = 3;
 
 type Pcm = *mut c_void;
 /// The last argument is a `va_list`, which is never read.
-type Complaint =
+type ErrorHandler =
     extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char, *mut c_void);
 
 struct Alsa {
-    route_errors: unsafe extern "C" fn(Complaint) -> *mut c_void,
+    route_errors: unsafe extern "C" fn(ErrorHandler) -> *mut c_void,
     open: unsafe extern "C" fn(*mut Pcm, *const c_char, c_int, c_int) -> c_int,
     set_params: unsafe extern "C" fn(Pcm, c_int, c_int, c_uint, c_uint, c_int, c_uint) -> c_int,
     delay: unsafe extern "C" fn(Pcm, *mut c_long) -> c_int,
@@ -61,7 +61,7 @@ static ALSA: LazyLock<Result<Alsa, libloading::Error>> = LazyLock::new(|| {
     }
 });
 
-/// It takes or gives frames of two floats.
+/// An open device, which takes or gives frames of two floats.
 pub(super) struct Device {
     alsa: &'static Alsa,
     /// Open until it is dropped.

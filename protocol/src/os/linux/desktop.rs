@@ -3,7 +3,7 @@
 
 use std::io;
 
-/// Each with its package on Debian and Ubuntu.
+/// The file of each library, and its package on Debian and Ubuntu.
 type Libraries = &'static [(&'static str, &'static str)];
 
 const WAYLAND: Libraries = &[
@@ -43,7 +43,7 @@ pub fn prepare_graphics() {
     }
 }
 
-/// winit loads them at run time, and panics without some. The error names what to install.
+/// winit loads its libraries at run time, and panics without some. The error names what to install.
 pub fn check_window_libraries() -> io::Result<()> {
     let needed = if is_set("DISPLAY") {
         X11

@@ -7,15 +7,15 @@ use std::process::Command;
 
 use rustix::process::{Resource, Signal};
 
-use crate::os::unix::launch::{LIMITS_VARIABLE, limit, orders, step_back};
+use crate::os::unix::launch::{LIMITS_VARIABLE, limit, requested_limits, yield_to_host};
 
 /// Does nothing in a process that no host started. Call it before any file is opened.
 pub fn adopt_limits() -> io::Result<()> {
-    let Some((host, memory)) = orders()? else {
+    let Some((host, memory)) = requested_limits()? else {
         return Ok(());
     };
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-    step_back(host)?;
+    yield_to_host(host)?;
     // Whatever the host's own parent left open is not for children. Kernels before 5.9 refuse.
     // SAFETY: nothing in this process owns a descriptor above 2 yet.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };

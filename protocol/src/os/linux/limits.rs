@@ -71,14 +71,14 @@ pub fn check_room(workers: usize, descriptors: u64, shared_bytes: u64) -> io::Re
 
 /// How many more processes and threads the limits that can be read allow. A container may hide others.
 pub fn spare_tasks() -> Option<usize> {
-    // Those of all users, so more than count against this one.
+    // This counts the tasks of all users, so the result errs on the low side.
     let running: usize = std::fs::read_to_string("/proc/loadavg")
         .ok()?
         .split([' ', '/'])
         .nth(4)?
         .parse()
         .ok()?;
-    let own = rustix::process::getrlimit(rustix::process::Resource::Nproc).current;
+    let own = rustix::process::getrlimit(Resource::Nproc).current;
     let of_system =
         ["threads-max", "pid_max"].map(|it| read_number(format!("/proc/sys/kernel/{it}")));
     let limits = of_system

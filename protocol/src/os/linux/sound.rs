@@ -7,7 +7,7 @@ use super::alsa::{Device, RATE, Way};
 use crate::os::SoundBlock;
 
 const BLOCK: usize = 480;
-/// Less than the notice of a change of plan, so that a seek is heard when it is seen.
+/// Shorter than the time by which a new plan is made ahead, so that a seek is heard when it is seen.
 const BUFFER: Duration = Duration::from_millis(70);
 
 /// Plays until `fill` returns false, or the device fails. It blocks, and may block for ever.

@@ -4,18 +4,18 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use super::sentry;
-use crate::os::unix::launch::{LIMITS_VARIABLE, orders, step_back};
+use super::monitor;
+use crate::os::unix::launch::{LIMITS_VARIABLE, requested_limits, yield_to_host};
 
 /// Does nothing in a process that no host started. Call it before any file is opened.
 pub fn adopt_limits() -> io::Result<()> {
-    let Some((host, memory)) = orders()? else {
+    let Some((host, memory)) = requested_limits()? else {
         return Ok(());
     };
-    step_back(host)?;
+    yield_to_host(host)?;
     close_inherited()?;
-    sentry::die_with(host)?;
-    sentry::cap_memory(memory)
+    monitor::die_with(host)?;
+    monitor::cap_memory(memory)
 }
 
 /// A pipe is marked close-on-exec only after it is made, so a child may get one meant for another.
@@ -38,8 +38,8 @@ pub fn prepare_graphics() {}
 
 /// Replaces this process with a plugin, which keeps its priority. Returns only on failure.
 pub fn become_program(mut command: Command) -> io::Result<std::convert::Infallible> {
-    if let Some((host, _)) = orders()? {
-        sentry::post_guardian(host)?;
+    if let Some((host, _)) = requested_limits()? {
+        monitor::fork_to_die_with(host)?;
     }
     Err(command.env_remove(LIMITS_VARIABLE).exec())
 }

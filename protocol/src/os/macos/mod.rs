@@ -6,8 +6,8 @@ mod confine;
 mod launch;
 mod limits;
 mod memory;
+mod monitor;
 mod scheduling;
-mod sentry;
 mod usage;
 
 use std::os::fd::AsRawFd;
@@ -21,8 +21,8 @@ pub(super) use limits::limit_behind;
 pub use limits::{check_room, raise_limits, spare_tasks};
 pub use memory::Sealed;
 pub(super) use memory::{Backing, create_words, map_sealed, map_words};
+pub use monitor::cap_memory;
 pub use scheduling::{favour_this_thread, yield_this_thread};
-pub use sentry::cap_memory;
 pub(super) use usage::activity_of;
 pub use usage::{cpu_time_of, memory_of, trim_heap};
 
@@ -35,7 +35,7 @@ pub(super) fn peer_user(stream: &UnixStream) -> Option<u32> {
     (unsafe { libc::getpeereid(stream.as_raw_fd(), &mut user, &mut group) } == 0).then_some(user)
 }
 
-/// They come with the system.
+/// The libraries of a window come with the system.
 pub fn check_window_libraries() -> std::io::Result<()> {
     Ok(())
 }

@@ -11,7 +11,7 @@ pub const LIMITS_VARIABLE: &str = "TROUPE_CHILD_LIMITS";
 const NICENESS: i32 = 5;
 
 /// The host's process id and the memory cap, if a host started this process.
-pub fn orders() -> io::Result<Option<(u32, u64)>> {
+pub fn requested_limits() -> io::Result<Option<(u32, u64)>> {
     let Ok(limits) = std::env::var(LIMITS_VARIABLE) else {
         return Ok(None);
     };
@@ -24,7 +24,7 @@ pub fn orders() -> io::Result<Option<(u32, u64)>> {
 }
 
 /// Gives way to the host, and forgoes core dumps. Fails if the host has died already.
-pub fn step_back(host: u32) -> io::Result<()> {
+pub fn yield_to_host(host: u32) -> io::Result<()> {
     if std::os::unix::process::parent_id() != host {
         return Err(io::Error::other("the host has gone"));
     }

@@ -8,18 +8,18 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-const WEIGHING_INTERVAL: Duration = Duration::from_millis(100);
+const MEMORY_POLL: Duration = Duration::from_millis(100);
 
-/// Zero until there is one.
+/// The most bytes in use, or zero until there is a cap.
 static CAP: AtomicU64 = AtomicU64::new(0);
 
 pub(super) fn die_with(host: u32) -> io::Result<()> {
-    let thread = std::thread::Builder::new().name("sentry".into());
+    let thread = std::thread::Builder::new().name("host-monitor".into());
     thread.spawn(move || kill_group_after(host)).map(drop)
 }
 
-/// The same by a second process in the group, since no thread outlives an `exec`.
-pub(super) fn post_guardian(host: u32) -> io::Result<()> {
+/// As `die_with`, but by a second process in the group, since no thread outlives an `exec`.
+pub(super) fn fork_to_die_with(host: u32) -> io::Result<()> {
     // SAFETY: the copy makes only bare system calls, so it needs no lock that another thread held.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
@@ -61,15 +61,15 @@ fn kill_group_after(host: u32) -> ! {
 pub fn cap_memory(bytes: u64) -> io::Result<()> {
     if CAP.swap(bytes.max(1), Relaxed) == 0 {
         std::thread::Builder::new()
-            .name("scales".into())
-            .spawn(weigh)?;
+            .name("memory-monitor".into())
+            .spawn(exit_past_cap)?;
     }
     Ok(())
 }
 
-fn weigh() {
+fn exit_past_cap() {
     while super::memory_of(std::process::id()).unwrap_or(0) <= CAP.load(Relaxed) {
-        std::thread::sleep(WEIGHING_INTERVAL);
+        std::thread::sleep(MEMORY_POLL);
     }
     // In the allocator's words, which the host knows.
     let cap = CAP.load(Relaxed);
