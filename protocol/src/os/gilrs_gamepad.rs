@@ -3,6 +3,7 @@
 //! Any pad is given the numbers that an Xbox pad has on Linux, so that a plugin needs one table.
 
 use std::path::Path;
+use std::time::Duration;
 
 use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
 
@@ -34,6 +35,8 @@ pub fn read_gamepad(device: &Path, mut hear: impl FnMut(Input) -> bool) {
     };
     loop {
         let Some(event) = gilrs.next_event_blocking(None) else {
+            // If the thread of gilrs has ended, every call returns at once.
+            std::thread::sleep(Duration::from_millis(100));
             continue;
         };
         let is_chosen = (gilrs.gamepads().nth(number)).is_some_and(|(id, _)| id == event.id);

@@ -90,3 +90,27 @@ impl Inbox {
         ))
     }
 }
+
+/// Whether the other end has closed and nothing is left to take. It neither waits nor takes anything.
+pub(super) fn is_closed(socket: impl AsFd) -> bool {
+    let peeked = rustix::net::recv(socket, &mut [0_u8], RecvFlags::PEEK | RecvFlags::DONTWAIT);
+    matches!(peeked, Ok((0, _)))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+
+    use super::*;
+
+    #[test]
+    fn a_socket_is_closed_only_once_all_that_it_was_sent_is_taken() {
+        let (mut host, mut child) = UnixStream::pair().unwrap();
+        assert!(!is_closed(&child));
+        host.write_all(&[0]).unwrap();
+        drop(host);
+        assert!(!is_closed(&child));
+        child.read_exact(&mut [0]).unwrap();
+        assert!(is_closed(&child));
+    }
+}
