@@ -1,6 +1,6 @@
 //! `--listen`, from clients of our own on loopback.
 
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 
 use serde_json::{Value, json};
 use tungstenite::client::IntoClientRequest;
@@ -200,13 +200,16 @@ fn size_and_rate_are_limited_and_a_client_that_does_not_read_holds_up_nobody() {
 
 #[troupe_test::needs(python3)]
 #[test]
-fn the_python_example_greets_speaks_and_waits() {
+fn the_python_example_greets_speaks_and_waits_whatever_the_systems_proxy() {
     let it = Listening::start();
     it.studio.write("wave.vmd", glance(40));
     it.studio.write("hello.wav", wav(&aah(0.3)));
+    let silent_proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let proxy = format!("http://{}", silent_proxy.local_addr().unwrap());
     let said = succeeds(
         it.studio
             .python()
+            .envs([("https_proxy", &*proxy), ("no_proxy", "")])
             .arg(source("python/examples/greet.py"))
             .args([&it.port.to_string(), "wave.vmd", "hello.wav"]),
     );

@@ -3,10 +3,12 @@
 import itertools
 import json
 import os
+import socket
 import sys
 import time
 from collections import deque
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal, TypedDict, cast
 
@@ -78,10 +80,19 @@ class Client:
 
     def __init__(self, port: int, host: str = "127.0.0.1", token: str | None = None) -> None:
         headers = {"Authorization": f"Bearer {token or _own_token()}"}
+        # websockets would otherwise go through the system's proxy, even to this computer.
+        direct = socket.create_connection((host.strip("[]"), port), timeout=10)
+        direct.settimeout(None)
+        self._opened = ExitStack()
         try:
-            self._socket = connect(
-                f"ws://{host}:{port}", additional_headers=headers, max_size=None, max_queue=4096
+            connection = connect(
+                f"ws://{host}:{port}",
+                sock=direct,
+                additional_headers=headers,
+                max_size=None,
+                max_queue=4096,
             )
+            self._socket = self._opened.enter_context(connection)
         except InvalidStatus as refusal:
             raise ShowError("the token is wrong. `troupe token` prints it") from refusal
         self._ids = itertools.count()
@@ -95,7 +106,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._socket.close()
+        self._opened.close()
 
     def _receive(self, timeout: float | None) -> dict[str, Any]:
         message: dict[str, Any] = json.loads(self._socket.recv(timeout))
