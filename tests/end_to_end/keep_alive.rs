@@ -139,7 +139,8 @@ fn bad_input_is_refused_once() {
 #[troupe_test::needs(desktop, openbox)]
 #[test]
 fn the_windows_come_back_as_they_were() {
-    let desktop = Desktop::open(&format!("{SIZE} --keep-alive --clean-window"));
+    // On a busy machine the keeper would take a slow window for a hang, and replace it meanwhile.
+    let desktop = Desktop::open(&format!("{SIZE} --keep-alive --no-watchdog --clean-window"));
     // Only a window manager tells a window that it has moved.
     let _manager = Running::start(desktop.program("openbox").stdout(Stdio::null()));
     wait_for("the window manager", || {
