@@ -107,7 +107,7 @@ fn springs_swing_the_same_at_any_size_and_place_and_through_a_restart() {
         show.play_frames(10);
         if restart {
             let first = show.pid_of("a");
-            crate::harness::succeeds(&mut show.ctl(&studio, "restart a"));
+            show.tell(&studio, "restart a");
             show.until("a new worker", |status| {
                 status["models"][0]["pid"]
                     .as_u64()

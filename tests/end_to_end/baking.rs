@@ -9,7 +9,7 @@ use crate::harness::{Studio, assert_mentions};
 const LIMIT: f64 = 0.02;
 
 /// The name and the place of each bone, at each of these frames.
-pub fn places(studio: &Studio, files: &str, frames: &str) -> Vec<(String, Vec<f64>)> {
+fn places(studio: &Studio, files: &str, frames: &str) -> Vec<(String, Vec<f64>)> {
     let poses: Value =
         serde_json::from_str(&studio.run(&format!("worker run {files} --at {frames}"))).unwrap();
     let bones = poses["frames"]
@@ -41,13 +41,8 @@ fn distance(a: &[(String, Vec<f64>)], b: &[(String, Vec<f64>)]) -> f64 {
 
 fn demo() -> Studio {
     let studio = Studio::new();
-    for (name, file) in [
-        ("a.pmx", troupe_demo::DANCER),
-        ("a.vmd", troupe_demo::DANCE),
-    ] {
-        let files = troupe_demo::files_for(file);
-        studio.write(name, &files.iter().find(|it| it.0 == file).unwrap().1);
-    }
+    studio.write("a.pmx", studio.read(troupe_demo::DANCER));
+    studio.write("a.vmd", studio.read(troupe_demo::DANCE));
     studio
 }
 

@@ -8,23 +8,22 @@ use serde_json::Value;
 
 use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, find, slide, square};
 use crate::harness::process::{Running, children};
-use crate::harness::{Show, Studio, assert_mentions, dancer, model, refuses, succeeds, wait_for};
+use crate::harness::{Studio, assert_mentions, dancer, model, refuses, wait_for};
 
 #[test]
 fn time_pauses_seeks_and_plays() {
     let studio = Studio::new();
     let mut show = studio.play(&dancer("a", ""), "");
-    let ctl = |show: &Show, arguments| succeeds(&mut show.ctl(&studio, arguments));
-    ctl(&show, "pause");
-    let paused: Value = serde_json::from_str(&ctl(&show, "status --json")).unwrap();
+    show.tell(&studio, "pause");
+    let paused: Value = serde_json::from_str(&show.tell(&studio, "status --json")).unwrap();
     assert_eq!(
         (&paused["paused"], &paused["motion_frame"]),
         (&true.into(), &show.play_frames(10)["motion_frame"])
     );
-    ctl(&show, "seek 123.5");
+    show.tell(&studio, "seek 123.5");
     assert_eq!(show.play_frames(10)["motion_frame"], 123.5);
     assert_mentions(
-        &ctl(&show, "status"),
+        &show.tell(&studio, "status"),
         &[
             "paused at frame 123.5",
             "1% low",
@@ -33,15 +32,15 @@ fn time_pauses_seeks_and_plays() {
             "running",
         ],
     );
-    ctl(&show, "play");
+    show.tell(&studio, "play");
     show.until("time to go on", |status| {
         status["motion_frame"].as_f64().unwrap() > 130.0
     });
     let before = show.pid_of("a");
-    ctl(&show, "restart a");
+    show.tell(&studio, "restart a");
     assert_ne!(show.pid_of("a"), before);
     show.play_frames(60);
-    ctl(&show, "quit");
+    show.tell(&studio, "quit");
     let (report, _) = show.finish();
     assert_eq!(
         (
@@ -63,14 +62,10 @@ fn models_and_motions_come_and_go() {
         "scene.toml",
         format!("{FLAT_CAMERA}[[model]]\nfile = 'red.pmx'\nfade = 0"),
     );
-    let show = Show::start(
-        &studio,
-        studio.troupe("scene.toml --headless --size 160x120"),
-    );
+    let show = studio.start("scene.toml --headless --size 160x120");
     let after = |arguments| {
-        succeeds(&mut show.ctl(&studio, arguments));
-        succeeds(&mut show.ctl(&studio, "screenshot now.png"));
-        studio.picture("now.png")
+        show.tell(&studio, arguments);
+        show.screenshot(&studio)
     };
     let red = show.pid_of("red");
     assert_at(

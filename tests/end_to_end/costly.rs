@@ -4,7 +4,7 @@ use serde_json::Value;
 use troupe_demo::costly::{self, TRIGGER};
 
 use crate::harness::models::{RED, find, square};
-use crate::harness::{Show, Studio, assert_mentions, corpus, dancer, model, succeeds, wait_for};
+use crate::harness::{Show, Studio, assert_mentions, corpus, dancer, model, wait_for};
 
 const STAGE: &str = "[camera]\ntarget = [0, 10, 0]\ndistance = 45\n\
                      [[model]]\nfile = 'red.pmx'\nposition = [0, 10, 0]\n";
@@ -14,10 +14,7 @@ const SHEETS: u32 = 20_000;
 fn play(studio: &Studio, more: &str, flags: &str) -> Show {
     studio.write("red.pmx", square(RED));
     studio.write("scene.toml", format!("{STAGE}{more}"));
-    Show::start(
-        studio,
-        studio.troupe(&format!("scene.toml --headless {flags}")),
-    )
+    studio.start(&format!("scene.toml --headless {flags}"))
 }
 
 fn reduced<'a>(status: &'a Value, name: &str) -> &'a Value {
@@ -45,12 +42,8 @@ fn a_ruinous_model_is_reduced_from_its_first_frame_and_is_named_with_the_cause()
         &show.log(),
         &["veil is ", "layers of see-through", "reduce = false"],
     );
-    assert_mentions(
-        &succeeds(&mut show.ctl(&studio, "status")),
-        &["GPU ms", "layers"],
-    );
-    succeeds(&mut show.ctl(&studio, "screenshot shot.png"));
-    assert!(find(&studio.picture("shot.png"), RED).is_some());
+    assert_mentions(&show.tell(&studio, "status"), &["GPU ms", "layers"]);
+    assert!(find(&show.screenshot(&studio), RED).is_some());
 }
 
 #[troupe_test::needs(gpu)]
@@ -60,11 +53,11 @@ fn a_model_that_swells_is_reduced_and_comes_back_when_it_shrinks_also_in_a_pause
     studio.write("speck.pmx", costly::swelling(SHEETS).to_bytes());
     let show = play(&studio, "[[model]]\nfile = 'speck.pmx'", "--size 640x360");
     for command in ["play", "pause"] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
         show.until("full detail", |status| reduced(status, "speck").is_null());
-        succeeds(&mut show.ctl(&studio, &format!("morph speck {TRIGGER} 1")));
+        show.tell(&studio, &format!("morph speck {TRIGGER} 1"));
         show.until("less detail", |status| reduced(status, "speck").is_string());
-        succeeds(&mut show.ctl(&studio, &format!("morph speck {TRIGGER} 0")));
+        show.tell(&studio, &format!("morph speck {TRIGGER} 0"));
     }
     show.until("full detail", |status| reduced(status, "speck").is_null());
     wait_for("the news", || {
@@ -91,24 +84,22 @@ fn the_user_can_overrule_it_and_an_export_is_never_reduced() {
     let studio = Studio::new();
     studio.write("tiles.pmx", costly::mosaic(4000).to_bytes());
     let (scene, size) = ("[[model]]\nfile = 'tiles.pmx'", "--size 640x360");
-    let shot = |show: &Show| {
-        succeeds(&mut show.ctl(&studio, "screenshot shot.png"));
-        studio.picture("shot.png")
-    };
     let mut show = play(&studio, scene, size);
     studio.run(&format!("render scene.toml -o film.png {size}"));
     let exported = studio.picture("film.png");
-    assert!(reduced(&show.status(), "tiles").is_string() && shot(&show) != exported);
+    assert!(reduced(&show.status(), "tiles").is_string() && show.screenshot(&studio) != exported);
     assert_mentions(&show.log(), &["4000 materials"]);
-    succeeds(&mut show.ctl(&studio, "change reduce false --model tiles"));
-    wait_for("the original", || (shot(&show) == exported).then_some(()));
+    show.tell(&studio, "change reduce false --model tiles");
+    wait_for("the original", || {
+        (show.screenshot(&studio) == exported).then_some(())
+    });
     assert!(reduced(&show.status(), "tiles").is_null());
-    succeeds(&mut show.ctl(&studio, "undo"));
+    show.tell(&studio, "undo");
     show.until("less detail", |status| reduced(status, "tiles").is_string());
     show.quit();
 
     let show = play(&studio, scene, &format!("{size} --no-reduce"));
-    assert!(shot(&show) == exported && reduced(&show.status(), "tiles").is_null());
+    assert!(show.screenshot(&studio) == exported && reduced(&show.status(), "tiles").is_null());
 }
 
 #[troupe_test::needs(gpu, corpus)]
@@ -122,9 +113,9 @@ fn real_models_are_never_reduced_however_slow_and_near() {
     let models = files.map(|file| format!("[[model]]\nfile = '{}'\n", corpus(file).unwrap()));
     let scene = models.concat() + &dancer("demo", "") + "[[model]]\nfile = 'stage.pmx'";
     let show = play(&studio, &scene, "--size 960x540");
-    succeeds(&mut show.ctl(&studio, "change camera.target [0,16,0]"));
+    show.tell(&studio, "change camera.target [0,16,0]");
     for distance in [45, 12, 4, 1] {
-        succeeds(&mut show.ctl(&studio, &format!("change camera.distance {distance}")));
+        show.tell(&studio, &format!("change camera.distance {distance}"));
         show.play_frames(8);
     }
     assert!(!show.log().contains("reduce = false"), "{}", show.log());

@@ -4,7 +4,7 @@ use image::RgbaImage;
 use troupe_demo::{DANCE, DANCER};
 
 use crate::harness::models::{FLAT_CAMERA, RED, assert_at, find, slide, square};
-use crate::harness::{Show, Studio, assert_mentions, corpus, succeeds, wait_for};
+use crate::harness::{Studio, assert_mentions, corpus, wait_for};
 
 fn squares(more: &str) -> String {
     format!("{FLAT_CAMERA}[[crowd]]\nfile = 'red.pmx'\nmotion = 'up.vmd'\nspacing = 4\n{more}\n")
@@ -104,12 +104,10 @@ fn saved_scenes_and_motions_change_a_running_crowd() {
     let studio = studio_with_squares();
     studio.write("up.vmd", slide("root", &[(0, 0.0, 1.0)]));
     studio.write("scene.toml", squares("count = 1"));
-    let command = studio.troupe("scene.toml --headless --size 160x120");
-    let show = Show::start(&studio, command);
+    let show = studio.start("scene.toml --headless --size 160x120");
     let until_at = |[x, y]: [f32; 2]| {
         wait_for("the edit to show", || {
-            succeeds(&mut show.ctl(&studio, "screenshot now.png"));
-            let (at, _) = find(&studio.picture("now.png"), RED).expect("the crowd blinked");
+            let (at, _) = find(&show.screenshot(&studio), RED).expect("the crowd blinked");
             ((at[0] - x).hypot(at[1] - y) < 0.1).then_some(())
         })
     };

@@ -5,13 +5,7 @@ use troupe_demo::pmx::{Bone, Ik, IkLink, Model};
 use troupe_demo::{DANCE, DANCER};
 
 use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, slide, square};
-use crate::harness::{Show, Studio, assert_mentions, dancer, model, refuses, succeeds};
-
-fn names(show: &Show) -> Vec<Value> {
-    let status = show.status();
-    let models = status["models"].as_array().unwrap().iter();
-    models.map(|model| model["name"].clone()).collect()
-}
+use crate::harness::{Studio, assert_mentions, dancer, model, names, refuses};
 
 #[troupe_test::needs(gpu)]
 #[test]
@@ -22,7 +16,7 @@ fn edits_are_undone_and_saved_beside_the_users_comments() {
     studio.write("up.vmd", slide("root", &[(0, 0.0, 2.0)]));
     let scene = format!("# Mine\n{FLAT_CAMERA}\n[[model]] # first\nfile = 'red.pmx'\n");
     studio.write("show.toml", &scene);
-    let show = Show::start(&studio, studio.troupe("show.toml --headless --no-draw"));
+    let show = studio.start("show.toml --headless --no-draw");
     for command in [
         "open more/blue.pmx",
         "open up.vmd --to blue",
@@ -34,9 +28,9 @@ fn edits_are_undone_and_saved_beside_the_users_comments() {
         "redo",
         "save",
     ] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
     }
-    let saved = String::from_utf8(studio.read("show.toml")).unwrap();
+    let saved = studio.text("show.toml");
     assert!(saved.starts_with(&scene), "{saved}");
     assert_mentions(&saved, &["\"more/blue.pmx\""]);
     let picture = studio.render(&saved, 0.0);
@@ -51,13 +45,13 @@ fn edits_are_undone_and_saved_beside_the_users_comments() {
     ] {
         assert_mentions(&refuses(&mut show.ctl(&studio, command)), &[words]);
     }
-    succeeds(&mut show.ctl(&studio, "new"));
+    show.tell(&studio, "new");
     assert_mentions(
         &refuses(&mut show.ctl(&studio, "open up.vmd")),
         &["Add a model"],
     );
-    succeeds(&mut show.ctl(&studio, "open show.toml"));
-    assert_eq!(names(&show), ["red", "blue"]);
+    show.tell(&studio, "open show.toml");
+    assert_eq!(names(&show.status()), ["red", "blue"]);
 }
 
 #[test]
@@ -66,13 +60,13 @@ fn an_empty_stage_is_saved_and_opened() {
     studio.write("red.pmx", square(RED));
     let show = studio.play("# Mine\nloop = false\n[[model]]\nfile = 'red.pmx'\n", "");
     for command in ["remove red", "save", "undo", "open scene.toml"] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
     }
-    assert!(names(&show).is_empty());
+    assert!(names(&show.status()).is_empty());
     for command in ["open red.pmx", "save"] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
     }
-    let saved = String::from_utf8(studio.read("scene.toml")).unwrap();
+    let saved = studio.text("scene.toml");
     assert_eq!(
         saved,
         "# Mine\nloop = false\n\n[[model]]\nfile = \"red.pmx\"\n"
@@ -87,7 +81,7 @@ fn a_crowd_that_cannot_load_is_reported_and_the_others_play() {
     let show = studio.play(&(crowd("late") + &crowd("red")), "");
     let states = |status: &Value| [0, 1].map(|index| status["crowds"][index]["state"].clone());
     assert_eq!(states(&show.status()), ["failed", "running"]);
-    let text = succeeds(&mut show.ctl(&studio, "status"));
+    let text = show.tell(&studio, "status");
     assert_mentions(
         &text,
         &["a crowd of 3: red.pmx", "late.pmx: ", "no such file"],
@@ -95,8 +89,8 @@ fn a_crowd_that_cannot_load_is_reported_and_the_others_play() {
 
     studio.write("late.pmx", square(BLUE));
     show.until("it to join", |status| states(status) == ["running"; 2]);
-    succeeds(&mut show.ctl(&studio, "change crowd.2.count 7"));
-    succeeds(&mut show.ctl(&studio, "change crowd.1"));
+    show.tell(&studio, "change crowd.2.count 7");
+    show.tell(&studio, "change crowd.1");
     assert_eq!(
         show.status()["crowds"],
         json!([{
@@ -114,16 +108,16 @@ fn a_crowd_that_cannot_load_is_reported_and_the_others_play() {
 fn a_first_model_takes_over_the_demo() {
     let studio = Studio::new();
     studio.write("mine.pmx", studio.read(troupe_demo::DANCER));
-    let show = Show::start(&studio, studio.troupe("--headless --no-draw"));
+    let show = studio.start("--headless --no-draw");
     let length = show.status()["length"].clone();
     for command in ["open mine.pmx", "save kept.toml", "new", "open kept.toml"] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
     }
-    assert_eq!(names(&show), ["stage", "mine"]);
+    assert_eq!(names(&show.status()), ["stage", "mine"]);
     show.until("the demo's dance", |status| {
         status["length"] == length && model(status, "mine")["state"] == "running"
     });
-    succeeds(&mut show.ctl(&studio, "kill mine"));
+    show.tell(&studio, "kill mine");
     show.until("a new worker", |status| {
         model(status, "mine")["restarts"] == 1 && model(status, "mine")["state"] == "running"
     });
@@ -158,7 +152,7 @@ fn a_scene_that_has_lost_a_carrier_can_be_saved_and_read_again() {
     let show = studio.play(&(dancer("lead", "") + &rider), "");
     show.play_frames(1);
     for command in ["remove lead", "save alone.toml --copy"] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
     }
     studio.run("render alone.toml -o out.png --size 32x24");
 }
@@ -179,10 +173,10 @@ fn a_stage_whose_machinery_has_ik_stays_at_the_origin_and_does_not_dance() {
     let studio = Studio::new();
     studio.write("clock.pmx", clock.to_bytes());
     let files = format!("clock.pmx {DANCER} {DANCE} --headless --no-draw");
-    let show = Show::start(&studio, studio.troupe(&files));
+    let show = studio.start(&files);
     show.play_frames(1);
-    succeeds(&mut show.ctl(&studio, "save show.toml"));
-    let saved = String::from_utf8(studio.read("show.toml")).unwrap();
+    show.tell(&studio, "save show.toml");
+    let saved = studio.text("show.toml");
     assert_eq!(saved.matches(DANCE).count(), 1, "{saved}");
     assert!(!saved.contains("position"), "{saved}");
 }

@@ -4,8 +4,8 @@ use image::RgbaImage;
 use troupe_demo::gltf::{File, Version};
 
 use crate::harness::desktop::Desktop;
-use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, find, png, square};
-use crate::harness::{SIZE, Show, Studio, assert_mentions, model, succeeds, wait_for};
+use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, find, png, slide, square};
+use crate::harness::{SIZE, Show, Studio, assert_mentions, model, wait_for};
 
 const GREEN: [f32; 3] = [0.0, 1.0, 0.0];
 const RED_SQUARE: &str = "[[model]]\nfile = 'red.pmx'\n";
@@ -51,21 +51,13 @@ fn studio() -> Studio {
 
 fn play(studio: &Studio, models: &str) -> Show {
     studio.write("scene.toml", format!("{FLAT_CAMERA}{models}"));
-    Show::start(
-        studio,
-        studio.troupe("scene.toml --headless --size 160x120"),
-    )
-}
-
-fn screenshot(studio: &Studio, show: &Show) -> RgbaImage {
-    succeeds(&mut show.ctl(studio, "screenshot now.png"));
-    studio.picture("now.png")
+    studio.start("scene.toml --headless --size 160x120")
 }
 
 #[track_caller]
 fn until_colour(studio: &Studio, show: &Show, colour: [f32; 3]) {
     wait_for("the square to change colour", || {
-        find(&screenshot(studio, show), colour)
+        find(&show.screenshot(studio), colour)
     });
 }
 
@@ -135,16 +127,16 @@ fn opened_effects_are_undone_saved_and_collected() {
         ("open fx/one/tint.fx --to red", [0.0; 3]),
         ("change parameters.Gain 1 --model red", RED),
     ] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
         until_colour(&studio, &show, colour);
     }
-    succeeds(&mut show.ctl(&studio, "save"));
-    let live = screenshot(&studio, &show);
+    show.tell(&studio, "save");
+    let live = show.screenshot(&studio);
     show.quit();
     studio.run("collect scene.toml -o away");
-    ["fx", "Swap"]
-        .iter()
-        .for_each(|it| std::fs::remove_dir_all(studio.path(it)).unwrap());
+    for folder in ["fx", "Swap"] {
+        std::fs::remove_dir_all(studio.path(folder)).unwrap();
+    }
     studio.run("render away/scene.toml --size 160x120 -o again.png");
     assert!(studio.picture("again.png") == live);
 }
@@ -170,9 +162,9 @@ fn a_map_from_another_computer_finds_its_files() {
         encoding_rs::SHIFT_JIS.encode(text).0,
     );
     let mut show = play(&studio, RED_SQUARE);
-    succeeds(&mut show.ctl(&studio, "open MMD/UserFile/Project/a.emm"));
+    show.tell(&studio, "open MMD/UserFile/Project/a.emm");
     until_colour(&studio, &show, GREEN);
-    succeeds(&mut show.ctl(&studio, "undo"));
+    show.tell(&studio, "undo");
     until_colour(&studio, &show, RED);
     assert!(model(&show.status(), "add").is_null());
     show.quit();
@@ -192,7 +184,7 @@ fn a_save_reloads_and_a_mistake_keeps_the_last_good_one() {
     show.until("the mistake", |status| {
         status["errors"].to_string().contains("colour.h, line 2")
     });
-    assert_at(&screenshot(&studio, &show), BLUE, [0.0; 2]);
+    assert_at(&show.screenshot(&studio), BLUE, [0.0; 2]);
     studio.write("colour.h", "#define COLOUR 0, 1, 0");
     until_colour(&studio, &show, GREEN);
     show.until("no mistake", |status| status["errors"][0].is_null());
@@ -245,20 +237,17 @@ fn one_that_is_too_slow_is_switched_off_and_the_others_stay() {
 #[test]
 fn an_export_has_the_time_of_playback_and_the_state_of_the_whole_film() {
     let studio = studio();
-    studio.write(
-        "long.vmd",
-        crate::harness::models::slide("root", &[(0, 0.0, 0.0), (60, 4.0, 0.0)]),
-    );
+    studio.write("long.vmd", slide("root", &[(0, 0.0, 0.0), (60, 4.0, 0.0)]));
     studio.write("clock.fx", paint("float Time : TIME;", "Time / 2.5, 0, 1"));
     let models = format!("{RED_SQUARE}motion = 'long.vmd'\neffect = 'clock.fx'\n");
     let mut show = play(&studio, &models);
     for command in ["pause", "seek 30"] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
     }
     let exported = studio.render(studio.read("scene.toml"), 30.0);
     assert_eq!(exported.get_pixel(100, 60).0, [102, 0, 255, 255]);
     wait_for("the same picture", || {
-        (screenshot(&studio, &show) == exported).then_some(())
+        (show.screenshot(&studio) == exported).then_some(())
     });
     show.quit();
 

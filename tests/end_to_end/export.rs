@@ -7,7 +7,7 @@ use troupe_demo::pmx;
 
 use crate::harness::models::{FLAT_CAMERA, RED, square};
 use crate::harness::process::{Running, children, signal};
-use crate::harness::{Show, Studio, assert_mentions, dancer, faulty, refuses, succeeds, wait_for};
+use crate::harness::{Studio, assert_mentions, dancer, faulty, refuses, succeeds, wait_for};
 
 const SMALL: &str = "render scene.toml --size 64x48";
 
@@ -218,7 +218,7 @@ fn a_screenshot_replaces_no_scene_and_no_texture() {
     let inputs = || ["scene.toml", "frames/000003.png"].map(|name| studio.read(name));
     let before = inputs();
     studio.write("keep.toml", "# Another scene");
-    let show = Show::start(&studio, studio.troupe("scene.toml --headless --size 64x48"));
+    let show = studio.start("scene.toml --headless --size 64x48");
     for (file, cause) in [
         ("keep.toml", "ends in .png"),
         ("scene.toml", "ends in .png"),
@@ -228,7 +228,7 @@ fn a_screenshot_replaces_no_scene_and_no_texture() {
         let message = refuses(&mut show.ctl(&studio, &format!("screenshot {file}")));
         assert_mentions(&message, &[file, cause]);
     }
-    succeeds(&mut show.ctl(&studio, "screenshot shot.PNG"));
+    show.tell(&studio, "screenshot shot.PNG");
     assert!(inputs() == before && studio.read("keep.toml") == b"# Another scene");
     assert!(studio.read("shot.PNG").starts_with(b"\x89PNG"));
 }

@@ -48,11 +48,6 @@ fn ctl(show: &Show, studio: &Studio, arguments: &[&str]) -> String {
     succeeds(show.ctl(studio, "").args(arguments))
 }
 
-fn screenshot(show: &Show, studio: &Studio) -> RgbaImage {
-    ctl(show, studio, &["screenshot", "now.png"]);
-    studio.picture("now.png")
-}
-
 fn render(studio: &Studio, scene: &str, size: &str) -> RgbaImage {
     let mut command = studio.troupe(&format!("render -o shot.png --size {size}"));
     succeeds(command.arg(scene));
@@ -79,10 +74,7 @@ fn the_whole_job_through_ctl() {
         |name| format!("{MOVED}/{name}"),
     );
     studio.write("empty.toml", format!("model = []\n{FLAT_CAMERA}"));
-    let mut show = Show::start(
-        &studio,
-        studio.troupe("empty.toml --headless --size 160x120"),
-    );
+    let mut show = studio.start("empty.toml --headless --size 160x120");
     ctl(
         &show,
         &studio,
@@ -99,18 +91,18 @@ fn the_whole_job_through_ctl() {
         &["change", "position", "[3, 0, 0]", "--model", "赤"],
     );
     ctl(&show, &studio, &["seek", "0"]);
-    let first = screenshot(&show, &studio);
+    let first = show.screenshot(&studio);
     assert_at(&first, RED, [3.0, 2.0]);
     assert_at(&first, BLUE, [-4.0, 0.0]);
     ctl(&show, &studio, &["save", &at(SCENE)]);
-    assert!(screenshot(&show, &studio) == first);
+    assert!(show.screenshot(&studio) == first);
     show.quit();
 
     move_tree(&studio);
     let mut troupe = studio.troupe("--headless --size 160x120");
     troupe.arg(moved(SCENE));
     let show = Show::start(&studio, troupe);
-    assert!(screenshot(&show, &studio) == first);
+    assert!(show.screenshot(&studio) == first);
     assert!(show.status()["music"].is_object());
     let second = moved("モデル 一覧/別の 案.toml");
     ctl(&show, &studio, &["save", &second]);
@@ -151,7 +143,7 @@ fn the_whole_job_through_the_window() {
         |name| format!("{MOVED}/{name}"),
     );
     desktop.square_at(RED, |_| true);
-    succeeds(&mut desktop.show.ctl(&desktop.studio, "remove red"));
+    desktop.show.tell(&desktop.studio, "remove red");
     desktop.answer("ctrl+o", &[RED_MODEL, DANCE, SONG].map(at).join("\n"));
     desktop
         .show
@@ -163,10 +155,10 @@ fn the_whole_job_through_the_window() {
         "mousemove {tip:.0} {below:.0} mousedown 1 mousemove_relative 90 0 mouseup 1"
     ));
     desktop.square_at(RED, |[now, _]| (now - x - 90.0).abs() < 2.0);
-    let first = screenshot(&desktop.show, &desktop.studio);
+    let first = desktop.show.screenshot(&desktop.studio);
     desktop.answer("ctrl+shift+s", &at(SCENE));
     desktop.until_title("最初 の.toml - troupe");
-    assert!(screenshot(&desktop.show, &desktop.studio) == first);
+    assert!(desktop.show.screenshot(&desktop.studio) == first);
     desktop.xdotool("key ctrl+q");
     desktop.show.finish();
 
@@ -174,7 +166,7 @@ fn the_whole_job_through_the_window() {
     desktop.reopen(&moved(SCENE), SIZE);
     let Desktop { studio, show, .. } = &desktop;
     desktop.square_at(RED, |[now, _]| (now - x - 90.0).abs() < 2.0);
-    assert!(screenshot(show, studio) == first);
+    assert!(show.screenshot(studio) == first);
     let [picture, video, folder] = [
         "書き出し 先/絵.png",
         "書き出し 先/動画.mp4",

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use crate::harness::desktop::Desktop;
 use crate::harness::models::{BLUE, RED, square};
-use crate::harness::process::signal;
 use crate::harness::{
     PROGRAMS, SIZE, Show, Studio, assert_mentions, model, refuses, succeeds, wait_for,
 };
@@ -18,16 +17,13 @@ fn journals(studio: &Studio) -> Vec<PathBuf> {
     names.map(|name| studio.path(FOLDER).join(name)).collect()
 }
 
-fn until_journalled(studio: &Studio, text: &str) {
-    let holds = |path: PathBuf| std::fs::read_to_string(path).is_ok_and(|it| it.contains(text));
+pub fn until_journalled(studio: &Studio, text: &str) {
+    let holds = |path: PathBuf| {
+        std::fs::read(path).is_ok_and(|it| String::from_utf8_lossy(&it).contains(text))
+    };
     wait_for(text, || {
         journals(studio).into_iter().any(holds).then_some(())
     });
-}
-
-fn crash(show: &mut Show) {
-    signal(show.process.id(), libc::SIGKILL);
-    show.process.wait();
 }
 
 /// It starts in `folder`.
@@ -44,23 +40,23 @@ fn edit_and_crash(studio: &Studio) {
     studio.write("shows/show.toml", SCENE);
     let mut show = start(studio, "shows", "show.toml");
     assert!(journals(studio).is_empty() && show.status()["recoverable"].is_null());
-    succeeds(&mut show.ctl(studio, "change scale 2 --model red"));
+    show.tell(studio, "change scale 2 --model red");
     succeeds(show.ctl(studio, "add --name blue").arg("models/青 い.pmx"));
-    succeeds(&mut show.ctl(studio, "change light.colour #123456"));
+    show.tell(studio, "change light.colour #123456");
     until_journalled(studio, "#123456");
-    crash(&mut show);
+    show.crash();
 }
 
 fn recover(studio: &Studio) -> Show {
     let show = start(studio, "", "models/red.pmx");
     show.until("the offer", |status| status["recoverable"].is_string());
-    succeeds(&mut show.ctl(studio, "recover"));
+    show.tell(studio, "recover");
     show
 }
 
 fn saved(studio: &Studio, show: &Show) -> String {
-    succeeds(&mut show.ctl(studio, "save"));
-    String::from_utf8(studio.read("shows/show.toml")).unwrap()
+    show.tell(studio, "save");
+    studio.text("shows/show.toml")
 }
 
 #[test]
@@ -71,7 +67,7 @@ fn the_next_start_offers_the_unsaved_show_with_its_file_and_its_undo() {
     let (old, mut show) = (journals(&studio), recover(&studio));
     assert_mentions(&show.log(), &["show.toml", "troupe ctl recover"]);
     wait_for("the old journal to go", || (!old[0].exists()).then_some(()));
-    crash(&mut show);
+    show.crash();
 
     studio.write("shows/show.toml", format!("{SCENE}ik = false\n"));
     let mut show = recover(&studio);
@@ -92,9 +88,9 @@ fn the_next_start_offers_the_unsaved_show_with_its_file_and_its_undo() {
         journals(&studio).is_empty().then_some(())
     });
     for step in ["text editor", "light's colour", "Add blue", "scale of red"] {
-        assert_mentions(&succeeds(&mut show.ctl(&studio, "undo")), &[step]);
+        assert_mentions(&show.tell(&studio, "undo"), &[step]);
     }
-    succeeds(&mut show.ctl(&studio, "quit"));
+    show.tell(&studio, "quit");
     show.finish();
     assert_eq!(studio.list(FOLDER), [""; 0]);
 }
@@ -117,8 +113,8 @@ fn an_offer_stays_until_it_is_taken_up_and_a_running_show_is_not_offered() {
     start(&studio, "", "models/red.pmx").quit();
     let first = start(&studio, "", "models/red.pmx");
     first.until("the offer", |status| status["recoverable"].is_string());
-    succeeds(&mut first.ctl(&studio, "recover --discard"));
-    succeeds(&mut first.ctl(&studio, "change scale 7.25 --model red"));
+    first.tell(&studio, "recover --discard");
+    first.tell(&studio, "change scale 7.25 --model red");
     until_journalled(&studio, "7.25");
     assert_eq!(journals(&studio).len(), 1);
     let second = start(&studio, "", "models/red.pmx");
@@ -142,13 +138,13 @@ fn a_full_disk_is_reported_and_stops_nothing() {
         .arg(PROGRAMS.join("troupe"));
     unshare.args(["red.pmx", "--headless", "--no-draw"]);
     let show = Show::start(&studio, unshare);
-    succeeds(&mut show.ctl(&studio, "change scale 7.25 --model red"));
+    show.tell(&studio, "change scale 7.25 --model red");
     let status = show.until("the report", |status| status["errors"][0].is_string());
     assert_mentions(
         status["errors"][0].as_str().unwrap(),
         &["journal", "No space left"],
     );
-    succeeds(&mut show.ctl(&studio, "change ik false --model red"));
+    show.tell(&studio, "change ik false --model red");
     assert_eq!(model(&show.play_frames(30), "red")["stale_frames"], 0);
 
     let inside = PathBuf::from(format!("/proc/{}/cwd", show.process.id()));
@@ -167,11 +163,9 @@ fn a_full_disk_is_reported_and_stops_nothing() {
 #[test]
 fn the_window_offers_what_a_logout_left_unsaved() {
     let mut desktop = Desktop::open(SIZE);
-    succeeds(
-        &mut desktop
-            .show
-            .ctl(&desktop.studio, "change position [-3,0,0] --model red"),
-    );
+    desktop
+        .show
+        .tell(&desktop.studio, "change position [-3,0,0] --model red");
     desktop.show.quit();
     desktop.reopen("scene.toml", SIZE);
     desktop.until_dialog(true);

@@ -2,27 +2,20 @@
 
 use std::process::Stdio;
 
-use serde_json::Value;
-
 use crate::harness::desktop::Desktop;
 use crate::harness::models::{RED, square};
 use crate::harness::process::{Running, is_alive, signal};
-use crate::harness::{SIZE, Show, Studio, assert_mentions, dancer, model, succeeds, wait_for};
+use crate::harness::{SIZE, Show, Studio, assert_mentions, dancer, model, names, wait_for};
 
 fn kill(pid: u32) {
     signal(pid, libc::SIGKILL);
-}
-
-fn names(status: &Value) -> Vec<&str> {
-    let models = status["models"].as_array().unwrap().iter();
-    models.map(|it| it["name"].as_str().unwrap()).collect()
 }
 
 #[test]
 fn a_dead_or_hung_host_comes_back_at_the_same_place_with_its_edits() {
     let studio = Studio::new();
     let mut show = studio.play(&dancer("lead", ""), "--keep-alive");
-    let ctl = |arguments| succeeds(&mut show.ctl(&studio, arguments));
+    let ctl = |arguments| show.tell(&studio, arguments);
     assert_ne!(show.host_pid(), show.process.id());
     for command in [
         "add poppy.pmx --name guest",
@@ -67,7 +60,7 @@ fn a_hung_driver_is_a_hang_and_a_lost_device_is_not() {
     studio.write("red.pmx", square(RED));
     let troupe = studio.troupe("red.pmx --headless --size 64x48 --keep-alive");
     let show = Show::start(&studio, troupe);
-    succeeds(&mut show.ctl(&studio, "rehearse lost-device"));
+    show.tell(&studio, "rehearse lost-device");
     assert_eq!(show.play_frames(30)["host_restarts"], 0);
     let after = show.outlive(|_| drop(show.ctl(&studio, "rehearse hung-driver").output()));
     assert_eq!(names(&after), ["red"]);
@@ -78,8 +71,8 @@ fn a_host_that_keeps_dying_backs_off_and_goes_without_the_last_edit_and_then_a_m
     let studio = Studio::new();
     let scene = dancer("lead", "") + &dancer("second", "");
     let show = studio.play(&scene, "--keep-alive");
-    succeeds(&mut show.ctl(&studio, "change scale 2 --model lead"));
-    succeeds(&mut show.ctl(&studio, "add poppy.pmx --name guest"));
+    show.tell(&studio, "change scale 2 --model lead");
+    show.tell(&studio, "add poppy.pmx --name guest");
     for left in [3, 3, 3, 2, 1] {
         let status = show.outlive(kill);
         assert_eq!(names(&status), ["lead", "second", "guest"][..left]);
@@ -93,9 +86,9 @@ fn a_host_that_keeps_dying_backs_off_and_goes_without_the_last_edit_and_then_a_m
     ];
     assert_mentions(&show.log(), &said);
     assert_eq!(studio.read("scene.toml"), scene.as_bytes());
-    succeeds(&mut show.ctl(&studio, "undo"));
+    show.tell(&studio, "undo");
     assert_eq!(show.status()["undo"], "Change the scale of lead");
-    succeeds(&mut show.ctl(&studio, "recover"));
+    show.tell(&studio, "recover");
     assert!(!model(&show.status(), "guest").is_null());
 }
 

@@ -3,8 +3,8 @@
 use crate::harness::models::{
     BLUE, FLAT_CAMERA, RED, assert_at, find, slide, square, square_on_a_string,
 };
-use crate::harness::process::signal;
-use crate::harness::{Show, Studio, model, succeeds, wait_for};
+use crate::harness::{Show, Studio, model, wait_for};
+use crate::journal::until_journalled;
 
 fn start(studio: &Studio, model: &str) -> Show {
     studio.write("red.pmx", square(RED));
@@ -12,13 +12,14 @@ fn start(studio: &Studio, model: &str) -> Show {
         &format!("{FLAT_CAMERA}[[model]]\nfile = 'red.pmx'\n{model}"),
         "",
     );
-    succeeds(&mut show.ctl(studio, "pause"));
+    show.tell(studio, "pause");
     show
 }
 
-fn tell(show: &Show, studio: &Studio, commands: &str) {
+/// Gives the commands in turn.
+fn tell_all(show: &Show, studio: &Studio, commands: &str) {
     for command in commands.split("; ") {
-        succeeds(&mut show.ctl(studio, command));
+        show.tell(studio, command);
     }
 }
 
@@ -31,20 +32,20 @@ fn saved(studio: &Studio, frame: f64) -> image::RgbaImage {
 fn a_pose_becomes_keys_which_are_saved_beside_the_scene() {
     let studio = Studio::new();
     let show = start(&studio, "");
-    tell(
+    tell_all(
         &show,
         &studio,
         "seek 20; bone red root --position 4,0,0; key red; save mine.toml",
     );
     assert_at(&saved(&studio, 10.0), RED, [2.0, 0.0]);
-    tell(
+    tell_all(
         &show,
         &studio,
         "seek 40; bone red root --position 0,2,0; key red; save",
     );
     assert_at(&saved(&studio, 30.0), RED, [4.0, 1.0]);
     assert_eq!(studio.list("mine.motions").len(), 1);
-    tell(&show, &studio, "undo; undo; save");
+    tell_all(&show, &studio, "undo; undo; save");
     assert_at(&saved(&studio, 30.0), RED, [4.0, 0.0]);
 }
 
@@ -57,7 +58,7 @@ fn a_download_is_mended_from_above_or_in_a_copy_and_never_overwritten() {
     );
     studio.write("dance.vmd", &dance);
     let show = start(&studio, "motion = 'dance.vmd'");
-    tell(
+    tell_all(
         &show,
         &studio,
         "seek 30; bone red root --position 0,2,0; key red; save mine.toml",
@@ -70,7 +71,7 @@ fn a_download_is_mended_from_above_or_in_a_copy_and_never_overwritten() {
     ] {
         assert_at(&saved(&studio, frame), RED, place);
     }
-    tell(
+    tell_all(
         &show,
         &studio,
         "seek 60; bone red root --position -6,0,0; key red --into motion; save",
@@ -87,27 +88,16 @@ fn a_download_is_mended_from_above_or_in_a_copy_and_never_overwritten() {
 fn unsaved_keys_outlast_their_host() {
     let studio = Studio::new();
     let mut show = start(&studio, "");
-    tell(
+    tell_all(
         &show,
         &studio,
         "seek 20; bone red root --position 4,0,0; key red; change light.colour #123456",
     );
-    wait_for("the journal", || {
-        let holds = |name: &String| {
-            String::from_utf8_lossy(&studio.read(&format!("state/troupe/unsaved/{name}")))
-                .contains("#123456")
-        };
-        studio
-            .list("state/troupe/unsaved")
-            .iter()
-            .any(holds)
-            .then_some(())
-    });
-    signal(show.process.id(), libc::SIGKILL);
-    show.process.wait();
-    let show = Show::start(&studio, studio.troupe("red.pmx --headless --no-draw"));
+    until_journalled(&studio, "#123456");
+    show.crash();
+    let show = studio.start("red.pmx --headless --no-draw");
     show.until("the offer", |status| status["recoverable"].is_string());
-    tell(&show, &studio, "recover; save mine.toml");
+    tell_all(&show, &studio, "recover; save mine.toml");
     assert_at(&saved(&studio, 10.0), RED, [2.0, 0.0]);
 }
 
@@ -119,7 +109,7 @@ fn a_place_a_carrier_and_visibility_follow_their_keys_and_a_change_sets_one() {
     let keys = "keys.position = [[0, [-6, 0, 0]], [20, [-2, 0, 0]]]\n[[model]]\nfile = 'blue.pmx'\nposition = [0, 3, 0]\n\
         keys.attach = [[0, 'none'], [10, { model = 'red', bone = 'tip' }]]\nkeys.hidden = [[0, false], [15, true]]";
     let show = start(&studio, keys);
-    tell(
+    tell_all(
         &show,
         &studio,
         "seek 40; change position [-2,-4,0] --model red; save mine.toml",
@@ -169,17 +159,13 @@ fn after_a_seek_hair_hangs_where_the_export_has_it() {
     );
     let [swinging, resting] = [50.0, 90.0].map(|frame| studio.render(&scene, frame));
     assert_ne!(find(&swinging, RED), find(&resting, RED));
-    let show = Show::start(
-        &studio,
-        studio.troupe("shot.toml --headless --size 160x120"),
-    );
-    tell(&show, &studio, "pause; seek 50");
+    let show = studio.start("shot.toml --headless --size 160x120");
+    tell_all(&show, &studio, "pause; seek 50");
     for _ in 0..2 {
         wait_for("the export's pose", || {
-            tell(&show, &studio, "screenshot now.png");
-            (studio.picture("now.png") == swinging).then_some(())
+            (show.screenshot(&studio) == swinging).then_some(())
         });
-        tell(&show, &studio, "kill hair");
+        tell_all(&show, &studio, "kill hair");
         show.until("the restart", |status| {
             model(status, "hair")["restarts"] != 0
         });

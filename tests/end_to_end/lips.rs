@@ -27,20 +27,16 @@ fn lips_follow_a_file_or_the_music_to_the_frame() {
                 .ends_with("voice.wav")
         );
         assert_eq!(show.status()["length"], f64::from(start + 60));
-        succeeds(&mut show.ctl(&studio, "pause"));
+        show.tell(&studio, "pause");
         for (frame, is_open) in [(1, true), (-1, false), (29, true), (31, false)] {
-            succeeds(&mut show.ctl(&studio, &format!("seek {}", start + frame)));
-            receiver.until(
-                "the mouth",
-                || (),
-                |it| {
-                    if is_open {
-                        it.weight("A") > 0.5
-                    } else {
-                        it.weight("A") == 0.0
-                    }
-                },
-            );
+            show.tell(&studio, &format!("seek {}", start + frame));
+            receiver.until("the mouth", |it| {
+                if is_open {
+                    it.weight("A") > 0.5
+                } else {
+                    it.weight("A") == 0.0
+                }
+            });
         }
         assert_mentions(
             &refuses(&mut show.ctl(&studio, "change lips none.wav --model a")),
@@ -59,13 +55,13 @@ fn a_talking_avatar_exports_with_its_voice_and_any_range_equals_the_whole() {
         avatar("alive = true\nlips = 'voice.wav'\nposition = [3, 0, 0]")
             + "[camera]\ntarget = [0, 16, 0]\ndistance = 20",
     );
-    [
+    for flags in [
         "--frames 38..42 -o whole",
         "--frames 40 -o one.png",
         "--frames 28..34 -o talk.mp4",
-    ]
-    .into_iter()
-    .for_each(|it| _ = studio.run(&format!("render talk.toml --size 96x96 --fps 30 {it}")));
+    ] {
+        studio.run(&format!("render talk.toml --size 96x96 --fps 30 {flags}"));
+    }
     assert!(
         studio.picture("one.png") == studio.picture(&format!("whole/{}", studio.list("whole")[2]))
     );
@@ -104,7 +100,7 @@ fn lips_follow_a_microphone_once_there_is_one() {
         ),
     );
     studio.write("alsa.conf", "pcm.!default { type file; slave.pcm { type null }; file \"/dev/null\"; infile spoken.raw; format raw }");
-    receiver.until("an open mouth", || (), |it| it.weight("A") > 0.5);
-    receiver.until("a closed one", || (), |it| it.weight("A") == 0.0);
+    receiver.until("an open mouth", |it| it.weight("A") > 0.5);
+    receiver.until("a closed one", |it| it.weight("A") == 0.0);
     assert_eq!(show.status()["errors"][0], serde_json::Value::Null);
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
-use crate::harness::plugins::source;
+use crate::harness::plugins::{python, source};
 use crate::harness::watching::{aah, avatar, glance, wav};
 use crate::harness::{Show, Studio, assert_mentions, succeeds, wait_for};
 
@@ -163,7 +163,7 @@ fn commands_and_events_are_json_rpc() {
         json!([{"jsonrpc": "2.0", "id": "events", "result": null}, {"jsonrpc": "2.0", "id": "seek", "result": null}])
     );
     assert_eq!(it.show.status()["motion_frame"], 7.0);
-    succeeds(&mut it.show.ctl(&it.studio, "kill a"));
+    it.show.tell(&it.studio, "kill a");
     assert_eq!(
         next(socket),
         json!({"jsonrpc": "2.0", "method": "event", "params": {"event": "worker-restarted", "model": "a"}})
@@ -207,8 +207,7 @@ fn the_python_example_greets_speaks_and_waits_whatever_the_systems_proxy() {
     let silent_proxy = TcpListener::bind("127.0.0.1:0").unwrap();
     let proxy = format!("http://{}", silent_proxy.local_addr().unwrap());
     let said = succeeds(
-        it.studio
-            .python()
+        python(&it.studio)
             .envs([("https_proxy", &*proxy), ("no_proxy", "")])
             .arg(source("python/examples/greet.py"))
             .args([&it.port.to_string(), "wave.vmd", "hello.wav"]),

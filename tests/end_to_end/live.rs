@@ -3,17 +3,20 @@
 use troupe_protocol::{Input, InputKind};
 
 use crate::harness::models::FLAT_CAMERA;
+use crate::harness::plugins::install_c;
 use crate::harness::process::signal;
-use crate::harness::{Show, Studio, assert_same_poses, dancer, model, succeeds, wait_for};
+use crate::harness::{
+    Show, Studio, assert_same_poses, dancer, model, poses_of, succeeds, wait_for,
+};
 use crate::plugins::in_c;
 
 fn go_live_and_back(studio: &Studio, show: &Show, meanwhile: impl Fn()) {
-    succeeds(&mut show.ctl(studio, "live a"));
+    show.tell(studio, "live a");
     show.until("it to be live", |status| model(status, "a")["live"] == true);
     show.play_frames(20);
     meanwhile();
     show.play_frames(20);
-    succeeds(&mut show.ctl(studio, "live a --off"));
+    show.tell(studio, "live a --off");
     show.until("it to run ahead", |status| {
         model(status, "a")["live"] == false
     });
@@ -28,12 +31,7 @@ fn going_live_and_back_changes_no_pose() {
         go_live_and_back(&studio, &show, || {});
         let (report, trace) = show.quit();
         assert_eq!(model(&report, "a")["restarts"], 0, "{report}");
-        let of = |name: &str| {
-            let own = trace.iter().filter(|((model, _), _)| model == name);
-            own.map(|((_, tick), hash)| ((String::new(), *tick), hash.clone()))
-                .collect()
-        };
-        assert_same_poses(&of("a"), &of("b"));
+        assert_same_poses(&poses_of(&trace, "a"), &poses_of(&trace, "b"));
     }
 }
 
@@ -64,7 +62,7 @@ pub fn install_echo(studio: &Studio) {
         fprintf(stderr, "%u %u: %.1f %.1f %.1f\n", it.kind, it.target,
             it.values[0] + 0.0, it.values[1] + 0.0, it.values[2] + 0.0);
     }"#;
-    studio.install_c("echo", &in_c(body, ".needs = TROUPE_LIVE"));
+    install_c(studio, "echo", &in_c(body, ".needs = TROUPE_LIVE"));
 }
 
 #[track_caller]
@@ -89,8 +87,8 @@ fn input_reaches_a_live_plugin_and_its_successor() {
         "pad",
         [[0, 0, 0, 0, 1, 0, 1, 3], [0, 0, 0, 0, 1, 128, 2, 1]].concat(),
     );
-    succeeds(&mut show.ctl(&studio, "set a wind 1,-2.5"));
-    succeeds(&mut show.ctl(&studio, "pause"));
+    show.tell(&studio, "set a wind 1,-2.5");
+    show.tell(&studio, "pause");
     for times in [1, 2] {
         hears(&show, times, InputKind::CAMERA, 0, "-2.0 0.0 -16.0");
         hears(&show, times, InputKind::GAMEPAD_BUTTON, 3, "1.0");

@@ -6,7 +6,7 @@ use troupe_demo::pmx;
 use crate::harness::models::{
     BLUE, FLAT_CAMERA, RED, assert_at, find, png, slide, square, textured_square,
 };
-use crate::harness::{Show, Studio, assert_mentions, succeeds};
+use crate::harness::{Studio, assert_mentions, succeeds};
 
 const RED_SQUARE: &str = "[[model]]\nfile = 'red.pmx'\n";
 
@@ -125,14 +125,14 @@ fn the_order_of_drawing_is_changed_live_and_saved() {
     );
     let mut show = studio.play(&scene, "");
     let shot = || {
-        succeeds(&mut show.ctl(&studio, "save copy.toml --copy"));
+        show.tell(&studio, "save copy.toml --copy");
         studio.run("render copy.toml --size 160x120 -o shot.png");
         studio.picture("shot.png")
     };
     assert_at(&shot(), BLUE, [0.0; 2]);
-    succeeds(&mut show.ctl(&studio, "order blue red"));
+    show.tell(&studio, "order blue red");
     assert_at(&shot(), RED, [0.0; 2]);
-    succeeds(&mut show.ctl(&studio, "undo"));
+    show.tell(&studio, "undo");
     assert_at(&shot(), BLUE, [0.0; 2]);
     show.quit();
 }
@@ -153,12 +153,12 @@ fn a_model_is_stood_on_the_floor_that_swallowed_it() {
     let scene =
         format!("[[model]]\nfile = 'stage.pmx'\nscale = 2\n{RED_SQUARE}position = [1, 0, 2]\n");
     studio.write("scene.toml", scene);
-    let mut show = Show::start(&studio, studio.troupe("scene.toml --headless --size 64x64"));
-    succeeds(&mut show.ctl(&studio, "stand red"));
-    succeeds(&mut show.ctl(&studio, "save copy.toml --copy"));
-    let saved = String::from_utf8(studio.read("copy.toml")).unwrap();
+    let mut show = studio.start("scene.toml --headless --size 64x64");
+    show.tell(&studio, "stand red");
+    show.tell(&studio, "save copy.toml --copy");
+    let saved = studio.text("copy.toml");
     assert_mentions(&saved, &["position = [1, 3, 2]", "ground = 3"]);
-    succeeds(&mut show.ctl(&studio, "change position [50,0,0] --model red"));
+    show.tell(&studio, "change position [50,0,0] --model red");
     let refusal = crate::harness::refuses(&mut show.ctl(&studio, "stand red"));
     assert_mentions(&refusal, &["no stage above or below red"]);
     show.quit();

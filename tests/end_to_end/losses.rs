@@ -22,13 +22,13 @@ impl Playing {
         let studio = Studio::new();
         studio.write("red.pmx", square(RED));
         studio.write("scene.toml", scene);
-        let show = Show::start(&studio, studio.troupe("scene.toml --headless --no-draw"));
+        let show = studio.start("scene.toml --headless --no-draw");
         Self { show, studio }
     }
 
     #[track_caller]
     fn ctl(&self, arguments: &str) -> String {
-        succeeds(&mut self.show.ctl(&self.studio, arguments))
+        self.show.tell(&self.studio, arguments)
     }
 
     #[track_caller]
@@ -212,14 +212,14 @@ fn a_scene_of_a_playlist_comes_round_again_with_its_unsaved_edits() {
             format!("[[model]]\nfile = '{name}.pmx'\nmotion = 'slide.vmd'\n"),
         );
     }
-    let show = Show::start(&studio, studio.troupe("a.toml b.toml --headless --no-draw"));
-    succeeds(&mut show.ctl(&studio, "pause"));
+    let show = studio.start("a.toml b.toml --headless --no-draw");
+    show.tell(&studio, "pause");
     let first = show.status()["models"][0]["name"]
         .as_str()
         .unwrap()
         .to_owned();
-    succeeds(&mut show.ctl(&studio, &format!("change name kept --model {first}")));
-    succeeds(&mut show.ctl(&studio, "play"));
+    show.tell(&studio, &format!("change name kept --model {first}"));
+    show.tell(&studio, "play");
     show.until("the other scene", |status| model(status, "kept").is_null());
     show.until("the edit again", |status| {
         !model(status, "kept").is_null() && status["unsaved"] == true
@@ -229,11 +229,9 @@ fn a_scene_of_a_playlist_comes_round_again_with_its_unsaved_edits() {
 fn with_two_models() -> Desktop {
     let desktop = Desktop::open(SIZE);
     desktop.studio.write("blue.pmx", square_on_a_string(BLUE));
-    succeeds(
-        &mut desktop
-            .show
-            .ctl(&desktop.studio, "add blue.pmx --position=-4,0,0"),
-    );
+    desktop
+        .show
+        .tell(&desktop.studio, "add blue.pmx --position=-4,0,0");
     desktop.square_at(BLUE, |_| true);
     desktop
 }
@@ -282,7 +280,7 @@ fn delete_lets_go_of_a_selected_bone_and_leaves_its_model() {
     let desktop = Desktop::open(SIZE);
     let (studio, show) = (&desktop.studio, &desktop.show);
     let [_, rest] = desktop.square_at(RED, |[_, y]| y > 210.0);
-    succeeds(&mut show.ctl(studio, "bone red root --position 0,1,0"));
+    show.tell(studio, "bone red root --position 0,1,0");
     let at = desktop.square_at(RED, |[_, y]| y < rest - 28.0);
     desktop.xdotool("key 3");
     show.play_frames(5);
@@ -311,7 +309,7 @@ fn using_a_view_as_the_camera_keeps_the_light_keys() {
         ..Motion::default()
     };
     desktop.studio.write("both.vmd", motion.to_bytes());
-    succeeds(&mut desktop.show.ctl(&desktop.studio, "open both.vmd"));
+    desktop.show.tell(&desktop.studio, "open both.vmd");
     desktop.xdotool("mousemove --window WINDOW 600 300 click 4");
     desktop.show.play_frames(10);
     desktop.click([530.0, 104.0]);
@@ -341,7 +339,7 @@ fn an_export_keeps_its_size_and_its_warnings_reach_the_window() {
     export("first.png");
 
     studio.write("lost.pmx", textured_square("lost.png"));
-    succeeds(&mut desktop.show.ctl(studio, "add lost.pmx"));
+    desktop.show.tell(studio, "add lost.pmx");
     let warns = |window: &image::RgbaImage| {
         (window.enumerate_pixels()).any(|(x, _, pixel)| x > PICTURE_LEFT && pixel.0[..3] == WARNING)
     };

@@ -10,7 +10,7 @@ use troupe_demo::{DANCE, DANCER};
 
 use crate::harness::models::{RED, square};
 use crate::harness::process::{Holdings, children, field, holdings, is_alive, signal};
-use crate::harness::{Show, Studio, succeeds, wait_for};
+use crate::harness::{Show, Studio, wait_for};
 use crate::restarts::fault_signals;
 
 /// The models whose workers are struck come first. The others are the healthy ones.
@@ -77,7 +77,7 @@ struct Matrix<'a> {
 
 impl Matrix<'_> {
     fn ctl(&self, arguments: &str) {
-        succeeds(&mut self.show.ctl(self.studio, arguments));
+        self.show.tell(self.studio, arguments);
     }
 
     /// It does not wait for the command, so that the next faults fall within it.
@@ -157,7 +157,8 @@ impl Matrix<'_> {
             let mut saved = None::<Instant>;
             wait_for("a reload to fail", || {
                 if saved.is_none_or(|it| it.elapsed() > Duration::from_secs(2)) {
-                    saved = Some((save(), Instant::now()).1);
+                    save();
+                    saved = Some(Instant::now());
                 }
                 strike("prop.pmx");
                 has_error(&self.show.status()).then_some(())
@@ -224,15 +225,12 @@ impl Matrix<'_> {
         assert!(commands.iter_mut().all(|it| it.wait().unwrap().success()));
     }
 
-    /// The least that the host holds over a second, since old rings are played out and clients come
-    /// and go, and its private memory.
+    /// What the host holds, and its private memory.
     fn settled(&self) -> (Holdings, String) {
         let host = self.show.host_pid();
         self.ctl("seek 0");
         self.show.play_frames(60);
-        let looks = (0..20).map(|_| (self.show.play_frames(3), holdings(host)).1);
-        let least = looks.min_by_key(|it| it.descriptors + it.threads + it.shared_mappings);
-        (least.unwrap(), field(host, "RssAnon").unwrap())
+        (self.show.least_holdings(), field(host, "RssAnon").unwrap())
     }
 }
 

@@ -70,7 +70,6 @@ fn a_machine_without_a_gpu_or_a_display_is_told_what_to_do() {
     assert_mentions(&studio.refused(""), &["no display", "--headless"]);
 }
 
-#[troupe_test::needs(gpu)]
 #[test]
 fn wrong_usage_exits_2() {
     let studio = Studio::new();

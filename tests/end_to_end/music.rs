@@ -8,6 +8,8 @@ use troupe_protocol::import::{Content, Wanted};
 use troupe_protocol::pack::Sound;
 
 use crate::harness::models::{RED, slide, square};
+use crate::harness::plugins::install_c;
+use crate::harness::watching::{heard, plug_in_speaker};
 use crate::harness::{Show, Studio, assert_mentions, dancer, refuses, succeeds, wait_for};
 use crate::live::{hears, install_echo};
 use crate::plugins::in_c;
@@ -18,32 +20,23 @@ const CLICKS: &str = "aevalsrc='lt(mod(t,0.25),0.01)*0.8*sin(6000*t)':s=44100:d=
 const NO_DEVICE: &str = "no sound device answers";
 
 pub fn make(studio: &Studio, music: &str, options: &str) {
-    let mut ffmpeg = studio.program("ffmpeg");
-    ffmpeg.args(["-v", "error", "-f", "lavfi", "-i", CLICKS]);
-    succeeds(ffmpeg.args(options.split_whitespace()).arg(music));
+    encode(studio, CLICKS, options, music);
 }
 
 fn play(studio: &Studio, files: &str) -> Show {
     studio.write("square.pmx", square(RED));
     studio.write("nod.vmd", slide("root", &[(0, 0.0, 0.0), (240, 0.0, 1.0)]));
     let arguments = format!("square.pmx nod.vmd {files} --headless --no-draw");
-    Show::start(studio, studio.troupe(&arguments))
-}
-
-/// A sound device that writes to `heard.raw`, at the pace of the wall's clock.
-fn plug_in(studio: &Studio) {
-    let device = "pcm.!default { type file; slave.pcm { type null }; file heard.raw; format raw }";
-    studio.write("alsa.conf", device);
+    studio.start(&arguments)
 }
 
 /// The second and the peak of each of the next clicks to be heard.
 fn next_clicks(studio: &Studio, count: usize) -> Vec<(f64, f32)> {
-    let heard = || std::fs::read(studio.path("heard.raw")).unwrap_or_default();
-    let skip = heard().len() / 8;
+    let skip = heard(studio).len();
     wait_for("clicks", || {
         let (mut clicks, mut quiet) = (Vec::<(f64, f32)>::new(), 0);
-        for (at, sample) in heard().as_chunks::<8>().0.iter().enumerate().skip(skip) {
-            let value = f32::from_ne_bytes(*sample.first_chunk().unwrap()).abs();
+        for (at, sample) in heard(studio).iter().enumerate().skip(skip) {
+            let value = sample.abs();
             if value > 0.1 && quiet > RATE / 20 {
                 clicks.push((at as f64 / RATE as f64, 0.0));
             }
@@ -73,11 +66,7 @@ fn each_format_decodes_to_the_samples_that_an_export_has() {
         ("c.mp3", "-write_xing 0 -id3v2_version 0"),
     ] {
         make(&studio, music, &format!("-t 1.1 {options}"));
-        let imported = troupe_worker::import(&studio.path(music), false, Wanted::Sound).unwrap();
-        let Content::Sound(sound) = imported.content else {
-            panic!("{music} was not decoded");
-        };
-        assert!(imported.summary.warnings.is_empty(), "{music}");
+        let sound = decoded(&studio, music);
         let decode = ["-i", music, "-af", "pan=mono|c0=c0", "-f", "s16le", "-"];
         let expected = studio
             .program("ffmpeg")
@@ -296,7 +285,7 @@ fn music_plays_from_inside_a_zip() {
     studio.write_zip("all.zip", &[song, ("square.pmx", square(RED))]);
     assert_eq!(milliseconds(&studio, "song.zip"), 8000);
     assert_eq!(milliseconds(&studio, "all.zip/曲/song.m4a"), 8000);
-    plug_in(&studio);
+    plug_in_speaker(&studio);
     let mut show = play(&studio, "song.zip");
     assert!(next_clicks(&studio, 2).iter().any(|&(_, peak)| peak > 0.6));
     show.quit();
@@ -307,17 +296,15 @@ fn music_plays_from_inside_a_zip() {
 fn half_speed_keeps_the_pitch() {
     let studio = Studio::new();
     encode(&studio, "sine=440:d=8", "", "tone.wav");
-    plug_in(&studio);
+    plug_in_speaker(&studio);
     let show = play(&studio, "tone.wav");
-    succeeds(&mut show.ctl(&studio, "speed 0.5"));
-    let heard = || std::fs::read(studio.path("heard.raw")).unwrap_or_default();
-    let changed = heard().len() / 8;
+    show.tell(&studio, "speed 0.5");
+    let changed = heard(&studio).len();
     wait_for("a quarter of a second of the same tone", || {
-        let heard = heard();
-        let left = |sample: &[u8; 8]| f32::from_ne_bytes(*sample.first_chunk().unwrap());
-        let since = heard.as_chunks().0.get(changed + RATE..)?;
+        let heard = heard(&studio);
+        let since = heard.get(changed + RATE..)?;
         let last = &since[since.len().checked_sub(RATE / 4)?..];
-        let is_rising = |pair: &&[_]| left(&pair[0]) < 0.0 && left(&pair[1]) >= 0.0;
+        let is_rising = |pair: &&[f32]| pair[0] < 0.0 && pair[1] >= 0.0;
         (last.windows(2).filter(is_rising).count().abs_diff(110) <= 1).then_some(())
     });
 }
@@ -369,7 +356,7 @@ fn music_follows_the_speed_the_loop_and_the_volume() {
     let studio = Studio::new();
     make(&studio, "clicks.mp3", "");
     make(&studio, "one.wav", "-t 0.2");
-    plug_in(&studio);
+    plug_in_speaker(&studio);
     let mut show = play(&studio, "clicks.mp3");
     for (commands, period, peak) in [
         (&["play"][..], 0.25, 0.8),
@@ -378,7 +365,7 @@ fn music_follows_the_speed_the_loop_and_the_volume() {
         (&["music one.wav --offset 1.05", "loop 30 48"], 0.3, 0.4),
     ] {
         for command in commands {
-            succeeds(&mut show.ctl(&studio, command));
+            show.tell(&studio, command);
         }
         // A machine that starves the show breaks the beat for a moment.
         wait_for(&format!("the beat of {commands:?}"), || {
@@ -415,8 +402,8 @@ fn music_follows_the_speed_the_loop_and_the_volume() {
         assert_mentions(&refuses(&mut show.ctl(&studio, command)), &[cause]);
     }
     assert_eq!(show.status()["music"], status["music"]);
-    succeeds(&mut show.ctl(&studio, "loop"));
-    succeeds(&mut show.ctl(&studio, "music --off"));
+    show.tell(&studio, "loop");
+    show.tell(&studio, "music --off");
     show.until("the whole show", |status| {
         status["motion_frame"].as_f64().unwrap() > 60.0 && status["music"].is_null()
     });
@@ -429,16 +416,12 @@ fn music_follows_the_speed_the_loop_and_the_volume() {
 fn music_is_heard_from_its_first_sample() {
     let studio = Studio::new();
     make(&studio, "one.wav", "-t 0.2");
-    plug_in(&studio);
+    plug_in_speaker(&studio);
     studio.write("still.pmx", square(RED));
     // A machine that starves the show may spoil a start, but not every one.
     wait_for("the whole of the first click", || {
         studio.run("still.pmx one.wav --headless --no-draw --seconds 0.3 --control control");
-        let heard = studio.read("heard.raw");
-        let samples = heard.as_chunks::<8>().0.iter();
-        let energy: f32 = samples
-            .map(|it| f32::from_ne_bytes(*it.first_chunk().unwrap()).powi(2))
-            .sum();
+        let energy: f32 = heard(&studio).iter().map(|it| it.powi(2)).sum();
         let of_one_click = 0.8 * 0.8 / 2.0 * RATE as f32 / 100.0;
         ((energy / of_one_click - 1.0).abs() < 0.05).then_some(())
     });
@@ -450,12 +433,12 @@ fn plugins_hear_of_a_change_of_speed() {
     let studio = Studio::new();
     let body = r#"static double last = -1;
         if (step->speed != last) fprintf(stderr, "speed %.1f\n", last = step->speed);"#;
-    studio.install_c("ahead", &in_c(body, ""));
+    install_c(&studio, "ahead", &in_c(body, ""));
     install_echo(&studio);
     let scene = dancer("a", "plugin = 'echo'") + &dancer("b", "plugin = 'ahead'");
     let show = studio.play(&scene, "");
     for speed in ["0.5", "2.0"] {
-        succeeds(&mut show.ctl(&studio, &format!("speed {speed}")));
+        show.tell(&studio, &format!("speed {speed}"));
         hears(&show, 1, InputKind::SPEED, 0, speed);
         wait_for("a step at that speed", || {
             show.log().find(&format!("b says: speed {speed}"))
@@ -481,7 +464,7 @@ fn the_show_goes_on_while_a_device_is_absent_stuck_or_gone() {
 
     // A device that is stuck until its pipe is read, and gone when that is closed.
     succeeds(studio.program("mkfifo").arg("heard.raw"));
-    plug_in(&studio);
+    plug_in_speaker(&studio);
     let mut pipe = std::fs::File::open(studio.path("heard.raw")).unwrap();
     show.until("a device", |status| !silent(status));
     goes_on(&show);
@@ -508,7 +491,7 @@ fn music_that_cannot_be_decoded_is_named_and_left_silent() {
     let mut show = play(&studio, "song.m4a");
     let why = |show: &Show| show.status()["music"]["silent"].to_string();
     assert_mentions(&why(&show), &["song.m4a", "Convert it"]);
-    succeeds(&mut show.ctl(&studio, "music cut.flac"));
+    show.tell(&studio, "music cut.flac");
     assert_mentions(&why(&show), &["cut.flac", "damaged"]);
     show.quit();
     assert_eq!(show.log().matches("Convert it").count(), 1);

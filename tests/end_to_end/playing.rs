@@ -12,11 +12,9 @@ use crate::harness::{
 #[test]
 fn the_demo_plays_and_reports() {
     let studio = Studio::new();
-    let (report, trace) = Show::start(
-        &studio,
-        studio.troupe("--headless --size 160x90 --seconds 1.5"),
-    )
-    .finish();
+    let (report, trace) = studio
+        .start("--headless --size 160x90 --seconds 1.5")
+        .finish();
     for model in report["models"].as_array().unwrap() {
         assert_eq!(
             (&model["state"], &model["restarts"]),
@@ -147,7 +145,7 @@ fn the_benchmark_runs_both_arms() {
     }
     let three = &result["scale"]["runs"][1];
     assert!(three["playing"] == 3 && three["memory_mb"].as_f64() > Some(0.0));
-    let plot = String::from_utf8(studio.read("cost.svg")).unwrap();
+    let plot = studio.text("cost.svg");
     assert_mentions(&plot, &["<svg", "workers", "one process"]);
 }
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::harness::models::{FLAT_CAMERA, RED, find, square};
-use crate::harness::plugins::source;
+use crate::harness::models::{FLAT_CAMERA, RED, square};
+use crate::harness::plugins::{install_c, install_gaze, install_python, source};
 use crate::harness::process::signal;
-use crate::harness::{Show, Studio, assert_mentions, dancer, faulty, model, succeeds, wait_for};
+use crate::harness::{Show, Studio, assert_mentions, dancer, faulty, model, succeeds};
 
 fn example(path: &str) -> String {
     std::fs::read_to_string(source(path)).unwrap()
@@ -62,7 +62,7 @@ pub fn changes_the_dance(studio: &Studio, name: &str, meanwhile: impl Fn(&Show))
 #[test]
 fn the_rust_example_plays() {
     let studio = Studio::new();
-    studio.install_gaze();
+    install_gaze(&studio);
     passes_its_check(&studio, "gaze");
     assert!(changes_the_dance(&studio, "gaze", |show| {
         show.until("it to be live", |now| model(now, "a")["live"] == true);
@@ -73,11 +73,11 @@ fn the_rust_example_plays() {
 #[test]
 fn the_c_example_plays() {
     let studio = Studio::new();
-    studio.install_c("hop", &example("c/examples/hop.c"));
+    install_c(&studio, "hop", &example("c/examples/hop.c"));
     passes_its_check(&studio, "hop");
     assert!(!changes_the_dance(&studio, "hop", |_| {}));
     assert!(changes_the_dance(&studio, "hop", |show| {
-        succeeds(&mut show.ctl(&studio, "set a hop 1"));
+        show.tell(&studio, "set a hop 1");
     }));
 }
 
@@ -85,7 +85,7 @@ fn the_c_example_plays() {
 #[test]
 fn the_python_example_plays() {
     let studio = Studio::new();
-    studio.install_python("jelly", &example("python/examples/jelly.py"));
+    install_python(&studio, "jelly", &example("python/examples/jelly.py"));
     passes_its_check(&studio, "jelly");
     assert!(changes_the_dance(&studio, "jelly", |_| {}));
 }
@@ -101,11 +101,11 @@ class Clumsy(troupe.Simulation):
         import fractions
         fractions.Fraction(1, 30 - step.tick)
 troupe.main(Clumsy)";
-    studio.install_python("clumsy", code);
+    install_python(&studio, "clumsy", code);
     let show = studio.play(&dancer("a", "plugin = 'clumsy'"), "");
     show.until("the error", |now| model(now, "a")["last_error"].is_string());
     assert_mentions(
-        &succeeds(&mut show.ctl(&studio, "status")),
+        &show.tell(&studio, "status"),
         &[
             "Traceback (most recent call last):\n",
             "clumsy.py\", line 6, in after_physics\n",
@@ -130,7 +130,7 @@ class Lift(troupe.Simulation):
         pose.move_bone(0, (0, 0, 0.5**0.5, 0.5**0.5), (0, self.by, 0))
         pose.bones[:, 2, 3] += step.frame
 troupe.main(Lift)";
-    studio.install_python("lift", code);
+    install_python(&studio, "lift", code);
     let mut command = studio.program("troupe-plugin-lift");
     command.args(["run", "square.pmx", "--at", "7", "--options", "{\"by\":2}"]);
     let output: Value = serde_json::from_str(&succeeds(&mut command)).unwrap();
@@ -173,7 +173,7 @@ fn the_check_explains_each_failure() {
             "handshake    the worker exited with status 1: set TroupePlugin.size",
         ),
     ] {
-        studio.install_c("flawed", &in_c(body, fields));
+        install_c(&studio, "flawed", &in_c(body, fields));
         let failures = failures(&studio, "plugin check flawed");
         assert_eq!(failures.lines().count(), 1, "{failures}");
         assert_mentions(&failures, &[expected]);
@@ -222,18 +222,12 @@ fn a_plugin_gets_what_it_declares_and_no_more() {
             "socket 0, read 1, write 1, memory 1",
         ),
     ] {
-        studio.install_c("needy", &in_c(body, fields));
+        install_c(&studio, "needy", &in_c(body, fields));
         let show = studio.play(&dancer("a", "plugin = 'needy'"), "");
         let status = show.until("its word", |now| model(now, "a")["last_error"].is_string());
         let said = model(&status, "a")["last_error"].as_str().unwrap();
         assert_mentions(said, &[expected]);
     }
-}
-
-/// Where the red square is, in a show that draws.
-pub fn square_in(studio: &Studio, show: &Show) -> Option<[f32; 2]> {
-    succeeds(&mut show.ctl(studio, "screenshot now.png"));
-    find(&studio.picture("now.png"), RED).map(|(centre, _)| centre)
 }
 
 #[troupe_test::needs(gpu, cc)]
@@ -247,24 +241,17 @@ fn a_rebuilt_plugin_is_swapped_in_and_keeps_its_values() {
                 if (step->inputs[i].target == troupe_id(\"by\")) by = step->inputs[i].values[0];
             pose->bones[0][{axis}][3] = by;"
         );
-        studio.install_c("mover", &in_c(&body, ""));
+        install_c(&studio, "mover", &in_c(&body, ""));
     };
     moves_along(0);
     studio.write("square.pmx", square(RED));
     let scene = "[[model]]\nname = 'a'\nfile = 'square.pmx'\nplugin = 'mover'\n";
     studio.write("scene.toml", format!("{FLAT_CAMERA}{scene}"));
-    let show = Show::start(
-        &studio,
-        studio.troupe("scene.toml --headless --size 160x120"),
-    );
-    let reaches = |place: [f32; 2]| {
-        let there = |at: &[f32; 2]| (at[0] - place[0]).hypot(at[1] - place[1]) < 0.2;
-        wait_for("the square", || square_in(&studio, &show).filter(there));
-    };
-    succeeds(&mut show.ctl(&studio, "set a by -3"));
-    reaches([-3.0, 0.0]);
+    let show = studio.start("scene.toml --headless --size 160x120");
+    show.tell(&studio, "set a by -3");
+    show.until_at(&studio, RED, [-3.0, 0.0]);
     moves_along(1);
-    reaches([0.0, -3.0]);
+    show.until_at(&studio, RED, [0.0, -3.0]);
     assert_eq!(model(&show.status(), "a")["restarts"], 0);
 }
 

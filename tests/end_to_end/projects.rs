@@ -5,7 +5,7 @@ mod pmm;
 
 use self::pmm::{Model, NO_LINK, Project};
 use crate::harness::models::{BLUE, RED, assert_at, find, square};
-use crate::harness::{Show, Studio, assert_mentions, succeeds};
+use crate::harness::{Studio, assert_mentions, succeeds};
 
 /// The red square slides right. From frame 10 on, the blue one rides on its tip.
 fn project() -> Vec<u8> {
@@ -83,13 +83,13 @@ fn a_project_renders_without_what_is_missing_and_with_it_once_the_folder_is_name
 #[test]
 fn the_keys_of_a_missing_model_are_saved_and_play_once_it_is_found() {
     let studio = studio();
-    let mut show = Show::start(&studio, studio.troupe("--headless --no-draw"));
-    succeeds(&mut show.ctl(&studio, "open near/UserFile/show.pmm"));
+    let mut show = studio.start("--headless --no-draw");
+    show.tell(&studio, "open near/UserFile/show.pmm");
     show.until("the project", |status| status["length"] == 21.0);
-    succeeds(&mut show.ctl(&studio, "save show.toml"));
+    show.tell(&studio, "save show.toml");
     show.quit();
     studio.write("near/UserFile/Model/blue.pmx", square(BLUE));
-    let scene = String::from_utf8(studio.read("show.toml")).unwrap();
+    let scene = studio.text("show.toml");
     let mut scene: toml::Table = scene.parse().unwrap();
     scene.remove("audio").unwrap();
     assert_at(&studio.render(scene.to_string(), 10.0), BLUE, [5.0, 0.0]);

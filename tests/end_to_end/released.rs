@@ -14,6 +14,8 @@ use troupe_demo::gltf::File;
 use troupe_demo::vmd;
 
 use crate::harness::models::{RED, slide, square};
+use crate::harness::plugins::{install_c, install_python};
+use crate::harness::watching::{aah, wav};
 use crate::harness::{PROGRAMS, Show, Studio, model, succeeds};
 use crate::plugins::{changes_the_dance, passes_its_check};
 
@@ -91,13 +93,13 @@ fn the_released_c_example_plays_with_its_own_library_and_with_todays() {
     succeeds(cc.args(["-o", "bin/troupe-plugin-hop"]));
     let header = format!("\"{}\"", binding("c/include/troupe.h").display());
     let code = std::fs::read_to_string(example).unwrap();
-    studio.install_c("relinked", &code.replace("<troupe.h>", &header));
+    install_c(&studio, "relinked", &code.replace("<troupe.h>", &header));
     for name in ["hop", "relinked"] {
         passes_its_check(&studio, name);
         assert!(!changes_the_dance(&studio, name, |_| {}));
         assert!(changes_the_dance(&studio, name, |show| {
             assert_eq!(runs_the_release(show), name == "hop");
-            succeeds(&mut show.ctl(&studio, "set a hop 1"));
+            show.tell(&studio, "set a hop 1");
         }));
     }
 }
@@ -113,7 +115,7 @@ fn the_released_python_example_plays() {
     // A package beside the script comes before the one that is installed.
     symlink(binding("python/troupe"), studio.path("troupe")).unwrap();
     let code = std::fs::read_to_string(binding("python/examples/jelly.py")).unwrap();
-    studio.install_python("jelly", &code);
+    install_python(&studio, "jelly", &code);
     passes_its_check(&studio, "jelly");
     assert!(changes_the_dance(&studio, "jelly", |show| {
         assert!(runs_the_release(show));
@@ -196,15 +198,7 @@ fn studio_with_its_files() -> Studio {
         ..Default::default()
     };
     studio.write("camera.vmd", camera.to_bytes());
-    // One channel of 16 bits at 8 kHz, and a second of it.
-    let format = b"fmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x80\x3e\0\0\x02\0\x10\0";
-    let song: [&[u8]; 4] = [
-        b"RIFF\xa4\x3e\0\0WAVE",
-        format,
-        b"data\x80\x3e\0\0",
-        &[1; 16_000],
-    ];
-    studio.write("song.wav", song.concat());
+    studio.write("song.wav", wav(&aah(1.0)));
     let mut tile = File::default();
     let mesh = tile.square(0.16, json!({}));
     tile.node(None, json!({"name": "tile", "mesh": mesh}));
@@ -240,17 +234,17 @@ fn a_scene_with_every_key_plays_and_is_saved_with_them_all() {
         [-0.25, 0.5]
     );
 
-    let saved = |name: &str| values(str::from_utf8(&studio.read(name)).unwrap());
+    let saved = |name: &str| values(&studio.text(name));
     let mut expected = values(SCENE);
-    succeeds(&mut show.ctl(&studio, "save"));
+    show.tell(&studio, "save");
     assert_eq!(saved("scene.toml"), expected);
-    succeeds(&mut show.ctl(&studio, "change scale 2 --model lead"));
+    show.tell(&studio, "change scale 2 --model lead");
     expected["model"][0]["scale"] = 2.0.into();
-    succeeds(&mut show.ctl(&studio, "save"));
+    show.tell(&studio, "save");
     assert_eq!(saved("scene.toml"), expected);
     // With no file left to take them from, the keys come from the show itself.
     std::fs::remove_file(studio.path("scene.toml")).unwrap();
-    succeeds(&mut show.ctl(&studio, "save anew.toml"));
+    show.tell(&studio, "save anew.toml");
     let mut anew = saved("anew.toml");
     let switch = &mut anew["model"][1]["physics"];
     if *switch == json!({"enabled": false}) {

@@ -3,10 +3,8 @@
 use serde_json::Value;
 use troupe_demo::{DANCE, DANCER};
 
-use crate::harness::models::{BLUE, FLAT_CAMERA, RED, assert_at, find, slide, square};
-use crate::harness::{
-    Show, Studio, assert_mentions, assert_same_poses, dancer, model, succeeds, wait_for,
-};
+use crate::harness::models::{BLUE, FLAT_CAMERA, RED, slide, square};
+use crate::harness::{Studio, assert_mentions, assert_same_poses, dancer, model};
 
 #[troupe_test::needs(gpu)]
 #[test]
@@ -20,29 +18,18 @@ fn saves_reload_only_what_changed() {
     studio.write("a.pmx", square(RED));
     studio.write("a.vmd", slide("root", &[(0, 0.0, 1.0)]));
     studio.write("scene.toml", scene("[0, 0, 0]"));
-    let show = Show::start(
-        &studio,
-        studio.troupe("scene.toml --headless --size 160x120"),
-    );
-    let until_at = |colour, [x, y]: [f32; 2]| {
-        wait_for("the edit to show", || {
-            succeeds(&mut show.ctl(&studio, "screenshot now.png"));
-            find(&studio.picture("now.png"), colour)
-                .filter(|(at, _)| (at[0] - x).hypot(at[1] - y) < 0.1)
-        })
-    };
+    let show = studio.start("scene.toml --headless --size 160x120");
     let worker = show.pid_of("a");
     studio.write("scene.toml", scene("[3, 0, 0]"));
-    until_at(RED, [3.0, 1.0]);
+    show.until_at(&studio, RED, [3.0, 1.0]);
     // As editors save: under another name, and then over the old one.
     studio.write("new.vmd", slide("root", &[(0, 0.0, -2.0)]));
     std::fs::rename(studio.path("new.vmd"), studio.path("a.vmd")).unwrap();
-    until_at(RED, [3.0, -2.0]);
+    show.until_at(&studio, RED, [3.0, -2.0]);
     assert_eq!(show.pid_of("a"), worker);
 
     studio.write("a.pmx", square(BLUE));
-    until_at(BLUE, [3.0, -2.0]);
-    assert_at(&studio.picture("now.png"), BLUE, [3.0, -2.0]);
+    show.until_at(&studio, BLUE, [3.0, -2.0]);
     assert_eq!(model(&show.status(), "a")["stale_frames"], 0);
 }
 
@@ -98,7 +85,7 @@ fn a_missing_model_joins_once_it_is_there_and_live_changes_outlast_an_edit() {
         model(status, "late")["state"] == "running"
     });
 
-    succeeds(&mut show.ctl(&studio, "add late.pmx --name guest"));
+    show.tell(&studio, "add late.pmx --name guest");
     studio.write("scene.toml", dancer("a", "") + &dancer("b", ""));
     let status = show.until("the edit", |status| {
         model(status, "b")["state"] == "running"

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::harness::process::signal;
-use crate::harness::{Show, Studio, assert_same_poses, corpus, dancer, faulty, model, succeeds};
+use crate::harness::{Studio, assert_same_poses, corpus, dancer, faulty, model, poses_of};
 
 const MODELS: usize = 8;
 
@@ -90,7 +90,7 @@ fn a_hang_across_a_seek_is_a_hang() {
             assert!(it["last_error"].as_str().unwrap().contains("loop"), "{it}");
         }
         signal(it["pid"].as_u64().unwrap() as u32, libc::SIGUSR1);
-        succeeds(&mut show.ctl(&studio, "seek 30"));
+        show.tell(&studio, "seek 30");
     }
 }
 
@@ -130,7 +130,7 @@ fn a_restart_is_invisible_after_the_plan_has_changed() {
     let studio = Studio::new();
     let mut show = studio.play(&(dancer("struck", "") + &dancer("calm", "")), "");
     for (restarts, command) in (1..).zip(["seek 300", "pause", "play", "seek 660"]) {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
         signal(show.pid_of("struck"), libc::SIGKILL);
         show.until("the restart", |status| {
             model(status, "struck")["restarts"] == restarts
@@ -140,12 +140,7 @@ fn a_restart_is_invisible_after_the_plan_has_changed() {
     show.play_frames(70);
     let (report, trace) = show.quit();
     assert_eq!(model(&report, "struck")["stale_frames"], 0);
-    let poses_of = |name: &str| {
-        let own = trace.iter().filter(|((model, _), _)| model == name);
-        own.map(|((_, tick), hash)| ((String::new(), *tick), hash.clone()))
-            .collect()
-    };
-    assert_same_poses(&poses_of("struck"), &poses_of("calm"));
+    assert_same_poses(&poses_of(&trace, "struck"), &poses_of(&trace, "calm"));
 }
 
 #[troupe_test::needs(gpu)]
@@ -153,12 +148,12 @@ fn a_restart_is_invisible_after_the_plan_has_changed() {
 fn failure_escalates_to_a_quarantine_that_retries_and_heals() {
     let studio = Studio::new();
     studio.write("scene.toml", faulty("a", "crash", ", until = 200"));
-    let show = Show::start(&studio, studio.troupe("scene.toml --headless --size 64x64"));
+    let show = studio.start("scene.toml --headless --size 64x64");
     let status = show.until("quarantine", |status| {
         model(status, "a")["state"] == "quarantined"
     });
     assert!(model(&status, "a")["pid"].is_null());
-    succeeds(&mut show.ctl(&studio, "screenshot still.png"));
+    show.tell(&studio, "screenshot still.png");
     assert!(
         studio
             .picture("still.png")

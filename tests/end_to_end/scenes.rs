@@ -1,7 +1,5 @@
 //! Scene files as people type them.
 
-use std::io::Write;
-
 use crate::harness::models::{FLAT_CAMERA, RED, assert_at, slide, square};
 use crate::harness::{Studio, assert_mentions};
 
@@ -68,16 +66,11 @@ fn slips_are_explained_with_their_line() {
 #[test]
 fn a_zip_opens_as_a_scenes_file_and_on_the_command_line() {
     let studio = Studio::new();
-    let mut zip = zip::ZipWriter::new(std::fs::File::create(studio.path("pack.zip")).unwrap());
-    for (name, bytes) in [
+    let entries = [
         ("配布/赤.pmx", square(RED)),
         ("配布/up.vmd", slide("root", &[(0, 0.0, 3.0)])),
-    ] {
-        zip.start_file(name, zip::write::SimpleFileOptions::default())
-            .unwrap();
-        zip.write_all(&bytes).unwrap();
-    }
-    zip.finish().unwrap();
+    ];
+    studio.write_zip("pack.zip", &entries);
     assert_at(
         &studio.render(
             format!("{FLAT_CAMERA}[[model]]\nfile = 'pack.zip'\nmotion = 'pack.zip'"),

@@ -68,7 +68,7 @@ fn too_few_descriptors() {
         &["no room", "descriptors"],
     );
     for name in ["m0", "m1", "m2"] {
-        crate::harness::succeeds(&mut show.ctl(&studio, &format!("remove {name}")));
+        show.tell(&studio, &format!("remove {name}"));
     }
     show.until("the next in line to play", |status| {
         count(status, "running") > playing - 3

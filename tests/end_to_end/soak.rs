@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use troupe_demo::{DANCE, DANCER};
 
 use crate::harness::process::{field, holdings, signal};
-use crate::harness::{Show, Studio, dancer, model, succeeds, wait_for};
+use crate::harness::{Show, Studio, dancer, model, wait_for};
 
 const STEADY: [&str; 3] = ["a", "b", "c"];
 
 fn upheaval(studio: &Studio, show: &Show, round: usize) {
-    let ctl = |arguments: &str| succeeds(&mut show.ctl(studio, arguments));
+    let ctl = |arguments: &str| show.tell(studio, arguments);
     let target = STEADY[round % STEADY.len()];
     let worker = show.pid_of(target);
     signal(
@@ -41,20 +41,13 @@ fn upheaval(studio: &Studio, show: &Show, round: usize) {
 fn soak(mut is_done: impl FnMut(&Show) -> bool) {
     let studio = Studio::new();
     studio.write("scene.toml", STEADY.map(|name| dancer(name, "")).concat());
-    let show = Show::start(&studio, studio.troupe("scene.toml --headless --size 64x48"));
+    let show = studio.start("scene.toml --headless --size 64x48");
     let pid = show.process.id();
-    // The least that is seen over a second, since old rings are played out and clients come and go.
-    let settled = || {
-        (0..20)
-            .map(|_| (show.play_frames(3), holdings(pid)).1)
-            .min_by_key(|held| held.descriptors + held.threads + held.shared_mappings)
-            .unwrap()
-    };
     let mut first = None;
     for round in 0.. {
         upheaval(&studio, &show, round);
         if round % 3 == 2 {
-            let first = *first.get_or_insert_with(settled);
+            let first = *first.get_or_insert_with(|| show.least_holdings());
             wait_for("the host to hold no more than at first", || {
                 let now = holdings(pid);
                 let within = now.descriptors <= first.descriptors
@@ -66,7 +59,7 @@ fn soak(mut is_done: impl FnMut(&Show) -> bool) {
                 return println!(
                     "{} rounds; at first {first:?}, at last {:?}",
                     round + 1,
-                    settled()
+                    show.least_holdings()
                 );
             }
         }

@@ -3,7 +3,7 @@
 use troupe_demo::{DANCE, DANCER, vmd};
 
 use crate::harness::models::{BLUE, FLAT_CAMERA, RED, STILL, assert_at, find, slide, square};
-use crate::harness::{Show, Studio, assert_mentions, corpus, dancer, succeeds};
+use crate::harness::{Studio, assert_mentions, corpus, dancer, succeeds};
 
 fn studio_with_squares() -> Studio {
     let studio = Studio::new();
@@ -277,12 +277,9 @@ fn an_export_shows_what_the_player_shows() {
         + &dancer("a", "position = [-7, 0, 0]")
         + &dancer("b", "position = [7, 0, 0]");
     let exported = studio.render(&scene, 50.0);
-    let show = Show::start(
-        &studio,
-        studio.troupe("shot.toml --headless --size 160x120"),
-    );
+    let show = studio.start("shot.toml --headless --size 160x120");
     for command in ["pause", "seek 50", "screenshot live.png"] {
-        succeeds(&mut show.ctl(&studio, command));
+        show.tell(&studio, command);
     }
     assert!(studio.picture("live.png") == exported);
 }

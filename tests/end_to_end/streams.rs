@@ -7,7 +7,7 @@ use std::process::Stdio;
 use serde_json::Value;
 
 use crate::harness::models::{FLAT_CAMERA, RED, assert_at, find, slide, square};
-use crate::harness::process::Running;
+use crate::harness::process::{Running, children, field, signal};
 use crate::harness::watching::{aah, wav};
 use crate::harness::{Show, Studio, assert_mentions, refuses, succeeds, wait_for};
 
@@ -33,10 +33,7 @@ fn studio() -> Studio {
 }
 
 fn start(studio: &Studio, flags: &str) -> Show {
-    Show::start(
-        studio,
-        studio.troupe(&format!("scene.toml --headless --size 160x120 {flags}")),
-    )
+    studio.start(&format!("scene.toml --headless --size 160x120 {flags}"))
 }
 
 fn count(status: &Value, key: &str) -> u64 {
@@ -104,15 +101,15 @@ fn a_file_has_the_picture_with_the_sound_in_step_and_never_replaces_another() {
 fn files_that_can_hold_alpha_get_it_and_other_ways_refuse() {
     let studio = studio();
     let show = start(&studio, "");
-    succeeds(&mut show.ctl(&studio, "pause"));
-    succeeds(&mut show.ctl(&studio, "seek 0"));
+    show.tell(&studio, "pause");
+    show.tell(&studio, "seek 0");
     for (file, decoder) in [("a.mov", "prores"), ("a.webm", "libvpx-vp9")] {
-        succeeds(&mut show.ctl(
+        show.tell(
             &studio,
             &format!("stream {file} --transparent --size 160x120 --fps 30"),
-        ));
+        );
         show.until("frames", |it| count(it, "frames") > 20);
-        succeeds(&mut show.ctl(&studio, "stream --stop"));
+        show.tell(&studio, "stream --stop");
         show.until("its end", |it| it["streams"][0].is_null());
         let picture = &pictures(&decode(
             &studio,
@@ -171,16 +168,16 @@ fn a_reader_that_is_late_stalls_or_goes_away_holds_up_no_frame_and_is_taken_up_a
     }
     let _reader = wait_for("a connection", || listener.accept().ok());
     let status = show.until("the stream", |it| it["streams"][0]["error"].is_null());
-    let children = crate::harness::process::children(show.host_pid());
+    let children = children(show.host_pid());
     let ffmpeg = children
         .into_iter()
-        .find(|&it| crate::harness::process::field(it, "Name").is_some_and(|it| it == "ffmpeg"))
+        .find(|&it| field(it, "Name").is_some_and(|it| it == "ffmpeg"))
         .unwrap();
-    crate::harness::process::signal(ffmpeg, libc::SIGSTOP);
+    signal(ffmpeg, libc::SIGSTOP);
     let stalled = show.until("frames to be dropped", |it| {
         count(it, "dropped_frames") > count(&status, "dropped_frames") + 90
     });
-    crate::harness::process::signal(ffmpeg, libc::SIGCONT);
+    signal(ffmpeg, libc::SIGCONT);
     show.until("the stream again", |it| {
         count(it, "frames") > count(&stalled, "frames") + 30
     });

@@ -8,7 +8,7 @@ use crate::harness::models::{
     BLUE, FLAT_CAMERA, RED, assert_at, find, slide, square, square_model, square_on_a_string,
 };
 use crate::harness::process::signal;
-use crate::harness::{Studio, assert_mentions, assert_same_poses, dancer, model, succeeds};
+use crate::harness::{Studio, assert_mentions, assert_same_poses, dancer, model};
 
 const TOUCH: &str = "[physics]\ntouch = true\n";
 const HAND: &str = "[[model]]\nfile = 'ball.pmx'\nmotion = 'push.vmd'\n";
@@ -159,7 +159,7 @@ fn a_bone_lies_on_another_models_bone_for_a_range_of_frames() {
         }
     }
     let mut show = studio.play(&scene("bone = 'rot'"), "");
-    succeeds(&mut show.ctl(&studio, "pause"));
+    show.tell(&studio, "pause");
     show.quit();
     assert_mentions(&show.log(), &["`parent` of red", "\"rot\"", "root"]);
 }

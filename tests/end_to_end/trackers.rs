@@ -7,7 +7,7 @@ use std::net::UdpSocket;
 
 use crate::harness::process::field;
 use crate::harness::watching::{VmcReceiver, avatar, free_port, glance};
-use crate::harness::{Studio, assert_mentions, model, refuses, succeeds, wait_for};
+use crate::harness::{Studio, assert_mentions, model, refuses, wait_for};
 
 fn tracker(kind: &str, port: u16) -> String {
     format!("[[model.tracker]]\nkind = '{kind}'\naddress = '127.0.0.1'\nport = {port}\n")
@@ -28,7 +28,7 @@ fn each_tracker_moves_the_model_from_a_confined_worker_and_lets_go_when_it_falls
                 .iter()
                 .for_each(|it| _ = sender.send_to(it, ("127.0.0.1", port)).unwrap())
         };
-        let seen = receiver.until(kind, send, |it| (it.yaw() - 30.0).abs() < 0.05);
+        let seen = receiver.until_while(kind, send, |it| (it.yaw() - 30.0).abs() < 0.05);
         assert!(
             (seen.weight("A") - if kind == "mocopi" { 0.0 } else { 0.7 }).abs() < 0.01,
             "{kind}: {seen:?}"
@@ -38,11 +38,9 @@ fn each_tracker_moves_the_model_from_a_confined_worker_and_lets_go_when_it_falls
             "tracking"
         );
         assert_eq!(field(show.pid_of("a"), "Seccomp").unwrap(), "2");
-        receiver.until(
-            "idleness",
-            || (),
-            |it| it.yaw().abs() < 0.01 && it.weight("A") == 0.0,
-        );
+        receiver.until("idleness", |it| {
+            it.yaw().abs() < 0.01 && it.weight("A") == 0.0
+        });
     }
 }
 
@@ -77,17 +75,17 @@ fn a_phone_is_asked_to_send_and_its_neutral_pose_outlasts_a_crash() {
                     .send_to(&packets::face(kind, sent, 0.0), ("127.0.0.1", port))
                     .unwrap()
             };
-            receiver.until("the head", send, |it| (it.yaw() - shown).abs() < 0.05);
+            receiver.until_while("the head", send, |it| (it.yaw() - shown).abs() < 0.05);
         };
         turns(10.0, 10.0);
-        succeeds(&mut show.ctl(&studio, "neutral a"));
+        show.tell(&studio, "neutral a");
         turns(30.0, 20.0);
         let pid = show.pid_of("a");
-        succeeds(&mut show.ctl(&studio, "change tracker.1.mirror true --model a"));
+        show.tell(&studio, "change tracker.1.mirror true --model a");
         turns(30.0, -20.0);
         assert_eq!(show.pid_of("a"), pid);
         show.play_frames(40);
-        succeeds(&mut show.ctl(&studio, "kill a"));
+        show.tell(&studio, "kill a");
         show.until("the restart", |it| {
             model(it, "a")["restarts"] == 1 && model(it, "a")["state"] == "running"
         });
@@ -119,17 +117,13 @@ fn a_face_a_body_and_a_motion_mix() {
         packets::face("livelinkface", -10.0, 0.5),
         packets::mocopi(15.0),
     );
-    receiver.until(
-        "the motion's head",
-        || (),
-        |it| (it.yaw() - 40.0).abs() < 0.1,
-    );
-    receiver.until(
+    receiver.until("the motion's head", |it| (it.yaw() - 40.0).abs() < 0.1);
+    receiver.until_while(
         "the face's head",
         || send(&face, 1),
         |it| (it.yaw() + 10.0).abs() < 0.1,
     );
-    receiver.until(
+    receiver.until_while(
         "the body's head with the face's mouth",
         || _ = (send(&face, 1), send(&body[1], 0)),
         |it| (it.yaw() - 15.0).abs() < 0.1 && it.weight("A") > 0.69,
@@ -150,13 +144,12 @@ fn troupe_to_troupe_gives_the_same_pose() {
     ));
     let source = studio.play(&dancing, "");
     studio.write("copy.toml", avatar(&(far.key() + &tracker("vmc", port))));
-    let _copy =
-        crate::harness::Show::start(&studio, studio.troupe("copy.toml --headless --no-draw"));
-    let tell = |command: &str| succeeds(&mut source.ctl(&studio, command));
+    let _copy = studio.start("copy.toml --headless --no-draw");
+    let tell = |command: &str| source.tell(&studio, command);
     tell("pause");
     tell("seek 321");
     source.play_frames(60);
-    let original = near.until("the original", || (), |_| true);
+    let original = near.until("the original", |_| true);
     assert_ne!(original.0["Hips"][0], 0.0);
     tell(&format!("change send_vmc 127.0.0.1:{port} --model a"));
     // A rotation has two signs.
@@ -166,16 +159,12 @@ fn troupe_to_troupe_gives_the_same_pose() {
             (ours.iter().zip(theirs).zip(signs)).all(|((a, b), sign)| (a - b * sign).abs() < 1e-3)
         })
     };
-    far.until(
-        "the same pose",
-        || (),
-        |copy| {
-            original
-                .0
-                .iter()
-                .all(|(name, numbers)| is_same(numbers, &copy.0[name]))
-        },
-    );
+    far.until("the same pose", |copy| {
+        original
+            .0
+            .iter()
+            .all(|(name, numbers)| is_same(numbers, &copy.0[name]))
+    });
 }
 
 #[test]

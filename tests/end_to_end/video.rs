@@ -133,7 +133,7 @@ fn music_keeps_its_place_in_a_range_and_names_stay_names() {
 #[test]
 fn a_film_has_the_volume_of_its_scene() {
     let studio = studio_with_music("click.wav", 0.0);
-    let scene = String::from_utf8(studio.read("scene.toml")).unwrap();
+    let scene = studio.text("scene.toml");
     studio.write(
         "scene.toml",
         scene.replace("offset", "volume = 0.25, offset"),
@@ -216,7 +216,7 @@ fn convert_click(studio: &Studio, options: &str, music: &str) {
 }
 
 fn use_music(studio: &Studio, music: &str) {
-    let scene = String::from_utf8(studio.read("scene.toml")).unwrap();
+    let scene = studio.text("scene.toml");
     let (_, rest) = scene.split_once('\n').unwrap();
     studio.write("scene.toml", format!("audio.file = '{music}'\n{rest}"));
 }

@@ -4,11 +4,9 @@ use std::net::UdpSocket;
 
 use serde_json::json;
 
-use crate::harness::models::{FLAT_CAMERA, RED, assert_at};
-use crate::harness::{Show, Studio, assert_mentions, dancer, model, succeeds, wait_for};
-use crate::plugins::square_in;
-
-const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+use crate::harness::models::{FLAT_CAMERA, RED, STILL, assert_at, find};
+use crate::harness::watching::free_port;
+use crate::harness::{Studio, assert_mentions, dancer, model, wait_for};
 
 struct Sender {
     socket: UdpSocket,
@@ -18,9 +16,10 @@ struct Sender {
 impl Sender {
     /// For a port that is free.
     fn new() -> Self {
-        let [socket, free] = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
-        let port = free.local_addr().unwrap().port();
-        Self { socket, port }
+        Self {
+            socket: UdpSocket::bind("127.0.0.1:0").unwrap(),
+            port: free_port(),
+        }
     }
 
     fn keys(&self) -> String {
@@ -127,24 +126,19 @@ fn avatars_of_both_versions_face_the_camera_and_show_expressions() {
         studio.write("avatar.vrm", avatar(version));
         let scene = format!("{FLAT_CAMERA}[[model]]\nname = 'a'\nfile = 'avatar.vrm'\n");
         studio.write("scene.toml", scene + &sender.keys());
-        let show = Show::start(
-            &studio,
-            studio.troupe("scene.toml --headless --size 160x120"),
-        );
+        let show = studio.start("scene.toml --headless --size 160x120");
         show.until("it to be live", |now| model(now, "a")["live"] == true);
         let leads_to = |packets: &[Vec<u8>], place: [f32; 2]| {
             sender.send(&bundle(packets));
-            let there = |at: &[f32; 2]| (at[0] - place[0]).hypot(at[1] - place[1]) < 0.2;
-            let what = format!("VRM {version} at {place:?}");
-            wait_for(&what, || square_in(&studio, &show).filter(there));
+            show.until_at(&studio, RED, place);
         };
-        let hips = |x| place("Bone/Pos", "Hips", [x, 0.24, 0.0], UNTURNED);
+        let hips = |x| place("Bone/Pos", "Hips", [x, 0.24, 0.0], STILL);
         let root = |turn| place("Root/Pos", "root", [0.0; 3], turn);
         // Facing us, its left is our right.
-        leads_to(&[root(UNTURNED), hips(0.0)], [2.0, 3.0]);
-        succeeds(&mut show.ctl(&studio, "pause"));
+        leads_to(&[root(STILL), hips(0.0)], [2.0, 3.0]);
+        show.tell(&studio, "pause");
         leads_to(&[message("Blend/Val", "A", &[1.0]), hips(0.08)], [1.0, 3.0]);
-        succeeds(&mut show.ctl(&studio, "seek 50"));
+        show.tell(&studio, "seek 50");
         leads_to(&[message("Blend/Apply", "", &[])], [1.0, -1.0]);
         leads_to(&[root([0.0, 1.0, 0.0, 0.0])], [-1.0, -1.0]);
     }
@@ -162,7 +156,7 @@ fn an_mmd_model_is_tracked_through_noise_and_then_holds_its_pose() {
     let raised = place("Bone/Pos", "LeftUpperArm", [0.0; 3], [0.0, 0.0, -0.6, 0.8]);
     let mut random = fastrand::Rng::with_seed(9);
     for _ in 0..20 {
-        let mut noise = bundle(&[place("Bone/Pos", "Tail", [0.0; 3], UNTURNED)]);
+        let mut noise = bundle(&[place("Bone/Pos", "Tail", [0.0; 3], STILL)]);
         let at = random.usize(..noise.len());
         noise[at] = random.u8(..);
         sender.send(&noise);
@@ -174,7 +168,7 @@ fn an_mmd_model_is_tracked_through_noise_and_then_holds_its_pose() {
     show.play_frames(10);
     sender.send(&raised);
     sender.send(&place("Bone/Pos", "LeftUpperArm", [0.0; 3], [f32::NAN; 4]));
-    sender.send(&place("Bone/Pos", "Hips", [1e30; 3], UNTURNED));
+    sender.send(&place("Bone/Pos", "Hips", [1e30; 3], STILL));
     sender.send(&place("Root/Pos", "root", [0.0; 3], [0.0; 4]));
     show.play_frames(40);
 
@@ -216,33 +210,25 @@ fn what_is_tracked_is_recorded_and_plays_without_the_tracker() {
             sender.keys()
         ),
     );
-    let show = Show::start(
-        &studio,
-        studio.troupe("scene.toml --headless --size 160x120"),
-    );
+    let show = studio.start("scene.toml --headless --size 160x120");
     let lift = |height: f32| {
         wait_for("the tracked pose", || {
-            sender.send(&place(
-                "Bone/Pos",
-                "Hips",
-                [0.0, 0.08 * height, 0.0],
-                UNTURNED,
-            ));
-            square_in(&studio, &show).filter(|at| (at[1] - height).abs() < 0.05)
+            sender.send(&place("Bone/Pos", "Hips", [0.0, 0.08 * height, 0.0], STILL));
+            find(&show.screenshot(&studio), RED).filter(|(at, _)| (at[1] - height).abs() < 0.05)
         });
         show.play_frames(10);
     };
     lift(3.0);
-    succeeds(&mut show.ctl(&studio, "record a"));
+    show.tell(&studio, "record a");
     show.until("the recording", |now| model(now, "a")["recording"] == true);
     show.play_frames(10);
     lift(1.0);
-    succeeds(&mut show.ctl(&studio, "record a --stop"));
+    show.tell(&studio, "record a --stop");
     let length = show.until("the motion", |now| model(now, "a")["live"] == false)["length"]
         .as_f64()
         .unwrap();
-    succeeds(&mut show.ctl(&studio, "save"));
-    let scene = String::from_utf8(studio.read("scene.toml")).unwrap();
+    show.tell(&studio, "save");
+    let scene = studio.text("scene.toml");
     assert!(!scene.contains("vmc"), "{scene}");
     assert_at(&studio.render(&scene, 0.0), RED, [2.0, 3.0]);
     assert_at(&studio.render(&scene, length), RED, [2.0, 1.0]);

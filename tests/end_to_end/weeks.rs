@@ -2,7 +2,7 @@
 
 use crate::harness::models::{BLUE, RED, slide, square};
 use crate::harness::process::signal;
-use crate::harness::{Show, Studio, assert_mentions, assert_same_poses, model, succeeds};
+use crate::harness::{Show, Studio, assert_mentions, assert_same_poses, model};
 
 const TICKS_IN_THIRTY_DAYS: u64 = 30 * 24 * 3600 * 60;
 
@@ -38,10 +38,7 @@ fn scenes_play_in_turn_and_round_again() {
         let scene = format!("[[model]]\nfile = '{name}.pmx'\nmotion = 'slide.vmd'\n");
         studio.write(&format!("{name}.toml"), scene);
     }
-    let show = Show::start(
-        &studio,
-        studio.troupe("red.toml blue.toml --headless --no-draw"),
-    );
+    let show = studio.start("red.toml blue.toml --headless --no-draw");
     let wait_for_only = |name: &str| {
         show.until(name, |status| {
             model(status, name)["state"] == "running" && status["models"][1].is_null()
@@ -59,7 +56,7 @@ fn scenes_play_in_turn_and_round_again() {
         !model(status, "edited").is_null()
     });
 
-    succeeds(&mut show.ctl(&studio, "open red.toml"));
+    show.tell(&studio, "open red.toml");
     assert!(model(&show.play_frames(120), "blue").is_null());
     assert!(!model(&show.play_frames(40), "edited").is_null());
 
@@ -78,11 +75,11 @@ fn a_pause_holds_one_pose_for_longer_than_the_ring() {
     let studio = Studio::new();
     let mut show = studio.play(&crate::harness::dancer("a", ""), "");
     show.play_frames(20);
-    succeeds(&mut show.ctl(&studio, "pause"));
+    show.tell(&studio, "pause");
     show.play_frames(100);
-    succeeds(&mut show.ctl(&studio, "kill a"));
+    show.tell(&studio, "kill a");
     show.play_frames(100);
-    succeeds(&mut show.ctl(&studio, "play"));
+    show.tell(&studio, "play");
     show.play_frames(20);
     let mut hashes = Vec::from_iter(show.quit().1);
     hashes.sort();

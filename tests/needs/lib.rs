@@ -15,7 +15,7 @@ use proc_macro::TokenStream;
 /// - `corpus`: the real files in `../shared`
 /// - `gpu`: a graphics driver, which may be a software one
 /// - `desktop`: that, a virtual display, and the programs that drive and photograph it
-/// - `mounts`: leave to mount a file system in a namespace of one's own
+/// - `mounts`: permission to mount a file system in a namespace of one's own
 /// - any other word: the program of that name on the PATH
 #[proc_macro_attribute]
 pub fn needs(needs: TokenStream, test: TokenStream) -> TokenStream {

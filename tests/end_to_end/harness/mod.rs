@@ -3,7 +3,6 @@
 pub mod desktop;
 mod dragging;
 pub mod models;
-mod panels;
 pub mod plugins;
 pub mod process;
 mod show;
@@ -16,9 +15,9 @@ use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+pub use desktop::{PICTURE_LEFT, SIZE};
 use image::RgbaImage;
-pub use panels::{PICTURE_LEFT, SIZE};
-pub use show::{Show, assert_same_poses, model};
+pub use show::{Show, assert_same_poses, model, names, poses_of};
 
 const PATIENCE: Duration = Duration::from_secs(45);
 
@@ -119,11 +118,12 @@ impl Studio {
             _turn: TURN.lock().unwrap_or_else(|failed| failed.into_inner()),
             folder: tempfile::tempdir().unwrap(),
         };
-        DEMO.iter()
-            .for_each(|(name, bytes)| studio.write(name, bytes));
-        ["bin", "tmp"]
-            .iter()
-            .for_each(|name| std::fs::create_dir(studio.path(name)).unwrap());
+        for (name, bytes) in &*DEMO {
+            studio.write(name, bytes);
+        }
+        for name in ["bin", "tmp"] {
+            std::fs::create_dir(studio.path(name)).unwrap();
+        }
         studio
     }
 
@@ -138,6 +138,10 @@ impl Studio {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
     }
 
     pub fn write_zip(&self, name: &str, entries: &[(&str, Vec<u8>)]) {
@@ -185,9 +189,9 @@ impl Studio {
             .env("XDG_STATE_HOME", self.path("state"))
             .env("XDG_CONFIG_HOME", self.path("config"))
             .env("TMPDIR", self.path("tmp"));
-        ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "RUST_LOG"]
-            .iter()
-            .for_each(|name| _ = command.env_remove(name));
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "RUST_LOG"] {
+            command.env_remove(name);
+        }
         command
     }
 
@@ -224,13 +228,15 @@ impl Studio {
         self.picture("shot.png")
     }
 
+    /// Returns once the show is playing.
+    pub fn start(&self, arguments: &str) -> Show {
+        Show::start(self, self.troupe(arguments))
+    }
+
     /// Plays a scene without drawing it.
     pub fn play(&self, scene: &str, arguments: &str) -> Show {
         self.write("scene.toml", scene);
-        Show::start(
-            self,
-            self.troupe(&format!("scene.toml --headless --no-draw {arguments}")),
-        )
+        self.start(&format!("scene.toml --headless --no-draw {arguments}"))
     }
 }
 

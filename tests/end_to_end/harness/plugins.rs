@@ -34,33 +34,31 @@ pub fn source(path: &str) -> PathBuf {
     tests.join("../protocol/bindings").join(path)
 }
 
-impl Studio {
-    pub fn install_gaze(&self) {
-        let program = LIBRARIES.join("examples/gaze");
-        std::os::unix::fs::symlink(program, self.path("bin/troupe-plugin-gaze")).unwrap();
-    }
+pub fn install_gaze(studio: &Studio) {
+    let program = LIBRARIES.join("examples/gaze");
+    std::os::unix::fs::symlink(program, studio.path("bin/troupe-plugin-gaze")).unwrap();
+}
 
-    pub fn install_c(&self, name: &str, code: &str) {
-        self.write("plugin.c", code);
-        let (libraries, include) = (LIBRARIES.display(), source("c/include"));
-        let mut cc = self.program("cc");
-        cc.args(["-std=c11", "-Wall", "-Werror", "plugin.c", "-I"])
-            .arg(include)
-            .args([format!("-L{libraries}"), format!("-Wl,-rpath,{libraries}")])
-            .args(["-ltroupe_c", "-lm", "-o"]);
-        succeeds(cc.arg(format!("bin/troupe-plugin-{name}")));
-    }
+pub fn install_c(studio: &Studio, name: &str, code: &str) {
+    studio.write("plugin.c", code);
+    let (libraries, include) = (LIBRARIES.display(), source("c/include"));
+    let mut cc = studio.program("cc");
+    cc.args(["-std=c11", "-Wall", "-Werror", "plugin.c", "-I"])
+        .arg(include)
+        .args([format!("-L{libraries}"), format!("-Wl,-rpath,{libraries}")])
+        .args(["-ltroupe_c", "-lm", "-o"]);
+    succeeds(cc.arg(format!("bin/troupe-plugin-{name}")));
+}
 
-    pub fn python(&self) -> Command {
-        self.program(&*PYTHON)
-    }
+pub fn python(studio: &Studio) -> Command {
+    studio.program(&*PYTHON)
+}
 
-    pub fn install_python(&self, name: &str, code: &str) {
-        let script = self.path(&format!("{name}.py"));
-        std::fs::write(&script, code).unwrap();
-        self.install(
-            &format!("troupe-plugin-{name}"),
-            &format!("exec '{}' '{}' \"$@\"", PYTHON.display(), script.display()),
-        );
-    }
+pub fn install_python(studio: &Studio, name: &str, code: &str) {
+    let script = studio.path(&format!("{name}.py"));
+    std::fs::write(&script, code).unwrap();
+    studio.install(
+        &format!("troupe-plugin-{name}"),
+        &format!("exec '{}' '{}' \"$@\"", PYTHON.display(), script.display()),
+    );
 }

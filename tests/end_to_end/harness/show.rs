@@ -7,10 +7,12 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use image::RgbaImage;
 use serde_json::Value;
 
-use super::process::Running;
-use super::{Studio, wait_for};
+use super::models::find;
+use super::process::{Holdings, Running, holdings, signal};
+use super::{Studio, succeeds, wait_for};
 
 /// The hash of each model's pose at each tick.
 pub type Trace = HashMap<(String, u64), String>;
@@ -65,6 +67,29 @@ impl Show {
         ))
     }
 
+    /// Runs a command of `troupe ctl` that must succeed, and returns what it prints.
+    #[track_caller]
+    pub fn tell(&self, studio: &Studio, arguments: &str) -> String {
+        succeeds(&mut self.ctl(studio, arguments))
+    }
+
+    #[track_caller]
+    pub fn screenshot(&self, studio: &Studio) -> RgbaImage {
+        self.tell(studio, "screenshot now.png");
+        studio.picture("now.png")
+    }
+
+    /// Takes screenshots until the square of that colour is at that place, and returns the last.
+    #[track_caller]
+    pub fn until_at(&self, studio: &Studio, colour: [f32; 3], [x, y]: [f32; 2]) -> RgbaImage {
+        let is_there = |picture: &RgbaImage| {
+            find(picture, colour).is_some_and(|(at, _)| (at[0] - x).hypot(at[1] - y) < 0.2)
+        };
+        wait_for(&format!("the square to reach {x}, {y}"), || {
+            Some(self.screenshot(studio)).filter(is_there)
+        })
+    }
+
     /// Straight from the socket, which is cheaper to poll than `troupe ctl`.
     fn try_status(&self) -> Option<Value> {
         let mut stream = UnixStream::connect(self.socket()).ok()?;
@@ -113,8 +138,26 @@ impl Show {
         model(&self.status(), name)["pid"].as_u64().unwrap() as u32
     }
 
+    /// The least that the host holds over a second, since old rings are played out and clients come
+    /// and go.
+    pub fn least_holdings(&self) -> Holdings {
+        let host = self.host_pid();
+        let looks = (0..20).map(|_| {
+            self.play_frames(3);
+            holdings(host)
+        });
+        looks
+            .min_by_key(|it| it.descriptors + it.threads + it.shared_mappings)
+            .unwrap()
+    }
+
+    pub fn crash(&mut self) {
+        signal(self.process.id(), libc::SIGKILL);
+        self.process.wait();
+    }
+
     pub fn quit(&mut self) -> (Value, Trace) {
-        super::process::signal(self.process.id(), libc::SIGTERM);
+        signal(self.process.id(), libc::SIGTERM);
         self.finish()
     }
 
@@ -158,6 +201,18 @@ pub fn model<'a>(status: &'a Value, name: &str) -> &'a Value {
         .iter()
         .find(|model| model["name"] == name)
         .unwrap_or(&Value::Null)
+}
+
+pub fn names(status: &Value) -> Vec<&str> {
+    let models = status["models"].as_array().unwrap().iter();
+    models.map(|it| it["name"].as_str().unwrap()).collect()
+}
+
+/// One model's part of a trace, without its name, so that it can be compared with another's.
+pub fn poses_of(trace: &Trace, name: &str) -> Trace {
+    let own = trace.iter().filter(|((model, _), _)| model == name);
+    own.map(|((_, tick), hash)| ((String::new(), *tick), hash.clone()))
+        .collect()
 }
 
 /// A late frame skips a tick, so each trace may lack a few that the other has.

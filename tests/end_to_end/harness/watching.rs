@@ -52,9 +52,15 @@ impl VmcReceiver {
         format!("send_vmc = '{}'\n", self.0.local_addr().unwrap())
     }
 
-    /// Waits for a pose of which something holds, and does `meanwhile` before each look.
+    /// Waits for a pose of which something holds.
     #[track_caller]
-    pub fn until(
+    pub fn until(&self, what: &str, holds: impl Fn(&Seen) -> bool) -> Seen {
+        self.until_while(what, || (), holds)
+    }
+
+    /// The same, doing `meanwhile` before each look.
+    #[track_caller]
+    pub fn until_while(
         &self,
         what: &str,
         mut meanwhile: impl FnMut(),
@@ -90,7 +96,7 @@ impl VmcReceiver {
     }
 }
 
-/// `troupe ctl events`.
+/// What `troupe ctl events` prints.
 pub struct Events {
     pub process: Running,
     lines: Receiver<Value>,
@@ -117,13 +123,26 @@ impl Events {
         Self { process, lines }
     }
 
-    /// Drops those before it.
+    /// The next event of that kind. Those before it are dropped.
     #[track_caller]
     pub fn next(&self, kind: &str) -> Value {
         wait_for(kind, || {
             self.lines.try_iter().find(|it: &Value| it["event"] == kind)
         })
     }
+}
+
+/// Gives the studio a sound device that writes to `heard.raw`, at the pace of the wall's clock.
+pub fn plug_in_speaker(studio: &Studio) {
+    let device = "pcm.!default { type file; slave.pcm { type null }; file heard.raw; format raw }";
+    studio.write("alsa.conf", device);
+}
+
+/// The left channel of all that the speaker has played.
+pub fn heard(studio: &Studio) -> Vec<f32> {
+    let bytes = std::fs::read(studio.path("heard.raw")).unwrap_or_default();
+    let left = |frame: &[u8; 8]| f32::from_ne_bytes(*frame.first_chunk().unwrap());
+    bytes.as_chunks().0.iter().map(left).collect()
 }
 
 /// Samples of a vowel A, 48,000 a second.
