@@ -1,6 +1,5 @@
 //! MME effects, from the files that users download to the picture.
 
-use image::RgbaImage;
 use troupe_demo::gltf::{File, Version};
 
 use crate::harness::desktop::Desktop;
