@@ -165,7 +165,7 @@ fn after_a_seek_hair_hangs_where_the_export_has_it() {
         wait_for("the export's pose", || {
             (show.screenshot(&studio) == swinging).then_some(())
         });
-        tell_all(&show, &studio, "kill hair");
+        show.tell(&studio, "kill hair");
         show.until("the restart", |status| {
             model(status, "hair")["restarts"] != 0
         });

@@ -79,15 +79,13 @@ impl Show {
         studio.picture("now.png")
     }
 
-    /// Takes screenshots until the square of that colour is at that place, and returns the last.
+    /// Takes screenshots until the square of that colour is at that place.
     #[track_caller]
-    pub fn until_at(&self, studio: &Studio, colour: [f32; 3], [x, y]: [f32; 2]) -> RgbaImage {
-        let is_there = |picture: &RgbaImage| {
-            find(picture, colour).is_some_and(|(at, _)| (at[0] - x).hypot(at[1] - y) < 0.2)
-        };
+    pub fn until_at(&self, studio: &Studio, colour: [f32; 3], [x, y]: [f32; 2]) {
         wait_for(&format!("the square to reach {x}, {y}"), || {
-            Some(self.screenshot(studio)).filter(is_there)
-        })
+            find(&self.screenshot(studio), colour)
+                .filter(|(at, _)| (at[0] - x).hypot(at[1] - y) < 0.2)
+        });
     }
 
     /// Straight from the socket, which is cheaper to poll than `troupe ctl`.
