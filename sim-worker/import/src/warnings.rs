@@ -69,3 +69,8 @@ pub(crate) fn quoted(name: &str) -> String {
 pub(crate) fn item(what: &str, index: usize, name: &str) -> String {
     format!("{what} {index} {}", quoted(name))
 }
+
+/// `41 "左ひざ"`. The noun before it stands in its caller's format string, where a translation finds it.
+pub(crate) fn numbered(index: usize, name: &str) -> String {
+    format!("{index} {}", quoted(name))
+}

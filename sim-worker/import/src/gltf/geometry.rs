@@ -1,25 +1,18 @@
-//! Gathers the meshes of all nodes into one, in which every vertex is skinned.
+//! The one mesh that a file's meshes are gathered into, in which every vertex is skinned.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use glam::{Affine3A, Mat4};
+use glam::Affine3A;
 use troupe_protocol::PoseShape;
 use troupe_protocol::pack::{
     Map, Material, Mesh, MorphTarget, NONE, SkinJoint, Span, Surface, TargetOffset, Vertex,
 };
 
-use super::Draft;
-use super::accessor::Accessor;
-use super::avatar::Avatar;
-use super::json::Json;
 use super::materials::Materials;
 use crate::error::Fault;
 use crate::limits;
 use crate::matrix::to_rows;
-use crate::numbers::{INVALID, zero_non_finite};
-use crate::warnings::item;
-
-const OTHER_SCENES: &str = "meshes outside the file's main scene were left out";
+use crate::numbers::zero_non_finite;
 
 #[derive(Default)]
 pub(super) struct Geometry {
@@ -41,103 +34,8 @@ pub(super) struct Skin {
     pub to_rest: Affine3A,
 }
 
-/// What a primitive gets from the node that shows it.
-#[derive(Clone, Copy)]
-pub(super) struct Placing<'a> {
-    pub mesh: usize,
-    pub skin: Skin,
-    pub skinned: bool,
-    pub morphs: Span,
-    /// Each with its place among `morphs`.
-    pub targets: &'a [(usize, Json<'a>)],
-}
-
-impl Draft<'_> {
-    pub(super) fn geometry(&mut self, avatar: Option<Avatar>) -> Result<Geometry, Fault> {
-        let (mut geometry, mut skins, mut primitives) = (Geometry::default(), HashMap::new(), 0);
-        let (meshes, all_skins) = (self.root.get("meshes"), self.root.get("skins"));
-        let nodes = self
-            .root
-            .get("nodes")
-            .items()
-            .enumerate()
-            .zip(self.shown_nodes());
-        let (mesh_targets, mut targets) = (self.mesh_targets.clone(), 0);
-        let first_person = avatar.map(Avatar::first_person_only).unwrap_or_default();
-        for ((index, node), is_shown) in nodes {
-            let Some(mesh) = self.index(node.get("mesh"), meshes.items().len(), "mesh") else {
-                continue;
-            };
-            if !is_shown {
-                let subject = || item("node", index, node.get("name").text());
-                self.warnings.add(OTHER_SCENES, subject);
-            }
-            if !is_shown || first_person.holds(index, mesh) {
-                continue;
-            }
-            let skin = self.index(node.get("skin"), all_skins.items().len(), "skin");
-            let (mut rigid, mut shared) = (None, HashMap::new());
-            for (place, primitive) in meshes.at(mesh).get("primitives").items().enumerate() {
-                primitives += 1;
-                limits::PRIMITIVES.check(primitives)?;
-                // Primitives may borrow their targets, so the file's size does not bound these.
-                targets += mesh_targets[mesh].of(place).len() as u64;
-                limits::RIG_OFFSETS.check(targets)?;
-                let skin = skin.filter(|_| primitive.get("attributes").get("JOINTS_0").is_set());
-                let made = match skin {
-                    Some(skin) => skins.entry(skin).or_insert(None),
-                    None => &mut rigid,
-                };
-                let made = match (*made, skin) {
-                    (Some(made), _) => made,
-                    (None, Some(skin)) => {
-                        *made.insert(self.skin(all_skins.at(skin), &mut geometry)?)
-                    }
-                    (None, None) => {
-                        let joint = vec![(index, Affine3A::IDENTITY)];
-                        *made.insert(geometry.add_skin(joint, &self.rest)?)
-                    }
-                };
-                let placing = Placing {
-                    mesh,
-                    skin: made,
-                    skinned: skin.is_some(),
-                    morphs: self.node_morphs[index],
-                    targets: mesh_targets[mesh].of(place),
-                };
-                self.add_primitive(primitive, placing, &mut shared, &mut geometry)?;
-            }
-        }
-        Ok(geometry)
-    }
-
-    fn skin(&mut self, skin: Json, geometry: &mut Geometry) -> Result<Skin, Fault> {
-        let mut matrices = Vec::new();
-        let given = skin.get("inverseBindMatrices");
-        if given.is_set() {
-            matrices = Accessor::new(self.document, given, &[16], limits::BONES)?.floats()?;
-        }
-        let mut matrices = matrices.as_chunks_mut::<16>().0.iter_mut();
-        let mut joints = Vec::new();
-        for joint in skin.get("joints").items() {
-            let inverse_bind = matrices.next().map_or(Affine3A::IDENTITY, |matrix| {
-                if zero_non_finite(matrix) {
-                    self.warnings
-                        .add(INVALID, || "an inverse bind matrix".into());
-                }
-                Affine3A::from_mat4(Mat4::from_cols_array(matrix))
-            });
-            joints.push((self.node(joint).unwrap_or(0), inverse_bind));
-        }
-        if joints.is_empty() {
-            return Err(Fault::Damaged("a skin has no joints".into()));
-        }
-        geometry.add_skin(joints, &self.rest)
-    }
-}
-
 impl Geometry {
-    fn add_skin(
+    pub fn add_skin(
         &mut self,
         joints: Vec<(usize, Affine3A)>,
         rest: &[Affine3A],

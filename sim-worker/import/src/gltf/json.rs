@@ -3,6 +3,10 @@
 use serde_json::Value;
 use troupe_protocol::Pose;
 
+use crate::limits;
+use crate::model::OUT_OF_RANGE;
+use crate::warnings::Warnings;
+
 #[derive(Clone, Copy)]
 pub(super) struct Json<'a>(pub &'a Value);
 
@@ -51,6 +55,21 @@ impl<'a> Json<'a> {
     pub fn index(self) -> Option<usize> {
         let number = self.0.as_f64().filter(|x| *x >= 0.0 && x.fract() == 0.0);
         number.map(|number| number.min(u32::MAX.into()) as usize)
+    }
+
+    /// An index that is given, but is not below `count`, gets a warning that `label` words.
+    pub fn index_below(
+        self,
+        count: usize,
+        warnings: &mut Warnings,
+        label: fn(&str) -> String,
+    ) -> Option<usize> {
+        let found = self.index().filter(|&index| index < count);
+        if found.is_none() && self.is_set() {
+            let subject = || label(&limits::shortened(&self.0.to_string(), 20));
+            warnings.add(OUT_OF_RANGE, subject);
+        }
+        found
     }
 
     pub fn number(self, default: f32) -> f32 {

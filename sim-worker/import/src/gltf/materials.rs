@@ -11,7 +11,7 @@ use super::vrm0_materials::{self, Shader};
 use crate::error::Fault;
 use crate::limits;
 use crate::model::OUT_OF_RANGE;
-use crate::warnings::{Warnings, item};
+use crate::warnings::{Warnings, numbered};
 
 const MTOON: &str = "extensions/VRMC_materials_mtoon/";
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
@@ -114,8 +114,9 @@ impl Materials {
             let shader = Shader::of(old.at(index));
             let upgraded = vrm0_materials::upgraded(old.at(index), shader);
             let material = upgraded.as_ref().map_or(materials.at(index), Json);
+            let name = materials.at(index).get("name").text();
             Entry {
-                label: item("material", index, materials.at(index).get("name").text()),
+                label: format!("material {}", numbered(index, name)),
                 ..Entry::new(root, material, shader)
             }
         };

@@ -4,6 +4,13 @@ use glam::Vec3;
 use troupe_protocol::UNITS_PER_METRE;
 use troupe_protocol::pack::{BoneKey, Clip, Span, Spline, Track};
 
+use super::json::Json;
+
+/// Whether a file was baked from a model of MMD's kind.
+pub(super) fn is_in(root: Json) -> bool {
+    root.get("extras").get("skeleton").text() == "mmd"
+}
+
 /// `rests` are the translations of the nodes. Their axes at rest are the model's.
 pub(super) fn with_bone_tracks(clip: Clip, rests: &[Vec3]) -> Clip {
     let (mut tracks, mut keys, mut bones) = (Vec::new(), Vec::new(), Vec::new());

@@ -7,14 +7,15 @@ use serde_json::Value;
 use troupe_protocol::PoseShape;
 use troupe_protocol::pack::{MorphTarget, Span, TargetOffset, Vertex};
 
-use super::Draft;
 use super::accessor::Accessor;
-use super::geometry::{Geometry, Placing, Skin};
+use super::document::Document;
+use super::geometry::{Geometry, Skin};
 use super::json::Json;
 use crate::error::Fault;
 use crate::limits;
-use crate::model::rigid_vertex;
+use crate::model::{OUT_OF_RANGE, rigid_vertex};
 use crate::numbers::{INVALID, zero_wild};
+use crate::warnings::Warnings;
 
 const MORE_JOINTS: &str = "vertices follow only their four heaviest joints";
 const COLOUR_MORPHS: &str = "morphs of vertex colours were left out";
@@ -36,8 +37,24 @@ struct Picked {
     vertices: Vec<u32>,
 }
 
-impl Draft<'_> {
-    pub(super) fn add_primitive<'b>(
+/// What a primitive gets from the node that shows it.
+#[derive(Clone, Copy)]
+pub(super) struct Placing<'a> {
+    pub mesh: usize,
+    pub skin: Skin,
+    pub skinned: bool,
+    pub morphs: Span,
+    /// Each with its place among `morphs`.
+    pub targets: &'a [(usize, Json<'a>)],
+}
+
+pub(super) struct PrimitiveReader<'a> {
+    pub document: &'a Document<'a>,
+    pub warnings: &'a mut Warnings,
+}
+
+impl PrimitiveReader<'_> {
+    pub fn add<'b>(
         &mut self,
         primitive: Json<'b>,
         placing: Placing<'b>,
@@ -82,8 +99,10 @@ impl Draft<'_> {
                 start
             }
         };
-        let default = self.materials.entries.len() - 1;
-        let material = self.index(primitive.get("material"), default, "material");
+        // The default material follows those of the file.
+        let default = self.document.root().get("materials").items().len();
+        let material = primitive.get("material");
+        let material = material.index_below(default, self.warnings, |it| format!("material {it}"));
         let triangles = geometry.triangles.entry(material.unwrap_or(default));
         triangles
             .or_default()
@@ -123,7 +142,7 @@ impl Draft<'_> {
                     placing.mesh
                 )
             };
-            self.warnings.add(crate::model::OUT_OF_RANGE, subject);
+            self.warnings.add(OUT_OF_RANGE, subject);
         }
         if placing.skin.to_rest.matrix3.determinant() < 0.0 {
             triangles
@@ -272,7 +291,7 @@ impl Draft<'_> {
         }
         if out_of_range {
             let subject = || format!("joints of mesh {mesh}");
-            self.warnings.add(crate::model::OUT_OF_RANGE, subject);
+            self.warnings.add(OUT_OF_RANGE, subject);
         }
         if dropped {
             self.warnings.add(MORE_JOINTS, || format!("mesh {mesh}"));

@@ -7,75 +7,111 @@ use troupe_protocol::pack::{Expression, MaterialOffset, MorphMember, NONE, Span,
 use super::Avatar;
 use crate::error::Fault;
 use crate::gltf::json::Json;
-use crate::gltf::{Draft, vrm0_materials};
+use crate::gltf::materials::Materials;
+use crate::gltf::morphs::Morphs;
+use crate::gltf::nodes::Nodes;
+use crate::gltf::vrm0_materials;
 use crate::limits;
 use crate::model::OUT_OF_RANGE;
-use crate::warnings::quoted;
+use crate::warnings::{Warnings, quoted};
 
 const UNKNOWN_PROPERTY: &str = "expressions do not change material properties that Troupe lacks";
 
-impl<'a> Draft<'a> {
-    pub(super) fn add_expressions(&mut self, avatar: Avatar<'a>) -> Result<(), Fault> {
-        let listed: Vec<(&str, Json)> = match avatar {
-            Avatar::Old(vrm) => old_expressions(vrm),
-            Avatar::New(vrm) => {
-                let kinds = ["preset", "custom"].into_iter();
-                kinds
-                    .flat_map(|kind| vrm.get("expressions").get(kind).entries())
-                    .collect()
-            }
-        };
-        let mut showing = HashMap::<_, Vec<_>>::new();
-        for (index, node) in self.root.get("nodes").items().enumerate() {
-            if let Some(mesh) = node.get("mesh").index() {
-                showing.entry(mesh).or_default().push(index);
-            }
+/// Adds a morph for each expression.
+pub(super) fn read(
+    root: Json,
+    avatar: Avatar,
+    nodes: &Nodes,
+    morphs: &mut Morphs,
+    materials: &mut Materials,
+    warnings: &mut Warnings,
+) -> Result<Vec<Expression>, Fault> {
+    let listed: Vec<(&str, Json)> = match avatar {
+        Avatar::Old(vrm) => old_expressions(vrm),
+        Avatar::New(vrm) => {
+            let kinds = ["preset", "custom"].into_iter();
+            kinds
+                .flat_map(|kind| vrm.get("expressions").get(kind).entries())
+                .collect()
         }
-        let mut materials = HashMap::<_, Vec<_>>::new();
-        for (index, material) in self.root.get("materials").items().enumerate() {
-            let alike = materials.entry(material.get("name").text()).or_default();
-            alike.push(index);
+    };
+    let mut showing = HashMap::<_, Vec<_>>::new();
+    for (index, node) in root.get("nodes").items().enumerate() {
+        if let Some(mesh) = node.get("mesh").index() {
+            showing.entry(mesh).or_default().push(index);
         }
+    }
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for (index, material) in root.get("materials").items().enumerate() {
+        let alike = by_name.entry(material.get("name").text()).or_default();
+        alike.push(index);
+    }
 
-        let (mut expressions, mut binds) = (Vec::new(), 0);
-        for (name, json) in listed {
-            let (members, offsets) = (self.members.len(), self.material_offsets.len());
-            for bind in json.get("morphTargetBinds").items() {
-                if let Some(node) = self.node(bind.get("node")) {
-                    self.bind_target(node, bind, 1.0);
-                }
+    let mut binder = Binder {
+        morphs,
+        materials,
+        warnings,
+    };
+    let (mut expressions, mut binds) = (Vec::new(), 0);
+    for (name, json) in listed {
+        let (members, offsets) = (
+            binder.morphs.members.len(),
+            binder.morphs.material_offsets.len(),
+        );
+        for bind in json.get("morphTargetBinds").items() {
+            if let Some(node) = nodes.find(bind.get("node"), binder.warnings) {
+                binder.bind_target(node, bind, 1.0);
             }
-            for bind in json.get("binds").items() {
-                let nodes = bind.get("mesh").index().and_then(|mesh| showing.get(&mesh));
-                for &node in nodes.into_iter().flatten() {
-                    binds += 1;
-                    limits::RIG_OFFSETS.check(binds)?;
-                    self.bind_target(node, bind, 0.01);
-                }
-            }
-            self.bind_materials(json);
-            self.bind_old_materials(json, &materials)?;
-            let since = |start: usize, end: usize| Span {
-                start: start as u32,
-                len: (end - start) as u32,
-            };
-            let members = since(members, self.members.len());
-            let offsets = since(offsets, self.material_offsets.len());
-            limits::RIG_OFFSETS.check((self.members.len() + self.material_offsets.len()) as u64)?;
-            expressions.push(expression(self.morphs.len() as u32, name, json));
-            let morph = self.add_morph(name, 0.0)?;
-            (morph.members, morph.material_offsets) = (members, offsets);
         }
-        self.rig.expressions = expressions.into();
-        Ok(())
+        for bind in json.get("binds").items() {
+            let nodes = bind.get("mesh").index().and_then(|mesh| showing.get(&mesh));
+            for &node in nodes.into_iter().flatten() {
+                binds += 1;
+                limits::RIG_OFFSETS.check(binds)?;
+                binder.bind_target(node, bind, 0.01);
+            }
+        }
+        binder.bind_materials(json);
+        binder.bind_old_materials(json, &by_name)?;
+        let since = |start: usize, end: usize| Span {
+            start: start as u32,
+            len: (end - start) as u32,
+        };
+        let members = since(members, binder.morphs.members.len());
+        let offsets = since(offsets, binder.morphs.material_offsets.len());
+        let total = binder.morphs.members.len() + binder.morphs.material_offsets.len();
+        limits::RIG_OFFSETS.check(total as u64)?;
+        expressions.push(expression(binder.morphs.names.len() as u32, name, json));
+        let morph = binder.morphs.add(name, 0.0)?;
+        (morph.members, morph.material_offsets) = (members, offsets);
+    }
+    Ok(expressions)
+}
+
+/// Turns the binds of an expression into members and material offsets of the next morph.
+struct Binder<'a, 'json> {
+    morphs: &'a mut Morphs<'json>,
+    materials: &'a mut Materials,
+    warnings: &'a mut Warnings,
+}
+
+impl Binder<'_, '_> {
+    fn material(&mut self, bind: Json) -> Option<usize> {
+        let (index, count) = (bind.get("material"), self.materials.entries.len() - 1);
+        index.index_below(count, self.warnings, |it| format!("material {it}"))
     }
 
     fn bind_target(&mut self, node: usize, bind: Json, unit: f32) {
-        let morphs = self.node_morphs[node];
-        if let Some(target) = self.index(bind.get("index"), morphs.len as usize, "morph target") {
+        let morphs = self.morphs.of_nodes[node];
+        let target = bind
+            .get("index")
+            .index_below(morphs.len as usize, self.warnings, |it| {
+                format!("morph target {it}")
+            });
+        if let Some(target) = target {
             // Expressions set a target's weight outright, whatever the mesh gives it at rest.
-            self.rest_weights[morphs.start as usize + target] = 0.0;
-            self.members.push(MorphMember {
+            self.morphs.rest_weights[morphs.start as usize + target] = 0.0;
+            self.morphs.members.push(MorphMember {
                 morph: morphs.start + target as u32,
                 ratio: bind.get("weight").number(0.0) * unit,
             });
@@ -83,14 +119,13 @@ impl<'a> Draft<'a> {
     }
 
     fn bind_materials(&mut self, json: Json) {
-        let count = self.materials.entries.len() - 1;
         for bind in json.get("materialColorBinds").items() {
-            if let Some(material) = self.index(bind.get("material"), count, "material") {
+            if let Some(material) = self.material(bind) {
                 self.bind_colour(material, bind.get("type").text(), goal(bind));
             }
         }
         for bind in json.get("textureTransformBinds").items() {
-            if let Some(material) = self.index(bind.get("material"), count, "material") {
+            if let Some(material) = self.material(bind) {
                 self.materials.move_all_maps(material);
                 self.bind_values(material, |values| {
                     values.uv_scale = bind.get("scale").numbers([1.0; 2]);
@@ -113,7 +148,8 @@ impl<'a> Draft<'a> {
                 self.warnings.add(OUT_OF_RANGE, subject);
                 continue;
             };
-            limits::RIG_OFFSETS.check((self.material_offsets.len() + materials.len()) as u64)?;
+            limits::RIG_OFFSETS
+                .check((self.morphs.material_offsets.len() + materials.len()) as u64)?;
             for &material in materials {
                 self.bind_property(material, bind.get("propertyName").text(), goal(bind));
             }
@@ -166,7 +202,7 @@ impl<'a> Draft<'a> {
         {
             *term -= rest;
         }
-        self.material_offsets.push(MaterialOffset {
+        self.morphs.material_offsets.push(MaterialOffset {
             materials: Span {
                 start: self.materials.animate(material) as u32,
                 len: 1,

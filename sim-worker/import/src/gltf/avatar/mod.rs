@@ -7,12 +7,16 @@ mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_protocol::pack::{Bone, Constraint, HumanBone, NONE};
+use troupe_protocol::pack::{Bone, Constraint, HumanBone, NONE, Rig};
 
-use super::Draft;
 use super::json::Json;
+use super::materials::Materials;
+use super::morphs::Morphs;
+use super::nodes::Nodes;
 use crate::error::Fault;
 use crate::limits;
+use crate::warnings::Warnings;
+pub(super) use terms::name_and_terms;
 
 /// The extension that makes a file an avatar.
 #[derive(Clone, Copy)]
@@ -58,84 +62,94 @@ impl FirstPersonOnly {
     }
 }
 
-impl<'a> Draft<'a> {
-    /// A file that is no avatar may still have springs and constraints.
-    pub(super) fn add_avatar(&mut self, avatar: Option<Avatar<'a>>) -> Result<(), Fault> {
-        if let Some(avatar) = avatar {
-            self.add_humanoid(avatar);
-            if let Some((look_at, curves)) = gaze::look_at(avatar) {
-                (self.rig.look_at, self.rig.look_curves) = (vec![look_at].into(), curves.into());
-            }
-            self.add_expressions(avatar)?;
+/// The sections of a rig that VRM fills. A file that is no avatar may still have springs and constraints.
+pub(super) fn read(
+    root: Json,
+    nodes: &Nodes,
+    morphs: &mut Morphs,
+    materials: &mut Materials,
+    warnings: &mut Warnings,
+) -> Result<Rig, Fault> {
+    let (avatar, mut rig) = (Avatar::of(root), Rig::default());
+    if let Some(avatar) = avatar {
+        rig.human_bones = human_bones(avatar, nodes, warnings).into();
+        if let Some((look_at, curves)) = gaze::look_at(avatar) {
+            (rig.look_at, rig.look_curves) = (vec![look_at].into(), curves.into());
         }
-        self.add_constraints()?;
-        self.add_springs(avatar)
+        rig.expressions =
+            expressions::read(root, avatar, nodes, morphs, materials, warnings)?.into();
     }
+    rig.constraints = constraints(root, nodes, warnings)?.into();
+    springs::add(root, avatar, nodes, &mut rig, warnings)?;
+    Ok(rig)
+}
 
-    fn add_humanoid(&mut self, avatar: Avatar) {
-        let (Avatar::Old(vrm) | Avatar::New(vrm)) = avatar;
-        let listed = vrm.get("humanoid").get("humanBones");
-        let old = listed
-            .items()
-            .map(|at| (HumanBone::named_in_unity(at.get("bone").text()), at));
-        let new = listed
-            .entries()
-            .map(|(name, at)| (HumanBone::named(name), at));
-        let mut bones = vec![NONE; HumanBone::COUNT];
-        for (part, at) in old.chain(new) {
-            if let Some((part, node)) = part.zip(self.node(at.get("node"))) {
-                bones[part.index()] = node as u32;
-            }
+fn human_bones(avatar: Avatar, nodes: &Nodes, warnings: &mut Warnings) -> Vec<u32> {
+    let (Avatar::Old(vrm) | Avatar::New(vrm)) = avatar;
+    let listed = vrm.get("humanoid").get("humanBones");
+    let old = listed
+        .items()
+        .map(|at| (HumanBone::named_in_unity(at.get("bone").text()), at));
+    let new = listed
+        .entries()
+        .map(|(name, at)| (HumanBone::named(name), at));
+    let mut bones = vec![NONE; HumanBone::COUNT];
+    for (part, at) in old.chain(new) {
+        if let Some((part, node)) = part.zip(nodes.find(at.get("node"), warnings)) {
+            bones[part.index()] = node as u32;
         }
-        for part in [[HumanBone::HIPS].as_slice(), &HumanBone::UPPER_LEGS].concat() {
-            if bones[part.index()] == NONE {
-                let repair = "dances cannot move the avatar, because its humanoid lacks";
-                self.warnings.add(repair, || part.name().into());
-            }
-        }
-        self.rig.human_bones = bones.into();
     }
+    for part in [[HumanBone::HIPS].as_slice(), &HumanBone::UPPER_LEGS].concat() {
+        if bones[part.index()] == NONE {
+            let repair = "dances cannot move the avatar, because its humanoid lacks";
+            warnings.add(repair, || part.name().into());
+        }
+    }
+    bones
+}
 
-    fn add_constraints(&mut self) -> Result<(), Fault> {
-        let kinds = [
-            (Constraint::ROTATION, "rotation"),
-            (Constraint::ROLL, "roll"),
-            (Constraint::AIM, "aim"),
-        ];
-        let mut waiting = BTreeMap::new();
-        for (bone, node) in (0..).zip(self.root.get("nodes").items()) {
-            for (kind, key) in kinds {
-                let json = node
-                    .extension("VRMC_node_constraint")
-                    .get("constraint")
-                    .get(key);
-                let Some(source) = self.node(json.get("source")) else {
-                    continue;
-                };
-                let axis = json.get("rollAxis").or(json.get("aimAxis")).text();
-                let sign = if axis.starts_with("Negative") {
-                    -1.0
-                } else {
-                    1.0
-                };
-                let constraint = Constraint {
-                    bone,
-                    source: source as u32,
-                    kind,
-                    axis: ['X', 'Y', 'Z'].map(|name| sign * f32::from(axis.ends_with(name))),
-                    weight: json.get("weight").number(1.0),
-                };
-                waiting.insert(bone, constraint);
-            }
+fn constraints(
+    root: Json,
+    nodes: &Nodes,
+    warnings: &mut Warnings,
+) -> Result<Vec<Constraint>, Fault> {
+    let kinds = [
+        (Constraint::ROTATION, "rotation"),
+        (Constraint::ROLL, "roll"),
+        (Constraint::AIM, "aim"),
+    ];
+    let mut waiting = BTreeMap::new();
+    for (bone, node) in (0..).zip(root.get("nodes").items()) {
+        for (kind, key) in kinds {
+            let json = node
+                .extension("VRMC_node_constraint")
+                .get("constraint")
+                .get(key);
+            let Some(source) = nodes.find(json.get("source"), warnings) else {
+                continue;
+            };
+            let axis = json.get("rollAxis").or(json.get("aimAxis")).text();
+            let sign = if axis.starts_with("Negative") {
+                -1.0
+            } else {
+                1.0
+            };
+            let constraint = Constraint {
+                bone,
+                source: source as u32,
+                kind,
+                axis: ['X', 'Y', 'Z'].map(|name| sign * f32::from(axis.ends_with(name))),
+                weight: json.get("weight").number(1.0),
+            };
+            waiting.insert(bone, constraint);
         }
-        limits::CONSTRAINTS.check(waiting.len() as u64)?;
-        let mut ordered = Vec::new();
-        while let Some(&bone) = waiting.keys().next() {
-            order(bone, &self.rig.bones, &mut waiting, &mut ordered);
-        }
-        self.rig.constraints = ordered.into();
-        Ok(())
     }
+    limits::CONSTRAINTS.check(waiting.len() as u64)?;
+    let mut ordered = Vec::new();
+    while let Some(&bone) = waiting.keys().next() {
+        order(bone, &nodes.bones, &mut waiting, &mut ordered);
+    }
+    Ok(ordered)
 }
 
 /// Lists the constraint of a bone after those that it depends on. A circle is cut where it closes.

@@ -1,21 +1,23 @@
 //! Spring bones and their colliders.
 
 use glam::Vec3;
-use troupe_protocol::pack::{Collider, NONE, Span, Spring};
+use troupe_protocol::pack::{Collider, NONE, Rig, Span, Spring};
 
 use super::Avatar;
 use crate::error::Fault;
-use crate::gltf::Draft;
 use crate::gltf::json::Json;
+use crate::gltf::nodes::Nodes;
 use crate::limits;
+use crate::warnings::Warnings;
 
 /// How far past the last bone of a chain its tail lies in VRM 0.x, in metres.
 const LEAF_TAIL: f32 = 0.07;
 
 const UNKNOWN_SHAPE: &str = "spring colliders of an unknown shape were left out";
 
-#[derive(Default)]
-struct Builder {
+struct Builder<'a> {
+    nodes: &'a Nodes,
+    warnings: &'a mut Warnings,
     springs: Vec<Spring>,
     has_spring: Vec<bool>,
     colliders: Vec<Collider>,
@@ -30,27 +32,40 @@ struct Chain {
     colliders: Vec<u32>,
 }
 
-impl Draft<'_> {
-    pub(super) fn add_springs(&mut self, avatar: Option<Avatar>) -> Result<(), Fault> {
-        let mut builder = Builder {
-            has_spring: vec![false; self.rest.len()],
-            ..Builder::default()
-        };
-        match avatar {
-            Some(Avatar::Old(vrm)) => {
-                self.old_springs(vrm.get("secondaryAnimation"), &mut builder)?
-            }
-            _ => self.new_springs(self.root.extension("VRMC_springBone"), &mut builder)?,
-        }
-        limits::COLLIDERS.check(builder.colliders.len() as u64)?;
-        self.rig.springs = builder.springs.into();
-        self.rig.colliders = builder.colliders.into();
-        self.rig.spring_colliders = builder.spring_colliders.into();
-        Ok(())
+pub(super) fn add(
+    root: Json,
+    avatar: Option<Avatar>,
+    nodes: &Nodes,
+    rig: &mut Rig,
+    warnings: &mut Warnings,
+) -> Result<(), Fault> {
+    let mut all = Builder {
+        nodes,
+        warnings,
+        springs: Vec::new(),
+        has_spring: vec![false; nodes.bones.len()],
+        colliders: Vec::new(),
+        groups: Vec::new(),
+        spring_colliders: Vec::new(),
+    };
+    match avatar {
+        Some(Avatar::Old(vrm)) => all.old_springs(root, vrm.get("secondaryAnimation"))?,
+        _ => all.new_springs(root.extension("VRMC_springBone"))?,
+    }
+    limits::COLLIDERS.check(all.colliders.len() as u64)?;
+    rig.springs = all.springs.into();
+    rig.colliders = all.colliders.into();
+    rig.spring_colliders = all.spring_colliders.into();
+    Ok(())
+}
+
+impl Builder<'_> {
+    fn node(&mut self, index: Json) -> Option<usize> {
+        self.nodes.find(index, self.warnings)
     }
 
     /// A chain lists its joints; the last is only a tail.
-    fn new_springs(&mut self, json: Json, builder: &mut Builder) -> Result<(), Fault> {
+    fn new_springs(&mut self, json: Json) -> Result<(), Fault> {
         let mut numbers = Vec::new();
         for given in json.get("colliders").items() {
             let node = self.node(given.get("node"));
@@ -59,38 +74,40 @@ impl Draft<'_> {
                 let subject = || format!("collider {}", numbers.len());
                 self.warnings.add(UNKNOWN_SHAPE, subject);
             }
-            numbers.push(collider.map(|_| builder.colliders.len() as u32));
-            builder.colliders.extend(collider);
+            numbers.push(collider.map(|_| self.colliders.len() as u32));
+            self.colliders.extend(collider);
         }
         for group in json.get("colliderGroups").items() {
             let members = group.get("colliders").items();
-            let members =
-                members.filter_map(|at| numbers[self.index(at, numbers.len(), "collider")?]);
-            builder.groups.push(members.collect());
+            let members = members.filter_map(|at| {
+                numbers
+                    [at.index_below(numbers.len(), self.warnings, |it| format!("collider {it}"))?]
+            });
+            self.groups.push(members.collect());
         }
         for spring in json.get("springs").items() {
-            let chain = self.chain(spring, builder)?;
+            let chain = self.chain(spring)?;
             let joints = spring.get("joints").items();
             for (joint, next) in joints.clone().zip(joints.skip(1)) {
                 let [Some(bone), Some(end)] = [joint, next].map(|at| self.node(at.get("node")))
                 else {
                     continue;
                 };
-                let tail = match self.rig.bones[end].parent as usize == bone {
-                    true => self.rig.nodes[end].translation.into(),
-                    false => (self.rest[bone].inverse() * self.rest[end])
+                let tail = match self.nodes.bones[end].parent as usize == bone {
+                    true => self.nodes.locals[end].translation.into(),
+                    false => (self.nodes.rest[bone].inverse() * self.nodes.rest[end])
                         .translation
                         .into(),
                 };
                 let down = joint.get("gravityDir").numbers([0.0, -1.0, 0.0]);
-                builder.add(bone, tail, &chain, joint, down.into())?;
+                self.add(bone, tail, &chain, joint, down.into())?;
             }
         }
         Ok(())
     }
 
     /// A chain names roots, and every bone from those down is a spring.
-    fn old_springs(&mut self, json: Json, builder: &mut Builder) -> Result<(), Fault> {
+    fn old_springs(&mut self, root: Json, json: Json) -> Result<(), Fault> {
         // Unlike the nodes, these vectors were saved in Unity's axes.
         let vector = |json: Json| {
             let [x, y, z] = ["x", "y", "z"].map(|key| json.get(key).number(0.0));
@@ -107,14 +124,14 @@ impl Draft<'_> {
                     radius: sphere.get("radius").number(0.0),
                 })
             });
-            let added = Span::append(&mut builder.colliders, spheres);
-            builder
-                .groups
+            let added = Span::append(&mut self.colliders, spheres);
+            self.groups
                 .push((added.start..added.start + added.len).collect());
         }
-        let mut reached = vec![false; self.rest.len()];
+        let nodes = self.nodes;
+        let mut reached = vec![false; nodes.bones.len()];
         for group in json.get("boneGroups").items() {
-            let chain = self.chain(group, builder)?;
+            let chain = self.chain(group)?;
             let down = match group.get("gravityDir") {
                 given if given.exists() => vector(given),
                 _ => Vec3::NEG_Y,
@@ -125,26 +142,32 @@ impl Draft<'_> {
                 if std::mem::replace(&mut reached[bone], true) {
                     continue;
                 }
-                let children = self.root.get("nodes").at(bone).get("children").items();
+                let children = root.get("nodes").at(bone).get("children").items();
                 let is_own = |&child: &usize| {
-                    (self.rig.bones.get(child)).is_some_and(|child| child.parent as usize == bone)
+                    nodes
+                        .bones
+                        .get(child)
+                        .is_some_and(|child| child.parent as usize == bone)
                 };
                 let mut children = children.filter_map(Json::index).filter(is_own).peekable();
-                let offset = |node: usize| Vec3::from(self.rig.nodes[node].translation);
+                let offset = |node: usize| Vec3::from(nodes.locals[node].translation);
                 let onwards = offset(bone).normalize_or_zero() * LEAF_TAIL;
                 let tail = children.peek().map_or(onwards, |&child| offset(child));
-                builder.add(bone, tail, &chain, group, down)?;
+                self.add(bone, tail, &chain, group, down)?;
                 waiting.extend(children);
             }
         }
         Ok(())
     }
 
-    fn chain(&mut self, json: Json, builder: &Builder) -> Result<Chain, Fault> {
+    fn chain(&mut self, json: Json) -> Result<Chain, Fault> {
         let mut colliders = Vec::new();
         for group in json.get("colliderGroups").items() {
-            if let Some(group) = self.index(group, builder.groups.len(), "collider group") {
-                colliders.extend(&builder.groups[group]);
+            let group = group.index_below(self.groups.len(), self.warnings, |it| {
+                format!("collider group {it}")
+            });
+            if let Some(group) = group {
+                colliders.extend(&self.groups[group]);
                 limits::COLLIDERS.check(colliders.len() as u64)?;
             }
         }
@@ -154,33 +177,7 @@ impl Draft<'_> {
             colliders,
         })
     }
-}
 
-fn collider(node: usize, json: Json) -> Option<Collider> {
-    let extended = json.extension("VRMC_springBone_extended_collider");
-    let mut shapes = [extended, json].into_iter().flat_map(|holder| {
-        ["sphere", "capsule", "plane"].map(|kind| (kind, holder.get("shape").get(kind)))
-    });
-    let (kind, shape) = shapes.find(|(_, shape)| shape.exists())?;
-    let start = shape.get("offset").numbers([0.0; 3]);
-    let end = match kind {
-        "sphere" => start,
-        "capsule" => shape.get("tail").numbers([0.0; 3]),
-        _ => shape.get("normal").numbers([0.0, 0.0, 1.0]),
-    };
-    Some(Collider {
-        bone: node as u32,
-        shape: match shape.get("inside").is_true() {
-            _ if kind == "plane" => Collider::PLANE,
-            true => Collider::INSIDE_CAPSULE,
-            false => Collider::CAPSULE,
-        },
-        points: [start, end],
-        radius: shape.get("radius").number(0.0),
-    })
-}
-
-impl Builder {
     fn add(
         &mut self,
         bone: usize,
@@ -209,4 +206,28 @@ impl Builder {
         });
         Ok(())
     }
+}
+
+fn collider(node: usize, json: Json) -> Option<Collider> {
+    let extended = json.extension("VRMC_springBone_extended_collider");
+    let mut shapes = [extended, json].into_iter().flat_map(|holder| {
+        ["sphere", "capsule", "plane"].map(|kind| (kind, holder.get("shape").get(kind)))
+    });
+    let (kind, shape) = shapes.find(|(_, shape)| shape.exists())?;
+    let start = shape.get("offset").numbers([0.0; 3]);
+    let end = match kind {
+        "sphere" => start,
+        "capsule" => shape.get("tail").numbers([0.0; 3]),
+        _ => shape.get("normal").numbers([0.0, 0.0, 1.0]),
+    };
+    Some(Collider {
+        bone: node as u32,
+        shape: match shape.get("inside").is_true() {
+            _ if kind == "plane" => Collider::PLANE,
+            true => Collider::INSIDE_CAPSULE,
+            false => Collider::CAPSULE,
+        },
+        points: [start, end],
+        radius: shape.get("radius").number(0.0),
+    })
 }

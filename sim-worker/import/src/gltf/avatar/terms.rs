@@ -58,30 +58,28 @@ const NEW: Terms = &[
     ("Changing it", "modification", "prohibited"),
 ];
 
-impl Avatar<'_> {
-    pub fn name_and_terms(self) -> (String, String) {
-        let (meta, name, terms) = match self {
-            Self::Old(vrm) => (vrm.get("meta"), "title", OLD),
-            Self::New(vrm) => (vrm.get("meta"), "name", NEW),
+pub(in crate::gltf) fn name_and_terms(avatar: Avatar) -> (String, String) {
+    let (meta, name, terms) = match avatar {
+        Avatar::Old(vrm) => (vrm.get("meta"), "title", OLD),
+        Avatar::New(vrm) => (vrm.get("meta"), "name", NEW),
+    };
+    let mut text = String::from("Terms of use");
+    for &(label, key, unstated) in terms {
+        let given = meta.get(key);
+        let value = match given.0 {
+            Value::Bool(true) => "allowed".into(),
+            Value::Bool(false) => "not allowed".into(),
+            Value::Array(_) => given.items().map(Json::text).collect::<Vec<_>>().join(", "),
+            Value::String(given) if !given.is_empty() => in_words(given).into(),
+            _ => in_words(unstated).to_owned(),
         };
-        let mut text = String::from("Terms of use");
-        for &(label, key, unstated) in terms {
-            let given = meta.get(key);
-            let value = match given.0 {
-                Value::Bool(true) => "allowed".into(),
-                Value::Bool(false) => "not allowed".into(),
-                Value::Array(_) => given.items().map(Json::text).collect::<Vec<_>>().join(", "),
-                Value::String(given) if !given.is_empty() => in_words(given).into(),
-                _ => in_words(unstated).to_owned(),
-            };
-            if !value.is_empty() {
-                // A value keeps to its line, or it could pass for other terms.
-                let value = shortened(&value, LINE_CHARS).replace(['\r', '\n'], " ");
-                text += &format!("\n{label}: {value}");
-            }
+        if !value.is_empty() {
+            // A value keeps to its line, or it could pass for other terms.
+            let value = shortened(&value, LINE_CHARS).replace(['\r', '\n'], " ");
+            text += &format!("\n{label}: {value}");
         }
-        (meta.get(name).text().into(), text)
     }
+    (meta.get(name).text().into(), text)
 }
 
 fn in_words(value: &str) -> &str {
