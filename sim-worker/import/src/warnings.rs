@@ -65,11 +65,6 @@ pub(crate) fn quoted(name: &str) -> String {
     format!("\"{}\"", shortened(name, NAME_CHARS))
 }
 
-/// `bone 41 "左ひざ"`
-pub(crate) fn item(what: &str, index: usize, name: &str) -> String {
-    format!("{what} {index} {}", quoted(name))
-}
-
 /// `41 "左ひざ"`. The noun before it stands in its caller's format string, where a translation finds it.
 pub(crate) fn numbered(index: usize, name: &str) -> String {
     format!("{index} {}", quoted(name))

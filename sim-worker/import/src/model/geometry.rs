@@ -1,9 +1,9 @@
-//! Repairs of vertices, triangles and materials.
+//! Vertices, triangles and materials, and their repairs.
 
 use glam::Vec3;
-use troupe_protocol::pack::{Span, Vertex};
+use troupe_protocol::pack::{Material, Mesh, Sdef, Span, Vertex};
 
-use super::{Draft, NO_JOINT, OUT_OF_RANGE};
+use super::{NO_JOINT, OUT_OF_RANGE};
 use crate::numbers::{INVALID, zero_wild};
 use crate::warnings::Warnings;
 
@@ -12,8 +12,28 @@ const NORMALS: &str = "zero or invalid normals were rebuilt from the faces";
 const RUNS: &str = "materials that did not fit the list of faces were cut to fit";
 const UNCLAIMED: &str = "faces that belong to no material are not drawn";
 
-impl Draft {
-    pub(super) fn mend_geometry(&mut self, warnings: &mut Warnings) {
+#[derive(Default)]
+pub(super) struct Geometry {
+    /// Their `joints` are bones.
+    pub vertices: Vec<Vertex>,
+    pub extra_uvs: Vec<[[f32; 4]; 4]>,
+    pub indices: Vec<u32>,
+    pub sdefs: Vec<Sdef>,
+    /// Each takes the next `indices.len` of the indices.
+    pub materials: Vec<Material>,
+}
+
+impl Geometry {
+    pub fn pack(self, mesh: &mut Mesh) {
+        mesh.vertices = self.vertices.into();
+        mesh.extra_uvs = self.extra_uvs.into();
+        mesh.indices = self.indices.into();
+        mesh.sdefs = self.sdefs.into();
+        mesh.materials = self.materials.into();
+    }
+
+    /// `bones` is how many the model has.
+    pub fn mend(&mut self, bones: usize, warnings: &mut Warnings) {
         let mut without_normal = Vec::new();
         for (index, vertex) in self.vertices.iter_mut().enumerate() {
             let subject = || format!("vertex {index}");
@@ -25,7 +45,7 @@ impl Draft {
             {
                 warnings.add(INVALID, subject);
             }
-            if mend_weights(vertex, self.bones.len()) {
+            if mend_weights(vertex, bones) {
                 warnings.add(WEIGHTS, subject);
             }
             match Vec3::from(vertex.normal).try_normalize() {

@@ -13,19 +13,19 @@ mod x;
 
 use troupe_protocol::import::Model;
 use troupe_protocol::pack::{
-    Body, Bone, Ik, IkLink, Material, MaterialValues, Mesh, NONE, ParentKey, Rig, Sdef, Span,
-    Textures, Vertex,
+    Bone, Material, MaterialValues, Mesh, NONE, Rig, Span, Textures, Vertex,
 };
 
 use crate::error::Fault;
 use crate::kind::ModelFormat;
-use crate::limits;
 use crate::texture::ImageName;
 use crate::warnings::Warnings;
 pub(crate) use cycles::closing_edges;
-use morphs::DraftMorph;
+use geometry::Geometry;
+use morphs::{Counts, DraftMorph};
 pub(crate) use outline::Outline;
-use physics::DraftJoint;
+use physics::Physics;
+use skeleton::Skeleton;
 
 pub(crate) const OUT_OF_RANGE: &str =
     "references to things that the model does not have were dropped";
@@ -49,40 +49,13 @@ pub(crate) struct Parsed {
 /// The records of the packs, with indices and floats just as the file has them.
 #[derive(Default)]
 pub(crate) struct Draft {
+    /// The names of the bones, the morphs and the bodies.
     text: Vec<u8>,
-    /// Their `joints` are bones.
-    vertices: Vec<Vertex>,
-    extra_uvs: Vec<[[f32; 4]; 4]>,
-    indices: Vec<u32>,
-    sdefs: Vec<Sdef>,
-    /// Each takes the next `indices.len` of the indices.
-    materials: Vec<Material>,
-    bones: Vec<Bone>,
-    iks: Vec<Ik>,
-    ik_links: Vec<IkLink>,
+    geometry: Geometry,
+    skeleton: Skeleton,
     morphs: Vec<DraftMorph>,
-    bodies: Vec<Body>,
-    joints: Vec<DraftJoint>,
+    physics: Physics,
     soft_bodies: Vec<soft::SoftBody>,
-    parent_keys: Vec<ParentKey>,
-}
-
-/// A pass over a binary model, read through `File`.
-struct Parser<'a, File> {
-    file: File,
-    out: Parsed,
-    warnings: &'a mut Warnings,
-}
-
-impl<'a, File> Parser<'a, File> {
-    fn new(file: File, warnings: &'a mut Warnings) -> Self {
-        let out = Parsed::default();
-        Self {
-            file,
-            out,
-            warnings,
-        }
-    }
 }
 
 pub(crate) fn parse(
@@ -147,24 +120,31 @@ impl Parsed {
 
 impl Draft {
     pub fn build(mut self, warnings: &mut Warnings) -> (Rig, Mesh) {
-        if self.bones.is_empty() && !self.vertices.is_empty() {
+        if self.skeleton.bones.is_empty() && !self.geometry.vertices.is_empty() {
             self.add_bone(ROOT, NONE, [0.0; 3]);
         }
+        self.geometry.mend(self.skeleton.bones.len(), warnings);
+        soft::rig_all(&mut self, warnings);
+        let counts = Counts {
+            vertices: self.geometry.vertices.len(),
+            materials: self.geometry.materials.len(),
+            bones: self.skeleton.bones.len(),
+            bodies: self.physics.bodies.len(),
+        };
         let (mut rig, mut mesh) = (Rig::default(), Mesh::default());
-        self.mend_geometry(warnings);
-        self.rig_soft_bodies(warnings);
-        self.pack_skeleton(&mut rig, &mut mesh, warnings);
-        self.pack_morphs(&mut rig, &mut mesh, warnings);
-        self.pack_physics(&mut rig, warnings);
+        self.skeleton
+            .pack(&self.text, &mut rig, &mut mesh, warnings);
+        morphs::mend(&mut self.morphs, counts, &self.text, warnings);
+        morphs::pack(
+            self.morphs,
+            &mut self.geometry.materials,
+            &mut rig,
+            &mut mesh,
+        );
+        self.physics
+            .pack(counts.bones, &self.text, &mut rig, warnings);
+        self.geometry.pack(&mut mesh);
         rig.text = self.text.into();
-        rig.bones = self.bones.into();
-        rig.parent_keys = self.parent_keys.into();
-        rig.bodies = self.bodies.into();
-        mesh.vertices = self.vertices.into();
-        mesh.extra_uvs = self.extra_uvs.into();
-        mesh.indices = self.indices.into();
-        mesh.sdefs = self.sdefs.into();
-        mesh.materials = self.materials.into();
         (rig, mesh)
     }
 
@@ -172,15 +152,9 @@ impl Draft {
         Span::append(&mut self.text, name.bytes())
     }
 
-    fn add_ik(&mut self, ik: Ik, links: Vec<IkLink>) -> Result<(), Fault> {
-        let links = Span::append(&mut self.ik_links, links);
-        self.iks.push(Ik { links, ..ik });
-        limits::IK_LINKS.check(self.ik_links.len() as u64).map(drop)
-    }
-
     fn add_bone(&mut self, name: &str, parent: u32, position: [f32; 3]) -> &mut Bone {
         let bone = Bone::new(self.add_name(name), parent, position);
-        self.bones.push_mut(bone)
+        self.skeleton.bones.push_mut(bone)
     }
 }
 

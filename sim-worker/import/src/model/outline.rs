@@ -16,29 +16,29 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub fn of(draft: &Draft) -> Self {
+        let (bones, vertices) = (&draft.skeleton.bones, &draft.geometry.vertices);
         let name = |span: Span| span.text(&draft.text).to_owned();
-        let mut own = vec![0; draft.bones.len()];
-        for vertex in &draft.vertices {
-            own.get_mut(usize::from(vertex.joints[0]))
-                .into_iter()
-                .for_each(|it| *it += 1);
+        let mut own = vec![0; bones.len()];
+        for vertex in vertices {
+            if let Some(count) = own.get_mut(usize::from(vertex.joints[0])) {
+                *count += 1;
+            }
         }
-        let mut carried = vec![0; draft.bones.len()];
+        let mut carried = vec![0; bones.len()];
         for (bone, count) in own.into_iter().enumerate().filter(|it| it.1 > 0) {
-            let parent = |&at: &usize| {
-                Some(draft.bones[at].parent as usize).filter(|&it| it < draft.bones.len())
-            };
+            let parent =
+                |&at: &usize| Some(bones[at].parent as usize).filter(|&it| it < bones.len());
             // Parents may still form a circle.
             for at in std::iter::successors(Some(bone), parent).take(256) {
                 carried[at] += count;
             }
         }
-        let trunk = (0..draft.bones.len()).filter(|&at| 2 * carried[at] >= draft.vertices.len());
+        let trunk = (0..bones.len()).filter(|&at| 2 * carried[at] >= vertices.len());
         Self {
-            bones: draft.bones.iter().map(|it| name(it.name)).collect(),
+            bones: bones.iter().map(|it| name(it.name)).collect(),
             morphs: draft.morphs.iter().map(|it| name(it.name)).collect(),
-            goals: draft.iks.iter().map(|it| it.bone).collect(),
-            trunk: trunk.map(|at| (at, draft.bones[at].position)).collect(),
+            goals: draft.skeleton.iks.iter().map(|it| it.bone).collect(),
+            trunk: trunk.map(|at| (at, bones[at].position)).collect(),
         }
     }
 }

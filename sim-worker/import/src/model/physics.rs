@@ -3,11 +3,11 @@
 use troupe_protocol::TICKS_PER_SECOND;
 use troupe_protocol::pack::{Body, Joint, Motor, NONE, Rig, Span};
 
-use super::{Draft, OUT_OF_RANGE};
+use super::OUT_OF_RANGE;
 use crate::error::Fault;
 use crate::numbers::{INVALID, zero_non_finite, zero_wild};
 use crate::reader::Reader;
-use crate::warnings::{Warnings, item};
+use crate::warnings::{Warnings, numbered};
 
 const UNKNOWN: &str = "unknown shapes, modes, groups or joint kinds were replaced by plain ones";
 const SELF_JOINED: &str = "joints from a body to itself were dropped";
@@ -43,9 +43,15 @@ pub(super) fn read_body(reader: &mut Reader, name: Span, bone: u32) -> Result<Bo
     })
 }
 
-impl Draft {
+#[derive(Default)]
+pub(super) struct Physics {
+    pub bodies: Vec<Body>,
+    pub joints: Vec<DraftJoint>,
+}
+
+impl Physics {
     /// Reads a joint from its position on. One that lacks only springs is kept, though cut off.
-    pub(super) fn read_joint(
+    pub fn read_joint(
         &mut self,
         reader: &mut Reader,
         name: String,
@@ -67,11 +73,12 @@ impl Draft {
         if whole { Ok(()) } else { Err(reader.cut_off()) }
     }
 
-    pub(super) fn pack_physics(&mut self, rig: &mut Rig, warnings: &mut Warnings) {
+    /// `bones` is how many the model has, and `text` holds the names of the bodies.
+    pub fn pack(mut self, bones: usize, text: &[u8], rig: &mut Rig, warnings: &mut Warnings) {
         for (index, body) in self.bodies.iter_mut().enumerate() {
-            let name = body.name.text(&self.text);
-            let label = || item("body", index, name);
-            if body.bone != NONE && body.bone as usize >= self.bones.len() {
+            let name = body.name.text(text);
+            let label = || format!("body {}", numbered(index, name));
+            if body.bone != NONE && body.bone as usize >= bones {
                 body.bone = NONE;
                 warnings.add(OUT_OF_RANGE, || format!("the bone of {}", label()));
             }
@@ -109,13 +116,14 @@ impl Draft {
                 joints.push(joint);
             }
         }
+        rig.bodies = self.bodies.into();
         (rig.joints, rig.motors) = (joints.into(), motors.into());
     }
 }
 
 impl DraftJoint {
     fn mend(&mut self, index: usize, bodies: usize, warnings: &mut Warnings) -> Option<Joint> {
-        let label = || item("joint", index, &self.name);
+        let label = || format!("joint {}", numbered(index, &self.name));
         let [a, b] = self.bodies;
         if a.max(b) as usize >= bodies {
             warnings.add(OUT_OF_RANGE, label);

@@ -5,46 +5,43 @@ use troupe_protocol::pack::{
     TargetOffset,
 };
 
-use super::Parser;
 use super::fields::Fields;
 use crate::error::Fault;
 use crate::limits;
+use crate::model::Parsed;
 use crate::model::morphs::{DraftMorph, Offsets};
 
-impl Parser<'_> {
-    pub(super) fn morphs(&mut self) -> Result<(), Fault> {
-        let (file, model) = (&mut self.file, &mut self.out.model);
-        file.section = "morphs";
-        let (mut vertex_offsets, mut rig_offsets) = (0, 0);
-        for _ in 0..file.count(limits::MORPHS, 14)? {
-            let name = file.names(&mut self.out.labels.english_morphs)?;
-            let [panel, kind] = file.get::<[u8; 2]>()?;
-            self.out.labels.panels.push(panel);
-            let (limit, total, least_bytes) = match kind {
-                1 | 3..=7 => (limits::VERTEX_OFFSETS, &mut vertex_offsets, 13),
-                _ => (limits::RIG_OFFSETS, &mut rig_offsets, 5),
-            };
-            let count = file.count(limit, least_bytes)?;
-            *total += count as u64;
-            limit.check(*total)?;
-            let offsets = match kind {
-                0 => Offsets::Group(list(file, count, member)?),
-                1 => Offsets::Vertex(MorphTarget::POSITION, list(file, count, position_offset)?),
-                2 => Offsets::Bone(list(file, count, bone_offset)?),
-                3 => Offsets::Vertex(MorphTarget::UV, list(file, count, uv_offset)?),
-                4 => Offsets::Vertex(MorphTarget::SECOND_UV, list(file, count, uv_offset)?),
-                // Only effects read the other extra vectors.
-                5..=7 => list(file, count, uv_offset).map(|_| Offsets::Inert)?,
-                8 => Offsets::Material(list(file, count, material_offset)?),
-                9 => Offsets::Flip(list(file, count, member)?),
-                10 => Offsets::Impulse(list(file, count, impulse)?),
-                _ => return Err(file.damaged(format_args!("unknown kind {kind}"))),
-            };
-            let name = model.add_name(&name);
-            model.morphs.push(DraftMorph { name, offsets });
-        }
-        Ok(())
+pub(super) fn read(file: &mut Fields, out: &mut Parsed) -> Result<(), Fault> {
+    file.section = "morphs";
+    let (mut vertex_offsets, mut rig_offsets) = (0, 0);
+    for _ in 0..file.count(limits::MORPHS, 14)? {
+        let name = file.names(&mut out.labels.english_morphs)?;
+        let [panel, kind] = file.get::<[u8; 2]>()?;
+        out.labels.panels.push(panel);
+        let (limit, total, least_bytes) = match kind {
+            1 | 3..=7 => (limits::VERTEX_OFFSETS, &mut vertex_offsets, 13),
+            _ => (limits::RIG_OFFSETS, &mut rig_offsets, 5),
+        };
+        let count = file.count(limit, least_bytes)?;
+        *total += count as u64;
+        limit.check(*total)?;
+        let offsets = match kind {
+            0 => Offsets::Group(list(file, count, member)?),
+            1 => Offsets::Vertex(MorphTarget::POSITION, list(file, count, position_offset)?),
+            2 => Offsets::Bone(list(file, count, bone_offset)?),
+            3 => Offsets::Vertex(MorphTarget::UV, list(file, count, uv_offset)?),
+            4 => Offsets::Vertex(MorphTarget::SECOND_UV, list(file, count, uv_offset)?),
+            // Only effects read the other extra vectors.
+            5..=7 => list(file, count, uv_offset).map(|_| Offsets::Inert)?,
+            8 => Offsets::Material(list(file, count, material_offset)?),
+            9 => Offsets::Flip(list(file, count, member)?),
+            10 => Offsets::Impulse(list(file, count, impulse)?),
+            _ => return Err(file.damaged(format_args!("unknown kind {kind}"))),
+        };
+        let name = out.model.add_name(&name);
+        out.model.morphs.push(DraftMorph { name, offsets });
     }
+    Ok(())
 }
 
 fn list<T>(

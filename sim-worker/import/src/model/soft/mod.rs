@@ -11,10 +11,10 @@ use troupe_protocol::TICKS_PER_SECOND;
 use troupe_protocol::pack::{Body, Rig, Vertex};
 
 use self::patches::Patches;
-use super::physics::DraftJoint;
+use super::physics::{DraftJoint, Physics};
 use super::{Draft, OUT_OF_RANGE};
 use crate::numbers::{INVALID, zero_wild};
-use crate::warnings::{Warnings, item};
+use crate::warnings::{Warnings, numbered};
 
 const NO_ROOM: &str =
     "soft bodies that share a material, or for whose bones there is no room, stay rigid";
@@ -55,84 +55,88 @@ pub(super) struct SoftBody {
     pub pins: Vec<u32>,
 }
 
-/// Where the plates of one soft body begin among the bones and the bodies.
-#[derive(Clone, Copy)]
-struct First {
-    bone: usize,
-    body: usize,
+/// The plates of one soft body: a bone and a rigid body for each of its patches.
+struct Plates<'a> {
+    soft: &'a SoftBody,
+    patches: &'a Patches,
+    first_bone: usize,
+    first_body: usize,
 }
 
-impl Draft {
-    /// The geometry must have been mended.
-    pub(super) fn rig_soft_bodies(&mut self, warnings: &mut Warnings) {
-        let (bodies, mut taken) = (self.bodies.len(), BTreeSet::new());
-        let share = PLATES.min(MOST_PLATES / self.soft_bodies.len().max(1));
-        for (index, mut soft) in std::mem::take(&mut self.soft_bodies)
-            .into_iter()
-            .enumerate()
-        {
-            let label = item("soft body", index, &soft.name);
-            let Some(material) = self.materials.get(soft.material as usize) else {
-                warnings.add(OUT_OF_RANGE, || format!("the material of {label}"));
-                continue;
-            };
-            if self.bones.len() + share > Rig::MAX_BONES || !taken.insert(soft.material) {
-                warnings.add(NO_ROOM, || label.clone());
-                continue;
-            }
-            let numbers = [
-                &mut soft.mass,
-                &mut soft.margin,
-                &mut soft.damping,
-                &mut soft.friction,
-                &mut soft.stretch_stiffness,
-                &mut soft.bend_stiffness,
-            ];
-            if numbers
-                .into_iter()
-                .fold(false, |any, it| zero_wild(it) | any)
-            {
-                warnings.add(INVALID, || label.clone());
-            }
-            if soft
-                .anchors
-                .extract_if(.., |it| it.0 as usize >= bodies)
-                .count()
-                > 0
-            {
-                warnings.add(OUT_OF_RANGE, || format!("anchors of {label}"));
-            }
-            let held = soft.pins.first().or(soft.anchors.first().map(|it| &it.1));
-            let patches = Patches::new(
-                &self.vertices,
-                material.indices.of(&self.indices),
-                share,
-                held.copied(),
-            );
-            let first = First {
-                bone: self.bones.len(),
-                body: self.bodies.len(),
-            };
-            self.add_plates(&soft, &patches);
-            let held = self.hold_plates(&soft, &patches, first);
-            self.join_plates(&soft, &patches, first, held);
-            self.skin_to_plates(&soft, &patches, first);
+/// The geometry must have been mended.
+pub(super) fn rig_all(model: &mut Draft, warnings: &mut Warnings) {
+    let (bodies, mut taken) = (model.physics.bodies.len(), BTreeSet::new());
+    let share = PLATES.min(MOST_PLATES / model.soft_bodies.len().max(1));
+    for (index, mut soft) in std::mem::take(&mut model.soft_bodies)
+        .into_iter()
+        .enumerate()
+    {
+        let label = format!("soft body {}", numbered(index, &soft.name));
+        let Some(material) = model.geometry.materials.get(soft.material as usize) else {
+            warnings.add(OUT_OF_RANGE, || format!("the material of {label}"));
+            continue;
+        };
+        if model.skeleton.bones.len() + share > Rig::MAX_BONES || !taken.insert(soft.material) {
+            warnings.add(NO_ROOM, || label.clone());
+            continue;
         }
+        let numbers = [
+            &mut soft.mass,
+            &mut soft.margin,
+            &mut soft.damping,
+            &mut soft.friction,
+            &mut soft.stretch_stiffness,
+            &mut soft.bend_stiffness,
+        ];
+        if numbers
+            .into_iter()
+            .fold(false, |any, it| zero_wild(it) | any)
+        {
+            warnings.add(INVALID, || label.clone());
+        }
+        if soft
+            .anchors
+            .extract_if(.., |it| it.0 as usize >= bodies)
+            .count()
+            > 0
+        {
+            warnings.add(OUT_OF_RANGE, || format!("anchors of {label}"));
+        }
+        let held = soft.pins.first().or(soft.anchors.first().map(|it| &it.1));
+        let patches = Patches::new(
+            &model.geometry.vertices,
+            material.indices.of(&model.geometry.indices),
+            share,
+            held.copied(),
+        );
+        let plates = Plates {
+            soft: &soft,
+            patches: &patches,
+            first_bone: model.skeleton.bones.len(),
+            first_body: model.physics.bodies.len(),
+        };
+        plates.add(model);
+        let held = plates.hold(&model.geometry.vertices, &mut model.physics);
+        plates.join(held, &mut model.physics);
+        plates.skin(&mut model.geometry.vertices);
     }
+}
 
-    fn add_plates(&mut self, soft: &SoftBody, patches: &Patches) {
+impl Plates<'_> {
+    fn add(&self, model: &mut Draft) {
+        let Self { soft, patches, .. } = *self;
         // Plates overlap, so they need a group of their own in which not to collide.
-        let unused = (0..16).find(|&group| self.bodies.iter().all(|it| it.group != group));
+        let unused = (0..16).find(|&group| model.physics.bodies.iter().all(|it| it.group != group));
         let group = unused.unwrap_or(soft.group);
-        for body in &mut self.bodies {
+        for body in &mut model.physics.bodies {
             body.mask = body.mask & !(1 << group) | (body.mask >> soft.group & 1) << group;
         }
         let kept = (0..TICKS_PER_SECOND as u32)
             .fold(1.0, |kept, _| kept * (1.0 - soft.damping.clamp(0.0, 1.0)));
         for (patch, &middle) in patches.middles.iter().enumerate() {
-            let vertex = self.vertices[patches.points[middle].vertices[0] as usize];
-            let bone = self.bones.len() as u32;
-            let name = self
+            let vertex = model.geometry.vertices[patches.points[middle].vertices[0] as usize];
+            let bone = model.skeleton.bones.len() as u32;
+            let name = model
                 .add_bone(
                     &format!("{}.{patch}", soft.name),
                     strongest_bone(&vertex),
@@ -141,7 +145,7 @@ impl Draft {
                 .name;
             let (half, thickness) = (0.45 * patches.spacing(patch), soft.margin.max(0.05));
             let [x, y, z] = vertex.normal;
-            self.bodies.push(Body {
+            model.physics.bodies.push(Body {
                 name,
                 bone,
                 group,
@@ -165,7 +169,8 @@ impl Draft {
     }
 
     /// Returns the plates that a pin or an anchor holds.
-    fn hold_plates(&mut self, soft: &SoftBody, patches: &Patches, first: First) -> Vec<usize> {
+    fn hold(&self, vertices: &[Vertex], physics: &mut Physics) -> Vec<usize> {
+        let Self { soft, patches, .. } = *self;
         let pins = soft.pins.iter().map(|&vertex| (None, vertex));
         let mut holds = BTreeMap::new();
         for (body, vertex) in soft.anchors.iter().map(|it| (Some(it.0), it.1)).chain(pins) {
@@ -178,16 +183,16 @@ impl Draft {
             }
         }
         for (&patch, &(body, vertex)) in &holds {
-            let (plate, vertex) = (first.body + patch, self.vertices[vertex as usize]);
+            let (plate, vertex) = (self.first_body + patch, vertices[vertex as usize]);
             let body = body.unwrap_or_else(|| {
                 let pin = Body {
                     bone: strongest_bone(&vertex),
                     mask: 0,
                     mode: Body::KINEMATIC,
-                    ..self.bodies[plate]
+                    ..physics.bodies[plate]
                 };
-                self.bodies.push(pin);
-                self.bodies.len() as u32 - 1
+                physics.bodies.push(pin);
+                physics.bodies.len() as u32 - 1
             });
             let angles = if soft.keeps_shape {
                 [[0.0; 3]; 2]
@@ -195,7 +200,7 @@ impl Draft {
                 FREE
             };
             self.add_joint(
-                soft,
+                physics,
                 [body, plate as u32],
                 vertex.position.into(),
                 (0.0, angles),
@@ -206,11 +211,12 @@ impl Draft {
     }
 
     /// Each plate hangs from one that is nearer to a hold, and has some play against the others.
-    fn join_plates(&mut self, soft: &SoftBody, patches: &Patches, first: First, held: Vec<usize>) {
+    fn join(&self, held: Vec<usize>, physics: &mut Physics) {
+        let Self { soft, patches, .. } = *self;
         let count = patches.middles.len();
-        let lightest = self
+        let lightest = physics
             .bodies
-            .get(first.body)
+            .get(self.first_body)
             .map_or(0.0, |it| it.mass * LIGHTEST);
         let (mut above, mut waiting) = (vec![None; count], VecDeque::from(held));
         waiting.iter().for_each(|&patch| above[patch] = Some(patch));
@@ -222,8 +228,8 @@ impl Draft {
             for &next in &patches.borders[patch] {
                 if above[next].is_none() {
                     above[next] = Some(patch);
-                    let mass = self.bodies[first.body + patch].mass * TAPER;
-                    self.bodies[first.body + next].mass = mass.max(lightest);
+                    let mass = physics.bodies[self.first_body + patch].mass * TAPER;
+                    physics.bodies[self.first_body + next].mass = mass.max(lightest);
                     waiting.push_back(next);
                 }
             }
@@ -243,11 +249,12 @@ impl Draft {
                 } else {
                     FREE
                 };
-                let spring =
-                    stiffness * self.bodies[first.body + a].mass * from.distance_squared(to);
-                let bodies = [a, b].map(|it| (first.body + it) as u32);
+                let spring = stiffness
+                    * physics.bodies[self.first_body + a].mass
+                    * from.distance_squared(to);
+                let bodies = [a, b].map(|it| (self.first_body + it) as u32);
                 self.add_joint(
-                    soft,
+                    physics,
                     bodies,
                     from.midpoint(to),
                     (play, angles),
@@ -258,15 +265,15 @@ impl Draft {
     }
 
     fn add_joint(
-        &mut self,
-        soft: &SoftBody,
+        &self,
+        physics: &mut Physics,
         bodies: [u32; 2],
         at: Vec3,
         (play, [min, max]): (f32, [[f32; 3]; 2]),
         spring: f32,
     ) {
-        self.joints.push(DraftJoint {
-            name: soft.name.clone(),
+        physics.joints.push(DraftJoint {
+            name: self.soft.name.clone(),
             kind: 0,
             bodies,
             values: [
@@ -282,7 +289,8 @@ impl Draft {
         });
     }
 
-    fn skin_to_plates(&mut self, soft: &SoftBody, patches: &Patches, first: First) {
+    fn skin(&self, vertices: &mut [Vertex]) {
+        let Self { soft, patches, .. } = *self;
         let pinned =
             BTreeSet::from_iter(soft.pins.iter().filter_map(|it| patches.point_of.get(it)));
         for (index, point) in patches.points.iter().enumerate() {
@@ -296,15 +304,17 @@ impl Draft {
             near.sort_by(|a, b| a.0.total_cmp(&b.0));
             near.truncate(4);
             let softening = 0.05 * patches.spacing(own) * patches.spacing(own);
-            let (mut joints, mut weights) = ([(first.bone + own) as u16; 4], [0.0; 4]);
+            let (mut joints, mut weights) = ([(self.first_bone + own) as u16; 4], [0.0; 4]);
             for (slot, (square, patch)) in near.into_iter().enumerate() {
                 let weight = softening / (square + softening);
-                (joints[slot], weights[slot]) =
-                    ((first.bone + patch) as u16, (weight * weight).max(1e-12));
+                (joints[slot], weights[slot]) = (
+                    (self.first_bone + patch) as u16,
+                    (weight * weight).max(1e-12),
+                );
             }
             let sum: f32 = weights.iter().sum();
             for &vertex in &point.vertices {
-                let vertex = &mut self.vertices[vertex as usize];
+                let vertex = &mut vertices[vertex as usize];
                 (vertex.joints, vertex.weights, vertex.skinning) =
                     (joints, weights.map(|it| it / sum), Vertex::LINEAR);
             }

@@ -6,12 +6,15 @@ use glam::{Mat3, Mat4, Vec3};
 use troupe_protocol::pack::{Material, NONE};
 
 use super::declared::Declared;
+use super::index::Index;
 use super::tree::Object;
-use super::{Scene, label};
 use crate::error::Fault;
 use crate::limits;
 use crate::model::geometry::face_normals;
-use crate::model::{OUT_OF_RANGE, plain_material, rigid_vertex};
+use crate::model::{OUT_OF_RANGE, Parsed, plain_material, rigid_vertex};
+use crate::warnings::{Warnings, quoted};
+
+const SHORT_LIST: &str = "lists that are too short were filled with zeros";
 
 const PARTS: [&str; 5] = [
     "meshtexturecoords",
@@ -51,17 +54,39 @@ fn index(number: f32) -> usize {
     }
 }
 
-impl<'a> Scene<'a> {
-    pub(super) fn add_mesh(&mut self, mesh: &'a Object, transform: Mat4) -> Result<(), Fault> {
+fn label(mesh: &Object) -> String {
+    match mesh.name.as_str() {
+        "" => "the mesh".into(),
+        name => format!("mesh {}", quoted(name)),
+    }
+}
+
+/// Gathers the meshes of a file into one model.
+pub(super) struct Meshes<'a> {
+    pub index: &'a Index<'a>,
+    pub out: Parsed,
+    /// The size of all the meshes placed so far; references can place one many times.
+    pub placed: u64,
+    pub warnings: &'a mut Warnings,
+}
+
+impl<'a> Meshes<'a> {
+    pub fn add(&mut self, mesh: &'a Object, transform: Mat4) -> Result<(), Fault> {
+        self.placed += mesh.size();
+        limits::X_NUMBERS.check(self.placed)?;
         let too_few = || Fault::Damaged(format!("{} has fewer numbers than it says", label(mesh)));
-        let parts = PARTS.map(|kind| self.part(mesh, kind).map(|part| Numbers(&part.numbers)));
+        let parts = PARTS.map(|kind| {
+            self.index
+                .part(mesh, kind)
+                .map(|part| Numbers(&part.numbers))
+        });
         // A part that is only referred to is not in the mesh's size.
         let referred = mesh
             .children
             .iter()
             .filter(|child| child.is(Object::REFERENCE));
         for child in referred {
-            let sizes = PARTS.map(|kind| self.resolve(child, kind).map_or(0, Object::size));
+            let sizes = PARTS.map(|kind| self.index.resolve(child, kind).map_or(0, Object::size));
             self.placed += sizes.iter().sum::<u64>();
             limits::X_NUMBERS.check(self.placed)?;
         }
@@ -88,17 +113,13 @@ impl<'a> Scene<'a> {
         normal_faces.count();
         let face_materials =
             material_part.and_then(|mut part| part.count().and_then(|_| part.indices()));
-        let short_lists = [
-            ("UVs", uv_part.is_some() && uvs.len() < positions.len()),
-            (
-                "materials",
-                material_part.is_some() && face_materials.is_none(),
-            ),
-        ];
-        for (list, _) in short_lists.into_iter().filter(|(_, is_short)| *is_short) {
-            let subject = || format!("{list} of {}", label(mesh));
+        if uv_part.is_some() && uvs.len() < positions.len() {
             self.warnings
-                .add("lists that are too short were filled with zeros", subject);
+                .add(SHORT_LIST, || format!("UVs of {}", label(mesh)));
+        }
+        if material_part.is_some() && face_materials.is_none() {
+            self.warnings
+                .add(SHORT_LIST, || format!("materials of {}", label(mesh)));
         }
         let face_materials = face_materials.unwrap_or_default();
         let materials = self.materials(mesh)?;
@@ -143,7 +164,8 @@ impl<'a> Scene<'a> {
                     true => first.0,
                     false => *other_vertices.entry((position, normal)).or_insert_with(add),
                 });
-                limits::VERTICES.check((self.out.model.vertices.len() + vertices.len()) as u64)?;
+                limits::VERTICES
+                    .check((self.out.model.geometry.vertices.len() + vertices.len()) as u64)?;
             }
             for edge in polygon.windows(2).skip(1) {
                 run.extend([polygon[0], edge[0], edge[1]]);
@@ -156,30 +178,30 @@ impl<'a> Scene<'a> {
             }
         }
 
-        let model = &mut self.out.model;
-        let base = model.vertices.len() as u32;
-        model.vertices.append(&mut vertices);
+        let all = &mut self.out.model.geometry;
+        let base = all.vertices.len() as u32;
+        all.vertices.append(&mut vertices);
         for (mut material, run) in materials.into_iter().zip(runs) {
-            limits::INDICES.check((model.indices.len() + run.len()) as u64)?;
+            limits::INDICES.check((all.indices.len() + run.len()) as u64)?;
             material.indices.len = run.len() as u32;
-            model.indices.extend(run.iter().map(|vertex| base + vertex));
-            model.materials.push(material);
+            all.indices.extend(run.iter().map(|vertex| base + vertex));
+            all.materials.push(material);
         }
         Ok(())
     }
 
     /// At least one.
     fn materials(&mut self, mesh: &'a Object) -> Result<Vec<Material>, Fault> {
-        let list = self.part(mesh, "meshmateriallist");
+        let list = self.index.part(mesh, "meshmateriallist");
         let entries = list.iter().flat_map(|list| &list.children);
         let entries: Vec<_> = entries
             .filter(|entry| entry.is("material") || entry.is(Object::REFERENCE))
             .collect();
         let count = entries.len().max(1);
-        limits::MATERIALS.check((self.out.model.materials.len() + count) as u64)?;
+        limits::MATERIALS.check((self.out.model.geometry.materials.len() + count) as u64)?;
         let mut materials = vec![plain_material(); count];
         for (number, (entry, material)) in entries.into_iter().zip(&mut materials).enumerate() {
-            let Some(object) = self.resolve(entry, "material") else {
+            let Some(object) = self.index.resolve(entry, "material") else {
                 let subject = || format!("material {number} of {}", label(mesh));
                 self.warnings.add(OUT_OF_RANGE, subject);
                 continue;
@@ -195,7 +217,7 @@ impl<'a> Scene<'a> {
             (values.diffuse, values.specular_power) = ([r, g, b, a], power);
             // The emissive colour plays the part of a model's ambient.
             (values.specular, values.ambient) = ([sr, sg, sb], [er, eg, eb]);
-            if let Some(texture) = self.part(object, "texturefilename") {
+            if let Some(texture) = self.index.part(object, "texturefilename") {
                 self.out
                     .set_textures(material, &texture.text.replace(r"\\", r"\"));
             }

@@ -1,12 +1,13 @@
 //! DirectX `.x` accessories: text or binary, plain or compressed.
 
 mod declared;
+mod index;
 mod mesh;
 mod mszip;
 mod tokens;
 mod tree;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use glam::{Mat4, Vec3};
 
@@ -14,12 +15,16 @@ use super::Parsed;
 use crate::error::Fault;
 use crate::limits;
 use crate::reader::Reader;
-use crate::warnings::{Warnings, quoted};
+use crate::warnings::Warnings;
+use index::Index;
+use mesh::Meshes;
 use tokens::{BinaryTokens, TextTokens};
 use tree::Object;
 
 /// MMD enlarges every accessory by this much.
 const SCALE: f32 = 10.0;
+
+const UNREAD: &str = "parts that an accessory cannot have were left out";
 
 const HEADER_BYTES: usize = 16;
 
@@ -44,113 +49,66 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fau
         _ => text(bytes),
     }?;
 
-    let mut scene = Scene {
+    warn_of_unread(&root, &mut HashSet::new(), warnings);
+    let mut index = Index::default();
+    index.add(&root);
+    let mut meshes = Meshes {
+        index: &index,
         out: Parsed::default(),
-        named: HashMap::new(),
-        referenced: HashSet::new(),
-        unread: HashSet::new(),
         placed: 0,
         warnings,
     };
-    scene.index(&root);
-    scene.place(&root, Mat4::from_scale(Vec3::splat(SCALE)))?;
-    if scene.placed == 0 {
+    place(&root, Mat4::from_scale(Vec3::splat(SCALE)), &mut meshes)?;
+    if meshes.placed == 0 {
         return Err(Fault::Damaged("it has no mesh".into()));
     }
-    Ok(scene.out)
+    Ok(meshes.out)
 }
 
-struct Scene<'a> {
-    out: Parsed,
-    /// By kind and name.
-    named: HashMap<(&'a str, &'a str), &'a Object>,
-    /// The names that frames refer to.
-    referenced: HashSet<&'a str>,
-    /// The kinds of part that have been warned of.
-    unread: HashSet<&'static str>,
-    /// The size of all the meshes placed so far; references can place one many times.
-    placed: u64,
-    warnings: &'a mut Warnings,
+fn place<'a>(frame: &'a Object, mut transform: Mat4, meshes: &mut Meshes<'a>) -> Result<(), Fault> {
+    let index = meshes.index;
+    let matrix = index.part(frame, "frametransformmatrix");
+    if let Some(matrix) = matrix.and_then(|matrix| matrix.numbers.first_chunk()) {
+        transform *= Mat4::from_cols_array(matrix);
+    }
+    for child in &frame.children {
+        let placed_by_a_frame = !frame.is("frame") && index.referenced.contains(&*child.name);
+        if child.is("frame") {
+            place(child, transform, meshes)?;
+        } else if let Some(mesh) = index.resolve(child, "mesh").filter(|_| !placed_by_a_frame) {
+            meshes.add(mesh, transform)?;
+        }
+    }
+    Ok(())
 }
 
-impl<'a> Scene<'a> {
-    fn index(&mut self, parent: &'a Object) {
-        for child in &parent.children {
-            if child.is(Object::REFERENCE) && parent.is("frame") {
-                self.referenced.insert(&child.name);
-            } else if !child.name.is_empty() {
-                self.named.insert((&child.kind, &child.name), child);
-            }
-            self.note_unread(child);
-            self.index(child);
+/// Each kind of part gets one warning.
+fn warn_of_unread(parent: &Object, seen: &mut HashSet<&'static str>, warnings: &mut Warnings) {
+    for child in &parent.children {
+        if let Some(part) = unread_part(child).filter(|&part| seen.insert(part)) {
+            warnings.add(UNREAD, || part.into());
         }
-    }
-
-    /// Warns of what would change the look or the movement of the accessory in another program.
-    fn note_unread(&mut self, object: &Object) {
-        // Modelling programs write a white colour for every vertex: an index, and then RGBA.
-        let colours = object
-            .numbers
-            .get(1..)
-            .unwrap_or_default()
-            .as_chunks::<5>()
-            .0;
-        let part = match object.kind.as_str() {
-            "animationkey" if object.numbers.get(1) > Some(&1.0) => "animation",
-            "skinweights" => "skinning",
-            "meshvertexcolors" if colours.iter().any(|colour| colour[1..4] != [1.0; 3]) => {
-                "vertex colours"
-            }
-            "effectinstance" => "effects",
-            "patchmesh" | "patchmesh9" => "curved surfaces",
-            _ => return,
-        };
-        if self.unread.insert(part) {
-            self.warnings
-                .add("parts that an accessory cannot have were left out", || {
-                    part.into()
-                });
-        }
-    }
-
-    /// The child of that kind, in place or by reference.
-    fn part(&self, parent: &'a Object, kind: &'a str) -> Option<&'a Object> {
-        parent
-            .children
-            .iter()
-            .find_map(|child| self.resolve(child, kind))
-    }
-
-    /// `object` if it is of that kind, or what it refers to.
-    fn resolve(&self, object: &'a Object, kind: &'a str) -> Option<&'a Object> {
-        match object.is(Object::REFERENCE) {
-            true => self.named.get(&(kind, &object.name)).copied(),
-            false => object.is(kind).then_some(object),
-        }
-    }
-
-    fn place(&mut self, frame: &'a Object, mut transform: Mat4) -> Result<(), Fault> {
-        let matrix = self.part(frame, "frametransformmatrix");
-        if let Some(matrix) = matrix.and_then(|matrix| matrix.numbers.first_chunk()) {
-            transform *= Mat4::from_cols_array(matrix);
-        }
-        for child in &frame.children {
-            let placed_by_a_frame = !frame.is("frame") && self.referenced.contains(&*child.name);
-            if child.is("frame") {
-                self.place(child, transform)?;
-            } else if let Some(mesh) = self.resolve(child, "mesh").filter(|_| !placed_by_a_frame) {
-                self.placed += mesh.size();
-                limits::X_NUMBERS.check(self.placed)?;
-                self.add_mesh(mesh, transform)?;
-            }
-        }
-        Ok(())
+        warn_of_unread(child, seen, warnings);
     }
 }
 
-fn label(mesh: &Object) -> String {
-    match mesh.name.as_str() {
-        "" => "the mesh".into(),
-        name => format!("mesh {}", quoted(name)),
-    }
+/// What an object is, if it would change the look or the movement of the accessory in another program.
+fn unread_part(object: &Object) -> Option<&'static str> {
+    // Modelling programs write a white colour for every vertex: an index, and then RGBA.
+    let colours = object
+        .numbers
+        .get(1..)
+        .unwrap_or_default()
+        .as_chunks::<5>()
+        .0;
+    Some(match object.kind.as_str() {
+        "animationkey" if object.numbers.get(1) > Some(&1.0) => "animation keys",
+        "skinweights" => "skinning",
+        "meshvertexcolors" if colours.iter().any(|colour| colour[1..4] != [1.0; 3]) => {
+            "vertex colours"
+        }
+        "effectinstance" => "effects",
+        "patchmesh" | "patchmesh9" => "curved surfaces",
+        _ => return None,
+    })
 }
