@@ -12,6 +12,9 @@ use crate::error::Fault;
 use crate::kind::{ArchiveFormat, Kind, ModelFormat};
 use crate::limits;
 
+/// The start of the `._` file that macOS packs beside each real one, under the same extension.
+const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
+
 /// What a file could be picked as. The first class that is there hides the others.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Class {
@@ -28,7 +31,7 @@ pub(super) enum Class {
 
 impl Class {
     fn of(head: &[u8], path: &str) -> Option<Self> {
-        if path.to_ascii_lowercase().ends_with(".fx") {
+        if path.to_ascii_lowercase().ends_with(".fx") && !head.starts_with(APPLE_DOUBLE) {
             return Some(Self::Effect);
         }
         Some(match Kind::of(head)? {

@@ -101,6 +101,15 @@ fn what_is_wanted_decides() {
 }
 
 #[test]
+fn what_macos_packs_beside_an_effect_is_no_second_effect() {
+    let packed = zip(&[
+        ("Glow.fx", b"float a = 1;".to_vec()),
+        ("__MACOSX/._Glow.fx", b"\0\x05\x16\x07\0\x02\0\0".to_vec()),
+    ]);
+    assert_eq!(pick(packed, "pack.zip", Wanted::Anything), "effect");
+}
+
+#[test]
 fn a_zip_on_disk_is_read_in_place_and_reaches_nothing_outside() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("pack.zip");
