@@ -54,3 +54,8 @@ pub(crate) fn decode(encoding: &'static Encoding, bytes: &[u8]) -> (String, bool
     text.truncate(whole);
     (text, is_cut)
 }
+
+/// The lines of a text from any system, each with its number from 1.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.trim_end().split('\r')))
+}

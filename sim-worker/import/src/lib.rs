@@ -4,6 +4,7 @@
 //! MMD's formats, and leave packs that pass their checks. No import writes to disk.
 
 mod code_page;
+mod counts;
 mod effect;
 mod error;
 mod gltf;

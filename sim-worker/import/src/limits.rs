@@ -81,6 +81,10 @@ pub(crate) const SAMPLES: Limit = limit(1 << 28, "samples of sound or more");
 pub(crate) const PATH_BYTES: usize = 1024;
 pub(crate) const NAME_CHARS: usize = 120;
 pub(crate) const COMMENT_CHARS: usize = 8192;
+/// Of an English name or that of a display frame. All of a model's must fit into one message to the host.
+pub(crate) const LABEL_CHARS: usize = 24;
+/// The display frames after so many rows are left out.
+pub(crate) const DISPLAY_ITEMS: usize = 1 << 15;
 
 /// A stranger's text, cut to a length fit for a message.
 pub(crate) fn shortened(text: &str, chars: usize) -> String {
@@ -89,8 +93,3 @@ pub(crate) fn shortened(text: &str, chars: usize) -> String {
         None => text.into(),
     }
 }
-
-/// Of an English name or that of a display frame. All of a model's must fit into one message to the host.
-pub(crate) const LABEL_CHARS: usize = 24;
-/// The display frames after so many rows are left out.
-pub(crate) const DISPLAY_ITEMS: usize = 1 << 15;

@@ -6,7 +6,7 @@ use troupe_protocol::import::Summary;
 use troupe_protocol::pack::{Image, Span, Textures};
 
 use crate::error::Fault;
-use crate::limits;
+use crate::{code_page, limits};
 
 /// The side of what is made of a finer table, or of one with curves or a domain of its own.
 const FINEST: u32 = 65;
@@ -43,8 +43,7 @@ struct Cube {
 pub(crate) fn parse(bytes: &[u8], summary: &mut Summary) -> Result<Textures, Fault> {
     limits::LUT_BYTES.check(bytes.len() as u64)?;
     let (text, mut cube) = (UTF_8.decode(bytes).0, Cube::default());
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    for (line, text) in (1..).zip(lines) {
+    for (line, text) in code_page::lines(&text) {
         cube.read(text, line)?;
     }
     cube.check()?;

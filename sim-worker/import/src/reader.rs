@@ -56,6 +56,11 @@ impl<'a> Reader<'a> {
         self.bytes(size_of::<T>()).map(bytemuck::pod_read_unaligned)
     }
 
+    /// A byte that is on unless it is 0.
+    pub fn switch(&mut self) -> Result<bool, Fault> {
+        Ok(self.get::<u8>()? != 0)
+    }
+
     /// A 32-bit count of records that are at least `record` bytes each, and must all be there.
     pub fn count(&mut self, limit: Limit, record: usize) -> Result<usize, Fault> {
         let count = limit.check(self.get::<u32>()?.into())?;

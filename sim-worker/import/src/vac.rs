@@ -9,16 +9,8 @@ use crate::limits;
 pub(crate) fn parse(bytes: &[u8]) -> Result<(String, Place), Fault> {
     limits::TEXT_BYTES.check(bytes.len() as u64)?;
     let text = code_page::likeliest([bytes]).decode(bytes).0;
-    let lines = (1..).zip(
-        text.split_terminator('\n')
-            .flat_map(|it| it.trim_end().split('\r')),
-    );
-    let lines = lines.map(|(number, it)| {
-        (
-            number,
-            it.trim_matches(|c: char| c.is_whitespace() || c.is_control()),
-        )
-    });
+    let is_padding = |c: char| c.is_whitespace() || c.is_control();
+    let lines = code_page::lines(&text).map(|(number, it)| (number, it.trim_matches(is_padding)));
     let lines = Vec::from_iter(lines.filter(|it| !it.1.is_empty() && !it.1.starts_with("//")));
     let [_title, (_, file), scale, position, rotation, ref rest @ ..] = lines[..] else {
         return Err(Fault::Damaged(
@@ -52,9 +44,9 @@ fn numbers<const N: usize>((line, text): (usize, &str)) -> Result<[f32; N], Faul
         .try_into()
         .map_err(|_| Fault::Syntax {
             line,
-            what: format!(
-                "expected {}",
-                if N == 1 { "a number" } else { "three numbers" }
-            ),
+            what: match N {
+                1 => "expected a number".into(),
+                _ => "expected three numbers".into(),
+            },
         })
 }

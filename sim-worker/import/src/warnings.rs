@@ -1,5 +1,6 @@
 //! Repairs, folded to one line for each kind.
 
+use crate::error::Fault;
 use crate::limits::{NAME_CHARS, shortened};
 
 const MOST_NAMED: usize = 6;
@@ -31,10 +32,24 @@ impl Warnings {
         }
     }
 
-    pub fn ended_early(&mut self, place: &str) {
+    pub fn ended_early(&mut self, subject: String) {
         self.incomplete = true;
-        let subject = || format!("it stops in {place}");
-        self.add("the file ends early, and plays without the rest", subject);
+        self.add("the file ends early, and plays without the rest", || {
+            subject
+        });
+    }
+
+    /// Takes the result of reading what a file can play without, and lets the file end there.
+    pub fn forgive_cut(&mut self, result: Result<(), Fault>) -> Result<(), Fault> {
+        let Err(Fault::CutOff { section, .. }) = result else {
+            return result;
+        };
+        self.ended_early(format!("it stops in its {section}"));
+        Ok(())
+    }
+
+    pub fn missing_texture(&mut self, path: &str) {
+        self.add("missing textures were left out", || quoted(path));
     }
 
     pub fn unreadable_texture(&mut self, name: &str, why: &str) {

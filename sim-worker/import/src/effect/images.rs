@@ -30,7 +30,7 @@ pub(super) fn load(
                 bytes: Span::append(&mut bytes, own),
                 ..image
             })),
-            Err(Fault::Missing) => warnings.add("missing textures were left out", || quoted(path)),
+            Err(Fault::Missing) => warnings.missing_texture(path),
             Err(fault @ (Fault::PastLimit { .. } | Fault::Unreadable(_))) => {
                 return Err(fault.in_part(format!("texture {}", quoted(path))));
             }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use troupe_protocol::effect::{Assignment, Choice, EffectMap, MappedObject};
 
-use crate::code_page;
 use crate::error::Fault;
 use crate::limits;
 use crate::source::{Finder, path_parts};
@@ -21,10 +20,7 @@ struct Lines<'a> {
 }
 
 pub(crate) fn parse(bytes: &[u8], finder: &mut Finder) -> Result<EffectMap, Fault> {
-    limits::EFFECT_BYTES.check(bytes.len() as u64)?;
-    let text = code_page::likeliest(bytes.split(|&byte| byte == b'\n'))
-        .decode(bytes)
-        .0;
+    let text = super::text(bytes)?;
     let mut lines = read(&text)?;
     if lines.objects.is_empty() {
         lines.objects.push(("obj".into(), ""));

@@ -9,11 +9,10 @@ use troupe_protocol::import::Summary;
 
 pub(crate) use self::companion::{of_effect as model_beside, of_model as effect_beside};
 pub(crate) use self::map::parse as parse_map;
-use crate::code_page;
 use crate::error::Fault;
-use crate::limits;
 use crate::source::{Folder, path_parts, without_detours};
 use crate::warnings::{Warnings, quoted};
+use crate::{code_page, counts, limits};
 
 pub(crate) fn compile(
     (label, bytes): (&str, &[u8]),
@@ -30,14 +29,11 @@ pub(crate) fn compile(
             format!("{} ({flaw})", quoted(&pass.name))
         });
     }
-    let counts = [
+    summary.counts = counts::named([
         ("techniques", effect.techniques.len()),
         ("passes", passes().count()),
         ("parameters", effect.parameters.len()),
-    ];
-    summary.counts = counts
-        .map(|(name, count)| (name.into(), count as u64))
-        .into();
+    ]);
     Ok(EffectFile {
         rules: rules(&effect, folder)?,
         images: images::load(&effect, folder, warnings)?,

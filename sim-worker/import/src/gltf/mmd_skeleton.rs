@@ -5,6 +5,8 @@ use troupe_protocol::UNITS_PER_METRE;
 use troupe_protocol::pack::{BoneKey, Clip, Span, Spline, Track};
 
 use super::json::Json;
+use crate::motion::LINEAR;
+use crate::numbers::zero_wild;
 
 /// Whether a file was baked from a model of MMD's kind.
 pub(super) fn is_in(root: Json) -> bool {
@@ -39,12 +41,12 @@ pub(super) fn with_bone_tracks(clip: Clip, rests: &[Vec3]) -> Clip {
                     * Vec3::new(1.0, 1.0, -1.0)
                     * UNITS_PER_METRE)
                     .to_array();
-                crate::numbers::zero_wild(&mut translation);
+                zero_wild(&mut translation);
                 BoneKey {
                     frame,
                     translation,
                     rotation: [-x, -y, z, w],
-                    curves: [[20, 20, 107, 107]; 4],
+                    curves: [LINEAR; 4],
                     physics_off: 0,
                 }
             });

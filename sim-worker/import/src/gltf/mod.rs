@@ -29,7 +29,7 @@ use troupe_protocol::pack::Textures;
 use crate::error::Fault;
 use crate::source::Folder;
 use crate::warnings::Warnings;
-use crate::{Pixels, model, motion, texture};
+use crate::{Pixels, counts, model, motion, texture};
 use avatar::Avatar;
 use clips::ClipReader;
 use document::Document;
@@ -121,14 +121,11 @@ pub(crate) fn convert(
         ),
     };
     summary.counts = model::counts(&rig, &mesh);
-    let more = [
+    summary.counts.extend(counts::named([
         ("clips", clips.len()),
         ("expressions", rig.expressions.len()),
         ("springs", rig.springs.len()),
-    ];
-    summary
-        .counts
-        .extend(more.map(|(name, count)| (name.into(), count as u64)));
+    ]));
     Ok(Content::Model(Box::new(Model {
         rig,
         mesh,

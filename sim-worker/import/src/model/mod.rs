@@ -16,6 +16,7 @@ use troupe_protocol::pack::{
     Bone, Material, MaterialValues, Mesh, NONE, Rig, Span, Textures, Vertex,
 };
 
+use crate::counts;
 use crate::error::Fault;
 use crate::kind::ModelFormat;
 use crate::texture::ImageName;
@@ -84,7 +85,7 @@ pub(crate) fn empty() -> Model {
 }
 
 pub(crate) fn counts(rig: &Rig, mesh: &Mesh) -> Vec<(String, u64)> {
-    let counts = [
+    counts::named([
         ("vertices", mesh.vertices.len()),
         ("triangles", mesh.indices.len() / 3),
         ("materials", mesh.materials.len()),
@@ -92,8 +93,7 @@ pub(crate) fn counts(rig: &Rig, mesh: &Mesh) -> Vec<(String, u64)> {
         ("morphs", rig.morphs.len()),
         ("bodies", rig.bodies.len()),
         ("joints", rig.joints.len()),
-    ];
-    counts.map(|(name, n)| (name.into(), n as u64)).into()
+    ])
 }
 
 impl Parsed {
@@ -192,16 +192,5 @@ pub(crate) fn plain_material() -> Material {
             tint_factors: [[1.0; 4]; 3],
             tint_terms: [[0.0; 4]; 3],
         },
-    }
-}
-
-/// Lets a model end early once only its physics, or what editors use, is left to read.
-fn forgive_cut(result: Result<(), Fault>, warnings: &mut Warnings) -> Result<(), Fault> {
-    match result {
-        Err(Fault::CutOff { section, .. }) => {
-            warnings.ended_early(&format!("its {section}"));
-            Ok(())
-        }
-        other => other,
     }
 }

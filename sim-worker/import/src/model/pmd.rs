@@ -10,7 +10,7 @@ use troupe_protocol::pack::{Bone, Ik, IkLink, Material, MorphTarget, NONE, Span,
 use super::geometry::Geometry;
 use super::morphs::{DraftMorph, Offsets};
 use super::physics::read_body;
-use super::{Draft, OUT_OF_RANGE, Parsed, forgive_cut, plain_material, rigid_vertex};
+use super::{Draft, OUT_OF_RANGE, Parsed, plain_material, rigid_vertex};
 use crate::error::Fault;
 use crate::reader::{Reader, until_nul};
 use crate::texture::{ImageName, shared_toon_path};
@@ -48,7 +48,7 @@ fn parse_as(
     iks(&mut file, &mut out.model, warnings)?;
     inherit_layers(&mut out.model.skeleton.bones);
     let morphs = morphs(&mut file, &mut out)?;
-    forgive_cut(tails(&mut file, &mut out, bones, morphs), warnings)?;
+    warnings.forgive_cut(tails(&mut file, &mut out, bones, morphs))?;
     Ok((out, code_page::likeliest(file.texts)))
 }
 
@@ -270,7 +270,7 @@ fn tails(file: &mut Reader, out: &mut Parsed, bones: usize, morphs: usize) -> Re
     }
 
     file.section = "English names";
-    if file.left() > 0 && file.get::<u8>()? != 0 {
+    if file.left() > 0 && file.switch()? {
         file.bytes(276)?;
         let mut names = |count: usize| -> Result<_, Fault> {
             let fields = file.bytes(20 * count)?.chunks(20);

@@ -4,11 +4,14 @@ pub(crate) mod tracks;
 mod vmd;
 mod vpd;
 
-use troupe_protocol::pack::Clip;
+use troupe_protocol::pack::{Clip, Curve};
 
+use crate::counts;
 use crate::error::Fault;
 use crate::kind::MotionFormat;
 use crate::warnings::Warnings;
+
+pub(crate) const LINEAR: Curve = [20, 20, 107, 107];
 
 /// The name of the model that it was made for, and the clip.
 pub(crate) fn parse(
@@ -22,17 +25,21 @@ pub(crate) fn parse(
     }
 }
 
+/// The range of self shadow as MMD shows it, from the number that it saves.
+pub(crate) fn shadow_range(saved: f32) -> f32 {
+    10_000.0 - 100_000.0 * saved
+}
+
 pub(crate) fn spline_counts(clip: &Clip) -> Vec<(String, u64)> {
-    let counts = [
+    counts::named([
         ("last_frame", clip.length() as usize),
         ("tracks", clip.splines.len()),
         ("keys", clip.spline_frames.len()),
-    ];
-    counts.map(|(name, n)| (name.into(), n as u64)).into()
+    ])
 }
 
 pub(crate) fn counts(clip: &Clip) -> Vec<(String, u64)> {
-    let counts = [
+    counts::named([
         ("last_frame", clip.length() as usize),
         ("bone_tracks", clip.bone_tracks.len()),
         ("bone_keys", clip.bone_keys.len()),
@@ -43,6 +50,5 @@ pub(crate) fn counts(clip: &Clip) -> Vec<(String, u64)> {
         ("shadow_keys", clip.shadow_keys.len()),
         ("ik_keys", clip.ik_keys.len()),
         ("visibility_keys", clip.visibility_keys.len()),
-    ];
-    counts.map(|(name, n)| (name.into(), n as u64)).into()
+    ])
 }

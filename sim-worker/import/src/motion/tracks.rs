@@ -81,6 +81,42 @@ impl Mend for ShadowKey {
     }
 }
 
+/// A key of which a clip has many tracks, each under a name.
+pub(crate) trait NamedKey: Mend {
+    /// What messages call keys of this kind.
+    const PLURAL: &'static str;
+    /// The name of a track that moves nothing, so that its repairs are worth no warning.
+    const UNUSED: Option<&'static str> = None;
+
+    /// What messages call a track.
+    fn label(name: &str) -> String;
+}
+
+impl NamedKey for BoneKey {
+    const PLURAL: &'static str = "bone keys";
+
+    fn label(name: &str) -> String {
+        format!("bone {}", quoted(name))
+    }
+}
+
+impl NamedKey for MorphKey {
+    const PLURAL: &'static str = "morph keys";
+    const UNUSED: Option<&'static str> = Some(BASE_MORPH);
+
+    fn label(name: &str) -> String {
+        format!("morph {}", quoted(name))
+    }
+}
+
+impl NamedKey for SwitchKey {
+    const PLURAL: &'static str = "IK keys";
+
+    fn label(name: &str) -> String {
+        format!("IK switch {}", quoted(name))
+    }
+}
+
 /// Makes one track's keys fit for a clip.
 pub(crate) fn in_order<K: Mend>(
     mut keys: Vec<K>,
@@ -146,15 +182,13 @@ struct Draft<K> {
 
 /// The tracks of one kind, in the order in which the file first names them.
 pub(crate) struct Tracks<K> {
-    what: &'static str,
     tracks: Vec<Draft<K>>,
     by_name: HashMap<Name, usize>,
 }
 
-impl<K: Mend> Tracks<K> {
-    pub fn new(what: &'static str) -> Self {
+impl<K: NamedKey> Tracks<K> {
+    pub fn new() -> Self {
         Self {
-            what,
             tracks: Vec::new(),
             by_name: HashMap::new(),
         }
@@ -188,12 +222,12 @@ impl<K: Mend> Tracks<K> {
         {
             if name.text.is_empty() {
                 if !keys.iter().all(K::is_idle) {
-                    warnings.add(NAMELESS, || format!("{} {} keys", keys.len(), self.what));
+                    warnings.add(NAMELESS, || format!("{} ({})", K::PLURAL, keys.len()));
                 }
                 continue;
             }
-            let label = || format!("{} {}", self.what, quoted(&name.text));
-            let keys = match self.what == "morph" && name.text == BASE_MORPH {
+            let label = || K::label(&name.text);
+            let keys = match K::UNUSED == Some(name.text.as_str()) {
                 true => in_order(keys, label, &mut Warnings::default()),
                 false => in_order(keys, label, warnings),
             };

@@ -7,7 +7,7 @@ use troupe_protocol::pack::{
     BoneKey, CameraKey, Clip, LightKey, MorphKey, ShadowKey, SwitchKey, Track, VMD_FULL_NAMES,
 };
 
-use super::tracks::{Mend, Name, Names, Tracks, in_order};
+use super::tracks::{Name, NamedKey, Names, Tracks, in_order};
 use crate::error::Fault;
 use crate::reader::{Reader, until_nul};
 use crate::warnings::Warnings;
@@ -23,9 +23,9 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
     let first_version = file.bytes(30)?.starts_with(b"Vocaloid Motion Data file");
     let model = until_nul(file.bytes(if first_version { 10 } else { 20 })?);
     let mut keys = Keys {
-        bones: Named::new("bone"),
-        morphs: Named::new("morph"),
-        iks: Named::new("IK switch"),
+        bones: Named::new(),
+        morphs: Named::new(),
+        iks: Named::new(),
         visibility: Vec::new(),
         camera: Vec::new(),
         light: Vec::new(),
@@ -40,9 +40,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
         // Padding holds no key.
         Ok(stray) if bytes[bytes.len() - stray..].iter().all(|&byte| byte == 0) => {}
         Ok(stray) => warnings.add(STRAY, || format!("{stray} bytes")),
-        Err(Fault::CutOff { section, .. }) if keys.any => {
-            warnings.ended_early(&format!("its {section}"));
-        }
+        Err(fault) if keys.any => warnings.forgive_cut(Err(fault))?,
         Err(fault) => return Err(fault),
     }
 
@@ -92,15 +90,13 @@ fn read_full_names(tail: &[u8]) -> Option<HashMap<&[u8], &str>> {
 
 /// Keys by the bytes of their names, which are decoded once all have been seen.
 struct Named<'a, K> {
-    what: &'static str,
     tracks: Vec<(&'a [u8], Vec<K>)>,
     by_bytes: HashMap<&'a [u8], usize>,
 }
 
-impl<'a, K: Mend> Named<'a, K> {
-    fn new(what: &'static str) -> Self {
+impl<'a, K: NamedKey> Named<'a, K> {
+    fn new() -> Self {
         Self {
-            what,
             tracks: Vec::new(),
             by_bytes: HashMap::new(),
         }
@@ -127,7 +123,7 @@ impl<'a, K: Mend> Named<'a, K> {
         encoding: &'static Encoding,
         full_names: &HashMap<&[u8], &str>,
     ) -> Result<Tracks<K>, Fault> {
-        let mut tracks = Tracks::new(self.what);
+        let mut tracks = Tracks::new();
         for (bytes, keys) in self.tracks {
             let name = full_names
                 .get(bytes)
@@ -225,7 +221,7 @@ impl<'a> Keys<'a> {
             angles: file.get()?,
             curves: (file.get::<[[u8; 4]; 6]>()?).map(|[x1, x2, y1, y2]| curve([x1, y1, x2, y2])),
             fov_degrees: file.get::<i32>()?.clamp(1, 179) as f32,
-            orthographic: switch(file)?,
+            orthographic: file.switch()?.into(),
         });
         Ok(())
     }
@@ -243,18 +239,18 @@ impl<'a> Keys<'a> {
         self.shadow.push(ShadowKey {
             frame: frame(file)?,
             mode: file.get::<u8>()?.min(2).into(),
-            range: 10_000.0 - 100_000.0 * file.get::<f32>()?,
+            range: super::shadow_range(file.get()?),
         });
         Ok(())
     }
 
     fn switches(&mut self, file: &mut Reader<'a>) -> Result<(), Fault> {
-        let (frame, on) = (frame(file)?, switch(file)?);
+        let (frame, on) = (frame(file)?, file.switch()?.into());
         let chains = file.get::<u32>()? as usize;
         let mut list = Reader::new(file.bytes(chains.saturating_mul(21))?);
         self.visibility.push(SwitchKey { frame, on });
         for _ in 0..chains {
-            let (name, on) = (list.bytes(20)?, switch(&mut list)?);
+            let (name, on) = (list.bytes(20)?, list.switch()?.into());
             self.iks.push(name, SwitchKey { frame, on })?;
         }
         Ok(())
@@ -263,10 +259,6 @@ impl<'a> Keys<'a> {
 
 fn frame(file: &mut Reader) -> Result<f32, Fault> {
     Ok(file.get::<u32>()? as f32)
-}
-
-fn switch(file: &mut Reader) -> Result<u32, Fault> {
-    Ok((file.get::<u8>()? != 0).into())
 }
 
 fn curve(points: [u8; 4]) -> [u8; 4] {

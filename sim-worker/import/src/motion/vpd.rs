@@ -2,12 +2,11 @@
 
 use troupe_protocol::pack::{BoneKey, Clip, MorphKey};
 
+use super::LINEAR;
 use super::tracks::{Name, Names, Tracks};
 use crate::error::Fault;
 use crate::warnings::{Warnings, quoted};
 use crate::{code_page, limits};
-
-const STRAIGHT: [u8; 4] = [20, 20, 107, 107];
 
 const ENCODING: &str = "some characters could not be read, so names may not match";
 
@@ -20,13 +19,13 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
         warnings.add(ENCODING, advice);
     }
     let mut pose = Pose {
-        bones: Tracks::new("bone"),
-        morphs: Tracks::new("morph"),
+        bones: Tracks::new(),
+        morphs: Tracks::new(),
         block: None,
         blocks: 0,
     };
     let mut header = Vec::new();
-    let mut lines = (1..).zip(lines(&text)).peekable();
+    let mut lines = code_page::lines(&text).peekable();
     while let Some((line, content)) = lines.next() {
         let content = content.split("//").next().unwrap_or_default().trim();
         if pose.block.is_some() || content.contains('{') {
@@ -49,7 +48,8 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
         });
     }
     if let Some(block) = &pose.block {
-        warnings.ended_early(&quoted(block.name));
+        let place = quoted(block.name);
+        warnings.ended_early(format!("it stops in {place}"));
     }
     let (mut clip, mut names) = (Clip::default(), Names::default());
     (clip.bone_tracks, clip.bone_keys) = pose.bones.pack(&mut names, warnings);
@@ -57,10 +57,6 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<(String, Cl
     clip.text = names.text.into();
     let model = header.get(1).map_or("", |m| m.trim_end_matches(".osm"));
     Ok((model.into(), clip))
-}
-
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.trim_end().split('\r'))
 }
 
 enum Mistake {
@@ -135,7 +131,7 @@ impl<'a> Pose<'a> {
                     frame: 0.0,
                     translation: [tx, ty, tz],
                     rotation: [x, y, z, w],
-                    curves: [STRAIGHT; 4],
+                    curves: [LINEAR; 4],
                     physics_off: 0,
                 };
                 self.bones

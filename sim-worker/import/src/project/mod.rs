@@ -19,7 +19,7 @@ use crate::motion::tracks::{BASE_MORPH, in_order};
 use crate::numbers::zero_wild;
 use crate::source::{self, Finder, path_parts};
 use crate::warnings::{Warnings, quoted};
-use crate::{code_page, effect, limits, model};
+use crate::{code_page, counts, effect, limits, model};
 
 /// What most of a model hangs from, beside its first bone, for one whose file is missing.
 const USUAL_TRUNK: [&str; 2] = ["全ての親", "センター"];
@@ -150,7 +150,7 @@ pub(crate) fn counts(project: &Project) -> Vec<(String, u64)> {
             it.places.last().map_or(0, |it| it.0 as usize),
         ]
     });
-    let counts = [
+    counts::named([
         ("objects", project.objects.len()),
         (
             "last_frame",
@@ -161,8 +161,7 @@ pub(crate) fn counts(project: &Project) -> Vec<(String, u64)> {
         ("place_keys", sum(|it| it.places.len())),
         ("camera_keys", project.view.camera_keys.len()),
         ("light_keys", project.view.light_keys.len()),
-    ];
-    counts.map(|(name, n)| (name.into(), n as u64)).into()
+    ])
 }
 
 fn texts<'a>(records: &Records<'a>) -> impl Iterator<Item = &'a [u8]> {

@@ -9,7 +9,7 @@ use super::records::Model;
 use crate::code_page;
 use crate::error::Fault;
 use crate::model::Outline;
-use crate::motion::tracks::{Mend, Name, Names, Tracks, in_order};
+use crate::motion::tracks::{Mend, Name, NamedKey, Names, Tracks, in_order};
 use crate::warnings::Warnings;
 
 /// MMD cuts a name after so many bytes.
@@ -61,8 +61,7 @@ pub(super) fn clip(
         .bones
         .iter()
         .map(|it| it.iter().map(bone_key).collect());
-    (clip.bone_tracks, clip.bone_keys) =
-        named("bone", bones.iter().zip(keys))?.pack(&mut names, warnings);
+    (clip.bone_tracks, clip.bone_keys) = named(bones.iter().zip(keys))?.pack(&mut names, warnings);
 
     let morph_key = |&(frame, weight): &(u32, f32)| MorphKey {
         frame: frame as f32,
@@ -73,7 +72,7 @@ pub(super) fn clip(
         .iter()
         .map(|it| it.iter().map(morph_key).collect());
     (clip.morph_tracks, clip.morph_keys) =
-        named("morph", morphs.iter().zip(keys))?.pack(&mut names, warnings);
+        named(morphs.iter().zip(keys))?.pack(&mut names, warnings);
 
     let chains = model.goals.iter().enumerate().filter_map(|(at, &goal)| {
         Some((
@@ -86,7 +85,7 @@ pub(super) fn clip(
             ),
         ))
     });
-    (clip.ik_tracks, clip.ik_keys) = named("IK switch", chains)?.pack(&mut names, warnings);
+    (clip.ik_tracks, clip.ik_keys) = named(chains)?.pack(&mut names, warnings);
     let shown = switches(model.states.iter().map(|(frame, it)| (*frame, it.visible)));
     if !shown.iter().all(Mend::is_idle) {
         clip.visibility_keys = in_order(shown, || "visibility".into(), warnings).into();
@@ -106,11 +105,10 @@ fn switches(keys: impl Iterator<Item = (u32, bool)>) -> Vec<SwitchKey> {
 }
 
 /// A project has a first key for everything, also for what its author has left alone.
-fn named<'a, K: Mend>(
-    what: &'static str,
+fn named<'a, K: NamedKey>(
     all: impl Iterator<Item = (&'a String, Vec<K>)>,
 ) -> Result<Tracks<K>, Fault> {
-    let mut tracks = Tracks::new(what);
+    let mut tracks = Tracks::new();
     for (name, keys) in all.filter(|it| !matches!(&it.1[..], [only] if only.is_idle())) {
         tracks.add(Name::whole(name), Vec::new(), keys)?;
     }

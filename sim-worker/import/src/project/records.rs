@@ -7,6 +7,7 @@ use super::list::{Keys, track, tracks};
 use crate::error::Fault;
 use crate::limits;
 use crate::model::Outline;
+use crate::motion::shadow_range;
 use crate::numbers::zero_wild;
 use crate::reader::{Reader, until_nul};
 use crate::warnings::Warnings;
@@ -102,7 +103,7 @@ pub(super) fn read<'a>(
     file.bytes(37)?;
     file.section = "light keys";
     records.light = track(file, |file| {
-        let (colour, direction, _) = (file.get()?, file.get()?, switch(file)?);
+        let (colour, direction, _) = (file.get()?, file.get()?, file.switch()?);
         Ok(LightKey {
             frame: 0.0,
             colour,
@@ -119,16 +120,11 @@ pub(super) fn read<'a>(
         .collect::<Result<_, _>>()?;
 
     file.section = "settings";
-    match settings(file, &mut records).and_then(|()| {
-        if is_first {
-            Ok(())
-        } else {
-            later_settings(file, &mut records)
-        }
-    }) {
-        Err(Fault::CutOff { section, .. }) => warnings.ended_early(&format!("its {section}")),
-        other => other?,
+    let mut rest = settings(file, &mut records);
+    if !is_first {
+        rest = rest.and_then(|()| later_settings(file, &mut records));
     }
+    warnings.forgive_cut(rest)?;
     Ok(records)
 }
 
@@ -146,7 +142,7 @@ fn model<'a>(file: &mut Reader<'a>, outline: Option<&mut Outlines>) -> Result<Mo
         let outline = outline(model.path)?;
         (bones, morphs, model.goals) = (outline.bones.len(), outline.morphs.len(), outline.goals);
     } else {
-        (model.name, _, model.path, _) = (text(file)?, text(file)?, path(file)?, switch(file)?);
+        (model.name, _, model.path, _) = (text(file)?, text(file)?, path(file)?, file.switch()?);
         let names = [
             many(file, limits::BONES, text)?,
             many(file, limits::MORPHS, text)?,
@@ -162,7 +158,7 @@ fn model<'a>(file: &mut Reader<'a>, outline: Option<&mut Outlines>) -> Result<Mo
 
     model.bones = tracks(file, bones, |file| {
         let (curves, translation, rotation) = (curves(file)?, file.get()?, file.get()?);
-        let (_, physics_off) = (switch(file)?, !is_first && switch(file)?);
+        let (_, physics_off) = (file.switch()?, !is_first && file.switch()?);
         Ok(BoneKey {
             frame: 0.0,
             translation,
@@ -171,12 +167,12 @@ fn model<'a>(file: &mut Reader<'a>, outline: Option<&mut Outlines>) -> Result<Mo
             physics_off: physics_off.into(),
         })
     })?;
-    model.morphs = tracks(file, morphs, |file| Ok((file.get()?, switch(file)?).0))?;
+    model.morphs = tracks(file, morphs, |file| Ok((file.get()?, file.switch()?).0))?;
     let (goals, riders) = (model.goals.len(), model.riders.len());
     model.states = track(file, |file| {
-        let (visible, chains) = (switch(file)?, file.bytes(goals)?);
+        let (visible, chains) = (file.switch()?, file.bytes(goals)?);
         let parents = (0..riders).map(|_| file.get()).collect::<Result<_, _>>()?;
-        switch(file).map(|_| State {
+        file.switch().map(|_| State {
             visible,
             chains,
             parents,
@@ -194,8 +190,8 @@ fn model<'a>(file: &mut Reader<'a>, outline: Option<&mut Outlines>) -> Result<Mo
 fn camera_key(file: &mut Reader, is_first: bool) -> Result<(CameraKey, Link), Fault> {
     let (distance, target, angles) = (file.get()?, file.get()?, file.get()?);
     let parent = if is_first { [-1, 0] } else { file.get()? };
-    let (curves, orthographic) = (curves(file)?, switch(file)?.into());
-    let (fov_degrees, _) = (file.get::<i32>()?.clamp(1, 179) as f32, switch(file)?);
+    let (curves, orthographic) = (curves(file)?, file.switch()?.into());
+    let (fov_degrees, _) = (file.get::<i32>()?.clamp(1, 179) as f32, file.switch()?);
     Ok((
         CameraKey {
             frame: 0.0,
@@ -233,13 +229,13 @@ fn accessory<'a>(file: &mut Reader<'a>, is_first: bool) -> Result<Accessory<'a>,
         order,
         path,
         places,
-        additive: !is_first && switch(file)?,
+        additive: !is_first && file.switch()?,
     })
 }
 
 fn settings<'a>(file: &mut Reader<'a>, records: &mut Records<'a>) -> Result<(), Fault> {
     records.options.looping = file.bytes(28)?[17] != 0;
-    let (has_music, music) = (switch(file)?, path(file)?);
+    let (has_music, music) = (file.switch()?, path(file)?);
     let (_, video, video_state) = (file.bytes(12)?, path(file)?, file.get::<u32>()?);
     let (_, picture, [has_picture, _, _, ground_shadow]) =
         (file.bytes(12)?, path(file)?, file.get::<[u8; 4]>()?);
@@ -262,7 +258,7 @@ fn later_settings(file: &mut Reader, records: &mut Records) -> Result<(), Fault>
     let mode = file.bytes(23)?[1];
     (records.options.physics, records.always_simulates) = (mode != 0, mode == ALWAYS_ON);
     records.gravity = track(file, |file| {
-        let (_noise, mut numbers, _) = (file.bytes(5)?, file.get::<[f32; 4]>()?, switch(file)?);
+        let (_noise, mut numbers, _) = (file.bytes(5)?, file.get::<[f32; 4]>()?, file.switch()?);
         zero_wild(&mut numbers);
         let [acceleration, direction @ ..] = numbers;
         // MMD shows a tenth of the units that it simulates.
@@ -273,12 +269,12 @@ fn later_settings(file: &mut Reader, records: &mut Records) -> Result<(), Fault>
         let (mode, range, _) = (
             file.get::<u8>()?.min(2).into(),
             file.get::<f32>()?,
-            switch(file)?,
+            file.switch()?,
         );
         Ok(ShadowKey {
             frame: 0.0,
             mode,
-            range: 10_000.0 - 100_000.0 * range,
+            range: shadow_range(range),
         })
     })?;
     let rest = file.bytes(88)?;
@@ -292,10 +288,6 @@ fn many<'a, T>(
     read: fn(&mut Reader<'a>) -> Result<T, Fault>,
 ) -> Result<Vec<T>, Fault> {
     (0..file.count(limit, 1)?).map(|_| read(file)).collect()
-}
-
-fn switch(file: &mut Reader) -> Result<bool, Fault> {
-    Ok(file.get::<u8>()? != 0)
 }
 
 fn curves<const N: usize>(file: &mut Reader) -> Result<[Curve; N], Fault> {

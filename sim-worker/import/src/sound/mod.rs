@@ -91,7 +91,7 @@ fn add(mut stream: Stream, whole: &mut Recording, warnings: &mut Warnings) -> Re
         longest = longest.max(block.frames() as u64);
     }
     if stream.ended_early() {
-        warnings.ended_early("its sound");
+        warnings.ended_early("it stops in its sound".into());
     }
     if part.is_empty() {
         return Ok(());

@@ -25,7 +25,6 @@ use pack::{Job, Origin};
 pub(crate) use surfaces::{Request, surfaces};
 pub(crate) use toon::shared_toon_path;
 
-const MISSING: &str = "missing textures were left out";
 const REMOTE: &str = "textures on a network are never fetched, and were left out";
 const RESPELT: &str = "textures were found under another case, separator or spelling";
 
@@ -220,7 +219,7 @@ impl<'a> Gatherer<'a> {
                 return self.job_of(&ImageName::SharedToon(ramp));
             }
             if !file_name.eq_ignore_ascii_case(SCREEN) {
-                self.warnings.add(MISSING, || quoted(path));
+                self.warnings.missing_texture(path);
             }
             return Ok(NONE);
         };

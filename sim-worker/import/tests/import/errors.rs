@@ -1,26 +1,20 @@
 use std::fs;
-use std::path::Path;
 
 use troupe_protocol::import::{Content, Wanted};
 
 use crate::samples::{self, images};
-use crate::{assert_says, error, files, open, open_among};
-
-fn error_at(path: &Path) -> String {
-    let result = troupe_import::open(path, Wanted::Anything);
-    result.unwrap_err().to_string()
-}
+use crate::{assert_says, error, error_at, files, open, open_among};
 
 #[test]
 fn a_missing_file_is_explained() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("miku.pmx"), samples::textured("")).unwrap();
     assert_says(
-        &error_at(&folder.path().join("rin.pmx")),
+        &error_at(&folder.path().join("rin.pmx"), Wanted::Anything),
         &["rin.pmx: ", "no such file"],
     );
     assert_says(
-        &error_at(&folder.path().join("miku.pmx/inner")),
+        &error_at(&folder.path().join("miku.pmx/inner"), Wanted::Anything),
         &["no such file"],
     );
 }
@@ -115,7 +109,10 @@ fn a_file_past_the_size_limit_is_not_read() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, samples::textured("")).unwrap();
     file.as_file().set_len((512 << 20) + 1).unwrap();
-    assert_says(&error_at(file.path()), &["bytes", "limit"]);
+    assert_says(
+        &error_at(file.path(), Wanted::Anything),
+        &["bytes", "limit"],
+    );
 }
 
 #[test]

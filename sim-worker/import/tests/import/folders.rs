@@ -1,21 +1,10 @@
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use troupe_protocol::import::{Summary, Wanted};
 
 use crate::samples::{self, images, shift_jis, textured, x, zip};
-use crate::{as_model, assert_says, assert_warns, checked};
-
-fn folder<const N: usize>(files: [(&str, Vec<u8>); N]) -> TempDir {
-    let root = tempfile::tempdir().unwrap();
-    for (path, bytes) in files {
-        let path = root.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-    root
-}
+use crate::{as_model, assert_says, assert_warns, checked, error_at, folder};
 
 #[track_caller]
 fn textured_model(path: &Path) -> Summary {
@@ -23,10 +12,6 @@ fn textured_model(path: &Path) -> Summary {
     let (model, summary) = as_model(checked(imported));
     assert_eq!(model.textures.pixels[0], images::RED);
     summary
-}
-
-fn error_at(path: &Path, wanted: Wanted) -> String {
-    troupe_import::open(path, wanted).unwrap_err().to_string()
 }
 
 fn under<const N: usize>(root: &TempDir, paths: [&str; N]) -> [PathBuf; N] {
@@ -144,6 +129,7 @@ fn a_detour_leads_to_the_same_model() {
 
 #[cfg(unix)]
 mod links {
+    use std::fs;
     use std::os::unix::fs::symlink;
 
     use super::*;

@@ -19,6 +19,10 @@ mod samples;
 mod textures;
 mod zips;
 
+use std::fs;
+use std::path::Path;
+
+use tempfile::TempDir;
 use troupe_import::ImportError;
 use troupe_protocol::PoseShape;
 use troupe_protocol::import::{Content, Imported, Model, Summary, Wanted};
@@ -28,6 +32,20 @@ type Files = Vec<(String, Vec<u8>)>;
 
 fn files<const N: usize>(files: [(&str, Vec<u8>); N]) -> Files {
     files.map(|(name, bytes)| (name.into(), bytes)).into()
+}
+
+fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) {
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, bytes).unwrap();
+}
+
+fn folder<const N: usize>(files: [(&str, Vec<u8>); N]) -> TempDir {
+    let root = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        write(root.path(), name, bytes);
+    }
+    root
 }
 
 /// Holds whatever was imported to the checks that the host makes.
@@ -68,6 +86,10 @@ fn open(bytes: &[u8]) -> Result<Imported, ImportError> {
 
 fn error(bytes: &[u8]) -> String {
     open(bytes).expect_err("the file should fail").to_string()
+}
+
+fn error_at(path: &Path, wanted: Wanted) -> String {
+    troupe_import::open(path, wanted).unwrap_err().to_string()
 }
 
 fn as_model(imported: Imported) -> (Model, Summary) {

@@ -8,7 +8,7 @@ use troupe_protocol::pack::Clip;
 
 use crate::samples::pmm::{self, NO_LINK};
 use crate::samples::shift_jis;
-use crate::{assert_says, assert_warns, checked, error};
+use crate::{assert_says, assert_warns, checked, error, write};
 
 const LONG: &str = "とても長い名前の右手のボーン";
 const TRIANGLE: &str = "xof 0302txt 0064\nMesh { 3; 0;0;0;, 0;1;0;, 1;0;0;; 1; 3;0,1,2;; }";
@@ -48,11 +48,6 @@ pub fn sample() -> pmm::Project {
         music: "C:\\Music\\song.wav",
         ..Default::default()
     }
-}
-
-fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) {
-    std::fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
-    std::fs::write(folder.join(name), bytes).unwrap();
 }
 
 fn write_dancer(folder: &Path) {

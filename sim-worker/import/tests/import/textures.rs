@@ -9,7 +9,9 @@ use troupe_protocol::pack::{Material, NONE, Textures};
 
 use crate::samples::images::{self, RED};
 use crate::samples::textured;
-use crate::{as_model, assert_says, assert_warns, checked, error, files, model, open, open_among};
+use crate::{
+    as_model, assert_says, assert_warns, checked, error, files, folder, model, open, open_among,
+};
 
 fn picture(bytes: &[u8]) -> Textures {
     match open(bytes).unwrap().content {
@@ -20,12 +22,7 @@ fn picture(bytes: &[u8]) -> Textures {
 
 /// A model in the folder `m` that names `written`, with `bytes` on disk at `path`.
 fn on_disk(written: &str, path: &str, bytes: &[u8]) -> (Model, Summary) {
-    let root = tempfile::tempdir().unwrap();
-    for (path, bytes) in [("m/model.pmx", &*textured(written)), (path, bytes)] {
-        let path = root.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
+    let root = folder([("m/model.pmx", textured(written)), (path, bytes.into())]);
     let imported = troupe_import::open(&root.path().join("m/model.pmx"), Wanted::Model);
     as_model(checked(imported.unwrap()))
 }

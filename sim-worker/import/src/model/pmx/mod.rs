@@ -10,7 +10,7 @@ use troupe_protocol::pack::{Bone, Ik, IkLink, Material, NONE, ParentKey, Sdef, S
 
 use super::geometry::Geometry;
 use super::physics::read_body;
-use super::{NO_JOINT, OUT_OF_RANGE, Parsed, forgive_cut, plain_material, rigid_vertex};
+use super::{NO_JOINT, OUT_OF_RANGE, Parsed, plain_material, rigid_vertex};
 use crate::error::Fault;
 use crate::limits;
 use crate::texture::ImageName;
@@ -41,7 +41,7 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Parsed, Fau
         Err(fault) if ends_after_bones => Err(fault),
         Err(fault) => return Err(fault),
     };
-    forgive_cut(rest, warnings)?;
+    warnings.forgive_cut(rest)?;
     Ok(out)
 }
 
@@ -273,7 +273,7 @@ fn ik(file: &mut Fields, bone: u32) -> Result<(Ik, Vec<IkLink>), Fault> {
         links: Span::default(),
     };
     let links = (0..file.count(limits::IK_LINKS, 2)?).map(|_| {
-        let (bone, limited) = (file.bone()?, file.get::<u8>()? != 0);
+        let (bone, limited) = (file.bone()?, file.switch()?);
         let [min, max] = if limited { file.get()? } else { [[0.0; 3]; 2] };
         Ok(IkLink {
             bone,

@@ -116,7 +116,7 @@ fn impulse(file: &mut Fields) -> Result<Impulse, Fault> {
     Ok(Impulse {
         morph: 0,
         body: file.body()?,
-        local: (file.get::<u8>()? != 0).into(),
+        local: file.switch()?.into(),
         linear: file.get()?,
         angular: file.get()?,
     })
