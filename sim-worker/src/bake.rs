@@ -87,7 +87,9 @@ fn record(rig: &Rig, clips: &[Clip], settings: Settings) -> Result<Clip, String>
             continue;
         }
         let frame = ((tick / ticks_per_frame) as f64).min(length) as f32;
-        (pose.check()).map_err(|fault| format!("frame {frame} is out of range: {fault}"))?;
+        (pose.check()).map_err(|fault| {
+            format!("frame {frame} is out of range: {fault}. Correct the motion there")
+        })?;
         let (of_bones, of_channels) = tracks.split_at_mut(3 * shape.bones);
         for (bone, tracks) in of_bones.chunks_mut(3).enumerate() {
             for (track, value) in tracks.iter_mut().zip(local_parts(rig, &pose, bone)) {

@@ -114,7 +114,9 @@ fn listen(at: SocketAddr, advice: &str) -> Result<UdpSocket, String> {
         match UdpSocket::bind(at) {
             Ok(socket) => return Ok(socket),
             Err(error) if error.kind() != ErrorKind::AddrInUse => {
-                return Err(format!("the tracker cannot listen on {at}: {error}"));
+                return Err(format!(
+                    "the tracker cannot listen on {at}: {error}. Choose another address or port"
+                ));
             }
             Err(_) if began.elapsed() > BIND_PATIENCE => {
                 return Err(format!(

@@ -91,14 +91,21 @@ pub(crate) enum Fault {
     Archive(String),
     #[error("the archive needs a password. Unpack it, and name the file inside.")]
     Password,
-    #[error("the {container} holds no {what}{holds}. Name another file.")]
+    #[error("{container} holds {nothing}. Name another file.")]
     NoneInside {
         container: &'static str,
-        what: String,
-        holds: String,
+        nothing: &'static str,
+    },
+    #[error("the archive has no {0}. Name another file.")]
+    NotInArchive(String),
+    #[error("the archive has no {name}; its {what} are {list}. Name one of those.")]
+    OthersInArchive {
+        name: String,
+        what: &'static str,
+        list: String,
     },
     #[error(
-        "the {container} holds {count} {what}: {list}. Pick one by writing its path after the \
+        "{container} holds {count} {what}: {list}. Pick one by writing its path after \
          {container}'s: \"{example}\""
     )]
     SeveralInside {
@@ -115,7 +122,7 @@ impl Fault {
         let (wanted, example) = match wanted {
             Wanted::Motion => ("a motion", "a VMD, VPD or VRMA file"),
             Wanted::Picture => ("an image", "a PNG, JPEG or WebP file"),
-            Wanted::Sound | Wanted::Lips => ("music", "a WAV, MP3, Ogg or FLAC file"),
+            Wanted::Sound | Wanted::Lips => ("a piece of music", "a WAV, MP3, Ogg or FLAC file"),
             Wanted::Panorama => ("a panorama", "an HDR, PNG or JPEG file"),
             Wanted::Effect => ("an effect", "an .fx file"),
             Wanted::Lut => ("a colour table", "a .cube file"),

@@ -116,7 +116,7 @@ impl Kind {
             (_, Self::Model(_) | Self::Gltf | Self::Vac) => "a model",
             (_, Self::Motion(_)) => "a motion",
             (_, Self::Image(_)) => "an image",
-            (_, Self::Music(_)) => "music",
+            (_, Self::Music(_)) => "a piece of music",
         };
         Err(Fault::wrong_kind(is, kind.name(), wanted))
     }
@@ -319,7 +319,7 @@ fn explain(head: &[u8], name: &str) -> Fault {
     } else if holds(b"[[model]]") || holds(b"[[crowd]]") || named(".toml") {
         (
             "a scene",
-            "Give it to `troupe` on its own, or name one of its files here.",
+            "Open it on its own, or name one of its files here.",
         )
     } else if holds(b"float4") || holds(b"technique") {
         (

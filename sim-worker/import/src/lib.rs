@@ -37,6 +37,9 @@ use source::{Finder, Source};
 pub use source::{leaflet, mmd_folder, set_mmd_folder};
 pub use troupe_fx::stock as stock_effect;
 
+const NOT_NEAR: &str = "files that it names were not found near it. Put these there, or name MMD's \
+                        folder with File > MMD folder";
+
 /// Opens a file, a folder or an archive that holds one, or a path through archives:
 /// `pack.zip/models.7z/model.pmx`.
 pub fn open(path: &Path, wanted: Wanted) -> Result<Imported, ImportError> {
@@ -155,9 +158,7 @@ fn convert(source: Source, wanted: Wanted, pixels: Pixels) -> Result<Imported, F
             let mut finder = Finder::new(&mut *folder);
             let map = effect::parse_map(&bytes, &mut finder)?;
             for path in finder.missing {
-                warnings.add("files that it names were not found near it", || {
-                    warnings::quoted(&path)
-                });
+                warnings.add(NOT_NEAR, || warnings::quoted(&path));
             }
             summary.counts = vec![("objects".into(), map.objects.len() as u64)];
             Content::EffectMap(map)

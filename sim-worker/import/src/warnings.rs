@@ -5,6 +5,12 @@ use crate::limits::{NAME_CHARS, shortened};
 
 const MOST_NAMED: usize = 6;
 
+const ENDS_EARLY: &str =
+    "the file ends early, and plays without the rest. Download or unpack it again";
+const MISSING_TEXTURES: &str = "missing textures were left out. Put these beside the file";
+const UNREADABLE_TEXTURES: &str =
+    "textures that could not be read were left out. Download these again, or save them as PNG";
+
 #[derive(Default)]
 pub(crate) struct Warnings {
     lines: Vec<Line>,
@@ -34,9 +40,7 @@ impl Warnings {
 
     pub fn ended_early(&mut self, subject: String) {
         self.incomplete = true;
-        self.add("the file ends early, and plays without the rest", || {
-            subject
-        });
+        self.add(ENDS_EARLY, || subject);
     }
 
     /// Takes the result of reading what a file can play without, and lets the file end there.
@@ -49,13 +53,13 @@ impl Warnings {
     }
 
     pub fn missing_texture(&mut self, path: &str) {
-        self.add("missing textures were left out", || quoted(path));
+        self.add(MISSING_TEXTURES, || quoted(path));
     }
 
     pub fn unreadable_texture(&mut self, name: &str, why: &str) {
         self.incomplete = true;
         let subject = || format!("{name} ({why})");
-        self.add("textures that could not be read were left out", subject);
+        self.add(UNREADABLE_TEXTURES, subject);
     }
 
     pub fn append(&mut self, mut other: Self) {

@@ -54,7 +54,7 @@ impl Performance {
         let most = MOST_SAMPLES / (self.rig.bones.len() + self.rig.morphs.len() / 8 + 8);
         if last - first > most {
             return Err(format!(
-                "at most {} frames of this model can be baked at once. Give a range with --frames",
+                "at most {} frames of this model can be baked at once. Choose a shorter range, in the window or with --frames",
                 most / TICKS_PER_FRAME
             ));
         }
@@ -63,7 +63,8 @@ impl Performance {
         for tick in if self.plan.settings.physics { 0 } else { first }..=last {
             simulation.step(&self.plan.step(tick as u64, &[]), &mut pose);
             pose.check().map_err(|fault| {
-                format!("frame {} is out of range: {fault}", tick / TICKS_PER_FRAME)
+                let frame = tick / TICKS_PER_FRAME;
+                format!("frame {frame} is out of range: {fault}. Correct the motion there")
             })?;
             poses.extend((tick >= first).then(|| pose.clone()));
         }

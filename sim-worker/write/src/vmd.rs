@@ -11,12 +11,12 @@ pub const CAMERA_NAME: &str = "カメラ・照明";
 const NAME_BYTES: usize = 15;
 /// The sections in their order, each with how many keys MMD holds.
 const SECTIONS: [(&str, u32); 6] = [
-    ("bone", 600_000),
-    ("morph", 20_000),
-    ("camera", 10_000),
-    ("light", 10_000),
-    ("self-shadow", 10_000),
-    ("visibility and IK", 1000),
+    ("bone keys", 600_000),
+    ("morph keys", 20_000),
+    ("camera keys", 10_000),
+    ("light keys", 10_000),
+    ("self-shadow keys", 10_000),
+    ("visibility and IK keys", 1000),
 ];
 
 pub struct Written {
@@ -71,7 +71,10 @@ fn fields<'a>(
     }
     if !renamed.is_empty() {
         let (count, some) = (renamed.len(), renamed[..renamed.len().min(5)].join(", "));
-        warnings.push(format!("{count} names are alike in their first 15 bytes or are not Japanese text, so only Troupe will play their tracks: {some}"));
+        warnings.push(format!(
+            "{count} names are alike in their first 15 bytes or are not Japanese text, so only \
+             Troupe will play their tracks: {some}"
+        ));
     }
     fields
 }
@@ -204,9 +207,11 @@ pub fn vmd(model: &str, tracks: &Tracks) -> Written {
     let mut bytes = [field("Vocaloid Motion Data 0002", 30).0, field(model, 20).0].concat();
     for ((count, keys), (what, most)) in sections.into_iter().zip(SECTIONS) {
         bytes.extend(count.to_le_bytes().into_iter().chain(keys));
-        warnings.extend(
-            (count > most).then(|| format!("it has {count} {what} keys, and MMD holds {most}")),
-        );
+        if count > most {
+            warnings.push(format!(
+                "it has {count} {what}, and MMD holds {most}. Split it for MMD"
+            ));
+        }
     }
     let cut = Vec::from_iter(fields.iter().filter(|it| !it.1.1));
     bytes.extend(if cut.is_empty() { &[] } else { VMD_FULL_NAMES });

@@ -24,7 +24,7 @@ pub(crate) fn on_disk(typed: &Path, wanted: Wanted) -> Result<Source<'static>, I
         Place::File { path, inside } => return in_file(path, &inside, &label, wanted),
         Place::Folder(folder) => folder,
     };
-    let mut picker = Picker::new("folder", &label, wanted);
+    let mut picker = Picker::new("the folder", &label, wanted);
     let search = Search::of_folder(&folder, Reach::InnerArchives);
     let picked = folder.join(
         search
@@ -76,7 +76,7 @@ pub(super) fn in_archive(
     on_disk: Option<PathBuf>,
 ) -> Result<Source<'static>, ImportError> {
     let names = Names::new(archive.files.paths());
-    let mut picker = Picker::new("archive", label, wanted);
+    let mut picker = Picker::new("the archive", label, wanted);
     let picked = picker.pick(&mut archive, &names, &path_parts(inside));
     let (file, rest) = picked.map_err(|fault| fault.in_file(label))?;
 
@@ -167,18 +167,19 @@ impl<'a> Picker<'a> {
 
     fn only_wanted(&mut self, search: Search) -> Result<String, Fault> {
         let Some((class, paths)) = search.candidates(self.wanted) else {
-            let what = match self.wanted {
-                Wanted::Anything => "model, motion or music",
-                Wanted::Model => "model",
-                Wanted::Motion => "motion",
-                Wanted::Picture => "image",
-                Wanted::Sound | Wanted::Lips => "music",
-                Wanted::Panorama => "panorama",
-                Wanted::Lut => "colour table",
-                Wanted::Video => "video",
-                Wanted::Effect => "effect",
+            let nothing = match self.wanted {
+                Wanted::Anything => "no model, motion or music",
+                Wanted::Model => "no model",
+                Wanted::Motion => "no motion",
+                Wanted::Picture => "no image",
+                Wanted::Sound | Wanted::Lips => "no music",
+                Wanted::Panorama => "no panorama",
+                Wanted::Lut => "no colour table",
+                Wanted::Video => "no video",
+                Wanted::Effect => "no effect",
             };
-            return Err(self.none(search, what.into()));
+            let container = self.container;
+            return Err(failure_or(search, Fault::NoneInside { container, nothing }));
         };
         for (path, fault) in &search.failures {
             let subject = || format!("{} ({})", quoted(path), fault.reason());
@@ -202,7 +203,15 @@ impl<'a> Picker<'a> {
                     .cloned(),
             );
             if paths.is_empty() {
-                return Err(self.none(search, quoted(&parts.join("/"))));
+                let name = quoted(&parts.join("/"));
+                return Err(match search.candidates(self.wanted) {
+                    Some((class, paths)) => Fault::OthersInArchive {
+                        name,
+                        what: class.plural(),
+                        list: list(&paths),
+                    },
+                    None => failure_or(search, Fault::NotInArchive(name)),
+                });
             }
         }
         self.only(paths, "files of that name")
@@ -220,22 +229,12 @@ impl<'a> Picker<'a> {
             example: format!("{}/{}", self.label.trim_end_matches('/'), paths[0]),
         })
     }
+}
 
-    /// With nothing else to offer, what could not be searched is the likely cause.
-    fn none(&self, search: Search, what: String) -> Fault {
-        let candidates = search.candidates(self.wanted);
-        let holds = match (candidates, search.failures.into_iter().next()) {
-            (Some((class, paths)), _) => format!("; its {} are {}", class.plural(), list(&paths)),
-            (None, Some((path, fault))) => return fault.in_part(quoted(&path)),
-            (None, None) => String::new(),
-        };
-        let container = self.container;
-        Fault::NoneInside {
-            container,
-            what,
-            holds,
-        }
-    }
+/// Where a search found nothing, what it could not look into is the likely cause.
+fn failure_or(search: Search, otherwise: Fault) -> Fault {
+    let first = search.failures.into_iter().next();
+    first.map_or(otherwise, |(path, fault)| fault.in_part(quoted(&path)))
 }
 
 fn list(paths: &[String]) -> String {

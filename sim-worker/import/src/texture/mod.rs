@@ -25,7 +25,7 @@ use pack::{Job, Origin};
 pub(crate) use surfaces::{Request, surfaces};
 pub(crate) use toon::shared_toon_path;
 
-const REMOTE: &str = "textures on a network are never fetched, and were left out";
+const REMOTE: &str = "textures on a network are never fetched, and were left out. Export one GLB file that holds these";
 const RESPELT: &str = "textures were found under another case, separator or spelling";
 
 /// A stage gives this name to the surfaces on which MMD shows its video. It is no file.

@@ -163,7 +163,7 @@ fn lay_out(jobs: &[Job], warnings: &mut Warnings) -> Result<Vec<Image>, Fault> {
     let mut start = 0;
     let place = |(job, (width, height)): (&Job, (u32, u32))| {
         if job.size() != (width, height) {
-            let subject = || format!("{} to {width}×{height}", job.name);
+            let subject = || format!("{} ({width}×{height})", job.name);
             warnings.add("large images were scaled down", subject);
         }
         let mut image = Image {
