@@ -6,9 +6,9 @@ use troupe_protocol::pack::{Clip, Rig, compose};
 use troupe_protocol::{BoneMatrix, Entry, Overlay, Plan, Pose, Settings, Simulation, Step};
 
 use crate::catch_up::CatchUp;
-use crate::ear::Ear;
-use crate::hand::Hand;
+use crate::lip_sync::LipSync;
 use crate::neighbourhood::Neighbourhood;
+use crate::touches::Touches;
 
 /// In a pause, hair swings on for so many ticks after a gesture.
 const AFTERSWING: u64 = 90;
@@ -34,9 +34,9 @@ pub struct Builtin {
     springs: Springs,
     settings: Settings,
     gravities: Vec<(f32, [f32; 3])>,
-    hand: Hand,
-    ear: Option<Ear>,
-    /// What trackers do, and then the mouth if there is an ear.
+    touches: Touches,
+    lip_sync: Option<LipSync>,
+    /// What trackers do, and then the mouth if it follows the microphone.
     live: Vec<HumanPose>,
     /// Its own, and those of its neighbours.
     overlays: Vec<Overlay>,
@@ -68,8 +68,8 @@ impl Builtin {
             springs: Springs::new(rig),
             settings: Settings::default(),
             gravities: Vec::new(),
-            hand: Hand::default(),
-            ear: None,
+            touches: Touches::default(),
+            lip_sync: None,
             live: Vec::new(),
             overlays: Vec::new(),
             neighbourhood: None,
@@ -91,7 +91,7 @@ impl Builtin {
     /// Lays poses over the plan's motions from the next step on. They are no part of the saved state.
     pub fn drive(&mut self, poses: &[HumanPose]) {
         self.live.splice(
-            ..self.live.len() - usize::from(self.ear.is_some()),
+            ..self.live.len() - usize::from(self.lip_sync.is_some()),
             poses.iter().cloned(),
         );
         self.lay_live_poses();
@@ -105,7 +105,7 @@ impl Builtin {
     /// A step in which `change` gets the animated pose, and physics then follows what it made.
     /// Physics goes on while the show is paused, since `change` may.
     pub fn step_with(&mut self, step: &Step, pose: &mut Pose, change: impl FnOnce(&mut Pose)) {
-        self.hear(step);
+        self.take_inputs(step);
         self.animate(step.tick, step.frame);
         self.posed = None;
         self.animator.write(pose);
@@ -126,15 +126,15 @@ impl Builtin {
         bones.copy_from_slice(self.animator.bones_mut());
     }
 
-    fn hear(&mut self, step: &Step) {
+    fn take_inputs(&mut self, step: &Step) {
         self.animator.set_tick(step.tick);
-        if let Some(mouth) = self.ear.as_ref().and_then(|it| it.hear(step.inputs)) {
+        if let Some(mouth) = self.lip_sync.as_ref().and_then(|it| it.mouth(step.inputs)) {
             self.live.pop();
             self.live.push(mouth);
             self.lay_live_poses();
         }
-        if self.hand.hear(step.inputs) {
-            self.animator.touch(&self.hand.touches);
+        if self.touches.receive(step.inputs) {
+            self.animator.touch(&self.touches.all);
             self.posed = None;
         }
     }
@@ -149,7 +149,7 @@ impl Builtin {
         self.animator.fade_at(tick) * others.unwrap_or(1.0)
     }
 
-    fn meet(&mut self, plan: &Plan) {
+    fn set_neighbours(&mut self, plan: &Plan) {
         self.neighbourhood = Neighbourhood::of(&plan.company).map(Box::new);
         self.animator.set_outside_parents(&[]);
         let obstacles = self
@@ -210,7 +210,7 @@ impl Builtin {
             _ if before.is_none() => Advance::Settle,
             Entry::Reset => Advance::Settle,
             Entry::Seam(range) => Advance::AcrossCut(step.frame + (range.end - range.start)),
-            _ if self.hand.is_near() => Advance::Step,
+            _ if self.touches.keep_physics_on() => Advance::Step,
             _ if step.speed == 0.0 && before == Some(moment) => Advance::Hold,
             _ => Advance::Step,
         };
@@ -298,15 +298,15 @@ fn gravity_at(keys: &[(f32, [f32; 3])], frame: f32) -> Option<[f32; 3]> {
 impl Simulation for Builtin {
     fn prepare(&mut self, plan: &Plan, clips: &[Clip]) {
         self.animator.prepare(plan, clips);
-        self.hand.prepare(plan);
-        self.animator.touch(&self.hand.touches);
-        if plan.life.listens != self.ear.is_some() {
+        self.touches.prepare(plan);
+        self.animator.touch(&self.touches.all);
+        if plan.life.listens != self.lip_sync.is_some() {
             self.live.pop_if(|_| !plan.life.listens);
             self.live.extend(plan.life.listens.then(HumanPose::default));
-            self.ear = plan.life.listens.then(|| Ear::new(&self.rig));
+            self.lip_sync = plan.life.listens.then(|| LipSync::new(&self.rig));
             self.lay_live_poses();
         }
-        self.meet(plan);
+        self.set_neighbours(plan);
         self.settings = plan.settings;
         self.gravities.clone_from(&plan.gravities);
         self.catch_up = CatchUp::of(plan, clips)
@@ -325,7 +325,7 @@ impl Simulation for Builtin {
             step.speed = 1.0;
         }
         let moment = self.moment(step);
-        self.hear(step);
+        self.take_inputs(step);
         if let Some(mut catch_up) = self.catch_up.take() {
             if let Some(state) = catch_up.step(step.tick, &self.rig, |rig| Box::new(Self::new(rig)))
             {
@@ -333,7 +333,8 @@ impl Simulation for Builtin {
             }
             self.catch_up = Some(catch_up);
         }
-        let standing = step.speed == 0.0 && step.entry != Entry::Reset && !self.hand.is_near();
+        let standing =
+            step.speed == 0.0 && step.entry != Entry::Reset && !self.touches.keep_physics_on();
         if self.sleeps_through(step) {
             (self.posed, self.simulated) = (Some(moment), Some(moment));
         } else if !standing || self.posed != Some(moment) {
@@ -354,7 +355,7 @@ impl Simulation for Builtin {
             .all(|it| tick >= it.gone().saturating_add(AFTERSWING))
             && self.catch_up.as_ref().is_none_or(|it| it.is_over(tick))
             && self.fade_at(tick) == 1.0
-            && !self.hand.is_near()
+            && !self.touches.keep_physics_on()
     }
 
     fn save(&self, state: &mut Vec<u8>) -> bool {

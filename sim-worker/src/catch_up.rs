@@ -16,7 +16,7 @@ pub(crate) struct CatchUp {
     /// publishes the same poses.
     ticks: [u64; 2],
     done: u64,
-    rehearsal: Option<(Box<dyn Simulation + Send>, Pose)>,
+    simulation: Option<(Box<dyn Simulation + Send>, Pose)>,
     state: Vec<u8>,
 }
 
@@ -34,7 +34,7 @@ impl CatchUp {
             steps,
             ticks: [start, start + steps / u64::from(plan.catch_up)],
             done: 0,
-            rehearsal: None,
+            simulation: None,
             state: Vec::new(),
         })
     }
@@ -52,7 +52,7 @@ impl CatchUp {
     ) -> Option<&[u8]> {
         let [start, end] = self.ticks;
         if (start..=end).contains(&tick) && self.done < self.steps {
-            let (simulation, pose) = self.rehearsal.get_or_insert_with(|| {
+            let (simulation, pose) = self.simulation.get_or_insert_with(|| {
                 let mut simulation = create(rig);
                 simulation.prepare(&self.film, &self.clips);
                 (simulation, Pose::rest(rig))
@@ -61,10 +61,10 @@ impl CatchUp {
                 simulation.step(&self.film.step(self.done, &[]), pose);
                 self.done += 1;
             }
-            if let Some((simulation, _)) = self.rehearsal.take_if(|_| self.done == self.steps) {
+            if let Some((simulation, _)) = self.simulation.take_if(|_| self.done == self.steps) {
                 simulation.save(&mut self.state);
             }
         }
-        (tick == end && self.rehearsal.is_none()).then_some(&self.state)
+        (tick == end && self.simulation.is_none()).then_some(&self.state)
     }
 }

@@ -5,12 +5,12 @@ mod builtin;
 mod catch_up;
 mod check;
 mod cli;
-mod ear;
-mod hand;
 mod importer;
+mod lip_sync;
 mod neighbourhood;
 mod open;
 mod run;
+mod touches;
 mod track;
 
 pub use bake::bake;
@@ -21,6 +21,6 @@ pub use open::import;
 pub use run::RunArgs;
 pub use troupe_animation::find_expression;
 pub use troupe_demo::SCENE as DEMO_SCENE;
+pub use troupe_import::{mmd_folder, set_mmd_folder, stock_effect};
 
 pub const DEMO_DANCER: [&str; 2] = [troupe_demo::DANCER, troupe_demo::DANCE];
-pub use troupe_import::{mmd_folder, set_mmd_folder, stock_effect};

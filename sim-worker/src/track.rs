@@ -160,8 +160,7 @@ impl Port {
         }
     }
 
-    /// A body's sensors know better where the head is than a camera that only sees the face.
-    fn rank(&self) -> bool {
+    fn has_sensors(&self) -> bool {
         self.connection.format == Format::Mocopi
     }
 }
@@ -180,8 +179,13 @@ impl Simulation for Tracked {
             .filter_map(Input::neutral_tick)
             .any(|it| it + FRESH > step.tick);
         self.poses.clear();
-        for rank in [false, true] {
-            for port in self.ports.iter_mut().filter(|it| it.rank() == rank) {
+        // Sensors come last, since they know better where the head is than a camera that sees only the face.
+        for has_sensors in [false, true] {
+            for port in self
+                .ports
+                .iter_mut()
+                .filter(|it| it.has_sensors() == has_sensors)
+            {
                 port.receive(&mut self.packet);
                 if wants_neutral {
                     port.tracker.take_neutral();

@@ -28,7 +28,7 @@ fn zero_beyond<T: Pod>(value: &mut T, most: f32) -> bool {
 }
 
 /// Makes a quaternion of unit length. One that is already close keeps its bits.
-pub(crate) fn mend_rotation(rotation: &mut [f32; 4]) -> bool {
+pub(crate) fn repair_rotation(rotation: &mut [f32; 4]) -> bool {
     let quaternion = Vec4::from(*rotation);
     // glam would sum these in another order on ARM, and so give other bits there.
     let [x, y, z, w] = (quaternion * quaternion).to_array();

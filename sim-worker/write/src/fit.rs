@@ -186,9 +186,8 @@ fn bend(from: &Value, middle: &Value, to: &mut Keyframe) {
     };
     let [(start, turn), middle, end] = [from, middle, &to.value].map(parts);
     let axis = |it: Quat| {
-        Some(it * turn.conjugate())
-            .map(|it| it.xyz() * it.w.signum())
-            .unwrap_or_default()
+        let since = it * turn.conjugate();
+        since.xyz() * since.w.signum()
     };
     let turned = axis(middle.1).dot(axis(end.1)) / axis(end.1).length_squared();
     let progress = ((middle.0 - start) / (end.0 - start)).extend(turned);

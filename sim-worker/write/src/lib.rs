@@ -15,5 +15,5 @@ mod vpd;
 
 pub use bake::{Format, bake};
 pub use keys::recorded;
-pub use performance::{Performance, swinging_bones};
+pub use performance::Performance;
 pub use vmd::{CAMERA_NAME, Written, vmd};

@@ -73,7 +73,7 @@ impl Performance {
 }
 
 /// For each bone, whether physics moves it.
-pub fn swinging_bones(rig: &Rig) -> Vec<bool> {
+pub(crate) fn swinging_bones(rig: &Rig) -> Vec<bool> {
     let mut swings = vec![false; rig.bones.len()];
     let bodies = rig
         .bodies

@@ -1,7 +1,5 @@
 //! VPD: one pose, as text.
 
-use std::fmt::Write;
-
 use troupe_motion::{Channel, Tracks, Value};
 
 use crate::vmd::Written;
@@ -35,14 +33,8 @@ pub(crate) fn vpd(model: &str, tracks: &Tracks) -> Written {
             _ => {}
         }
     }
-    let mut text = format!("Vocaloid Pose Data file\n\n{}.osm;\n", plain(model));
-    let _ = write!(
-        text,
-        "{};\n\n{}{}",
-        bones.len(),
-        bones.concat(),
-        morphs.concat()
-    );
+    let (model, count, blocks) = (plain(model), bones.len(), bones.concat() + &morphs.concat());
+    let text = format!("Vocaloid Pose Data file\n\n{model}.osm;\n{count};\n\n{blocks}");
     let text = text.replace('\n', "\r\n");
     match encoding_rs::SHIFT_JIS.encode(&text) {
         (bytes, _, false) => Written {

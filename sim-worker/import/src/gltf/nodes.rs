@@ -9,7 +9,7 @@ use crate::error::Fault;
 use crate::limits;
 use crate::matrix::from_rows;
 use crate::model::closing_edges;
-use crate::numbers::{mend_rotation, zero_wild};
+use crate::numbers::{repair_rotation, zero_wild};
 use crate::warnings::{Warnings, numbered};
 
 const TANGLED: &str = "nodes with two parents, or in a circle, were cut loose";
@@ -128,7 +128,7 @@ fn at_rest(json: Json) -> Node {
         (node.translation, node.rotation) = (translation.into(), rotation.into());
         node.scale = scale.into();
     }
-    mend_rotation(&mut node.rotation);
+    repair_rotation(&mut node.rotation);
     zero_wild(&mut node);
     node
 }

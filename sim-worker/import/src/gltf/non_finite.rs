@@ -8,7 +8,7 @@ const REPLACED: &str = "NaN and infinity are not JSON, and were taken as absent"
 
 /// The same JSON with `null` in place of each such number.
 pub(super) fn nulled<'a>(text: &'a str, warnings: &mut Warnings) -> Cow<'a, str> {
-    let (mut mended, mut copied) = (String::new(), 0);
+    let (mut repaired, mut copied) = (String::new(), 0);
     let (bytes, mut at, mut key) = (text.as_bytes(), 0, "");
     let ends_word = |byte: &u8| b"\",:[]{}".contains(byte) || byte.is_ascii_whitespace();
     while let Some(byte) = bytes.get(at) {
@@ -24,14 +24,14 @@ pub(super) fn nulled<'a>(text: &'a str, warnings: &mut Warnings) -> Cow<'a, str>
             at += bytes[at..].iter().take_while(|b| !ends_word(b)).count();
             if is_non_finite(&text[start..at]) {
                 warnings.add(REPLACED, || quoted(key));
-                mended.extend([&text[copied..start], "null"]);
+                repaired.extend([&text[copied..start], "null"]);
                 copied = at;
             }
         }
     }
     match copied {
         0 => text.into(),
-        _ => (mended + &text[copied..]).into(),
+        _ => (repaired + &text[copied..]).into(),
     }
 }
 

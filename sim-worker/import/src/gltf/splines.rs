@@ -10,7 +10,7 @@ use super::document::Document;
 use super::json::Json;
 use crate::error::Fault;
 use crate::limits;
-use crate::numbers::{INVALID, mend_rotation, zero_wild};
+use crate::numbers::{INVALID, repair_rotation, zero_wild};
 use crate::warnings::{Warnings, quoted};
 
 /// The keys of a sampler, in motion frames.
@@ -128,7 +128,7 @@ impl Builder {
             let rotations = self.values[values.range()].as_chunks_mut().0;
             rotations
                 .iter_mut()
-                .for_each(|rotation| _ = mend_rotation(rotation));
+                .for_each(|rotation| _ = repair_rotation(rotation));
         }
         self.splines.push(Spline {
             property,

@@ -33,7 +33,7 @@ impl Geometry {
     }
 
     /// `bones` is how many the model has.
-    pub fn mend(&mut self, bones: usize, warnings: &mut Warnings) {
+    pub fn repair(&mut self, bones: usize, warnings: &mut Warnings) {
         let mut without_normal = Vec::new();
         for (index, vertex) in self.vertices.iter_mut().enumerate() {
             let subject = || format!("vertex {index}");
@@ -45,7 +45,7 @@ impl Geometry {
             {
                 warnings.add(INVALID, subject);
             }
-            if mend_weights(vertex, bones) {
+            if repair_weights(vertex, bones) {
                 warnings.add(WEIGHTS, subject);
             }
             match Vec3::from(vertex.normal).try_normalize() {
@@ -53,8 +53,8 @@ impl Geometry {
                 None => without_normal.push(index),
             }
         }
-        self.mend_triangles(warnings);
-        self.mend_materials(warnings);
+        self.repair_triangles(warnings);
+        self.repair_materials(warnings);
         if !without_normal.is_empty() {
             let normals = face_normals(&self.vertices, &self.indices);
             for index in without_normal {
@@ -67,7 +67,7 @@ impl Geometry {
         }
     }
 
-    fn mend_triangles(&mut self, warnings: &mut Warnings) {
+    fn repair_triangles(&mut self, warnings: &mut Warnings) {
         self.indices.truncate(self.indices.len() / 3 * 3);
         for (index, triangle) in self.indices.chunks_exact_mut(3).enumerate() {
             if triangle.iter().any(|&v| v as usize >= self.vertices.len()) {
@@ -81,7 +81,7 @@ impl Geometry {
         }
     }
 
-    fn mend_materials(&mut self, warnings: &mut Warnings) {
+    fn repair_materials(&mut self, warnings: &mut Warnings) {
         let mut start = 0;
         for (index, material) in self.materials.iter_mut().enumerate() {
             let subject = || format!("material {index}");
@@ -113,7 +113,7 @@ pub(super) fn face_normals(vertices: &[Vertex], indices: &[u32]) -> Vec<Vec3> {
     normals
 }
 
-fn mend_weights(vertex: &mut Vertex, bones: usize) -> bool {
+fn repair_weights(vertex: &mut Vertex, bones: usize) -> bool {
     let mut changed = zero_wild(&mut vertex.weights);
     let known = |joint: u16| joint != NO_JOINT && usize::from(joint) < bones;
     let fallback = vertex.joints.into_iter().find(|&j| known(j)).unwrap_or(0);

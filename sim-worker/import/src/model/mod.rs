@@ -123,7 +123,7 @@ impl Draft {
         if self.skeleton.bones.is_empty() && !self.geometry.vertices.is_empty() {
             self.add_bone(ROOT, NONE, [0.0; 3]);
         }
-        self.geometry.mend(self.skeleton.bones.len(), warnings);
+        self.geometry.repair(self.skeleton.bones.len(), warnings);
         soft::rig_all(&mut self, warnings);
         let counts = Counts {
             vertices: self.geometry.vertices.len(),
@@ -134,7 +134,7 @@ impl Draft {
         let (mut rig, mut mesh) = (Rig::default(), Mesh::default());
         self.skeleton
             .pack(&self.text, &mut rig, &mut mesh, warnings);
-        morphs::mend(&mut self.morphs, counts, &self.text, warnings);
+        morphs::repair(&mut self.morphs, counts, &self.text, warnings);
         morphs::pack(
             self.morphs,
             &mut self.geometry.materials,

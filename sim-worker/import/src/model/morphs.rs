@@ -8,7 +8,7 @@ use troupe_protocol::pack::{
 
 use super::OUT_OF_RANGE;
 use super::cycles::closing_edges;
-use crate::numbers::{INVALID, mend_rotation, zero_wild};
+use crate::numbers::{INVALID, repair_rotation, zero_wild};
 use crate::warnings::{Warnings, numbered};
 
 const CYCLE: &str = "cycles among morphs were broken";
@@ -65,11 +65,11 @@ struct Damage {
 fn keep_in_range<T>(
     offsets: &mut Vec<T>,
     in_range: impl Fn(&T) -> bool,
-    mend_floats: impl Fn(&mut T) -> bool,
+    repair_floats: impl Fn(&mut T) -> bool,
 ) -> Damage {
     let mut damage = Damage::default();
     offsets.retain_mut(|offset| {
-        damage.invalid |= mend_floats(offset);
+        damage.invalid |= repair_floats(offset);
         damage.out_of_range |= !in_range(offset);
         in_range(offset)
     });
@@ -77,17 +77,17 @@ fn keep_in_range<T>(
 }
 
 /// `text` holds the names of the morphs.
-pub(super) fn mend(
+pub(super) fn repair(
     morphs: &mut [DraftMorph],
     counts: Counts,
     text: &[u8],
     warnings: &mut Warnings,
 ) {
-    mend_offsets(morphs, counts, text, warnings);
+    repair_offsets(morphs, counts, text, warnings);
     untangle_members(morphs, text, warnings);
 }
 
-/// The morphs must have been mended.
+/// The morphs must have been repaired.
 pub(super) fn pack(
     drafts: Vec<DraftMorph>,
     materials: &mut [Material],
@@ -147,7 +147,7 @@ pub(super) fn pack(
     mesh.target_offsets = target_offsets.into();
 }
 
-fn mend_offsets(morphs: &mut [DraftMorph], counts: Counts, text: &[u8], warnings: &mut Warnings) {
+fn repair_offsets(morphs: &mut [DraftMorph], counts: Counts, text: &[u8], warnings: &mut Warnings) {
     let count = morphs.len();
     for (index, morph) in morphs.iter_mut().enumerate() {
         let damage = match &mut morph.offsets {
@@ -164,7 +164,7 @@ fn mend_offsets(morphs: &mut [DraftMorph], counts: Counts, text: &[u8], warnings
             Offsets::Bone(offsets) => keep_in_range(
                 offsets,
                 |offset| (offset.bone as usize) < counts.bones,
-                |offset| zero_wild(&mut offset.translation) | mend_rotation(&mut offset.rotation),
+                |offset| zero_wild(&mut offset.translation) | repair_rotation(&mut offset.rotation),
             ),
             Offsets::Material(offsets) => keep_in_range(
                 offsets,

@@ -111,7 +111,7 @@ impl Physics {
         let bodies = self.bodies.len();
         let (mut joints, mut motors) = (Vec::new(), Vec::new());
         for (index, draft) in self.joints.iter_mut().enumerate() {
-            if let Some(joint) = draft.mend(index, bodies, warnings) {
+            if let Some(joint) = draft.repair(index, bodies, warnings) {
                 motors.extend(draft.motors(joints.len() as u32));
                 joints.push(joint);
             }
@@ -122,7 +122,7 @@ impl Physics {
 }
 
 impl DraftJoint {
-    fn mend(&mut self, index: usize, bodies: usize, warnings: &mut Warnings) -> Option<Joint> {
+    fn repair(&mut self, index: usize, bodies: usize, warnings: &mut Warnings) -> Option<Joint> {
         let label = || format!("joint {}", numbered(index, &self.name));
         let [a, b] = self.bodies;
         if a.max(b) as usize >= bodies {

@@ -40,7 +40,7 @@ impl Skeleton {
 
     /// `text` holds the names of the bones.
     pub fn pack(mut self, text: &[u8], rig: &mut Rig, mesh: &mut Mesh, warnings: &mut Warnings) {
-        self.mend_bones(text, warnings);
+        self.repair_bones(text, warnings);
         for link in LINKS {
             self.break_cycles(link, text, warnings);
         }
@@ -66,7 +66,7 @@ impl Skeleton {
         format!("bone {}", numbered(bone, self.bones[bone].name.text(text)))
     }
 
-    fn mend_bones(&mut self, text: &[u8], warnings: &mut Warnings) {
+    fn repair_bones(&mut self, text: &[u8], warnings: &mut Warnings) {
         for index in 0..self.bones.len() {
             let mut bone = self.bones[index];
             if zero_wild(&mut bone.position)

@@ -10,7 +10,7 @@ use troupe_protocol::pack::{
 
 use crate::error::Fault;
 use crate::limits;
-use crate::numbers::{INVALID, mend_rotation, zero_wild};
+use crate::numbers::{INVALID, repair_rotation, zero_wild};
 use crate::warnings::{Warnings, quoted};
 
 /// Six days in, where a float no longer tells frames apart.
@@ -23,9 +23,9 @@ const NAMELESS: &str = "keys without a name were dropped";
 /// The morph that holds a PMD's vertices at rest. MMD saves keys for it, which move nothing.
 pub(crate) const BASE_MORPH: &str = "base";
 
-pub(crate) trait Mend: Key + Copy + PartialEq + Send + Sync + 'static {
+pub(crate) trait Repair: Key + Copy + PartialEq + Send + Sync + 'static {
     /// Whether a number had to be replaced.
-    fn mend(&mut self) -> bool;
+    fn repair(&mut self) -> bool;
 
     /// Whether it would change nothing, whatever it were bound to.
     fn is_idle(&self) -> bool {
@@ -33,9 +33,9 @@ pub(crate) trait Mend: Key + Copy + PartialEq + Send + Sync + 'static {
     }
 }
 
-impl Mend for BoneKey {
-    fn mend(&mut self) -> bool {
-        zero_wild(&mut self.translation) | mend_rotation(&mut self.rotation)
+impl Repair for BoneKey {
+    fn repair(&mut self) -> bool {
+        zero_wild(&mut self.translation) | repair_rotation(&mut self.rotation)
     }
 
     fn is_idle(&self) -> bool {
@@ -43,8 +43,8 @@ impl Mend for BoneKey {
     }
 }
 
-impl Mend for MorphKey {
-    fn mend(&mut self) -> bool {
+impl Repair for MorphKey {
+    fn repair(&mut self) -> bool {
         zero_wild(&mut self.weight)
     }
 
@@ -53,8 +53,8 @@ impl Mend for MorphKey {
     }
 }
 
-impl Mend for SwitchKey {
-    fn mend(&mut self) -> bool {
+impl Repair for SwitchKey {
+    fn repair(&mut self) -> bool {
         false
     }
 
@@ -63,26 +63,26 @@ impl Mend for SwitchKey {
     }
 }
 
-impl Mend for CameraKey {
-    fn mend(&mut self) -> bool {
+impl Repair for CameraKey {
+    fn repair(&mut self) -> bool {
         zero_wild(&mut self.target) | zero_wild(&mut self.angles) | zero_wild(&mut self.distance)
     }
 }
 
-impl Mend for LightKey {
-    fn mend(&mut self) -> bool {
+impl Repair for LightKey {
+    fn repair(&mut self) -> bool {
         zero_wild(&mut self.colour) | zero_wild(&mut self.direction)
     }
 }
 
-impl Mend for ShadowKey {
-    fn mend(&mut self) -> bool {
+impl Repair for ShadowKey {
+    fn repair(&mut self) -> bool {
         zero_wild(&mut self.range)
     }
 }
 
 /// A key of which a clip has many tracks, each under a name.
-pub(crate) trait NamedKey: Mend {
+pub(crate) trait NamedKey: Repair {
     /// What messages call keys of this kind.
     const PLURAL: &'static str;
     /// The name of a track that moves nothing, so that its repairs are worth no warning.
@@ -118,7 +118,7 @@ impl NamedKey for SwitchKey {
 }
 
 /// Makes one track's keys fit for a clip.
-pub(crate) fn in_order<K: Mend>(
+pub(crate) fn in_order<K: Repair>(
     mut keys: Vec<K>,
     label: impl Fn() -> String,
     warnings: &mut Warnings,
@@ -131,7 +131,7 @@ pub(crate) fn in_order<K: Mend>(
     let before = keys.len();
     keys.retain(|key| key.frame() <= LAST_FRAME);
     warn_if(keys.len() < before, TOO_LATE);
-    let invalid = keys.iter_mut().fold(false, |any, key| any | key.mend());
+    let invalid = keys.iter_mut().fold(false, |any, key| any | key.repair());
     warn_if(invalid, INVALID);
     // MMD itself saves keys in any order, so this is no repair.
     if !keys.is_sorted_by_key(K::frame) {

@@ -9,7 +9,7 @@ use super::records::Model;
 use crate::code_page;
 use crate::error::Fault;
 use crate::model::Outline;
-use crate::motion::tracks::{Mend, Name, NamedKey, Names, Tracks, in_order};
+use crate::motion::tracks::{Name, NamedKey, Names, Repair, Tracks, in_order};
 use crate::warnings::Warnings;
 
 /// MMD cuts a name after so many bytes.
@@ -87,7 +87,7 @@ pub(super) fn clip(
     });
     (clip.ik_tracks, clip.ik_keys) = named(chains)?.pack(&mut names, warnings);
     let shown = switches(model.states.iter().map(|(frame, it)| (*frame, it.visible)));
-    if !shown.iter().all(Mend::is_idle) {
+    if !shown.iter().all(Repair::is_idle) {
         clip.visibility_keys = in_order(shown, || "visibility".into(), warnings).into();
     }
     clip.text = names.text.into();

@@ -1,4 +1,4 @@
-//! Mends in memory what recorders, pipes and tag editors leave in files, and Symphonia trips on.
+//! Repairs in memory what recorders, pipes and tag editors leave in files, and Symphonia trips on.
 
 const CHUNK_HEADER: usize = 8;
 /// Fewer stray bytes than this after a WAV file's samples are taken for junk, not for more sound.

@@ -9,7 +9,7 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader, Limi
 
 use super::dds::{Dds, channel};
 use super::texel::{Texel, area};
-use super::{ktx2, mend};
+use super::{ktx2, repair};
 use crate::error::Fault;
 use crate::kind::ImageFormat;
 use crate::limits;
@@ -20,23 +20,23 @@ pub(super) struct Encoded {
     bytes: Vec<u8>,
     pub size: (u32, u32),
     orientation: Orientation,
-    /// What had to be mended.
+    /// What had to be repaired.
     flaw: Option<&'static str>,
 }
 
 /// What the user should know of an image that is drawn.
 pub(super) enum Remark {
     EndsEarly,
-    Mended(&'static str),
+    Repaired(&'static str),
     Animated,
 }
 
 impl Encoded {
     pub fn new(format: ImageFormat, mut bytes: Vec<u8>) -> Result<Self, Fault> {
         let flaw = match format {
-            ImageFormat::Png => mend::png(&mut bytes),
-            ImageFormat::Tga => mend::tga(&mut bytes),
-            ImageFormat::Bmp => mend::bmp(&mut bytes),
+            ImageFormat::Png => repair::png(&mut bytes),
+            ImageFormat::Tga => repair::tga(&mut bytes),
+            ImageFormat::Bmp => repair::bmp(&mut bytes),
             _ => None,
         };
         let (width, height) = match format {
@@ -88,7 +88,7 @@ impl Encoded {
         Ok(match self.format {
             ImageFormat::Jpeg if !jpeg_has_end(&self.bytes) => Some(Remark::EndsEarly),
             _ if is_animated(self.format, &self.bytes) => Some(Remark::Animated),
-            _ => self.flaw.map(Remark::Mended),
+            _ => self.flaw.map(Remark::Repaired),
         })
     }
 

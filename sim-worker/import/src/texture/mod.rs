@@ -3,9 +3,9 @@
 mod dds;
 mod decode;
 mod ktx2;
-mod mend;
 mod mipmap;
 mod pack;
+mod repair;
 mod surfaces;
 mod texel;
 mod toon;

@@ -129,7 +129,7 @@ fn warn(remark: Remark, name: &str, warnings: &mut Warnings) {
             warnings.incomplete = true;
             warnings.add("images that end early are drawn in part", || name.into());
         }
-        Remark::Mended(flaw) => {
+        Remark::Repaired(flaw) => {
             warnings.add("images were drawn despite a flaw", || {
                 format!("{name} ({flaw})")
             });

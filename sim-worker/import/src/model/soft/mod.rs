@@ -63,7 +63,7 @@ struct Plates<'a> {
     first_body: usize,
 }
 
-/// The geometry must have been mended.
+/// The geometry must have been repaired.
 pub(super) fn rig_all(model: &mut Draft, warnings: &mut Warnings) {
     let (bodies, mut taken) = (model.physics.bodies.len(), BTreeSet::new());
     let share = PLATES.min(MOST_PLATES / model.soft_bodies.len().max(1));

@@ -3,46 +3,46 @@
 use troupe_protocol::{Input, Plan, Touch};
 
 #[derive(Default)]
-pub(crate) struct Hand {
+pub(crate) struct Touches {
     planned: Vec<Touch>,
     held: Vec<Touch>,
     /// Both together.
-    pub touches: Vec<Touch>,
+    pub all: Vec<Touch>,
     live: bool,
     has_touched: bool,
 }
 
-impl Hand {
+impl Touches {
     pub fn prepare(&mut self, plan: &Plan) {
         self.planned.clone_from(&plan.touches);
         self.live = plan.is_live();
         self.merge();
     }
 
-    /// Returns whether `touches` may have changed.
-    pub fn hear(&mut self, inputs: &[Input]) -> bool {
-        let mut heard = false;
+    /// Returns whether `all` may have changed.
+    pub fn receive(&mut self, inputs: &[Input]) -> bool {
+        let mut changed = false;
         for (touch, held) in inputs.iter().filter_map(Touch::of_input) {
             self.held.retain(|old| !old.has_target_of(touch));
             self.held.extend(held.then_some(touch));
-            heard = true;
+            changed = true;
         }
-        if heard {
+        if changed {
             self.has_touched = true;
             self.merge();
         }
-        heard
+        changed
     }
 
     /// Whether hair should swing even though the show is paused.
-    pub fn is_near(&self) -> bool {
+    pub fn keep_physics_on(&self) -> bool {
         self.live && self.has_touched
     }
 
     fn merge(&mut self) {
         let is_free = |touch: &&Touch| !self.held.iter().any(|held| held.has_target_of(**touch));
-        self.touches.clear();
-        self.touches.extend(self.planned.iter().filter(is_free));
-        self.touches.extend(&self.held);
+        self.all.clear();
+        self.all.extend(self.planned.iter().filter(is_free));
+        self.all.extend(&self.held);
     }
 }

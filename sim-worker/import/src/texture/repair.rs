@@ -1,4 +1,4 @@
-//! Flaws that other programs forgive in an image file, mended before its decoder sees it. Each
+//! Flaws that other programs forgive in an image file, repaired before its decoder sees it. Each
 //! function returns what was wrong.
 
 use flate2::Crc;
@@ -9,8 +9,8 @@ pub(super) fn png(file: &mut Vec<u8>) -> Option<&'static str> {
         b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"acTL", b"fcTL", b"eXIf",
     ];
     let (signature, mut rest) = file.split_at(file.len().min(8));
-    let mut mended = Vec::with_capacity(file.len());
-    mended.extend(signature);
+    let mut repaired = Vec::with_capacity(file.len());
+    repaired.extend(signature);
     let mut flaw = None;
     loop {
         let Some((length, after)) = rest.split_first_chunk().filter(|it| it.1.len() >= 4) else {
@@ -23,13 +23,13 @@ pub(super) fn png(file: &mut Vec<u8>) -> Option<&'static str> {
         if chunk.starts_with(b"IEND") {
             break;
         }
-        if KEPT.contains(&&chunk[..4]) && !after.starts_with(&add_chunk(&mut mended, chunk)) {
+        if KEPT.contains(&&chunk[..4]) && !after.starts_with(&add_chunk(&mut repaired, chunk)) {
             flaw = Some("a wrong checksum");
         }
         rest = after.get(4..).unwrap_or_default();
     }
-    add_chunk(&mut mended, b"IEND");
-    *file = mended;
+    add_chunk(&mut repaired, b"IEND");
+    *file = repaired;
     flaw
 }
 

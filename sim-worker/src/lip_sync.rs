@@ -4,15 +4,16 @@ use troupe_animation::{HumanPose, find_expression};
 use troupe_protocol::pack::{Expression, Rig};
 use troupe_protocol::{Input, InputKind};
 
-pub(crate) struct Ear([Option<usize>; 5]);
+/// The morph of each vowel.
+pub(crate) struct LipSync([Option<usize>; 5]);
 
-impl Ear {
+impl LipSync {
     pub fn new(rig: &Rig) -> Self {
         Self(Expression::VOWELS.map(|name| find_expression(rig, name)))
     }
 
-    /// The mouth, if there is news of it.
-    pub fn hear(&self, inputs: &[Input]) -> Option<HumanPose> {
+    /// `None` if this tick's inputs have no vowels.
+    pub fn mouth(&self, inputs: &[Input]) -> Option<HumanPose> {
         let heard = inputs.iter().rfind(|it| it.kind == InputKind::VOWELS)?;
         let weights = self
             .0
