@@ -1,8 +1,15 @@
 //! Repairs, folded to one line for each kind.
 
+use crate::error::Fault;
 use crate::limits::{NAME_CHARS, shortened};
 
 const MOST_NAMED: usize = 6;
+
+const ENDS_EARLY: &str =
+    "the file ends early, and plays without the rest. Download or unpack it again";
+const MISSING_TEXTURES: &str = "missing textures were left out. Put these beside the file";
+const UNREADABLE_TEXTURES: &str =
+    "textures that could not be read were left out. Download these again, or save them as PNG";
 
 #[derive(Default)]
 pub(crate) struct Warnings {
@@ -31,16 +38,28 @@ impl Warnings {
         }
     }
 
-    pub fn ended_early(&mut self, place: &str) {
+    pub fn ended_early(&mut self, subject: String) {
         self.incomplete = true;
-        let subject = || format!("it stops in {place}");
-        self.add("the file ends early, and plays without the rest", subject);
+        self.add(ENDS_EARLY, || subject);
+    }
+
+    /// Takes the result of reading what a file can play without, and lets the file end there.
+    pub fn forgive_cut(&mut self, result: Result<(), Fault>) -> Result<(), Fault> {
+        let Err(Fault::CutOff { section, .. }) = result else {
+            return result;
+        };
+        self.ended_early(format!("it stops in its {section}"));
+        Ok(())
+    }
+
+    pub fn missing_texture(&mut self, path: &str) {
+        self.add(MISSING_TEXTURES, || quoted(path));
     }
 
     pub fn unreadable_texture(&mut self, name: &str, why: &str) {
         self.incomplete = true;
         let subject = || format!("{name} ({why})");
-        self.add("textures that could not be read were left out", subject);
+        self.add(UNREADABLE_TEXTURES, subject);
     }
 
     pub fn append(&mut self, mut other: Self) {
@@ -65,7 +84,7 @@ pub(crate) fn quoted(name: &str) -> String {
     format!("\"{}\"", shortened(name, NAME_CHARS))
 }
 
-/// `bone 41 "左ひざ"`
-pub(crate) fn item(what: &str, index: usize, name: &str) -> String {
-    format!("{what} {index} {}", quoted(name))
+/// `41 "左ひざ"`. The noun before it stands in its caller's format string, where a translation finds it.
+pub(crate) fn numbered(index: usize, name: &str) -> String {
+    format!("{index} {}", quoted(name))
 }

@@ -1,9 +1,9 @@
-//! Repairs of vertices, triangles and materials.
+//! Vertices, triangles and materials, and their repairs.
 
 use glam::Vec3;
-use troupe_protocol::pack::{Span, Vertex};
+use troupe_protocol::pack::{Material, Mesh, Sdef, Span, Vertex};
 
-use super::{Draft, NO_JOINT, OUT_OF_RANGE};
+use super::{NO_JOINT, OUT_OF_RANGE};
 use crate::numbers::{INVALID, zero_wild};
 use crate::warnings::Warnings;
 
@@ -12,8 +12,28 @@ const NORMALS: &str = "zero or invalid normals were rebuilt from the faces";
 const RUNS: &str = "materials that did not fit the list of faces were cut to fit";
 const UNCLAIMED: &str = "faces that belong to no material are not drawn";
 
-impl Draft {
-    pub(super) fn mend_geometry(&mut self, warnings: &mut Warnings) {
+#[derive(Default)]
+pub(super) struct Geometry {
+    /// Their `joints` are bones.
+    pub vertices: Vec<Vertex>,
+    pub extra_uvs: Vec<[[f32; 4]; 4]>,
+    pub indices: Vec<u32>,
+    pub sdefs: Vec<Sdef>,
+    /// Each takes the next `indices.len` of the indices.
+    pub materials: Vec<Material>,
+}
+
+impl Geometry {
+    pub fn pack(self, mesh: &mut Mesh) {
+        mesh.vertices = self.vertices.into();
+        mesh.extra_uvs = self.extra_uvs.into();
+        mesh.indices = self.indices.into();
+        mesh.sdefs = self.sdefs.into();
+        mesh.materials = self.materials.into();
+    }
+
+    /// `bones` is how many the model has.
+    pub fn repair(&mut self, bones: usize, warnings: &mut Warnings) {
         let mut without_normal = Vec::new();
         for (index, vertex) in self.vertices.iter_mut().enumerate() {
             let subject = || format!("vertex {index}");
@@ -25,7 +45,7 @@ impl Draft {
             {
                 warnings.add(INVALID, subject);
             }
-            if mend_weights(vertex, self.bones.len()) {
+            if repair_weights(vertex, bones) {
                 warnings.add(WEIGHTS, subject);
             }
             match Vec3::from(vertex.normal).try_normalize() {
@@ -33,8 +53,8 @@ impl Draft {
                 None => without_normal.push(index),
             }
         }
-        self.mend_triangles(warnings);
-        self.mend_materials(warnings);
+        self.repair_triangles(warnings);
+        self.repair_materials(warnings);
         if !without_normal.is_empty() {
             let normals = face_normals(&self.vertices, &self.indices);
             for index in without_normal {
@@ -47,7 +67,7 @@ impl Draft {
         }
     }
 
-    fn mend_triangles(&mut self, warnings: &mut Warnings) {
+    fn repair_triangles(&mut self, warnings: &mut Warnings) {
         self.indices.truncate(self.indices.len() / 3 * 3);
         for (index, triangle) in self.indices.chunks_exact_mut(3).enumerate() {
             if triangle.iter().any(|&v| v as usize >= self.vertices.len()) {
@@ -61,7 +81,7 @@ impl Draft {
         }
     }
 
-    fn mend_materials(&mut self, warnings: &mut Warnings) {
+    fn repair_materials(&mut self, warnings: &mut Warnings) {
         let mut start = 0;
         for (index, material) in self.materials.iter_mut().enumerate() {
             let subject = || format!("material {index}");
@@ -93,7 +113,7 @@ pub(super) fn face_normals(vertices: &[Vertex], indices: &[u32]) -> Vec<Vec3> {
     normals
 }
 
-fn mend_weights(vertex: &mut Vertex, bones: usize) -> bool {
+fn repair_weights(vertex: &mut Vertex, bones: usize) -> bool {
     let mut changed = zero_wild(&mut vertex.weights);
     let known = |joint: u16| joint != NO_JOINT && usize::from(joint) < bones;
     let fallback = vertex.joints.into_iter().find(|&j| known(j)).unwrap_or(0);

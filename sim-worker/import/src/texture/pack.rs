@@ -129,7 +129,7 @@ fn warn(remark: Remark, name: &str, warnings: &mut Warnings) {
             warnings.incomplete = true;
             warnings.add("images that end early are drawn in part", || name.into());
         }
-        Remark::Mended(flaw) => {
+        Remark::Repaired(flaw) => {
             warnings.add("images were drawn despite a flaw", || {
                 format!("{name} ({flaw})")
             });
@@ -163,7 +163,7 @@ fn lay_out(jobs: &[Job], warnings: &mut Warnings) -> Result<Vec<Image>, Fault> {
     let mut start = 0;
     let place = |(job, (width, height)): (&Job, (u32, u32))| {
         if job.size() != (width, height) {
-            let subject = || format!("{} to {width}×{height}", job.name);
+            let subject = || format!("{} ({width}×{height})", job.name);
             warnings.add("large images were scaled down", subject);
         }
         let mut image = Image {
