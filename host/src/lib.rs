@@ -27,7 +27,6 @@ mod interrupt;
 mod journal;
 mod keep_alive;
 mod keying;
-mod language;
 mod library;
 mod log;
 mod looks;
@@ -67,6 +66,3 @@ mod window_layout;
 mod workers;
 
 pub use cli::main;
-// These two are for the launcher.
-pub use log::messages_in;
-pub use preferences::in_window_language;

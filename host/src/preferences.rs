@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::{ENGLISH_NAMES, Language};
 
-use crate::language::{ENGLISH_NAMES, Language, translate};
 use crate::{log, partial};
 
 const MOST_RECENT: usize = 10;
@@ -71,12 +71,6 @@ pub fn settings_folder() -> Option<PathBuf> {
 
 fn path() -> Option<PathBuf> {
     Some(settings_folder()?.join("window.json"))
-}
-
-/// A message as the window would word it, for a program that has no window.
-pub fn in_window_language(english: &str) -> String {
-    Preferences::load().apply_language();
-    translate(english)
 }
 
 impl Preferences {

@@ -22,6 +22,7 @@ mod passes;
 mod picking;
 mod post;
 mod renderer;
+pub mod shaders;
 mod targets;
 #[cfg(test)]
 mod tests;

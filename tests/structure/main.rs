@@ -16,9 +16,6 @@ const CHECKED: &[&str] = &["host", "protocol", "render", "sim-worker", "tests"];
 /// systems share, which calls back into whichever system it is compiled for.
 const ALLOWED: [&str; 1] = ["protocol: os::linux -> os::unix, os::words;"];
 
-/// The folders within which every type has its inherent `impl` blocks in one file.
-const ONE_FILE_FOR_A_TYPE: [&str; 3] = ["host", "protocol", "render"];
-
 /// Each library and program of the workspace, with the folder of its package.
 fn crates() -> Vec<(PathBuf, Crate)> {
     let output = std::process::Command::new(env!("CARGO"))
@@ -78,10 +75,10 @@ fn spread_types(code: &Crate) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_none(find: fn(&Crate) -> Vec<String>, is_checked: impl Fn(&Path) -> bool) {
+fn assert_none(find: fn(&Crate) -> Vec<String>) {
     let mut faults = Vec::new();
-    for (folder, code) in crates().iter().filter(|(folder, _)| is_checked(folder)) {
-        let found = find(code).into_iter();
+    for (folder, code) in crates() {
+        let found = find(&code).into_iter();
         faults.extend(found.map(|fault| format!("{}: {fault}", folder.display())));
     }
     faults.retain(|fault| !ALLOWED.iter().any(|it| fault.starts_with(it)));
@@ -90,14 +87,12 @@ fn assert_none(find: fn(&Crate) -> Vec<String>, is_checked: impl Fn(&Path) -> bo
 
 #[test]
 fn no_modules_import_each_other_in_a_circle() {
-    assert_none(circles, |_| true);
+    assert_none(circles);
 }
 
 #[test]
 fn no_type_has_its_methods_spread_over_files() {
-    assert_none(spread_types, |folder| {
-        ONE_FILE_FOR_A_TYPE.iter().any(|it| folder.starts_with(it))
-    });
+    assert_none(spread_types);
 }
 
 /// The first file is the root.

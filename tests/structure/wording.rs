@@ -6,20 +6,25 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// The window may show any sentence from these folders.
-const SPEAKING: [&str; 10] = [
+const SPEAKING: &[&str] = &[
     "host/launcher",
     "host/src",
     "host/document/src",
+    "protocol/src/import/mod.rs",
     "protocol/src/os",
+    "protocol/src/pose.rs",
+    "protocol/src/region/mod.rs",
     "render/effects/src",
+    "render/src/assets/complexity.rs",
     "render/src/gpu",
+    "render/src/targets/offscreen.rs",
     "sim-worker/fx/src",
     "sim-worker/import/src",
     "sim-worker/src",
     "sim-worker/write/src",
 ];
 /// Within them, these speak only to a terminal, a program or a shader compiler.
-const SILENT: [&str; 14] = [
+const SILENT: &[&str] = &[
     "host/src/bench",
     "host/src/cli.rs",
     "host/src/control",
@@ -30,7 +35,8 @@ const SILENT: [&str; 14] = [
     "host/src/status.rs",
     "host/src/testing.rs",
     "host/src/ui/fonts.rs",
-    "render/effects/src/gpu",
+    "render/effects/src/gpu/compute.rs",
+    "render/effects/src/gpu/utility.rs",
     "sim-worker/src/check.rs",
     "sim-worker/src/cli.rs",
     "sim-worker/src/run.rs",
@@ -108,7 +114,7 @@ fn is_sentence(text: &str) -> bool {
         let word = word.trim_end_matches([',', '.', ':']);
         word.len() > 1 && word.bytes().all(|it| it.is_ascii_alphabetic())
     };
-    let is_code = text.ends_with([';', '{', '\n']) || text.contains(" = ");
+    let is_code = text.ends_with([';', '{', '\n']) || text.contains(" = ") && !text.contains('`');
     text.split(' ').filter(is_word).count() >= 3
         && text
             .split(' ')
@@ -135,12 +141,13 @@ fn root() -> &'static Path {
 
 #[test]
 fn each_catalogue_has_all_that_the_window_can_say_and_no_more() {
-    let Wording { labels, others } = Wording::of(&SPEAKING, &SILENT);
+    let Wording { labels, others } = Wording::of(SPEAKING, SILENT);
     // A few words of those that speak to a terminal are in the window too.
-    let said = Wording::of(&SPEAKING, &[]).others;
+    let said = Wording::of(SPEAKING, &[]).others;
     let sentences = BTreeSet::from_iter(others.iter().filter(|it| is_sentence(it)).cloned());
     for file in ["ja.po", "zh_CN.po"] {
-        let catalogue = polib::po_file::parse(&root().join("host/locales").join(file)).unwrap();
+        let catalogue =
+            polib::po_file::parse(&root().join("host/language/locales").join(file)).unwrap();
         let ids = |is_message| {
             let entries = catalogue
                 .messages()
@@ -177,7 +184,7 @@ fn the_window_has_no_label_that_bypasses_the_catalogues() {
         matches!(text.as_bytes(), [b'A'..=b'Z', b'a'..=b'z' | b' ', ..])
             && !UNIVERSAL.contains(&text.as_str())
     };
-    let others = Wording::of(&["host/src/ui"], &SILENT).others;
+    let others = Wording::of(&["host/src/ui"], SILENT).others;
     let bare = Vec::from_iter(others.iter().filter(is_label));
     assert!(bare.is_empty(), "wrap these in `tr`: {bare:#?}");
 }

@@ -12,8 +12,10 @@ use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 use rfd::{MessageButtons, MessageDialog, MessageDialogResult, MessageLevel};
-use troupe_protocol::os;
+use troupe_language::{Language, translate};
 
+#[cfg(windows)]
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 /// A message box has no scroll bar.
 const MOST_SHOWN: usize = 1200;
 
@@ -22,12 +24,13 @@ fn main() -> ExitCode {
     let Err(error) = run(log.as_mut().ok()) else {
         return ExitCode::SUCCESS;
     };
-    let cause = troupe::in_window_language(&format!("{error:#}"));
+    Language::of_system().make_current();
+    let cause = translate(&format!("{error:#}"));
     let mut text = String::from_iter(cause.chars().take(MOST_SHOWN));
     let mut dialog = (MessageDialog::new().set_level(MessageLevel::Error)).set_title("Troupe");
     if let Ok(log) = &log {
         let offer = format!("The log is {}. Do you want to open it?", log.path.display());
-        text += &format!("\n\n{}", troupe::in_window_language(&offer));
+        text += &format!("\n\n{}", translate(&offer));
         dialog = dialog.set_buttons(MessageButtons::YesNo);
     }
     if let (MessageDialogResult::Yes, Ok(log)) = (dialog.set_description(text).show(), log) {
@@ -53,7 +56,8 @@ fn run(log: Option<&mut Log>) -> Result<()> {
     {
         command.current_dir(documents);
     }
-    os::hide_console(&mut command);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
     if let Some(log) = &log {
         command.stdout(log.file.try_clone()?);
         command.stderr(log.file.try_clone()?);
@@ -92,6 +96,8 @@ impl Log {
         let mut bytes = Vec::new();
         self.file.rewind().ok()?;
         self.file.read_to_end(&mut bytes).ok()?;
-        troupe::messages_in(&String::from_utf8_lossy(&bytes)).pop()
+        let text = format!("\n{}", String::from_utf8_lossy(&bytes));
+        let last = text.rsplit("\ntroupe: ").next()?.trim();
+        (!last.is_empty()).then(|| last.replace("\n  ", "\n"))
     }
 }

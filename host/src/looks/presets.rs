@@ -2,9 +2,8 @@
 
 use glam::Vec3;
 use troupe_document::{Colour, Preset};
+use troupe_language::tr;
 use troupe_render::{Look, ToneMapping};
-
-use crate::language::tr;
 
 /// A look in the renderer's numbers. The focus and the floor are left to each frame.
 #[derive(Clone, Copy)]

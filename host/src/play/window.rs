@@ -245,6 +245,7 @@ impl App {
             self.player.world.begun || options.panels && made.elapsed() > HIDDEN_FOR
         };
         if main.hidden.take_if(is_due).is_some() {
+            self.player.pulse.expect_delay();
             window.set_visible(true);
             // Maximising would show it, so that has waited until now.
             if std::mem::take(&mut self.layout.main.is_maximised) {
@@ -266,6 +267,7 @@ impl App {
                     .map_err(failed)
                     .ok()
             };
+            self.player.pulse.expect_delay();
             self.clean = options.clean_window.and_then(open);
             options.clean_window = self.clean.as_ref().map(|clean| clean.backdrop);
         }

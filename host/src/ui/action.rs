@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers, RawInput};
 use troupe_document::{CrowdId, ModelId, Preset};
+use troupe_language::msg;
 
 use super::assignment::Cell;
 use crate::editor::Recipient;
-use crate::language::msg;
 
 /// What a click selects.
 #[derive(Clone, Copy, Default, PartialEq)]

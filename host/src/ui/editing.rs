@@ -1,12 +1,12 @@
 //! The actions of the Edit menu.
 
 use troupe_document::{Edit, Model, ModelKey, Vector, place_in_row};
+use troupe_language::tr;
 
 use super::action::EditAction;
 use super::context::Context;
 use super::selection::{Element, Selected, Selection};
 use crate::editor::EditCommand;
-use crate::language::tr;
 
 pub fn carry_out(action: EditAction, cx: &mut Context) {
     // What has been asked for may be a step by the time that this arrives.

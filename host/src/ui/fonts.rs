@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use egui::{FontData, FontDefinitions, FontFamily};
-
-use crate::language::Language;
+use troupe_language::Language;
 
 /// Of each list, the first that the system has is taken.
 const JAPANESE: &[&str] = &[
@@ -73,8 +72,8 @@ mod tests {
     #[test]
     fn a_system_with_no_fonts_has_every_letter_of_the_translations_and_of_usual_names() {
         let translations = concat!(
-            include_str!("../../locales/ja.po"),
-            include_str!("../../locales/zh_CN.po")
+            include_str!("../../language/locales/ja.po"),
+            include_str!("../../language/locales/zh_CN.po")
         );
         let names = "初音ミク 左ひざ ｾﾝﾀｰ 右足ＩＫ 髙﨑 ☆♪①∧▲ω□ 洛天依 鐘離 시유 Мику";
         let context = egui::Context::default();

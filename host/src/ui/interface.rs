@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::{CentralPanel, RawInput, Rect, TextureId, Ui};
 use troupe_document::Hotkey;
+use troupe_language::tr;
 use troupe_render::Camera;
 
 use super::action::{Action, EditAction, FileAction, KeysAction, WindowAction, take_shortcuts};
@@ -22,7 +23,6 @@ use super::timeline::Timeline;
 use super::viewport::Viewport;
 use super::{editing, menu};
 use crate::frame::{Report, World};
-use crate::language::tr;
 use crate::preferences::Preferences;
 use crate::request::{Answer, Request};
 use crate::show::{Client, Replica, Update};

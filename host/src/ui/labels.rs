@@ -3,10 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use troupe_animation::standard_names;
+use troupe_language::ENGLISH_NAMES;
 use troupe_protocol::import::Labels;
 use troupe_protocol::pack::HumanBone;
 
-use crate::language::ENGLISH_NAMES;
 use crate::show::Member;
 
 static NONE: Labels = Labels {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Align, Button, Layout, MenuBar, Panel, RichText, Ui};
 use troupe_document::Preset;
+use troupe_language::{Language, tr, translate};
 use troupe_protocol::printable;
 
 use super::action::{
@@ -16,7 +17,6 @@ use super::selection::Selection;
 use super::text::file_name;
 use super::theme;
 use super::viewport::ViewSettings;
-use crate::language::{Language, tr, translate};
 use crate::looks::describe;
 use crate::preferences::Preferences;
 

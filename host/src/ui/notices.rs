@@ -6,10 +6,10 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use egui::{Align, Align2, Area, Button, Color32, Id, Label, Layout, ProgressBar, Rect, Ui, vec2};
+use troupe_language::tr_format;
 
 use super::text::{file_name, for_reading};
 use super::theme;
-use crate::language::tr_format;
 use crate::log;
 
 const MOST_KEPT: usize = 200;

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use troupe_animation::{CameraPose, LightPose};
 use troupe_document::Animated;
+use troupe_language::msg;
 use troupe_motion::{Channel, Track, Value};
 use troupe_render::Camera;
 
 use super::context::Context;
 use crate::frame::carried;
 use crate::keying::{camera_key, scene_edit, scene_tracks};
-use crate::language::msg;
 use crate::library::MotionAsset;
 use crate::looks::Finish;
 

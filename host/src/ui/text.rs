@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
+use troupe_language::translate;
 use troupe_protocol::{FRAMES_PER_SECOND, printable};
-
-use crate::language::translate;
 
 pub fn file_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or(path.as_os_str());

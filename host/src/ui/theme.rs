@@ -6,10 +6,10 @@ use egui::{
     Button, Color32, Context, FontData, FontId, Frame, Margin, RichText, Stroke, TextStyle, Ui,
     vec2,
 };
+use troupe_language::Language;
 
 use super::fonts::{definitions, system_fonts};
 use super::text::for_reading;
-use crate::language::Language;
 use crate::task::Task;
 
 pub const PANEL: Color32 = Color32::from_rgb(27, 28, 35);

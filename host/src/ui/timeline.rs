@@ -4,6 +4,7 @@ use egui::{
     Align, Align2, Button, ComboBox, CursorIcon, FontId, Layout, Panel, Rect, Response, Sense,
     Stroke, Ui, pos2, vec2,
 };
+use troupe_language::{tr, tr_format};
 use troupe_motion::Keyframe;
 use troupe_protocol::FRAMES_PER_SECOND;
 
@@ -12,7 +13,6 @@ use super::context::Context;
 use super::link::{Link, Ticket};
 use super::text::{clock, for_reading};
 use super::theme;
-use crate::language::{tr, tr_format};
 use crate::request::Request;
 use crate::show::Replica;
 

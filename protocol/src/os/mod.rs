@@ -2,8 +2,6 @@
 //!
 //! `linux`, `macos` and `windows` each offer the same names. `unix` holds what the first two share.
 
-#[cfg(unix)]
-mod control;
 #[cfg(not(target_os = "linux"))]
 mod cpal_sound;
 #[cfg(not(target_os = "linux"))]
@@ -22,17 +20,13 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-#[cfg(unix)]
-pub use self::control::{ControlListener, ControlStream, connect_control};
-#[cfg(unix)]
-pub use self::family::socket::control_folder;
 #[cfg(target_os = "linux")]
 use self::linux as system;
 #[cfg(target_os = "macos")]
 use self::macos as system;
 pub use self::system::*;
 #[cfg(unix)]
-use self::unix as family;
+pub use self::unix::control::{ControlListener, ControlStream, connect_control, control_folder};
 #[cfg(unix)]
 pub use self::unix::{Child, Courier, Inbox, heeding_nohup, thread_time, timed_receiver};
 #[cfg(windows)]
@@ -43,10 +37,6 @@ pub use self::words::SharedWords;
 pub fn explain(error: &std::io::Error) -> String {
     limit_behind(error).unwrap_or_else(|| error.to_string())
 }
-
-/// Only Windows opens consoles by itself.
-#[cfg(unix)]
-pub fn hide_console(_: &mut std::process::Command) {}
 
 /// Only Linux lets a pipe be enlarged once it has been made.
 #[cfg(not(target_os = "linux"))]

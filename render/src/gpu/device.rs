@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use super::job_thread::JobThread;
 
+/// What WebGPU asks of a device. Direct3D 12's first tier of binding has only two.
+const LEAST_STORAGE_BUFFERS: u32 = 8;
+
 /// An open device. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -43,14 +46,16 @@ pub enum RenderError {
     )]
     ModelTooLarge { needed: u64, limit: u64 },
     #[error(
-        "a crowd of this model can have at most {most} members. Lower its `count`, or use a lighter model."
+        "a crowd of this model can have at most {most} members. Give it fewer, or use a lighter model."
     )]
     CrowdTooLarge { most: usize },
-    #[error("cannot draw {width}x{height}: on this GPU each side must be from 1 to {limit} pixels")]
+    #[error(
+        "cannot draw {width}x{height}: on this GPU each side must be from 1 to {limit} pixels. Choose another size."
+    )]
     BadSize { width: u32, height: u32, limit: u32 },
     #[error("the GPU is out of memory. Use fewer models, smaller textures or a smaller picture.")]
     OutOfMemory,
-    #[error("the GPU stopped working: {0}")]
+    #[error("the GPU stopped working. Try again, or update its driver. It says: {0}")]
     Lost(String),
 }
 
@@ -62,15 +67,24 @@ impl Gpu {
         surface: Option<&wgpu::Surface>,
     ) -> Result<Self, GpuError> {
         let adapter = choose_adapter(&instance, surface)?;
-        let wanted = wgpu::Features::TIMESTAMP_QUERY
+        if adapter.limits().max_storage_buffers_per_shader_stage < LEAST_STORAGE_BUFFERS {
+            let name = adapter.get_info().name;
+            return Err(GpuError(format!("{name} or its driver is too old")));
+        }
+        let mut wanted = wgpu::Features::TIMESTAMP_QUERY
             | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS
             | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES
             | wgpu::Features::DEPTH32FLOAT_STENCIL8
             | wgpu::Features::FLOAT32_FILTERABLE
             | wgpu::Features::FLOAT32_BLENDABLE
             | wgpu::Features::POLYGON_MODE_LINE
-            | wgpu::Features::IMMEDIATES
-            | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+            | wgpu::Features::IMMEDIATES;
+        // With this feature wgpu goes by the driver's word alone, and vkd3d does not own up to multisampled depth.
+        let depth = adapter.get_texture_format_features(wgpu::TextureFormat::Depth24PlusStencil8);
+        wanted.set(
+            wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES,
+            depth.flags.sample_count_supported(4),
+        );
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),

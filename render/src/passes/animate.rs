@@ -3,12 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::{BindingResource, BufferUsages};
 
-use super::pipeline::{Program, shader};
+use super::pipeline::Program;
 use super::timer::Timer;
 use crate::assets::crowd::table::TableLayout;
 use crate::draw_list::list::{AnimateJob, Clock};
 use crate::gpu::layouts::Layouts;
 use crate::gpu::{Gpu, bind};
+use crate::shaders;
 
 /// `AnimateParams` in `animate.wgsl`, padded to the coarsest alignment that a device may ask of an offset.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,7 +36,7 @@ pub(crate) struct AnimatePass {
 
 impl AnimatePass {
     pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let module = shader!(device, "batch", "joints", "animate");
+        let module = shaders::ANIMATE.module(device);
         Self {
             pipeline: Program::new(device, module, &[&layouts.animate]).compute("animate", &[]),
             posed: bind::buffer(device, "posed nodes", 0, BufferUsages::STORAGE),

@@ -6,7 +6,7 @@ use troupe_protocol::pack::Material;
 
 use super::geometry::{Recording, StagedView};
 use super::laps::Laps;
-use super::pipeline::{Program, shader};
+use super::pipeline::Program;
 use super::states::{self, Features};
 use super::variants::{Shader, Variant, Variants};
 use crate::assets::draw_order::Phase;
@@ -17,6 +17,7 @@ use crate::draw_list::frame::{Blend, Frame};
 use crate::draw_list::list::Batches;
 use crate::gpu::deferred::Compiler;
 use crate::gpu::layouts::Layouts;
+use crate::shaders;
 use crate::targets::colour::{Attachments, Kept};
 
 pub(crate) struct ColourPass {
@@ -42,16 +43,9 @@ pub(crate) struct ColourInputs<'a> {
 impl ColourPass {
     /// Builds every pipeline that an MMD model needs without a look.
     pub fn new(device: &wgpu::Device, layouts: &Arc<Layouts>) -> Self {
-        let module = shader!(device, "scene", "raster");
+        let module = shaders::RASTER.module(device);
         let rasterised = Program::new(device, module, &[&layouts.scene, &layouts.rasterised]);
-        let module = shader!(
-            device,
-            "scene",
-            "batch",
-            "material",
-            "plain_output",
-            "colour"
-        );
+        let module = shaders::COLOUR.module(device);
         let groups = [
             &layouts.scene,
             &layouts.batch,
@@ -59,7 +53,7 @@ impl ColourPass {
             &layouts.shadow_maps,
         ];
         let models = Program::new(device, module, &groups);
-        let module = shader!(device, "scene", "background");
+        let module = shaders::BACKGROUND.module(device);
         let background = Program::new(device, module, &[&layouts.scene, &layouts.picture]);
         let surface = |set| (set, models.render(states::surface(device, set)));
         Self {

@@ -1,7 +1,7 @@
 //! Leaves the rasteriser only the triangles that change a sample.
 
 use super::paintable;
-use super::pipeline::{Program, dispatch, shader};
+use super::pipeline::{Program, dispatch};
 use super::shadow::SLOPE_BIAS;
 use super::timer::Timer;
 use crate::draw_list::batch::Batch;
@@ -10,6 +10,7 @@ use crate::draw_list::runs::Coat;
 use crate::draw_list::views::SceneUniform;
 use crate::gpu::Gpu;
 use crate::gpu::layouts::{GROUP, Layouts};
+use crate::shaders;
 use crate::targets::raster::RasterBuffer;
 
 /// How many workgroups `thin` is given at most.
@@ -46,17 +47,7 @@ impl Claiming {
 }
 
 fn program<'a>(gpu: &'a Gpu, layouts: &Layouts) -> Program<'a> {
-    let module = shader!(
-        &gpu.device,
-        "scene",
-        "batch",
-        "coverage",
-        "triangles",
-        "cull",
-        "fill",
-        "owners",
-        "claim"
-    );
+    let module = shaders::CULL.module(&gpu.device);
     Program::new(
         &gpu.device,
         module,

@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use troupe_protocol::pack::{self, Map, Material, NONE};
 use wgpu::{BindGroupLayout, CompareFunction};
 
-use super::pipeline::{Program, RenderState, shader};
+use super::pipeline::{Program, RenderState};
 use super::{shadow, states};
 use crate::assets::linear_materials::LinearPipelines;
 use crate::assets::prepared::PreparedModel;
 use crate::assets::surface::Surface;
 use crate::gpu::layouts::Layouts;
+use crate::shaders;
 
 /// All that is compiled into a pipeline.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -87,17 +88,7 @@ impl LinearCompiler {
     /// Builds, or finds already built, the pipelines for each of the model's surfaces.
     pub fn compile(&self, model: &PreparedModel) -> Vec<LinearPipelines> {
         let device = &self.device;
-        let module = shader!(
-            device,
-            "scene",
-            "batch",
-            "material",
-            "plain_output",
-            "colour",
-            "shadow",
-            "maps",
-            "linear"
-        );
+        let module = shaders::LINEAR.module(device);
         let programs = (self.groups.each_ref())
             .map(|groups| Program::new(device, module.clone(), &groups.each_ref()));
         let mut built = self.built.lock().unwrap_or_else(PoisonError::into_inner);

@@ -8,11 +8,12 @@ use super::colour::ColourInputs;
 use super::cull::Claiming;
 use super::geometry::Recording;
 use super::paintable;
-use super::pipeline::{Program, shader};
+use super::pipeline::Program;
 use crate::assets::draw_order::Phase;
 use crate::draw_list::runs::Coat;
 use crate::gpu::layouts::Layouts;
 use crate::gpu::{Gpu, bind};
+use crate::shaders;
 use crate::targets::colour::{Attachments, FORMAT};
 
 pub(crate) struct PaintPass {
@@ -28,17 +29,7 @@ impl PaintPass {
     /// `None` on a GPU on which painting does not pay.
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Option<Self> {
         let device = paintable::pays_on(gpu).then_some(&gpu.device)?;
-        let module = shader!(
-            device,
-            "scene",
-            "batch",
-            "material",
-            "plain_output",
-            "colour",
-            "triangles",
-            "owners",
-            "paint"
-        );
+        let module = shaders::PAINT.module(device);
         let groups = [
             &layouts.scene,
             &layouts.batch,
@@ -64,7 +55,7 @@ impl PaintPass {
             ShaderStages::COMPUTE,
             &[bind::COLOUR_SAMPLES, bind::DEPTH_SAMPLES, written],
         );
-        let module = shader!(device, "scene", "owners", "average");
+        let module = shaders::AVERAGE.module(device);
         let average = Program::new(device, module, &[&layouts.scene, &layouts.raster, &samples]);
         Some(Self {
             claiming: Claiming::new(gpu, layouts),

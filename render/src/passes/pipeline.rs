@@ -11,20 +11,6 @@ pub(super) const SKINNED: &[Option<wgpu::VertexBufferLayout>] = &[Some(wgpu::Ver
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float16x2, 2 => Float16x4, 3 => Float32x2],
 })];
 
-/// Joins files of `shaders/` into one module.
-macro_rules! shader {
-    ($device:expr, $($file:literal),+) => {
-        $device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(concat!($($file, " "),+)),
-            source: crate::gpu::bind::wgsl(
-                $device,
-                concat!($(include_str!(concat!("../shaders/", $file, ".wgsl"))),+),
-            ),
-        })
-    };
-}
-pub(crate) use shader;
-
 /// A shader module and the bind groups that its pipelines take.
 pub(crate) struct Program<'a> {
     pub device: &'a wgpu::Device,

@@ -1,11 +1,12 @@
 //! Draws the shadow maps.
 
-use super::pipeline::{Program, RenderState, SKINNED, shader};
+use super::pipeline::{Program, RenderState, SKINNED};
 use super::timer::Timer;
 use crate::assets::draw_order::{MAX_CASCADES, Phase};
 use crate::draw_list::list::Batches;
 use crate::gpu::layouts::Layouts;
 use crate::gpu::{Gpu, bind};
+use crate::shaders;
 use crate::targets::shadow_maps::FORMAT;
 
 /// Casters are pushed back by their change in depth over this many texels.
@@ -22,7 +23,7 @@ pub(crate) struct ShadowPass {
 impl ShadowPass {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let device = &gpu.device;
-        let module = shader!(device, "scene", "batch", "material", "shadow");
+        let module = shaders::SHADOW.module(device);
         let groups = [
             &layouts.scene,
             &layouts.batch,
@@ -31,7 +32,7 @@ impl ShadowPass {
         ];
         let program = Program::new(device, module, &groups);
         let solid = solid();
-        let module = shader!(device, "scene", "raster");
+        let module = shaders::RASTER.module(device);
         let rasterised = Program::new(device, module, &[&layouts.scene, &layouts.rasterised]);
         Self {
             rasterised: rasterised.render(RenderState {

@@ -1,9 +1,10 @@
 //! Morphs and skins each copy once, for all the passes that follow.
 
-use super::pipeline::{Program, dispatch, shader};
+use super::pipeline::{Program, dispatch};
 use super::timer::Timer;
 use crate::draw_list::list::Batches;
 use crate::gpu::layouts::{GROUP, Layouts};
+use crate::shaders;
 
 pub(crate) struct SkinPass {
     joints: wgpu::ComputePipeline,
@@ -12,11 +13,7 @@ pub(crate) struct SkinPass {
 
 impl SkinPass {
     pub fn new(device: &wgpu::Device, layouts: &Layouts) -> Self {
-        let program = Program::new(
-            device,
-            shader!(device, "batch", "joints", "skin"),
-            &[&layouts.skin],
-        );
+        let program = Program::new(device, shaders::SKIN.module(device), &[&layouts.skin]);
         Self {
             joints: program.compute("pose_joints", &[]),
             vertices: program.compute("skin_vertices", &[]),

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use troupe_protocol::pack::Material;
 use wgpu::{BlendComponent, BlendFactor, BlendState, ColorWrites};
 
-use super::pipeline::{Program, RenderState, shader};
+use super::pipeline::{Program, RenderState};
 use super::{linear, states};
 use crate::assets::draw_order::Phase;
 use crate::assets::model::ModelId;
@@ -17,6 +17,7 @@ use crate::assets::surface::Surface;
 use crate::draw_list::frame::Blend;
 use crate::gpu::deferred::{Compiler, Deferred};
 use crate::gpu::layouts::Layouts;
+use crate::shaders;
 use crate::targets::colour::FORMAT;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -155,7 +156,7 @@ impl Builder {
                     .render(sparing_masks(states::ground(device)));
             }
             Shader::RasterisedGround => {
-                let module = shader!(device, "scene", "raster");
+                let module = shaders::RASTER.module(device);
                 let program = Program::new(device, module, &[&layouts.scene, &layouts.rasterised]);
                 return program.render(sparing_masks(states::rasterised_ground(device)));
             }
@@ -167,17 +168,16 @@ impl Builder {
         let Self {
             device, layouts, ..
         } = self;
-        let module = self.modules[usize::from(has_look)][usize::from(is_linear)].get_or_init(|| {
-            macro_rules! module {
-                ($($file:literal),+) => { shader!(device, "scene", "batch", "material", "colour", $($file),+) };
-            }
-            match (has_look, is_linear) {
-                (false, false) => module!("plain_output"),
-                (false, true) => module!("plain_output", "shadow", "maps", "linear"),
-                (true, false) => module!("look", "look_output"),
-                (true, true) => module!("look", "look_output", "shadow", "maps", "linear"),
-            }
-        });
+        let module =
+            self.modules[usize::from(has_look)][usize::from(is_linear)].get_or_init(|| {
+                let shader = match (has_look, is_linear) {
+                    (false, false) => shaders::COLOUR,
+                    (false, true) => shaders::LINEAR,
+                    (true, false) => shaders::COLOUR_IN_LOOK,
+                    (true, true) => shaders::LINEAR_IN_LOOK,
+                };
+                shader.module(device)
+            });
         let material = [&layouts.material, &layouts.linear_material][usize::from(is_linear)];
         let last = [&layouts.shadow_maps, &layouts.look][usize::from(has_look)];
         Program::new(

@@ -2,9 +2,10 @@
 
 use wgpu::{BindingResource, BufferUsages, ShaderStages};
 
-use super::pipeline::{Program, dispatch, shader};
+use super::pipeline::{Program, dispatch};
 use crate::gpu::layouts::GROUP;
 use crate::gpu::{Gpu, bind};
+use crate::shaders;
 use crate::targets::offscreen::{Offscreen, Readback};
 
 /// To planar 4:2:0 in BT.709's limited range, for pictures of one size.
@@ -27,7 +28,7 @@ impl YuvConverter {
         let make = || gpu.try_allocate(|| bind::buffer(device, "planes", size, usage));
         let planes = (size <= gpu.buffer_limit()).then(make)?.ok()?;
         let layout = bind::layout(device, ShaderStages::COMPUTE, &[bind::TEXTURE, bind::WRITE]);
-        let program = Program::new(device, shader!(device, "yuv"), &[&layout]);
+        let program = Program::new(device, shaders::YUV.module(device), &[&layout]);
         Some(Self {
             gpu: gpu.clone(),
             pipeline: program.compute("convert", &[]),

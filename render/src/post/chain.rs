@@ -7,7 +7,7 @@ use crate::draw_list::frame::Frame;
 use crate::gpu::bind::{COLOUR_SAMPLES, DEPTH_SAMPLES, TEXELS, TEXTURE};
 use crate::gpu::layouts::Layouts;
 use crate::passes::Recording;
-use crate::passes::pipeline::shader;
+use crate::shaders;
 use crate::targets::colour::Attachments;
 use crate::targets::look::{BYTES, LIGHT, LookTargets, NUMBER, PRECISE, Target};
 
@@ -77,43 +77,46 @@ impl PostInputs<'_> {
 
 impl PostPasses {
     pub fn new(device: &wgpu::Device, layouts: &Layouts, unread: TextureView) -> Self {
-        macro_rules! module {
-            ($file:literal) => {
-                shader!(device, "scene", "look", "post/common", $file)
-            };
-        }
         let step = |module: &_, entry, inputs: &[_], outputs: &[_]| {
             Step::new((device, layouts), (module, entry), inputs, outputs)
         };
-        let (resolve, bloom) = (module!("post/resolve"), module!("post/bloom"));
+        let (resolve, bloom) = (
+            shaders::RESOLVE.module(device),
+            shaders::BLOOM.module(device),
+        );
         let samples = [COLOUR_SAMPLES, COLOUR_SAMPLES, DEPTH_SAMPLES];
         let composed = [TEXELS, TEXELS, TEXELS, TEXELS, TEXTURE, TEXTURE];
         let focused = [TEXELS, TEXELS, TEXTURE, TEXTURE];
         Self {
             resolve: step(&resolve, "resolve", &samples, &[LIGHT, BYTES, NUMBER]),
             resolve_reflection: step(&resolve, "resolve_reflection", &samples, &[LIGHT]),
-            shade: step(&module!("post/shade"), "main", &[TEXELS; 3], &[BYTES]),
+            shade: step(
+                &shaders::SHADE.module(device),
+                "main",
+                &[TEXELS; 3],
+                &[BYTES],
+            ),
             compose: step(
-                &module!("post/compose"),
+                &shaders::COMPOSE.module(device),
                 "main",
                 &composed,
                 &[LIGHT, NUMBER],
             ),
             halve: step(
-                &module!("post/halve"),
+                &shaders::HALVE.module(device),
                 "main",
                 &[TEXELS; 2],
                 &[LIGHT, NUMBER],
             ),
             bokeh: step(
-                &module!("post/bokeh"),
+                &shaders::BOKEH.module(device),
                 "main",
                 &[TEXELS; 2],
                 &[LIGHT, BYTES],
             ),
-            focus: step(&module!("post/focus"), "main", &focused, &[LIGHT]),
+            focus: step(&shaders::FOCUS.module(device), "main", &focused, &[LIGHT]),
             accumulate: step(
-                &module!("post/accumulate"),
+                &shaders::ACCUMULATE.module(device),
                 "main",
                 &[TEXELS; 2],
                 &[PRECISE, LIGHT],
@@ -121,7 +124,12 @@ impl PostPasses {
             pick: step(&bloom, "pick", &[TEXTURE], &[LIGHT]),
             shrink: step(&bloom, "shrink", &[TEXTURE], &[LIGHT]),
             grow: step(&bloom, "grow", &[TEXTURE; 2], &[LIGHT]),
-            grade: step(&module!("post/grade"), "main", &[TEXTURE; 3], &[BYTES]),
+            grade: step(
+                &shaders::GRADE.module(device),
+                "main",
+                &[TEXTURE; 3],
+                &[BYTES],
+            ),
             unread,
         }
     }

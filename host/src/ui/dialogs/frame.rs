@@ -1,8 +1,8 @@
 //! What every dialog has: a modal card, a heading and a row of buttons.
 
 use egui::{Align, Id, Key, Layout, Modal, ScrollArea, Ui, vec2};
+use troupe_language::tr;
 
-use crate::language::tr;
 use crate::ui::theme;
 
 /// Above and below a dialog that is too tall for the window, together.

@@ -1,9 +1,9 @@
 //! The list of keys.
 
 use egui::{Grid, Key, KeyboardShortcut, Ui, vec2};
+use troupe_language::{msg, tr};
 
 use super::frame::{Verdict, heading};
-use crate::language::{msg, tr};
 use crate::ui::action::KEYS;
 use crate::ui::theme;
 

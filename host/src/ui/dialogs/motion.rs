@@ -2,10 +2,10 @@
 
 use egui::{ComboBox, DragValue, Grid, Ui, vec2};
 use troupe_document::ModelId;
+use troupe_language::{msg, tr};
 use troupe_protocol::printable;
 
 use super::frame::{Verdict, buttons, heading};
-use crate::language::{msg, tr};
 use crate::show::Replica;
 use crate::ui::action::Purpose;
 use crate::ui::theme;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
+use troupe_language::{tr, tr_format};
 use troupe_protocol::printable;
 
 use super::frame::{Verdict, buttons, heading};
 use crate::contents::Found;
-use crate::language::{tr, tr_format};
 use crate::ui::text::file_name;
 use crate::ui::theme;
 

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use rfd::AsyncFileDialog;
 use troupe_document::has_extension;
+use troupe_language::{tr, tr_format};
 
 use crate::contents::ARCHIVES;
-use crate::language::{tr, tr_format};
 use crate::task::Task;
 use crate::ui::action::Purpose;
 use crate::ui::text::file_name;

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use egui::{Label, Ui};
+use troupe_language::{msg, tr, tr_format};
 use troupe_protocol::os;
 
 use crate::editor::EditCommand;
-use crate::language::{msg, tr, tr_format};
 use crate::log::messages_in;
 use crate::show::Client;
 use crate::task::Task;

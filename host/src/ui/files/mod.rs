@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use egui::Ui;
 use troupe_document::{has_extension, is_scene};
+use troupe_language::tr;
 
 use self::chooser::Chooser;
 use self::incoming::IncomingFiles;
@@ -24,7 +25,6 @@ use super::viewport::ViewSettings;
 use crate::contents::Incoming;
 use crate::editor::{EditCommand, Recipient};
 use crate::effects::material_key;
-use crate::language::tr;
 use crate::request::Request;
 use crate::task::Task;
 

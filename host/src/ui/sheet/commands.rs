@@ -1,9 +1,9 @@
 //! What the keyboard and the menu do to keys.
 
+use troupe_language::{tr, tr_format};
 use troupe_motion::{Channel, Selection, Track, Tracks, mirrored};
 
 use super::subject::Subject;
-use crate::language::{tr, tr_format};
 use crate::ui::action::{KeysAction, PlayAction};
 use crate::ui::context::Context;
 

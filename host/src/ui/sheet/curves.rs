@@ -2,11 +2,11 @@
 
 use egui::epaint::CubicBezierShape;
 use egui::{Color32, ComboBox, Sense, Ui, Vec2, vec2};
+use troupe_language::{msg, tr};
 use troupe_motion::{EASED, LINEAR, Selection};
 use troupe_protocol::pack::Curve;
 
 use super::subject::Subject;
-use crate::language::{msg, tr};
 use crate::ui::context::Context;
 use crate::ui::theme;
 

@@ -2,12 +2,12 @@
 
 use egui::{Align, Button, Checkbox, Label, Layout, RichText, Sense, Ui, vec2};
 use troupe_document::Animated;
+use troupe_language::tr;
 use troupe_motion::{Channel, Selection, Value};
 
 use super::grid::keys_in;
 use super::rows::{Detail, ROW, Row, RowKind};
 use super::subject::Subject;
-use crate::language::tr;
 use crate::ui::action::{Pick, ViewAction};
 use crate::ui::context::Context;
 use crate::ui::selection::{self, Element};

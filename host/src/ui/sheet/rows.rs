@@ -5,12 +5,12 @@ use std::sync::{Arc, Weak};
 
 use egui::{Rect, Sense, Ui};
 use troupe_document::{Animated, Model};
+use troupe_language::tr;
 use troupe_motion::Channel;
 use troupe_protocol::pack::{Body, HumanBone};
 use troupe_protocol::printable;
 
 use super::subject::Subject;
-use crate::language::tr;
 use crate::library::ModelAsset;
 use crate::show::Member;
 use crate::ui::context::Context;

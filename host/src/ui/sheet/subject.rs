@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use troupe_document::{Edit, Keys, ModelId, Source};
+use troupe_language::tr;
 use troupe_motion::{Channel, Tracks, Value, tracks_of};
 
 use crate::editor::EditCommand;
 use crate::keying::{
     Destination, KeyRequest, model_edit, property_tracks, scene_edit, scene_tracks,
 };
-use crate::language::tr;
 use crate::library::MotionAsset;
 use crate::task::Task;
 use crate::ui::action::ViewAction;

@@ -2,11 +2,11 @@
 
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Align, Button, DragValue, Label, Layout, PopupCloseBehavior, RichText, Ui};
+use troupe_language::{tr, tr_format};
 use troupe_protocol::printable;
 
 use super::subject::Subject;
 use crate::keying::Destination;
-use crate::language::{tr, tr_format};
 use crate::ui::action::{KeysAction, PlayAction};
 use crate::ui::context::Context;
 use crate::ui::menu::item;

@@ -4,9 +4,9 @@ use egui::{Button, RichText, ScrollArea, Ui, vec2};
 use troupe_protocol::printable;
 
 use troupe_document::{BoneOffset, Vector};
+use troupe_language::tr;
 
 use super::widgets::{search_field, vector_field};
-use crate::language::tr;
 use crate::show::Member;
 use crate::ui::action::{Pick, ViewAction};
 use crate::ui::context::Context;

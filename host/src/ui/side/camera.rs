@@ -2,12 +2,12 @@
 
 use egui::Ui;
 use troupe_document::{Amount, Camera, Edit, GlobalKey, Name, Vector};
+use troupe_language::tr;
 use troupe_protocol::pack::HumanBone;
 
 use super::tie::{model_field, tie};
 use super::widgets::{drag_field, field, file_row, number_field, vector_field};
 use crate::editor::Recipient;
-use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;

@@ -1,12 +1,12 @@
 //! The list of models and crowds. Only the rows in view are laid out.
 
 use egui::{Button, Rect, ScrollArea, Ui, vec2};
+use troupe_language::tr;
 use troupe_protocol::printable;
 
 use super::crowd;
 use super::model::ModelPages;
 use super::widgets::{ROW, SHORT_LIST, describe, listed_models, page};
-use crate::language::tr;
 use crate::status::State;
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;

@@ -4,12 +4,12 @@ use egui::{DragValue, Slider, Ui};
 use troupe_document::{
     Amount, Crowd, CrowdId, CrowdKey, Edit, Layout, MAX_MEMBERS, Number, Spread, Titles,
 };
+use troupe_language::tr;
 use troupe_protocol::printable;
 
 use super::widgets::{
     drag_field, field, file_row, place, reduction, remove_button, slider_field, text_field,
 };
-use crate::language::tr;
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
 use crate::ui::theme;

@@ -3,11 +3,11 @@
 use egui::{Button, CollapsingHeader, Ui};
 use glam::Vec3;
 use troupe_document::{Amount, Colour, GlobalKey, Lamp, MAX_LAMPS, Vector};
+use troupe_language::tr;
 use troupe_protocol::pack::HumanBone;
 
 use super::tie::tie;
 use super::widgets::{colour_field, number_field, vector_field};
-use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::context::Context;
 use crate::ui::link::vector;

@@ -6,10 +6,10 @@ use egui::{Button, Ui, vec2};
 use troupe_document::{
     Amount, Animated, Colour, Edit, GlobalKey, Look, Number, Preset, ToneMapping,
 };
+use troupe_language::tr;
 
 use super::tie::{bone_field, model_field};
 use super::widgets::{ROW, colour_field, field, file_row, number_field};
-use crate::language::tr;
 use crate::looks::{Finish, describe};
 use crate::ui::action::{EditAction, Purpose};
 use crate::ui::context::Context;

@@ -22,6 +22,7 @@ mod tie;
 mod widgets;
 
 use egui::{Panel, Ui};
+use troupe_language::tr;
 
 use self::cast::CastTab;
 use self::effects::EffectsTab;
@@ -30,7 +31,6 @@ use self::processes::ProcessesTab;
 use self::widgets::{page, tabs};
 use super::context::Context;
 use super::theme;
-use crate::language::tr;
 use crate::preferences::Tab;
 
 const WIDTH: f32 = 310.0;

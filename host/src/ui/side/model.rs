@@ -1,12 +1,12 @@
 //! The pages of the selected model.
 
 use egui::Ui;
+use troupe_language::tr;
 
 use super::plugin::PluginFields;
 use super::readme::ReadmePage;
 use super::widgets::{page, tabs};
 use super::{bones, morphs, setup};
-use crate::language::tr;
 use crate::ui::context::Context;
 use crate::ui::selection::{Element, Selected};
 

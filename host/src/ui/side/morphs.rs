@@ -4,9 +4,9 @@ use egui::{Label, RichText, ScrollArea, Slider, SliderClamping, Ui, vec2};
 use troupe_protocol::{PoseShape, printable};
 
 use troupe_document::{Edit, ModelKey};
+use troupe_language::{msg, tr};
 
 use super::widgets::search_field;
-use crate::language::{msg, tr};
 use crate::ui::context::Context;
 use crate::ui::posing::Held;
 use crate::ui::selection::Selected;

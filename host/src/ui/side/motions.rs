@@ -2,12 +2,12 @@
 
 use egui::{Button, CollapsingHeader, Ui};
 use troupe_document::{Amount, Layer, Model, Number, Sources};
+use troupe_language::{tr, tr_format};
 use troupe_protocol::pack::Clip;
 use troupe_protocol::printable;
 
 use super::widgets::{choice_field, drag_field, file_row, number_field};
 use crate::editor::Recipient;
-use crate::language::{tr, tr_format};
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;

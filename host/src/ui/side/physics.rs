@@ -2,10 +2,10 @@
 
 use egui::Ui;
 use troupe_document::Physics;
+use troupe_language::tr;
 use troupe_protocol::Settings;
 
 use super::widgets::vector_field;
-use crate::language::tr;
 use crate::ui::link::vector;
 
 /// What `own` leaves open is as in `scene`. Returns the new table if it was changed.

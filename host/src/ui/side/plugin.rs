@@ -2,10 +2,10 @@
 
 use egui::{Button, ComboBox, Ui};
 use troupe_document::{Edit, ModelKey, PluginName};
+use troupe_language::{tr, tr_format};
 use troupe_protocol::printable;
 
 use super::widgets::{field, text_field};
-use crate::language::{tr, tr_format};
 use crate::plugins;
 use crate::request::Request;
 use crate::task::Task;

@@ -7,10 +7,10 @@ use egui::{
     Align, Align2, CollapsingHeader, FontId, Frame, Label, Layout, Rect, RichText, ScrollArea,
     Sense, Stroke, TextWrapMode, Ui, pos2, vec2,
 };
+use troupe_language::{tr, tr_format};
 use troupe_protocol::printable;
 
 use super::widgets::{describe, gpu_cost, listed_models};
-use crate::language::{tr, tr_format};
 use crate::request::Request;
 use crate::status::{ModelStatus, State};
 use crate::ui::context::Context;

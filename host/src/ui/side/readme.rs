@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use egui::{Label, RichText, Ui};
+use troupe_language::{tr, translate};
 use troupe_protocol::printable;
 
 use crate::contents::{self, Contents};
-use crate::language::{tr, tr_format};
 use crate::task::Task;
 use crate::ui::selection::Selected;
 use crate::ui::text::for_reading;
@@ -33,7 +33,12 @@ impl ReadmePage {
             ui.add(Label::new(text).selectable(true));
         };
         let title = Some(summary.name.as_str()).filter(|name| !name.is_empty());
-        text(ui, title.unwrap_or(tr("Comment")), &summary.comment);
+        // A VRM has no comment, so its terms of use stand there in Troupe's own words.
+        let comment = match summary.kind.as_str() {
+            "vrm" => Vec::from_iter(summary.comment.lines().map(translate)).join("\n"),
+            _ => summary.comment.clone(),
+        };
+        text(ui, title.unwrap_or(tr("Comment")), &comment);
         let file = &selected.model.file;
         self.contents.take_if(|(path, ..)| *path != file.path);
         if !file.built_in {
@@ -66,18 +71,8 @@ impl ReadmePage {
                 &for_reading(&summary.warnings.join("\n")),
             );
         }
-        let counts = summary.counts.iter().filter_map(|(what, count)| {
-            Some(match what.as_str() {
-                "vertices" => tr_format!("{count} vertices"),
-                "triangles" => tr_format!("{count} triangles"),
-                "materials" => tr_format!("{count} materials"),
-                "bones" => tr_format!("{count} bones"),
-                "morphs" => tr_format!("{count} morphs"),
-                "bodies" => tr_format!("{count} bodies"),
-                "joints" => tr_format!("{count} joints"),
-                _ => return None,
-            })
-        });
+        let counts =
+            (summary.counts.iter()).map(|(what, count)| format!("{count} {}", translate(what)));
         text(ui, tr("Contents"), &Vec::from_iter(counts).join(", "));
     }
 }

@@ -3,10 +3,10 @@
 use egui::{Slider, SliderClamping, Ui};
 use glam::Vec3;
 use troupe_document::{Amount, Animated, Colour, Edit, GlobalKey, Globals, Number, Volume};
+use troupe_language::tr;
 
 use super::widgets::{colour_field, field, file_row, number_field, slider_field, vector_field};
 use super::{camera, lamps, physics};
-use crate::language::tr;
 use crate::ui::action::Purpose;
 use crate::ui::context::Context;
 use crate::ui::link::vector;

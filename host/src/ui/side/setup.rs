@@ -2,6 +2,7 @@
 
 use egui::{Button, CollapsingHeader, Slider, Ui};
 use troupe_document::{Amount, Crowd, CrowdId, Edit, Model, ModelKey, Number, Vector};
+use troupe_language::{tr, tr_format};
 use troupe_protocol::pack::HumanBone;
 use troupe_protocol::printable;
 
@@ -12,7 +13,6 @@ use super::widgets::{
 };
 use super::{motions, physics, style};
 use crate::editor::EditCommand;
-use crate::language::{tr, tr_format};
 use crate::ui::action::{EditAction, FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;

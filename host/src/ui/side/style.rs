@@ -2,9 +2,9 @@
 
 use egui::{Button, Ui};
 use troupe_document::{Amount, Edit, ModelKey};
+use troupe_language::{tr, tr_format};
 
 use super::widgets::{field, number_field};
-use crate::language::{tr, tr_format};
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;
 use crate::ui::theme;

@@ -2,11 +2,11 @@
 
 use egui::{Button, ComboBox, PopupCloseBehavior, RichText, Ui};
 use troupe_document::{Attach, Name};
+use troupe_language::tr;
 use troupe_protocol::pack::HumanBone;
 use troupe_protocol::printable;
 
 use super::widgets::{choice_field, field, search_field};
-use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::labels;
 

@@ -8,8 +8,8 @@ use egui::{
 };
 use glam::Vec3;
 use troupe_document::{Colour, Edit, ModelId, Source, Vector};
+use troupe_language::{tr, tr_format};
 
-use crate::language::{tr, tr_format};
 use crate::show::Replica;
 use crate::status::{DrawingStatus, State};
 use crate::ui::action::{EditAction, FileAction, Purpose};

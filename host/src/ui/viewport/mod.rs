@@ -13,6 +13,7 @@ mod signs;
 use egui::emath::GuiRounding;
 use egui::{Color32, Order, Pos2, Rect, TextureId, Ui, pos2, vec2};
 use troupe_document::{Edit, GlobalKey};
+use troupe_language::tr_format;
 use troupe_render::Camera;
 
 use self::grab::Grab;
@@ -30,7 +31,6 @@ use super::selection::{Element, Selection};
 use super::text::file_name;
 use super::theme;
 use crate::frame::World;
-use crate::language::tr_format;
 
 #[derive(Default)]
 pub struct Viewport {

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Area, Button, Color32, FontId, Id, Rect, Ui, vec2};
 use troupe_document::Model;
+use troupe_language::tr;
 
 use super::settings::ViewSettings;
 use crate::editor::Recipient;
-use crate::language::tr;
 use crate::show::Replica;
 use crate::ui::action::{FileAction, Pick, Purpose, ViewAction};
 use crate::ui::context::Context;

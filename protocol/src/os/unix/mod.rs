@@ -2,11 +2,11 @@
 
 mod child;
 mod clock;
+pub(super) mod control;
 mod hangup;
 pub mod launch;
 pub mod limits;
 mod passing;
-pub mod socket;
 
 use std::io;
 use std::time::Duration;

@@ -11,8 +11,8 @@ use windows_sys::Win32::Foundation::{
     STATUS_ILLEGAL_INSTRUCTION, STATUS_STACK_BUFFER_OVERRUN, STATUS_STACK_OVERFLOW,
 };
 use windows_sys::Win32::System::Threading::{
-    CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, IDLE_PRIORITY_CLASS, NORMAL_PRIORITY_CLASS,
-    PROCESS_SET_INFORMATION, SetPriorityClass,
+    CREATE_NEW_PROCESS_GROUP, IDLE_PRIORITY_CLASS, NORMAL_PRIORITY_CLASS, PROCESS_SET_INFORMATION,
+    SetPriorityClass,
 };
 
 use super::handle::{fresh_name, open_process};
@@ -23,11 +23,6 @@ use crate::os::{Activity, Ending, Limits};
 
 pub fn own_program() -> io::Result<Command> {
     std::env::current_exe().map(Command::new)
-}
-
-/// The program gets a console that is never shown, and so do all that it starts.
-pub fn hide_console(command: &mut Command) {
-    command.creation_flags(CREATE_NO_WINDOW);
 }
 
 /// A one-shot server is a named pipe, which goes with its process.

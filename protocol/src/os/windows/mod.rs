@@ -17,7 +17,7 @@ mod spout_names;
 mod threads;
 mod usage;
 
-pub use child::{Child, forget_server, hide_console, own_program};
+pub use child::{Child, forget_server, own_program};
 pub use confine::confine;
 pub use control::{ControlListener, ControlStream, connect_control, control_folder};
 pub use launch::{adopt_limits, become_program, cap_memory, prepare_graphics};

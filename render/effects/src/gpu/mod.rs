@@ -4,6 +4,8 @@ mod bindings;
 pub(crate) mod compute;
 mod images;
 mod pipelines;
+#[cfg(test)]
+mod portability;
 mod sampler_states;
 mod states;
 mod targets;

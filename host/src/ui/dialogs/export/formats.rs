@@ -1,8 +1,8 @@
 //! The kinds of video that the user's ffmpeg can really make, found out on a thread.
 
 use anyhow::Result;
+use troupe_language::tr;
 
-use crate::language::tr;
 use crate::size::Size;
 use crate::task::Task;
 use crate::video::{Codec, Container, Ffmpeg, Quality, Settings};

@@ -4,10 +4,10 @@ mod formats;
 
 use clap::ValueEnum;
 use egui::{Checkbox, ComboBox, DragValue, Grid, Ui, vec2};
+use troupe_language::{msg, tr, tr_format};
 
 use self::formats::{Format, Formats};
 use super::frame::{Verdict, buttons, heading};
-use crate::language::{msg, tr, tr_format};
 use crate::show::Replica;
 use crate::size::{MAX_SIDE, Size};
 use crate::ui::action::Purpose;

@@ -2,9 +2,9 @@
 
 use egui::{Label, Slider, SliderClamping, Ui};
 use troupe_document::{Amount, Edit, ModelKey, Number, Parameter};
+use troupe_language::tr;
 use troupe_protocol::printable;
 
-use crate::language::tr;
 use crate::ui::context::Context;
 use crate::ui::selection::Selected;
 use crate::ui::side::widgets::{number_field, reduction};

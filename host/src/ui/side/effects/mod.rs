@@ -6,11 +6,11 @@ mod table;
 
 use egui::{Align, Button, Layout, Ui, vec2};
 use troupe_document::{Edit, ModelId, ModelKey};
+use troupe_language::tr;
 use troupe_protocol::printable;
 
 use self::table::Table;
 use super::widgets::ROW;
-use crate::language::tr;
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::selection::{Element, Selection};

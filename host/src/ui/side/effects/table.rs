@@ -5,11 +5,11 @@ use std::path::Path;
 use egui::{Align, Button, ComboBox, Layout, RichText, Ui, vec2};
 use troupe_document::{Effect, ModelId};
 use troupe_effects::Tab;
+use troupe_language::{msg, tr, tr_format};
 use troupe_protocol::effect::Choice;
 use troupe_protocol::printable;
 
 use crate::effects::material_key;
-use crate::language::{msg, tr, tr_format};
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::assignment::Cell;
 use crate::ui::context::Context;

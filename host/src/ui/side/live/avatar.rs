@@ -2,9 +2,9 @@
 
 use egui::Ui;
 use troupe_document::{Address, CAMERA, Gaze, Lips, Model, ModelId, Vector};
+use troupe_language::tr;
 use troupe_protocol::printable;
 
-use crate::language::tr;
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;
 use crate::ui::link::vector;

@@ -2,9 +2,9 @@
 
 use egui::Ui;
 use troupe_document::{GlobalKey, Hotkey, MAX_HOTKEYS, ModelId};
+use troupe_language::{msg, tr};
 use troupe_protocol::printable;
 
-use crate::language::{msg, tr};
 use crate::request::Request;
 use crate::ui::action::{FileAction, Purpose};
 use crate::ui::context::Context;

@@ -7,10 +7,10 @@ mod trackers;
 
 use egui::Ui;
 use troupe_document::{Edit, ModelKey};
+use troupe_language::tr;
 
 use self::streams::StreamForm;
 use super::tie::model_field;
-use crate::language::tr;
 use crate::ui::context::Context;
 use crate::ui::selection::{Element, Selection};
 use crate::ui::theme;

@@ -1,10 +1,10 @@
 //! Starts and stops streams.
 
 use egui::{TextEdit, Ui, vec2};
+use troupe_language::{tr, tr_format};
 use troupe_protocol::os::SharedPicture;
 use troupe_protocol::printable;
 
-use crate::language::{tr, tr_format};
 use crate::request::Request;
 use crate::ui::context::Context;
 use crate::ui::side::widgets::{choice_field, field};

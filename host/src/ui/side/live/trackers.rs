@@ -2,10 +2,10 @@
 
 use egui::{Button, Ui};
 use troupe_document::{Amount, Axis, Model, ModelId, Tracker, TrackerKind};
+use troupe_language::{tr, tr_format, translate};
 use troupe_protocol::tracking::{MAX_TRACKERS, Reception, Signal};
 
 use super::avatar::address_field;
-use crate::language::{tr, tr_format, translate};
 use crate::request::Request;
 use crate::status::describe_reception;
 use crate::ui::context::Context;

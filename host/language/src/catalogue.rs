@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::template;
+use crate::template;
 
 /// A message holds others no deeper than this.
 const DEEPEST: u32 = 6;
@@ -45,7 +45,8 @@ impl Catalogue {
                 }),
             }
         }
-        all.messages.sort_by_key(|it| Reverse(it.mark.len()));
+        all.messages
+            .sort_by_key(|it| Reverse((it.mark.len(), it.template.len())));
         all
     }
 
@@ -62,15 +63,30 @@ impl Catalogue {
             return english.into();
         };
         let inner = |part: &str| self.within(part, depth_left);
-        let mut likely = self.messages.iter().filter(|it| english.contains(&it.mark));
-        let known =
-            likely.find_map(|it| template::refill(&it.template, english, &it.wording, inner));
+        let known = |text: &str| {
+            let mut likely = self.messages.iter().filter(|it| text.contains(&it.mark));
+            likely.find_map(|it| template::refill(&it.template, text, &it.wording, inner))
+        };
+        // The first item's last value would otherwise swallow the rest of a list.
+        let list = || {
+            let is_list = english.contains(", ") && !english.contains(": ");
+            let item = |text: &str| {
+                let reason = text.strip_suffix(')').and_then(|it| it.split_once("\" ("));
+                let explained = reason.map(|(name, why)| format!("{name}\" ({})", inner(why)));
+                explained.or_else(|| {
+                    known(text)
+                        .filter(|_| text.ends_with(['"', ')']) || text.ends_with(char::is_numeric))
+                })
+            };
+            let items = is_list.then(|| english.split(", ").map(item))?;
+            Some(items.collect::<Option<Vec<_>>>()?.join(", "))
+        };
         let parts = || {
             let (joint, (head, tail)) = JOINTS
                 .iter()
                 .find_map(|it| Some((it, english.split_once(it)?)))?;
             Some(inner(head) + joint + &inner(tail))
         };
-        known.or_else(parts).unwrap_or_else(|| english.into())
+        (list().or_else(|| known(english)).or_else(parts)).unwrap_or_else(|| english.into())
     }
 }

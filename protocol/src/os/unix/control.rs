@@ -1,9 +1,35 @@
 //! The control channel: a local socket that only its owner can use.
 
+use std::fs::Permissions;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, PermissionsExt};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
 
-use super::family::socket::{UnixListener, UnixStream, is_same_user, is_socket, make_private};
+use crate::os::system::peer_user;
+
+/// This user's own folder for control sockets.
+pub fn control_folder() -> io::Result<PathBuf> {
+    let user = rustix::process::geteuid().as_raw();
+    let runtime = std::env::var_os("XDG_RUNTIME_DIR")
+        .map(PathBuf::from)
+        .filter(|dir| dir.is_dir());
+    let folder = runtime
+        .unwrap_or_else(std::env::temp_dir)
+        .join(format!("troupe-{user}"));
+    std::fs::DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&folder)?;
+    let found = folder.symlink_metadata()?;
+    if found.uid() != user || !found.is_dir() || found.mode() & 0o077 != 0 {
+        return Err(io::Error::other(format!(
+            "{} is not private to this user",
+            folder.display()
+        )));
+    }
+    Ok(folder)
+}
 
 pub type ControlStream = UnixStream;
 
@@ -13,7 +39,7 @@ impl ControlListener {
     /// Fails with `AddrInUse` if a host answers there. A dead host's socket is replaced.
     pub fn bind(path: &Path) -> io::Result<Self> {
         if let Ok(found) = path.symlink_metadata() {
-            if !is_socket(&found) {
+            if !found.file_type().is_socket() {
                 return Err(io::Error::other(
                     "a file that is not a socket is in the way",
                 ));
@@ -25,7 +51,7 @@ impl ControlListener {
             }
         }
         let listener = UnixListener::bind(path)?;
-        make_private(path)?;
+        std::fs::set_permissions(path, Permissions::from_mode(0o600))?;
         Ok(Self(listener))
     }
 
@@ -33,7 +59,8 @@ impl ControlListener {
     pub fn accept(&self) -> io::Result<ControlStream> {
         loop {
             let (stream, _) = self.0.accept()?;
-            if is_same_user(&stream) {
+            // This covers the moment between binding the socket and setting its mode.
+            if peer_user(&stream) == Some(rustix::process::geteuid().as_raw()) {
                 return Ok(stream);
             }
         }

@@ -1,6 +1,6 @@
 //! The language of the window. The command line, the log and the status are always in English.
 //!
-//! The code says everything in English, and the gettext catalogues in `host/locales` have the rest.
+//! The code says everything in English, and the gettext catalogues in `locales` have the rest.
 
 mod catalogue;
 mod template;
@@ -54,9 +54,9 @@ impl Language {
 
     fn catalogue(self) -> Option<&'static Catalogue> {
         static JAPANESE: LazyLock<Catalogue> =
-            LazyLock::new(|| Catalogue::read(include_str!("../../locales/ja.po")));
+            LazyLock::new(|| Catalogue::read(include_str!("../locales/ja.po")));
         static CHINESE: LazyLock<Catalogue> =
-            LazyLock::new(|| Catalogue::read(include_str!("../../locales/zh_CN.po")));
+            LazyLock::new(|| Catalogue::read(include_str!("../locales/zh_CN.po")));
         match self {
             Self::English => None,
             Self::Japanese => Some(&JAPANESE),
@@ -79,12 +79,12 @@ pub const fn msg(english: &'static str) -> &'static str {
 }
 
 /// As `format!`, in the window's language.
+#[macro_export]
 macro_rules! tr_format {
     ($template:literal $($rest:tt)*) => {
-        $crate::language::refill($template, format!($template $($rest)*))
+        $crate::refill($template, format!($template $($rest)*))
     };
 }
-pub(crate) use tr_format;
 
 /// For [`tr_format`].
 pub fn refill(template: &'static str, english: String) -> String {
@@ -117,6 +117,13 @@ mod tests {
                 .message(nested)
                 .contains("bones")
         );
+        let japanese = |text| Language::Japanese.catalogue().unwrap().message(text);
+        for (english, left) in [
+            ("Change the scale of a", "scale"),
+            ("bone 0 \"a\", body 1 \"b\"", "body"),
+        ] {
+            assert!(!japanese(english).contains(left), "{}", japanese(english));
+        }
         let unknown = "{0}: what some plugin says";
         assert_eq!(
             Language::Japanese.catalogue().unwrap().message(unknown),
