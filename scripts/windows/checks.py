@@ -32,7 +32,7 @@ LACKING = {
         "lowering a process's integrity does nothing",
     ),
 }
-SCENE = '[[model]]\nname = "lead"\nfile = "demo:poppy.pmx"\nmotion = "demo:dance.vmd"\n'
+SCENE = '[[model]]\nname = "lead"\nfile = "demo:poppy.pmx"\nmotion = "demo:poppy.vmd"\n'
 NEGATIVE = """
 float Script : STANDARDSGLOBAL < string ScriptClass = "scene"; string ScriptOrder = "postprocess"; > = 0.8;
 texture Scene : RENDERCOLORTARGET < float2 ViewportRatio = {1, 1}; >;

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 WINE = "/usr/lib/wine/wine64"
 SERVER = "/usr/lib/wine/wineserver"
-PATIENCE = 300
+PATIENCE = 90
 
 T = TypeVar("T")
 Status = dict[str, Any]
@@ -93,6 +93,7 @@ class Machine:
 
     def status_when(self, holds: Callable[[Status], object]) -> Status:
         def ask() -> Status | None:
+            assert "Troupe" not in visible_windows(), "the launcher shows a message"
             answer = self.attempt(self.program, "ctl", "status", "--json")
             status: Status | None = json.loads(answer.stdout) if answer.returncode == 0 else None
             return status if status and holds(status) else None
@@ -116,7 +117,12 @@ class Machine:
         usual, compiler = self.environment, self.program.with_name("d3dcompiler_47.dll")
         compiler.write_bytes((self.work / compiler.name).read_bytes())
         overrides = usual["WINEDLLOVERRIDES"] + ";d3dcompiler_47=n"
-        self.environment = usual | {"WGPU_BACKEND": "dx12", "WINEDLLOVERRIDES": overrides}
+        self.environment = usual | {
+            "WGPU_BACKEND": "dx12",
+            "WINEDLLOVERRIDES": overrides,
+            # wgpu's check of an indirect draw puts root constants into it, which vkd3d ignores.
+            "WGPU_VALIDATION_INDIRECT_CALL": "0",
+        }
         try:
             yield
         finally:

@@ -61,12 +61,21 @@ pub enum RenderError {
 
 impl Gpu {
     /// Opens the fastest adapter that can draw to `surface`, or the one that `WGPU_ADAPTER_NAME`
-    /// or `WGPU_POWER_PREF` asks for.
+    /// or `WGPU_POWER_PREF` asks for. If that does not open, the others are tried.
     pub fn new(
         instance: wgpu::Instance,
         surface: Option<&wgpu::Surface>,
     ) -> Result<Self, GpuError> {
-        let adapter = choose_adapter(&instance, surface)?;
+        let open = |adapter| Self::open(instance.clone(), adapter);
+        open(choose_adapter(&instance, surface)?).or_else(|error| {
+            // On Windows a card has two drivers, Vulkan's and Direct3D's, and one may be broken.
+            let mut others = adapters_for(&instance, surface);
+            others.sort_by_key(|it| it.get_info().device_type == wgpu::DeviceType::Cpu);
+            (others.into_iter().find_map(|it| open(it).ok())).ok_or(error)
+        })
+    }
+
+    fn open(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self, GpuError> {
         if adapter.limits().max_storage_buffers_per_shader_stage < LEAST_STORAGE_BUFFERS {
             let name = adapter.get_info().name;
             return Err(GpuError(format!("{name} or its driver is too old")));
@@ -241,15 +250,20 @@ fn is_server_card(name: &str) -> bool {
     name.starts_with("NVIDIA") && name.split([' ', '-']).any(is_server)
 }
 
+fn adapters_for(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Vec<wgpu::Adapter> {
+    let mut all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    all.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+    all
+}
+
 fn choose_adapter(
     instance: &wgpu::Instance,
     surface: Option<&wgpu::Surface>,
 ) -> Result<wgpu::Adapter, GpuError> {
     // wgpu's own helper for this variable panics when nothing matches.
     if let Ok(name) = std::env::var("WGPU_ADAPTER_NAME") {
-        return pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+        return adapters_for(instance, surface)
             .into_iter()
-            .filter(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)))
             .find(|adapter| (adapter.get_info().name.to_lowercase()).contains(&name.to_lowercase()))
             .ok_or_else(|| GpuError(format!("none matches WGPU_ADAPTER_NAME={name:?}")));
     }

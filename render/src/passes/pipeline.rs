@@ -111,6 +111,7 @@ impl<'a> Program<'a> {
 fn options<'a>(constants: &'a [(&'a str, f64)]) -> wgpu::PipelineCompilationOptions<'a> {
     wgpu::PipelineCompilationOptions {
         constants,
+        // Direct3D's compiler takes half a minute over the code that would clear it.
         zero_initialize_workgroup_memory: false,
     }
 }

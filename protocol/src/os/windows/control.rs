@@ -61,6 +61,10 @@ impl ControlListener {
     /// Fails with `AddrInUse` if a host answers there.
     pub fn bind(path: &Path) -> io::Result<Self> {
         let name = wide(&pipe_name(path)?);
+        // Wine ignores the flag below. On Windows it settles which of two shows that start together is first.
+        if !wait_for_host(&name, 1).is_err_and(|it| it.kind() == ErrorKind::NotFound) {
+            return Err(ErrorKind::AddrInUse.into());
+        }
         let first = instance(&name, FILE_FLAG_FIRST_PIPE_INSTANCE);
         let first = first.map_err(|error| match error.kind() {
             ErrorKind::PermissionDenied => ErrorKind::AddrInUse.into(),
@@ -110,6 +114,12 @@ fn instance(name: &[u16], flags: u32) -> io::Result<ControlStream> {
     Ok(ControlStream::of(pipe))
 }
 
+/// Waits until it is ready for another client.
+fn wait_for_host(name: &[u16], milliseconds: u32) -> io::Result<()> {
+    // SAFETY: the name is a C string.
+    check(unsafe { WaitNamedPipeW(name.as_ptr(), milliseconds) })
+}
+
 pub fn connect_control(path: &Path) -> io::Result<ControlStream> {
     let (name, mut options) = (pipe_name(path)?, File::options());
     (options.read(true).write(true))
@@ -118,8 +128,7 @@ pub fn connect_control(path: &Path) -> io::Result<ControlStream> {
     let pipe = loop {
         match options.open(&name) {
             Err(error) if is(&error, ERROR_PIPE_BUSY) => {
-                // SAFETY: the name is a C string.
-                check(unsafe { WaitNamedPipeW(wide(&name).as_ptr(), BUSY_MILLISECONDS) })?
+                wait_for_host(&wide(&name), BUSY_MILLISECONDS)?
             }
             opened => break opened?,
         }

@@ -49,6 +49,8 @@ fn translate(whole: &Module, entry: &EntryPoint, constant: f64) -> [String; 2] {
 
     let options = hlsl::Options {
         shader_model: hlsl::ShaderModel::V5_1,
+        // The renderer's pipelines ask for this too.
+        zero_initialize_workgroup_memory: false,
         immediates_target: Some(hlsl::BindTarget {
             space: 200,
             ..Default::default()
