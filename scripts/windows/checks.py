@@ -34,7 +34,8 @@ LACKING = {
 }
 SCENE = '[[model]]\nname = "lead"\nfile = "demo:poppy.pmx"\nmotion = "demo:poppy.vmd"\n'
 NEGATIVE = """
-float Script : STANDARDSGLOBAL < string ScriptClass = "scene"; string ScriptOrder = "postprocess"; > = 0.8;
+float Script : STANDARDSGLOBAL <
+    string ScriptClass = "scene"; string ScriptOrder = "postprocess"; > = 0.8;
 texture Scene : RENDERCOLORTARGET < float2 ViewportRatio = {1, 1}; >;
 sampler SceneSampler = sampler_state { texture = <Scene>; };
 float2 Size : VIEWPORTPIXELSIZE;
@@ -211,7 +212,8 @@ def direct3d(machine: Machine) -> None:
         with machine.on_direct3d():
             apart = distance(picture(machine, arguments), usual)
         print(f"    {arguments or 'the demo'}: {apart:.2f} of 255 from Vulkan's picture")
-        assert apart < 1
+        # vkd3d does not say that it draws in software, so only it gets anisotropic filtering.
+        assert apart < 2
     with machine.on_direct3d(), machine.show():
         assert until(visible_windows) == ["troupe"]
 

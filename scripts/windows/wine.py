@@ -8,7 +8,8 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from tempfile import TemporaryFile
+from typing import IO, Any, TypeVar
 
 WINE = "/usr/lib/wine/wine64"
 SERVER = "/usr/lib/wine/wineserver"
@@ -24,6 +25,11 @@ def until(find: Callable[[], T | None]) -> T:
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.2)
     return found
+
+
+def text_of(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read().decode(errors="replace")
 
 
 def windows_path(path: Path) -> str:
@@ -56,7 +62,6 @@ class Machine:
             "WINE_D3D_CONFIG": "renderer=vulkan",
             "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
         }
-        # Wine's own processes would otherwise keep open the pipes of whichever program started them.
         (work / "prefix").mkdir()
         subprocess.run([SERVER, "--persistent"], check=True)
         self.start("wineboot", "--init").wait()
@@ -71,17 +76,19 @@ class Machine:
     def attempt(
         self, program: Path | str, *arguments: str, folder: Path | None = None
     ) -> "subprocess.CompletedProcess[str]":
-        return subprocess.run(
-            [WINE, str(program), *arguments],
-            cwd=folder or self.home,
-            env=self.environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=4 * PATIENCE,
-            check=False,
-        )
+        command = [WINE, str(program), *arguments]
+        # A pipe would be kept open by whichever of Wine's own processes this one happens to start.
+        with TemporaryFile() as output, TemporaryFile() as errors:
+            code = subprocess.call(
+                command,
+                cwd=folder or self.home,
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                timeout=4 * PATIENCE,
+            )
+            return subprocess.CompletedProcess(command, code, text_of(output), text_of(errors))
 
     def run(self, program: Path | str, *arguments: str, folder: Path | None = None) -> str:
         done = self.attempt(program, *arguments, folder=folder)
