@@ -76,6 +76,11 @@ impl Geometry {
             .with_inner_size(size)
             .with_window_icon(icon());
         attributes.position = position.map(|it| PhysicalPosition::<i32>::from(it).into());
+        #[cfg(windows)]
+        let attributes = winit::platform::windows::WindowAttributesExtWindows::with_taskbar_icon(
+            attributes,
+            icon(),
+        );
         attributes
     }
 

@@ -93,6 +93,7 @@ struct App {
 impl App {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let (main, gpu) = MainWindow::open(events, self.layout.main, self.interface.title())?;
+        self.interface.set_window(&main.swapchain.window);
         (self.main, self.compositor) = (Some(main), Some(self.player.compositor(gpu)));
         self.follow_display();
         Ok(())

@@ -50,7 +50,8 @@ pub fn system_fonts(language: Language) -> Vec<Arc<FontData>> {
     data.collect()
 }
 
-/// The `system`'s come before egui's own. What is built in draws only what they all lack.
+/// The `system`'s come before egui's own. What is built in follows egui's first, and so comes before its icons,
+/// which have brackets of their own.
 pub fn definitions(system: &[Arc<FontData>]) -> FontDefinitions {
     let mut all = FontDefinitions::default();
     let order = all.families.entry(FontFamily::Proportional).or_default();
@@ -60,7 +61,7 @@ pub fn definitions(system: &[Arc<FontData>]) -> FontDefinitions {
     }
     if let Some(font) = mupdf_fonts_droid::find_by_name("Droid Sans Fallback Full", false, false) {
         (all.font_data).insert(font.name.into(), FontData::from_static(font.data).into());
-        order.push(font.name.into());
+        order.insert(system.len() + 1, font.name.into());
     }
     all
 }

@@ -1,11 +1,13 @@
 //! Lays out the parts of the interface, and hands each action to the part that it is for.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use egui::{CentralPanel, RawInput, Rect, TextureId, Ui};
 use troupe_document::Hotkey;
 use troupe_language::tr;
 use troupe_render::Camera;
+use winit::window::Window;
 
 use super::action::{Action, EditAction, FileAction, KeysAction, WindowAction, take_shortcuts};
 use super::context::Context;
@@ -92,6 +94,10 @@ impl Interface {
             lists_keys: false,
             scene: None,
         }
+    }
+
+    pub fn set_window(&mut self, window: &Arc<Window>) {
+        self.files.window = Arc::downgrade(window);
     }
 
     /// Takes in what other threads have sent. It is called for every frame, seen or not.

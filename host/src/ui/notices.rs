@@ -62,6 +62,11 @@ impl Notices {
         self.add(text, theme::GOOD, 8);
     }
 
+    /// Nobody watches a long export, so how it went stays until it is closed.
+    pub fn outcome(&mut self, text: String, colour: Color32) {
+        self.add(text, colour, 7 * 24 * 3600);
+    }
+
     /// `more` adds cards of its own below.
     pub fn show(
         &mut self,

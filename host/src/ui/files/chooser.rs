@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use rfd::AsyncFileDialog;
 use troupe_document::has_extension;
 use troupe_language::{tr, tr_format};
+use winit::window::Window;
 
 use crate::contents::ARCHIVES;
 use crate::task::Task;
@@ -34,7 +35,12 @@ pub struct Chooser {
 
 impl Chooser {
     /// `scene` is the show's own file, for which new files are named.
-    pub fn open(purpose: Purpose, folder: &Path, scene: Option<&Path>) -> Self {
+    pub fn open(
+        purpose: Purpose,
+        folder: &Path,
+        scene: Option<&Path>,
+        owner: Option<&Window>,
+    ) -> Self {
         let (title, extensions) = describe(&purpose);
         let stem = scene
             .and_then(Path::file_stem)
@@ -43,6 +49,10 @@ impl Chooser {
         let mut dialog = AsyncFileDialog::new()
             .set_title(&title)
             .set_directory(folder);
+        // Windows keeps a dialog in front of its owner, and lets no click through to that.
+        if let Some(owner) = owner.filter(|_| cfg!(windows)) {
+            dialog = dialog.set_parent(owner);
+        }
         if !extensions.is_empty() {
             // Some systems tell the case of an extension apart.
             let capitals = extensions.iter().map(|extension| extension.to_uppercase());

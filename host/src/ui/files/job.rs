@@ -76,25 +76,27 @@ impl Job {
             self.first_done.get_or_insert_with(Instant::now);
         }
         let (done, path) = (tr(self.kind.1[1]), self.path.display());
-        match self.task.result() {
+        let (text, colour) = match self.task.result() {
             None => return false,
-            Some(Err(error)) => notices.error(tr_format!(
-                "{} could not be made. {}",
-                file_name(&self.path),
-                for_reading(&format!("{error:#}"))
-            )),
-            Some(Ok(warnings)) if warnings.is_empty() => notices.news(format!("{done} {path}")),
+            Some(Err(error)) => {
+                let (name, cause) = (file_name(&self.path), for_reading(&format!("{error:#}")));
+                (
+                    tr_format!("{} could not be made. {}", name, cause),
+                    theme::BAD,
+                )
+            }
+            Some(Ok(warnings)) if warnings.is_empty() => (format!("{done} {path}"), theme::GOOD),
             Some(Ok(warnings)) => {
                 let count = warnings.len();
-                warnings
-                    .into_iter()
-                    .for_each(|warning| notices.warning(warning));
+                warnings.into_iter().for_each(|it| notices.warning(it));
                 let plural = if count == 1 { "" } else { "s" };
-                notices.warning(tr_format!(
+                let text = tr_format!(
                     "{done} {path}, with {count} warning{plural}. Processes lists every message."
-                ));
+                );
+                (text, theme::WARNING)
             }
-        }
+        };
+        notices.outcome(text, colour);
         true
     }
 

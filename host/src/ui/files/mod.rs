@@ -6,11 +6,13 @@ mod job;
 mod placing;
 
 use std::path::{Path, PathBuf};
+use std::sync::Weak;
 
 use anyhow::Result;
-use egui::Ui;
+use egui::{Key, Ui};
 use troupe_document::{has_extension, is_scene};
 use troupe_language::tr;
+use winit::window::Window;
 
 use self::chooser::Chooser;
 use self::incoming::IncomingFiles;
@@ -65,6 +67,8 @@ pub struct Files {
     /// An earlier run's unsaved show has been offered.
     has_offered: bool,
     pub quit: bool,
+    /// It owns the system's dialogs.
+    pub window: Weak<Window>,
 }
 
 /// A motion goes to the selected model if it is for that, and else to the dancers. An effect goes to
@@ -177,7 +181,13 @@ impl Files {
         let scene = cx.show.editor.file.as_deref();
         let folder = self.folder.as_deref().or(scene.and_then(Path::parent));
         let folder = std::path::absolute(Path::new(".").join(folder.unwrap_or(Path::new(""))));
-        let chooser = Chooser::open(purpose, &folder.unwrap_or_default(), scene);
+        let owner = self.window.upgrade();
+        let chooser = Chooser::open(
+            purpose,
+            &folder.unwrap_or_default(),
+            scene,
+            owner.as_deref(),
+        );
         self.question = Some(Question::Choosing(chooser));
     }
 
@@ -292,7 +302,16 @@ impl Files {
                 None => Verdict::Cancelled,
             },
             Question::Choosing(chooser) => {
-                modal(ui, "choosing", |ui| questions::choosing(ui, &chooser.title))
+                // A stray click must not give up on a dialog that is still open.
+                let mut pressed = Verdict::Open;
+                let any = modal(ui, "choosing", |ui| {
+                    pressed = questions::choosing(ui, &chooser.title);
+                    pressed
+                });
+                match ui.input(|it| it.key_pressed(Key::Escape)) {
+                    true => any,
+                    false => pressed,
+                }
             }
             Question::Unfinished => modal(ui, "unfinished", questions::unfinished),
             Question::Export => modal(ui, "export", |ui| {
