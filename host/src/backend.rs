@@ -4,7 +4,7 @@ use std::path::Path;
 
 use troupe_protocol::Simulation;
 use troupe_protocol::effect::Effect;
-use troupe_protocol::import::{Imported, Recipe, Wanted};
+use troupe_protocol::import::{CrowdMotions, Imported, Wanted};
 use troupe_protocol::pack::Rig;
 
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ pub struct Backend {
     /// For when no importer can be started. The flag marks one of the demo's files.
     pub import: fn(&Path, bool, Wanted) -> Result<Imported, String>,
     /// The same for a crowd.
-    pub bake: fn(&Path, bool, &Recipe) -> Result<Imported, String>,
+    pub bake: fn(&Path, bool, &CrowdMotions) -> Result<Imported, String>,
     /// MMD's own shading, as an effect.
     pub stock_effect: fn() -> Effect,
     pub demo_scene: &'static str,

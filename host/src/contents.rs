@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-pub use troupe_protocol::import::Leaflet as Contents;
+use troupe_protocol::import::Inventory;
 use troupe_protocol::import::Wanted;
 use troupe_protocol::os;
 
@@ -51,7 +51,7 @@ impl Found {
     }
 
     fn look_into_folder(&mut self) {
-        let Contents {
+        let Inventory {
             choices, contents, ..
         } = read(&self.path);
         let all = |kind| contents.iter().filter(move |(_, own)| *own == kind);
@@ -90,10 +90,10 @@ fn scenes_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// What cannot be read has no contents; its import says why.
-pub fn read(file: &Path) -> Contents {
+pub fn read(file: &Path) -> Inventory {
     let read = || {
         let mut command = os::own_program().ok()?;
-        command.args(["worker", "leaflet", "--"]).arg(file);
+        command.args(["worker", "inventory", "--"]).arg(file);
         let output = command.stdin(Stdio::null()).output().ok()?;
         serde_json::from_slice(&output.stdout).ok()
     };

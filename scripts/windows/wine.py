@@ -13,7 +13,7 @@ from typing import IO, Any, TypeVar
 
 WINE = "/usr/lib/wine/wine64"
 SERVER = "/usr/lib/wine/wineserver"
-PATIENCE = 90
+PATIENCE = 180
 
 T = TypeVar("T")
 Status = dict[str, Any]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{Mat4, Vec4};
-use troupe_protocol::import::{Content, Imported, Recipe, Wanted, find_clip};
+use troupe_protocol::import::{Content, CrowdMotions, Imported, Wanted, find_clip};
 use troupe_protocol::pack::{Clip, Rig, Span, Spline};
 use troupe_protocol::{
     BoneMatrix, FRAMES_PER_SECOND, Layer, Plan, Pose, PoseShape, Settings, Simulation,
@@ -17,15 +17,15 @@ const MOST_SAMPLES: f64 = 6e7;
 /// A track that moves less than this is taken to stand still.
 const STILL: f32 = 1e-4;
 
-/// The model, with the clips of the recipe in place of its own. They are all splines.
-pub fn bake(path: &Path, built_in: bool, recipe: &Recipe) -> Result<Imported, String> {
+/// The model, with the clips of the crowd in place of its own. They are all splines.
+pub fn bake(path: &Path, built_in: bool, crowd: &CrowdMotions) -> Result<Imported, String> {
     let blame = |path: &Path, what: &str| printable(&format!("{}: {what}", path.display()));
     let mut imported = import(path, built_in, Wanted::Model)?;
     let Content::Model(model) = &mut imported.content else {
         return Err(blame(path, "this is not a model. Name another file"));
     };
     let mut motions = Vec::new();
-    for (file, built_in) in &recipe.motions {
+    for (file, built_in) in &crowd.motions {
         let Imported { summary, content } = import(file, *built_in, Wanted::Motion)?;
         let Content::Motion(clip) = content else {
             return Err(blame(file, "this is not a motion. Name another file"));
@@ -41,15 +41,15 @@ pub fn bake(path: &Path, built_in: bool, recipe: &Recipe) -> Result<Imported, St
     let is_plain = rig.constraints.len() + rig.springs.len() + rig.expressions.len() == 0;
     let own = |index: usize| match is_plain {
         true => Ok(model.clips[index].clone()),
-        false => record(rig, &model.clips[index..=index], recipe.settings),
+        false => record(rig, &model.clips[index..=index], crowd.settings),
     };
     let clips = if !motions.is_empty() {
-        record(rig, &motions, recipe.settings).map(|clip| vec![clip])
-    } else if recipe.clips.is_empty() {
+        record(rig, &motions, crowd.settings).map(|clip| vec![clip])
+    } else if crowd.clips.is_empty() {
         (0..model.clips.len().min(1)).map(own).collect()
     } else {
         let named = |title: &String| own(find_clip(&model.clips, title)?);
-        recipe.clips.iter().map(named).collect()
+        crowd.clips.iter().map(named).collect()
     };
     model.clips = clips.map_err(|error| blame(path, &error))?;
     Ok(imported)

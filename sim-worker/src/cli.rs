@@ -40,8 +40,8 @@ enum Command {
     #[command(hide = true)]
     Import(importer::ImportArgs),
     /// Print a model's readmes, and what else is in its archive or folder, for the window
-    #[command(hide = true)]
-    Leaflet { file: PathBuf },
+    #[command(hide = true, alias = "leaflet")]
+    Inventory { file: PathBuf },
 }
 
 impl From<CheckArgs> for Args {
@@ -79,7 +79,7 @@ pub fn main(args: Args) -> ExitCode {
         }
         Command::Vmc => return serve(Needs::default().live(), Tracked::as_plugin),
         Command::Import(args) => importer::serve_import(args),
-        Command::Leaflet { file } => importer::serve_leaflet(&file),
+        Command::Inventory { file } => importer::serve_inventory(&file),
     };
     conclude(done)
 }

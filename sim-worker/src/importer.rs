@@ -4,7 +4,7 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use troupe_protocol::Settings;
-use troupe_protocol::import::{self, Recipe, Wanted};
+use troupe_protocol::import::{self, CrowdMotions, Wanted};
 use troupe_protocol::os::{self, Confinement};
 
 #[derive(Debug, clap::Args)]
@@ -32,12 +32,12 @@ pub(crate) fn serve_import(args: ImportArgs) -> anyhow::Result<()> {
     let imported = match args.crowd {
         Some(settings) => {
             let built_in = (0..).map(|number| args.built_in_motion.contains(&number));
-            let recipe = Recipe {
+            let crowd = CrowdMotions {
                 clips: args.clip,
                 motions: args.motion.into_iter().zip(built_in).collect(),
                 settings,
             };
-            crate::bake(&args.file, args.built_in, &recipe)
+            crate::bake(&args.file, args.built_in, &crowd)
         }
         None => crate::import(&args.file, args.built_in, args.wanted),
     };
@@ -45,10 +45,10 @@ pub(crate) fn serve_import(args: ImportArgs) -> anyhow::Result<()> {
     Ok(import::send(imported, &mut out)?)
 }
 
-pub(crate) fn serve_leaflet(file: &Path) -> anyhow::Result<()> {
+pub(crate) fn serve_inventory(file: &Path) -> anyhow::Result<()> {
     confine();
-    let leaflet = troupe_import::leaflet(file);
-    Ok(serde_json::to_writer(std::io::stdout().lock(), &leaflet)?)
+    let inventory = troupe_import::inventory(file);
+    Ok(serde_json::to_writer(std::io::stdout().lock(), &inventory)?)
 }
 
 /// For any process that is about to parse a stranger's file.

@@ -135,7 +135,7 @@ fn a_zip_gives_up_its_choices_and_its_readme() {
     ];
     studio.write_zip("pack.zip", &entries);
     assert_eq!(
-        serde_json::from_str::<Value>(&studio.run("worker leaflet pack.zip")).unwrap(),
+        serde_json::from_str::<Value>(&studio.run("worker inventory pack.zip")).unwrap(),
         json!({
             "choices": ["a/red.pmx", "a/blue.pmx"],
             "contents": [["a/red.pmx", "Model"], ["a/blue.pmx", "Model"]],

@@ -6,7 +6,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
@@ -28,7 +28,8 @@ fn main() -> ExitCode {
     let cause = translate(&format!("{error:#}"));
     let mut text = String::from_iter(cause.chars().take(MOST_SHOWN));
     let mut dialog = (MessageDialog::new().set_level(MessageLevel::Error)).set_title("Troupe");
-    if let Ok(log) = &log {
+    if let Ok(log) = &mut log {
+        let _ = writeln!(log.file, "launcher: {error:#}");
         let offer = format!("The log is {}. Do you want to open it?", log.path.display());
         text += &format!("\n\n{}", translate(&offer));
         dialog = dialog.set_buttons(MessageButtons::YesNo);

@@ -82,7 +82,7 @@ fn keys_of(document: &Document) -> Vec<Key> {
         .into_iter()
         .flat_map(|part| Key::of_part(part, document))
     {
-        let baked = key.recipe.iter().flat_map(|recipe| recipe.motions.clone());
+        let baked = key.crowd.iter().flat_map(|crowd| crowd.motions.clone());
         let baked = baked.map(|(path, built_in)| {
             Key::new(
                 &Source {

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::HumanDuration;
 use troupe_document::Journal;
 
 use super::folder::{self, EXTENSION};
@@ -66,7 +65,7 @@ impl Orphan {
         let name = text.and_then(|text| text.path().file_name());
         let name = name.map_or("an untitled show".into(), |name| name.to_string_lossy());
         Ok(Some(Self {
-            description: format!("{name}, last changed {} ago", HumanDuration(age)),
+            description: format!("{name}, last changed {} ago", in_words(age)),
             path: path.into(),
             journal,
         }))
@@ -78,5 +77,14 @@ impl Orphan {
         // Only regular files are compared, since opening a pipe would wait.
         let scenes = || scenes.iter().filter(|scene| scene.is_file());
         texts.any(|text| text.path().is_file() && scenes().any(|it| is_same(text.path(), it)))
+    }
+}
+
+fn in_words(age: Duration) -> String {
+    match age.as_secs() / 60 {
+        ..2 => "a minute".into(),
+        minutes @ ..120 => format!("{minutes} minutes"),
+        minutes @ ..2880 => format!("{} hours", minutes / 60),
+        minutes => format!("{} days", minutes / 1440),
     }
 }

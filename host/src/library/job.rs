@@ -7,7 +7,7 @@ use std::process::Stdio;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use troupe_protocol::import::{self, Received, Recipe};
+use troupe_protocol::import::{self, CrowdMotions, Received};
 use troupe_protocol::os::{self, Child, Ending, Limits};
 
 use super::asset::Asset;
@@ -58,7 +58,7 @@ impl Job {
         command.args(["worker", "import", "--wanted", key.wanted.name()]);
         command
             .args(key.source.built_in.then_some("--built-in"))
-            .args(key.recipe.iter().flat_map(recipe_arguments))
+            .args(key.crowd.iter().flat_map(crowd_arguments))
             .arg("--")
             .arg(&key.source.path);
         command
@@ -82,14 +82,14 @@ impl Job {
         let Key {
             source,
             wanted,
-            recipe,
+            crowd,
         } = key.clone();
         let finish = finisher(&key, drawn);
         Self::start(key, None, known, move || {
             let mut stream = Vec::new();
             import::send(
-                match recipe {
-                    Some(recipe) => (backend.bake)(&source.path, source.built_in, &recipe),
+                match crowd {
+                    Some(crowd) => (backend.bake)(&source.path, source.built_in, &crowd),
                     None => (backend.import)(&source.path, source.built_in, wanted),
                 },
                 &mut stream,
@@ -165,7 +165,7 @@ impl Job {
 }
 
 fn finisher(key: &Key, drawn: bool) -> impl FnOnce(Received) -> Asset + use<> {
-    let make = match key.recipe {
+    let make = match key.crowd {
         Some(_) => Asset::for_crowds,
         None => Asset::new,
     };
@@ -199,11 +199,11 @@ fn receive_from_child(
 }
 
 /// For the importer's command line. Each value is joined to its option, so none can pass for another.
-fn recipe_arguments(recipe: &Recipe) -> Vec<OsString> {
-    let settings = serde_json::to_string(&recipe.settings).expect("settings are plain data");
+fn crowd_arguments(crowd: &CrowdMotions) -> Vec<OsString> {
+    let settings = serde_json::to_string(&crowd.settings).expect("settings are plain data");
     let mut arguments = vec![OsString::from(format!("--crowd={settings}"))];
-    arguments.extend((recipe.clips.iter()).map(|title| format!("--clip={title}").into()));
-    for (number, (path, built_in)) in recipe.motions.iter().enumerate() {
+    arguments.extend((crowd.clips.iter()).map(|title| format!("--clip={title}").into()));
+    for (number, (path, built_in)) in crowd.motions.iter().enumerate() {
         let mut option = OsString::from("--motion=");
         option.push(path);
         arguments.push(option);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use troupe_document::{Crowd, Document, Globals, Lips, Model, Part, Physics, Source};
-use troupe_protocol::import::{Recipe, Wanted};
+use troupe_protocol::import::{CrowdMotions, Wanted};
 
 use crate::settings::settings;
 
@@ -12,7 +12,7 @@ pub struct Key {
     pub source: Source,
     pub wanted: Wanted,
     /// What is to be baked, if it is for a crowd.
-    pub recipe: Option<Recipe>,
+    pub crowd: Option<CrowdMotions>,
 }
 
 impl Key {
@@ -20,7 +20,7 @@ impl Key {
         Self {
             source: source.clone(),
             wanted,
-            recipe: None,
+            crowd: None,
         }
     }
 
@@ -31,13 +31,13 @@ impl Key {
             ..Model::default()
         };
         let file = |source: &Source| (source.path.clone(), source.built_in);
-        let recipe = Recipe {
+        let motions = CrowdMotions {
             clips: crowd.titles(),
             motions: crowd.motion.0.iter().map(file).collect(),
             settings: settings(&member, physics),
         };
         Self {
-            recipe: Some(recipe),
+            crowd: Some(motions),
             ..Self::new(&crowd.file, Wanted::Model)
         }
     }
@@ -106,7 +106,7 @@ impl Key {
     /// The files on disk that it names.
     pub(super) fn paths(&self) -> Vec<PathBuf> {
         let own = (self.source.path.clone(), self.source.built_in);
-        let motions = self.recipe.iter().flat_map(|recipe| recipe.motions.clone());
+        let motions = self.crowd.iter().flat_map(|crowd| crowd.motions.clone());
         let files = std::iter::once(own).chain(motions);
         files.filter(|file| !file.1).map(|file| file.0).collect()
     }

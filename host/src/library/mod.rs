@@ -160,7 +160,7 @@ impl Library {
         let anything = self.entries.get(&Key::new(&key.source, Wanted::Anything));
         let known = anything.filter(|entry| {
             let kind = entry.asset.as_ref().map(|asset| &asset.kind);
-            key.recipe.is_none()
+            key.crowd.is_none()
                 && matches!(
                     (key.wanted, kind),
                     (Wanted::Model, Ok(Kind::Model(_)))

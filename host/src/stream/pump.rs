@@ -99,10 +99,12 @@ impl Work {
                 !matches!(&outlet.target, Target::File(path) if path.is_file() || !path.exists());
             let error = outlet.target.redact(&format!("{error:#}"));
             if outlet.set_trouble(Some(error.clone())) {
-                let next = if tries_again {
-                    "It is tried again every second"
-                } else {
-                    "Stop it, and start another"
+                let next = match outlet.target {
+                    Target::Address(_) => {
+                        "Check the address and the connection. It is tried again every second"
+                    }
+                    _ if tries_again => "It is tried again every second",
+                    _ => "Stop it, and start another",
                 };
                 log::warn(format_args!(
                     "the stream to {} does not go out: {error}. {next}",

@@ -117,7 +117,7 @@ impl Summary {
 
 /// The other files and the readmes that come with a model. Its text is untrusted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Leaflet {
+pub struct Inventory {
     /// The paths inside a folder or an archive of its models, or failing those of its motions, or
     /// of its music.
     pub choices: Vec<String>,
@@ -129,7 +129,7 @@ pub struct Leaflet {
 
 /// What a crowd plays: motions that are merged into one clip, or else clips of the model's own.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Recipe {
+pub struct CrowdMotions {
     /// With none, the model's first.
     pub clips: Vec<String>,
     /// The flag marks one of the demo's files.
@@ -138,9 +138,9 @@ pub struct Recipe {
     pub settings: Settings,
 }
 
-impl Eq for Recipe {}
+impl Eq for CrowdMotions {}
 
-impl Hash for Recipe {
+impl Hash for CrowdMotions {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (&self.clips, &self.motions).hash(hasher);
     }

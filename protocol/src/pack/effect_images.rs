@@ -45,7 +45,7 @@ impl EffectImage {
     }
 
     /// Whether a GPU can hold a texture of this shape.
-    pub fn has_sound_shape(&self) -> bool {
+    pub fn has_valid_shape(&self) -> bool {
         let most = if self.depth > 1 {
             Self::MAX_DEPTH
         } else {
@@ -74,7 +74,7 @@ impl EffectImages {
     pub fn check(&self) -> Result<(), PackError> {
         let mut bytes = Runs::over(self.bytes.len());
         each("images", &self.images, |image| {
-            image.has_sound_shape()
+            image.has_valid_shape()
                 && image.byte_len() == u64::from(image.bytes.len)
                 && bytes.take(image.bytes)
         })

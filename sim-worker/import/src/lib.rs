@@ -34,7 +34,7 @@ use error::Fault;
 pub use error::ImportError;
 use kind::Kind;
 use source::{Finder, Source};
-pub use source::{leaflet, mmd_folder, set_mmd_folder};
+pub use source::{inventory, mmd_folder, set_mmd_folder};
 pub use troupe_fx::stock as stock_effect;
 
 const NOT_NEAR: &str = "files that it names were not found near it. Put these there, or name MMD's \

@@ -24,7 +24,7 @@ pub fn keys(ui: &mut Ui) -> Verdict {
     rows.extend(MOUSE.map(|(how, what)| (tr(how).into(), tr(what))));
     let (left, right) = rows.split_at(rows.len().div_ceil(2));
     let grid = Grid::new("keys")
-        .spacing(vec2(28.0, 2.0))
+        .spacing(vec2(28.0, 0.0))
         .min_row_height(18.0);
     grid.show(ui, |ui| {
         for (row, first) in left.iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
-use troupe_language::{tr, tr_format};
+use troupe_language::{tr, tr_format, translate};
 use troupe_protocol::printable;
 
 use super::frame::{Verdict, buttons, heading};
@@ -57,7 +57,7 @@ pub fn recover(ui: &mut Ui, show: &str) -> (Verdict, bool) {
     heading(ui, tr("Bring back your unsaved show?"), 440.0);
     ui.label(tr_format!(
         "Troupe ended before this was saved: {}.",
-        printable(show)
+        printable(&translate(show))
     ));
     theme::hint(ui, tr("If you cancel, it stays in the File menu."));
     let mut discard = false;

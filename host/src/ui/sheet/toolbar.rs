@@ -153,7 +153,8 @@ fn motions(ui: &mut Ui, subject: &mut Subject, cx: &mut Context) {
             ),
             None => (tr("Motion").to_owned(), tr("A new motion").to_owned()),
         };
-        let label = String::from_iter(label.chars().take(LABEL_CHARS));
+        let cut = label.chars().nth(LABEL_CHARS).map(|_| '…');
+        let label = String::from_iter(label.chars().take(LABEL_CHARS).chain(cut));
         if ui
             .add(Button::selectable(to == shown, label))
             .on_hover_text(tip)

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use egui::{Label, RichText, Ui};
 use troupe_language::{tr, translate};
+use troupe_protocol::import::Inventory;
 use troupe_protocol::printable;
 
-use crate::contents::{self, Contents};
+use crate::contents;
 use crate::task::Task;
 use crate::ui::selection::Selected;
 use crate::ui::text::for_reading;
@@ -15,7 +16,7 @@ use crate::ui::theme;
 #[derive(Default)]
 pub struct ReadmePage {
     /// Of the model that was last asked about.
-    contents: Option<(PathBuf, Task<Contents>, Option<Contents>)>,
+    contents: Option<(PathBuf, Task<Inventory>, Option<Inventory>)>,
 }
 
 impl ReadmePage {

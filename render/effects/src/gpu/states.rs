@@ -3,7 +3,7 @@
 use troupe_protocol::effect::{State, StateValue};
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, CompareFunction, StencilOperation};
 
-use crate::program::{Format, Step};
+use crate::program::{Format, MmdPass};
 
 /// The stencil bit that lets the ground shadow darken a pixel only once.
 const SHADED: u32 = 0x80;
@@ -95,15 +95,16 @@ impl States<'_> {
     /// What is not set is as MMD leaves it for this step. `None` is the step of a quad.
     pub fn resolve(
         &self,
-        step: Option<Step>,
+        step: Option<MmdPass>,
         is_two_sided: bool,
         is_additive: bool,
     ) -> (Fixed, Dynamic) {
-        let is_additive = is_additive && matches!(step, Some(Step::Object | Step::ShadowedObject));
-        let is_shadow = step == Some(Step::GroundShadow);
+        let is_additive =
+            is_additive && matches!(step, Some(MmdPass::Object | MmdPass::ShadowedObject));
+        let is_shadow = step == Some(MmdPass::GroundShadow);
         let primitive = self.primitive(match step {
-            Some(Step::Edge) => 2,
-            None | Some(Step::GroundShadow | Step::ShadowMap) => 1,
+            Some(MmdPass::Edge) => 2,
+            None | Some(MmdPass::GroundShadow | MmdPass::ShadowMap) => 1,
             _ if is_two_sided => 1,
             _ => 3,
         });
@@ -114,7 +115,7 @@ impl States<'_> {
         let fixed = Fixed {
             blend: (self
                 .is_on("AlphaBlendEnable")
-                .unwrap_or(step != Some(Step::ShadowMap)))
+                .unwrap_or(step != Some(MmdPass::ShadowMap)))
             .then(|| self.blend(is_additive)),
             masks: [
                 "ColorWriteEnable",
@@ -193,11 +194,11 @@ impl States<'_> {
 
     fn depth(
         &self,
-        step: Option<Step>,
+        step: Option<MmdPass>,
         usually_writes: bool,
         topology: wgpu::PrimitiveTopology,
     ) -> Option<wgpu::DepthStencilState> {
-        let is_shadow = step == Some(Step::GroundShadow);
+        let is_shadow = step == Some(MmdPass::GroundShadow);
         let tests = self.is_on("ZEnable").unwrap_or(step.is_some());
         let stencil = match self.is_on("StencilEnable") {
             Some(true) => self.stencil(),

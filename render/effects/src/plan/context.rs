@@ -5,7 +5,7 @@ use troupe_protocol::PoseShape;
 use troupe_render::{Instance, Renderer};
 
 use super::cameras::Viewpoint;
-use crate::program::{Occasion, Role, Step};
+use crate::program::{MmdPass, Occasion, Role};
 use crate::scene::{Backdrop, Controls, Scene};
 use crate::setup::{MAIN, Setup, Shading};
 
@@ -181,7 +181,7 @@ impl<'a> FrameContext<'a> {
         };
         let program = &self.setup.usages[usage].program;
         let technique = program.technique(Occasion {
-            step: Step::ShadowMap,
+            step: MmdPass::ShadowMap,
             subset: 0,
             uses: [true; 3],
         });

@@ -14,7 +14,7 @@ use super::steps::{self, DepthClear, Fault, Plan};
 use super::view::{self, Base};
 use crate::gpu::{Spec, Target, Utility};
 use crate::hash::hash;
-use crate::program::{Format, Role, Semantic, Step};
+use crate::program::{Format, MmdPass, Role, Semantic};
 use crate::setup::{MAIN, STOCK};
 
 /// Post effects run inside one another.
@@ -236,7 +236,7 @@ fn draw_shadow_map(planner: &mut Planner, models: &mut Models) -> Result<(), Fau
         bound: &Bound::new(map.clone(), map.key),
     };
     (0..planner.context.setup.objects.len()).try_for_each(|object| {
-        objects::draw_step(planner, models, place, (object, Step::ShadowMap))
+        objects::draw_step(planner, models, place, (object, MmdPass::ShadowMap))
     })
 }
 

@@ -11,7 +11,7 @@ use super::painter::Bound;
 use super::script::{self, External, Planner};
 use super::steps::Fault;
 use super::values::Job;
-use crate::program::{Occasion, Role, Step};
+use crate::program::{MmdPass, Occasion, Role};
 use crate::setup::{STOCK, Shading};
 
 /// Has each object skinned when it is first drawn.
@@ -86,7 +86,7 @@ pub(super) fn run_once<'a>(
         usage,
         placed,
         viewport: place.viewport,
-        step: Step::Object,
+        step: MmdPass::Object,
         world: placed.world(),
         model: model.as_ref(),
         subset: None,
@@ -121,15 +121,15 @@ pub(super) fn draw(
     {
         run_once(planner, models.get(context, object), (usage, place), None)?;
     }
-    draw_step(planner, models, place, (object, Step::Object))?;
-    draw_step(planner, models, place, (object, Step::Edge))
+    draw_step(planner, models, place, (object, MmdPass::Object))?;
+    draw_step(planner, models, place, (object, MmdPass::Edge))
 }
 
 pub(super) fn draw_step(
     planner: &mut Planner,
     models: &mut Models,
     place: Place,
-    (object, step): (usize, Step),
+    (object, step): (usize, MmdPass),
 ) -> Result<(), Fault> {
     let (context, frame) = (planner.context, &planner.context.scene.frame);
     let shadings = &context.setup.views[place.view].objects[object];
@@ -149,8 +149,8 @@ pub(super) fn draw_step(
     };
     let style = placed.instance.style;
     let world = match step {
-        Step::GroundShadow | Step::ShadowMap if !style.has_shadow() => None,
-        Step::GroundShadow => frame
+        MmdPass::GroundShadow | MmdPass::ShadowMap if !style.has_shadow() => None,
+        MmdPass::GroundShadow => frame
             .light
             .flattening(style.ground)
             .filter(|_| frame.ground_shadow)
@@ -167,8 +167,8 @@ pub(super) fn draw_step(
         };
         let is_shadowed =
             frame.shadow.mode != 0 && subset.material.flags & Material::RECEIVES_SHADOW != 0;
-        let step = if step == Step::Object && is_shadowed {
-            Step::ShadowedObject
+        let step = if step == MmdPass::Object && is_shadowed {
+            MmdPass::ShadowedObject
         } else {
             step
         };
@@ -201,12 +201,12 @@ pub(super) fn draw_step(
     Ok(())
 }
 
-fn takes_part(Subset { material, .. }: &Subset, step: Step) -> bool {
+fn takes_part(Subset { material, .. }: &Subset, step: MmdPass) -> bool {
     let has = |flag| material.flags & flag != 0;
     match step {
-        Step::Object | Step::ShadowedObject => true,
-        Step::Edge => has(Material::EDGE) && material.values.edge_size != 0.0,
-        Step::GroundShadow => has(Material::GROUND_SHADOW),
-        Step::ShadowMap => has(Material::CASTS_SHADOW),
+        MmdPass::Object | MmdPass::ShadowedObject => true,
+        MmdPass::Edge => has(Material::EDGE) && material.values.edge_size != 0.0,
+        MmdPass::GroundShadow => has(Material::GROUND_SHADOW),
+        MmdPass::ShadowMap => has(Material::CASTS_SHADOW),
     }
 }

@@ -11,7 +11,7 @@ use super::painter::{Bound, Painter};
 use super::values::Job;
 use crate::gpu::{Binding, Reading, Sampling, Spec, States, Target};
 use crate::hash::hash;
-use crate::program::{Format, Program, Step, Texture};
+use crate::program::{Format, MmdPass, Program, Texture};
 use crate::setup::Resource;
 
 /// One sampler of one draw.
@@ -101,7 +101,7 @@ pub(super) fn bind(
             None => image(context, painter, (job.usage, texture), registers)?
                 .map(|(view, own)| (view, own, Channels::All)),
         },
-        (None, Some(0)) if job.step == Step::ShadowedObject => {
+        (None, Some(0)) if job.step == MmdPass::ShadowedObject => {
             *reads_shadow_map = true;
             Some((
                 shadow_map(painter)?.whole.clone(),

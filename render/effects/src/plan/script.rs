@@ -14,7 +14,7 @@ use super::sampling::{self, Read};
 use super::steps::{DepthClear, Fault, in_bytes};
 use super::values::{self, Job};
 use crate::gpu::States;
-use crate::program::{Occasion, Role, Semantic, Step};
+use crate::program::{MmdPass, Occasion, Role, Semantic};
 use crate::setup::{Resource, STOCK};
 
 /// Of all the scripts of one picture.
@@ -281,7 +281,7 @@ impl Run<'_, '_> {
             (Mesh::Model(model.clone()), subset.indices.clone())
         });
         let edge = subset
-            .filter(|_| job.step == Step::Edge)
+            .filter(|_| job.step == MmdPass::Edge)
             .map_or(Vec4::ZERO, |it| edge_plane(context, it));
         let call = Call {
             code,

@@ -7,7 +7,7 @@ use troupe_protocol::pack::Material;
 use troupe_render::{Deformed, Subset};
 
 use super::context::{ACCESSORY_SCALE, FrameContext, PlacedObject};
-use crate::program::{Answer, Colour, Fact, Matrix, Semantic, Step, Whose};
+use crate::program::{Answer, Colour, Fact, Matrix, MmdPass, Semantic, Whose};
 use crate::setup::{Aspect, Control, Item, Usage};
 
 const GROUND_SHADOW: Vec4 = Vec4::new(0.0, 0.0, 0.0, 0.35);
@@ -19,7 +19,7 @@ pub(super) struct Job<'a> {
     pub placed: PlacedObject<'a>,
     /// The size of the view.
     pub viewport: [u32; 2],
-    pub step: Step,
+    pub step: MmdPass,
     pub world: Mat4,
     /// An accessory that only carries an effect may have none.
     pub model: Option<&'a Rc<Deformed>>,

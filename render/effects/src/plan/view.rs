@@ -11,7 +11,7 @@ use super::script::Planner;
 use super::steps::Fault;
 use crate::gpu::{Spec, Target, Utility};
 use crate::hash::hash;
-use crate::program::{Role, Step};
+use crate::program::{MmdPass, Role};
 use crate::scene::Backdrop;
 use crate::setup::{MAIN, Shading};
 
@@ -115,7 +115,7 @@ fn draw_ground_shadows(
     all: &[usize],
 ) -> Result<(), Fault> {
     all.iter()
-        .try_for_each(|&it| objects::draw_step(planner, models, place, (it, Step::GroundShadow)))
+        .try_for_each(|&it| objects::draw_step(planner, models, place, (it, MmdPass::GroundShadow)))
 }
 
 /// Has `draw` draw with four samples to a pixel, if the view is to have smooth edges.

@@ -19,7 +19,7 @@ pub(crate) use self::format::Format;
 pub(crate) use self::semantics::{Answer, Colour, Fact, Input, Matrix, Semantic, Whose};
 pub use self::sliders::Slider;
 use self::techniques::Filter;
-pub(crate) use self::techniques::{Occasion, Step};
+pub(crate) use self::techniques::{MmdPass, Occasion};
 pub(crate) use self::textures::{Shape, Texture};
 
 pub struct Program {
@@ -101,18 +101,21 @@ impl Program {
         // Particle effects have no technique for self shadows, and still mean to be drawn.
         let unshadowed = || {
             first(Occasion {
-                step: Step::Object,
+                step: MmdPass::Object,
                 ..occasion
             })
         };
         let filter = first(occasion)
-            .or_else(|| unshadowed().filter(|_| occasion.step == Step::ShadowedObject));
+            .or_else(|| unshadowed().filter(|_| occasion.step == MmdPass::ShadowedObject));
         Some(filter?.technique)
     }
 
     /// The technique of an effect that is not for an object.
     pub(crate) fn only_technique(&self) -> Option<usize> {
-        let for_object = self.filters.iter().find(|it| it.step == Some(Step::Object));
+        let for_object = self
+            .filters
+            .iter()
+            .find(|it| it.step == Some(MmdPass::Object));
         Some(for_object.or(self.filters.first())?.technique)
     }
 

@@ -6,7 +6,7 @@ use troupe_protocol::effect::{Annotations, Effect};
 
 /// The values of `MMDPass`.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Step {
+pub(crate) enum MmdPass {
     Object,
     ShadowedObject,
     Edge,
@@ -16,7 +16,7 @@ pub(crate) enum Step {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Occasion {
-    pub step: Step,
+    pub step: MmdPass,
     pub subset: usize,
     /// Whether it has a texture, a sphere map and a toon ramp.
     pub uses: [bool; 3],
@@ -25,7 +25,7 @@ pub(crate) struct Occasion {
 pub(super) struct Filter {
     pub technique: usize,
     /// `None` if it is for a step that MMD does not have.
-    pub step: Option<Step>,
+    pub step: Option<MmdPass>,
     subsets: Option<Vec<RangeInclusive<usize>>>,
     uses: [Option<bool>; 3],
 }
@@ -37,11 +37,11 @@ impl Filter {
             .unwrap_or("object")
             .to_ascii_lowercase()
         {
-            "object" => Some(Step::Object),
-            "object_ss" => Some(Step::ShadowedObject),
-            "edge" => Some(Step::Edge),
-            "shadow" => Some(Step::GroundShadow),
-            "zplot" => Some(Step::ShadowMap),
+            "object" => Some(MmdPass::Object),
+            "object_ss" => Some(MmdPass::ShadowedObject),
+            "edge" => Some(MmdPass::Edge),
+            "shadow" => Some(MmdPass::GroundShadow),
+            "zplot" => Some(MmdPass::ShadowMap),
             _ => None,
         };
         Self {

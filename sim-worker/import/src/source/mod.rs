@@ -5,7 +5,7 @@ mod beside;
 mod container;
 mod disk;
 mod finder;
-mod leaflet;
+mod inventory;
 mod memory;
 mod mmd_folder;
 mod names;
@@ -20,7 +20,7 @@ use std::path::PathBuf;
 use troupe_protocol::import::Wanted;
 
 pub(crate) use finder::Finder;
-pub use leaflet::leaflet;
+pub use inventory::inventory;
 pub(crate) use memory::in_memory;
 pub use mmd_folder::{mmd_folder, set_mmd_folder};
 pub(crate) use names::{likeliest, misreadings};

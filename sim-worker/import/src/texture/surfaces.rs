@@ -74,7 +74,7 @@ impl Request {
     }
 
     fn admit(&self, image: EffectImage) -> Result<EffectImage, Fault> {
-        if !image.has_sound_shape() {
+        if !image.has_valid_shape() {
             let EffectImage { width, height, .. } = image;
             return Err(Fault::Damaged(format!(
                 "no GPU holds such an image of {width}×{height}"

@@ -40,21 +40,21 @@ fn assert_textured(archive: &[u8]) {
 }
 
 #[test]
-fn every_format_opens_and_has_a_leaflet() {
+fn every_format_opens_and_has_an_inventory() {
     for archive in in_every_format() {
         assert_textured(&archive);
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, archive).unwrap();
         let dance = troupe_import::open(&file.path().join("dance.vmd"), Wanted::Motion);
         assert_eq!(dance.unwrap().summary.sources, [file.path()]);
-        let leaflet = troupe_import::leaflet(file.path());
-        assert_eq!(leaflet.choices, ["配布/a.pmx"]);
+        let inventory = troupe_import::inventory(file.path());
+        assert_eq!(inventory.choices, ["配布/a.pmx"]);
         assert_eq!(
-            leaflet.contents[1],
+            inventory.contents[1],
             ("配布/dance.vmd".into(), Wanted::Motion)
         );
         assert_eq!(
-            leaflet.readmes,
+            inventory.readmes,
             [("配布/readme.txt".into(), "terms".into())]
         );
     }

@@ -61,8 +61,8 @@ fn several_models_are_listed_with_those_in_archives() {
         &["folder holds 2 models", loose, packed],
     );
 
-    let leaflet = troupe_import::leaflet(root.path());
-    assert_eq!(leaflet.choices, [loose, packed]);
+    let inventory = troupe_import::inventory(root.path());
+    assert_eq!(inventory.choices, [loose, packed]);
     let contents = [
         ("dance.vmd", Wanted::Motion),
         ("song.mp3", Wanted::Sound),
@@ -70,18 +70,18 @@ fn several_models_are_listed_with_those_in_archives() {
         (packed, Wanted::Model),
     ];
     assert_eq!(
-        leaflet.contents,
+        inventory.contents,
         contents.map(|(path, kind)| (path.to_owned(), kind))
     );
-    assert_eq!(leaflet.readmes, [("a/readme.txt".into(), "terms".into())]);
-    for (path, wanted) in leaflet.contents.iter().filter(|it| it.1 != Wanted::Sound) {
+    assert_eq!(inventory.readmes, [("a/readme.txt".into(), "terms".into())]);
+    for (path, wanted) in inventory.contents.iter().filter(|it| it.1 != Wanted::Sound) {
         troupe_import::open(&root.path().join(path), *wanted).unwrap();
     }
     assert_eq!(
         textured_model(&root.path().join(packed)).sources,
         under(&root, ["b/pack.zip"])
     );
-    let inner = troupe_import::leaflet(&root.path().join("b/pack.zip/inner.zip"));
+    let inner = troupe_import::inventory(&root.path().join("b/pack.zip/inner.zip"));
     assert_eq!(inner.choices, ["m.pmx"]);
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use troupe_protocol::import::{Leaflet, Wanted};
+use troupe_protocol::import::{Inventory, Wanted};
 
 use super::archive::Archive;
 use super::container::Budget;
@@ -13,11 +13,11 @@ use crate::error::Fault;
 use crate::kind::ArchiveFormat;
 
 /// What cannot be read is left out; an import of the same path says why.
-pub fn leaflet(path: &Path) -> Leaflet {
+pub fn inventory(path: &Path) -> Inventory {
     read(path).unwrap_or_default()
 }
 
-fn read(path: &Path) -> Result<Leaflet, Fault> {
+fn read(path: &Path) -> Result<Inventory, Fault> {
     let search = match disk::locate(path)? {
         Place::Folder(folder) => Search::of_folder(&folder, Reach::Readmes)?,
         Place::File { path, inside } => {
@@ -35,7 +35,7 @@ fn read(path: &Path) -> Result<Leaflet, Fault> {
         .iter()
         .filter(|item| item.class.is(Wanted::Anything));
     let choices = search.candidates(Wanted::Anything).map(|(_, paths)| paths);
-    Ok(Leaflet {
+    Ok(Inventory {
         choices: choices.unwrap_or_default(),
         contents: playable
             .map(|item| (item.path.clone(), item.class.wanted()))
@@ -58,15 +58,15 @@ fn narrow(search: &mut Search, prefix: &str) {
     }
 }
 
-fn of_loose_file(path: &Path) -> Result<Leaflet, Fault> {
+fn of_loose_file(path: &Path) -> Result<Inventory, Fault> {
     let folder = disk::folder_of(path);
     let texts = disk::list(folder)?.into_iter().filter_map(|name| {
         let shown = Some(names::display(name.as_encoded_bytes()));
         let shown = shown.filter(|name| readme::is_text(name))?;
         Some((shown, readme::text(disk::open(&folder.join(name)).ok()?)?))
     });
-    Ok(Leaflet {
+    Ok(Inventory {
         readmes: texts.take(readme::MOST).collect(),
-        ..Leaflet::default()
+        ..Inventory::default()
     })
 }
