@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use troupe_protocol::import::Inventory;
-use troupe_protocol::import::Wanted;
+use troupe_protocol::import::{Inventory, Wanted};
 use troupe_protocol::os;
 
 /// A folder with more motions or songs than this is a collection, and none of them is meant.
@@ -80,6 +79,11 @@ impl Found {
 }
 
 pub const ARCHIVES: [&str; 5] = ["zip", "7z", "rar", "lzh", "lha"];
+
+/// A scene or an MMD project does, and any other file is added to it.
+pub fn replaces_the_show(file: &Path) -> bool {
+    troupe_document::is_scene(file) || troupe_document::has_extension(file, &["pmm"])
+}
 
 fn scenes_in(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();

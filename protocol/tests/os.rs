@@ -222,3 +222,21 @@ fn the_control_socket_serves_its_user_and_replaces_only_a_dead_one() {
     // Another test's child holds a copy of the socket until it has started.
     wait_for(|| ControlListener::bind(&path).ok());
 }
+
+#[test]
+fn a_control_stream_gives_up_on_silence_and_delivers_what_was_sent_before_the_end() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("control");
+    let listener = ControlListener::bind(&path).unwrap();
+    let mut client = os::connect_control(&path).unwrap();
+    let mut host = listener.accept().unwrap();
+    (client.set_read_timeout(Some(Duration::from_millis(1)))).unwrap();
+    assert!(client.read(&mut [0]).is_err());
+    client.set_read_timeout(None).unwrap();
+    let long = "status".repeat(100_000);
+    std::thread::scope(|scope| {
+        let sent = long.as_bytes();
+        scope.spawn(move || host.write_all(sent).unwrap());
+        assert!(io::read_to_string(client).unwrap() == long);
+    });
+}

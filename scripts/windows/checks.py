@@ -8,6 +8,7 @@ import sys
 import tarfile
 import traceback
 import wave
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -106,12 +107,20 @@ def double_click(machine: Machine) -> None:
         assert until(visible_windows) == ["troupe"]
 
 
+def drop_on_icon(machine: Machine) -> None:
+    download = machine.home / "小物.zip"
+    with zipfile.ZipFile(download, "w") as archive:
+        archive.writestr("配布/小物.x", TRIANGLE)
+    with machine.show(windows_path(download)):
+        machine.status_when(lambda it: any("小物" in model["name"] for model in it["models"]))
+
+
 def failed_start(machine: Machine) -> None:
-    broken = machine.home / "壊れた.pmx"
-    broken.write_text("PMX and no more")
+    broken = machine.home / "壊れた.toml"
+    broken.write_text("[[model")
     machine.start(machine.top / "Troupe.exe", windows_path(broken))
     until(lambda: "Troupe" in visible_windows())
-    assert "壊れた.pmx" in machine.log.read_text()
+    assert "壊れた.toml" in machine.log.read_text()
 
 
 def kill_and_restart(machine: Machine) -> None:
@@ -221,6 +230,7 @@ def direct3d(machine: Machine) -> None:
 CHECKS: list[Callable[[Machine], None]] = [
     os_layer,
     double_click,
+    drop_on_icon,
     failed_start,
     kill_and_restart,
     crash,

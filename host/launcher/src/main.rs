@@ -4,7 +4,6 @@
 //! first kind, and this one starts it with a hidden console, which its workers and ffmpeg then share.
 #![windows_subsystem = "windows"]
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -50,12 +49,13 @@ fn run(log: Option<&mut Log>) -> Result<()> {
     );
     let arguments = Vec::from_iter(std::env::args_os().skip(1));
     let mut command = Command::new(&program);
-    // File dialogs begin in the working folder, which should not be the program's own.
-    let is_absolute = |it: &OsString| Path::new(it).is_absolute();
-    if let Some(documents) = dirs::document_dir().filter(|it| it.is_dir())
-        && arguments.iter().all(is_absolute)
-    {
-        command.current_dir(documents);
+    // Explorer gives only whole paths, and a shortcut may give options.
+    if arguments.iter().all(|it| Path::new(it).is_absolute()) {
+        command.arg("--dropped");
+        // File dialogs begin in the working folder, which should not be the program's own.
+        if let Some(documents) = dirs::document_dir().filter(|it| it.is_dir()) {
+            command.current_dir(documents);
+        }
     }
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);

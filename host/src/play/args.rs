@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use crate::arguments;
+use crate::contents::replaces_the_show;
 use crate::preferences::Place;
 use crate::size::Size;
 use crate::stream::StreamOptions;
@@ -20,6 +21,9 @@ const TICKS_PER_DAY: u64 = 24 * 60 * 60 * troupe_protocol::TICKS_PER_SECOND as u
 pub struct PlayArgs {
     /// Scenes (.toml) to play in turn, or models, motions, a camera motion, music and a background; none plays the demo
     pub(super) files: Vec<PathBuf>,
+    /// For the launcher: the files were dropped on the program's icon
+    #[arg(long, hide = true, conflicts_with_all = ["headless", "keep_alive"])]
+    dropped: bool,
     /// Play this clip of a glTF file's own
     #[arg(long, value_name = "NAME")]
     pub(super) clip: Option<String>,
@@ -111,6 +115,15 @@ fn listening_address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 impl PlayArgs {
+    /// Those that the show starts with, and those that are then dropped on its window. Only the window can
+    /// ask which of an archive's models is meant.
+    pub(super) fn first_and_dropped_files(&self) -> (&[PathBuf], &[PathBuf]) {
+        match self.dropped && !self.files.iter().any(|it| replaces_the_show(it)) {
+            true => (&[], &self.files),
+            false => (&self.files, &[]),
+        }
+    }
+
     pub(super) fn size(&self) -> Size {
         self.size.unwrap_or(USUAL_SIZE)
     }

@@ -45,7 +45,8 @@ fn host(args: &PlayArgs, orders: Option<Orders>, backend: Backend) -> Result<()>
         overwrite::check_record(record, &args.files)?;
     }
     let (is_kept, orders) = (orders.is_some(), orders.unwrap_or_default());
-    let content = keep_alive::content(&orders, &args.files, backend.demo_scene)?;
+    let (first, dropped) = args.first_and_dropped_files();
+    let content = keep_alive::content(&orders, first, backend.demo_scene)?;
     let (show, world) = Show::start(content, show_options(args, &orders, backend))?;
     let mut legacy = orders.legacy;
     if let Some(position) = legacy.position {
@@ -72,7 +73,8 @@ fn host(args: &PlayArgs, orders: Option<Orders>, backend: Backend) -> Result<()>
         (false, _) => {
             let preferences = Preferences::load();
             let layout = last_windows.unwrap_or_else(|| args.window_layout(preferences.place));
-            let interface = Interface::new(show.client(), layout.options, preferences);
+            let mut interface = Interface::new(show.client(), layout.options, preferences);
+            interface.drop_files(dropped.to_vec());
             window::play(player, layout, interface)
         }
         (true, false) => headless::play(player, args.size()),

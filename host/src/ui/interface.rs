@@ -24,6 +24,7 @@ use super::text::file_name;
 use super::timeline::Timeline;
 use super::viewport::Viewport;
 use super::{editing, menu};
+use crate::editor::Recipient;
 use crate::frame::{Report, World};
 use crate::preferences::Preferences;
 use crate::request::{Answer, Request};
@@ -94,6 +95,11 @@ impl Interface {
             lists_keys: false,
             scene: None,
         }
+    }
+
+    pub fn drop_files(&mut self, files: Vec<PathBuf>) {
+        let open = (!files.is_empty()).then(|| FileAction::Open(files, Recipient::Dancers));
+        self.shared.actions.extend(open.map(Into::into));
     }
 
     pub fn set_window(&mut self, window: &Arc<Window>) {

@@ -10,7 +10,6 @@ use std::sync::Weak;
 
 use anyhow::Result;
 use egui::{Key, Ui};
-use troupe_document::{has_extension, is_scene};
 use troupe_language::tr;
 use winit::window::Window;
 
@@ -24,7 +23,7 @@ use super::dialogs::{ExportForm, MotionForm, Verdict, modal};
 use super::notices::waiting;
 use super::selection::Element;
 use super::viewport::ViewSettings;
-use crate::contents::Incoming;
+use crate::contents::{Incoming, replaces_the_show};
 use crate::editor::{EditCommand, Recipient};
 use crate::effects::material_key;
 use crate::request::Request;
@@ -253,10 +252,7 @@ impl Files {
         while self.question.is_none()
             && let Some((files, to)) = self.incoming.poll()
         {
-            match files
-                .iter()
-                .any(|file| is_scene(&file.path) || has_extension(&file.path, &["pmm"]))
-            {
+            match files.iter().any(|file| replaces_the_show(&file.path)) {
                 true => self.leave(Leaving::Open(files), cx),
                 false => _ = cx.link.send(EditCommand::Open(files, to)),
             }
