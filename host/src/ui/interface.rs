@@ -98,7 +98,7 @@ impl Interface {
     }
 
     pub fn drop_files(&mut self, files: Vec<PathBuf>) {
-        let open = (!files.is_empty()).then(|| FileAction::Open(files, Recipient::Dancers));
+        let open = (!files.is_empty()).then_some(FileAction::Open(files, Recipient::Dancers));
         self.shared.actions.extend(open.map(Into::into));
     }
 
