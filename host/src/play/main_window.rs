@@ -117,7 +117,8 @@ impl MainWindow {
         if let Some(overlay) = self.overlay.as_mut().filter(is_wanted) {
             self.revision = world.revision;
             theme.poll(overlay.context());
-            self.swapchain.stale |= overlay.lay_out(&self.swapchain.window, interface, world);
+            let window = (&*self.swapchain.window, self.swapchain.size());
+            self.swapchain.stale |= overlay.lay_out(window, interface, world);
         }
         let size = self
             .overlay

@@ -110,11 +110,12 @@ impl Overlay {
     /// Runs the interface. Returns whether it now looks different.
     pub fn lay_out(
         &mut self,
-        window: &Window,
+        (window, size): (&Window, Size),
         interface: &mut Interface,
         world: &mut World,
     ) -> bool {
-        let zoom = zoom_to_fit(window.inner_size().into(), window.scale_factor() as f32);
+        let pixels = [size.width, size.height].map(|side| side as f32);
+        let zoom = zoom_to_fit(pixels, window.scale_factor() as f32);
         if std::mem::replace(&mut self.zoom, zoom) != zoom {
             self.context().set_zoom_factor(zoom);
         }

@@ -67,9 +67,12 @@ impl Gpu {
         surface: Option<&wgpu::Surface>,
     ) -> Result<Self, GpuError> {
         let open = |adapter| Self::open(instance.clone(), adapter);
-        open(choose_adapter(&instance, surface)?).or_else(|error| {
+        let first = choose_adapter(&instance, surface)?;
+        let tried = first.get_info();
+        open(first).or_else(|error| {
             // On Windows a card has two drivers, Vulkan's and Direct3D's, and one may be broken.
             let mut others = adapters_for(&instance, surface);
+            others.retain(|it| it.get_info() != tried);
             others.sort_by_key(|it| it.get_info().device_type == wgpu::DeviceType::Cpu);
             (others.into_iter().find_map(|it| open(it).ok())).ok_or(error)
         })
